@@ -1,0 +1,142 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Bundle is a verified version in a [Cache]. As an [fs.FS] it holds the listed
+// files under their plain names, and game.json. It shows nothing else that lies
+// in the folder, and no real times or permissions, so it looks the same on
+// every machine.
+//
+// A Bundle is safe for concurrent use. It keeps nothing open, and so needs no
+// closing. Only a Cache makes one.
+type Bundle struct {
+	dir     string
+	index   *index
+	nodes   map[string]*node
+	offline bool
+}
+
+func newBundle(dir string, x *index) (*Bundle, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	entries := x.entries
+	if data, unlisted := x.raw[manifestName]; unlisted {
+		entries = append(slices.Clip(entries), entryOf(manifestName, data))
+	}
+	return &Bundle{dir: dir, index: x, nodes: newTree(entries)}, nil
+}
+
+// Manifest returns a copy of the bundle's manifest.
+func (b *Bundle) Manifest() Manifest {
+	m := b.index.manifest.Manifest
+	m.Assets = slices.Clone(m.Assets)
+	return m
+}
+
+// Dir returns the absolute path of the folder that holds the files, for
+// programs that cannot take an [fs.FS]. The caller must not change them.
+func (b *Bundle) Dir() string { return b.dir }
+
+// Offline reports whether the bundle came from the cache without the base
+// confirming that it still publishes it.
+func (b *Bundle) Offline() bool { return b.offline }
+
+// Module reads the WebAssembly module, and returns its bytes, which the caller
+// owns, and their SHA-256 in lower-case hex. Those very bytes are verified.
+//
+// The error is [ErrNoModule] if the manifest names none, and [ErrUnprotected]
+// unless game.json is in the signed list and gives the SHA-256 of every other
+// file, since a module may read any of them.
+func (b *Bundle) Module() (code []byte, sha256 string, err error) {
+	code, sha256, err = b.module()
+	if err != nil {
+		return nil, "", fmt.Errorf("%v: %w", b.index.manifest.ref(), err)
+	}
+	return code, sha256, nil
+}
+
+func (b *Bundle) module() ([]byte, string, error) {
+	name := b.index.manifest.Module
+	if name == "" {
+		return nil, "", ErrNoModule
+	}
+	if !hasName(b.index.entries, manifestName) {
+		return nil, "", refuse(ErrUnprotected, "%s does not list %s, so the signature does not cover it", listName, manifestName)
+	}
+	for _, e := range b.index.entries {
+		if e.sha256 == "" {
+			return nil, "", refuse(ErrUnprotected, "%s gives no sha256 for %q", manifestName, e.name)
+		}
+	}
+	f, err := b.Open(name)
+	if err != nil {
+		return nil, "", err
+	}
+	defer closeRead(f)
+	want := b.nodes[name].entry
+	code := make([]byte, want.size)
+	if _, err := io.ReadFull(f, code); err != nil {
+		return nil, "", err
+	}
+	got := entryOf(name, code)
+	return code, got.sha256, want.check(got)
+}
+
+// Open implements [fs.FS]. A file also implements [io.Seeker] and
+// [io.ReaderAt]. If a file's size, time or identity on disk has changed since
+// it was verified, Open verifies it again, and fails with [ErrCorrupt] if it is
+// wrong.
+func (b *Bundle) Open(name string) (fs.File, error) {
+	f, err := b.open(name)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return f, nil
+}
+
+func (b *Bundle) open(name string) (fs.File, error) {
+	n := b.nodes[name]
+	switch {
+	case !fs.ValidPath(name):
+		return nil, fs.ErrInvalid
+	case n == nil:
+		return nil, fs.ErrNotExist
+	case n.IsDir():
+		return &openDir{node: n, unread: n.children}, nil
+	}
+	root, err := os.OpenRoot(b.dir)
+	if err != nil {
+		return nil, missing(n.entry, err)
+	}
+	defer closeRead(root)
+	return n.open(context.Background(), root)
+}
+
+func (n *node) open(ctx context.Context, root *os.Root) (fs.File, error) {
+	f, err := openRegular(root.FS(), n.entry.name)
+	if err != nil {
+		return nil, missing(n.entry, err)
+	}
+	disk, ok := f.(io.ReaderAt)
+	if !ok {
+		err = errors.ErrUnsupported
+	} else {
+		err = n.verify(ctx, f)
+	}
+	if err != nil {
+		closeRead(f)
+		return nil, err
+	}
+	return &openFile{io.NewSectionReader(disk, 0, n.entry.size), f, n}, nil
+}

@@ -1,0 +1,131 @@
+package bundle
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+)
+
+const (
+	maxIndexBytes   = 8 << 20 // each of game.json, files.txt and files.txt.sig
+	maxModuleBytes  = 256 << 20
+	defaultMaxBytes = 2 << 30
+)
+
+// index is a version's three describing files, checked against each other and
+// against the trusted keys.
+type index struct {
+	manifest *manifest
+	entries  []entry // the listed files, in signing order
+	// raw holds the describing files by name, except a manifest that is listed
+	// and so is one of entries.
+	raw map[string][]byte
+}
+
+// readIndex decides whether a version is to be trusted. A base and the cache
+// both pass through it, so the cache is believed no more than the network.
+func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, error) {
+	list, err := readWhole(ctx, src, listName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, refuse(ErrNotFound, "%v", err) // not %w: a missing version is one kind of error
+	} else if err != nil {
+		return nil, err
+	}
+	x := &index{raw: map[string][]byte{listName: list}}
+	if x.entries, err = parseList(list); err != nil {
+		return nil, err
+	}
+	if len(c.Keys) > 0 {
+		signature, err := readWhole(ctx, src, signatureName)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, refuse(ErrSignature, "%s is missing", signatureName)
+		} else if err != nil {
+			return nil, err
+		}
+		if err := verifySignature(c.Keys, x.entries, signature); err != nil {
+			return nil, err
+		}
+		x.raw[signatureName] = signature
+	}
+	if err := x.readManifest(ctx, src, want); err != nil {
+		return nil, err
+	}
+	limit := c.MaxBytes
+	if limit <= 0 {
+		limit = defaultMaxBytes
+	}
+	if size := x.size(); size > limit {
+		return nil, refuse(ErrInvalid, "%s states %d bytes in all, above the size limit of %d", listName, size, limit)
+	}
+	return x, nil
+}
+
+func (x *index) readManifest(ctx context.Context, src source, want ref) error {
+	data, err := readWhole(ctx, src, manifestName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return refuse(ErrCorrupt, "%s is missing", manifestName)
+	} else if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(x.entries, func(e entry) bool { return e.name == manifestName }); i < 0 {
+		x.raw[manifestName] = data
+	} else if err := x.entries[i].check(entryOf(manifestName, data)); err != nil {
+		return err
+	}
+	m, err := parseManifest(data)
+	if err != nil {
+		return err
+	}
+	// A later framework may have other rules, so this comes before ours.
+	if m.MinFrameworkVersion > frameworkVersion {
+		return refuse(ErrTooNew, "%s has minFrameworkVersion %d, and this is version %d",
+			manifestName, m.MinFrameworkVersion, frameworkVersion)
+	}
+	if err := m.check(x.entries); err != nil {
+		return err
+	}
+	if m.ref() != want {
+		return refuse(ErrInvalid, "%s is of another game or version: %v", manifestName, m.ref())
+	}
+	for i, e := range x.entries {
+		x.entries[i].sha256 = m.sha256[e.name]
+		if e.name == manifestName {
+			// The second copy must be the very bytes that were just believed.
+			x.entries[i].sha256 = entryOf(e.name, data).sha256
+		}
+	}
+	x.manifest = m
+	return nil
+}
+
+func (x *index) size() int64 {
+	var total int64
+	for _, e := range x.entries {
+		total += e.size
+	}
+	return total
+}
+
+// equal reports whether x and y describe the same content under one signature.
+func (x *index) equal(y *index) bool {
+	return slices.Equal(x.entries, y.entries) &&
+		bytes.Equal(x.raw[manifestName], y.raw[manifestName]) &&
+		bytes.Equal(x.raw[signatureName], y.raw[signatureName])
+}
+
+// readWhole reads a describing file.
+func readWhole(ctx context.Context, src source, name string) (data []byte, err error) {
+	err = src.read(ctx, name, func(r io.Reader) error {
+		if data, err = io.ReadAll(io.LimitReader(r, maxIndexBytes+1)); err != nil {
+			return err
+		}
+		if len(data) > maxIndexBytes {
+			return refuse(ErrInvalid, "%s is larger than %d bytes", name, maxIndexBytes)
+		}
+		return nil
+	})
+	return data, err
+}

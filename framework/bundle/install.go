@@ -1,0 +1,142 @@
+package bundle
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const lockPoll = 25 * time.Millisecond
+
+// plan is how a version gets from its staging folder into its place.
+type plan int
+
+const (
+	create  plan = 0 // there is no folder: one rename
+	repair  plan = 1 // the folder is damaged: only wrong files are staged and moved in
+	replace plan = 2 // the base now has other files: the folders are exchanged
+)
+
+// install gathers x's files in a hidden folder and then puts them in place.
+func (c *Cache) install(ctx context.Context, src source, x *index) error {
+	r := x.manifest.ref()
+	root, err := createRoot(c.Dir, r)
+	if err != nil {
+		return err
+	}
+	defer closeRead(root)
+
+	// The system releases this lock when its holder dies. The file stays, since
+	// removing it would let two later fetches lock different files.
+	lock := flock.New(filepath.Join(c.Dir, r.beside("lock")), flock.SetPermissions(0o644))
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return fmt.Errorf("locking the cache: %w", err)
+	}
+	defer closeRead(lock)
+
+	how, err := choosePlan(ctx, root, x)
+	if err != nil {
+		return err
+	}
+	// Named for the list, so that no file of another list can ride along.
+	digest := sha256.Sum256(signedText(x.entries))
+	staging := r.beside(fmt.Sprintf("tmp-%x", digest[:8]))
+	if err := sweep(root, r, staging); err != nil {
+		return err
+	}
+	staged, err := c.stage(ctx, src, x, root, staging, how)
+	if errors.Is(err, ErrCorrupt) {
+		// Nothing is kept from a base that serves wrong files.
+		return errors.Join(err, root.RemoveAll(staging))
+	} else if err != nil {
+		return err
+	}
+	if err := commit(root, r, staging, staged, how); err != nil {
+		return err
+	}
+	return sweep(root, r, "")
+}
+
+func choosePlan(ctx context.Context, root *os.Root, x *index) (plan, error) {
+	r := x.manifest.ref()
+	home, err := root.OpenRoot(r.dir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return create, nil
+	} else if err != nil {
+		return 0, err
+	}
+	defer closeRead(home)
+
+	// A repair deletes nothing, so it suits a folder that is not known to be ours.
+	list, err := readWhole(ctx, folder{home.FS()}, listName)
+	if err != nil {
+		return repair, ctx.Err()
+	}
+	old, err := parseList(list)
+	if err != nil {
+		return repair, nil
+	}
+	for _, e := range old {
+		if _, err := home.Lstat(e.remoteName()); err == nil && !hasName(old, e.remoteName()) {
+			return 0, fmt.Errorf("%q is a published version: the cache needs a folder of its own", home.Name())
+		}
+	}
+	if slices.Equal(signedText(old), signedText(x.entries)) {
+		return repair, nil
+	}
+	return replace, nil
+}
+
+func hasName(entries []entry, name string) bool {
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.name == name })
+}
+
+func commit(root *os.Root, r ref, staging string, staged []string, how plan) error {
+	switch how {
+	case repair:
+		for _, name := range staged {
+			to := path.Join(r.dir(), name)
+			// Renaming over a file leaves no moment at which a reader misses it.
+			if info, err := root.Lstat(to); err != nil || info.IsDir() {
+				if err := makeRoom(root, to); err != nil {
+					return err
+				}
+			}
+			if err := root.Rename(path.Join(staging, name), to); err != nil {
+				return err
+			}
+		}
+		return nil
+	case replace:
+		if err := root.Rename(r.dir(), r.beside("tmp-old")); err != nil {
+			return err
+		}
+	}
+	return root.Rename(staging, r.dir())
+}
+
+// sweep removes the version's temporary folders, except keep.
+func sweep(root *os.Root, r ref, keep string) error {
+	neighbours, err := fs.ReadDir(root.FS(), r.game)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbours {
+		if name := path.Join(r.game, n.Name()); name != keep && strings.HasPrefix(name, r.beside("tmp-")) {
+			if err := root.RemoveAll(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/minigame/minigame/framework/bundle"
+)
+
+func fetchCommand() *cobra.Command {
+	var cache bundle.Cache
+	var keyPaths []string
+	cmd := &cobra.Command{
+		Use:   "fetch --key PUBLIC.pem --out CACHE_DIR BASE_URL GAME VERSION",
+		Short: "Download and verify a version",
+		Long: `Download a version to CACHE_DIR/GAME/VERSION and verify it. Files that are there
+and right are not transferred again. BASE_URL may also be a local folder. If it
+cannot be reached, a copy that was fetched before is verified and accepted.`,
+		Args: arguments("BASE_URL", "GAME", "VERSION"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(keyPaths) == 0 && !cache.InsecureAllowUnsigned {
+				return errors.New("missing --key: give the publisher's public key")
+			}
+			for _, path := range keyPaths {
+				keys, err := readKey(path, bundle.ParsePublicKeys)
+				if err != nil {
+					return err
+				}
+				cache.Keys = append(cache.Keys, keys...)
+			}
+			version, err := strconv.ParseInt(args[2], 10, 32)
+			if err != nil || version <= 0 {
+				return fmt.Errorf("VERSION must be a whole number from 1 to 2147483647, not %q", args[2])
+			}
+			cache.Base = args[0]
+			return fetch(cmd, &cache, args[1], int32(version))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&keyPaths, "key", nil, "trust the public keys in this PEM `FILE` (may be repeated)")
+	flags.StringVar(&cache.Dir, "out", "", "keep versions in `CACHE_DIR`")
+	flags.Int64Var(&cache.MaxBytes, "max-bytes", 0, "refuse a version of more than `N` bytes (default 2 GiB)")
+	flags.BoolVar(&cache.InsecureAllowUnsigned, "insecure-allow-unsigned", false, "with no --key, skip the signature; for development only")
+	return cmd
+}
+
+func fetch(cmd *cobra.Command, cache *bundle.Cache, game string, version int32) error {
+	stderr := cmd.ErrOrStderr()
+	erase := func() {}
+	if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		cache.Progress, erase = newBar(f)
+	}
+	b, err := cache.Fetch(cmd.Context(), game, version)
+	erase()
+	if err != nil {
+		return err
+	}
+	if b.Offline() {
+		fmt.Fprintln(stderr, "bundle: the base cannot be reached; using the cached copy")
+	}
+	verdict := "verified"
+	if len(cache.Keys) == 0 {
+		verdict = "fetched, with no signature check,"
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), printable(fmt.Sprintf("%s %s version %d in %s", verdict, game, version, b.Dir())))
+	return err
+}
+
+// newBar draws progress on a terminal. A bar that fails to draw is no reason
+// to stop a download, so its errors are dropped.
+func newBar(w io.Writer) (report func(bundle.Progress), erase func()) {
+	var bar *progressbar.ProgressBar
+	report = func(p bundle.Progress) {
+		if bar == nil {
+			bar = progressbar.NewOptions64(p.Total, progressbar.OptionSetWriter(w),
+				progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond))
+		}
+		_ = bar.Set64(p.Done)
+	}
+	return report, func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+}
