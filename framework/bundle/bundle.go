@@ -52,45 +52,45 @@ func (b *Bundle) Dir() string { return b.dir }
 // confirming that it still publishes it.
 func (b *Bundle) Offline() bool { return b.offline }
 
-// Module reads the WebAssembly module, and returns its bytes, which the caller
-// owns, and their SHA-256 in lower-case hex. Those very bytes are verified.
+// Module reads and verifies the WebAssembly module. It returns the bytes, which
+// the caller owns, and a hash of the bundle's whole content: the SHA-256 of
+// game.json in lower-case hex, which changes with the module or any other file.
 //
 // The error is [ErrNoModule] if the manifest names none, and [ErrUnprotected]
 // unless game.json is in the signed list and gives the SHA-256 of every other
 // file, since a module may read any of them.
-func (b *Bundle) Module() (code []byte, sha256 string, err error) {
-	code, sha256, err = b.module()
-	if err != nil {
+func (b *Bundle) Module() (code []byte, contentHash string, err error) {
+	if code, err = b.module(); err != nil {
 		return nil, "", fmt.Errorf("%v: %w", b.index.manifest.ref(), err)
 	}
-	return code, sha256, nil
+	return code, b.nodes[manifestName].entry.sha256, nil
 }
 
-func (b *Bundle) module() ([]byte, string, error) {
+func (b *Bundle) module() ([]byte, error) {
 	name := b.index.manifest.Module
 	if name == "" {
-		return nil, "", ErrNoModule
+		return nil, ErrNoModule
 	}
 	if !hasName(b.index.entries, manifestName) {
-		return nil, "", refuse(ErrUnprotected, "%s does not list %s, so the signature does not cover it", listName, manifestName)
+		return nil, refuse(ErrUnprotected, "%s does not list %s, so the signature does not cover it", listName, manifestName)
 	}
 	for _, e := range b.index.entries {
 		if e.sha256 == "" {
-			return nil, "", refuse(ErrUnprotected, "%s gives no sha256 for %q", manifestName, e.name)
+			return nil, refuse(ErrUnprotected, "%s gives no sha256 for %q", manifestName, e.name)
 		}
 	}
 	f, err := b.Open(name)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer closeRead(f)
 	want := b.nodes[name].entry
 	code := make([]byte, want.size)
 	if _, err := io.ReadFull(f, code); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	got := entryOf(name, code)
-	return code, got.sha256, want.check(got)
+	// Open trusts a file that looks untouched, which is not enough for code.
+	return code, want.check(entryOf(name, code))
 }
 
 // Open implements [fs.FS]. A file also implements [io.Seeker] and

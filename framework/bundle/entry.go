@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"syscall"
 )
 
 // entry is what one file must be.
@@ -98,7 +99,9 @@ func missing(e entry, err error) error {
 // openRegular looks before it opens, because opening a pipe would block.
 func openRegular(fsys fs.FS, name string) (fs.File, error) {
 	info, err := fs.Stat(fsys, name)
-	if err != nil {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
+	} else if err != nil {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {

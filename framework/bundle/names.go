@@ -20,6 +20,7 @@ const (
 	dllSuffix     = ".bytes"
 
 	maxNameBytes = 512
+	maxNameParts = 16
 	// File systems allow 255 bytes, and the remote name adds 33.
 	maxPartBytes = 222
 )
@@ -67,6 +68,8 @@ func checkName(name string) error {
 		return errors.New("is not UTF-8")
 	case strings.HasPrefix(name, "/") || strings.Contains("/"+name+"/", "/../"):
 		return errors.New("leaves the folder")
+	case strings.Count(name, "/") >= maxNameParts:
+		return fmt.Errorf("has more than %d parts", maxNameParts)
 	case name == "." || !fs.ValidPath(name):
 		return errors.New(`is empty, or has an empty or "." part`)
 	}
