@@ -20,6 +20,7 @@ func savedAs(text string) map[string]string {
 	return map[string]string{
 		"BOM":          "\ufeff" + text,
 		"CRLF":         strings.ReplaceAll(text, "\n", "\r\n"),
+		"CR":           strings.ReplaceAll(text, "\n", "\r"),
 		"UTF-16":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
 		"blank lines":  "\n" + strings.ReplaceAll(text, "\n", "\n\n"),
 		"spaces":       "  " + strings.ReplaceAll(text, "\n", " \n\t"),

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -20,10 +21,12 @@ var (
 	listOpening = regexp.MustCompile(`^(return\s*)?\{$`)
 )
 
-// decodeText drops a byte order mark, and converts UTF-16 that has one.
+// decodeText drops a byte order mark, and converts UTF-16 that has one and
+// every kind of line ending.
 func decodeText(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
-	return text, err
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), err
 }
 
 // parseList reads files.txt, and returns its entries in signing order.
