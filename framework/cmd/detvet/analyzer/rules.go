@@ -1,0 +1,68 @@
+package analyzer
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A rule is one kind of finding.
+type rule uint8
+
+const (
+	ruleNone rule = iota
+	ruleClock
+	ruleRandom
+	ruleEnvironment
+	ruleIO
+	ruleGoroutine
+	ruleSelect
+	ruleGlobal
+	ruleMapOrder
+	ruleFusion
+	ruleMath
+	ruleSort
+	ruleDirective
+)
+
+// rules gives each rule's name, what a listed function does to break it, and
+// what to write instead.
+var rules = [...]struct{ name, verb, advice string }{
+	ruleClock:       {"clock", "uses the wall clock", "use the match time and timers of the Context"},
+	ruleRandom:      {"random", "uses randomness that no seed of the match decides", "draw from the Context's random streams"},
+	ruleEnvironment: {"environment", "depends on the environment", "pass the value in through Config.Params"},
+	ruleIO:          {"io", "uses files, the network or the operating system", "read assets from an fs.FS, and load and save through the Context"},
+	ruleGoroutine:   {"goroutine", "starts a goroutine", "do the work in the step itself"},
+	ruleSelect:      {"select", "", "take events as inputs, one step at a time"},
+	ruleGlobal:      {"global", "", "keep what changes in the game's state"},
+	ruleMapOrder:    {"maporder", "gives map order, which is random", "range over slices.Sorted(maps.Keys(m)), or keep a slice"},
+	ruleFusion:      {"fusion", "", "round it first with a conversion, as in float32(a*b) + c"},
+	ruleMath:        {"math", "is not exact, so it differs between CPUs", "use package geom, a table, or + - * / and math.Sqrt"},
+	ruleSort:        {"sort", "is an unstable sort, whose order of ties can change between Go releases", "use slices.SortStableFunc, or slices.Sort for plain values"},
+	ruleDirective:   {name: "directive"},
+}
+
+// A hazard is a broken rule, as seen from some function that reaches it.
+type hazard struct {
+	Rule    rule
+	What    string   // a clause, such as "time.Now uses the wall clock"
+	Where   string   // file and line of the cause
+	Path    []string // the calls that lead there, outermost first
+	Generic bool     // it holds only when a type argument is a float
+}
+
+func listedHazard(r rule, name string) hazard {
+	return hazard{Rule: r, What: name + " " + rules[r].verb}
+}
+
+// through returns h as the callers of the named function see it.
+func (h hazard) through(name string) hazard {
+	h.Path = append([]string{name}, h.Path...)
+	return h
+}
+
+func (h hazard) message() string {
+	if len(h.Path) == 0 {
+		return h.What + "; " + rules[h.Rule].advice
+	}
+	return fmt.Sprintf("%s (%s): %s; %s", strings.Join(h.Path, " -> "), h.Where, h.What, rules[h.Rule].advice)
+}

@@ -1,0 +1,5 @@
+package calls
+
+import "time"
+
+var testsAreFree = time.Now()

@@ -1,0 +1,3 @@
+package directives
+
+//minigame:deterministic

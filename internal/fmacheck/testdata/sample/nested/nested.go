@@ -1,0 +1,2 @@
+//minigame:deterministic
+package nested
