@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bufbuild/protocompile/ast"
+)
+
+type rule string
+
+const (
+	ruleSyntax      rule = "syntax"
+	ruleCompile     rule = "compile"
+	ruleFileName    rule = "file-name"
+	ruleMessageName rule = "message-name"
+	ruleFieldName   rule = "field-name"
+	ruleID          rule = "id"
+	rulePair        rule = "pair"
+	ruleDuplicateID rule = "duplicate-id"
+	ruleStatus      rule = "status"
+	ruleSignedInt   rule = "signed-int"
+	ruleEnumZero    rule = "enum-zero"
+	ruleOrder       rule = "order"
+	ruleOneofMap    rule = "oneof-map"
+	ruleCapitals    rule = "capitals" // the only warning
+)
+
+// A place counts lines and columns from 1.
+type place struct {
+	path      string
+	line, col int
+}
+
+func placeOf(pos ast.SourcePos) place {
+	return place{pos.Filename, max(pos.Line, 1), max(pos.Col, 1)}
+}
+
+func (p place) String() string { return fmt.Sprintf("%s:%d:%d", p.path, p.line, p.col) }
+
+type finding struct {
+	at   place
+	rule rule
+	text string
+}
+
+func (f finding) isError() bool { return f.rule != ruleCapitals }
+
+func (f finding) String() string {
+	text := f.text
+	if !f.isError() {
+		text = "warning: " + text
+	}
+	return printable(fmt.Sprintf("%v: %s (%s)", f.at, text, f.rule))
+}
+
+type report struct{ findings []finding }
+
+func (r *report) add(at place, broken rule, format string, args ...any) {
+	r.findings = append(r.findings, finding{at, broken, fmt.Sprintf(format, args...)})
+}
+
+// sorted returns the findings by file and position.
+func (r *report) sorted() []finding {
+	// The compiler also refuses an enum that starts above zero. Once is enough.
+	enums := make(map[place]bool)
+	for _, f := range r.findings {
+		if f.rule == ruleEnumZero {
+			enums[f.at] = true
+		}
+	}
+	findings := slices.DeleteFunc(slices.Clone(r.findings), func(f finding) bool {
+		return f.rule == ruleCompile && enums[f.at]
+	})
+	slices.SortFunc(findings, func(a, b finding) int {
+		return cmp.Or(
+			cmp.Compare(a.at.path, b.at.path), cmp.Compare(a.at.line, b.at.line), cmp.Compare(a.at.col, b.at.col),
+			cmp.Compare(a.rule, b.rule), cmp.Compare(a.text, b.text),
+		)
+	})
+	return slices.Compact(findings)
+}
+
+// printable escapes what would break a line or steer a terminal.
+func printable(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,107 @@
+// Protolint checks .proto files against the conventions of the request,
+// response and push protocol, and writes the Go table of their calls and
+// pushes. It needs no protoc.
+//
+// Usage:
+//
+//	protolint [-I DIR] [--allow-oneof-map] [--go-out FILE [--go-messages] [--go-package NAME]] FILE...
+//
+// It prints each finding as "file:line:col: message (rule)", and exits with
+// status 1 if any is not a warning. The rules are listed in docs/protolint.md.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+type config struct {
+	importDirs    []string
+	allowOneofMap bool
+	goOut         string
+	goMessages    bool
+	goPackage     string
+}
+
+// errFindings sets the exit status when the findings have said all there is.
+var errFindings = errors.New("findings")
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func run(args []string, stdout, stderr io.Writer) int {
+	cmd := newCommand()
+	cmd.SetArgs(args)
+	cmd.SetOut(stdout)
+	cmd.SetErr(stderr)
+	err := cmd.Execute()
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errFindings) {
+		fmt.Fprintln(stderr, "protolint:", printable(err.Error()))
+	}
+	return 1
+}
+
+func newCommand() *cobra.Command {
+	var cfg config
+	cmd := &cobra.Command{
+		Use:   "protolint [flags] FILE...",
+		Short: "Check .proto files against the rpc conventions, and generate their table of ids",
+		Long: `Protolint checks .proto files against the conventions of the request, response
+and push protocol. Give it all files of a service at once, so that it can find
+ids that clash.
+
+Each finding is one line: file:line:col: message (rule). The exit status is 1
+if any finding is not a warning, and then nothing is generated.`,
+		Example: `  protolint proto/*.proto
+  protolint -I proto --go-out lobbypb/table.go --go-messages proto/lobby.proto`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			return cfg.execute(paths, cmd.OutOrStdout())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&cfg.importDirs, "import-dir", "I", nil, "look for imports in `DIR`; may be repeated (default: each file's own directory)")
+	flags.BoolVar(&cfg.allowOneofMap, "allow-oneof-map", false, "accept oneof and map fields")
+	flags.StringVar(&cfg.goOut, "go-out", "", "write the typed table of calls and pushes to the Go `FILE`")
+	flags.BoolVar(&cfg.goMessages, "go-messages", false, "also write the message types beside the table, as protoc-gen-go does")
+	flags.StringVar(&cfg.goPackage, "go-package", "", "`NAME` of the generated package (default: from option go_package, or else the directory)")
+	return cmd
+}
+
+func (cfg config) execute(paths []string, out io.Writer) error {
+	if len(paths) == 0 {
+		return errors.New("name at least one .proto file; see protolint --help")
+	}
+	if cfg.goOut == "" && (cfg.goMessages || cfg.goPackage != "") {
+		return errors.New("--go-messages and --go-package need --go-out")
+	}
+	var r report
+	files, err := load(paths, cfg.importDirs, &r)
+	if err != nil {
+		return err
+	}
+	endpoints := check(files, cfg.allowOneofMap, &r)
+	findings := r.sorted()
+	for _, f := range findings {
+		fmt.Fprintln(out, f)
+	}
+	if slices.ContainsFunc(findings, finding.isError) {
+		return errFindings
+	}
+	if cfg.goOut == "" {
+		return nil
+	}
+	outputs, err := cfg.generate(files, endpoints)
+	if err != nil {
+		return err
+	}
+	return write(outputs)
+}

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/tools/txtar"
+)
+
+var update = flag.Bool("update", false, "rewrite the findings in testdata/rules")
+
+const proto3 = "syntax = \"proto3\";\n"
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// inDir moves the test to a new directory that holds files.
+func inDir(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		put(t, name, text)
+	}
+}
+
+func put(t *testing.T, name, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func lint(args ...string) (status int, output string) {
+	var out strings.Builder
+	status = run(args, &out, &out)
+	return status, out.String()
+}
+
+func wantClean(t *testing.T, args ...string) {
+	t.Helper()
+	if status, out := lint(args...); status != 0 || out != "" {
+		t.Fatalf("protolint %q: status %d\n%s", args, status, out)
+	}
+}
+
+func wantFailure(t *testing.T, text string, args ...string) {
+	t.Helper()
+	if status, out := lint(args...); status != 1 || !strings.Contains(out, text) {
+		t.Errorf("protolint %q: status %d, want 1 and %q in\n%s", args, status, text, out)
+	}
+}
+
+// TestRules runs an archive for each rule: the files under pass/ have no
+// finding, and those under fail/ have the listed ones, all of that rule.
+func TestRules(t *testing.T) {
+	for _, r := range []rule{
+		ruleSyntax, ruleCompile, ruleFileName, ruleMessageName, ruleFieldName, ruleID, rulePair,
+		ruleDuplicateID, ruleStatus, ruleSignedInt, ruleEnumZero, ruleOrder, ruleOneofMap, ruleCapitals,
+	} {
+		t.Run(string(r), func(t *testing.T) {
+			path := must(filepath.Abs(filepath.Join("testdata", "rules", string(r)+".txtar")))
+			archive := must(txtar.ParseFile(path))
+			findings := &archive.Files[len(archive.Files)-1]
+			_, flags, _ := strings.Cut(string(archive.Comment), "flags:")
+			args := map[string][]string{"pass": strings.Fields(flags), "fail": strings.Fields(flags)}
+			inDir(t, nil)
+			for _, f := range archive.Files[:len(archive.Files)-1] {
+				put(t, f.Name, string(f.Data))
+				group, _, _ := strings.Cut(f.Name, "/")
+				args[group] = append(args[group], f.Name)
+			}
+
+			wantClean(t, args["pass"]...)
+			status, out := lint(args["fail"]...)
+			if *update {
+				findings.Data = []byte(out)
+				put(t, path, string(txtar.Format(archive)))
+			}
+			if diff := cmp.Diff(string(findings.Data), out); diff != "" || out == "" {
+				t.Errorf("findings (-want +got):\n%s", diff)
+			}
+			if isWarning := r == ruleCapitals; (status == 0) != isWarning {
+				t.Errorf("status %d", status)
+			}
+			for line := range strings.Lines(out) {
+				if !strings.HasSuffix(line, " ("+string(r)+")\n") {
+					t.Errorf("another rule fired: %s", line)
+				}
+			}
+		})
+	}
+}
+
+func TestFilesAsSavedCheckTheSame(t *testing.T) {
+	const text = proto3 + "// 登录通知\n//id=7\nmessage LoginPush {\n  int32 level = 1; // 等级\n}\n"
+	const want = "a.proto:5:3: int32 is not allowed: use sint32 (signed-int)\n"
+	for name, enc := range map[string]encoding.Encoding{
+		"UTF-8": unicode.UTF8, "BOM": unicode.UTF8BOM, "GBK": simplifiedchinese.GBK,
+		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			saved := func(text string) string { return must(enc.NewEncoder().String(strings.ReplaceAll(text, "\n", end))) }
+			inDir(t, map[string]string{"a.proto": saved(text), "b.proto": saved(strings.Replace(text, "int32", "sint32", 1))})
+			if status, out := lint("a.proto"); status != 1 || out != want {
+				t.Errorf("%s with %q: status %d, %s", name, end, status, out)
+			}
+			wantClean(t, "--go-out", "pb/table.go", "--go-messages", "b.proto")
+			if table := read("pb/table.go"); !strings.Contains(table, "rpc.Topic[LoginPush] = 7\n") {
+				t.Errorf("%s with %q:\n%s", name, end, table)
+			}
+		}
+	}
+}
+
+func TestImportDirs(t *testing.T) {
+	inDir(t, map[string]string{
+		"api/lobby/a.proto":   proto3 + `import "shared/b.proto"; import "c.proto"; message A { B b = 1; C c = 2; }`,
+		"api/shared/b.proto":  proto3 + "message B {}",
+		"vendor/c.proto":      proto3 + "message C { int32 unchecked = 1; }",
+		"broken/c.proto":      proto3 + "message C {",
+		"other/lobby/a.proto": proto3,
+	})
+	wantClean(t, "-I", "api", "-I", "vendor", "api/lobby/a.proto", "api/shared/b.proto", "./api/lobby/a.proto")
+	wantFailure(t, "name its directory with -I", "api/lobby/a.proto")
+	wantFailure(t, "c.proto:2:12: syntax error", "-I", "api", "-I", "broken", "api/lobby/a.proto")
+	wantFailure(t, "imported by the same name", "-I", "api", "-I", "other", "api/lobby/a.proto", "other/lobby/a.proto")
+}
+
+func TestUsageErrors(t *testing.T) {
+	inDir(t, map[string]string{"a.proto": proto3, "dir/b.proto": proto3})
+	wantFailure(t, "at least one", []string{}...)
+	wantFailure(t, "absent.proto", "absent.proto")
+	wantFailure(t, "dir", "dir")
+	wantFailure(t, "-I: ", "-I", "absent", "a.proto")
+	wantFailure(t, "not a directory", "-I", "a.proto", "a.proto")
+	wantFailure(t, "need --go-out", "--go-messages", "a.proto")
+	wantFailure(t, "unknown flag", "--absent", "a.proto")
+}
+
+func TestSizeLimits(t *testing.T) {
+	line := "//" + strings.Repeat("x", maxLineSize-2)
+	full := (proto3 + strings.Repeat(line+"\n", maxFileSize/maxLineSize))[:maxFileSize]
+	inDir(t, map[string]string{"full.proto": full, "over.proto": full + "x", "wide.proto": proto3 + line + "x"})
+	wantClean(t, "full.proto")
+	wantFailure(t, "over.proto is larger than the limit", "over.proto")
+	wantFailure(t, "line 2 of wide.proto is longer", "wide.proto")
+}
+
+func TestFindingsStayOnOneLine(t *testing.T) {
+	inDir(t, map[string]string{"a.proto": proto3 + `message A { reserved "a\n\x1b[2J", "a\n\x1b[2J"; }`})
+	status, out := lint("a.proto")
+	if status != 1 || strings.Contains(out, "\x1b") || strings.Count(out, "\n") != strings.Count(out, "(compile)\n") {
+		t.Errorf("status %d, %q", status, out)
+	}
+	if got, want := printable("登录\x1b\n'"), `登录\x1b\n'`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// FuzzCheck checks that any text gets a verdict, and that what passes generates.
+func FuzzCheck(f *testing.F) {
+	for _, path := range must(filepath.Glob("testdata/rules/*.txtar")) {
+		for _, file := range must(txtar.ParseFile(path)).Files {
+			f.Add(string(file.Data))
+		}
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		path := filepath.Join(dir, "a.proto")
+		put(t, path, text)
+		status, out := lint("--go-out", filepath.Join(dir, "table.go"), "--go-package", "pb", "--go-messages", path)
+		if status != 0 && out == "" || strings.Contains(out, "unparsable Go source") {
+			t.Errorf("status %d, %s", status, out)
+		}
+	})
+}
