@@ -1,0 +1,290 @@
+package behavior
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Buff is a buff that an actor carries.
+type Buff struct {
+	_           struct{}
+	Instance    uint64
+	Catalog, ID string
+	Source      ActorID // who last applied it, or 0
+	Stacks      int32   // 1 unless its stacking is StackCount
+	Start       time.Duration
+	End         time.Duration // when its duration runs out, on the world's clock; 0 if permanent
+}
+
+type buff struct {
+	timer
+	def      *buffDef
+	carrier  *actor
+	source   ActorID
+	team     int32
+	stacks   int32
+	ticks    int32 // toward RepeatCount
+	nextTick time.Duration
+}
+
+// ApplyBuff applies a buff of the catalog typ to target, as a Buff op would.
+// The source is an actor in the world, or 0 for nobody. Beyond mistakes in the
+// arguments, it fails with [ErrDead], [ErrImmune] or [ErrLimit].
+func (w *World) ApplyBuff(target ActorID, typ, buff string, source ActorID) error {
+	a, err := w.actor(target)
+	if err != nil {
+		return err
+	}
+	applier, err := w.actor(cmp.Or(source, target))
+	if err != nil {
+		return err
+	}
+	def, err := w.buffDef(typ, buff)
+	if err != nil {
+		return err
+	}
+	w.begin()
+	err = w.applyBuff(a, def, source, applier.Team)
+	w.settle()
+	return err
+}
+
+func (w *World) buffDef(typ, id string) (*buffDef, error) {
+	c, err := w.catalog(typ)
+	if err != nil {
+		return nil, err
+	}
+	return c.buffs.find("buff", id)
+}
+
+func (w *World) applyBuff(a *actor, def *buffDef, source ActorID, team int32) error {
+	if a.Dead {
+		return ErrDead
+	}
+	var oldest *buff
+	var instances int32
+	for _, b := range a.buffs {
+		if slices.ContainsFunc(b.def.ImmuneTags, def.hasTag) {
+			return ErrImmune
+		}
+		if b.def == def && !b.key.isMirrored() && (def.StackBy == StackByTarget || b.source == source) {
+			oldest = cmp.Or(oldest, b)
+			instances++
+		}
+	}
+	switch {
+	case oldest == nil:
+	case def.Stacking == IgnoreIfExists:
+		return nil
+	case def.Stacking != StackIndependent:
+		w.refresh(oldest, source, team)
+		return nil
+	case instances == def.MaxStacks:
+		w.removeBuff(oldest, StopReplaced, w.now)
+	}
+	if !w.roomForBuff(a, def, source) {
+		return ErrLimit
+	}
+	b := w.newBuff(a, def, w.newKey(), w.now, source)
+	b.team = team
+	w.attach(b)
+	w.trigger(w.buffScene(b, w.now), def.effects[OnApply])
+	return nil
+}
+
+func (w *World) roomForBuff(a *actor, def *buffDef, source ActorID) bool {
+	if len(a.buffs) < w.opts.MaxBuffsPerActor {
+		return true
+	}
+	w.raise(&a.buffAlarm, "buffs", label{def.catalog, def.ID, 0, source}, a.ID)
+	return false
+}
+
+func (w *World) newBuff(a *actor, def *buffDef, k key, start time.Duration, source ActorID) *buff {
+	b := w.freeBuffs.get()
+	*b = buff{
+		timer: timer{key: k, start: start, end: def.endAfter(start), runner: b},
+		def:   def, carrier: a, source: source, stacks: 1, nextTick: never,
+	}
+	if def.TickInterval > 0 && !k.isMirrored() {
+		b.nextTick = start + def.TickInterval
+	}
+	return b
+}
+
+func (d *buffDef) endAfter(start time.Duration) time.Duration {
+	if d.Permanent {
+		return never
+	}
+	return start + d.Duration
+}
+
+func (d *buffDef) stackLimit() int32 {
+	if d.Stacking != StackCount {
+		return 1
+	}
+	return cmp.Or(d.MaxStacks, maxStacks)
+}
+
+func (a *actor) findBuff(k key) (int, bool) {
+	return slices.BinarySearchFunc(a.buffs, k, func(b *buff, k key) int { return cmp.Compare(b.key, k) })
+}
+
+// attach puts a new buff on its carrier, which may stun it.
+func (w *World) attach(b *buff) {
+	a := b.carrier
+	i, _ := a.findBuff(b.key)
+	a.buffs = slices.Insert(a.buffs, i, b)
+	w.emitBuff(BuffAdded, b, b.start).Duration = b.def.Duration
+	w.schedule(&b.timer)
+	if c := a.cast.def; c != nil && c.CanBeInterrupted && !a.cast.key.isMirrored() &&
+		slices.ContainsFunc(c.BlockedByTags, b.def.hasTag) {
+		w.stopCast(a, StopStunned, w.now)
+	}
+}
+
+func (w *World) refresh(b *buff, source ActorID, team int32) {
+	def := b.def
+	b.source, b.team, b.ticks, b.end = source, team, 0, def.endAfter(w.now)
+	b.stacks = min(b.stacks+1, def.stackLimit())
+	if def.ResetTickOnRefresh && def.TickInterval > 0 {
+		b.nextTick = w.now + def.TickInterval
+	}
+	w.emitBuff(BuffRefreshed, b, w.now).Duration = def.Duration
+	w.schedule(&b.timer)
+}
+
+func (b *buff) label() label { return label{b.def.catalog, b.def.ID, b.key, b.source} }
+
+func (w *World) emitBuff(kind EventKind, b *buff, at time.Duration) *Event {
+	e := w.emit(kind, b.label())
+	e.Time, e.Target, e.Position, e.Stacks = at, b.carrier.ID, b.carrier.Position, b.stacks
+	return e
+}
+
+func (b *buff) due() moment {
+	return b.entryDue(b.def.timed).or(b.ending(phaseBuffExpiry)).or(moment{b.nextTick, phaseBuffTick})
+}
+
+func (b *buff) run(w *World, p phase) {
+	def := b.def
+	switch {
+	case p == phaseBuffTick:
+		b.nextTick += def.TickInterval
+		if def.RepeatCount > 0 {
+			if b.ticks++; b.ticks == def.RepeatCount {
+				b.end = w.now
+			}
+		}
+		w.emitBuff(BuffTicked, b, w.now)
+		// The effects may refresh or remove this buff, so they come last.
+		w.schedule(&b.timer)
+		s := w.buffScene(b, w.now)
+		for _, effect := range def.effects[OnTick] {
+			w.runEffect(&s, effect)
+		}
+	case b.entryDue(def.timed).at <= min(w.now, b.end):
+		// This also takes an entry at the very end, which expiry would come before.
+		entry := &def.timed[b.nextEntry]
+		b.nextEntry++
+		w.schedule(&b.timer)
+		s := w.buffScene(b, b.start+entry.Time)
+		w.fire(&s, entry)
+	default:
+		w.removeBuff(b, StopExpired, b.end)
+	}
+}
+
+func (w *World) buffScene(b *buff, at time.Duration) scene {
+	a := b.carrier
+	return scene{
+		label: b.label(), time: at, owner: a.ID, subject: a.ID, shownOn: a.ID, team: b.team, stacks: b.stacks,
+		position: a.Position, aim: heading(a.Forward, a.Forward),
+	}
+}
+
+// trigger runs the effects of a buff that has come or gone.
+func (w *World) trigger(s scene, effects []*effectDef) {
+	if len(effects) == 0 || w.opts.Mode == ClientPresentation || w.depth > 0 && !w.extendChain(s.label) {
+		return
+	}
+	w.depth++
+	for _, effect := range effects {
+		w.runEffect(&s, effect)
+	}
+	w.depth--
+}
+
+func (w *World) removeBuff(b *buff, reason StopReason, at time.Duration) {
+	a, def, s := b.carrier, b.def, w.buffScene(b, at)
+	i, _ := a.findBuff(b.key)
+	a.buffs = slices.Delete(a.buffs, i, i+1)
+	a.buffAlarm.ease(len(a.buffs), w.opts.MaxBuffsPerActor)
+	b.cancel()
+	w.emitBuff(BuffRemoved, b, at).Reason = reason
+	w.freeBuffs.put(b)
+	if reason == StopExpired {
+		w.trigger(s, def.effects[OnExpire])
+	}
+	w.trigger(s, def.effects[OnRemove])
+}
+
+// removeBuffs removes the matching buffs that a has now, oldest first. Each
+// removal can add and remove others, so it keeps its place by key.
+func (w *World) removeBuffs(a *actor, reason StopReason, match func(*buff) bool) (removed int) {
+	newest := w.lastKey
+	for i := 0; i < len(a.buffs); {
+		b := a.buffs[i]
+		k := b.key
+		if k > newest && !k.isMirrored() || !match(b) {
+			i++
+			continue
+		}
+		w.removeBuff(b, reason, w.now)
+		removed++
+		i, _ = a.findBuff(k)
+	}
+	return removed
+}
+
+// RemoveBuff dispels every instance of a buff of the catalog typ from target,
+// oldest first, and returns how many there were.
+func (w *World) RemoveBuff(target ActorID, typ, id string) int {
+	a := w.byID[target]
+	if a == nil {
+		return 0
+	}
+	w.begin()
+	n := w.removeBuffs(a, StopDispelled, func(b *buff) bool { return b.def.ID == id && b.def.catalog.typ == typ })
+	w.settle()
+	return n
+}
+
+// ActiveBuffCount returns the number of buffs on the actor. The stacks of a
+// StackCount buff count as one.
+func (w *World) ActiveBuffCount(id ActorID) int {
+	if a := w.byID[id]; a != nil {
+		return len(a.buffs)
+	}
+	return 0
+}
+
+// Buffs appends the actor's buffs to dst, oldest first.
+func (w *World) Buffs(dst []Buff, id ActorID) []Buff {
+	a := w.byID[id]
+	if a == nil {
+		return dst
+	}
+	for _, b := range a.buffs {
+		info := Buff{
+			Instance: b.key.instance(), Catalog: b.def.catalog.typ, ID: b.def.ID,
+			Source: b.source, Stacks: b.stacks, Start: b.start,
+		}
+		if !b.def.Permanent {
+			info.End = b.end
+		}
+		dst = append(dst, info)
+	}
+	return dst
+}

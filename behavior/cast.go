@@ -1,0 +1,228 @@
+package behavior
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// Input is what a player aims a behavior with. The zero value gives nothing, and
+// the parts may be combined. The aim is Direction, else toward Target, else
+// toward Point, else the caster's Forward, else +X. It is worked out anew for
+// each timeline entry, so it follows a target that moves.
+type Input struct {
+	_         struct{}
+	Direction geom.Vec3 // of any length; Y is ignored
+	Target    ActorID
+	Point     geom.Vec3
+	HasPoint  bool // tells the world's origin from no point
+}
+
+// FromDirection aims along (x, z).
+func FromDirection(x, z float32) Input { return Input{Direction: geom.Vec3{X: x, Z: z}} }
+
+// FromTarget aims at an actor.
+func FromTarget(id ActorID) Input { return Input{Target: id} }
+
+// FromPoint aims at the point (x, z) on the ground.
+func FromPoint(x, z float32) Input { return Input{Point: geom.Vec3{X: x, Z: z}, HasPoint: true} }
+
+// Cast is a behavior under way.
+type Cast struct {
+	_           struct{}
+	Instance    uint64
+	Catalog, ID string
+	Start, End  time.Duration // on the world's clock
+	Direction   geom.Vec3     // the aim at the start
+	Target      ActorID
+	Point       geom.Vec3
+}
+
+type cast struct {
+	timer
+	def    *behaviorDef // nil while the actor is idle
+	caster *actor
+	input  Input
+	aim    geom.Vec3 // at the start
+}
+
+// CanStart returns the error that [World.StartBehavior] would, and changes
+// nothing.
+func (w *World) CanStart(id ActorID, behavior string, in Input) error {
+	_, _, err := w.admit(id, behavior, in)
+	return err
+}
+
+// StartBehavior starts a behavior of the actor's catalog, pays its costs, starts
+// its cooldown and fires its entries at time 0. A failed start changes nothing.
+// After mistakes in the arguments, it checks for [ErrDead], [ErrBusy],
+// [ErrBlocked], [ErrCooldown], [ErrCost], [ErrInput] and [ErrRange], in that order.
+func (w *World) StartBehavior(id ActorID, behavior string, in Input) error {
+	a, def, err := w.admit(id, behavior, in)
+	if err != nil {
+		return err
+	}
+	if !in.HasPoint {
+		in.Point = geom.Vec3{}
+	}
+	w.begin()
+	w.startCast(a, cast{timer: timer{key: w.newKey(), start: w.now}, def: def, input: in, aim: w.aim(a, in)})
+	w.pay(a)
+	w.settle()
+	return nil
+}
+
+// admit returns the refusals of ordinary play bare, since bots ask every tick.
+func (w *World) admit(id ActorID, behavior string, in Input) (*actor, *behaviorDef, error) {
+	if !inRange(in.Direction, 2*MaxCoordinate) || !inRange(in.Point, MaxCoordinate) {
+		return nil, nil, fmt.Errorf("%w: the input has direction %v and point %v", ErrInvalid, in.Direction, in.Point)
+	}
+	a, err := w.actor(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.catalog == nil {
+		return nil, nil, fmt.Errorf("%w: actor %d has none", ErrUnknownCatalog, id)
+	}
+	def, err := a.catalog.behaviors.find("behavior", behavior)
+	switch {
+	case err != nil:
+	case a.Dead:
+		err = ErrDead
+	case a.cast.def != nil:
+		err = ErrBusy
+	case a.hasAnyTag(def.BlockedByTags):
+		err = ErrBlocked
+	case a.readyAt(def.cooldownName()) > w.now:
+		err = ErrCooldown
+	case slices.ContainsFunc(def.Costs, func(c CostSpec) bool { return a.amount(c.Attribute) < c.Value }):
+		err = ErrCost
+	default:
+		err = w.checkInput(a, def, in)
+	}
+	return a, def, err
+}
+
+func (w *World) checkInput(a *actor, def *behaviorDef, in Input) error {
+	target := w.living(in.Target)
+	directed := in.Direction.Flat() != geom.Vec3{}
+	switch {
+	case def.Input == InputDirection && !directed,
+		def.Input == InputTarget && target == nil,
+		def.Input == InputDirectionOrTarget && !directed && target == nil,
+		def.Input == InputPoint && !in.HasPoint:
+		return ErrInput
+	case def.Range == 0:
+		return nil
+	}
+	// A dead target counts too, since an effect can take its position as origin.
+	if t := w.byID[in.Target]; t != nil && !geom.InCircle(a.Position, def.Range+t.Radius, t.Position) ||
+		in.HasPoint && !geom.InCircle(a.Position, def.Range, in.Point) {
+		return ErrRange
+	}
+	return nil
+}
+
+func (w *World) aim(a *actor, in Input) geom.Vec3 {
+	toward := in.Direction.Flat()
+	if t := w.byID[in.Target]; t != nil && toward == (geom.Vec3{}) {
+		toward = t.Position.Sub(a.Position).Flat()
+	}
+	if in.HasPoint && toward == (geom.Vec3{}) {
+		toward = in.Point.Sub(a.Position)
+	}
+	return heading(toward, a.Forward)
+}
+
+// seat makes c the actor's cast, without scheduling it.
+func (a *actor) seat(c cast) {
+	c.caster, c.runner, c.end = a, &a.cast, c.start+c.def.Duration
+	a.cast = c
+}
+
+func (w *World) startCast(a *actor, c cast) {
+	a.seat(c)
+	if c.def.Cooldown > 0 {
+		a.setCooldown(c.def.cooldownName(), c.start+c.def.Cooldown)
+	}
+	w.announceCast(&a.cast)
+	w.schedule(&a.cast.timer)
+}
+
+func (w *World) announceCast(c *cast) {
+	e := w.emit(BehaviorStarted, c.label())
+	e.Time, e.Duration = c.start, c.def.Duration
+	e.Target, e.Point, e.Position, e.Direction = c.input.Target, c.input.Point, c.caster.Position, c.aim
+}
+
+// StopBehavior stops the actor's behavior and drops its unfired entries. Its
+// projectiles, buffs and cooldown stay. It reports false if the actor runs none,
+// or one that cannot be interrupted.
+func (w *World) StopBehavior(id ActorID, reason StopReason) bool {
+	a := w.byID[id]
+	if a == nil || a.cast.def == nil || !a.cast.def.CanBeInterrupted {
+		return false
+	}
+	w.stopCast(a, reason, w.now)
+	return true
+}
+
+func (w *World) stopCast(a *actor, reason StopReason, at time.Duration) {
+	if a.cast.def == nil {
+		return
+	}
+	e := w.emit(BehaviorStopped, a.cast.label())
+	e.Time, e.Reason, e.Position = at, reason, a.Position
+	a.cast.cancel()
+	a.cast.def = nil
+}
+
+// HasActiveBehavior reports whether the actor is running a behavior.
+func (w *World) HasActiveBehavior(id ActorID) bool {
+	a := w.byID[id]
+	return a != nil && a.cast.def != nil
+}
+
+// ActiveBehavior returns the behavior that the actor is running.
+func (w *World) ActiveBehavior(id ActorID) (Cast, bool) {
+	a := w.byID[id]
+	if a == nil || a.cast.def == nil {
+		return Cast{}, false
+	}
+	c := &a.cast
+	return Cast{
+		Instance: c.key.instance(), Catalog: c.def.catalog.typ, ID: c.def.ID, Start: c.start, End: c.end,
+		Direction: c.aim, Target: c.input.Target, Point: c.input.Point,
+	}, true
+}
+
+func (c *cast) label() label { return label{c.def.catalog, c.def.ID, c.key, c.caster.ID} }
+
+func (c *cast) due() moment { return c.entryDue(c.def.timed).or(c.ending(phaseCompletion)) }
+
+func (c *cast) run(w *World, p phase) {
+	if p == phaseCompletion {
+		w.stopCast(c.caster, StopCompleted, c.end)
+		return
+	}
+	entry := &c.def.timed[c.nextEntry]
+	s := w.castScene(c, c.start+entry.Time)
+	// The entry may stop this cast, so nothing of it is touched afterwards.
+	c.nextEntry++
+	w.schedule(&c.timer)
+	w.fire(&s, entry)
+}
+
+func (w *World) castScene(c *cast, at time.Duration) scene {
+	a := c.caster
+	s := scene{
+		label: c.label(), time: at, owner: a.ID, subject: c.input.Target, team: a.Team, stacks: 1,
+		position: a.Position, aim: c.aim, goal: goal{c.input.Target, c.input.Point, c.input.HasPoint},
+	}
+	if !c.key.isMirrored() {
+		s.aim = w.aim(a, c.input)
+	}
+	return s
+}

@@ -1,0 +1,178 @@
+package behavior
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// EventKind says what an [Event] reports.
+type EventKind uint8
+
+// The kinds of event, with the fields that each sets beyond Time, Source,
+// Instance, Catalog and ID. The three requests are for the game to carry out.
+const (
+	// BehaviorStarted has the input's Target and Point, the caster's Position,
+	// the aim as Direction, and Duration.
+	BehaviorStarted EventKind = 1
+	// BehaviorStopped has the caster's Position, and Reason.
+	BehaviorStopped EventKind = 2
+	// TimelineAnimation has the animation as Name, Duration, Position and
+	// Direction; from a buff also its carrier, and from a collision the struck
+	// actor, as Target.
+	TimelineAnimation EventKind = 3
+	// TimelineEffect is like TimelineAnimation, with the prefab as Name.
+	TimelineEffect EventKind = 4
+	// LogicEffectApplied comes for each Target before the effect's ops. It has
+	// the target's Position, the shape's origin as Point, and the aim as
+	// Direction. So do the requests.
+	LogicEffectApplied EventKind = 5
+	// AttributeEffectRequested asks to add Value to the attribute Name of
+	// Target. Value includes stacks and, if Critical, the multiplier.
+	AttributeEffectRequested EventKind = 6
+	// ProjectileSpawned has the input's Target, Position, Direction and Duration.
+	ProjectileSpawned EventKind = 7
+	// ProjectileMoved has Position and Direction.
+	ProjectileMoved EventKind = 8
+	// ProjectileHit has Target, and the Position and Direction at contact.
+	ProjectileHit EventKind = 9
+	// ProjectileRemoved has Position, Direction and Reason.
+	ProjectileRemoved EventKind = 10
+	// BuffAdded has the carrier as Target, its Position, Stacks, and the
+	// Duration left, which is 0 for a permanent buff.
+	BuffAdded EventKind = 11
+	// BuffRefreshed is like BuffAdded.
+	BuffRefreshed EventKind = 12
+	// BuffTicked has Target, Position and Stacks.
+	BuffTicked EventKind = 13
+	// BuffRemoved has Target, Position, Stacks and Reason.
+	BuffRemoved EventKind = 14
+	// LimitReached reports the first refusal by a cap, which Name gives as
+	// "projectiles", "buffs" (with Target) or "chain". ID is the fly object or
+	// buff concerned, and Instance is 0.
+	LimitReached EventKind = 15
+	// CostPaid reports that Value was taken from the caster's amount Name.
+	CostPaid EventKind = 16
+	// DisplaceRequested asks to move Target by the distance Value along
+	// Direction, over Duration.
+	DisplaceRequested EventKind = 17
+	// CustomRequested passes on a Custom op: Name, Params, Value and Critical.
+	CustomRequested EventKind = 18
+
+	lastEventKind = CustomRequested
+)
+
+const eventNames = "0 BehaviorStarted BehaviorStopped TimelineAnimation TimelineEffect LogicEffectApplied " +
+	"AttributeEffectRequested ProjectileSpawned ProjectileMoved ProjectileHit ProjectileRemoved " +
+	"BuffAdded BuffRefreshed BuffTicked BuffRemoved LimitReached CostPaid DisplaceRequested CustomRequested"
+
+// String returns the constant's name.
+func (k EventKind) String() string { return enumName(eventNames, k) }
+
+// StopReason says why a behavior, projectile or buff ended. Numbers from 128 up
+// are free for a game to pass to [World.StopBehavior].
+type StopReason uint8
+
+// The reasons for an end.
+const (
+	StopCompleted       StopReason = 1  // a behavior ran to its end
+	StopCancelled       StopReason = 2  // the player gave a behavior up
+	StopInterrupted     StopReason = 3  // something else broke a behavior off
+	StopStunned         StopReason = 4  // the caster gained a blocking tag
+	StopDied            StopReason = 5  // the caster or carrier died
+	StopActorRemoved    StopReason = 6  // the caster or carrier left the world
+	StopCatalogSwitched StopReason = 7  // the caster changed its catalog
+	StopExpired         StopReason = 8  // a projectile or buff ran to its end
+	StopHitLimit        StopReason = 9  // a projectile made its last hit
+	StopDispelled       StopReason = 10 // an op or the game removed a buff
+	StopReplaced        StopReason = 11 // a newer instance took its place
+)
+
+const reasonNames = "0 Completed Cancelled Interrupted Stunned Died ActorRemoved CatalogSwitched " +
+	"Expired HitLimit Dispelled Replaced"
+
+// String returns the constant's name without "Stop".
+func (r StopReason) String() string { return enumName(reasonNames, r) }
+
+// Event is one thing that happened in a [World]. Fields that its kind does not
+// use are zero. Events can be compared with ==, and kept for ever.
+type Event struct {
+	_        struct{}
+	Kind     EventKind
+	Reason   StopReason
+	Critical bool
+	Source   ActorID // the caster or applier
+	Target   ActorID // the one struck, or carrying the buff
+	Stacks   int32
+	Time     time.Duration // on the world's clock, when it happened
+	Duration time.Duration
+
+	// Instance numbers the cast, projectile or buff that the event is about or
+	// comes from. The three share one sequence, which starts at 1.
+	Instance uint64
+
+	Catalog   string // the type of the catalog that defines ID
+	ID        string // of the behavior, logic effect, fly object or buff
+	Name      string // the attribute, animation, prefab or custom op
+	Params    string // a JSON object, or empty
+	Value     float32
+	Position  geom.Vec3
+	Direction geom.Vec3 // of length 1, in the XZ plane
+	Point     geom.Vec3
+}
+
+// String returns one line with the fields that are not zero, for logs and
+// transcripts.
+func (e Event) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%v %v %q", e.Time, e.Kind, e.Catalog+"/"+e.ID)
+	describe(&b, " #%d", e.Instance)
+	describe(&b, " source=%d", e.Source)
+	describe(&b, " target=%d", e.Target)
+	describe(&b, " name=%q", e.Name)
+	describe(&b, " value=%v", e.Value)
+	describe(&b, " critical=%v", e.Critical)
+	describe(&b, " params=%q", e.Params)
+	describe(&b, " stacks=%d", e.Stacks)
+	describe(&b, " duration=%v", e.Duration)
+	describe(&b, " reason=%v", e.Reason)
+	describe(&b, " position=%v", e.Position)
+	describe(&b, " direction=%v", e.Direction)
+	describe(&b, " point=%v", e.Point)
+	return b.String()
+}
+
+func describe[T comparable](b *strings.Builder, format string, v T) {
+	var zero T
+	if v != zero {
+		fmt.Fprintf(b, format, v)
+	}
+}
+
+// emit adds an event about o at the present time. The caller fills in the rest
+// before anything else is emitted.
+func (w *World) emit(kind EventKind, o label) *Event {
+	w.events = append(w.events, Event{})
+	e := &w.events[len(w.events)-1]
+	e.Kind, e.Time = kind, w.now
+	e.Source, e.Instance, e.Catalog, e.ID = o.source, o.key.instance(), o.catalog.typ, o.id
+	return e
+}
+
+// label is what every event says of its subject.
+type label struct {
+	catalog *Catalog
+	id      string
+	key     key
+	source  ActorID
+}
+
+// DrainEvents appends the events since the last call to dst, oldest first, and
+// forgets them. Events pile up until they are drained.
+func (w *World) DrainEvents(dst []Event) []Event {
+	dst = append(dst, w.events...)
+	w.events = w.events[:0]
+	return dst
+}

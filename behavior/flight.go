@@ -1,0 +1,119 @@
+package behavior
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// maxFlight is where a projectile's coordinates stop, far beyond every actor.
+const maxFlight = 1000 * MaxCoordinate
+
+// leg is a straight stretch of flight. Positions and contacts are solved from
+// its start, never from the last tick, so that tick length cannot change them.
+type leg struct {
+	since     time.Duration
+	from      geom.Vec3
+	velocity  geom.Vec3
+	direction geom.Vec3
+}
+
+type contact struct {
+	at    time.Duration
+	actor ActorID
+}
+
+func (p *projectile) setLeg(since time.Duration, from, direction geom.Vec3) {
+	p.leg = leg{since, from, direction.Scale(p.def.Movement.Speed), direction}
+}
+
+func travel(from float32, speed, t float64) float32 {
+	switch x := float64(from) + float64(speed*t); {
+	case x > maxFlight:
+		return maxFlight
+	case x < -maxFlight:
+		return -maxFlight
+	default:
+		return float32(x)
+	}
+}
+
+func (p *projectile) positionAt(at time.Duration) geom.Vec3 {
+	t := seconds(at - p.since)
+	pos := geom.Vec3{
+		X: travel(p.from.X, float64(p.velocity.X), t),
+		Y: p.from.Y,
+		Z: travel(p.from.Z, float64(p.velocity.Z), t),
+	}
+	if m := &p.def.Movement; m.Kind == MoveParabola {
+		fall := geom.Div(geom.Mul(float64(m.Gravity), t), 2)
+		pos.Y = travel(p.from.Y, float64(m.VerticalSpeed)-fall, t)
+	}
+	return pos
+}
+
+// steer turns a homing projectile toward its target, by no more than its turn
+// rate has allowed since the last turn.
+func (w *World) steer(p *projectile) {
+	target := w.living(p.target)
+	if target == nil {
+		p.homing = false
+		return
+	}
+	here := p.positionAt(w.now)
+	want := heading(target.Position.Sub(here), p.direction)
+	if rate := p.def.Movement.TurnRate; rate > 0 {
+		d, limit := p.direction, geom.Mul(float64(rate), seconds(w.now-p.since))
+		cross := geom.Mul(float64(d.X), float64(want.Z)) - geom.Mul(float64(d.Z), float64(want.X))
+		switch turn := geom.Atan2(cross, float64(d.Dot(want))); {
+		case turn > limit:
+			want = d.Rotate(float32(limit)).Unit()
+		case turn < -limit:
+			want = d.Rotate(float32(-limit)).Unit()
+		}
+	}
+	p.setLeg(w.now, here, want)
+}
+
+// planContacts finds whom p touches from now to the horizon, and reports whether
+// that may have changed when p is due.
+func (w *World) planContacts(p *projectile) bool {
+	c := p.def.Collision
+	if c == nil || p.key.isMirrored() {
+		return false
+	}
+	had := len(p.contacts)
+	p.contacts = p.contacts[:0]
+	until := min(w.horizon, p.end)
+	// Rounding to nanoseconds can move a contact into this span from just outside.
+	reach := c.Radius + geom.Mul(p.def.Movement.Speed, 2e-9)
+	for _, a := range w.index.near(w.actors, p.positionAt(w.now), p.positionAt(until), reach) {
+		if !c.Target.admits(a, p.source, p.team) {
+			continue
+		}
+		enter, exit, ok := geom.Sweep(p.from, p.velocity, a.Position, c.Radius+a.Radius)
+		if !ok {
+			continue
+		}
+		at := max(p.since+legTime(enter), w.now)
+		if at > min(p.since+legTime(exit), until) {
+			continue
+		}
+		if _, struck := slices.BinarySearch(p.hits, a.ID); !struck {
+			p.contacts = append(p.contacts, contact{at, a.ID})
+		}
+	}
+	if len(p.contacts) > 1 {
+		// Ids differ, so the order is total and any sort gives the same result.
+		slices.SortFunc(p.contacts, func(a, b contact) int {
+			return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(b.actor, a.actor))
+		})
+	}
+	return had+len(p.contacts) > 0
+}
+
+// legTime rounds seconds on a leg to nanoseconds. Times outside any leg are cut
+// short first, since converting a huge float gives other bits on other CPUs.
+func legTime(t float64) time.Duration { return toDuration(min(max(t, -1), 2*maxSeconds)) }

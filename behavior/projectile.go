@@ -1,0 +1,209 @@
+package behavior
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// Projectile is a fly object in flight.
+type Projectile struct {
+	_           struct{}
+	Instance    uint64
+	Catalog, ID string
+	Source      ActorID       // the caster, who may be gone
+	Target      ActorID       // the input target
+	Start, End  time.Duration // on the world's clock
+	Position    geom.Vec3
+	Direction   geom.Vec3 // of length 1, in the XZ plane
+}
+
+type projectile struct {
+	def *flyDef
+	leg
+	removed bool
+	homing  bool // still following goal.target
+	source  ActorID
+	team    int32
+	timer
+	contacts []contact // before the horizon, latest first
+	hits     []ActorID // in order of id
+	goal
+}
+
+// launch spawns the projectiles of an entry, fanned evenly about the aim.
+func (w *World) launch(s *scene, entry *entryDef) {
+	def := entry.fly
+	name := label{def.catalog, def.ID, 0, s.source}
+	for i := range entry.Count {
+		if !w.roomForProjectile(name) || s.newborn && !w.extendChain(name) {
+			return
+		}
+		p := w.newProjectile(def, w.newKey(), w.now, s.source)
+		p.team, p.goal = s.team, s.goal
+		p.setLeg(w.now, s.position, s.aim.Rotate(entry.fanAngle(i)))
+		if p.homing {
+			w.steer(p)
+		}
+		w.projectiles = append(w.projectiles, p)
+		w.liveProjectiles++
+		w.announceProjectile(p)
+		w.planContacts(p)
+		w.schedule(&p.timer)
+	}
+}
+
+func (e *entryDef) fanAngle(i int32) float32 {
+	switch {
+	case e.Count == 1:
+		return 0
+	case e.SpreadAngle == 360:
+		// The ends of a full fan would coincide.
+		return float32(float64(360*i) / float64(e.Count))
+	}
+	return float32(geom.Mul(float64(e.SpreadAngle), float64(2*i-e.Count+1)) / float64(2*e.Count-2))
+}
+
+func (w *World) roomForProjectile(name label) bool {
+	if w.liveProjectiles < w.opts.MaxProjectiles {
+		return true
+	}
+	w.raise(&w.projectileAlarm, "projectiles", name, 0)
+	return false
+}
+
+func (w *World) newProjectile(def *flyDef, k key, start time.Duration, source ActorID) *projectile {
+	p := w.freeProjectiles.get()
+	*p = projectile{
+		timer: timer{key: k, start: start, end: start + def.Duration, runner: p},
+		def:   def, source: source, homing: def.Movement.Kind == MoveHoming,
+		contacts: p.contacts[:0], hits: p.hits[:0],
+	}
+	return p
+}
+
+func (p *projectile) label() label { return label{p.def.catalog, p.def.ID, p.key, p.source} }
+
+func (w *World) emitFlight(kind EventKind, p *projectile, at time.Duration) *Event {
+	e := w.emit(kind, p.label())
+	e.Time, e.Position, e.Direction = at, p.positionAt(at), p.direction
+	return e
+}
+
+func (w *World) announceProjectile(p *projectile) {
+	e := w.emitFlight(ProjectileSpawned, p, p.start)
+	e.Target, e.Duration = p.target, p.def.Duration
+}
+
+// reportMove emits ProjectileMoved if p has flown in the open tick.
+func (w *World) reportMove(p *projectile, at time.Duration) {
+	if w.ticking && !w.opts.SkipMoveEvents && at > max(p.start, w.tickStart) {
+		w.emitFlight(ProjectileMoved, p, at)
+	}
+}
+
+func (p *projectile) due() moment {
+	m := p.entryDue(p.def.timed).or(p.ending(phaseProjectileExpiry))
+	if n := len(p.contacts); n > 0 {
+		return m.or(moment{p.contacts[n-1].at, phaseContact})
+	}
+	return m
+}
+
+func (p *projectile) run(w *World, ph phase) {
+	switch ph {
+	case phaseEntry:
+		entry := &p.def.timed[p.nextEntry]
+		p.nextEntry++
+		s := p.scene(p.start+entry.Time, 0)
+		w.fire(&s, entry)
+	case phaseContact:
+		last := len(p.contacts) - 1
+		id := p.contacts[last].actor
+		p.contacts = p.contacts[:last]
+		if w.living(id) == nil {
+			break
+		}
+		i, _ := slices.BinarySearch(p.hits, id)
+		p.hits = slices.Insert(p.hits, i, id)
+		w.strike(p, id, w.now)
+		if len(p.hits) == int(p.def.Collision.HitLimit) {
+			w.removeProjectile(p, StopHitLimit, w.now)
+			return
+		}
+	default:
+		w.removeProjectile(p, StopExpired, p.end)
+		return
+	}
+	w.schedule(&p.timer)
+}
+
+func (p *projectile) scene(at time.Duration, struck ActorID) scene {
+	return scene{
+		label: p.label(), goal: p.goal, time: at, owner: p.source, subject: struck, shownOn: struck,
+		team: p.team, stacks: 1, position: p.positionAt(at), aim: p.direction, newborn: at-p.start < minDelay,
+	}
+}
+
+func (w *World) strike(p *projectile, id ActorID, at time.Duration) {
+	p.homing = p.homing && id != p.target
+	w.emitFlight(ProjectileHit, p, at).Target = id
+	s := p.scene(at, id)
+	w.fireAll(&s, p.def.onCollision)
+}
+
+func (w *World) removeProjectile(p *projectile, reason StopReason, at time.Duration) {
+	// Its place is free before OnExpire, so that a full world can still pass it on.
+	p.cancel()
+	p.removed = true
+	w.liveProjectiles--
+	w.projectileAlarm.ease(w.liveProjectiles, w.opts.MaxProjectiles)
+	if reason == StopExpired && len(p.def.onExpire) > 0 {
+		s := p.scene(at, 0)
+		w.fireAll(&s, p.def.onExpire)
+	}
+	w.reportMove(p, at)
+	w.emitFlight(ProjectileRemoved, p, at).Reason = reason
+}
+
+// sweepProjectiles drops removed projectiles from the list, all in one pass.
+func (w *World) sweepProjectiles() {
+	if len(w.projectiles) == w.liveProjectiles {
+		return
+	}
+	live := w.projectiles[:0]
+	for _, p := range w.projectiles {
+		if p.removed {
+			w.freeProjectiles.put(p)
+		} else {
+			live = append(live, p)
+		}
+	}
+	w.projectiles = live
+}
+
+func (w *World) findProjectile(k key) (int, bool) {
+	return slices.BinarySearchFunc(w.projectiles, k, func(p *projectile, k key) int { return cmp.Compare(p.key, k) })
+}
+
+// ActiveProjectileCount returns the number of projectiles in flight.
+func (w *World) ActiveProjectileCount() int { return w.liveProjectiles }
+
+// Projectiles appends the projectiles in flight to dst, oldest first.
+func (w *World) Projectiles(dst []Projectile) []Projectile {
+	for _, p := range w.projectiles {
+		if !p.removed {
+			dst = append(dst, p.describe(w.now))
+		}
+	}
+	return dst
+}
+
+func (p *projectile) describe(now time.Duration) Projectile {
+	return Projectile{
+		Instance: p.key.instance(), Catalog: p.def.catalog.typ, ID: p.def.ID, Source: p.source, Target: p.target,
+		Start: p.start, End: p.end, Position: p.positionAt(now), Direction: p.direction,
+	}
+}

@@ -1,0 +1,317 @@
+package behavior
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/rng"
+)
+
+// Restore replaces the world's state with what [World.AppendState] wrote, and
+// drops undrained events. It keeps no reference to data.
+//
+// The world needs the Mode, caps and catalogs of the one that was saved, or the
+// error is [ErrMismatch]. Damaged data matches protocol.ErrMalformed. After an
+// error the world is unchanged.
+func (w *World) Restore(data []byte) error {
+	d, err := w.newDecoder(data, stateMagic, "saved world")
+	if err != nil {
+		return err
+	}
+	mode, projectiles, buffs := Mode(d.Uint8()), int64(d.Uvarint32()), int64(d.Uvarint32())
+	switch o := w.opts; {
+	case d.Err() != nil:
+	case len(d.listed) != len(w.catalogs):
+		return fmt.Errorf("%w: saved with %d catalogs, not %d", ErrMismatch, len(d.listed), len(w.catalogs))
+	case mode != o.Mode || projectiles != int64(o.MaxProjectiles) || buffs != int64(o.MaxBuffsPerActor):
+		return fmt.Errorf("%w: saved with Mode %v, MaxProjectiles %d and MaxBuffsPerActor %d",
+			ErrMismatch, mode, projectiles, buffs)
+	}
+	d.state()
+	if d.End() == nil {
+		// This refuses padded numbers and the like, so that one state has one hash.
+		d.require(bytes.Equal(d.next.AppendState(make([]byte, 0, len(data))), data), "not in canonical form")
+	}
+	if err := d.Err(); err != nil {
+		return fmt.Errorf("behavior: saved world: %w", err)
+	}
+	w.adopt(&d.next.state)
+	return nil
+}
+
+// adopt replaces the state, and works out everything that follows from it.
+func (w *World) adopt(s *state) {
+	w.state = *s
+	w.events = w.events[:0]
+	w.agenda = agenda{}
+	w.horizon, w.replan = w.now, true
+	w.index.invalidate()
+	for _, a := range w.actors {
+		if a.cast.def != nil {
+			w.schedule(&a.cast.timer)
+		}
+		for _, b := range a.buffs {
+			w.schedule(&b.timer)
+		}
+	}
+	for _, p := range w.projectiles {
+		w.schedule(&p.timer)
+	}
+}
+
+// decoder builds a world aside, and checks each rule that the running code
+// relies on. After the first failure its methods return zeros and nils.
+type decoder struct {
+	*protocol.Reader
+	next   *World
+	listed []*Catalog // the header's catalogs
+	view   bool       // everything read becomes mirrored
+}
+
+// The fewest bytes of each record, for checking counts.
+const (
+	minActorSize      = 35
+	minBuffSize       = 11
+	minProjectileSize = 35
+)
+
+func (w *World) newDecoder(data []byte, magic, what string) (*decoder, error) {
+	d := &decoder{Reader: protocol.NewReader(data), next: NewWorld(w.opts), view: magic == viewMagic}
+	d.next.catalogs = w.catalogs
+	for i := range len(magic) {
+		d.require(d.Uint8() == magic[i], "not a "+what)
+	}
+	if v := d.Uvarint32(); d.Err() == nil && v != formatVersion {
+		return nil, fmt.Errorf("%w: %s of format version %d; this library reads %d", ErrMismatch, what, v, formatVersion)
+	}
+	for range d.Count(9) {
+		typ, fingerprint := d.Text(), d.Uint64()
+		if d.Err() != nil {
+			break
+		}
+		c, err := w.catalog(typ)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrMismatch, err)
+		}
+		if c.fingerprint != fingerprint {
+			return nil, fmt.Errorf("%w: catalog %q has other contents", ErrMismatch, typ)
+		}
+		d.listed = append(d.listed, c)
+	}
+	d.next.now = time.Duration(d.Varint64())
+	d.require(d.next.now >= 0 && d.next.now <= maxTime, "the clock is out of range")
+	return d, nil
+}
+
+// require reports whether all is well so far.
+func (d *decoder) require(ok bool, otherwise string) bool {
+	if !ok && d.Err() == nil {
+		d.Fail(errors.New(otherwise))
+	}
+	return d.Err() == nil
+}
+
+func (d *decoder) state() {
+	w := d.next
+	if w.ticking = d.Bool(); w.ticking {
+		w.tickStart = d.time(0, w.now)
+	}
+	w.lastKey = key(d.Uvarint64())
+	d.require(w.lastKey < firstOwnKey+firstOwnKey/2, "the instance number is out of range")
+	w.random = *rng.New(d.Uint64())
+	w.chain = chain{w.now.Truncate(minDelay), d.Varint32(), alarm(d.Bool())}
+	d.require(w.chain.count >= 0 && w.chain.count <= maxChained, "the chain count is out of range")
+	w.projectileAlarm = alarm(d.Bool())
+
+	d.actors(func(a *actor) {
+		a.buffAlarm = alarm(d.Bool())
+		for i := range d.Count(5) {
+			m := amount{d.Text(), d.Float32()}
+			if !d.require(m.value != 0 && within(m.value, math.MaxFloat32) &&
+				(i == 0 || a.amounts[i-1].attribute < m.attribute), "an amount is invalid or out of order") {
+				return
+			}
+			a.amounts = append(a.amounts, m)
+		}
+	})
+	d.projectiles(func(p *projectile) {
+		n, c := d.Count(1), p.def.Collision
+		d.require(n == 0 || c != nil && (c.HitLimit == 0 || n < int(c.HitLimit)), "a projectile has too many hits")
+		for i := 0; i < n && d.Err() == nil; i++ {
+			p.hits = append(p.hits, d.id())
+			d.require(i == 0 || p.hits[i-1] < p.hits[i], "hits are out of order")
+		}
+	})
+}
+
+func (d *decoder) time(lo, hi time.Duration) time.Duration {
+	t := d.next.now + time.Duration(d.Varint64())
+	d.require(lo <= t && t <= hi, "a time is out of range")
+	return t
+}
+
+// deadline reads never, or a time at most span ahead.
+func (d *decoder) deadline(span time.Duration) time.Duration {
+	now := d.next.now
+	if t := d.time(now-1, now+span); t >= now {
+		return t
+	}
+	return never
+}
+
+func (d *decoder) id() ActorID { return ActorID(d.Varint32()) }
+
+func readVec(r *protocol.Reader) geom.Vec3 {
+	return geom.Vec3{X: r.Float32(), Y: r.Float32(), Z: r.Float32()}
+}
+
+func (d *decoder) vec(limit float32) geom.Vec3 {
+	v := readVec(d.Reader)
+	d.require(inRange(v, limit), "a coordinate is out of range")
+	return v
+}
+
+func (d *decoder) heading() geom.Vec3 {
+	v := readVec(d.Reader)
+	d.require(validHeading(v), "a direction is not of length 1")
+	return v
+}
+
+func (d *decoder) catalog() *Catalog {
+	i := d.Uvarint32()
+	if !d.require(uint64(i) <= uint64(len(d.listed)), "a catalog's number is out of range") || i == 0 {
+		return nil
+	}
+	return d.listed[i-1]
+}
+
+// readRunner returns a nil definition after a failure.
+func readRunner[D any](d *decoder, of func(*Catalog) []*D) (*D, timer) {
+	c, i := d.catalog(), d.Uvarint32()
+	t := timer{key: key(d.Uvarint64()), start: d.time(0, d.next.now), nextEntry: d.Varint32()}
+	if d.view {
+		t.key |= mirrored
+	}
+	if t.key.isMirrored() {
+		d.require(d.next.opts.Mode == ClientPresentation, "only a presentation world mirrors")
+	} else {
+		d.require(t.key <= d.next.lastKey, "an instance number has not been given out")
+	}
+	d.require(t.key.instance() > 0, "an instance number is 0")
+	if !d.require(c != nil && uint64(i) < uint64(len(of(c))), "no such behavior, fly object or buff") {
+		return nil, t
+	}
+	return of(c)[i], t
+}
+
+// pending checks that nothing of t is overdue, which would turn the clock back.
+func (d *decoder) pending(t *timer, entries []entryDef) {
+	if d.require(t.nextEntry >= 0 && int(t.nextEntry) <= len(entries), "no such timeline entry") {
+		d.require(t.end >= d.next.now && t.entryDue(entries).at >= d.next.now, "something is overdue")
+	}
+}
+
+func (d *decoder) goal() goal {
+	g := goal{target: d.id(), hasPoint: d.Bool()}
+	if g.hasPoint {
+		g.point = d.vec(MaxCoordinate)
+	}
+	return g
+}
+
+// actors reads the list of actors, and lets rest read what follows each.
+func (d *decoder) actors(rest func(*actor)) {
+	w := d.next
+	for i := range d.Count(minActorSize) {
+		a := &actor{}
+		a.ID, a.catalog, a.Team = d.id(), d.catalog(), d.Varint32()
+		a.Position, a.Forward, a.Radius, a.Dead = readVec(d.Reader), readVec(d.Reader), d.Float32(), d.Bool()
+		if a.catalog != nil {
+			a.Catalog = a.catalog.typ
+		}
+		if !d.require(a.validate() == nil && (i == 0 || w.actors[i-1].ID < a.ID), "an actor is invalid or out of order") {
+			return
+		}
+		w.actors, w.byID[a.ID] = append(w.actors, a), a
+		if d.Bool() {
+			d.cast(a)
+		}
+		n := d.Count(minBuffSize)
+		for d.require(n <= w.opts.MaxBuffsPerActor, "more buffs than MaxBuffsPerActor") && len(a.buffs) < n {
+			d.buff(a)
+		}
+		d.require(!a.Dead || a.cast.def == nil && n == 0, "a dead actor casts or carries a buff")
+		for d.Bool() {
+			c := cooldown{cooldownName{d.Text(), d.Text()}, d.time(w.now+1, w.now+maxSeconds*time.Second)}
+			last := len(a.cooldowns) - 1
+			d.require(last < 0 || a.cooldowns[last].compare(c.cooldownName) < 0, "cooldowns are out of order")
+			a.cooldowns = append(a.cooldowns, c)
+		}
+		rest(a)
+	}
+}
+
+func (d *decoder) cast(a *actor) {
+	def, t := readRunner(d, func(c *Catalog) []*behaviorDef { return c.behaviors.list })
+	if def == nil {
+		return
+	}
+	d.require(def.catalog == a.catalog || t.key.isMirrored(), "a cast is of another catalog")
+	aim, direction, g := d.heading(), d.vec(2*MaxCoordinate), d.goal()
+	a.seat(cast{timer: t, def: def, aim: aim, input: Input{
+		Direction: direction, Target: g.target, Point: g.point, HasPoint: g.hasPoint,
+	}})
+	d.pending(&a.cast.timer, def.timed)
+}
+
+func (d *decoder) buff(a *actor) {
+	def, t := readRunner(d, func(c *Catalog) []*buffDef { return c.buffs.list })
+	if def == nil {
+		return
+	}
+	b := d.next.newBuff(a, def, t.key, t.start, d.id())
+	ticking := b.nextTick != never
+	b.nextEntry, b.team, b.stacks, b.ticks = t.nextEntry, d.Varint32(), d.Varint32(), d.Varint32()
+	b.end, b.nextTick = d.deadline(def.Duration), d.deadline(def.TickInterval)
+	if d.view {
+		b.nextTick = never
+	}
+	spent := def.RepeatCount > 0 && b.ticks == def.RepeatCount
+	d.require(b.stacks >= 1 && b.stacks <= def.stackLimit(), "a buff's stacks are out of range")
+	d.require(b.ticks >= 0 && b.ticks <= def.RepeatCount && ticking == (b.nextTick != never), "a buff's ticks are invalid")
+	d.require(b.end != never || def.Permanent, "a buff has no end")
+	d.require(!spent || t.key.isMirrored() || b.end == d.next.now && b.nextTick > b.end, "a buff outlives its ticks")
+	d.require(len(a.buffs) == 0 || a.buffs[len(a.buffs)-1].key < b.key, "buffs are out of order")
+	d.pending(&b.timer, def.timed)
+	a.buffs = append(a.buffs, b)
+}
+
+// projectiles reads the list of projectiles, and lets rest read what follows each.
+func (d *decoder) projectiles(rest func(*projectile)) {
+	w := d.next
+	w.liveProjectiles = d.Count(minProjectileSize)
+	if !d.require(w.liveProjectiles <= w.opts.MaxProjectiles, "more projectiles than MaxProjectiles") {
+		return
+	}
+	w.projectiles = slices.Grow(w.projectiles, w.liveProjectiles)
+	for i := range w.liveProjectiles {
+		def, t := readRunner(d, func(c *Catalog) []*flyDef { return c.flyObjects.list })
+		if def == nil {
+			return
+		}
+		p := w.newProjectile(def, t.key, t.start, d.id())
+		p.nextEntry, p.team, p.goal, p.homing = t.nextEntry, d.Varint32(), d.goal(), d.Bool()
+		p.setLeg(d.time(p.start, w.now), d.vec(maxFlight), d.heading())
+		d.require(!p.homing || def.Movement.Kind == MoveHoming, "a projectile homes that cannot")
+		d.require(i == 0 || w.projectiles[i-1].key < p.key, "projectiles are out of order")
+		d.pending(&p.timer, def.timed)
+		w.projectiles = append(w.projectiles, p)
+		rest(p)
+	}
+}

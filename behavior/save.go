@@ -1,0 +1,172 @@
+package behavior
+
+import (
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	stateMagic    = "MGBW"
+	viewMagic     = "MGBV"
+	formatVersion = 1
+)
+
+// AppendState appends everything that decides the world's future to dst, and
+// allocates nothing if dst has room. Worlds in the same state give the same
+// bytes on every machine, so the result can be hashed. Undrained events are not
+// state. It may be called while a tick is open.
+func (w *World) AppendState(dst []byte) []byte {
+	e := encoder{Writer: *protocol.NewWriter(dst), world: w}
+	e.header(stateMagic)
+	e.Uint8(uint8(w.opts.Mode))
+	e.Count(w.opts.MaxProjectiles)
+	e.Count(w.opts.MaxBuffsPerActor)
+
+	e.Bool(w.ticking)
+	if w.ticking {
+		e.time(w.tickStart)
+	}
+	e.Uvarint64(uint64(w.lastKey))
+	e.Uint64(w.random.State())
+	chain := w.chain.at(w.now)
+	e.Varint32(chain.count)
+	e.Bool(bool(chain.alarm))
+	e.Bool(bool(w.projectileAlarm))
+
+	e.Count(len(w.actors))
+	for _, a := range w.actors {
+		e.actor(a)
+		e.Bool(bool(a.buffAlarm))
+		e.Count(len(a.amounts))
+		for _, m := range a.amounts {
+			e.Text(m.attribute)
+			e.Float32(m.value)
+		}
+	}
+	e.Count(w.liveProjectiles)
+	for _, p := range w.projectiles {
+		if p.removed {
+			continue
+		}
+		e.projectile(p)
+		e.Count(len(p.hits))
+		for _, id := range p.hits {
+			e.id(id)
+		}
+	}
+	return e.Bytes()
+}
+
+// encoder writes the parts that saved state and views share. The decoder in
+// restore.go reads them in the same order.
+type encoder struct {
+	protocol.Writer
+	world *World
+}
+
+func (e *encoder) header(magic string) {
+	for i := range len(magic) {
+		e.Uint8(magic[i])
+	}
+	e.Uvarint32(formatVersion)
+	e.Count(len(e.world.catalogs))
+	for _, c := range e.world.catalogs {
+		e.Text(c.typ)
+		e.Uint64(c.fingerprint)
+	}
+	e.Varint64(int64(e.world.now))
+}
+
+// time writes t relative to now, which is short.
+func (e *encoder) time(t time.Duration) { e.Varint64(int64(t - e.world.now)) }
+
+func (e *encoder) id(id ActorID) { e.Varint32(int32(id)) }
+
+func writeVec(w *protocol.Writer, v geom.Vec3) {
+	w.Float32(v.X)
+	w.Float32(v.Y)
+	w.Float32(v.Z)
+}
+
+func (e *encoder) vec(v geom.Vec3) { writeVec(&e.Writer, v) }
+
+// catalog writes c's place in the header, from 1, or 0 for none.
+func (e *encoder) catalog(c *Catalog) { e.Count(slices.Index(e.world.catalogs, c) + 1) }
+
+func (e *encoder) runner(h home, t *timer) {
+	e.catalog(h.catalog)
+	e.Uvarint32(h.index)
+	e.Uvarint64(uint64(t.key))
+	e.time(t.start)
+	e.Varint32(t.nextEntry)
+}
+
+func (e *encoder) goal(g goal) {
+	e.id(g.target)
+	e.Bool(g.hasPoint)
+	if g.hasPoint {
+		e.vec(g.point)
+	}
+}
+
+func (e *encoder) actor(a *actor) {
+	e.id(a.ID)
+	e.catalog(a.catalog)
+	e.Varint32(a.Team)
+	e.vec(a.Position)
+	e.vec(a.Forward)
+	e.Float32(a.Radius)
+	e.Bool(a.Dead)
+
+	c := &a.cast
+	e.Bool(c.def != nil)
+	if c.def != nil {
+		e.runner(c.def.home, &c.timer)
+		e.vec(c.aim)
+		e.vec(c.input.Direction)
+		e.goal(goal{c.input.Target, c.input.Point, c.input.HasPoint})
+	}
+
+	e.Count(len(a.buffs))
+	for _, b := range a.buffs {
+		e.runner(b.def.home, &b.timer)
+		e.id(b.source)
+		e.Varint32(b.team)
+		e.Varint32(b.stacks)
+		e.Varint32(b.ticks)
+		e.deadline(b.end)
+		e.deadline(b.nextTick)
+	}
+
+	for i := range a.cooldowns {
+		if c := &a.cooldowns[i]; c.end > e.world.now {
+			e.Bool(true)
+			e.Text(c.catalog)
+			e.Text(c.id)
+			e.time(c.end)
+		}
+	}
+	e.Bool(false)
+}
+
+// deadline writes a time that is not past, or never.
+func (e *encoder) deadline(t time.Duration) {
+	if t == never {
+		t = e.world.now - 1
+	}
+	e.time(t)
+}
+
+func (e *encoder) projectile(p *projectile) {
+	e.runner(p.def.home, &p.timer)
+	e.id(p.source)
+	e.Varint32(p.team)
+	e.goal(p.goal)
+	e.Bool(p.homing)
+	e.time(p.since)
+	e.vec(p.from)
+	e.vec(p.direction)
+}

@@ -1,0 +1,108 @@
+package behavior
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+type choice struct {
+	actor    *actor
+	distance float64 // squared
+}
+
+// Select appends to dst the actors that area would choose for the caster if it
+// stood at origin and pointed along aim, nearest first and then by id. The area
+// is any but a Locked one, perhaps that of a [LogicEffectSpec].
+func (w *World) Select(dst []ActorID, caster ActorID, area Area, origin, aim geom.Vec3) ([]ActorID, error) {
+	if !area.selectable() || !inRange(origin, MaxCoordinate) || !inRange(aim, 2*MaxCoordinate) {
+		return dst, fmt.Errorf("%w: cannot select by %v and %v at %v along %v; check the sizes too",
+			ErrInvalid, area.Shape, area.Target, origin, aim)
+	}
+	a, err := w.actor(caster)
+	if err != nil {
+		return dst, err
+	}
+	w.choose(&scene{label: label{source: caster}, team: a.Team, aim: heading(aim, a.Forward)}, &area, origin)
+	for _, c := range w.chosen {
+		dst = append(dst, c.actor.ID)
+	}
+	w.chosen = w.chosen[:0]
+	return dst, nil
+}
+
+func (r *Area) selectable() bool {
+	return r.Shape < ShapeLocked && r.Target <= TargetAll && r.HitTest <= HitBody && r.MaxTargets >= 0 &&
+		validSize(r.Radius) && validSize(r.MinRadius) && validSize(r.Width) && r.Angle >= 0 && r.Angle <= 360
+}
+
+// choose pushes the targets of area onto w.chosen, in order.
+func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
+	self := cmp.Or(s.source, s.owner)
+	if area.Shape == ShapeLocked {
+		id := s.subject
+		switch area.Target {
+		case TargetOwner:
+			id = s.owner
+		case TargetSource:
+			id = s.source
+		}
+		if a := w.byID[id]; a != nil && area.Target.admits(a, self, s.team) && !a.hasAnyTag(area.ExcludeTags) {
+			w.chosen = append(w.chosen, choice{actor: a})
+		}
+		return
+	}
+
+	far, reach := origin, area.Radius
+	if area.Shape == ShapeLine {
+		far, reach = origin.Add(s.aim.Scale(area.Radius)), area.Width
+	}
+	base := len(w.chosen)
+	for _, a := range w.index.near(w.actors, origin, far, reach) {
+		if area.Target.admits(a, self, s.team) && area.covers(origin, s.aim, a) && !a.hasAnyTag(area.ExcludeTags) {
+			dx, dz := float64(a.Position.X)-float64(origin.X), float64(a.Position.Z)-float64(origin.Z)
+			w.chosen = append(w.chosen, choice{a, float64(dx*dx) + float64(dz*dz)})
+		}
+	}
+	// Ids differ, so the order is total and any sort gives the same result.
+	slices.SortFunc(w.chosen[base:], func(a, b choice) int {
+		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.actor.ID, b.actor.ID))
+	})
+	if limit := int(area.MaxTargets); limit > 0 && len(w.chosen)-base > limit {
+		w.chosen = w.chosen[:base+limit]
+	}
+}
+
+func (f Filter) admits(a *actor, self ActorID, team int32) bool {
+	switch {
+	case a.Dead:
+		return false
+	case f == TargetEnemy:
+		return a.Team != team
+	case f == TargetAlly:
+		return a.Team == team && a.ID != self
+	case f == TargetAllyOrSelf:
+		return a.Team == team
+	}
+	return true
+}
+
+func (r *Area) covers(origin, aim geom.Vec3, a *actor) bool {
+	body := a.Radius
+	if r.HitTest == HitCenter {
+		body = 0
+	}
+	switch {
+	case r.Shape == ShapeSphere:
+		return geom.InCircle(origin, r.Radius+body, a.Position)
+	case r.Shape == ShapeRing:
+		return geom.InRing(origin, r.MinRadius, r.Radius+body, a.Position)
+	case r.Shape == ShapeLine:
+		return geom.NearSegment(origin, aim, r.Radius, r.Width+body, a.Position)
+	case r.HitTest == HitBody:
+		return geom.SectorTouches(origin, aim, r.Radius, r.Angle, a.Position, body)
+	}
+	return geom.InSector(origin, aim, r.Radius, r.Angle, a.Position)
+}

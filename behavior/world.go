@@ -1,0 +1,177 @@
+package behavior
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/rng"
+)
+
+// Mode says which half of a catalog a [World] runs.
+type Mode uint8
+
+// The modes.
+const (
+	// ServerLogic runs logic effects, and emits no TimelineAnimation or
+	// TimelineEffect.
+	ServerLogic Mode = 0
+	// ClientPresentation emits those two, and runs no logic effects. Its
+	// projectiles still fly, hit and vanish, and its buffs tick and expire.
+	ClientPresentation Mode = 1
+	// Standalone does both.
+	Standalone Mode = 2
+)
+
+// String returns the constant's name.
+func (m Mode) String() string { return enumName("ServerLogic ClientPresentation Standalone", m) }
+
+// Options configures a [World]. The zero value is a server's world.
+type Options struct {
+	Mode Mode
+	// Seed starts the stream that decides chances and critical hits.
+	Seed uint64
+	// SkipMoveEvents leaves out ProjectileMoved, which a server seldom needs.
+	SkipMoveEvents bool
+	// MaxProjectiles caps the live projectiles. 0 or less means 65,536.
+	MaxProjectiles int
+	// MaxBuffsPerActor caps the buffs on one actor. 0 or less means 64.
+	MaxBuffsPerActor int
+	// PlainScan tests every actor for every query instead of using the spatial
+	// index. The events are the same; it is there to measure and check the index.
+	PlainScan bool
+
+	_ struct{}
+}
+
+const (
+	defaultMaxProjectiles = 1 << 16
+	defaultMaxBuffs       = 64
+	maxCap                = 1<<31 - 1 // so that saved options fit every platform's int
+)
+
+// World runs the behaviors, projectiles and buffs of a set of actors. It has no
+// clock or goroutine of its own, and the same calls always give the same events
+// and state. Make one with [NewWorld]. It is not safe for concurrent use.
+type World struct {
+	opts     Options
+	catalogs []*Catalog // by type
+	state
+
+	events []Event
+
+	// What follows can be worked out from the state.
+	agenda   agenda
+	horizon  time.Duration // the end of the tick under way, else now
+	replan   bool          // actors have changed since contacts were solved
+	settling bool          // inside a call other than a tick; see begin
+	request  bool          // a request has been emitted
+	depth    int           // of buff triggers inside each other
+	index    index
+
+	chosen          []choice // a stack, since effects nest
+	freeProjectiles pool[projectile]
+	freeBuffs       pool[buff]
+}
+
+// state is what AppendState saves.
+type state struct {
+	now       time.Duration
+	tickStart time.Duration // of the tick under way
+	ticking   bool          // also while TickUntilRequest has paused
+	lastKey   key
+	random    rng.SplitMix64
+	chain     chain
+
+	actors []*actor // by id
+	byID   map[ActorID]*actor
+
+	projectiles     []*projectile // by key, with removed ones until the next sweep
+	liveProjectiles int
+	projectileAlarm alarm
+}
+
+// NewWorld returns an empty world at time 0. It panics on an unknown Mode.
+func NewWorld(opts Options) *World {
+	if opts.Mode > Standalone {
+		panic("behavior: unknown Mode " + opts.Mode.String())
+	}
+	opts.MaxProjectiles = capOr(opts.MaxProjectiles, defaultMaxProjectiles)
+	opts.MaxBuffsPerActor = capOr(opts.MaxBuffsPerActor, defaultMaxBuffs)
+	w := &World{opts: opts}
+	w.random = *rng.New(opts.Seed)
+	w.byID = map[ActorID]*actor{}
+	w.index.scanUpTo = smallWorld
+	if opts.PlainScan {
+		w.index.scanUpTo = maxCap
+	}
+	return w
+}
+
+func capOr(n, def int) int { return min(cmp.Or(max(n, 0), def), maxCap) }
+
+// Now returns the world's clock: the sum of its ticks so far.
+func (w *World) Now() time.Duration { return w.now }
+
+// RegisterCatalog makes c available under its type. Registering the same
+// catalog again does nothing, and another of that type is [ErrExists].
+func (w *World) RegisterCatalog(c *Catalog) error {
+	if c == nil || c.typ == "" {
+		return fmt.Errorf("%w: the catalog was not loaded", ErrInvalid)
+	}
+	i, found := w.findCatalog(c.typ)
+	switch {
+	case !found:
+		w.catalogs = slices.Insert(w.catalogs, i, c)
+	case w.catalogs[i] != c:
+		return fmt.Errorf("%w: catalog %q", ErrExists, c.typ)
+	}
+	return nil
+}
+
+func (w *World) findCatalog(typ string) (int, bool) {
+	return slices.BinarySearchFunc(w.catalogs, typ, func(c *Catalog, typ string) int { return cmp.Compare(c.typ, typ) })
+}
+
+func (w *World) catalog(typ string) (*Catalog, error) {
+	i, found := w.findCatalog(typ)
+	if !found {
+		return nil, fmt.Errorf("%w %.64q", ErrUnknownCatalog, typ)
+	}
+	return w.catalogs[i], nil
+}
+
+func (t table[D]) find(kind, id string) (*D, error) {
+	d := t.byID[id]
+	if d == nil {
+		return nil, fmt.Errorf("%w: no %s %.64q", ErrUnknownID, kind, id)
+	}
+	return d, nil
+}
+
+// pool recycles objects, so that a warm world allocates nothing. It makes them
+// in blocks, which keeps neighbours in a list close in memory.
+type pool[T any] struct {
+	free  []*T
+	block []T
+	made  int
+}
+
+// get returns an object that may hold what its last user left.
+func (p *pool[T]) get() *T {
+	if n := len(p.free); n > 0 {
+		v := p.free[n-1]
+		p.free = p.free[:n-1]
+		return v
+	}
+	if len(p.block) == 0 {
+		p.block = make([]T, min(max(p.made, 4), 256))
+		p.made += len(p.block)
+	}
+	v := &p.block[0]
+	p.block = p.block[1:]
+	return v
+}
+
+func (p *pool[T]) put(v *T) { p.free = append(p.free, v) }
