@@ -45,6 +45,16 @@ func controlDecoder(opcode uint16) func([]byte) (Control, error) {
 		return decodeAs[RoomEnd]
 	case OpError:
 		return decodeAs[Error]
+	case OpCommand:
+		return decodeAs[Command]
+	case OpAnswer:
+		return decodeAs[Answer]
+	case OpView:
+		return decodeAs[View]
+	case OpRoster:
+		return decodeAs[Roster]
+	case OpResult:
+		return decodeAs[Result]
 	}
 	return nil
 }
@@ -78,6 +88,16 @@ func describe(m Control) string {
 		return fmt.Sprintf("RoomEnd winner=%d result=%s", m.Winner, hexPrefix(m.Result))
 	case Error:
 		return fmt.Sprintf("Error code=%d message=%.200q", m.Code, m.Message)
+	case Command:
+		return fmt.Sprintf("Command seq=%d call=%t 0x%04x %s", m.Seq, m.Call, m.GameOpcode, hexPrefix(m.Payload))
+	case Answer:
+		return fmt.Sprintf("Answer seq=%d refused=%t code=%d text=%.200q", m.Seq, m.Refused, m.Code, m.Text)
+	case View:
+		return fmt.Sprintf("View tick=%d time=%v seq=%d state=%s", m.Tick, m.Time, m.Seq, hexPrefix(m.State))
+	case Roster:
+		return "Roster players=" + describePlayers(m.Players)
+	case Result:
+		return fmt.Sprintf("Result reason=%d standings=%d data=%s", m.Reason, len(m.Standings), hexPrefix(m.Data))
 	}
 	return fmt.Sprintf("control 0x%04x", m.Opcode())
 }

@@ -82,9 +82,13 @@ func (m MatchFound) Append(dst []byte) []byte {
 	dst = append(appendLength(dst, len(m.RoomID)), m.RoomID...)
 	dst = appendVarint32(dst, m.Version)
 	dst = appendVarint32(dst, int32(m.Self))
-	dst = appendLength(dst, len(m.Players))
-	for i := range m.Players {
-		p := &m.Players[i]
+	return appendPlayers(dst, m.Players)
+}
+
+func appendPlayers(dst []byte, players []Player) []byte {
+	dst = appendLength(dst, len(players))
+	for i := range players {
+		p := &players[i]
 		dst = appendVarint32(dst, int32(p.ID))
 		dst = append(appendLength(dst, len(p.Name)), p.Name...)
 		dst = appendBool(dst, p.IsAI)
@@ -94,27 +98,34 @@ func (m MatchFound) Append(dst []byte) []byte {
 
 // Decode reads m from data. Players is a new slice, or nil when there are none.
 func (m *MatchFound) Decode(data []byte) error {
-	// One copy of the input backs every string, instead of an allocation for each.
-	all := string(data)
-	r := NewReader(data)
-	text := func() string {
-		n := len(r.Blob())
-		return all[r.off-n : r.off]
-	}
-	m.RoomID = text()
+	r, all := NewReader(data), string(data)
+	m.RoomID = r.textIn(all)
 	m.Version = r.Varint32()
 	m.Self = PlayerID(r.Varint32())
-	m.Players = nil
-	if n := r.Count(minPlayerSize); n > 0 {
-		m.Players = make([]Player, n)
+	m.Players = r.players(all)
+	return r.Err()
+}
+
+func (r *Reader) players(all string) []Player {
+	n := r.Count(minPlayerSize)
+	if n == 0 {
+		return nil
 	}
-	for i := range m.Players {
-		p := &m.Players[i]
+	players := make([]Player, n)
+	for i := range players {
+		p := &players[i]
 		p.ID = PlayerID(r.Varint32())
-		p.Name = text()
+		p.Name = r.textIn(all)
 		p.IsAI = r.Bool()
 	}
-	return r.Err()
+	return players
+}
+
+// textIn is Text for a reader whose whole input has been copied to all. That
+// one copy backs every string, instead of an allocation for each.
+func (r *Reader) textIn(all string) string {
+	n := len(r.Blob())
+	return all[r.off-n : r.off]
 }
 
 // GameInput wraps a game's own message. It means the same as a frame on

@@ -1,0 +1,243 @@
+package framework
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/rng"
+)
+
+// Member is a seat and its latest change of presence.
+type Member struct {
+	_ struct{}
+	Seat
+	Presence Presence
+}
+
+// Context is all that a game may use during a step, and all that it may do.
+// What it does takes effect only if the step is accepted. It must not be kept,
+// or used from another goroutine. Passing a limit of docs/match.md panics,
+// which aborts the match.
+type Context struct {
+	now          time.Duration
+	rand, secret rng.Source
+	logger       *slog.Logger
+	storage      func(key string) ([]byte, error)
+
+	members []Member
+	seatOf  map[PlayerID]int
+	result  *Result
+
+	timers     []Timer // in firing order
+	oldTimers  []Timer // as they were at the last mark, once they have changed
+	timersKept bool
+
+	outputs []Output
+	loads   []Load
+	saves   []Save
+	views   bool
+	arena   []byte // backs the payloads of this step
+	bytes   int    // counts against maxStepBytes
+}
+
+// ContextConfig describes a hand-made [Context]. The zero value is an empty
+// match at time 0.
+type ContextConfig struct {
+	_            struct{}
+	Now          time.Duration
+	Players      []Member
+	Timers       []Timer    // those due at the same time fire in this order
+	Result       *Result    // set for a step that takes InputEnd
+	Rand, Secret rng.Source // nil gives the stream of a zero seed or secret
+	Load         func(key string) ([]byte, error)
+	Logger       *slog.Logger
+}
+
+// NewContext returns a context outside any match, to unit-test one step from a
+// hand-made state, or to predict on a client. [Context.Effects] tells what the
+// step did.
+func NewContext(cfg ContextConfig) *Context {
+	c := &Context{
+		now: cfg.Now, rand: cfg.Rand, secret: cfg.Secret, storage: cfg.Load, result: cfg.Result,
+		logger: Env{Logger: cfg.Logger}.orDefaults().Logger,
+		seatOf: make(map[PlayerID]int, len(cfg.Players)),
+	}
+	if c.rand == nil {
+		c.rand = rng.New(0)
+	}
+	if c.secret == nil {
+		c.secret = &secretStream{}
+	}
+	for _, p := range cfg.Players {
+		c.seat(p)
+	}
+	for _, t := range cfg.Timers {
+		c.insertTimer(t)
+	}
+	return c
+}
+
+func (c *Context) seat(p Member) {
+	c.seatOf[p.ID] = len(c.members)
+	c.members = append(c.members, p)
+}
+
+// Now returns the match time, which starts at 0.
+func (c *Context) Now() time.Duration { return c.now }
+
+// Rand returns the public stream: SplitMix64 from Config.Seed. Anyone who sees
+// enough of its draws can predict the rest.
+func (c *Context) Rand() rng.Source { return c.rand }
+
+// Secret returns the stream for what players must not predict, such as a deal.
+func (c *Context) Secret() rng.Source { return c.secret }
+
+// Logger returns the match's logger. Log lines are no part of a recording.
+func (c *Context) Logger() *slog.Logger { return c.logger }
+
+// Players returns a new slice of the seats in the order in which they were
+// taken, those who left included.
+func (c *Context) Players() []Member { return slices.Clone(c.members) }
+
+// Send sends a copy of m to one player, or with 0 to the spectators. A message
+// for someone who has no seat, or has left, goes nowhere.
+func (c *Context) Send(to PlayerID, m Message) {
+	if i, ok := c.seatOf[to]; to == 0 || ok && c.members[i].Presence != Left {
+		c.emitEvent(to, m.Opcode, c.keep(m.Payload))
+	}
+}
+
+// Broadcast sends a copy of m to every player and to the spectators.
+func (c *Context) Broadcast(m Message) {
+	payload := c.keep(m.Payload)
+	for id := range c.audience {
+		c.emitEvent(id, m.Opcode, payload)
+	}
+}
+
+// SendViews has everyone sent a view at the end of this step.
+func (c *Context) SendViews() { c.views = true }
+
+// End ends the match with a copy of r, once this step is accepted. A later call
+// replaces it, also during InputEnd; but an aborted match stays aborted.
+func (c *Context) End(r Result) {
+	standings := make([]Standing, len(c.members))
+	for i, p := range c.members {
+		standings[i].Player = p.ID
+	}
+	size := len(r.Data)
+	for _, s := range r.Standings {
+		i, ok := c.seatOf[s.Player]
+		if !ok {
+			panic(fmt.Errorf("%w: the result names player %d, who has no seat", ErrInvalid, s.Player))
+		}
+		standings[i] = s
+		size += len(s.Role)
+	}
+	c.spend(size)
+	if c.result != nil && c.result.Reason == EndAborted {
+		r.Reason = EndAborted
+	}
+	c.result = &Result{Reason: r.Reason, Standings: standings, Data: slices.Clone(r.Data)}
+}
+
+// Result returns the result, once [Context.End] has been called or the match
+// has been aborted.
+func (c *Context) Result() (Result, bool) {
+	if c.result == nil {
+		return Result{}, false
+	}
+	return c.result.clone(), true
+}
+
+// Effects is what has been done through a [Context]. Its slices belong to the
+// context.
+type Effects struct {
+	_      struct{}
+	Events []Output // one for each recipient
+	Saves  []Save
+	Timers []Timer // all that are set, in firing order
+	Views  bool    // whether SendViews was called
+}
+
+// Effects returns what has been done through c, in this step for a match's
+// context, and since [NewContext] for a hand-made one.
+func (c *Context) Effects() Effects {
+	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.views}
+}
+
+// audience yields those who are sent things: the seats in order, then the
+// spectators.
+func (c *Context) audience(yield func(PlayerID) bool) {
+	for i := range c.members {
+		if p := &c.members[i]; p.Presence != Left && !yield(p.ID) {
+			return
+		}
+	}
+	yield(0)
+}
+
+func (c *Context) emitEvent(to PlayerID, opcode uint16, payload []byte) {
+	c.spend(len(payload))
+	c.emit(to, DeliveryEvent).Message = Message{Opcode: opcode, Payload: payload}
+}
+
+// emit adds an output for the caller to fill in.
+func (c *Context) emit(to PlayerID, kind DeliveryKind) *Output {
+	c.outputs = append(c.outputs, Output{})
+	o := &c.outputs[len(c.outputs)-1]
+	o.To, o.Kind = to, kind
+	return o
+}
+
+// keep copies b to memory that lasts until the next step.
+func (c *Context) keep(b []byte) []byte {
+	start := len(c.arena)
+	c.arena = append(c.arena, b...)
+	return slices.Clip(c.arena[start:])
+}
+
+// spend accounts for one more effect of n bytes.
+func (c *Context) spend(n int) {
+	if len(c.outputs)+len(c.loads)+len(c.saves) >= maxStepEffects {
+		panic(errLimit("outputs, loads and saves in one step", maxStepEffects))
+	}
+	if n > maxStepBytes-c.bytes {
+		panic(errLimit("bytes sent, loaded and saved in one step", maxStepBytes))
+	}
+	c.bytes += n
+}
+
+func checkKey(key string) {
+	if len(key) > maxKeyBytes {
+		panic(errLimit("bytes in a key", maxKeyBytes))
+	}
+}
+
+// mark is a point in a step that the context can go back to.
+type mark struct {
+	outputs, saves int
+	views          bool
+	result         *Result
+}
+
+func (c *Context) beginStep() {
+	c.outputs, c.loads, c.saves, c.arena = c.outputs[:0], c.loads[:0], c.saves[:0], c.arena[:0]
+	c.views, c.bytes = false, 0
+}
+
+func (c *Context) mark() mark {
+	c.timersKept = false
+	return mark{outputs: len(c.outputs), saves: len(c.saves), views: c.views, result: c.result}
+}
+
+// takeBack undoes all since the last mark, but for loads: a replay must feed
+// the refused step what it read.
+func (c *Context) takeBack(to mark) {
+	c.outputs, c.saves, c.views, c.result = c.outputs[:to.outputs], c.saves[:to.saves], to.views, to.result
+	if c.timersKept {
+		c.timers, c.oldTimers = c.oldTimers, c.timers
+	}
+}

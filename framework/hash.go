@@ -1,0 +1,53 @@
+package framework
+
+import (
+	"hash/crc32"
+
+	"github.com/minigame/minigame/protocol"
+)
+
+// EngineVersion numbers the rules by which a [Match] orders, takes back and
+// hashes its steps. Recordings keep it.
+const EngineVersion = 1
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// hash64 joins two CRC-32s with unrelated polynomials. CPUs compute both in
+// hardware, and any language has them.
+func hash64(data []byte) uint64 {
+	return uint64(crc32.Checksum(data, castagnoli))<<32 | uint64(crc32.ChecksumIEEE(data))
+}
+
+func (m *Match) hashStep() (err error) {
+	if m.scratch, err = m.appendMoving(m.scratch[:0]); err != nil {
+		return err
+	}
+	m.step.StateHash = hash64(m.scratch)
+	m.scratch = m.appendEffects(m.scratch[:0])
+	m.step.OutputHash = hash64(m.scratch)
+	return nil
+}
+
+// appendEffects lays out what OutputHash covers. It does not use the frames,
+// which may gain fields, and leaves out what the state hash covers already.
+func (m *Match) appendEffects(dst []byte) []byte {
+	w := protocol.NewWriter(dst)
+	w.Bool(m.step.Refusal != nil)
+	if m.step.Refusal != nil {
+		w.Varint32(m.step.Refusal.Code)
+	}
+	w.Count(len(m.ctx.outputs))
+	for i := range m.ctx.outputs {
+		o := &m.ctx.outputs[i]
+		w.Varint32(int32(o.To))
+		w.Uint8(uint8(o.Kind))
+		w.Uint16(o.Opcode)
+		w.Blob(o.Payload)
+	}
+	w.Count(len(m.ctx.saves))
+	for _, s := range m.ctx.saves {
+		w.Text(s.Key)
+		w.Blob(s.Value)
+	}
+	return w.Bytes()
+}

@@ -1,0 +1,219 @@
+package framework
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/rng"
+)
+
+// ErrUnfinished is matched when [Play] stops a match that has not ended in time.
+var ErrUnfinished = errors.New("the bots did not finish the match")
+
+// PlayOptions describes a match between bots. The zero value plays seed 0 with
+// every seat filled.
+type PlayOptions struct {
+	_ struct{}
+	// Seed decides the whole match. Here, and only here, the secret and the bots'
+	// streams derive from it.
+	Seed    uint64
+	Players int // 0 means the game's MaxPlayers
+	Params  map[string]string
+	// NewBot makes the bot of a seat, counted from 0, in place of the game's.
+	NewBot func(seat int, env Env) (Client, error)
+	// MaxTime is the match time after which the match is aborted; 0 means 4 hours.
+	MaxTime time.Duration
+	// OnStep sees each step before the bots do, and an error from it stops the
+	// match. A recorder's Record method fits here.
+	OnStep     func(m *Match, s *Step) error
+	Logger     *slog.Logger
+	SkipHashes bool // as in MatchOptions
+}
+
+const (
+	defaultMaxTime = 4 * time.Hour
+	// defaultBotRate is how often a second bots think in a game without ticks.
+	defaultBotRate = 20
+)
+
+// Play plays a whole match between bots, with no network and no waiting. Every
+// message, either way, passes through the frame codec. Storage starts empty and
+// lasts for the match. The bots have the ids -1, -2 and so on.
+//
+// When the game or a bot fails, or time runs out, it returns the aborted result
+// and the error.
+func Play(game Game, opts PlayOptions) (_ Result, err error) {
+	if opts.NewBot == nil {
+		if game.NewBot == nil {
+			return Result{}, fmt.Errorf("%w: game %q has no bot", ErrInvalid, game.ID)
+		}
+		opts.NewBot = func(_ int, env Env) (Client, error) { return game.NewBot(env) }
+	}
+	players := cmp.Or(opts.Players, game.MaxPlayers)
+	if err := cmp.Or(game.Validate(), game.checkPlayers(players)); err != nil {
+		return Result{}, err
+	}
+	t := &table{onStep: opts.OnStep, storage: map[string][]byte{}}
+	cfg := botConfig(players, opts)
+	load := func(key string) ([]byte, error) { return t.storage[key], nil }
+	if t.match, err = NewMatch(game, cfg, MatchOptions{Load: load, Logger: opts.Logger, SkipHashes: opts.SkipHashes}); err != nil {
+		return Result{}, err
+	}
+	defer func() { err = errors.Join(err, t.close()) }()
+	if err := t.seatBots(cfg, opts); err != nil {
+		return Result{}, err
+	}
+	if err = t.play(cmp.Or(opts.MaxTime, defaultMaxTime)); err != nil && !t.stopped {
+		// Aborting gives a recording its end. It fails only if the match has one.
+		if step, abortErr := t.match.Abort(err.Error()); abortErr == nil {
+			err = errors.Join(err, t.settle(step))
+		}
+	}
+	result, _ := t.match.Result()
+	return result, err
+}
+
+func botConfig(players int, opts PlayOptions) Config {
+	cfg := Config{Params: opts.Params, Seed: opts.Seed, Secret: sha256.Sum256(fmt.Appendf(nil, "secret of seed %d", opts.Seed))}
+	for i := 1; i <= players; i++ {
+		cfg.Seats = append(cfg.Seats, Seat{Player: Player{ID: PlayerID(-i), Name: fmt.Sprintf("bot %d", i), IsAI: true}})
+	}
+	return cfg
+}
+
+// table is a match with a bot in each seat.
+type table struct {
+	match    *Match
+	bots     []*ClientDriver // the bot with the id -1 first
+	onStep   func(*Match, *Step) error
+	stopped  bool // by onStep
+	storage  map[string][]byte
+	down, up []byte // a frame to a bot, and one from it
+	commands []protocol.Command
+}
+
+func (t *table) seatBots(cfg Config, opts PlayOptions) error {
+	env := t.match.game.Env(opts.Logger)
+	players := make([]Player, len(cfg.Seats))
+	for i, s := range cfg.Seats {
+		players[i] = s.Player
+	}
+	for i, p := range players {
+		var bot Client
+		if err := guard(func() (err error) { bot, err = opts.NewBot(i, env); return err }); err != nil {
+			return fmt.Errorf("making %s: %w", p.Name, err)
+		}
+		stream := rng.New(cfg.Seed).Child(p.Name)
+		t.bots = append(t.bots, NewClientDriver(bot, ClientConfig{Self: p.ID, Players: players, Rand: stream, Env: env}))
+	}
+	return nil
+}
+
+func (t *table) play(limit time.Duration) error {
+	m := t.match
+	rate := cmp.Or(m.game.TickRate, defaultBotRate)
+	for frame := int64(0); m.ctx.result == nil; frame++ {
+		before, now := m.Now(), tickTime(frame, rate)
+		if now > limit {
+			return fmt.Errorf("%w within %v", ErrUnfinished, limit)
+		}
+		for step := range m.Advance(now) {
+			if err := t.settle(step); err != nil {
+				return err
+			}
+		}
+		// The first to act changes each frame, so that no seat always wins a race.
+		for i := range t.bots {
+			if err := t.act((int(frame%int64(len(t.bots)))+i)%len(t.bots), now-before); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// act lets one bot think, and applies what it has sent. What it sends in reply
+// to those waits for the next frame, so time passes however much bots talk.
+func (t *table) act(seat int, dt time.Duration) error {
+	bot, id := t.bots[seat], PlayerID(-1-seat)
+	if err := bot.Update(dt); err != nil {
+		return fmt.Errorf("bot %d: %w", id, err)
+	}
+	t.commands = bot.Drain(t.commands[:0])
+	for _, command := range t.commands {
+		t.up = protocol.AppendControl(t.up[:0], command)
+		in, err := throughFrame(t.up, DecodeCommand)
+		if err != nil {
+			return err
+		}
+		in.Player = id
+		if err := t.apply(in); err != nil {
+			return err
+		}
+	}
+	if bot.Done() && t.match.ctx.members[seat].Presence != Left {
+		return t.apply(Input[Message]{Kind: InputPresence, Player: id, Presence: Left})
+	}
+	return nil
+}
+
+func (t *table) apply(in Input[Message]) error {
+	step, err := t.match.Apply(in)
+	switch {
+	case errors.Is(err, ErrOver):
+		return nil
+	case err != nil:
+		return err
+	}
+	return t.settle(step)
+}
+
+// settle does a driver's duties for one step.
+func (t *table) settle(step *Step) error {
+	if t.onStep != nil {
+		if err := t.onStep(t.match, step); err != nil {
+			t.stopped = true
+			return errors.Join(step.Failure, err)
+		}
+	}
+	for _, s := range step.Saves {
+		t.storage[s.Key] = cloneOrNil(s.Value)
+	}
+	for i := range step.Outputs {
+		o := &step.Outputs[i]
+		if o.To == 0 {
+			continue
+		}
+		t.down = o.AppendFrame(t.down[:0])
+		d, err := throughFrame(t.down, DecodeDelivery)
+		if err == nil {
+			err = t.bots[-1-o.To].Deliver(d)
+		}
+		if err != nil {
+			return errors.Join(step.Failure, fmt.Errorf("bot %d: %w", o.To, err))
+		}
+	}
+	return step.Failure
+}
+
+func throughFrame[T any](wire []byte, decode func(protocol.Frame) (T, error)) (T, error) {
+	f, _, err := protocol.DecodeFrame(wire)
+	if err != nil {
+		var zero T
+		return zero, err
+	}
+	return decode(f)
+}
+
+func (t *table) close() error {
+	err := t.match.Close()
+	for _, bot := range t.bots {
+		err = errors.Join(err, bot.Close())
+	}
+	return err
+}

@@ -1,0 +1,152 @@
+package framework
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/minigame/minigame/framework/internal/dump"
+)
+
+// Logic is a game's rules over its own state, command and event types. All that
+// changes during a match belongs in S, and all that is random or timed comes
+// from the [Context].
+type Logic[S, C, E any] interface {
+	// Init returns the first state. Any error aborts the match.
+	Init(ctx *Context, cfg Config) (S, []E, error)
+	// Step takes one input and returns the next state, with the events that tell
+	// of it. It may change state in place, as append does, but not before a
+	// refusal. A [*Refusal] turns the input down; any other error aborts the match.
+	Step(ctx *Context, state S, in Input[C]) (S, []E, error)
+	// AppendState appends the whole state. Equal states must give equal bytes.
+	AppendState(dst []byte, state S) []byte
+	// DecodeState reads what AppendState wrote, and refuses damaged data. cfg is
+	// the config that the match started from.
+	DecodeState(cfg Config, data []byte) (S, error)
+}
+
+// Rules adds to [Logic] what players send and see.
+type Rules[S, C, E any] interface {
+	Logic[S, C, E]
+	// DecodeCommand reads a player's message, which may hold anything. An error
+	// refuses it, with [CodeUndecodable] unless the error is a [*Refusal].
+	DecodeCommand(m Message) (C, error)
+	// EncodeEvent is called for each event and each viewer, with the state after
+	// the step. The payload is copied at once, so its buffer can be used again.
+	EncodeEvent(after S, e E, v Viewer) (m Message, visible bool)
+	// AppendView appends what v may know of the state.
+	AppendView(dst []byte, state S, v Viewer) []byte
+}
+
+// Adapt returns a room that plays by rules. Closing it closes the rules, if they
+// are an io.Closer.
+func Adapt[S, C, E any](rules Rules[S, C, E]) Room { return &adapter[S, C, E]{rules: rules} }
+
+type adapter[S, C, E any] struct {
+	rules     Rules[S, C, E]
+	state     S
+	observers []func(Transition[S, C, E])
+}
+
+func (a *adapter[S, C, E]) Start(ctx *Context, cfg Config) error {
+	state, events, err := a.rules.Init(ctx, cfg)
+	return a.settle(ctx, Input[C]{Kind: InputStart}, state, events, err)
+}
+
+func (a *adapter[S, C, E]) Handle(ctx *Context, raw Input[Message]) error {
+	var command C
+	if raw.Kind == InputCommand {
+		var err error
+		if command, err = a.rules.DecodeCommand(raw.Command); err != nil {
+			if _, ok := errors.AsType[*Refusal](err); ok {
+				return err
+			}
+			return Refuse(CodeUndecodable, "cannot decode command 0x%04x: %v", raw.Command.Opcode, err)
+		}
+	}
+	in := withCommand(raw, command)
+	state, events, err := a.rules.Step(ctx, a.state, in)
+	return a.settle(ctx, in, state, events, err)
+}
+
+func (a *adapter[S, C, E]) settle(ctx *Context, in Input[C], state S, events []E, err error) error {
+	if err == nil {
+		a.state = state
+	} else {
+		events = nil
+	}
+	for i := range events {
+		for id := range ctx.audience {
+			if m, visible := a.rules.EncodeEvent(a.state, events[i], Viewer{Player: id, Now: ctx.now}); visible {
+				ctx.emitEvent(id, m.Opcode, ctx.keep(m.Payload))
+			}
+		}
+	}
+	for _, observe := range a.observers {
+		observe(Transition[S, C, E]{Time: ctx.now, Input: in, State: a.state, Events: events, Err: err})
+	}
+	return err
+}
+
+func (a *adapter[S, C, E]) AppendView(dst []byte, v Viewer) []byte {
+	return a.rules.AppendView(dst, a.state, v)
+}
+
+func (a *adapter[S, C, E]) AppendState(dst []byte) []byte { return a.rules.AppendState(dst, a.state) }
+
+func (a *adapter[S, C, E]) Restore(cfg Config, data []byte) error {
+	state, err := a.rules.DecodeState(cfg, data)
+	if err == nil {
+		a.state = state
+	}
+	return err
+}
+
+func (a *adapter[S, C, E]) Close() error { return closeIfCloser(a.rules) }
+
+func (a *adapter[S, C, E]) typedState() *S { return &a.state }
+
+func (a *adapter[S, C, E]) stateText() string { return dump.Text(a.state) }
+
+// Transition is one call of Init or Step, in the game's own types. State and
+// Events belong to the game: read them during the call, and change nothing.
+type Transition[S, C, E any] struct {
+	_      struct{}
+	Time   time.Duration
+	Input  Input[C]
+	State  S // after the step
+	Events []E
+	Err    error // a refusal or a failure
+}
+
+// Observe returns game with rooms that call observe after each step of the
+// rules, live or in a replay, on the goroutine that drives the match. Making a
+// room fails unless game's come from [Adapt] with these very types.
+func Observe[S, C, E any](game Game, observe func(Transition[S, C, E])) Game {
+	newRoom := game.NewRoom
+	game.NewRoom = func(env Env) (Room, error) {
+		room, err := newRoom(env)
+		if err != nil {
+			return nil, err
+		}
+		a, ok := room.(*adapter[S, C, E])
+		if !ok {
+			err := fmt.Errorf("%w: cannot observe a %T as %v", ErrInvalid, room, reflect.TypeFor[Rules[S, C, E]]())
+			return nil, errors.Join(err, closeIfCloser(room))
+		}
+		a.observers = append(a.observers, observe)
+		return a, nil
+	}
+	return game
+}
+
+// StateOf returns a pointer to the live state of m, for tools and tests, or nil
+// unless its room comes from [Adapt] with the state type S. A change made
+// through the pointer is in no recording.
+func StateOf[S any](m *Match) *S {
+	if a, ok := m.room.(interface{ typedState() *S }); ok {
+		return a.typedState()
+	}
+	return nil
+}

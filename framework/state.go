@@ -1,0 +1,190 @@
+package framework
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/rng"
+)
+
+const (
+	stateMagic    = "MGMS"
+	stateVersion  = 1
+	checksumSize  = 4
+	minMemberSize = 3
+	minTimerSize  = 2
+)
+
+// AppendState appends all of m to dst, for [RestoreMatch]: the config with its
+// secret, the clock, both streams, the seats, the timers and the room. Equal
+// matches give equal bytes. It fails only if the game does.
+func (m *Match) AppendState(dst []byte) ([]byte, error) {
+	w := startFormat(dst, stateMagic, stateVersion)
+	w.Text(m.game.ID)
+	w.Varint32(m.game.Version)
+	w.BlobFunc(m.cfg.append)
+	out := w.Bytes()
+	if err := guard(func() (err error) { out, err = m.appendMoving(out); return err }); err != nil {
+		return dst, fmt.Errorf("saving a match of %q: %w", m.game.ID, err)
+	}
+	return binary.LittleEndian.AppendUint32(out, crc32.Checksum(out[len(dst):], castagnoli)), nil
+}
+
+// appendMoving appends the part of a match that changes. It is also what
+// StateHash covers, so a change here needs a new EngineVersion.
+func (m *Match) appendMoving(dst []byte) ([]byte, error) {
+	c, w := m.ctx, protocol.NewWriter(dst)
+	w.Varint64(m.steps)
+	w.Varint64(int64(c.now))
+	w.Varint64(m.tick)
+	w.Uvarint32(uint32(m.burst))
+	w.Uint64(m.rand.State())
+	w.Uvarint64(m.secret.drawn)
+	w.Count(len(c.members))
+	for i := range c.members {
+		p := &c.members[i]
+		if i >= len(m.cfg.Seats) {
+			writeSeat(w, p.Seat)
+		}
+		w.Uint8(uint8(p.Presence))
+		w.Uvarint32(m.seqs[i].person)
+		w.Uvarint32(m.seqs[i].bot)
+	}
+	w.Count(len(c.timers))
+	for _, t := range c.timers {
+		w.Text(t.Key)
+		w.Varint64(int64(t.Due))
+	}
+	w.Bool(c.result != nil)
+	if c.result != nil {
+		w.BlobFunc(c.result.message().Append)
+	}
+	w.Bool(m.failed)
+	out := w.Bytes()
+	if !m.hasRoomState() {
+		return out, nil
+	}
+	// The room's state is last, so it needs no length.
+	all := m.room.AppendState(out)
+	switch size := len(all) - len(out); {
+	case size < 0:
+		return dst, errors.New("AppendState must append to dst, and return the whole of it")
+	case size > maxStepBytes:
+		return dst, errLimit("bytes of state", maxStepBytes)
+	}
+	return all, nil
+}
+
+// RestoreMatch returns the match that [Match.AppendState] saved, which must be
+// of this game and version. It keeps no part of data. The caller closes it.
+//
+// Damaged data matches protocol.ErrMalformed, another game's [ErrInvalid], and
+// a later library's [ErrNewerFormat]. The room's own error is wrapped.
+func RestoreMatch(game Game, data []byte, opts MatchOptions) (*Match, error) {
+	body := data[:max(len(data)-checksumSize, 0)]
+	r, err := openFormat(body, stateMagic, stateVersion, "saved match")
+	if err != nil {
+		return nil, err
+	}
+	if crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(data[len(body):]) {
+		return nil, fmt.Errorf("saved match: %w: its checksum is wrong", protocol.ErrMalformed)
+	}
+	id, version, config := r.Text(), r.Varint32(), r.Blob()
+	if r.Err() != nil {
+		return nil, fmt.Errorf("saved match: %w", r.Err())
+	}
+	if id != game.ID || version != game.Version {
+		return nil, fmt.Errorf("%w: the saved match is of %.128q version %d, not %q version %d", ErrInvalid, id, version, game.ID, game.Version)
+	}
+	var cfg Config
+	if err := cfg.UnmarshalBinary(config); err != nil {
+		return nil, fmt.Errorf("saved match: %w", err)
+	}
+	m, err := NewMatch(game, cfg, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.restoreMoving(r, body); err != nil {
+		return nil, errors.Join(fmt.Errorf("saved match: %w", err), m.Close())
+	}
+	return m, nil
+}
+
+func (m *Match) restoreMoving(r *protocol.Reader, body []byte) error {
+	c := m.ctx
+	m.steps = r.Varint64()
+	c.now = time.Duration(r.Varint64())
+	m.tick = r.Varint64()
+	m.burst = int(min(r.Uvarint32(), maxTimerBurst+1))
+	m.rand = *rng.New(r.Uint64())
+	m.secret.drawn = r.Uvarint64()
+	m.restoreMembers(r)
+	m.restoreTimers(r)
+	if r.Bool() {
+		var err error
+		if c.result, err = decodeResult(r.Blob()); err != nil {
+			r.Fail(err)
+		}
+	}
+	m.failed = r.Bool()
+	if !m.clockIsSound() || m.failed && c.result == nil {
+		r.Fail(fmt.Errorf("step %d, tick %d and time %v do not fit together", m.steps, m.tick, c.now))
+	}
+	if r.Err() != nil || !m.hasRoomState() {
+		return r.End()
+	}
+	return guard(func() error { return m.room.Restore(m.cfg.forGame(), slices.Clone(body[r.Offset():])) })
+}
+
+// clockIsSound keeps a forged clock from firing ticks without end.
+func (m *Match) clockIsSound() bool {
+	now, rate := m.ctx.now, m.game.TickRate
+	switch {
+	case m.steps < 0 || m.steps > int64(maxTime) || m.tick < 0 || now < 0 || now > maxTime || m.steps == 0 && now != 0:
+		return false
+	case rate == 0:
+		return m.tick == 0
+	}
+	return m.tick/int64(rate) <= int64(now/time.Second) && tickTime(m.tick, rate) <= now && now < tickTime(m.tick+1, rate)
+}
+
+func (m *Match) restoreMembers(r *protocol.Reader) {
+	c := m.ctx
+	n := readCount(r, minMemberSize, maxSeats, "seats")
+	if n < len(c.members) {
+		r.Fail(fmt.Errorf("%d seats, but the match started with %d", n, len(c.members)))
+	}
+	for i := 0; i < n && r.Err() == nil; i++ {
+		if i >= len(m.cfg.Seats) {
+			s := readSeat(r)
+			if _, taken := c.seatOf[s.ID]; taken || s.validate() != nil {
+				r.Fail(fmt.Errorf("a late seat with the id %d", s.ID))
+			}
+			m.seat(s)
+		}
+		p := Presence(r.Uint8())
+		if p < Joined || p > TakenOver {
+			r.Fail(fmt.Errorf("presence %v", p))
+		}
+		c.members[i].Presence = p
+		m.seqs[i] = seatSeqs{person: r.Uvarint32(), bot: r.Uvarint32()}
+	}
+}
+
+func (m *Match) restoreTimers(r *protocol.Reader) {
+	c := m.ctx
+	earliest := c.now
+	for range readCount(r, minTimerSize, maxTimers, "timers") {
+		t := Timer{Key: r.Text(), Due: time.Duration(r.Varint64())}
+		if t.Due < earliest || t.Due > maxTime || c.findTimer(t.Key) >= 0 {
+			r.Fail(fmt.Errorf("timer %.64q is repeated or out of order", t.Key))
+			return
+		}
+		c.timers, earliest = append(c.timers, t), t.Due
+	}
+}

@@ -1,0 +1,208 @@
+package framework
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minigame/minigame/rng"
+)
+
+// Step is one input and all that came of it. It belongs to its [Match], with
+// its slices and payloads, and is valid until that match's next step.
+//
+// The caller's duties, in this order: record it, apply its saves, and send its
+// outputs.
+type Step struct {
+	_     struct{}
+	Index int64 // counts from 0, which is the start
+	Time  time.Duration
+	Input Input[Message]
+
+	// Refusal is set when the game turned the input down. Its draws, timers,
+	// messages and saves have been taken back.
+	Refusal *Refusal
+	// Failure is set when the game returned another error, panicked (see
+	// [PanicError]) or passed a limit. The match is then aborted. The text names
+	// the input, and may hold what players must not see.
+	Failure error
+	// Result is set in the last step of the match.
+	Result *Result
+
+	// Outputs are in sending order. Each viewer gets a roster if there is a new
+	// one, events, an answer, a view and the result; a player who returns or is
+	// taken over gets a view before all of those.
+	Outputs []Output
+	Loads   []Load
+	Saves   []Save
+
+	// StateHash covers the whole match after the step, and OutputHash its outputs
+	// and saves. They find accidents; they do not resist forgery. Both are 0 with
+	// MatchOptions.SkipHashes.
+	StateHash, OutputHash uint64
+}
+
+func (m *Match) run(in *Input[Message]) *Step {
+	c, s := m.ctx, &m.step
+	*s = Step{Index: m.steps, Time: c.now, Input: *in}
+	m.steps++
+	c.beginStep()
+	if err := guard(m.play); err != nil {
+		m.fail(err)
+	}
+	s.Outputs, s.Loads, s.Saves = c.outputs, c.loads, c.saves
+	return s
+}
+
+// play is a whole step. All of it may run the game's code, and so may panic.
+func (m *Match) play() error {
+	c, in := m.ctx, &m.step.Input
+	if m.burst > maxTimerBurst {
+		return errLimit("timers fired with no time passing", maxTimerBurst)
+	}
+	beforeJoin := c.mark()
+	m.prepare(in)
+	refusal, err := m.handle(in)
+	if err != nil {
+		return err
+	}
+	if refusal != nil && in.Presence == Joined {
+		c.outputs = c.outputs[:beforeJoin.outputs]
+		m.unseatLast()
+	}
+	if c.result != nil && in.Kind != InputEnd {
+		if _, err := m.handle(&Input[Message]{Kind: InputEnd}); err != nil {
+			return err
+		}
+	}
+	m.step.Refusal = refusal
+	if in.Kind == InputCommand && (in.Call || refusal != nil) {
+		answer := c.emit(in.Player, DeliveryAnswer)
+		answer.Seq, answer.Refusal = in.Seq, refusal
+	}
+	m.sendDueViews()
+	return m.seal()
+}
+
+// prepare does the match's own part of an input, before the game sees it.
+func (m *Match) prepare(in *Input[Message]) {
+	c := m.ctx
+	switch {
+	case in.Kind == InputEnd:
+		c.End(Result{Reason: EndAborted})
+	case in.Seq != 0:
+		*m.lastSeq(c.seatOf[in.Player]) = in.Seq
+	case in.Presence == Joined:
+		m.seat(in.Seat)
+		roster := make([]Player, len(c.members))
+		for i, p := range c.members {
+			roster[i] = p.Player
+		}
+		for id := range c.audience {
+			c.emit(id, DeliveryRoster).Players = roster
+		}
+	case in.Kind == InputPresence:
+		c.members[c.seatOf[in.Player]].Presence = in.Presence
+		if in.Presence == Returned || in.Presence == TakenOver {
+			m.sendView(in.Player)
+		}
+	}
+}
+
+func (m *Match) unseatLast() {
+	c, last := m.ctx, len(m.seqs)-1
+	delete(c.seatOf, c.members[last].ID)
+	c.members, m.seqs = c.members[:last], m.seqs[:last]
+}
+
+// handle gives the room one input, and takes back what it did if it refuses.
+func (m *Match) handle(in *Input[Message]) (*Refusal, error) {
+	if in.Kind == InputStart {
+		return nil, m.room.Start(m.ctx, m.cfg.forGame())
+	}
+	// The room gets bytes of its own. If its state could alias a socket's buffer,
+	// the live match and the replay would part ways.
+	own := *in
+	own.Command.Payload, own.Signal.Payload = cloneOrNil(in.Command.Payload), cloneOrNil(in.Signal.Payload)
+	own.Seat.Private = cloneOrNil(in.Seat.Private)
+
+	before, rand, drawn := m.ctx.mark(), m.rand, m.secret.drawn
+	err := m.room.Handle(m.ctx, own)
+	if err == nil {
+		return nil, nil
+	}
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		return nil, err
+	}
+	m.ctx.takeBack(before)
+	m.rand, m.secret.drawn = rand, drawn
+	return &Refusal{Code: refusal.Code, Text: clip(refusal.Text)}, nil
+}
+
+func (m *Match) sendDueViews() {
+	c, in := m.ctx, &m.step.Input
+	accepted := m.step.Refusal == nil
+	auto := m.game.Views == ViewsAuto && (in.Kind == InputTick || c.result != nil || m.game.TickRate == 0 && accepted)
+	switch {
+	case auto || c.views || in.Kind == InputStart:
+		for id := range c.audience {
+			m.sendView(id)
+		}
+	case in.Presence == Joined && accepted:
+		m.sendView(in.Player)
+	}
+}
+
+func (m *Match) sendView(id PlayerID) {
+	c := m.ctx
+	start := len(c.arena)
+	c.arena = m.room.AppendView(c.arena, Viewer{Player: id, Now: c.now})
+	if len(c.arena) < start {
+		panic("AppendView must append to dst, and return the whole of it")
+	}
+	c.spend(len(c.arena) - start)
+	m.fillView(&c.emit(id, DeliveryView).Delivery, id, slices.Clip(c.arena[start:]))
+}
+
+// seal tells of the end, if this is it, and hashes the step.
+func (m *Match) seal() error {
+	c := m.ctx
+	if c.result != nil {
+		result := c.result.clone()
+		m.step.Result, c.timers = &result, nil
+		for id := range c.audience {
+			c.emit(id, DeliveryResult).Result = &result
+		}
+	}
+	if m.skipHashes {
+		return nil
+	}
+	return m.hashStep()
+}
+
+// fail aborts the match in place of the step under way.
+func (m *Match) fail(cause error) {
+	c, s := m.ctx, &m.step
+	s.Refusal = nil
+	s.Failure = fmt.Errorf("step %d at %v, %s: %w", s.Index, s.Time, m.game.InputText(s.Input), cause)
+	m.failed = true
+	// How far the game got may depend on the machine, as when a sandbox stops it
+	// for time. None of that may reach the hash.
+	c.outputs, c.saves, c.result = c.outputs[:0], c.saves[:0], &Result{Reason: EndAborted}
+	for _, p := range c.members {
+		c.result.Standings = append(c.result.Standings, Standing{Player: p.ID})
+	}
+	m.rand, m.secret.drawn = rng.SplitMix64{}, 0
+	_ = m.seal() // only the room's state can fail it, and that is now left out
+}
+
+// clip cuts a text for people to the limit, between characters.
+func clip(text string) string {
+	if len(text) <= maxKeyBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxKeyBytes], "")
+}
