@@ -22,10 +22,24 @@ var (
 	wantPattern = regexp.MustCompile("`([^`]+)`")
 )
 
-// TestSamples holds the findings to the samples' want comments, line by line.
-// Package analysistest would also ask for a comment on every exported fact.
 func TestSamples(t *testing.T) {
-	pkgs, err := packages.Load(&packages.Config{Dir: samples, Tests: true, Mode: packages.LoadAllSyntax | packages.NeedModule}, "./...")
+	seen := checkSamples(t, samples)
+	for category := range strings.FieldsSeq("clock random environment io goroutine select global maporder fusion math sort directive") {
+		if !seen[category] {
+			t.Errorf("no finding has the category %s", category)
+		}
+	}
+}
+
+func TestLibraries(t *testing.T) {
+	checkSamples(t, "testdata/libraries")
+}
+
+// checkSamples holds the findings below dir to the want comments there, and
+// returns their categories. Package analysistest would also ask for a comment
+// on every exported fact.
+func checkSamples(t *testing.T, dir string) map[string]bool {
+	pkgs, err := packages.Load(&packages.Config{Dir: dir, Tests: true, Mode: packages.LoadAllSyntax | packages.NeedModule}, "./...")
 	if err != nil || packages.PrintErrors(pkgs) > 0 {
 		t.Fatalf("the samples do not load: %v", err)
 	}
@@ -58,11 +72,7 @@ func TestSamples(t *testing.T) {
 			}
 		})
 	}
-	for category := range strings.FieldsSeq("clock random environment io goroutine select global maporder fusion math sort directive") {
-		if !seen[category] {
-			t.Errorf("no finding has the category %s", category)
-		}
-	}
+	return seen
 }
 
 func lineOf(pkg *packages.Package, pos token.Pos) string {

@@ -74,7 +74,7 @@ func (c *checker) callWrites(call *ast.CallExpr, yield func(write) bool) {
 }
 
 func isOutput(v *types.Var) bool {
-	return isPackageVar(v) && (fullName(v) == "os.Stdout" || fullName(v) == "os.Stderr")
+	return isPackageVar(v) && slices.Contains([]string{"os.Stdout", "os.Stderr", "io.Discard"}, fullName(v))
 }
 
 // isShallow reports whether w passes no pointer beyond base, the start of its

@@ -183,33 +183,24 @@ func (t *tracer) operate(op token.Token, pos token.Pos, x, y ast.Expr) *cell {
 			return nil
 		}
 		product := source{Noun: "product", Where: t.where(pos), Generic: generic, pos: pos}
-		left, _ := t.number(x)
-		right, known := t.number(y)
 		if op == token.QUO {
 			// No CPU fuses a division, but one by a power of two becomes a product,
 			// and inlining can make any variable such a constant.
-			if fraction, _ := math.Frexp(math.Abs(right)); known && fraction != 0.5 {
+			if divisor := t.info.Types[y].Value; divisor != nil && !isPowerOfTwo(divisor) {
 				return nil
 			}
-			product.Noun, left, right = "quotient", 0, 1/right
-		}
-		if left == 2 || right == 2 {
-			// The compiler doubles p as p + p.
-			t.add(join(a, b), sum{Where: t.where(pos)})
+			product.Noun = "quotient"
 		}
 		return leaf(product)
 	}
 	return nil
 }
 
-// number returns the value of e, if it is a constant.
-func (t *tracer) number(e ast.Expr) (float64, bool) {
-	v := t.info.Types[e].Value
-	if v == nil {
-		return 0, false
-	}
+func isPowerOfTwo(v constant.Value) bool {
 	f, _ := constant.Float64Val(constant.ToFloat(v))
-	return f, true
+	// As a float32, a constant that is merely close to a power of two becomes one.
+	fraction, _ := math.Frexp(math.Abs(f))
+	return float32(fraction) == 0.5 || float32(fraction) == 1
 }
 
 // add notes that v is an operand of the sum s.

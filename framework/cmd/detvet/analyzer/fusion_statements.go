@@ -25,7 +25,9 @@ func (t *tracer) placeOf(v *types.Var) place {
 	if p, ok := t.places[v]; ok {
 		return p
 	}
-	return place{path: []string{v.Name() + "@" + strconv.Itoa(int(v.Pos()))}}
+	// Grouping variables by position lets the branches of a long function share most of the state.
+	group, name := "@"+strconv.Itoa(int(v.Pos())/2048), v.Name()+"@"+strconv.Itoa(int(v.Pos()))
+	return place{path: []string{group, name}}
 }
 
 // fieldPath returns the fields that a selector passes, embedded ones included.

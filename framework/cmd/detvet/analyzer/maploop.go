@@ -102,7 +102,7 @@ func (l *mapLoop) countKeyed(m ast.Expr) (count int) {
 				count++
 			}
 		case *ast.CallExpr:
-			if l.builtin(n) == "delete" && sameExpr(n.Args[0], m) && l.isKey(n.Args[1]) {
+			if l.isDelete(n) && sameExpr(n.Args[0], m) && l.isKey(n.Args[1]) {
 				count++
 			}
 		}
@@ -226,7 +226,7 @@ func (l *mapLoop) isReadByCall(target ast.Expr) (read bool) {
 }
 
 func (l *mapLoop) acceptsCall(call *ast.CallExpr) bool {
-	if l.builtin(call) == "delete" {
+	if l.isDelete(call) {
 		way := "delete"
 		if l.isKey(call.Args[1]) {
 			way = wayKey
@@ -239,6 +239,11 @@ func (l *mapLoop) acceptsCall(call *ast.CallExpr) bool {
 		}
 	}
 	return true
+}
+
+// isDelete leaves out delete(f()), where one call gives both arguments.
+func (l *mapLoop) isDelete(call *ast.CallExpr) bool {
+	return l.builtin(call) == "delete" && len(call.Args) == 2
 }
 
 func (l *mapLoop) note(target ast.Expr, way string, uses int) bool {

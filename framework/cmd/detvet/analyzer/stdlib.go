@@ -25,9 +25,13 @@ var (
 	parseListings  = []listing{{ruleIO, "ParseFiles ParseGlob *.ParseFiles *.ParseGlob"}}
 )
 
-// The protobuf runtime is listed as a whole. Every generated message calls into
-// it, and it builds its tables lazily, under locks of its own.
-const protobuf = "google.golang.org/protobuf/"
+// Two modules are listed as a whole, like the standard library.
+const (
+	// Every generated message calls this one, which builds its tables lazily under locks of its own.
+	protobuf = "google.golang.org/protobuf/"
+	// This is encoding/json/v2 under another name.
+	jsonV2 = "github.com/go-json-experiment/json/"
+)
 
 // listings judges packages in place of their source. The first match counts,
 // and a name that matches nothing is sound.
@@ -83,6 +87,9 @@ var listings = map[string][]listing{
 	// Following these two would blame even a caller that sorts the result.
 	"golang.org/x/exp/maps": {{ruleMapOrder, "Keys Values"}},
 
+	// Parsing a tag sorts its extensions, where only duplicates could tie.
+	"golang.org/x/text/language": nil,
+
 	protobuf + "types/known/timestamppb": {{ruleClock, "Now"}},
 	// These vary their spacing from one binary to the next, on purpose.
 	protobuf + "encoding/protojson": textListings,
@@ -101,8 +108,9 @@ var listings = map[string][]listing{
 
 // listedRule returns the rule that obj breaks, and whether its package is listed.
 func listedRule(obj types.Object) (rule, bool) {
-	list, ok := listings[obj.Pkg().Path()]
-	ok = ok || strings.HasPrefix(obj.Pkg().Path(), protobuf)
+	pkg := obj.Pkg().Path()
+	list, ok := listings[pkg]
+	ok = ok || strings.HasPrefix(pkg, protobuf) || strings.HasPrefix(pkg+"/", jsonV2)
 	for _, l := range list {
 		if matches(l.names, obj) {
 			return l.rule, true
@@ -133,7 +141,7 @@ var writers = map[string]string{
 	"math/rand":      "Rand.*",
 	"math/rand/v2":   "Rand.* *.Uint64 *.Seed *.Read *.UnmarshalBinary",
 	"slices":         "Compact* Delete* Insert Replace Reverse",
-	"strings":        "*.Read* *.Write* *.Reset",
+	"strings":        "Reader.Read* Builder.Write* *.Reset",
 	"sync":           "Map.Store Map.Swap Map.Clear Map.*Delete Map.LoadOrStore Map.CompareAndSwap",
 	"sync/atomic":    "Add* And* Or* Store* *Swap* *.Add *.And *.Or *.Store",
 }
@@ -146,11 +154,29 @@ var sorters = map[string]string{
 
 // readers lists the functions that change nothing, unless they are also above.
 var readers = map[string]string{
-	"bytes": "*", "cmp": "*", "errors": "Is New Join Unwrap", "fmt": "Errorf Sprint*", "maps": "*",
-	"math": "*", "math/bits": "*", "path": "*", "slices": "*", "strconv": "*", "strings": "*",
-	"time": "Duration.* Time.*", "unicode": "*", "unicode/utf8": "Decode* Rune* Valid*",
-	"reflect": "DeepEqual TypeOf ValueOf Value.Is* Value.Interface Value.Kind Value.Len Value.MapIndex Value.Type",
-	"regexp":  "Regexp.Find* Regexp.Match*", "sync": "*Mutex.* Once.Do Map.Load", "sync/atomic": "Load* *.Load",
+	"bytes":           "*",
+	"cmp":             "*",
+	"crypto/sha256":   "Sum*",
+	"encoding/binary": "*.Uint* Uvarint Varint",
+	"encoding/hex":    "*String",
+	"errors":          "Is New Join Unwrap",
+	"fmt":             "Errorf Sprint*",
+	"hash/crc32":      "Checksum*",
+	"maps":            "*",
+	"math":            "*",
+	"math/bits":       "*",
+	"path":            "*",
+	"path/filepath":   "Base Clean Dir Ext Join Split *Slash",
+	"reflect":         "DeepEqual TypeOf ValueOf Value.Is* Value.Interface Value.Kind Value.Len Value.MapIndex Value.Type",
+	"regexp":          "Regexp.Find* Regexp.Match*",
+	"slices":          "*",
+	"strconv":         "*",
+	"strings":         "[^R]* Reader.Len Repeat Replace ReplaceAll Replacer.Replace",
+	"sync":            "*Mutex.* Once.Do Map.Load",
+	"sync/atomic":     "Load* *.Load",
+	"time":            "Duration.* Time.*",
+	"unicode":         "*",
+	"unicode/utf8":    "Decode* Rune* Valid*",
 }
 
 // listedEffects returns the effects of a function whose source is not read.

@@ -32,7 +32,6 @@ func FusedNamed(a, b, c Meters) Meters             { return a*b + c }           
 func FusedAlias(a, b, c Alias) Alias               { return a*b - c }                   // want `product`
 func FusedOuterCast(a, b, c float32) float32       { return float32(a*b + c) }          // want `product`
 func FusedOperandCast(a, b int, c float32) float32 { return float32(a)*float32(b) + c } // want `product`
-func FusedDoubled(a, b float32) float32            { return float32(a * b * 2) }        // want `product`
 func FusedComplex(a, b complex128) complex128      { return a * b }                     // want `complex`
 func FusedPow10(n int) float64                     { return math.Pow10(n&15) + 1 }      // want `math.Pow10`
 func FusedDim(a, b, c float64) float64             { return math.Dim(a*b, c) }          // want `sum in math.Dim`
@@ -178,3 +177,6 @@ func CautiousBranch(a, b, c float32, hit bool) float32 {
 
 // The instruction is in the other package.
 func CautiousCall(a, b, c float32) float32 { return deep.MulAdd(a, b, c) } // want `deep.MulAdd`
+
+// The compiler doubles p as p + p and fuses that, which always rounds to 2p.
+func FusedHarmlessly(a, b float32) float32 { return a * b * 2 }

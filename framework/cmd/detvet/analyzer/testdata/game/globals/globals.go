@@ -2,9 +2,12 @@
 package globals
 
 import (
+	"fmt"
+	"io"
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -24,6 +27,7 @@ var (
 	seen    sync.Map
 	counter near.Counter
 	pattern = regexp.MustCompile("a")
+	escaper = strings.NewReplacer()
 	pool    sync.Pool
 	once    sync.Once
 	mu      sync.Mutex
@@ -77,6 +81,8 @@ func sound() int {
 	defer mu.Unlock()
 	once.Do(func() { count = 4 })
 	redact(count, deck)
+	fmt.Fprint(io.Discard)
+	escaper.WriteString(io.Discard, "a")
 	pool.Put(pool.Get())
 	pattern.MatchString("a")
 
