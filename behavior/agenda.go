@@ -100,7 +100,7 @@ type agenda struct{ main, urgent queue }
 func (w *World) schedule(t *timer) {
 	m := t.runner.due()
 	q := &w.agenda.main
-	waiting := t.queue == q && q.items[t.slot].at <= w.now
+	waiting := t.queue == q && q.items[t.slot].at <= w.now && m.at == w.now
 	if w.settling && m.at <= w.now && !waiting {
 		q = &w.agenda.urgent
 	}

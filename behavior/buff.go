@@ -80,7 +80,7 @@ func (w *World) applyBuff(a *actor, def *buffDef, source ActorID, team int32) er
 	case def.Stacking != StackIndependent:
 		w.refresh(oldest, source, team)
 		return nil
-	case instances == def.MaxStacks:
+	case def.MaxStacks > 0 && instances >= def.MaxStacks:
 		w.removeBuff(oldest, StopReplaced, w.now)
 	}
 	if !w.roomForBuff(a, def, source) {
@@ -181,9 +181,7 @@ func (b *buff) run(w *World, p phase) {
 		// The effects may refresh or remove this buff, so they come last.
 		w.schedule(&b.timer)
 		s := w.buffScene(b, w.now)
-		for _, effect := range def.effects[OnTick] {
-			w.runEffect(&s, effect)
-		}
+		w.runEffects(&s, def.effects[OnTick]...)
 	case b.entryDue(def.timed).at <= min(w.now, b.end):
 		// This also takes an entry at the very end, which expiry would come before.
 		entry := &def.timed[b.nextEntry]
@@ -210,9 +208,7 @@ func (w *World) trigger(s scene, effects []*effectDef) {
 		return
 	}
 	w.depth++
-	for _, effect := range effects {
-		w.runEffect(&s, effect)
-	}
+	w.runEffects(&s, effects...)
 	w.depth--
 }
 

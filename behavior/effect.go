@@ -35,7 +35,7 @@ func (w *World) fire(s *scene, entry *entryDef) {
 	case EntryEffect:
 		w.show(s, TimelineEffect, entry.Prefab, entry.Duration)
 	case EntryLogicEffect:
-		w.runEffect(s, entry.effect)
+		w.runEffects(s, entry.effect)
 	case EntryProjectile:
 		// The server reports the projectiles of what it owns.
 		if !s.key.isMirrored() {
@@ -45,7 +45,7 @@ func (w *World) fire(s *scene, entry *entryDef) {
 }
 
 func (w *World) fireAll(s *scene, entries []entryDef) {
-	for i := range entries {
+	for i := 0; i < len(entries) && w.spend(1, s.label); i++ {
 		w.fire(s, &entries[i])
 	}
 }
@@ -59,17 +59,24 @@ func (w *World) show(s *scene, kind EventKind, name string, duration time.Durati
 	e.Target, e.Position, e.Direction = s.shownOn, s.position, s.aim
 }
 
-func (w *World) runEffect(s *scene, effect *effectDef) {
+// runEffects runs logic effects, for as long as the world has work in stock.
+func (w *World) runEffects(s *scene, effects ...*effectDef) {
 	if w.opts.Mode == ClientPresentation {
 		return
 	}
+	for i := 0; i < len(effects) && w.spend(1, s.label); i++ {
+		w.runEffect(s, effects[i])
+	}
+}
+
+func (w *World) runEffect(s *scene, effect *effectDef) {
 	origin, ok := w.origin(s, effect)
 	if !ok {
 		return
 	}
 	base := len(w.chosen)
 	w.choose(s, &effect.Area, origin)
-	for i, end := base, len(w.chosen); i < end; i++ {
+	for i, end := base, len(w.chosen); i < end && w.spend(1+len(effect.ops), s.label); i++ {
 		h := impact{s, effect, origin, w.chosen[i].actor}
 		w.emitImpact(LogicEffectApplied, &h)
 		for j := range effect.ops {
@@ -131,8 +138,10 @@ func (w *World) runOp(h *impact, op *opDef) {
 		e := w.emitImpact(DisplaceRequested, h)
 		e.Direction, e.Value, e.Duration = w.displacement(h, op.Direction), op.Distance, op.Duration
 	case OpBuff:
-		// Immunity is ordinary play, and a full cap has raised its alarm.
-		_ = w.applyBuff(h.target, op.buff, h.scene.source, h.scene.team)
+		if w.spend(len(op.buff.timed), h.scene.label) {
+			// Immunity is ordinary play, and a full cap has raised its alarm.
+			_ = w.applyBuff(h.target, op.buff, h.scene.source, h.scene.team)
+		}
 	case OpRemoveBuff:
 		w.removeBuffs(h.target, StopDispelled, func(b *buff) bool {
 			return b.def == op.buff || op.buff == nil && b.def.hasTag(op.Tag)

@@ -50,8 +50,8 @@ const (
 	// BuffRemoved has Target, Position, Stacks and Reason.
 	BuffRemoved EventKind = 14
 	// LimitReached reports the first refusal by a cap, which Name gives as
-	// "projectiles", "buffs" (with Target) or "chain". ID is the fly object or
-	// buff concerned, and Instance is 0.
+	// "projectiles", "buffs" (with Target), "chain" or "work". ID is the
+	// behavior, fly object or buff concerned, and Instance is 0.
 	LimitReached EventKind = 15
 	// CostPaid reports that Value was taken from the caster's amount Name.
 	CostPaid EventKind = 16

@@ -89,7 +89,7 @@ func (w *World) planContacts(p *projectile) bool {
 	until := min(w.horizon, p.end)
 	// Rounding to nanoseconds can move a contact into this span from just outside.
 	reach := c.Radius + geom.Mul(p.def.Movement.Speed, 2e-9)
-	for _, a := range w.index.near(w.actors, p.positionAt(w.now), p.positionAt(until), reach) {
+	for _, a := range w.near(p.positionAt(w.now), p.positionAt(until), reach) {
 		if !c.Target.admits(a, p.source, p.team) {
 			continue
 		}

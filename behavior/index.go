@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/internal/worldscan"
 )
 
 const (
@@ -29,8 +30,6 @@ const (
 // The finest is as wide as recent queries. An actor goes into the first whose
 // cells hold it, so one huge actor does not widen the search for all the others.
 type index struct {
-	scanUpTo int
-
 	built bool
 	scale int
 	cell  float32 // 2^scale
@@ -98,10 +97,14 @@ func (x *index) wantedScale() int {
 
 // near returns at least the actors whose discs come within reach of the segment
 // from p to q, in no order. The result is valid until the next call.
-func (x *index) near(actors []*actor, p, q geom.Vec3, reach float32) []*actor {
-	if len(actors) <= x.scanUpTo {
-		return actors
+func (w *World) near(p, q geom.Vec3, reach float32) []*actor {
+	if len(w.actors) <= worldscan.Limit(w.scanSwitch) {
+		return w.actors
 	}
+	return w.index.near(w.actors, p, q, reach)
+}
+
+func (x *index) near(actors []*actor, p, q geom.Vec3, reach float32) []*actor {
 	b := box{p.X, q.X, p.Z, q.Z}
 	if p.X > q.X {
 		b.minX, b.maxX = q.X, p.X

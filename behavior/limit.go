@@ -55,3 +55,36 @@ func (w *World) extendChain(link label) bool {
 	w.chain.count++
 	return true
 }
+
+// Without any chain, a volley times its entries times their targets times their
+// ops still comes to more events than memory holds. So each of those is a unit of
+// work, and a world has a stock of units that refills as its clock runs.
+const (
+	maxWork  = 1 << 20
+	workTime = 250 * time.Nanosecond // to get one unit back
+)
+
+// work is what the world has drawn from that stock.
+type work struct {
+	until time.Duration // when the stock is full again
+	alarm alarm
+}
+
+// at returns the work that applies at the given time.
+func (k work) at(now time.Duration) work {
+	k.until = max(k.until, now)
+	k.alarm.ease(int(k.until-now), int(maxWork*workTime))
+	return k
+}
+
+// spend reports whether the stock had that many units to take.
+func (w *World) spend(units int, on label) bool {
+	w.work = w.work.at(w.now)
+	until := w.work.until + time.Duration(units)*workTime
+	if until-w.now > maxWork*workTime {
+		w.raise(&w.work.alarm, "work", on, 0)
+		return false
+	}
+	w.work.until = until
+	return true
+}

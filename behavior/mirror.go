@@ -2,7 +2,6 @@ package behavior
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/minigame/minigame/behavior/geom"
@@ -118,10 +117,7 @@ func (w *World) mirrorProjectile(e *Event, def *flyDef, k key) {
 			p := w.newProjectile(def, k, e.Time, e.Source)
 			p.target = e.Target
 			p.setLeg(e.Time, e.Position, e.Direction)
-			w.projectiles = slices.Insert(w.projectiles, i, p)
-			w.liveProjectiles++
-			w.announceProjectile(p)
-			w.schedule(&p.timer)
+			w.release(p)
 		}
 		return
 	}

@@ -38,21 +38,38 @@ func (w *World) launch(s *scene, entry *entryDef) {
 	def := entry.fly
 	name := label{def.catalog, def.ID, 0, s.source}
 	for i := range entry.Count {
-		if !w.roomForProjectile(name) || s.newborn && !w.extendChain(name) {
+		if !w.roomForProjectile(name) || s.newborn && !w.extendChain(name) || !w.spend(1+len(def.timed), name) {
 			return
 		}
 		p := w.newProjectile(def, w.newKey(), w.now, s.source)
 		p.team, p.goal = s.team, s.goal
-		p.setLeg(w.now, s.position, s.aim.Rotate(entry.fanAngle(i)))
+		p.setLeg(w.now, s.position, turned(s.aim, entry.fanAngle(i)))
 		if p.homing {
 			w.steer(p)
 		}
-		w.projectiles = append(w.projectiles, p)
-		w.liveProjectiles++
-		w.announceProjectile(p)
 		w.planContacts(p)
-		w.schedule(&p.timer)
+		w.release(p)
 	}
+}
+
+// release puts a new projectile into the world.
+func (w *World) release(p *projectile) {
+	i := len(w.projectiles)
+	if i > 0 && w.projectiles[i-1].key > p.key {
+		i, _ = w.findProjectile(p.key)
+	}
+	w.projectiles = slices.Insert(w.projectiles, i, p)
+	w.liveProjectiles++
+	w.announceProjectile(p)
+	w.schedule(&p.timer)
+}
+
+// turned keeps a heading of length 1, however many generations turn it.
+func turned(heading geom.Vec3, degrees float32) geom.Vec3 {
+	if degrees == 0 {
+		return heading
+	}
+	return heading.Rotate(degrees).Unit()
 }
 
 func (e *entryDef) fanAngle(i int32) float32 {

@@ -127,6 +127,7 @@ func (d *decoder) state() {
 	w.random = *rng.New(d.Uint64())
 	w.chain = chain{w.now.Truncate(minDelay), d.Varint32(), alarm(d.Bool())}
 	d.require(w.chain.count >= 0 && w.chain.count <= maxChained, "the chain count is out of range")
+	w.work = work{d.time(w.now, w.now+maxWork*workTime), alarm(d.Bool())}
 	w.projectileAlarm = alarm(d.Bool())
 
 	d.actors(func(a *actor) {

@@ -34,6 +34,9 @@ func (w *World) AppendState(dst []byte) []byte {
 	chain := w.chain.at(w.now)
 	e.Varint32(chain.count)
 	e.Bool(bool(chain.alarm))
+	work := w.work.at(w.now)
+	e.time(work.until)
+	e.Bool(bool(work.alarm))
 	e.Bool(bool(w.projectileAlarm))
 
 	e.Count(len(w.actors))

@@ -60,7 +60,7 @@ func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
 		far, reach = origin.Add(s.aim.Scale(area.Radius)), area.Width
 	}
 	base := len(w.chosen)
-	for _, a := range w.index.near(w.actors, origin, far, reach) {
+	for _, a := range w.near(origin, far, reach) {
 		if area.Target.admits(a, self, s.team) && area.covers(origin, s.aim, a) && !a.hasAnyTag(area.ExcludeTags) {
 			dx, dz := float64(a.Position.X)-float64(origin.X), float64(a.Position.Z)-float64(origin.Z)
 			w.chosen = append(w.chosen, choice{a, float64(dx*dx) + float64(dz*dz)})

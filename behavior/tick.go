@@ -66,6 +66,7 @@ func (w *World) advance(untilRequest bool) bool {
 		next := q.items[0]
 		w.now = next.at
 		next.timer.runner.run(w, next.phase)
+		w.trimProjectiles()
 		if untilRequest && w.request {
 			return true
 		}
@@ -93,6 +94,11 @@ func (w *World) settle() {
 		q.items[0].timer.runner.run(w, q.items[0].phase)
 	}
 	w.settling = false
+	w.trimProjectiles()
+}
+
+// trimProjectiles keeps removed projectiles from piling up before a tick closes.
+func (w *World) trimProjectiles() {
 	if len(w.projectiles) > 2*w.liveProjectiles {
 		w.sweepProjectiles()
 	}

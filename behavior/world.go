@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/minigame/minigame/internal/worldscan"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -38,9 +39,6 @@ type Options struct {
 	MaxProjectiles int
 	// MaxBuffsPerActor caps the buffs on one actor. 0 or less means 64.
 	MaxBuffsPerActor int
-	// PlainScan tests every actor for every query instead of using the spatial
-	// index. The events are the same; it is there to measure and check the index.
-	PlainScan bool
 
 	_ struct{}
 }
@@ -69,11 +67,14 @@ type World struct {
 	request  bool          // a request has been emitted
 	depth    int           // of buff triggers inside each other
 	index    index
+	scanSwitch
 
 	chosen          []choice // a stack, since effects nest
 	freeProjectiles pool[projectile]
 	freeBuffs       pool[buff]
 }
+
+type scanSwitch = worldscan.Switch
 
 // state is what AppendState saves.
 type state struct {
@@ -83,6 +84,7 @@ type state struct {
 	lastKey   key
 	random    rng.SplitMix64
 	chain     chain
+	work      work
 
 	actors []*actor // by id
 	byID   map[ActorID]*actor
@@ -102,10 +104,7 @@ func NewWorld(opts Options) *World {
 	w := &World{opts: opts}
 	w.random = *rng.New(opts.Seed)
 	w.byID = map[ActorID]*actor{}
-	w.index.scanUpTo = smallWorld
-	if opts.PlainScan {
-		w.index.scanUpTo = maxCap
-	}
+	worldscan.SetLimit(w, smallWorld)
 	return w
 }
 
