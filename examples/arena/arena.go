@@ -1,0 +1,166 @@
+// Package arena is a real-time fight between two teams, and shows how a game
+// joins the framework to a behavior.World. Two to ten fighters and mages move
+// and cast at 20 ticks a second, until one team is left or time runs out.
+//
+// The world runs the skills that the JSON files in catalogs/ describe, and the
+// game owns movement, health and death. combat.go is where the two meet, and
+// [Client] follows it all in a presentation world. docs/arena.md gives the rules
+// and every message.
+//
+//minigame:deterministic
+package arena
+
+import (
+	"time"
+
+	"github.com/minigame/minigame/framework"
+)
+
+const (
+	maxPlayers = 10
+	tickRate   = 20
+	tickLength = time.Second / tickRate
+)
+
+// Game returns the arena. Its Assets are the embedded catalogs: whoever replaces
+// them replaces ContentHash too.
+func Game() framework.Game {
+	assets := embeddedCatalogs()
+	load := loadOnce(assets)
+	return framework.Game{
+		ID: "arena", Version: 1, MinPlayers: 2, MaxPlayers: maxPlayers, TickRate: tickRate,
+		Assets: assets, ContentHash: contentHash(),
+		NewRoom: func(env framework.Env) (framework.Room, error) {
+			c, err := load(env.Assets)
+			if err != nil {
+				return nil, err
+			}
+			return framework.Adapt(rules{c}), nil
+		},
+		NewClient: func(env framework.Env) (framework.Client, error) {
+			c, err := load(env.Assets)
+			if err != nil {
+				return nil, err
+			}
+			return newClient(c)
+		},
+		NewBot: func(framework.Env) (framework.Client, error) { return &bot{}, nil },
+		Text:   printer(load),
+	}
+}
+
+type rules struct{ content *content }
+
+func (r rules) Init(ctx *framework.Context, cfg framework.Config) (State, []notice, error) {
+	s, err := newState(r.content, cfg, ctx.Rand().Uint64())
+	if err != nil {
+		return s, nil, err
+	}
+	for seat, class := range dealClasses(ctx, cfg.Seats) {
+		if err := s.enter(&s.players[seat], class); err != nil {
+			return s, nil, err
+		}
+	}
+	s.tellWorld(toSpectators)
+	return s, s.notices, nil
+}
+
+func (rules) Step(ctx *framework.Context, s State, in framework.Input[command]) (State, []notice, error) {
+	s.beginStep()
+	var err error
+	switch in.Kind {
+	case framework.InputCommand:
+		err = s.obey(s.seated(in.Player), in.Command)
+	case framework.InputTick:
+		err = s.tick(in.Elapsed)
+		s.judge(ctx, framework.EndFinished)
+	case framework.InputPresence:
+		err = s.changePresence(s.seated(in.Player), in.Presence)
+		s.judge(ctx, framework.EndForfeit)
+	}
+	s.tellEvents()
+	if in.Kind == framework.InputTick && s.world.Now()%spectatorInterval == 0 {
+		s.tellWorld(toSpectators)
+	}
+	return s, s.notices, err
+}
+
+// tick fights first and moves afterwards, so that blows land on the positions
+// that the last view showed.
+func (s *State) tick(dt time.Duration) error {
+	if err := s.fight(dt); err != nil {
+		return err
+	}
+	if err := s.move(); err != nil {
+		return err
+	}
+	s.updateAreas()
+	return s.recuperate()
+}
+
+func (s *State) obey(p *player, c command) error {
+	switch c.opcode {
+	case opMove:
+		p.steer(c.vector)
+	case opCast:
+		return s.cast(p, c.slot, c.vector)
+	case opFollow:
+		p.follows = true
+		s.tellWorld(p.audience())
+	}
+	return nil
+}
+
+func (s *State) changePresence(p *player, now framework.Presence) error {
+	// Whoever plays the seat next has no key held down.
+	p.halt()
+	switch {
+	case now == framework.Left:
+		p.left = true
+		if !p.body.Dead {
+			if err := s.kill(p, nil); err != nil {
+				return err
+			}
+			return s.carryOutRequests()
+		}
+	case now == framework.Returned && p.follows:
+		s.tellWorld(p.audience())
+	}
+	return nil
+}
+
+// judge ends the match if a team is out, for the reason given, or if time is up.
+func (s *State) judge(ctx *framework.Context, reason framework.EndReason) {
+	var merit [2]uint32
+	for i := range s.players {
+		if p := &s.players[i]; !p.body.Dead || s.mayRespawn(p) {
+			merit[p.body.Team] = 1
+		}
+	}
+	if merit == [2]uint32{1, 1} {
+		if s.world.Now() < s.timeLimit {
+			return
+		}
+		merit, reason = s.teamKills(), framework.EndTimeLimit
+	}
+	result := framework.Result{Reason: reason}
+	for i := range s.players {
+		p := &s.players[i]
+		outcome := framework.Draw
+		if ours, theirs := merit[p.body.Team], merit[1-p.body.Team]; p.left || ours < theirs {
+			outcome = framework.Loss
+		} else if ours > theirs {
+			outcome = framework.Win
+		}
+		result.Standings = append(result.Standings,
+			framework.Standing{Player: p.id, Outcome: outcome, Score: int64(p.kills), Role: p.class.String()})
+	}
+	ctx.End(result)
+}
+
+func (s *State) teamKills() (kills [2]uint32) {
+	for i := range s.players {
+		kills[s.players[i].body.Team] += s.players[i].kills
+	}
+	return kills
+}

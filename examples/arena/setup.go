@@ -1,0 +1,92 @@
+package arena
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/rng"
+)
+
+const (
+	defaultTimeLimit = 2 * time.Minute
+	longestParam     = 24 * time.Hour
+)
+
+// params are what Config.Params set.
+type params struct {
+	timeLimit    time.Duration
+	respawnDelay time.Duration // 0 is never
+}
+
+func readParams(given map[string]string) (params, error) {
+	p := params{timeLimit: defaultTimeLimit}
+	var seen []string
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		name := tidy(key)
+		var field *time.Duration
+		var least time.Duration
+		switch name {
+		case "time":
+			field, least = &p.timeLimit, time.Second
+		case "respawn":
+			field = &p.respawnDelay
+		default:
+			return p, fmt.Errorf("%w: the arena has the parameters time and respawn, not %.40q", framework.ErrInvalid, key)
+		}
+		if slices.Contains(seen, name) {
+			return p, fmt.Errorf("%w: the parameter %s is given twice", framework.ErrInvalid, name)
+		}
+		d, err := time.ParseDuration(tidy(given[key]))
+		if err != nil || d < least || d > longestParam {
+			return p, fmt.Errorf("%w: %s is a duration from %v to 24h, such as 90s, not %.40q",
+				framework.ErrInvalid, name, least, given[key])
+		}
+		*field, seen = d, append(seen, name)
+	}
+	return p, nil
+}
+
+func tidy(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+// dealClasses gives each seat the class that it asked for. The others, in random
+// order, each get the class that is rarer so far. An unknown name counts as no
+// choice, since one player's bytes must not abort everybody's match.
+func dealClasses(ctx *framework.Context, seats []framework.Seat) []Class {
+	classes := make([]Class, len(seats))
+	var taken [classCount]int
+	var undecided []int
+	for i, seat := range seats {
+		name := tidy(string(seat.Private))
+		class, ok := classNamed(name)
+		if ok {
+			classes[i] = class
+			taken[class]++
+			continue
+		}
+		if name != "" {
+			ctx.Logger().Warn("unknown class", "player", seat.ID, "class", fmt.Sprintf("%.40s", name))
+		}
+		undecided = append(undecided, i)
+	}
+	rng.Shuffle(ctx.Rand(), undecided)
+	for _, i := range undecided {
+		if taken[Mage] < taken[Fighter] || taken[Mage] == taken[Fighter] && rng.IntN(ctx.Rand(), 2) == 0 {
+			classes[i] = Mage
+		}
+		taken[classes[i]]++
+	}
+	return classes
+}
+
+func classNamed(name string) (Class, bool) {
+	for class := range Class(classCount) {
+		if class.String() == name {
+			return class, true
+		}
+	}
+	return 0, false
+}
