@@ -59,24 +59,32 @@ type ContextConfig struct {
 // hand-made state, or to predict on a client. [Context.Effects] tells what the
 // step did.
 func NewContext(cfg ContextConfig) *Context {
-	c := &Context{
-		now: cfg.Now, rand: cfg.Rand, secret: cfg.Secret, storage: cfg.Load, result: cfg.Result,
-		logger: Env{Logger: cfg.Logger}.orDefaults().Logger,
-		seatOf: make(map[PlayerID]int, len(cfg.Players)),
-	}
+	c := &Context{seatOf: make(map[PlayerID]int, len(cfg.Players))}
+	c.Reset(cfg)
+	return c
+}
+
+// Reset makes a context from [NewContext] what that would return for cfg, and
+// keeps its memory, so that predicting each frame need not allocate. It ends
+// the life of what [Context.Effects] returned. A match's context is never reset.
+func (c *Context) Reset(cfg ContextConfig) {
+	c.beginStep()
+	c.now, c.rand, c.secret, c.storage, c.result = cfg.Now, cfg.Rand, cfg.Secret, cfg.Load, cfg.Result
+	c.logger = Env{Logger: cfg.Logger}.orDefaults().Logger
 	if c.rand == nil {
 		c.rand = rng.New(0)
 	}
 	if c.secret == nil {
 		c.secret = &secretStream{}
 	}
+	clear(c.seatOf)
+	c.members, c.timers = c.members[:0], c.timers[:0]
 	for _, p := range cfg.Players {
 		c.seat(p)
 	}
 	for _, t := range cfg.Timers {
 		c.insertTimer(t)
 	}
-	return c
 }
 
 func (c *Context) seat(p Member) {
@@ -163,7 +171,7 @@ type Effects struct {
 }
 
 // Effects returns what has been done through c, in this step for a match's
-// context, and since [NewContext] for a hand-made one.
+// context, and since [NewContext] or [Context.Reset] for a hand-made one.
 func (c *Context) Effects() Effects {
 	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.views}
 }

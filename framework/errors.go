@@ -81,6 +81,11 @@ func guard(f func() error) (err error) {
 	defer func() {
 		if v := recover(); v != nil {
 			cause, _ := v.(error)
+			// A room that wraps another can pass on a panic in a view only by panicking.
+			if _, passedOn := errors.AsType[*PanicError](cause); passedOn {
+				err = cause
+				return
+			}
 			err = &PanicError{Text: fmt.Sprint(v), Stack: string(debug.Stack()), cause: cause}
 		}
 	}()

@@ -16,7 +16,8 @@ type Viewer struct {
 
 // Room is a game in bytes, as a [Match] drives it. Most authors write [Rules]
 // and call [Adapt] instead. A room serves one match, from one goroutine at a
-// time, and owns every config, input and byte slice that it is handed.
+// time, and owns every config, input and byte slice that it is handed. If it has
+// a method StateText() string, tools show that for a game without Text.State.
 type Room interface {
 	// Start begins the match. Any error aborts it.
 	Start(ctx *Context, cfg Config) error

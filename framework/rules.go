@@ -107,7 +107,7 @@ func (a *adapter[S, C, E]) Close() error { return closeIfCloser(a.rules) }
 
 func (a *adapter[S, C, E]) typedState() *S { return &a.state }
 
-func (a *adapter[S, C, E]) stateText() string { return dump.Text(a.state) }
+func (a *adapter[S, C, E]) StateText() string { return dump.Text(a.state) }
 
 // Transition is one call of Init or Step, in the game's own types. State and
 // Events belong to the game: read them during the call, and change nothing.

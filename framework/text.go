@@ -79,8 +79,8 @@ func (m *Match) roomText() string {
 	if m.game.Text.State != nil {
 		return printOr(state, func() (string, error) { return m.game.Text.State(m.game.Env(nil), m.cfg.forGame(), state) })
 	}
-	if a, ok := m.room.(interface{ stateText() string }); ok {
-		return a.stateText()
+	if a, ok := m.room.(interface{ StateText() string }); ok {
+		return a.StateText()
 	}
 	return hex.Dump(state)
 }

@@ -2,19 +2,46 @@
 package textdiff
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
 )
 
-// Lines marks with - what only a has, and with + what only b has. It returns
-// nothing for equal texts.
+// maxLines is how many differing lines are shown.
+const maxLines = 60
+
+// Lines returns the lines that only a has, marked with -, and those that only b
+// has, marked with +. It returns nothing for equal texts.
 func Lines(a, b string) string {
 	split := func(s string) []string { return strings.Split(strings.TrimSuffix(s, "\n"), "\n") }
-	diff := strings.Split(cmp.Diff(split(a), split(b)), "\n")
-	if len(diff) < 4 {
-		return strings.Join(diff, "\n")
+	var r reporter
+	cmp.Equal(split(a), split(b), cmp.Reporter(&r))
+	if more := len(r.lines) - maxLines; more > 0 {
+		r.lines = append(r.lines[:maxLines], fmt.Sprintf("and %d more lines", more))
 	}
-	// The first and last lines only open and close a Go literal.
-	return strings.Join(diff[1:len(diff)-2], "\n")
+	return strings.Join(r.lines, "\n")
+}
+
+// reporter takes cmp's alignment of the lines without its Go syntax.
+type reporter struct {
+	step  cmp.PathStep
+	lines []string
+}
+
+func (r *reporter) PushStep(step cmp.PathStep) { r.step = step }
+
+func (r *reporter) PopStep() {}
+
+func (r *reporter) Report(result cmp.Result) {
+	if result.Equal() {
+		return
+	}
+	a, b := r.step.Values()
+	if a.IsValid() {
+		r.lines = append(r.lines, "- "+a.String())
+	}
+	if b.IsValid() {
+		r.lines = append(r.lines, "+ "+b.String())
+	}
 }

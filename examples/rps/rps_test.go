@@ -1,0 +1,135 @@
+package rps
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/gametest"
+	"github.com/minigame/minigame/internal/proptest"
+	"github.com/minigame/minigame/rng"
+)
+
+func TestMain(m *testing.M) { proptest.Main(m) }
+
+func TestGame(t *testing.T) {
+	gametest.Check(t, Game(), gametest.Options[State]{
+		Invariant: func(s State) error {
+			if s.wins[0]+s.wins[1] > s.round {
+				return fmt.Errorf("%v wins by round %d", s.wins, s.round)
+			}
+			return nil
+		},
+		Scramble: func(s State, viewer framework.PlayerID, r rng.Source) State {
+			for seat, id := range s.players {
+				if id != viewer && s.hands[seat] != none {
+					s.hands[seat] = rng.Between(r, rock, scissors)
+				}
+			}
+			return s
+		},
+	})
+}
+
+func TestGolden(t *testing.T) {
+	gametest.Golden(t, Game(), "testdata/golden", framework.PlayOptions{Seed: 1}, framework.PlayOptions{Seed: 7})
+}
+
+func TestThrowRoundTrip(t *testing.T) {
+	throws := rapid.Custom(func(t *rapid.T) throw {
+		return throw{round: rapid.Uint8().Draw(t, "round"), hand: hand(rapid.IntRange(1, 3).Draw(t, "hand"))}
+	})
+	gametest.RoundTrip(t, throws,
+		func(dst []byte, v throw) []byte { return append(dst, v.message().Payload...) },
+		func(data []byte) (throw, error) {
+			return rules{}.DecodeCommand(framework.Message{Opcode: opThrow, Payload: data})
+		})
+}
+
+func TestRules(t *testing.T) {
+	draw := [2]hand{rock, rock}
+	for name, c := range map[string]struct {
+		rounds [][2]hand
+		winner framework.PlayerID
+		wins   [2]int64
+	}{
+		"rock and paper win":      {[][2]hand{{rock, scissors}, {paper, rock}}, 1, [2]int64{2, 0}},
+		"scissors win from 0-1":   {[][2]hand{{paper, rock}, {paper, scissors}, draw, {paper, scissors}}, 2, [2]int64{1, 2}},
+		"no throw loses":          {[][2]hand{{none, rock}, {none, none}, {none, paper}}, 2, [2]int64{0, 2}},
+		"nine draws are a draw":   {[][2]hand{draw, draw, draw, draw, draw, draw, draw, draw, draw}, 0, [2]int64{}},
+		"a lead wins after round": {[][2]hand{{paper, rock}, draw, draw, draw, draw, draw, draw, draw, draw}, 1, [2]int64{1, 0}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := start(t)
+			for i, hands := range c.rounds {
+				for seat, h := range hands {
+					if h != none {
+						send(t, m, seat, throw{round: uint8(i + 1), hand: h})
+					}
+				}
+				if hands[0] == none {
+					for range m.Advance(m.Now() + throwTime - time.Nanosecond) {
+						t.Fatal("the deadline came early")
+					}
+					for range m.Advance(m.Now() + time.Nanosecond) {
+					}
+				}
+			}
+			r, over := m.Result()
+			if wins := [2]int64{r.Standing(1).Score, r.Standing(2).Score}; !over || r.Winner() != c.winner || wins != c.wins {
+				t.Errorf("over %t with %+v, want winner %d and wins %v", over, r, c.winner, c.wins)
+			}
+		})
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	m := start(t)
+	send(t, m, 0, throw{round: 1, hand: rock})
+	for code, bad := range map[int32]throw{
+		codeAlreadyThrown:         {round: 1, hand: paper},
+		codeWrongRound:            {round: 2, hand: paper},
+		framework.CodeUndecodable: {round: 1, hand: hidden},
+	} {
+		if r := send(t, m, 0, bad).Refusal; r == nil || r.Code != code {
+			t.Errorf("%v: refusal %v, want code %d", bad, r, code)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte{1, 0, 0, 1, 0})
+	f.Add([]byte{1, 2})
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if s, err := decode(data, scissors); err == nil && string(rules{}.AppendState(nil, s)) != string(data) {
+			t.Errorf("the state %x encodes differently", data)
+		}
+		if c, err := (rules{}).DecodeCommand(framework.Message{Opcode: opThrow, Payload: data}); err == nil && string(c.message().Payload) != string(data) {
+			t.Errorf("the throw %x encodes differently", data)
+		}
+	})
+}
+
+func start(t *testing.T) *framework.Match {
+	t.Helper()
+	seats := []framework.Seat{{Player: framework.Player{ID: 1}}, {Player: framework.Player{ID: 2}}}
+	m, err := framework.NewMatch(Game(), framework.Config{Seats: seats}, framework.MatchOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range m.Advance(0) {
+	}
+	return m
+}
+
+func send(t *testing.T, m *framework.Match, seat int, c throw) *framework.Step {
+	t.Helper()
+	step, err := m.Apply(framework.Input[framework.Message]{Kind: framework.InputCommand, Player: framework.PlayerID(seat + 1), Command: c.message()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return step
+}

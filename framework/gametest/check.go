@@ -1,0 +1,177 @@
+package gametest
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/replay"
+	"github.com/minigame/minigame/rng"
+)
+
+// Options tells [Check] what only a game's author knows. All of it is optional.
+// S is the state type of the game's rules. Only Invariant and Scramble use it,
+// so any type will do for a game without them, such as a sandboxed one.
+type Options[S any] struct {
+	_ struct{}
+
+	// Invariant is called after every step, and returns what is wrong with the
+	// state. It must not change it.
+	Invariant func(state S) error
+	// Scramble returns the state with all that viewer must not know changed at
+	// random, and nothing else. It is handed a copy, and may change that in place.
+	// The viewer is a player, or 0 for the spectators.
+	Scramble func(state S, viewer framework.PlayerID, r rng.Source) S
+	// RevealsDraws allows a whole 64-bit draw of the secret stream in an output,
+	// for a game that shows its seed on purpose.
+	RevealsDraws bool
+
+	// Params are those of every match. Choose ones that keep it short.
+	Params map[string]string
+	// Configure may draw further params, and the seats' private bytes. The
+	// config's Params is never nil.
+	Configure func(t *rapid.T, cfg *framework.Config)
+	// Stored is what the storage holds when each match starts.
+	Stored map[string][]byte
+	// Commands are sent from any seat at any time, beside junk and the bots' own
+	// commands altered. Signals are sent as the embedding server would.
+	Commands, Signals *rapid.Generator[framework.Message]
+
+	// MaxTime is the match time that bots get to finish, once nothing disturbs
+	// them any more; 0 means an hour.
+	MaxTime time.Duration
+	// Endless says that matches do not end by themselves. They are then aborted
+	// at MaxTime, for which 0 means a minute.
+	Endless bool
+}
+
+// Check plays matches between the game's bots, mixed with junk, repeated, late
+// and out-of-turn commands, changes of presence, fresh bots and jumps in time.
+// It fails t unless:
+//
+//  1. nothing panics or fails, and bots alone finish the match;
+//  2. two runs agree, and the recording verifies;
+//  3. saving and restoring before a step changes nothing later;
+//  4. a refused input leaves the state as it was;
+//  5. a decoded state encodes to the same bytes, and decoding a damaged one
+//     does not panic;
+//  6. opts.Invariant holds;
+//  7. opts.Scramble leaves that viewer's view as it was, and no output holds
+//     the secret or a draw from its stream.
+//
+// A failure is shrunk, explained, and saved as a recording under
+// testdata/failed.
+func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
+	t.Helper()
+	if err := game.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	opts.Endless = opts.Endless || game.NewBot == nil
+	if opts.Endless {
+		opts.MaxTime = cmp.Or(opts.MaxTime, time.Minute)
+	}
+	opts.MaxTime = cmp.Or(opts.MaxTime, time.Hour)
+	c := &checker[S]{game: game, opts: opts}
+
+	// A game that is not deterministic fails only now and then. Remembering its
+	// failures lets rapid shrink them like any other.
+	failures := map[string]*fault{}
+	var last *fault
+	defer func() {
+		if t.Helper(); last != nil {
+			t.Errorf("%v\n%s", last, saveRecording(t.Name(), last.recording))
+		}
+	}()
+	scenarios := c.scenarios(c.usualLength())
+	rapid.Check(t, func(rt *rapid.T) {
+		sc := scenarios.Draw(rt, "case")
+		key := sc.key()
+		f := failures[key]
+		if f == nil {
+			f = c.run(sc)
+		}
+		if f != nil {
+			failures[key], last = f, f
+			rt.Fatal(f.headline)
+		}
+	})
+
+	switch {
+	case opts.Scramble != nil && !c.scrambled:
+		t.Error("Scramble never changed a state, so nothing was checked for leaks.")
+	case !c.botsRepeat():
+		t.Error("One seed gave two different matches, although the rules are deterministic.\n" +
+			"Fix: the bot must draw only from ClientContext.Rand, and not range over a map or keep state in a package variable.")
+	}
+	if c.cannotRestore {
+		t.Log("The room has no Restore, so saving and restoring were not checked.")
+	}
+}
+
+// checker is one call of Check.
+type checker[S any] struct {
+	game framework.Game
+	opts Options[S]
+
+	secrets       *secretFinder // of the latest scenario, which shrinking mostly keeps
+	scrambled     bool          // Scramble has changed a state
+	cannotRestore bool
+}
+
+func (c *checker[S]) playAlone(seed uint64, onStep func(*framework.Match, *framework.Step) error) {
+	// What goes wrong here goes wrong in a scenario too, where it is explained.
+	_, _ = framework.Play(c.game, framework.PlayOptions{Seed: seed, Params: c.opts.Params, MaxTime: c.opts.MaxTime, OnStep: onStep})
+}
+
+// usualLength is the span of match time over which to spread disturbances.
+func (c *checker[S]) usualLength() time.Duration {
+	if c.opts.Endless {
+		return c.opts.MaxTime
+	}
+	length := time.Second
+	c.playAlone(0, func(_ *framework.Match, s *framework.Step) error {
+		if s.Input.Kind != framework.InputEnd {
+			length = max(length, s.Time)
+		}
+		return nil
+	})
+	return length
+}
+
+// botsRepeat reports whether a seed decides the bots' moves too.
+func (c *checker[S]) botsRepeat() bool {
+	digest := func(seed uint64) string {
+		h := sha256.New()
+		c.playAlone(seed, replay.NewRecorder(h, replay.RecorderOptions{}).Record)
+		return string(h.Sum(nil))
+	}
+	for seed := range uint64(3) {
+		if first := digest(seed); digest(seed) != first {
+			return false
+		}
+	}
+	return true
+}
+
+// saveRecording returns a sentence on where the recording went.
+func saveRecording(testName string, recording []byte) string {
+	if len(recording) == 0 {
+		return ""
+	}
+	path, err := filepath.Abs(filepath.Join("testdata", "failed", url.QueryEscape(testName)+recordingExt))
+	if err == nil {
+		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, recording, 0o666))
+	}
+	if err != nil {
+		return "The recording could not be saved: " + err.Error()
+	}
+	return "The recording, for the commands inspect and view: " + path
+}

@@ -1,0 +1,256 @@
+package gametest
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/rng"
+)
+
+// referee is a match that checks each of its steps.
+type referee interface {
+	match() *framework.Match
+	// advance takes the next step that is due by then, and returns nil without one.
+	advance(to time.Duration) (*framework.Step, error)
+	// apply returns nil for an input that the match does not admit.
+	apply(in framework.Input[framework.Message]) (*framework.Step, error)
+}
+
+// table stands in for a host and its players.
+type table struct {
+	game    framework.Game
+	referee referee
+	rand    *rng.SplitMix64
+
+	// bots plays the seats of people too. A seat that is away has none.
+	bots map[framework.PlayerID]*framework.ClientDriver
+	// watcher is the game's own client, looking over the first seat's shoulder.
+	watcher  *framework.ClientDriver
+	commands []framework.Input[framework.Message] // all that the bots have sent
+	outbox   []protocol.Command
+	frames   int
+}
+
+// botRate is how often a second bots think in a game without ticks.
+const botRate = 20
+
+func (t *table) over() bool {
+	_, over := t.referee.match().Result()
+	return over
+}
+
+// play runs a scenario, and then leaves the match to fresh bots for up to rest.
+func (t *table) play(sc scenario, rest time.Duration) (err error) {
+	m := t.referee.match()
+	for _, s := range sc.cfg.Seats {
+		if err := t.seatBot(s.ID, 0); err != nil {
+			return err
+		}
+	}
+	if t.watcher, err = t.newDriver(t.game.NewClient, sc.cfg.Seats[0].ID, 0); err != nil {
+		return err
+	}
+	if err := t.advance(0); err != nil {
+		return err
+	}
+	for _, d := range sc.disturbances {
+		if err := t.playUntil(d.at); err != nil || t.over() {
+			return err
+		}
+		if err := t.disturb(d); err != nil {
+			return err
+		}
+	}
+	if len(sc.disturbances) > 0 {
+		if err := t.refill(); err != nil {
+			return err
+		}
+	}
+	return t.playUntil(m.Now() + rest)
+}
+
+func (t *table) playUntil(end time.Duration) error {
+	m := t.referee.match()
+	frame := time.Second / time.Duration(cmp.Or(t.game.TickRate, botRate))
+	for m.Now() < end && !t.over() {
+		dt := min(frame, end-m.Now())
+		if err := t.advance(m.Now() + dt); err != nil {
+			return err
+		}
+		if t.watcher != nil {
+			if err := t.watcher.Update(dt); err != nil {
+				return clientFault("client", err)
+			}
+			t.outbox = t.watcher.Drain(t.outbox[:0])
+		}
+		// The first to act changes each frame, so that no seat always wins a race.
+		players := m.Players()
+		t.frames++
+		for i := range players {
+			if err := t.act(players[(t.frames+i)%len(players)], dt); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *table) act(p framework.Member, dt time.Duration) error {
+	bot := t.bots[p.ID]
+	if bot == nil || bot.Done() {
+		return nil
+	}
+	if err := bot.Update(dt); err != nil {
+		return clientFault("bot", err)
+	}
+	t.outbox = bot.Drain(t.outbox[:0])
+	for _, c := range t.outbox {
+		in := commandOf(p, framework.Message{Opcode: c.GameOpcode, Payload: c.Payload})
+		in.Seq, in.Call = c.Seq, c.Call
+		t.commands = append(t.commands, in)
+		if err := t.apply(in); err != nil {
+			return err
+		}
+	}
+	if bot.Done() {
+		return t.apply(presenceOf(p.ID, framework.Left))
+	}
+	return nil
+}
+
+func commandOf(p framework.Member, m framework.Message) framework.Input[framework.Message] {
+	return framework.Input[framework.Message]{Kind: framework.InputCommand, Player: p.ID, Command: m, ByBot: p.Presence == framework.TakenOver}
+}
+
+func presenceOf(id framework.PlayerID, p framework.Presence) framework.Input[framework.Message] {
+	return framework.Input[framework.Message]{Kind: framework.InputPresence, Player: id, Presence: p}
+}
+
+func (t *table) advance(to time.Duration) error {
+	for {
+		step, err := t.referee.advance(to)
+		if step == nil || err != nil {
+			return err
+		}
+		if err := t.deliver(step); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *table) apply(in framework.Input[framework.Message]) error {
+	step, err := t.referee.apply(in)
+	if step == nil || err != nil {
+		return err
+	}
+	// Whoever comes or goes has a client that starts afresh, or none.
+	if in.Kind == framework.InputPresence && (in.Presence != framework.Joined || step.Refusal == nil) {
+		id := step.Input.Player
+		err := t.unseatBot(id)
+		if err == nil && in.Presence != framework.Dropped && in.Presence != framework.Left {
+			err = t.seatBot(id, 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.deliver(step)
+}
+
+func (t *table) deliver(step *framework.Step) error {
+	first := t.referee.match().Players()[0].ID
+	for _, o := range step.Outputs {
+		if bot := t.bots[o.To]; bot != nil {
+			if err := bot.Deliver(o.Clone()); err != nil {
+				return clientFault("bot", err)
+			}
+		}
+		if t.watcher != nil && o.To == first {
+			if err := t.watcher.Deliver(o.Clone()); err != nil {
+				return clientFault("client", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *table) newDriver(newClient func(framework.Env) (framework.Client, error), id framework.PlayerID, lastSeq uint32) (*framework.ClientDriver, error) {
+	if newClient == nil {
+		return nil, nil
+	}
+	cfg := framework.ClientConfig{Self: id, LastSeq: lastSeq, Rand: rng.New(t.rand.Uint64()), Env: t.game.Env(nil)}
+	for _, p := range t.referee.match().Players() {
+		cfg.Players = append(cfg.Players, p.Player)
+	}
+	var client framework.Client
+	if err := catch(func() (err error) { client, err = newClient(cfg.Env); return err }); err != nil {
+		return nil, clientFault("bot or client", err)
+	}
+	return framework.NewClientDriver(client, cfg), nil
+}
+
+func (t *table) seatBot(id framework.PlayerID, lastSeq uint32) (err error) {
+	t.bots[id], err = t.newDriver(t.game.NewBot, id, lastSeq)
+	return err
+}
+
+func (t *table) unseatBot(id framework.PlayerID) error {
+	bot := t.bots[id]
+	delete(t.bots, id)
+	return closeDriver(bot)
+}
+
+func closeDriver(d *framework.ClientDriver) error {
+	if d == nil {
+		return nil
+	}
+	if err := d.Close(); err != nil {
+		return clientFault("bot or client", err)
+	}
+	return nil
+}
+
+// replaceBot gives a seat that is played a bot that knows only its view.
+func (t *table) replaceBot(id framework.PlayerID) error {
+	if t.bots[id] == nil || t.over() {
+		return nil
+	}
+	view, err := t.referee.match().View(id)
+	if err != nil {
+		return gameFault(err)
+	}
+	if err := cmp.Or(t.unseatBot(id), t.seatBot(id, view.Seq)); err != nil {
+		return err
+	}
+	if err := t.bots[id].Deliver(view); err != nil {
+		return clientFault("bot", err)
+	}
+	return nil
+}
+
+// refill puts a fresh bot in each seat. The old ones may have been misled by
+// commands sent in their name, which no host would do.
+func (t *table) refill() error {
+	for _, p := range t.referee.match().Players() {
+		var err error
+		if t.bots[p.ID] != nil {
+			err = t.replaceBot(p.ID)
+		} else {
+			err = t.apply(presenceOf(p.ID, framework.TakenOver))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *table) close() error {
+	err := closeDriver(t.watcher)
+	for _, p := range t.referee.match().Players() {
+		err = cmp.Or(err, t.unseatBot(p.ID))
+	}
+	return err
+}
