@@ -1,0 +1,197 @@
+package doudizhu
+
+import (
+	"math"
+
+	"github.com/minigame/minigame/examples/doudizhu/cards"
+)
+
+// Suggest returns the move that the bot would make with this view, which must
+// come from [DecodeView]. It is legal if it is the viewer's turn, and a pass if
+// it is not. The same view always gives the same move.
+func Suggest(v View) Command {
+	c := Command{Kind: Pass, Round: v.Round, Move: v.Move}
+	if !v.MyTurn() {
+		return c
+	}
+	t := newThinker(v)
+	if v.Phase == Bidding {
+		if bid := t.worth(); bid > v.Bid {
+			c.Kind, c.Bid = Bid, bid
+		}
+	} else if set := t.choose(); set != 0 {
+		c.Kind, c.Cards = Play, set.Cards()
+	}
+	return c
+}
+
+// thinker works out one move.
+type thinker struct {
+	View
+	*scale
+	threats cards.Set // every card that an opponent may hold
+	fewest  int       // cards in an opponent's hand
+	most    int
+}
+
+func newThinker(v View) *thinker {
+	t := &thinker{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), fewest: math.MaxInt}
+	for s := range Seat(seats) {
+		if t.opposes(s) {
+			t.fewest, t.most = min(t.fewest, v.Held(s)), max(t.most, v.Held(s))
+		}
+	}
+	t.scale = newScale(t.threats)
+	return t
+}
+
+func (t *thinker) opposes(s Seat) bool { return (s == t.Landlord) != (t.Seat == t.Landlord) }
+
+var (
+	bid1, bid2, bid3 = 330, 250, 170
+	passCost         = 60
+	urgentCost       = 200
+	urgentAt         = 4
+	leadRank         = 8
+	partnerTop       = 12
+	lookahead        = 4
+)
+
+// worth returns the highest bid that the hand is good for.
+func (t *thinker) worth() uint8 {
+	var bid uint8
+	burden := t.burden(t.Hand)
+	for _, limit := range [maxBid]int{bid1, bid2, bid3} {
+		if burden <= limit {
+			bid++
+		}
+	}
+	return bid
+}
+
+// choose returns the cards to play, or none to pass.
+func (t *thinker) choose() cards.Set {
+	last, following := t.ToBeat.Play()
+	if set := t.wayOut(t.Hand, last, lookahead); set != 0 {
+		return set
+	}
+	partner := t.Seat.next()
+	switch {
+	case !following && !t.opposes(partner) && t.Held(partner) == 1:
+		return t.Hand.Lowest(1)
+	case !following:
+		return t.lead()
+	case t.opposes(t.Leader()):
+		return t.fight(last)
+	}
+	return t.support(last)
+}
+
+// wayOut returns the first of at most n plays that empty the hand, if all but
+// the last are sure to keep the lead.
+func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) cards.Set {
+	if all, ok := hand.Play(); ok && (last == cards.Play{} || all.Beats(last)) {
+		return hand
+	}
+	if n == 1 {
+		return 0
+	}
+	var judged cards.Play
+	var sure bool
+	for set, play := range cards.Answers(hand, last) {
+		if play != judged {
+			judged, sure = play, t.holds(play)
+		}
+		if sure && t.wayOut(hand&^set, cards.Play{}, n-1) != 0 {
+			return set
+		}
+	}
+	return 0
+}
+
+// holds reports whether no opponent can beat play, short of a bomb.
+func (t *thinker) holds(play cards.Play) bool {
+	if play.Len() > t.most || play.IsBomb() {
+		return true
+	}
+	for _, answer := range cards.Answers(t.threats, play) {
+		return answer.IsBomb() // bombs come last
+	}
+	return true
+}
+
+// risky reports whether an opponent might go out on play.
+func (t *thinker) risky(play cards.Play) bool {
+	return (play.Len() == t.fewest || play.Len() == t.most) && play.Len() <= 2 && !t.holds(play)
+}
+
+// best returns the answer to last with the lowest cost, if that is below limit.
+func (t *thinker) best(last cards.Play, limit int, cost func(rest cards.Set, play cards.Play) int) (choice cards.Set) {
+	for set, play := range cards.Answers(t.Hand, last) {
+		if c := cost(t.Hand&^set, play); c < limit {
+			choice, limit = set, c
+		}
+	}
+	return choice
+}
+
+const outOfQuestion = 10_000
+
+// lead sheds what is hardest to shed later, unless an opponent could go out on it.
+func (t *thinker) lead() cards.Set {
+	return t.best(cards.Play{}, math.MaxInt, func(rest cards.Set, play cards.Play) int {
+		if t.risky(play) {
+			return t.burden(rest) + t.riskCost(play)
+		}
+		return t.burden(rest) + leadRank*int(play.Rank()) - 4*play.Len()
+	})
+}
+
+// riskCost prefers, among risky plays, the highest single. A pair is less of a
+// risk, as two cards are seldom one.
+func (t *thinker) riskCost(play cards.Play) int {
+	if play.Len() == 2 {
+		return 250
+	}
+	return outOfQuestion - 300*int(play.Rank())
+}
+
+// fight beats an opponent's play if that does the hand little harm. The nearer
+// the opponent is to going out, the more harm it accepts.
+func (t *thinker) fight(last cards.Play) cards.Set {
+	limit := t.burden(t.Hand) + passCost
+	switch left := t.Held(t.Leader()); {
+	case left <= 2:
+		limit = math.MaxInt
+	case left <= urgentAt:
+		limit += urgentCost
+	}
+	return t.best(last, limit, t.followCost)
+}
+
+func (t *thinker) followCost(rest cards.Set, play cards.Play) int {
+	if next := t.Seat.next(); play.Len() == 1 && t.opposes(next) && t.Held(next) == 1 && t.risky(play) {
+		return t.burden(rest) + t.riskCost(play)
+	}
+	return t.burden(rest)
+}
+
+// support follows the other peasant. It overtakes only to shed a low card while
+// the partner is far from out, or to keep the landlord from going out.
+func (t *thinker) support(last cards.Play) cards.Set {
+	if t.Seat.next() != t.Landlord {
+		return 0 // the landlord has passed, so the partner gets the lead
+	}
+	if last.Len() == 1 && t.risky(last) {
+		return t.best(last, math.MaxInt, t.followCost)
+	}
+	if last.Len() > 2 || t.Held(t.Leader()) <= 2 {
+		return 0
+	}
+	return t.best(last, t.burden(t.Hand), func(rest cards.Set, play cards.Play) int {
+		if int(play.Rank()) > partnerTop || play.IsBomb() {
+			return outOfQuestion
+		}
+		return t.burden(rest)
+	})
+}
