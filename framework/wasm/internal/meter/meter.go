@@ -1,0 +1,170 @@
+// Package meter rewrites a WebAssembly module so that it cannot run for long
+// without calling the host.
+//
+// Go cannot preempt the machine code that wazero makes, so an endless loop would
+// hold a thread, and the garbage collector, for good. wazero's own remedy leaves
+// that code on every turn of every loop, and Go compiles nearly every jump to
+// such a turn. Here the module counts down a global instead, and calls out only
+// when that is spent.
+//
+// The rewriter accepts only instructions and types that it knows, so that it and
+// wazero cannot read the same bytes in two ways. It leaves the rest of validation
+// to wazero, which sees only its output.
+package meter
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/minigame/minigame/protocol"
+)
+
+const header = "\x00asm\x01\x00\x00\x00"
+
+const (
+	sectionCustom = 0
+	sectionImport = 2
+	sectionTable  = 4
+	sectionGlobal = 6
+	sectionExport = 7
+	sectionCode   = 10
+)
+
+// These keep a small module from claiming a great deal of the host's memory.
+const (
+	maxTableSize = 1 << 20
+	maxLocals    = 50_000
+)
+
+// Import names an imported function.
+type Import struct{ Module, Name string }
+
+// A Module is a WebAssembly binary, split into sections.
+type Module struct {
+	Imports  []Import // in the order of their function indices
+	sections []section
+}
+
+type section struct {
+	id   uint8
+	body []byte
+}
+
+// Parse splits code, which the result aliases. It refuses a module that imports
+// anything but functions.
+func Parse(code []byte) (*Module, error) {
+	rest, ok := bytes.CutPrefix(code, []byte(header))
+	if !ok {
+		return nil, errors.New("it is not a WebAssembly binary")
+	}
+	m := &Module{}
+	var seen [256]bool
+	for r := protocol.NewReader(rest); r.Remaining() > 0; {
+		s := section{r.Uint8(), r.Blob()}
+		switch {
+		case r.Err() != nil:
+			return nil, r.Err()
+		case s.id == sectionCustom && (seen[s.id] || protocol.NewReader(s.body).Text() != "name"):
+			continue // debug data would point at the wrong code once that has moved
+		case seen[s.id]:
+			return nil, fmt.Errorf("section %d comes twice", s.id)
+		}
+		seen[s.id] = true
+		m.sections = append(m.sections, s)
+		if err := m.inspect(s); err != nil {
+			return nil, fmt.Errorf("section %d: %w", s.id, err)
+		}
+	}
+	return m, nil
+}
+
+func (m *Module) inspect(s section) error {
+	r := protocol.NewReader(s.body)
+	switch s.id {
+	case sectionImport:
+		for n := r.Count(4); n > 0 && r.Err() == nil; n-- {
+			imp := Import{r.Text(), r.Text()}
+			if kind := r.Uint8(); kind != 0 {
+				r.Fail(fmt.Errorf("the import %.64q is not a function", imp.Name))
+			}
+			r.Uvarint32()
+			m.Imports = append(m.Imports, imp)
+		}
+	case sectionTable:
+		var total uint64
+		for n := r.Count(3); n > 0 && r.Err() == nil; n-- {
+			skipValueType(r)
+			hasMax := r.Bool()
+			if total += uint64(r.Uvarint32()) + 1; total > maxTableSize {
+				r.Fail(fmt.Errorf("tables of more than %d entries", maxTableSize))
+			}
+			if hasMax {
+				r.Uvarint32()
+			}
+		}
+	default:
+		return nil
+	}
+	return r.End()
+}
+
+// Metered returns the module with its code rewritten to call the function with
+// the index checkpoint every few milliseconds at most. That function must take
+// and return nothing.
+func (m *Module) Metered(checkpoint uint32) ([]byte, error) {
+	w := protocol.NewWriter([]byte(header))
+	var rewriter *rewriter
+	for _, s := range m.sections {
+		var err error
+		// The globals come just before the exports, and a guest must have those.
+		if rewriter == nil && (s.id == sectionGlobal || s.id == sectionExport) {
+			globals := []byte{0}
+			if s.id == sectionGlobal {
+				globals = s.body
+			}
+			globals, own, err := addGlobals(globals)
+			if err != nil {
+				return nil, fmt.Errorf("globals: %w", err)
+			}
+			rewriter = newRewriter(own, checkpoint)
+			w.Uint8(sectionGlobal)
+			w.Blob(globals)
+			if s.id == sectionGlobal {
+				continue
+			}
+		}
+		switch {
+		case s.id == sectionGlobal || s.id == sectionCode && rewriter == nil:
+			return nil, errors.New("it exports nothing, or its sections are out of order")
+		case s.id == sectionCode:
+			if s.body, err = rewriter.section(s.body); err != nil {
+				return nil, err
+			}
+		}
+		w.Uint8(s.id)
+		w.Blob(s.body)
+	}
+	return w.Bytes(), nil
+}
+
+// addGlobals returns the section with the meter's two globals at its end, and
+// the number of the module's own.
+func addGlobals(body []byte) (out []byte, own uint32, err error) {
+	r := protocol.NewReader(body)
+	n := r.Count(5)
+	entries := body[r.Offset():]
+	for range n {
+		skipValueType(r)
+		r.Uint8() // whether it can change
+		if skipInstruction(r, 0); r.Uint8() != opEnd {
+			r.Fail(errors.New("a first value that is not one constant"))
+		}
+	}
+	out = append(binary.AppendUvarint(nil, uint64(n)+2), entries...)
+	for range 2 {
+		out = append(appendConst(append(out, typeI32, 1), fuelPerCheckpoint), opEnd)
+	}
+	return out, uint32(n), r.End()
+}

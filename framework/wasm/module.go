@@ -1,0 +1,204 @@
+package wasm
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/bundle"
+	"github.com/minigame/minigame/framework/wasm/internal/abi"
+)
+
+// Module is one compiled game. It is safe for concurrent use.
+type Module struct {
+	opts    Options
+	program *program
+	game    framework.Game
+	printer printer
+
+	mu     sync.Mutex
+	open   int // rooms, clients and bots
+	closed bool
+}
+
+// Fetch downloads and verifies a version of a game, as cache.Fetch does, and
+// loads it as [LoadBundle] does. The caller closes the module.
+func Fetch(ctx context.Context, cache *bundle.Cache, gameID string, version int32, opts Options) (*Module, error) {
+	b, err := cache.Fetch(ctx, gameID, version)
+	if err != nil {
+		return nil, err
+	}
+	return LoadBundle(ctx, b, opts)
+}
+
+// LoadBundle loads the module of b. The game has the bundle's files as its
+// assets, and the bundle's version and content hash, so a new version may change
+// only assets. The module must hold the same game, at that version or an earlier
+// one. The caller closes it.
+func LoadBundle(ctx context.Context, b *bundle.Bundle, opts Options) (*Module, error) {
+	code, contentHash, err := b.Module()
+	if err != nil {
+		return nil, err
+	}
+	want := b.Manifest()
+	m, err := Load(ctx, code, b, opts)
+	if err == nil && (m.game.ID != want.GameID || m.game.Version > want.Version) {
+		_ = m.Close() // the mismatch is the news
+		err = fmt.Errorf("%w: it holds %q version %d", ErrModule, m.game.ID, m.game.Version)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s version %d: %s: %w", want.GameID, want.Version, want.Module, err)
+	}
+	m.game.Version, m.game.ContentHash = want.Version, contentHash
+	return m, nil
+}
+
+// Load compiles a module from anywhere, and checks no signature. The game has
+// assets, which may be nil, and the SHA-256 of code as its content hash. ctx
+// bounds only the loading. The caller closes the module.
+func Load(ctx context.Context, code []byte, assets fs.FS, opts Options) (*Module, error) {
+	opts, err := opts.orDefaults()
+	if err != nil {
+		return nil, err
+	}
+	hash := fmt.Sprintf("%x", sha256.Sum256(code))
+	m := &Module{opts: opts}
+	m.printer.module = m
+	if m.program, err = compile(ctx, code, hash, opts); err != nil {
+		return nil, err
+	}
+	if err := m.describe(ctx, assets); err != nil {
+		_ = m.Close() // the fault is the news
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, fmt.Errorf("%w: %w", ErrModule, err)
+	}
+	m.game.ContentHash = hash
+	return m, nil
+}
+
+// describe asks a first instance what game the module holds.
+func (m *Module) describe(ctx context.Context, assets fs.FS) error {
+	in, err := m.program.instantiate(ctx, framework.Game{Assets: assets}.Env(nil), m.opts)
+	if err != nil {
+		return err
+	}
+	defer in.free()
+	in.begin(abi.CallDescribe)
+	r, err := in.call()
+	if err != nil {
+		return err
+	}
+	game, parts := abi.ReadGame(r)
+	if err := in.end(r); err != nil {
+		return err
+	}
+	game.Assets, game.NewRoom, game.Text = assets, m.newRoom, m.printer.functions(parts)
+	if parts&abi.PartClient != 0 {
+		game.NewClient = func(env framework.Env) (framework.Client, error) { return m.newClient(env, abi.CallNewClient) }
+	}
+	if parts&abi.PartBot != 0 {
+		game.NewBot = func(env framework.Env) (framework.Client, error) { return m.newClient(env, abi.CallNewBot) }
+	}
+	m.game = game
+	return game.Validate()
+}
+
+// Game returns the module's game. Its rooms, clients and bots are io.Closers,
+// and each holds its memory until it is closed. Making one fails with
+// [ErrInstances] at the limit, and with [ErrClosed] after [Module.Close].
+func (m *Module) Game() framework.Game { return m.game }
+
+// Instances returns how many of the module's rooms, clients and bots are open.
+func (m *Module) Instances() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.open
+}
+
+// Close stops the module making rooms and clients. Those that are open carry on,
+// and the module is freed when the last of them is closed. It does not wait for
+// that. Closing again does nothing.
+func (m *Module) Close() error {
+	m.mu.Lock()
+	last := !m.closed && m.open == 0
+	m.closed = true
+	m.mu.Unlock()
+	return m.freeIf(last)
+}
+
+func (m *Module) acquire() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.closed:
+		return fmt.Errorf("the module is %w", ErrClosed)
+	case m.open >= m.opts.MaxInstances:
+		return fmt.Errorf("%w: limit %d", ErrInstances, m.opts.MaxInstances)
+	}
+	m.open++
+	return nil
+}
+
+func (m *Module) release() error {
+	m.mu.Lock()
+	m.open--
+	last := m.closed && m.open == 0
+	m.mu.Unlock()
+	return m.freeIf(last)
+}
+
+func (m *Module) freeIf(last bool) error {
+	if !last {
+		return nil
+	}
+	m.printer.close()
+	// Dropped, so that a Game value that someone has kept does not keep the code.
+	program := m.program
+	m.program = nil
+	return program.close()
+}
+
+// tenant is an instance that holds a room or a client, and counts against the
+// module's limit until it is closed.
+type tenant struct {
+	*instance
+	module *Module // nil once closed
+}
+
+func (m *Module) newTenant(env framework.Env, op abi.Call) (tenant, error) {
+	if err := m.acquire(); err != nil {
+		return tenant{}, err
+	}
+	in, err := m.program.instantiate(context.Background(), env, m.opts)
+	if err == nil {
+		in.begin(op)
+		if err = in.callForOutcome(); err == nil {
+			in.timeout = m.opts.CallTimeout
+			return tenant{in, m}, nil
+		}
+		in.free()
+	}
+	_ = m.release() // the fault is the news
+	return tenant{}, err
+}
+
+// Close closes what the guest holds, and frees the instance.
+func (t *tenant) Close() (err error) {
+	m := t.module
+	if m == nil {
+		return nil
+	}
+	t.module = nil
+	if t.failure == nil {
+		t.begin(abi.CallClose)
+		err = t.callForOutcome()
+	}
+	t.free()
+	return errors.Join(err, m.release())
+}
