@@ -76,8 +76,9 @@ func (w *World) runEffect(s *scene, effect *effectDef) {
 	}
 	base := len(w.chosen)
 	w.choose(s, &effect.Area, origin)
+	h := impact{scene: *s, effect: effect, origin: origin}
 	for i, end := base, len(w.chosen); i < end && w.spend(1+len(effect.ops), s.label); i++ {
-		h := impact{s, effect, origin, w.chosen[i].actor}
+		h.target = w.chosen[i].actor
 		w.emitImpact(LogicEffectApplied, &h)
 		for j := range effect.ops {
 			w.runOp(&h, &effect.ops[j])
@@ -107,7 +108,7 @@ func (w *World) origin(s *scene, effect *effectDef) (geom.Vec3, bool) {
 
 // impact is a logic effect on one of its targets.
 type impact struct {
-	scene  *scene
+	scene  scene // a pointer would move every scene to the heap
 	effect *effectDef
 	origin geom.Vec3
 	target *actor

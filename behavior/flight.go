@@ -106,7 +106,7 @@ func (w *World) planContacts(p *projectile) bool {
 		}
 	}
 	if len(p.contacts) > 1 {
-		// Ids differ, so the order is total and any sort gives the same result.
+		//minigame:allow ids differ, so there are no ties
 		slices.SortFunc(p.contacts, func(a, b contact) int {
 			return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(b.actor, a.actor))
 		})

@@ -66,7 +66,7 @@ func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
 			w.chosen = append(w.chosen, choice{a, float64(dx*dx) + float64(dz*dz)})
 		}
 	}
-	// Ids differ, so the order is total and any sort gives the same result.
+	//minigame:allow ids differ, so there are no ties
 	slices.SortFunc(w.chosen[base:], func(a, b choice) int {
 		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.actor.ID, b.actor.ID))
 	})

@@ -21,11 +21,12 @@ type ViewFilter struct {
 // AppendView appends to dst what a client needs in order to show the world from
 // now on: the clock and what filter keeps. It never holds the random stream or
 // amounts. What is kept still gives the ids of its source and target, seen or not.
+// A warm world allocates nothing if dst has room.
 func (w *World) AppendView(dst []byte, filter ViewFilter) []byte {
 	e := encoder{Writer: *protocol.NewWriter(dst), world: w}
 	e.header(viewMagic)
 
-	var actors []*actor
+	actors := w.viewActors[:0]
 	for _, a := range w.actors {
 		if filter.Actor == nil || filter.Actor(a.Actor) {
 			actors = append(actors, a)
@@ -36,7 +37,7 @@ func (w *World) AppendView(dst []byte, filter ViewFilter) []byte {
 		e.actor(a)
 	}
 
-	var projectiles []*projectile
+	projectiles := w.viewProjectiles[:0]
 	for _, p := range w.projectiles {
 		if !p.removed && (filter.Projectile == nil || filter.Projectile(p.describe(w.now))) {
 			projectiles = append(projectiles, p)
@@ -46,6 +47,7 @@ func (w *World) AppendView(dst []byte, filter ViewFilter) []byte {
 	for _, p := range projectiles {
 		e.projectile(p)
 	}
+	w.viewActors, w.viewProjectiles = actors, projectiles
 	return e.Bytes()
 }
 

@@ -70,6 +70,8 @@ type World struct {
 	scanSwitch
 
 	chosen          []choice // a stack, since effects nest
+	viewActors      []*actor
+	viewProjectiles []*projectile
 	freeProjectiles pool[projectile]
 	freeBuffs       pool[buff]
 }
