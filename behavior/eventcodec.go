@@ -67,7 +67,7 @@ func DecodeEvents(dst []Event, data []byte) ([]Event, error) {
 		return dst, fmt.Errorf("%w: events of format version %d; this library reads %d", ErrMismatch, v, eventsVersion)
 	}
 	n := r.Count(2)
-	out := slices.Grow(dst, min(n, 256))
+	out := slices.Grow(dst, n)
 	var e Event
 	for i := 0; i < n && r.Err() == nil; i++ {
 		e.Kind = EventKind(r.Uint8())

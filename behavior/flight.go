@@ -77,15 +77,17 @@ func (w *World) steer(p *projectile) {
 	p.setLeg(w.now, here, want)
 }
 
+// collides reports whether this world decides whom p hits.
+func (p *projectile) collides() bool { return p.def.Collision != nil && !p.key.isMirrored() }
+
 // planContacts finds whom p touches from now to the horizon, and reports whether
 // that may have changed when p is due.
 func (w *World) planContacts(p *projectile) bool {
-	c := p.def.Collision
-	if c == nil || p.key.isMirrored() {
+	if !p.collides() {
 		return false
 	}
-	had := len(p.contacts)
-	p.contacts = p.contacts[:0]
+	c, had := p.def.Collision, len(p.contacts)
+	w.clearContacts(p)
 	until := min(w.horizon, p.end)
 	// Rounding to nanoseconds can move a contact into this span from just outside.
 	reach := c.Radius + geom.Mul(p.def.Movement.Speed, 2e-9)
@@ -102,7 +104,7 @@ func (w *World) planContacts(p *projectile) bool {
 			continue
 		}
 		if _, struck := slices.BinarySearch(p.hits, a.ID); !struck {
-			p.contacts = append(p.contacts, contact{at, a.ID})
+			w.addContact(p, contact{at, a.ID})
 		}
 	}
 	if len(p.contacts) > 1 {
@@ -112,6 +114,25 @@ func (w *World) planContacts(p *projectile) bool {
 		})
 	}
 	return had+len(p.contacts) > 0
+}
+
+// addContact lends p a list. Few projectiles have a contact in any one tick, so
+// a few shared lists are warm long before one for each projectile would be.
+func (w *World) addContact(p *projectile, c contact) {
+	if p.contacts == nil {
+		if last := len(w.spareContacts) - 1; last >= 0 {
+			p.contacts, w.spareContacts = w.spareContacts[last], w.spareContacts[:last]
+		} else {
+			p.contacts = make([]contact, 0, 4)
+		}
+	}
+	p.contacts = append(p.contacts, c)
+}
+
+func (w *World) clearContacts(p *projectile) {
+	if p.contacts != nil {
+		w.spareContacts, p.contacts = append(w.spareContacts, p.contacts[:0]), nil
+	}
 }
 
 // legTime rounds seconds on a leg to nanoseconds. Times outside any leg are cut

@@ -172,6 +172,7 @@ func TestFaultsOfAWholeFile(t *testing.T) {
 		`{"type":"t"}{}`:                       `1:13: text follows the end of the JSON value`,
 		`{"type":"t"`:                          `1:12: the file ends before its JSON does`,
 		"{\"name\":\"\xbc\xf5\xcb\xd9\"}":      `1:10: the text is not UTF-8; save the file as UTF-8`,
+		"\ufeff{\"name\":\"\xbc\xf5\"}":        `1:10: the text is not UTF-8; save the file as UTF-8`,
 		"{\x00}\x00":                           `1:2: the text is not UTF-8; save the file as UTF-8`,
 	} {
 		_, err := LoadCatalog("t", []byte(text), nil, nil)

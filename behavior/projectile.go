@@ -20,17 +20,18 @@ type Projectile struct {
 	Direction   geom.Vec3 // of length 1, in the XZ plane
 }
 
+// projectile fills three cache lines, of which a tick without a hit reads two.
 type projectile struct {
 	def *flyDef
 	leg
-	removed bool
-	homing  bool // still following goal.target
-	source  ActorID
-	team    int32
+	removed  bool
+	homing   bool // still following goal.target
+	source   ActorID
+	contacts []contact // before the horizon, latest first; lent by the world
 	timer
-	contacts []contact // before the horizon, latest first
-	hits     []ActorID // in order of id
+	hits []ActorID // in order of id
 	goal
+	team int32
 }
 
 // launch spawns the projectiles of an entry, fanned evenly about the aim.
@@ -96,7 +97,7 @@ func (w *World) newProjectile(def *flyDef, k key, start time.Duration, source Ac
 	*p = projectile{
 		timer: timer{key: k, start: start, end: start + def.Duration, runner: p},
 		def:   def, source: source, homing: def.Movement.Kind == MoveHoming,
-		contacts: p.contacts[:0], hits: p.hits[:0],
+		hits: p.hits[:0],
 	}
 	return p
 }
@@ -143,13 +144,13 @@ func (p *projectile) run(w *World, ph phase) {
 		if w.living(id) == nil {
 			break
 		}
-		i, _ := slices.BinarySearch(p.hits, id)
-		p.hits = slices.Insert(p.hits, i, id)
 		w.strike(p, id, w.now)
-		if len(p.hits) == int(p.def.Collision.HitLimit) {
+		if len(p.hits)+1 == int(p.def.Collision.HitLimit) {
 			w.removeProjectile(p, StopHitLimit, w.now)
 			return
 		}
+		i, _ := slices.BinarySearch(p.hits, id)
+		p.hits = slices.Insert(p.hits, i, id)
 	default:
 		w.removeProjectile(p, StopExpired, p.end)
 		return
@@ -174,6 +175,7 @@ func (w *World) strike(p *projectile, id ActorID, at time.Duration) {
 func (w *World) removeProjectile(p *projectile, reason StopReason, at time.Duration) {
 	// Its place is free before OnExpire, so that a full world can still pass it on.
 	p.cancel()
+	w.clearContacts(p)
 	p.removed = true
 	w.liveProjectiles--
 	w.projectileAlarm.ease(w.liveProjectiles, w.opts.MaxProjectiles)

@@ -133,25 +133,16 @@ func sameOutcome(t tester, got, want outcome) {
 
 // A property is only as good as its matches, so this checks what they reach.
 func TestRandomMatchesReachEverything(t *testing.T) {
-	seenKinds, seenReasons := map[EventKind]bool{}, map[StopReason]bool{}
+	var all []Event
 	scripts := rapid.Custom(func(t *rapid.T) script { return author{T: t, homing: true}.script(4) })
 	for seed := range 200 {
 		s := scripts.Example(seed)
-		var now time.Duration
-		for _, e := range s.run(s.world(t), plainly).events {
-			seenKinds[e.Kind], seenReasons[e.Reason] = true, true
-			if e.Time < now {
-				t.Fatalf("%v comes after %v", e, now)
-			}
-			now = e.Time
-		}
+		events := s.run(s.world(t), plainly).events
+		equal(t, slices.IsSorted(times(events)), true)
+		all = append(all, events...)
 	}
-	equal(t, len(seenKinds), int(CustomRequested))
-	for reason := StopCompleted; reason <= StopReplaced; reason++ {
-		if !seenReasons[reason] && reason != StopInterrupted {
-			t.Errorf("nothing ended as %v", reason)
-		}
-	}
+	equal(t, missing(all, CustomRequested, func(e Event) EventKind { return e.Kind }), nil)
+	equal(t, missing(all, StopReplaced, func(e Event) StopReason { return e.Reason }), []StopReason{StopInterrupted})
 }
 
 func TestTickLengthChangesNothing(t *testing.T) {

@@ -1,6 +1,9 @@
 package behavior
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Tick advances the clock by dt, and runs everything that falls due, its end
 // included, in order of exact time. Actors stand still meanwhile. A dt of 0 or
@@ -45,18 +48,32 @@ func (w *World) open(dt time.Duration) bool {
 	}
 	w.horizon, w.replan = horizon, false
 	w.index.tune(w.actors)
-	for _, p := range w.projectiles {
-		if p.removed {
-			continue
+	for batch := range slices.Chunk(w.projectiles, planBatch) {
+		w.plan(batch, fresh)
+	}
+	return true
+}
+
+const planBatch = 32
+
+// plan steers a batch of projectiles and solves their contacts. It picks out
+// those that need it first: in so short a loop their cache misses overlap, and
+// in a large world those are most of a tick.
+func (w *World) plan(batch []*projectile, steer bool) {
+	active := make([]*projectile, 0, planBatch)
+	for _, p := range batch {
+		if !p.removed && (p.homing || p.collides()) {
+			active = append(active, p)
 		}
-		if fresh && p.homing {
+	}
+	for _, p := range active {
+		if steer && p.homing {
 			w.steer(p)
 		}
 		if w.planContacts(p) {
 			w.schedule(&p.timer)
 		}
 	}
-	return true
 }
 
 // advance runs the agenda up to the horizon, and reports whether it paused.

@@ -72,6 +72,7 @@ type World struct {
 	chosen          []choice // a stack, since effects nest
 	viewActors      []*actor
 	viewProjectiles []*projectile
+	spareContacts   [][]contact
 	freeProjectiles pool[projectile]
 	freeBuffs       pool[buff]
 }
