@@ -56,7 +56,7 @@ func controlDecoder(opcode uint16) func([]byte) (Control, error) {
 	case OpResult:
 		return decodeAs[Result]
 	}
-	return nil
+	return sessionDecoder(opcode)
 }
 
 func decodeAs[M Control, P interface {
@@ -99,7 +99,7 @@ func describe(m Control) string {
 	case Result:
 		return fmt.Sprintf("Result reason=%d standings=%d data=%s", m.Reason, len(m.Standings), hexPrefix(m.Data))
 	}
-	return fmt.Sprintf("control 0x%04x", m.Opcode())
+	return describeSession(m)
 }
 
 func describePlayers(players []Player) string {

@@ -1,0 +1,80 @@
+package ws
+
+import (
+	"bufio"
+	"context"
+	"net"
+	"net/http"
+
+	"github.com/coder/websocket"
+
+	"github.com/minigame/minigame/framework/transport"
+)
+
+// AcceptOptions tunes [Accept].
+type AcceptOptions struct {
+	_ struct{}
+	// Origins lists the sites, besides the server's own, whose pages may connect:
+	// patterns of path.Match for a host, such as "*.example.com", or for a scheme
+	// and a host. A client that is no browser sends no origin, and is let in.
+	Origins []string
+}
+
+// Accept upgrades a request to a WebSocket. On failure it has answered the
+// request. The connection outlives the handler, which should return so that the
+// HTTP server can free its buffers.
+func Accept(w http.ResponseWriter, r *http.Request, opts AcceptOptions) (transport.Conn, error) {
+	h := &hijacker{ResponseWriter: w}
+	socket, err := websocket.Accept(h, r, &websocket.AcceptOptions{OriginPatterns: opts.Origins})
+	if err != nil {
+		return nil, err
+	}
+	raw := h.raw
+	return accepted{newConn(socket, func() error {
+		// CloseNow alone would wait for a CloseWrite that is under way.
+		err := raw.Close()
+		_ = socket.CloseNow()
+		return err
+	})}, nil
+}
+
+// accepted adds what only a host needs.
+type accepted struct{ *conn }
+
+func (a accepted) Ping(ctx context.Context) error { return a.socket.Ping(ctx) }
+
+func (a accepted) CloseWrite() error { return a.socket.Close(websocket.StatusNormalClosure, "") }
+
+// The HTTP server's own buffers have 4 KiB each. Commands are short, and a
+// message that fits the write buffer costs one system call.
+const (
+	readBufferSize  = 256
+	writeBufferSize = 2 << 10
+)
+
+// hijacker hands the library smaller buffers, and keeps hold of the socket.
+type hijacker struct {
+	http.ResponseWriter
+	raw net.Conn
+}
+
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	raw, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	h.raw = raw
+	reader := buffers.Reader
+	if reader.Buffered() == 0 {
+		reader = bufio.NewReaderSize(raw, readBufferSize)
+	}
+	return raw, bufio.NewReadWriter(reader, bufio.NewWriterSize(raw, writeBufferSize)), nil
+}
+
+// WriteHeaderNow passes on the call without which Gin would not send the
+// handshake's answer.
+func (h *hijacker) WriteHeaderNow() {
+	if gin, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
+		gin.WriteHeaderNow()
+	}
+}

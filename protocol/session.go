@@ -1,0 +1,332 @@
+package protocol
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// The opcodes of the messages that get a client into a room and out of it.
+// These messages may gain fields at their end. docs/session.md gives their order.
+const (
+	OpHello   uint16 = 13
+	OpWelcome uint16 = 14
+	OpJoin    uint16 = 15
+	OpWaiting uint16 = 16
+	OpBegin   uint16 = 17
+	OpEntered uint16 = 18
+	OpResume  uint16 = 19
+	OpLeave   uint16 = 20
+)
+
+// SessionVersion is the newest version of the session protocol.
+const SessionVersion = 1
+
+// Hello is a client's first frame, if it knows more than opcodes 1 to 7.
+type Hello struct {
+	_           struct{}
+	Version     uint32 // the newest session protocol that the client speaks
+	Name        string
+	Credentials []byte // for the embedding server to check
+}
+
+// Opcode returns [OpHello].
+func (Hello) Opcode() uint16 { return OpHello }
+
+// Append appends m to dst.
+func (m Hello) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Uvarint32(m.Version)
+	w.Text(m.Name)
+	w.Blob(m.Credentials)
+	return w.Bytes()
+}
+
+// Decode reads m from data. Credentials aliases data.
+func (m *Hello) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Version = r.Uvarint32()
+	m.Name = r.Text()
+	m.Credentials = r.Blob()
+	return r.Err()
+}
+
+// Welcome accepts a [Hello].
+type Welcome struct {
+	_          struct{}
+	Version    uint32 // the session protocol in use
+	Name       string // as others will see it
+	SilenceMs  uint32 // the host hangs up on a client that it has not heard for so long
+	MaxPayload uint32 // bytes, of a frame to the host
+}
+
+// Opcode returns [OpWelcome].
+func (Welcome) Opcode() uint16 { return OpWelcome }
+
+// Append appends m to dst.
+func (m Welcome) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Uvarint32(m.Version)
+	w.Text(m.Name)
+	w.Uvarint32(m.SilenceMs)
+	w.Uvarint32(m.MaxPayload)
+	return w.Bytes()
+}
+
+// Decode reads m from data.
+func (m *Welcome) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Version = r.Uvarint32()
+	m.Name = r.Text()
+	m.SilenceMs = r.Uvarint32()
+	m.MaxPayload = r.Uvarint32()
+	return r.Err()
+}
+
+// JoinMode says which room a [Join] asks for.
+type JoinMode uint8
+
+// The ways to join.
+const (
+	JoinQueue  JoinMode = 0 // any match of GameID and Version
+	JoinCreate JoinMode = 1 // a new private room of GameID and Version, with Params
+	JoinCode   JoinMode = 2 // a seat in the private room with Code
+	JoinWatch  JoinMode = 3 // no seat, in the room whose code or id is Code
+)
+
+// Join asks for a place in a room. The host ignores fields that do not belong
+// to its Mode.
+type Join struct {
+	_       struct{}
+	Mode    JoinMode
+	GameID  string
+	Version int32
+	Code    string
+	Private []byte // the seat's bytes that only the rules see
+	Params  map[string]string
+}
+
+// minParamSize is an empty key and an empty value.
+const minParamSize = 2
+
+// Opcode returns [OpJoin].
+func (Join) Opcode() uint16 { return OpJoin }
+
+// Append appends m to dst, with Params in the order of their keys.
+func (m Join) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Uint8(uint8(m.Mode))
+	w.Text(m.GameID)
+	w.Varint32(m.Version)
+	w.Text(m.Code)
+	w.Blob(m.Private)
+	w.Count(len(m.Params))
+	for _, key := range slices.Sorted(maps.Keys(m.Params)) {
+		w.Text(key)
+		w.Text(m.Params[key])
+	}
+	return w.Bytes()
+}
+
+// Decode reads m from data. Private aliases data. Params is a new map, or nil
+// when there are none; of two equal keys the last counts.
+func (m *Join) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Mode = JoinMode(r.Uint8())
+	m.GameID = r.Text()
+	m.Version = r.Varint32()
+	m.Code = r.Text()
+	m.Private = r.Blob()
+	m.Params = nil
+	for range r.Count(minParamSize) {
+		if m.Params == nil {
+			m.Params = map[string]string{}
+		}
+		key := r.Text()
+		m.Params[key] = r.Text()
+	}
+	return r.Err()
+}
+
+// Waiting tells a client that its match has not begun, anew at each change.
+type Waiting struct {
+	_            struct{}
+	GameID       string
+	Version      int32
+	Code         string   // of a private room; empty in a queue
+	Taken, Seats uint32   // the match begins when all seats are taken
+	Owner        bool     // whether this client may send [Begin]
+	Names        []string // of those who wait in a private room, the owner first
+}
+
+// Opcode returns [OpWaiting].
+func (Waiting) Opcode() uint16 { return OpWaiting }
+
+// Append appends m to dst.
+func (m Waiting) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Text(m.GameID)
+	w.Varint32(m.Version)
+	w.Text(m.Code)
+	w.Uvarint32(m.Taken)
+	w.Uvarint32(m.Seats)
+	w.Bool(m.Owner)
+	w.Count(len(m.Names))
+	for _, name := range m.Names {
+		w.Text(name)
+	}
+	return w.Bytes()
+}
+
+// Decode reads m from data. Names is a new slice, or nil when there are none.
+func (m *Waiting) Decode(data []byte) error {
+	r := NewReader(data)
+	m.GameID = r.Text()
+	m.Version = r.Varint32()
+	m.Code = r.Text()
+	m.Taken = r.Uvarint32()
+	m.Seats = r.Uvarint32()
+	m.Owner = r.Bool()
+	n := r.Count(1)
+	m.Names = slices.Grow([]string(nil), n)
+	for range n {
+		m.Names = append(m.Names, r.Text())
+	}
+	return r.Err()
+}
+
+// Begin starts a private room's match now, with bots in the empty seats.
+type Begin struct{ _ struct{} }
+
+// Opcode returns [OpBegin].
+func (Begin) Opcode() uint16 { return OpBegin }
+
+// Append returns dst: the message has no fields.
+func (Begin) Append(dst []byte) []byte { return dst }
+
+// Decode accepts any data.
+func (*Begin) Decode([]byte) error { return nil }
+
+// Entered is the [MatchFound] of a client that has greeted. It comes again after
+// each [Resume].
+type Entered struct {
+	_       struct{}
+	RoomID  string
+	GameID  string
+	Version int32
+	Code    string   // of a private room, for its players
+	Self    PlayerID // 0 for a spectator
+	Token   string   // resumes the seat; keep it secret
+	LastSeq uint32   // of the seat's last [Command] that was applied
+	Players []Player
+}
+
+// Opcode returns [OpEntered].
+func (Entered) Opcode() uint16 { return OpEntered }
+
+// Append appends m to dst.
+func (m Entered) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Text(m.RoomID)
+	w.Text(m.GameID)
+	w.Varint32(m.Version)
+	w.Text(m.Code)
+	w.Varint32(int32(m.Self))
+	w.Text(m.Token)
+	w.Uvarint32(m.LastSeq)
+	return appendPlayers(w.Bytes(), m.Players)
+}
+
+// Decode reads m from data. Players is a new slice, or nil when there are none.
+func (m *Entered) Decode(data []byte) error {
+	r := NewReader(data)
+	m.RoomID = r.Text()
+	m.GameID = r.Text()
+	m.Version = r.Varint32()
+	m.Code = r.Text()
+	m.Self = PlayerID(r.Varint32())
+	m.Token = r.Text()
+	m.LastSeq = r.Uvarint32()
+	m.Players = r.players(string(data))
+	return r.Err()
+}
+
+// Resume takes a seat by its token, from whatever connection or bot holds it.
+type Resume struct {
+	_     struct{}
+	Token string
+}
+
+// Opcode returns [OpResume].
+func (Resume) Opcode() uint16 { return OpResume }
+
+// Append appends m to dst.
+func (m Resume) Append(dst []byte) []byte {
+	return append(appendLength(dst, len(m.Token)), m.Token...)
+}
+
+// Decode reads m from data.
+func (m *Resume) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Token = r.Text()
+	return r.Err()
+}
+
+// Leave cancels a request, or gives up a place in a room for good. The host
+// echoes it, and sends nothing of that request or room afterwards.
+type Leave struct{ _ struct{} }
+
+// Opcode returns [OpLeave].
+func (Leave) Opcode() uint16 { return OpLeave }
+
+// Append returns dst: the message has no fields.
+func (Leave) Append(dst []byte) []byte { return dst }
+
+// Decode accepts any data.
+func (*Leave) Decode([]byte) error { return nil }
+
+func sessionDecoder(opcode uint16) func([]byte) (Control, error) {
+	switch opcode {
+	case OpHello:
+		return decodeAs[Hello]
+	case OpWelcome:
+		return decodeAs[Welcome]
+	case OpJoin:
+		return decodeAs[Join]
+	case OpWaiting:
+		return decodeAs[Waiting]
+	case OpBegin:
+		return decodeAs[Begin]
+	case OpEntered:
+		return decodeAs[Entered]
+	case OpResume:
+		return decodeAs[Resume]
+	case OpLeave:
+		return decodeAs[Leave]
+	}
+	return nil
+}
+
+// describeSession leaves out credentials, tokens, codes and private bytes.
+func describeSession(m Control) string {
+	switch m := m.(type) {
+	case Hello:
+		return fmt.Sprintf("Hello version=%d name=%.64q", m.Version, m.Name)
+	case Welcome:
+		return fmt.Sprintf("Welcome version=%d name=%.64q silence=%dms maxPayload=%d", m.Version, m.Name, m.SilenceMs, m.MaxPayload)
+	case Join:
+		return fmt.Sprintf("Join mode=%d game=%.64q version=%d params=%d", m.Mode, m.GameID, m.Version, len(m.Params))
+	case Waiting:
+		return fmt.Sprintf("Waiting game=%.64q version=%d seats=%d/%d owner=%t", m.GameID, m.Version, m.Taken, m.Seats, m.Owner)
+	case Begin:
+		return "Begin"
+	case Entered:
+		return fmt.Sprintf("Entered room=%.64q game=%.64q version=%d self=%d seq=%d players=%s",
+			m.RoomID, m.GameID, m.Version, m.Self, m.LastSeq, describePlayers(m.Players))
+	case Resume:
+		return "Resume"
+	case Leave:
+		return "Leave"
+	}
+	return fmt.Sprintf("control 0x%04x", m.Opcode())
+}
