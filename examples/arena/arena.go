@@ -30,6 +30,10 @@ func Game() framework.Game {
 	return framework.Game{
 		ID: "arena", Version: 1, MinPlayers: 2, MaxPlayers: maxPlayers, TickRate: tickRate,
 		Assets: assets, ContentHash: contentHash(),
+		CheckParams: func(given map[string]string) error {
+			_, err := readParams(given)
+			return err
+		},
 		NewRoom: func(env framework.Env) (framework.Room, error) {
 			c, err := load(env.Assets)
 			if err != nil {

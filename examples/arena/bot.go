@@ -90,7 +90,7 @@ func (b *bot) planFighter(foe int) plan {
 		p.heading = p.aim.Sub(b.me().Position)
 	}
 	switch {
-	case v.Ready(slotRally) && b.ailmentsWithin(3) >= 3:
+	case v.Ready(slotRally) && b.ailmentsWithin(4) >= 3:
 		p.slot = slotRally
 	case v.Ready(slotBash) && distance < 2.5 && !b.stunned(foe):
 		p.slot = slotBash
@@ -120,7 +120,7 @@ func (b *bot) planMage(foe int) plan {
 		p.slot = slotVolley
 	case v.Ready(slotBlast) && distance < 8.5:
 		p.slot, p.aim = slotBlast, p.aim.Add(geom.Vec3{X: 1}.Rotate(v.Actors[foe].Facing))
-	case v.Ready(slotBolt) && distance < 10:
+	case v.Ready(slotBolt) && distance < 9:
 		p.slot = slotBolt
 	}
 	return p

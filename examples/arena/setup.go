@@ -14,6 +14,8 @@ import (
 const (
 	defaultTimeLimit = 2 * time.Minute
 	longestParam     = 24 * time.Hour
+	// shortestParam also makes sure that clients see a death before its respawn.
+	shortestParam = time.Second
 )
 
 // params are what Config.Params set.
@@ -28,22 +30,20 @@ func readParams(given map[string]string) (params, error) {
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		name := tidy(key)
 		var field *time.Duration
-		var least time.Duration
 		switch name {
 		case "time":
-			field, least = &p.timeLimit, time.Second
+			field = &p.timeLimit
 		case "respawn":
 			field = &p.respawnDelay
 		default:
-			return p, fmt.Errorf("%w: the arena has the parameters time and respawn, not %.40q", framework.ErrInvalid, key)
+			return p, fmt.Errorf("the arena has the parameters time and respawn, not %.40q", key)
 		}
 		if slices.Contains(seen, name) {
-			return p, fmt.Errorf("%w: the parameter %s is given twice", framework.ErrInvalid, name)
+			return p, fmt.Errorf("the parameter %s is given twice", name)
 		}
 		d, err := time.ParseDuration(tidy(given[key]))
-		if err != nil || d < least || d > longestParam {
-			return p, fmt.Errorf("%w: %s is a duration from %v to 24h, such as 90s, not %.40q",
-				framework.ErrInvalid, name, least, given[key])
+		if err != nil || d < shortestParam || d > longestParam {
+			return p, fmt.Errorf("%s is a duration from 1s to 24h, such as 90s, not %.40q", name, given[key])
 		}
 		*field, seen = d, append(seen, name)
 	}

@@ -191,6 +191,9 @@ func (s *State) check() error {
 			return fmt.Errorf("seat %d cannot stand at %v", i+1, p.body.Position)
 		}
 	}
+	if slices.ContainsFunc(s.world.Projectiles(nil), func(p behavior.Projectile) bool { return s.behind(p.Source) == nil }) {
+		return errors.New("a projectile belongs to no seat")
+	}
 	if slices.ContainsFunc(s.areas, func(a area) bool { return !s.knows(a) }) {
 		return errors.New("an area belongs to no skill")
 	}
