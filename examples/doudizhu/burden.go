@@ -12,19 +12,20 @@ func countsOf(s cards.Set) (c counts) {
 	return c
 }
 
-// A burden says how hard cards are to get rid of. A low single, which needs the
-// lead or luck, is 100. What wins the lead back is below zero, as it pays for
-// another play.
-var (
-	lowBurden   = 100
-	chainBurden = 70
-	planeBurden = 30
-	bombBurden  = -130
-	topBurden   = -70
-	soloStep    = 30
-	pairStep    = 60
-	trioStep    = 80
-	trioMost    = 80
+// A burden says how hard cards are to get rid of. A low single needs the lead or
+// luck. What wins the lead back is below zero, as it pays for another play. The
+// values were tuned by playing the bot against itself.
+const (
+	lowBurden     = 75 // the most for a single or a pair
+	lowTrioBurden = 110
+	chainBurden   = 70
+	planeBurden   = 30  // a chain of trios
+	topBurden     = -40 // a single, pair or trio that nothing unseen beats
+	bombBurden    = -130
+
+	// What each unseen answer adds to topBurden.
+	perSingle = 30
+	perGroup  = 80
 )
 
 // scale weighs hands against the cards that are still out.
@@ -38,9 +39,9 @@ func newScale(unseen cards.Set) *scale {
 	var singles, pairs, trios int // that could beat the rank at hand
 	for r := cards.BigJoker; r >= cards.Three; r-- {
 		// The last term keeps low cards in order, so that the lowest go first.
-		s.group[1][r] = min(topBurden+soloStep*singles, lowBurden) - int(r)
-		s.group[2][r] = min(topBurden+pairStep*pairs, lowBurden) - int(r)
-		s.group[3][r] = min(topBurden+trioStep*trios, trioMost) - int(r)
+		s.group[1][r] = min(topBurden+perSingle*singles, lowBurden) - int(r)
+		s.group[2][r] = min(topBurden+perGroup*pairs, lowBurden) - int(r)
+		s.group[3][r] = min(topBurden+perGroup*trios, lowTrioBurden) - int(r)
 		n := unseen.Count(r)
 		singles += n
 		pairs += n / 2

@@ -24,8 +24,12 @@ import (
 func Game() framework.Game {
 	return framework.Game{
 		ID: "doudizhu", Version: 1, MinPlayers: seats, MaxPlayers: seats,
-		NewRoom:    func(framework.Env) (framework.Room, error) { return framework.Adapt(rules{}), nil },
-		NewBot:     func(framework.Env) (framework.Client, error) { return &bot{choose: Suggest}, nil },
+		NewRoom: func(framework.Env) (framework.Room, error) { return framework.Adapt(rules{}), nil },
+		NewBot:  func(framework.Env) (framework.Client, error) { return &bot{choose: Suggest}, nil },
+		CheckParams: func(params map[string]string) error {
+			_, err := readSettings(params)
+			return err
+		},
 		ViewOpcode: opView, RefusalOpcode: opRefusal,
 		Text: printer(),
 	}
@@ -60,10 +64,10 @@ func readSettings(params map[string]string) (settings, error) {
 		case "turn_seconds":
 			s.turnTime, most = time.Duration(n)*time.Second, maxTurnSeconds
 		default:
-			return settings{}, fmt.Errorf("%w: parameter %q is neither rounds nor turn_seconds", framework.ErrInvalid, name)
+			return settings{}, fmt.Errorf("parameter %q is neither rounds nor turn_seconds", name)
 		}
 		if err != nil || n < 1 || n > most {
-			return settings{}, fmt.Errorf("%w: %s must be a whole number from 1 to %d, not %q", framework.ErrInvalid, name, most, params[name])
+			return settings{}, fmt.Errorf("%s must be a whole number from 1 to %d, not %q", name, most, params[name])
 		}
 	}
 	return s, nil

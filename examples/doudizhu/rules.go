@@ -69,10 +69,8 @@ func (d *dealer) tell(e Event) { d.events = append(d.events, e) }
 
 func (d *dealer) startClock() {
 	wait := d.turnTime
-	for _, p := range d.ctx.Players() {
-		if p.ID == d.players[d.Turn] && p.Presence == framework.Left {
-			wait = emptySeatTime
-		}
+	if p, _ := d.ctx.Player(d.players[d.Turn]); p.Presence == framework.Left {
+		wait = emptySeatTime
 	}
 	d.deadline = d.ctx.Now() + wait
 	d.ctx.SetTimer(turnTimer, wait)

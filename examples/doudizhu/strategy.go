@@ -30,8 +30,8 @@ type thinker struct {
 	View
 	*scale
 	threats cards.Set // every card that an opponent may hold
-	fewest  int       // cards in an opponent's hand
-	most    int
+	// fewest and most are the sizes of the opponents' hands.
+	fewest, most int
 }
 
 func newThinker(v View) *thinker {
@@ -47,21 +47,26 @@ func newThinker(v View) *thinker {
 
 func (t *thinker) opposes(s Seat) bool { return (s == t.Landlord) != (t.Seat == t.Landlord) }
 
-var (
-	bid1, bid2, bid3 = 330, 250, 170
-	passCost         = 60
-	urgentCost       = 200
-	urgentAt         = 4
-	leadRank         = 8
-	partnerTop       = 12
-	lookahead        = 4
+// These are burdens, and were tuned with those of the scale.
+const (
+	passCost      = 100 // of letting an opponent's play stand
+	urgentCost    = 200 // more, once that opponent is down to urgentCards
+	rankCost      = 13  // of leading one rank higher
+	cardGain      = 4   // of leading one card more
+	outOfQuestion = 10_000
 )
 
-// worth returns the highest bid that the hand is good for.
+const (
+	urgentCards = 6
+	lookahead   = 4 // plays
+)
+
+// worth returns the highest bid that the hand is good for. Against two bots, a
+// landlord with a burden near 200 wins half of its rounds.
 func (t *thinker) worth() uint8 {
 	var bid uint8
 	burden := t.burden(t.Hand)
-	for _, limit := range [maxBid]int{bid1, bid2, bid3} {
+	for _, limit := range [maxBid]int{280, 200, 120} {
 		if burden <= limit {
 			bid++
 		}
@@ -135,15 +140,13 @@ func (t *thinker) best(last cards.Play, limit int, cost func(rest cards.Set, pla
 	return choice
 }
 
-const outOfQuestion = 10_000
-
 // lead sheds what is hardest to shed later, unless an opponent could go out on it.
 func (t *thinker) lead() cards.Set {
 	return t.best(cards.Play{}, math.MaxInt, func(rest cards.Set, play cards.Play) int {
 		if t.risky(play) {
 			return t.burden(rest) + t.riskCost(play)
 		}
-		return t.burden(rest) + leadRank*int(play.Rank()) - 4*play.Len()
+		return t.burden(rest) + rankCost*int(play.Rank()) - cardGain*play.Len()
 	})
 }
 
@@ -163,7 +166,7 @@ func (t *thinker) fight(last cards.Play) cards.Set {
 	switch left := t.Held(t.Leader()); {
 	case left <= 2:
 		limit = math.MaxInt
-	case left <= urgentAt:
+	case left <= urgentCards:
 		limit += urgentCost
 	}
 	return t.best(last, limit, t.followCost)
@@ -176,7 +179,7 @@ func (t *thinker) followCost(rest cards.Set, play cards.Play) int {
 	return t.burden(rest)
 }
 
-// support follows the other peasant. It overtakes only to shed a low card while
+// support follows the other peasant. It overtakes only to shed a card below 2 while
 // the partner is far from out, or to keep the landlord from going out.
 func (t *thinker) support(last cards.Play) cards.Set {
 	if t.Seat.next() != t.Landlord {
@@ -189,7 +192,7 @@ func (t *thinker) support(last cards.Play) cards.Set {
 		return 0
 	}
 	return t.best(last, t.burden(t.Hand), func(rest cards.Set, play cards.Play) int {
-		if int(play.Rank()) > partnerTop || play.IsBomb() {
+		if play.Rank() > cards.Ace || play.IsBomb() {
 			return outOfQuestion
 		}
 		return t.burden(rest)

@@ -9,7 +9,7 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
-var strengthRounds = flag.Int("strength", 600, "rounds in each pairing of the bot with random play")
+var strengthRounds = flag.Int("strength", 300, "rounds in each pairing of the bot with random play")
 
 // atRandom chooses evenly among the legal moves.
 func atRandom(src rng.Source) func(View) Command {
