@@ -71,6 +71,18 @@ func (c Config) validate(g Game) error {
 	if n := len(c.append(nil)); n > maxStepBytes {
 		return fmt.Errorf("%w: a config of %d bytes, limit %d", ErrInvalid, n, maxStepBytes)
 	}
+	return g.ValidateParams(c.Params)
+}
+
+// ValidateParams runs g's CheckParams, as [NewMatch] does. Its error, or its
+// panic, comes back in one that matches [ErrInvalid].
+func (g Game) ValidateParams(params map[string]string) error {
+	if g.CheckParams == nil {
+		return nil
+	}
+	if err := guard(func() error { return g.CheckParams(maps.Clone(params)) }); err != nil {
+		return fmt.Errorf("%w: parameters of %q: %w", ErrInvalid, g.ID, err)
+	}
 	return nil
 }
 

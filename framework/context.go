@@ -109,6 +109,14 @@ func (c *Context) Logger() *slog.Logger { return c.logger }
 // taken, those who left included.
 func (c *Context) Players() []Member { return slices.Clone(c.members) }
 
+// Player returns the seat of a player, if they have or had one.
+func (c *Context) Player(id PlayerID) (Member, bool) {
+	if i, ok := c.seatOf[id]; ok {
+		return c.members[i], true
+	}
+	return Member{}, false
+}
+
 // Send sends a copy of m to one player, or with 0 to the spectators. A message
 // for someone who has no seat, or has left, goes nowhere.
 func (c *Context) Send(to PlayerID, m Message) {

@@ -41,6 +41,10 @@ type Game struct {
 	TickRate int
 	Views    ViewPolicy
 
+	// CheckParams, if set, says what is wrong with a match's Params, before any
+	// room is made. Its text is shown to whoever asked for the match.
+	CheckParams func(params map[string]string) error
+
 	// Assets are the files that rooms and clients get in their [Env].
 	Assets fs.FS
 

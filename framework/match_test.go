@@ -259,11 +259,14 @@ func TestGameNeverSeesTheSecretOrTheCallersBytes(t *testing.T) {
 
 func TestBadGamesAndConfigs(t *testing.T) {
 	for want, change := range map[string]func(*framework.Game, *framework.Config){
-		"ID must have":          func(g *framework.Game, _ *framework.Config) { g.ID = "" },
-		"Version must":          func(g *framework.Game, _ *framework.Config) { g.Version = 0 },
-		"MinPlayers <=":         func(g *framework.Game, _ *framework.Config) { g.MinPlayers = 9 },
-		"TickRate must":         func(g *framework.Game, _ *framework.Config) { g.TickRate = 1001 },
-		"NewRoom is nil":        func(g *framework.Game, _ *framework.Config) { g.NewRoom = nil },
+		"ID must have":   func(g *framework.Game, _ *framework.Config) { g.ID = "" },
+		"Version must":   func(g *framework.Game, _ *framework.Config) { g.Version = 0 },
+		"MinPlayers <=":  func(g *framework.Game, _ *framework.Config) { g.MinPlayers = 9 },
+		"TickRate must":  func(g *framework.Game, _ *framework.Config) { g.TickRate = 1001 },
+		"NewRoom is nil": func(g *framework.Game, _ *framework.Config) { g.NewRoom = nil },
+		"parameters of \"tally\": 1": func(g *framework.Game, _ *framework.Config) {
+			g.CheckParams = func(params map[string]string) error { return errors.New(params["a"]) }
+		},
 		"1 to 4 players, not 0": func(_ *framework.Game, c *framework.Config) { c.Seats = nil },
 		"two seats have the id": func(_ *framework.Game, c *framework.Config) { c.Seats[1] = c.Seats[0] },
 		"bots below":            func(_ *framework.Game, c *framework.Config) { c.Seats[0].IsAI = true },

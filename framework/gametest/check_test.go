@@ -200,7 +200,7 @@ func TestRoundTrip(t *testing.T) {
 	wantAll(t, check(encode, func(data []byte) (int32, error) { _ = data[0]; return decode(data) }), "Decoding damaged bytes gave a panic")
 }
 
-func TestGoldenRecordingsFailAndUpdate(t *testing.T) {
+func TestRecordingsFailAndUpdate(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "golden")
 	golden := func(b bug, matches ...framework.PlayOptions) string {
 		return complaint(t, func(tb testing.TB) { gametest.Golden(tb, cardGame(b), dir, matches...) })
