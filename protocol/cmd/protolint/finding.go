@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/bufbuild/protocompile/ast"
+
+	"github.com/minigame/minigame/internal/terminal"
 )
 
 type rule string
@@ -55,7 +54,7 @@ func (f finding) String() string {
 	if !f.isError() {
 		text = "warning: " + text
 	}
-	return printable(fmt.Sprintf("%v: %s (%s)", f.at, text, f.rule))
+	return terminal.Line(fmt.Sprintf("%v: %s (%s)", f.at, text, f.rule))
 }
 
 type report struct{ findings []finding }
@@ -83,17 +82,4 @@ func (r *report) sorted() []finding {
 		)
 	})
 	return slices.Compact(findings)
-}
-
-// printable escapes what would break a line or steer a terminal.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
 }

@@ -17,6 +17,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/pluginpb"
+
+	"github.com/minigame/minigame/internal/terminal"
 )
 
 // homePackage stands for the import path of the generated package, which its
@@ -115,7 +117,7 @@ func newPlugin(files []*file, pkg string) (*protogen.Plugin, error) {
 	var params []string
 	for _, desc := range req.GetProtoFile() {
 		// The name goes into a comment and into the list of parameters.
-		if name := desc.GetName(); printable(name) != name || strings.ContainsAny(name, ",=") {
+		if name := desc.GetName(); terminal.Line(name) != name || strings.ContainsAny(name, ",=") {
 			return nil, fmt.Errorf("the file name %q cannot stand in generated code", name)
 		}
 		if importPath, _ := goPackage(desc); importPath == home || importPath == "" {

@@ -11,6 +11,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,8 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/minigame/minigame/internal/terminal"
 )
 
 type config struct {
@@ -28,24 +31,10 @@ type config struct {
 	goPackage     string
 }
 
-// errFindings sets the exit status when the findings have said all there is.
-var errFindings = errors.New("findings")
-
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 func run(args []string, stdout, stderr io.Writer) int {
-	cmd := newCommand()
-	cmd.SetArgs(args)
-	cmd.SetOut(stdout)
-	cmd.SetErr(stderr)
-	err := cmd.Execute()
-	if err == nil {
-		return 0
-	}
-	if !errors.Is(err, errFindings) {
-		fmt.Fprintln(stderr, "protolint:", printable(err.Error()))
-	}
-	return 1
+	return terminal.Execute(context.Background(), newCommand(), args, stdout, stderr)
 }
 
 func newCommand() *cobra.Command {
@@ -61,8 +50,6 @@ Each finding is one line: file:line:col: message (rule). The exit status is 1
 if any finding is not a warning, and then nothing is generated.`,
 		Example: `  protolint proto/*.proto
   protolint -I proto --go-out lobbypb/table.go --go-messages proto/lobby.proto`,
-		SilenceUsage:  true,
-		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return cfg.execute(paths, cmd.OutOrStdout())
 		},
@@ -94,7 +81,7 @@ func (cfg config) execute(paths []string, out io.Writer) error {
 		fmt.Fprintln(out, f)
 	}
 	if slices.ContainsFunc(findings, finding.isError) {
-		return errFindings
+		return terminal.ErrReported
 	}
 	if cfg.goOut == "" {
 		return nil

@@ -158,6 +158,12 @@ func TestSizeLimits(t *testing.T) {
 	wantClean(t, "full.proto")
 	wantFailure(t, "over.proto is larger than the limit", "over.proto")
 	wantFailure(t, "line 2 of wide.proto is longer", "wide.proto")
+
+	braces := proto3 + strings.Repeat("// {\n", maxOpenBraces)
+	put(t, "deep.proto", braces)
+	wantClean(t, "deep.proto")
+	put(t, "deep.proto", braces+"message A {\n}")
+	wantFailure(t, "line 1002 of deep.proto is nested deeper", "deep.proto")
 }
 
 func TestFindingsStayOnOneLine(t *testing.T) {
@@ -165,9 +171,6 @@ func TestFindingsStayOnOneLine(t *testing.T) {
 	status, out := lint("a.proto")
 	if status != 1 || strings.Contains(out, "\x1b") || strings.Count(out, "\n") != strings.Count(out, "(compile)\n") {
 		t.Errorf("status %d, %q", status, out)
-	}
-	if got, want := printable("登录\x1b\n'"), `登录\x1b\n'`; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -17,6 +17,9 @@ const (
 	// The parser finds each column by scanning its line, so the time for a
 	// line grows with the square of its length.
 	maxLineSize = 16 << 10
+	// The compiler recurses before it checks its own, much lower, limit. This
+	// one is loose enough to count the braces in comments too.
+	maxOpenBraces = 1000
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -37,10 +40,13 @@ func readSource(path string) (string, error) {
 		return "", fmt.Errorf("%s is larger than the limit of %d bytes", path, maxFileSize)
 	}
 	text := lineEnds.Replace(string(data))
-	number := 0
+	number, open := 0, 0
 	for line := range strings.SplitSeq(text, "\n") {
 		if number++; len(line) > maxLineSize {
 			return "", fmt.Errorf("line %d of %s is longer than the limit of %d bytes", number, path, maxLineSize)
+		}
+		if open += strings.Count(line, "{") - strings.Count(line, "}"); open > maxOpenBraces {
+			return "", fmt.Errorf("line %d of %s is nested deeper than the limit of %d braces", number, path, maxOpenBraces)
 		}
 	}
 	return text, nil
