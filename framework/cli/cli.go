@@ -41,6 +41,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, games ...
 		a.simulateCommand(),
 		a.verifyCommand(),
 		a.inspectCommand(),
+		a.serveCommand(),
+		a.loadCommand(),
 	)
 	return terminal.Execute(ctx, root, args, stdout, stderr)
 }

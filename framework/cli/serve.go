@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/minigame/minigame/framework/host"
+)
+
+const headerTimeout = 10 * time.Second
+
+// server is what the serve command runs.
+type server struct {
+	addr, tcpAddr string
+	drain         time.Duration
+	suspend       bool
+	opts          host.Options
+	mux           *http.ServeMux // gets the host at /ws
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux()}
+	var botWait time.Duration
+	var level slog.Level
+	cmd := &cobra.Command{
+		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR]",
+		Short: "Host live matches, over WebSocket at /ws",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case botWait < 0 || s.drain < 0:
+				return errors.New("--bot-wait and --drain cannot be negative")
+			case (s.suspend || s.opts.Sync) && s.opts.DataDir == "":
+				return errors.New("--suspend and --sync need --data")
+			}
+			s.opts.Limits.BotWait = max(botWait, time.Nanosecond) // to the host, 0 is its default
+			s.opts.Logger = a.logger(level)
+			return s.run(cmd.Context(), a)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.addr, "addr", "127.0.0.1:8080", "listen here for HTTP; port 0 takes a free one")
+	flags.StringVar(&s.tcpAddr, "tcp", "", "also listen here for frames over plain TCP")
+	flags.DurationVar(&botWait, "bot-wait", 10*time.Second, "how long a player waits for others before bots fill the seats")
+	flags.StringVar(&s.opts.DataDir, "data", "", "keep recordings and storage in this folder, and restore its running rooms")
+	flags.BoolVar(&s.opts.Sync, "sync", false, "wait for the disk at each write to --data")
+	flags.StringArrayVar(&s.opts.Origins, "origin", nil, "let pages of this other site connect, such as *.example.com; may be repeated")
+	flags.DurationVar(&s.drain, "drain", 2*time.Second, "on Ctrl-C, how long matches may go on before they are aborted")
+	flags.BoolVar(&s.suspend, "suspend", false, "on Ctrl-C, leave running matches in --data for the next start instead")
+	flags.TextVar(&level, "log", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
+	return cmd
+}
+
+func (a *app) logger(level slog.Level) *slog.Logger {
+	opts := &slog.HandlerOptions{Level: level}
+	if a.json {
+		return slog.New(slog.NewJSONHandler(a.stderr, opts))
+	}
+	return slog.New(slog.NewTextHandler(a.stderr, opts))
+}
+
+// listening is printed once the server takes connections.
+type listening struct {
+	HTTP      string `json:"http"`
+	WebSocket string `json:"websocket"`
+	TCP       string `json:"tcp,omitempty"`
+	Restored  int64  `json:"roomsRestored"`
+}
+
+func (l listening) writeText(w io.Writer) {
+	fmt.Fprintf(w, "listening on %s\nWebSocket    %s\n", l.HTTP, l.WebSocket)
+	if l.TCP != "" {
+		fmt.Fprintf(w, "TCP          %s\n", l.TCP)
+	}
+	if l.Restored > 0 {
+		fmt.Fprintf(w, "rooms restored: %d\n", l.Restored)
+	}
+}
+
+func (s *server) run(ctx context.Context, a *app) error {
+	// The ports come first: a server that cannot have them must not touch the rooms.
+	web, err := net.Listen("tcp", s.addr)
+	if err != nil {
+		return fmt.Errorf("--addr: %w", err)
+	}
+	defer web.Close() //nolint:errcheck // serving closes it too
+	where := listening{HTTP: "http://" + web.Addr().String(), WebSocket: "ws://" + web.Addr().String() + "/ws"}
+	var plain net.Listener
+	if s.tcpAddr != "" {
+		if plain, err = net.Listen("tcp", s.tcpAddr); err != nil {
+			return fmt.Errorf("--tcp: %w", err)
+		}
+		defer plain.Close() //nolint:errcheck // serving closes it too
+		where.TCP = "tcp://" + plain.Addr().String()
+	}
+	h, err := host.New(ctx, s.opts)
+	if err != nil {
+		return err
+	}
+	s.mux.Handle("/ws", h)
+	httpServer := &http.Server{
+		Handler: s.mux, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute,
+		ErrorLog: slog.NewLogLogger(s.opts.Logger.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 2)
+	go func() { failed <- httpServer.Serve(web) }()
+	if plain != nil {
+		go func() { failed <- h.Serve(plain) }()
+	}
+	where.Restored = h.Stats().RoomsRestored
+	if err = a.print(where); err == nil {
+		select {
+		case <-ctx.Done():
+		case err = <-failed:
+		}
+	}
+	return errors.Join(err, s.stop(h), httpServer.Close())
+}
+
+func (s *server) stop(h *host.Host) error {
+	s.opts.Logger.Info("stopping", "rooms", h.Stats().Rooms)
+	if s.suspend {
+		return h.Close()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), s.drain)
+	defer cancel()
+	// Aborting what outlasts the drain is what was asked for. Close repeats any other error.
+	_ = h.Shutdown(ctx)
+	return h.Close()
+}

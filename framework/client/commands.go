@@ -1,0 +1,79 @@
+package client
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	// callWindow is how many calls may await answers. It is below the number of
+	// answers that a host keeps, and below the burst that it allows.
+	callWindow = 64
+	// maxQueued is how many commands may wait behind those, or for a connection.
+	maxQueued = 1024
+	// commandOverhead is the most that a Command adds to its payload.
+	commandOverhead = 13
+)
+
+// commands is what a match has sent or has yet to. It is under the Conn's lock.
+type commands struct {
+	awaited []protocol.Command // calls sent on this link
+	queued  []protocol.Command
+}
+
+// submit takes a command from the game.
+func (m *Match) submit(c protocol.Command) {
+	switch {
+	case m.ended, !m.live && !c.Call: // it would be out of date by the time it arrived
+	case len(m.queued) >= maxQueued:
+		m.refuse(c, protocol.CodeBusy, fmt.Sprintf("%d commands are waiting to be sent", maxQueued))
+	default:
+		m.queued = append(m.queued, c)
+	}
+}
+
+func (m *Match) refuse(c protocol.Command, code int32, text string) {
+	m.push(framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: &framework.Refusal{Code: code, Text: text}})
+}
+
+// transmit sends what it may, in order: the host takes no number twice, and none
+// after a higher one.
+func (m *Match) transmit() {
+	if !m.live {
+		return
+	}
+	l, n := m.conn.link, 0
+	for ; n < len(m.queued) && len(m.awaited) < callWindow; n++ {
+		c := m.queued[n]
+		if limit := l.welcome.MaxPayload; uint64(len(c.Payload))+commandOverhead > uint64(limit) {
+			// The host would hang up, and a call would be sent again for ever.
+			m.refuse(c, protocol.CodeTooLarge, fmt.Sprintf("the host takes frames of up to %d bytes", limit))
+			continue
+		}
+		if l.send(c); c.Call {
+			m.awaited = append(m.awaited, c)
+		}
+	}
+	m.queued = slices.Delete(m.queued, 0, n)
+}
+
+// answered reports whether an answer is news to the game. A room that has ended
+// repeats those of earlier calls.
+func (m *Match) answered(d framework.Delivery) bool {
+	i := slices.IndexFunc(m.awaited, func(c protocol.Command) bool { return c.Seq == d.Seq })
+	if i < 0 {
+		return d.Refusal != nil && d.Seq > m.info.LastSeq
+	}
+	m.awaited = slices.Delete(m.awaited, i, i+1)
+	m.transmit()
+	return true
+}
+
+// suspend is told that the link is lost.
+func (m *Match) suspend() {
+	calls := slices.DeleteFunc(m.queued, func(c protocol.Command) bool { return !c.Call })
+	m.live, m.queued, m.awaited = false, append(m.awaited, calls...), nil
+}

@@ -1,0 +1,175 @@
+// Package client is a player's connection to a host, and the life of one game
+// on it. [Dial] connects, [Conn.Join] waits for a match, and [Match.Run] or
+// [Match.Pump] drives a framework.Client through it.
+//
+// A lost connection is made again in the background, the seat is resumed, and
+// unanswered calls are sent again and apply once. The package builds for
+// GOOS=js. docs/client.md is the guide.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/transport"
+	"github.com/minigame/minigame/protocol"
+)
+
+// ErrClosed is matched when a [Conn] was closed, or has given up reconnecting.
+var ErrClosed = errors.New("the connection is closed")
+
+// Options configures a [Conn]. The zero value is a nameless player with no games.
+type Options struct {
+	_           struct{}
+	Name        string
+	Credentials []byte // for the host's Authenticate hook
+
+	// Games are those that the player has.
+	Games []framework.Game
+	// Load fetches any other, for one match. Release may be nil; it is called when
+	// the match is closed, or is not entered after all.
+	Load func(ctx context.Context, id string, version int32) (game framework.Game, release func(), err error)
+
+	// Reconnect is how long to keep trying after the connection is lost. 0 means 2
+	// minutes, and a negative value not at all.
+	Reconnect time.Duration
+	Logger    *slog.Logger
+}
+
+const (
+	defaultReconnect = 2 * time.Minute
+	firstBackoff     = 100 * time.Millisecond
+	maxBackoff       = 3 * time.Second
+	redialTimeout    = 10 * time.Second
+	// farewell is how long Close waits for what is queued to be written.
+	farewell = time.Second
+)
+
+// Conn is a connection to a host, for one match at a time. It is safe for
+// concurrent use.
+type Conn struct {
+	dial   transport.Dialer
+	opts   Options
+	log    *slog.Logger
+	opened time.Time
+	ctx    context.Context // its cause is why the Conn has ended
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+
+	mu     sync.Mutex
+	link   *link  // nil while reconnecting
+	match  *Match // being asked for, or played
+	status Status
+}
+
+// Status is how a connection is doing.
+type Status struct {
+	_          struct{}
+	Connected  bool
+	Name       string        // as the host accepted it
+	RTT        time.Duration // the latest round trip; 0 before the first
+	Reconnects int
+}
+
+// Dial connects and greets, once: ctx bounds only that. If the host refuses, the
+// error is a [*framework.Refusal] with a code from package protocol.
+func Dial(ctx context.Context, dial transport.Dialer, opts Options) (*Conn, error) {
+	c := &Conn{dial: dial, opts: opts, log: opts.Logger, opened: time.Now(), done: make(chan struct{})}
+	if c.log == nil {
+		c.log = slog.New(slog.DiscardHandler)
+	}
+	l, err := c.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.ctx, c.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	c.attach(l, 0)
+	go c.run(l)
+	return c, nil
+}
+
+// Status returns how the connection is doing.
+func (c *Conn) Status() Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.status
+}
+
+// Close ends the connection. A match under way ends for this client, but its seat
+// can still be resumed; close the [Match] first to give it up.
+func (c *Conn) Close() error {
+	c.cancel(ErrClosed)
+	<-c.done
+	return nil
+}
+
+func (c *Conn) run(l *link) {
+	defer close(c.done)
+	backoff := firstBackoff
+	for l != nil {
+		began := time.Now()
+		err := c.serve(l)
+		// A host that accepts and hangs up again must not be dialed in a tight loop.
+		if time.Since(began) > maxBackoff {
+			backoff = firstBackoff
+		}
+		if l, err = c.reconnect(err, &backoff); err != nil {
+			c.cancel(fmt.Errorf("%w: %w", ErrClosed, err))
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.match != nil {
+		c.end(context.Cause(c.ctx))
+	}
+}
+
+func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
+	if c.ctx.Err() != nil || c.opts.Reconnect < 0 {
+		return nil, err
+	}
+	c.log.Info("connection lost", "error", err)
+	ctx, cancel := context.WithTimeout(c.ctx, cmp.Or(c.opts.Reconnect, defaultReconnect))
+	defer cancel()
+	for {
+		// The jitter keeps a host's players from all coming back in one instant.
+		select {
+		case <-time.After(*backoff/2 + rand.N(*backoff/2)):
+		case <-ctx.Done():
+			return nil, err
+		}
+		*backoff = min(2**backoff, maxBackoff)
+		attempt, cancel := context.WithTimeout(ctx, redialTimeout)
+		var l *link
+		l, err = c.connect(attempt)
+		cancel()
+		if err == nil {
+			c.log.Info("reconnected")
+			c.attach(l, 1)
+			return l, nil
+		}
+		if refusal, ok := errors.AsType[*framework.Refusal](err); ok && !passing(refusal.Code) {
+			return nil, err
+		}
+	}
+}
+
+// passing reports whether asking again may succeed.
+func passing(code int32) bool { return code == protocol.CodeBusy || code == protocol.CodeUnavailable }
+
+func (c *Conn) attach(l *link, reconnects int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.status.Reconnects += reconnects
+	c.link, c.status.Connected, c.status.Name = l, true, l.welcome.Name
+	if c.match != nil {
+		c.ask()
+	}
+}

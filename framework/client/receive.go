@@ -1,0 +1,134 @@
+package client
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	// maxBacklog is how many bytes may wait for a game to be pumped.
+	maxBacklog       = 4 << 20
+	deliveryOverhead = 128
+)
+
+// receive acts on a frame. It returns the match if that has too much waiting.
+func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := c.match
+	if l.leaving > 0 {
+		m = nil
+	}
+	d, err := framework.DecodeDelivery(f)
+	if errors.Is(err, protocol.ErrUnknownOpcode) {
+		return nil, c.control(l, m, f)
+	}
+	if err != nil || m == nil || !m.live || d.Kind == framework.DeliveryAnswer && !m.answered(d) {
+		return nil, err
+	}
+	m.push(d.Clone())
+	switch {
+	case d.Kind == framework.DeliveryRoster:
+		m.info.Players = slices.Clone(d.Players)
+	case d.Kind == framework.DeliveryResult:
+		c.leave(nil) // which tells the host that it need not keep the result
+	case m.backlog > maxBacklog:
+		return m, nil
+	}
+	return nil, nil
+}
+
+func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
+	message, err := protocol.DecodeControl(f)
+	switch message := message.(type) {
+	case protocol.Heartbeat:
+		c.status.RTT = time.Since(c.opened) - time.Duration(message.ClientTimeMs)*time.Millisecond
+		if message.ClientTimeMs == l.beat {
+			c.status.RTT = time.Since(l.beatAt)
+		}
+	case protocol.Leave:
+		l.leaving = max(l.leaving-1, 0)
+	case protocol.Waiting:
+		if m != nil && !m.entered {
+			m.waiting, m.lobbyCode = &message, message.Code
+			signal(m.changed)
+		}
+	case protocol.Entered:
+		if m != nil {
+			m.enter(message)
+		}
+	case protocol.Error:
+		return c.refused(m, &framework.Refusal{Code: message.Code, Text: message.Message})
+	}
+	return err
+}
+
+// refused returns an error if the cure is a new connection.
+func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
+	switch code := refusal.Code; {
+	case code == protocol.CodeTooFast:
+		return refusal
+	case m == nil, code == protocol.CodeOutOfPlace, m.live && code != protocol.CodeReplaced && code != protocol.CodeUnavailable:
+		c.log.Warn("the host refused a message", "code", code, "text", refusal.Text)
+	case m.entered && passing(code):
+		return refusal
+	default:
+		c.end(refusal)
+	}
+	return nil
+}
+
+// ask sends the request that gets the current match, or gets it back. The caller
+// holds c.mu, here and below.
+func (c *Conn) ask() {
+	m, l := c.match, c.link
+	join := m.request.Join
+	switch {
+	case m.token != "":
+		l.send(protocol.Resume{Token: m.token})
+		return
+	case m.entered:
+		join = protocol.Join{Mode: protocol.JoinWatch, Code: m.info.RoomID}
+	case join.Mode == protocol.JoinCreate && m.lobbyCode != "":
+		join.Mode, join.Code = protocol.JoinCode, m.lobbyCode
+	}
+	l.send(join)
+}
+
+// leave gives up the current match.
+func (c *Conn) leave(cause error) {
+	if l := c.link; l != nil {
+		l.send(protocol.Leave{})
+		l.leaving++
+	}
+	c.end(cause)
+}
+
+func (c *Conn) end(cause error) {
+	m := c.match
+	c.match, m.live, m.ended, m.cause = nil, false, true, cause
+	signal(m.changed)
+	signal(m.drained)
+}
+
+func (m *Match) enter(e protocol.Entered) {
+	if m.entered && !slices.Equal(e.Players, m.info.Players) {
+		m.push(framework.Delivery{Kind: framework.DeliveryRoster, Players: slices.Clone(e.Players)})
+	}
+	if !m.entered {
+		m.first = e
+	}
+	m.info, m.token, m.entered, m.live = e, e.Token, true, true
+	m.transmit()
+	signal(m.changed)
+}
+
+func (m *Match) push(d framework.Delivery) {
+	m.inbox = append(m.inbox, d)
+	m.backlog += len(d.Payload) + deliveryOverhead
+	signal(m.changed)
+}
