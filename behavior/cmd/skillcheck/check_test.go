@@ -1,0 +1,187 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/internal/proptest"
+)
+
+const fighterDir = "../../../internal/testfixtures/fighter"
+
+func TestMain(m *testing.M) { proptest.Main(m) }
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func put(t *testing.T, dir, name, text string) {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	ok(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	ok(t, os.WriteFile(path, []byte(text), 0o666))
+}
+
+func file(list, items string) string { return `{"type":"t","` + list + "\":[\n" + items + "]}" }
+
+// catalogDir writes the catalog t from the items of its three lists.
+func catalogDir(t *testing.T, behaviors, flyObjects, buffs string) string {
+	t.Helper()
+	dir := t.TempDir()
+	put(t, dir, "t_skill.json", file("behaviors", behaviors))
+	put(t, dir, "t_flyobj.json", file("flyObjects", flyObjects))
+	put(t, dir, "t_buff.json", file("buffs", buffs))
+	return dir
+}
+
+func loadDir(t *testing.T, dir, typ string) *behavior.Catalog {
+	t.Helper()
+	c, err := behavior.LoadCatalogFS(os.DirFS(dir), typ)
+	ok(t, err)
+	return c
+}
+
+func wantRun(t *testing.T, status int, part string, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	if got := run(args, &out, &out); got != status || !strings.Contains(out.String(), part) {
+		t.Errorf("%q: status %d and\n%s\nwant %d and %q", args, got, &out, status, part)
+	}
+	return out.String()
+}
+
+func TestSoundCatalogsAreQuiet(t *testing.T) {
+	wantRun(t, 0, "2 catalogs: 0 faults, 0 warnings\n", "check", "--strict", fighterDir, "testdata", "testdata/mage/")
+}
+
+func TestFaultsOfEveryCatalogAreLocated(t *testing.T) {
+	t.Chdir(catalogDir(t, `{"id":"a","duration":0}`, "", `{"id":"b","duration":1,"colour\u001b":1}`))
+	put(t, "sub", "u_skill.json", "{\n  // no\n}")
+	put(t, "sub", "U_buff.json", "")
+	put(t, "sub", "._u_skill.json", "\x00")
+	put(t, ".cache", "v_skill.json", "")
+	same(t, filepath.ToSlash(wantRun(t, 1, "", "check", ".")), filepath.ToSlash(`sub/U_buff.json:1:1: there is no "U_skill.json" beside this file, so no catalog loads it
+sub/u_skill.json:2:3: JSON has no comments; use a "comment" key
+t_buff.json:2:24: buffs[0]: unknown key "colour\x1b"
+t_skill.json:2:22: behaviors[0].duration: must be above 0, not 0
+2 catalogs: 4 faults, 0 warnings
+`))
+}
+
+func TestCheckRefusesWhatIsNoCatalog(t *testing.T) {
+	dir := t.TempDir()
+	wantRun(t, 1, "there is no catalog in", "check", dir)
+	put(t, dir, "t_Skill.JSON", "{}")
+	wantRun(t, 1, `did you mean "t_skill.json"?`, "check", dir)
+	wantRun(t, 1, "name its directory", "check", fighterDir+"/fighter_skill.json")
+	wantRun(t, 1, "absent", "check", filepath.Join(dir, "absent"))
+	wantRun(t, 1, `there is no rule "unused"`, "check", "--ignore", "unused", fighterDir)
+}
+
+func TestStrictAndIgnore(t *testing.T) {
+	dir := catalogDir(t, "", "", `{"id":"b","duration":1}`)
+	wantRun(t, 0, "t_buff.json:2:1: warning: buffs[0]: nothing in this catalog applies", "check", dir)
+	wantRun(t, 1, "1 warning\n", "check", "--strict", dir)
+	wantRun(t, 0, "0 warnings", "check", "--strict", "--ignore", "unused-buff", dir)
+	for _, name := range []string{"t_buffs.json", "t_flyobject.json", "t_buff.json.txt"} {
+		put(t, dir, name, "")
+		wantRun(t, 0, name+":1:1: warning: no catalog loads this file", "check", dir)
+	}
+}
+
+func TestTagsSpanCatalogs(t *testing.T) {
+	dir := catalogDir(t, `{"id":"a","duration":1,"blockedByTags":["stun"]}`, "", "")
+	wantRun(t, 0, "(unknown-tag)", "check", dir)
+	put(t, dir, "u_skill.json", `{"type":"u"}`)
+	put(t, dir, "u_buff.json", `{"type":"u","buffs":[{"id":"b","duration":1,"tags":["stun"]}]}`)
+	wantRun(t, 0, "0 warnings", "check", "--ignore", "unused-buff", dir)
+	put(t, dir, "u_buff.json", `{`)
+	wantRun(t, 1, "1 fault, 0 warnings", "check", dir)
+}
+
+// Each case has a part such as «suspect|sound», and is checked both ways.
+func TestWarnings(t *testing.T) {
+	const (
+		hurt   = `"effects":[{"type":"Attribute","attribute":"hp","value":-1}]`
+		fire   = `{"kind":"LogicEffect","effectId":"e"}`
+		launch = `{"id":"a","duration":1,"timeline":[{"kind":"Projectile","flyObjectId":"f"}]}`
+		plain  = `{"id":"f","duration":1}`
+	)
+	cast := func(keys, effect string) string {
+		return `{"id":"a","duration":1,` + keys + `"timeline":[` + fire + `],"logicEffects":[{"id":"e",` + effect + `}]}`
+	}
+	op := func(op string) string { return cast("", `"shape":"Locked","target":"Owner","effects":[`+op+`]`) }
+	volley := func(keys string) string {
+		return `{"id":"a","duration":1,"input":"Target","timeline":[{"kind":"Projectile","flyObjectId":"f",` + keys + `}]}`
+	}
+	buff := func(keys string) [3]string {
+		return [3]string{op(`{"type":"Buff","buffId":"b"}`), "", `{"id":"b",` + keys + `}`}
+	}
+	onCarrier := func(keys string) string {
+		return `"logicEffects":[{` + keys + `"shape":"Locked","target":"Owner",` + hurt + `}]`
+	}
+	modifier := func(keys string) [3]string {
+		return buff(`"duration":1,"modifiers":[{"attribute":"speed",` + keys + `}]`)
+	}
+	onHit := func(keys, trigger string) [3]string {
+		return [3]string{launch, `{"id":"f","duration":1,` + keys + `"timeline":[{"kind":"LogicEffect","effectId":"e","trigger":"` + trigger +
+			`"}],"logicEffects":[{"id":"e","shape":"Locked","target":"HitActor",` + hurt + `}]}`}
+	}
+	choice := regexp.MustCompile(`«(.*?)\|(.*?)»`)
+	page, tested := readDoc(t, "catalog.md"), []rule{ruleFileName}
+	for _, tc := range []struct {
+		rule  rule
+		lists [3]string
+	}{
+		{ruleUnusedEffect, [3]string{`{"id":"a","duration":1,"timeline":[«|` + fire + `»],` + onCarrier(`"id":"e",`) + `}`}},
+		{ruleUnusedFly, [3]string{`«|` + launch + `»`, `{"id":"f","duration":1,"timeline":[{"kind":"Projectile","flyObjectId":"f","time":1}]}`}},
+		{ruleUnusedBuff, [3]string{op(`{"type":"«RemoveBuff|Buff»","buffId":"b"}`), "", `{"id":"b","duration":1}`}},
+		{ruleRepeatCount, buff(`"duration":3,"tickInterval":1,"repeatCount":«2|3»`)},
+		{ruleRepeatCount, buff(`"duration":7,"tickInterval":0.07,"repeatCount":«2147483647|100»`)},
+		{ruleRepeatCount, buff(`"permanent":true,"repeatCount":2«|,"tickInterval":1»`)},
+		{ruleNeverFires, buff(`"duration":1,` + onCarrier(`«|"trigger":"OnApply",»`))},
+		{ruleNeverFires, buff(`"duration":1,"tickInterval":«1.1|1»,` + onCarrier(""))},
+		{ruleNeverFires, buff(`"permanent":true,` + onCarrier(`"trigger":"«OnExpire|OnRemove»",`))},
+		{ruleNeverFires, onHit(`«|"collision":{"radius":1},»`, "OnCollision")},
+		{ruleNeverFires, onHit(`"collision":{"radius":1},`, "«OnTime|OnCollision»")},
+		{ruleNeverFires, [3]string{op(`{"type":"Custom","name":"n","chance":«0|0.1»}`)}},
+		{ruleNoEffect, [3]string{op(`«|{"type":"Custom","name":"n"}»`)}},
+		{ruleNoEffect, [3]string{op(`{"type":"Attribute","attribute":"hp","value":«0|1»}`)}},
+		{ruleNoEffect, [3]string{op(`{"type":"Displace","direction":"Aim","distance":«0|1»}`)}},
+		{ruleNoEffect, modifier(`"op":"Multiply","value":«1|0»`)},
+		{ruleInput, [3]string{`{"id":"a","duration":1,"range":5,"input":"«Direction|Point»"}`}},
+		{ruleInput, [3]string{cast(`"input":"«Point|Target»",`, `"shape":"Locked","target":"Enemy",`+hurt)}},
+		{ruleInput, [3]string{cast(`«|"input":"Point",»`, `"shape":"Sphere","radius":1,"origin":"Point","target":"All",`+hurt)}},
+		{ruleInput, [3]string{launch, `{"id":"f","duration":1,"movement":{"speed":1,"kind":"«Homing|Line»"}}`}},
+		{ruleVolley, [3]string{volley(`"count":«1|2»,"spreadAngle":9`), plain}},
+		{ruleVolley, [3]string{volley(`"count":2«|,"spreadAngle":9»`), plain}},
+		{ruleVolley, [3]string{volley(`"count":2,"spreadAngle":9`), `{"id":"f","duration":1,"movement":{"speed":1,"kind":"Homing"«|,"turnRate":9»}}`}},
+		{ruleHitsCaster, onHit(`"collision":{"radius":1,"target":"«AllyOrSelf|Ally»"},`, "OnCollision")},
+		{ruleUnit, [3]string{`{"id":"a","duration":«800|0.8»}`}},
+		{ruleUnit, modifier(`"op":"Percent","value":«-30|-1»`)},
+		{ruleUnit, modifier(`"op":"Multiply","value":«-0.3|0.7»`)},
+		{ruleUnknownTag, buff(`"duration":1,"tags":["stun"],"immuneTags":["«stunned|stun»"]`)},
+		{ruleSpelling, buff(`"duration":1,"modifiers":[{"attribute":"«HP|hp»","op":"Add","value":1}],` + onCarrier(`"trigger":"OnApply",`))},
+	} {
+		tested = append(tested, tc.rule)
+		with := func(part string) string {
+			pick := func(i int) string { return choice.ReplaceAllString(tc.lists[i], part) }
+			return catalogDir(t, pick(0), pick(1), pick(2))
+		}
+		wantRun(t, 0, "("+string(tc.rule)+")\n1 catalog: 0 faults, 1 warning\n", "check", with("$1"))
+		wantRun(t, 0, "0 faults, 0 warnings", "check", with("$2"))
+	}
+	for _, r := range rules {
+		if !slices.Contains(tested, r) || !strings.Contains(page, "| `"+string(r)+"` |") {
+			t.Errorf("the rule %s lacks a case or its line in docs/catalog.md", r)
+		}
+	}
+}

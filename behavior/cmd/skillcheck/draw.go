@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/internal/terminal"
+)
+
+const (
+	defaultRadius  = 0.3
+	defaultSeconds = 15
+	maxSeconds     = 600
+	maxDummies     = 64
+)
+
+type drawFlags struct {
+	out             string
+	enemies, allies []string
+	radius          float32
+	seconds         float64
+}
+
+func drawCommand() *cobra.Command {
+	var f drawFlags
+	cmd := &cobra.Command{
+		Use:   "draw DIR TYPE BEHAVIOR --out FILE.svg",
+		Short: "Run one behavior, and draw its timeline, areas and projectiles",
+		Long: `Draw casts BEHAVIOR of the catalog TYPE in a real world, and writes what happened
+as an SVG: a timeline, and the ground from above.
+
+The caster stands at 0,0 and faces +X. It aims at the first enemy, or at the
+first ally if there is no enemy. Without --enemy and --ally, a dummy is put
+where the behavior reaches it.`,
+		Example: `  skillcheck draw Assets/Skills fighter slash --out slash.svg
+  skillcheck draw Assets/Skills mage volley --enemy 6,0 --enemy 5,-2 --ally 2,1 --out volley.svg`,
+		Args: cobra.ExactArgs(3),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := f.stage()
+			if err != nil {
+				return err
+			}
+			src, err := findType(args[0], args[1])
+			if err != nil {
+				return err
+			}
+			var r report
+			if s.catalog = src.load(&r); s.catalog == nil {
+				r.print(cmd.OutOrStdout())
+				return terminal.ErrReported
+			}
+			svg, err := draw(s, args[2])
+			if err != nil {
+				return err
+			}
+			return os.WriteFile(f.out, svg, 0o666)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.out, "out", "o", "", "write the picture to `FILE`, whose name ends in .svg")
+	flags.StringArrayVar(&f.enemies, "enemy", nil, "put an enemy at `X,Z`; may be repeated")
+	flags.StringArrayVar(&f.allies, "ally", nil, "put an ally at `X,Z`; may be repeated")
+	flags.Float32Var(&f.radius, "radius", defaultRadius, "the radius of every actor")
+	flags.Float64Var(&f.seconds, "seconds", defaultSeconds, "stop after this long, if something is still running")
+	return cmd
+}
+
+func (f drawFlags) stage() (stage, error) {
+	switch {
+	case !strings.EqualFold(filepath.Ext(f.out), ".svg"): // which also keeps a slip from replacing a catalog
+		return stage{}, errors.New("--out must name the file to write, ending in .svg")
+	case !(f.seconds >= 0.01 && f.seconds <= maxSeconds):
+		return stage{}, fmt.Errorf("--seconds must be from 0.01 to %d", maxSeconds)
+	case !(f.radius >= 0 && f.radius <= behavior.MaxCoordinate):
+		return stage{}, fmt.Errorf("--radius must be from 0 to %d", behavior.MaxCoordinate)
+	case len(f.enemies)+len(f.allies) > maxDummies:
+		return stage{}, fmt.Errorf("there is room for %d enemies and allies", maxDummies)
+	}
+	enemies, enemyErr := parsePlaces("--enemy", f.enemies)
+	allies, allyErr := parsePlaces("--ally", f.allies)
+	limit := time.Duration(math.Round(f.seconds * float64(time.Second)))
+	return stage{enemies: enemies, allies: allies, radius: f.radius, limit: limit}, errors.Join(enemyErr, allyErr)
+}
+
+func parsePlaces(flag string, texts []string) ([]geom.Vec3, error) {
+	var places []geom.Vec3
+	for _, text := range texts {
+		first, second, _ := strings.Cut(text, ",")
+		x, xErr := strconv.ParseFloat(strings.TrimSpace(first), 32)
+		z, zErr := strconv.ParseFloat(strings.TrimSpace(second), 32)
+		if xErr != nil || zErr != nil || !(max(math.Abs(x), math.Abs(z)) <= behavior.MaxCoordinate) {
+			return nil, fmt.Errorf("%s %q: want X,Z such as 4,-1.5, each within ±%d", flag, text, behavior.MaxCoordinate)
+		}
+		places = append(places, geom.Vec3{X: float32(x), Z: float32(z)})
+	}
+	return places, nil
+}
+
+// findType looks for the catalog as check does, and prefers one in dir itself.
+func findType(dir, typ string) (source, error) {
+	sources, err := find(dir, new(report))
+	if err != nil {
+		return source{}, err
+	}
+	var types, dirs []string
+	for _, s := range sources {
+		types = append(types, s.typ)
+		if s.typ == typ {
+			if s.dir == filepath.Clean(dir) {
+				return s, nil
+			}
+			dirs = append(dirs, s.dir)
+		}
+	}
+	switch len(dirs) {
+	case 0:
+		return source{}, fmt.Errorf("there is no %q in %s or below it; the catalogs there are %q", typ+skillSuffix, dir, types)
+	case 1:
+		return source{dirs[0], typ}, nil
+	}
+	return source{}, fmt.Errorf("the catalog %q is in each of %q: name one of them", typ, dirs)
+}
+
+// draw returns the picture of the behavior id.
+func draw(s stage, id string) ([]byte, error) {
+	var ok bool
+	if s.spec, ok = s.catalog.Behavior(id); !ok {
+		var ids []string
+		for _, b := range s.catalog.Behaviors() {
+			ids = append(ids, b.ID)
+		}
+		return nil, fmt.Errorf("the catalog %q has no behavior %q; it has %q", s.catalog.Type(), id, ids)
+	}
+	t, err := s.perform()
+	if errors.Is(err, behavior.ErrRange) {
+		return nil, fmt.Errorf("%q has a range of %v: put the first enemy or ally nearer", id, s.spec.Range)
+	} else if err != nil {
+		return nil, err
+	}
+	return t.picture(), nil
+}

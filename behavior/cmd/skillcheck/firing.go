@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// A world reports a logic effect only for the actors that it selects, but a
+// designer needs to see a miss most of all. So firings are worked out here, from
+// the events of the cast, projectile or buff that holds the effect.
+
+// A pose is where an effect's owner is when the effect fires.
+type pose struct {
+	at            time.Duration
+	position, aim geom.Vec3
+	subject       behavior.ActorID // the input target, struck actor or carrier
+}
+
+// An area is a shape on the ground.
+type area struct {
+	*behavior.Area
+	row         *row
+	origin, aim geom.Vec3
+}
+
+// due returns the next timed entry of in, if its time has come by now.
+func (in *instance) due(now time.Duration) (behavior.EntrySpec, bool) {
+	for ; in.next < len(in.entries); in.next++ {
+		if entry := in.entries[in.next]; entry.Trigger == behavior.OnTime {
+			return entry, in.begun.Time+entry.Time <= now
+		}
+	}
+	return behavior.EntrySpec{}, false
+}
+
+// catchUpCast fires the entries due by now. If the effect last has just selected
+// somebody it goes no further, since that effect may stun the caster.
+func (t *trace) catchUpCast(in *instance, now time.Duration, last string) {
+	if last != "" && in.next > 0 && in.entries[in.next-1].EffectID == last && in.entries[in.next-1].Time == now {
+		return // another target of the same firing
+	}
+	for entry, ok := in.due(now); ok; entry, ok = in.due(now) {
+		in.next++
+		here, toward := t.figure(casterID).at, t.input.Direction
+		if t.input.Target != 0 {
+			toward = t.figure(t.input.Target).at.Sub(here)
+		} else if t.input.HasPoint {
+			toward = t.input.Point.Sub(here)
+		}
+		t.fireEntry(in, entry, pose{entry.Time, here, cmp.Or(toward.Unit(), geom.Vec3{X: 1}), t.input.Target})
+		if last != "" && entry.EffectID == last && entry.Time == now {
+			return
+		}
+	}
+}
+
+// catchUpFlight goes back along the heading of e, which holds for a whole tick.
+func (t *trace) catchUpFlight(in *instance, e behavior.Event) {
+	for entry, ok := in.due(e.Time); ok; entry, ok = in.due(e.Time) {
+		in.next++
+		at := in.begun.Time + entry.Time
+		back := e.Direction.Scale(in.fly.Movement.Speed * float32((e.Time - at).Seconds()))
+		t.fireEntry(in, entry, pose{at, e.Position.Sub(back), e.Direction, t.input.Target})
+	}
+}
+
+func (t *trace) fireEntries(in *instance, trigger behavior.Trigger, p pose) {
+	for _, entry := range in.entries {
+		if entry.Trigger == trigger {
+			t.fireEntry(in, entry, p)
+		}
+	}
+}
+
+func (t *trace) fireEntry(in *instance, entry behavior.EntrySpec, p pose) {
+	for i := range in.effects {
+		if in.effects[i].ID == entry.EffectID {
+			t.fire(in, &in.effects[i], p)
+			return
+		}
+	}
+}
+
+func (t *trace) fireTrigger(in *instance, trigger behavior.Trigger, e behavior.Event) {
+	for i := range in.effects {
+		if in.effects[i].Trigger == trigger {
+			t.fire(in, &in.effects[i], pose{e.Time, e.Position, geom.Vec3{X: 1}, e.Target})
+		}
+	}
+}
+
+func (t *trace) fire(in *instance, e *behavior.LogicEffectSpec, p pose) {
+	t.work++
+	name := cmp.Or(e.ID, in.begun.ID+" "+e.Trigger.String()) // a buff's effect needs no id
+	r := t.row(rowKey{effectRow, name, e.Location.Path}, func() string { return describeEffect(e) })
+	r.marks = append(r.marks, mark{hit: hit{p.at, in.begun.Instance, e.ID}})
+
+	origin := p.position
+	switch {
+	case e.Shape == behavior.ShapeLocked:
+		return
+	case e.Origin == behavior.OriginSelf:
+	case e.Origin == behavior.OriginPoint && t.input.HasPoint:
+		origin = t.input.Point
+	case p.subject != 0:
+		origin = t.figure(p.subject).at
+	case e.Origin == behavior.OriginTarget:
+		return
+	}
+	t.areas = append(t.areas, area{&e.Area, r, origin.Add(p.aim.Scale(e.Offset)).Flat(), p.aim})
+}

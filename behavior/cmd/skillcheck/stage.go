@@ -1,0 +1,240 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+const (
+	casterID   behavior.ActorID = 1
+	casterTeam                  = 1
+	enemyTeam                   = 2
+
+	// step is the tick, which matters only to homing and to actors on the move.
+	step = 10 * time.Millisecond
+
+	maxProjectiles = 1024
+	maxWork        = 200_000 // events and firings, after which a run stops
+	maxTrials      = 12      // places tried for the dummy
+)
+
+// A stage is a behavior and the actors that it is cast among.
+type stage struct {
+	catalog         *behavior.Catalog
+	spec            behavior.BehaviorSpec
+	enemies, allies []geom.Vec3
+	radius          float32
+	limit           time.Duration
+}
+
+// perform runs the behavior. On an empty stage it tries a dummy at several
+// distances, and keeps the run in which the most happens.
+func (s stage) perform() (*trace, error) {
+	if len(s.enemies)+len(s.allies) > 0 {
+		return s.run()
+	}
+	n := s.survey()
+	var best *trace
+	for _, distance := range n.distances {
+		ahead := []geom.Vec3{{X: distance}}
+		switch {
+		case n.friendly && !n.hostile:
+			s.allies = ahead
+		case n.friendly:
+			s.enemies, s.allies = ahead, []geom.Vec3{ahead[0].Scale(0.8).Rotate(35)}
+		default:
+			s.enemies = ahead
+		}
+		t, err := s.run()
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || t.rowsThatHit() > best.rowsThatHit() {
+			best = t
+		}
+	}
+	return best, nil
+}
+
+// needs says whom a behavior looks for, and how far away.
+type needs struct {
+	hostile, friendly bool
+	distances         []float32 // the most telling first
+}
+
+func (s stage) survey() needs {
+	var n needs
+	filter := func(f behavior.Filter) {
+		n.hostile = n.hostile || f == behavior.TargetEnemy || f == behavior.TargetAll
+		n.friendly = n.friendly || f == behavior.TargetAlly || f == behavior.TargetAllyOrSelf
+	}
+	distance := func(d float32) {
+		if d > 0 && d <= behavior.MaxCoordinate && (s.spec.Range == 0 || d <= s.spec.Range) &&
+			len(n.distances) < maxTrials && !slices.Contains(n.distances, d) {
+			n.distances = append(n.distances, d)
+		}
+	}
+	distance(0.75 * s.spec.Range)
+
+	seenFly, seenBuff := make(map[string]bool), make(map[string]bool)
+	var visit func([]behavior.EntrySpec, []behavior.LogicEffectSpec, bool)
+	visit = func(entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec, flying bool) {
+		for _, entry := range entries {
+			if id := entry.FlyObjectID; id != "" && !seenFly[id] {
+				seenFly[id] = true
+				f, _ := s.catalog.FlyObject(id)
+				if f.Collision != nil {
+					filter(f.Collision.Target)
+				}
+				flight := f.Movement.Speed * float32(f.Duration.Seconds())
+				distance(0.6 * flight)
+				distance(flight)
+				visit(f.Timeline, f.LogicEffects, true)
+			}
+		}
+		for _, e := range effects {
+			filter(e.Target)
+			if !flying && e.Origin == behavior.OriginSelf {
+				distance(e.Offset + e.MinRadius + 0.7*(e.Radius-e.MinRadius))
+			}
+			for _, op := range e.Effects {
+				if op.Type == behavior.OpDisplace && e.Target == behavior.TargetOwner {
+					distance(op.Distance + 3*s.radius) // just beyond a dash
+				}
+				if op.Type == behavior.OpBuff && !seenBuff[op.BuffID] {
+					seenBuff[op.BuffID] = true
+					b, _ := s.catalog.Buff(op.BuffID)
+					visit(nil, b.LogicEffects, flying)
+				}
+			}
+		}
+	}
+	visit(s.spec.Timeline, s.spec.LogicEffects, false)
+	if len(n.distances) == 0 {
+		n.distances = []float32{min(max(2, 6*s.radius), behavior.MaxCoordinate)}
+	}
+	return n
+}
+
+func (s stage) figures() []*figure {
+	all := []*figure{{name: "caster", team: casterTeam}}
+	add := func(name string, team int32, places []geom.Vec3) {
+		for i, at := range places {
+			f := &figure{name: name, team: team, start: at, at: at}
+			if len(places) > 1 {
+				f.name = fmt.Sprintf("%s %d", name, i+1)
+			}
+			all = append(all, f)
+		}
+	}
+	add("enemy", enemyTeam, s.enemies)
+	add("ally", casterTeam, s.allies)
+	return all
+}
+
+// input gives what the behavior asks for and no more, as a game would.
+func (s stage) input(dummy geom.Vec3) behavior.Input {
+	switch s.spec.Input {
+	case behavior.InputTarget, behavior.InputDirectionOrTarget:
+		return behavior.FromTarget(casterID + 1)
+	case behavior.InputPoint:
+		return behavior.FromPoint(dummy.X, dummy.Z)
+	case behavior.InputDirection:
+		if dummy == (geom.Vec3{}) {
+			dummy.X = 1
+		}
+		return behavior.FromDirection(dummy.X, dummy.Z)
+	}
+	return behavior.Input{}
+}
+
+func (s stage) actor(id behavior.ActorID, f *figure) behavior.Actor {
+	a := behavior.Actor{ID: id, Team: f.team, Position: f.at, Forward: geom.Vec3{X: 1}, Radius: s.radius}
+	if id == casterID {
+		a.Catalog = s.catalog.Type()
+	}
+	return a
+}
+
+// run plays the game's part: it carries out displacements, and nobody dies.
+func (s stage) run() (*trace, error) {
+	t := newTrace(s)
+	w := behavior.NewWorld(behavior.Options{Mode: behavior.Standalone, MaxProjectiles: maxProjectiles})
+	if err := w.RegisterCatalog(s.catalog); err != nil {
+		return nil, err
+	}
+	for i, f := range t.figures {
+		if err := w.AddActor(s.actor(casterID+behavior.ActorID(i), f)); err != nil {
+			return nil, err
+		}
+	}
+	for _, cost := range s.spec.Costs {
+		if err := w.SetAmount(casterID, cost.Attribute, cost.Value); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.StartBehavior(casterID, s.spec.ID, t.input); err != nil {
+		return nil, err
+	}
+	var events []behavior.Event
+	for {
+		events = w.DrainEvents(events[:0])
+		t.record(events, w.Now())
+		for i, f := range t.figures {
+			f.move(w.Now())
+			if err := w.UpdateActor(s.actor(casterID+behavior.ActorID(i), f)); err != nil {
+				return nil, fmt.Errorf("%s was displaced out of the world: %w", f.name, err)
+			}
+		}
+		if !t.busy() || w.Now() >= s.limit || t.work > maxWork {
+			t.finish(w.Now())
+			return t, nil
+		}
+		w.Tick(min(step, s.limit-w.Now()))
+	}
+}
+
+// A figure is an actor on the stage, and what has been done to it.
+type figure struct {
+	name      string
+	team      int32
+	start, at geom.Vec3
+	push      behavior.Event // the displacement under way, if its Kind is set
+	trail     []geom.Vec3    // where each displacement began
+	totals    []total
+}
+
+type total struct {
+	attribute string
+	value     float64
+}
+
+func (f *figure) add(attribute string, value float32) {
+	i := slices.IndexFunc(f.totals, func(t total) bool { return t.attribute == attribute })
+	if i < 0 {
+		i, f.totals = len(f.totals), append(f.totals, total{attribute: attribute})
+	}
+	f.totals[i].value += float64(value)
+}
+
+// displace replaces the displacement under way.
+func (f *figure) displace(e behavior.Event) {
+	f.push, f.trail = e, append(f.trail, f.at)
+}
+
+func (f *figure) move(now time.Duration) {
+	if f.push.Kind == 0 {
+		return
+	}
+	p, part := f.push, float32(1)
+	if elapsed := now - p.Time; elapsed < p.Duration {
+		part = float32(elapsed) / float32(p.Duration)
+	} else {
+		f.push = behavior.Event{}
+	}
+	f.at = p.Position.Add(p.Direction.Scale(p.Value * part))
+}
