@@ -25,14 +25,16 @@ const recordingExt = ".mgr"
 type gameFinder func(replay.Header) (framework.Game, error)
 
 func (a *app) verifyCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "verify FILE...",
 		Short: "Replay recordings, or folders of them, and compare every step",
 		Args:  cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.verify(cmd.Context(), args, a.games.recorded)
-		},
 	}
+	bundles := addBundleFlags(cmd, "bundle", "replay with the version from this base `URL` or folder that made each recording, or with the one at BASE/GAME/VERSION")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.verifyWithBundles(cmd.Context(), args, bundles)
+	}
+	return cmd
 }
 
 func (a *app) verify(ctx context.Context, args []string, find gameFinder) error {

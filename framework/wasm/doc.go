@@ -1,7 +1,8 @@
-// Package wasm runs a game from a WebAssembly module, in a sandbox. [Fetch]
-// downloads, verifies and loads a published version, and [Module.Game] is then a
-// [framework.Game] like any other: the same inputs give the same outputs and
-// hashes as the compiled-in game. Package guest builds such a module.
+// Package wasm runs a game from a WebAssembly module, in a sandbox. [Module.Game]
+// is a [framework.Game] like any other: the same inputs give the same outputs and
+// hashes as the compiled-in game. Package guest builds such a module, and
+// [Loader] lets a host or a client download, verify and load published versions
+// while it runs.
 //
 // Each room, client and bot has an instance of the module to itself. An instance
 // sees its game's assets and nothing else: no network, no other file, no real

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/bundle"
 	"github.com/minigame/minigame/framework/wasm/internal/abi"
 )
 
@@ -18,43 +17,11 @@ type Module struct {
 	opts    Options
 	program *program
 	game    framework.Game
-	printer printer
+	clerk   clerk
 
 	mu     sync.Mutex
 	open   int // rooms, clients and bots
 	closed bool
-}
-
-// Fetch downloads and verifies a version of a game, as cache.Fetch does, and
-// loads it as [LoadBundle] does. The caller closes the module.
-func Fetch(ctx context.Context, cache *bundle.Cache, gameID string, version int32, opts Options) (*Module, error) {
-	b, err := cache.Fetch(ctx, gameID, version)
-	if err != nil {
-		return nil, err
-	}
-	return LoadBundle(ctx, b, opts)
-}
-
-// LoadBundle loads the module of b. The game has the bundle's files as its
-// assets, and the bundle's version and content hash, so a new version may change
-// only assets. The module must hold the same game, at that version or an earlier
-// one. The caller closes it.
-func LoadBundle(ctx context.Context, b *bundle.Bundle, opts Options) (*Module, error) {
-	code, contentHash, err := b.Module()
-	if err != nil {
-		return nil, err
-	}
-	want := b.Manifest()
-	m, err := Load(ctx, code, b, opts)
-	if err == nil && (m.game.ID != want.GameID || m.game.Version > want.Version) {
-		_ = m.Close() // the mismatch is the news
-		err = fmt.Errorf("%w: it holds %q version %d", ErrModule, m.game.ID, m.game.Version)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s version %d: %s: %w", want.GameID, want.Version, want.Module, err)
-	}
-	m.game.Version, m.game.ContentHash = want.Version, contentHash
-	return m, nil
 }
 
 // Load compiles a module from anywhere, and checks no signature. The game has
@@ -67,7 +34,7 @@ func Load(ctx context.Context, code []byte, assets fs.FS, opts Options) (*Module
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(code))
 	m := &Module{opts: opts}
-	m.printer.module = m
+	m.clerk.module = m
 	if m.program, err = compile(ctx, code, hash, opts); err != nil {
 		return nil, err
 	}
@@ -98,12 +65,15 @@ func (m *Module) describe(ctx context.Context, assets fs.FS) error {
 	if err := in.end(r); err != nil {
 		return err
 	}
-	game.Assets, game.NewRoom, game.Text = assets, m.newRoom, m.printer.functions(parts)
+	game.Assets, game.NewRoom, game.Text = assets, m.newRoom, m.clerk.printer(parts)
 	if parts&abi.PartClient != 0 {
 		game.NewClient = func(env framework.Env) (framework.Client, error) { return m.newClient(env, abi.CallNewClient) }
 	}
 	if parts&abi.PartBot != 0 {
 		game.NewBot = func(env framework.Env) (framework.Client, error) { return m.newClient(env, abi.CallNewBot) }
+	}
+	if parts&abi.PartCheckParams != 0 {
+		game.CheckParams = m.clerk.checkParams
 	}
 	m.game = game
 	return game.Validate()
@@ -157,7 +127,7 @@ func (m *Module) freeIf(last bool) error {
 	if !last {
 		return nil
 	}
-	m.printer.close()
+	m.clerk.close()
 	// Dropped, so that a Game value that someone has kept does not keep the code.
 	program := m.program
 	m.program = nil

@@ -154,13 +154,14 @@ func TestABundleMustHoldItsOwnGame(t *testing.T) {
 	second := canned(strings.Replace(description, "x\x02", "x\x04", 1), "", "")
 	moduletest.Publish(t, site, "x", 1, second, nil)
 	moduletest.Publish(t, site, "y", 2, second, nil)
+	fetch := wasm.Loader(moduletest.Cache(t, site), wasm.Options{})
 	for id, version := range map[string]int32{"x": 1, "y": 2} {
-		_, err := wasm.Fetch(t.Context(), moduletest.Cache(t, site), id, version, wasm.Options{})
+		_, _, err := fetch(t.Context(), id, version)
 		if !errors.Is(err, wasm.ErrModule) || !strings.Contains(err.Error(), `it holds "x" version 2`) {
 			t.Error(err)
 		}
 	}
-	if _, err := wasm.Fetch(t.Context(), moduletest.Cache(t, site), "x", 3, wasm.Options{}); !errors.Is(err, bundle.ErrNotFound) {
+	if _, _, err := fetch(t.Context(), "x", 3); !errors.Is(err, bundle.ErrNotFound) {
 		t.Error(err)
 	}
 }
@@ -174,7 +175,8 @@ func TestAVersionMayChangeOnlyACatalog(t *testing.T) {
 		changed[name] = &fstest.MapFile{Data: regexp.MustCompile(`("cooldown": *)[0-9.]+`).ReplaceAll(data, []byte("${1}7"))}
 	}
 	moduletest.Publish(t, site, "arena", 2, moduletest.Example(t, "arena"), changed)
-	module := must(wasm.Fetch(t.Context(), moduletest.Cache(t, site), "arena", 2, patient()))(t)
+	b := must(moduletest.Cache(t, site).Fetch(t.Context(), "arena", 2))(t)
+	module := must(wasm.LoadBundle(t.Context(), b, patient()))(t)
 	defer module.Close()
 	game := module.Game()
 	if game.Version != 2 || len(game.ContentHash) != 64 {

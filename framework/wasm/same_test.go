@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/minigame/minigame/framework"
@@ -61,10 +61,6 @@ func TestExamplesAreTheSameInTheSandbox(t *testing.T) {
 			t.Parallel()
 			sandboxed := load(t, moduletest.Example(t, native.ID), patient()).Game()
 			sandboxed.ContentHash = native.ContentHash
-			plain := cmpopts.IgnoreFields(framework.Game{}, "Assets", "NewRoom", "NewClient", "NewBot", "Text")
-			if diff := cmp.Diff(native, sandboxed, plain, cmpopts.IgnoreUnexported(framework.Game{})); diff != "" {
-				t.Error(diff)
-			}
 			for seed := range uint64(2) {
 				want, wantText := record(t, native, seed)
 				got, gotText := record(t, sandboxed, seed)
@@ -78,6 +74,24 @@ func TestExamplesAreTheSameInTheSandbox(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The probe sets every field, so that one added to Game cannot be forgotten here.
+func TestEveryFieldOfAGameCrosses(t *testing.T) {
+	t.Parallel()
+	native, sandboxed := probe.Game(), load(t, probeCode(t), patient()).Game()
+	sandboxed.Assets, sandboxed.ContentHash = native.Assets, native.ContentHash
+	for field, want := range reflect.ValueOf(native).Fields() {
+		got := reflect.ValueOf(sandboxed).FieldByIndex(field.Index)
+		if field.IsExported() && (got.IsZero() || want.Comparable() && !got.Equal(want)) {
+			t.Errorf("%s is %v, want %v", field.Name, got, want)
+		}
+	}
+	for _, params := range []map[string]string{nil, {"bad": "too slow"}, {"check": "panic"}} {
+		if got, want := sandboxed.ValidateParams(params), native.ValidateParams(params); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%v: got %v, want %v", params, got, want)
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // The literal bytes in this file are those of docs/sandbox.md.
 const (
-	// A game "x" at version 1, for 1 to 2 players, with every optional part.
+	// A game "x" at version 1, for 1 to 2 players, with a client, a bot and printers.
 	description = "\x00" + "\x01x\x02" + "\x02\x04\x00" + "\x00\x00" + "\x00\x00\x00\x00" + "\x3f"
 	noEffects   = "\x00" + "\x00\x00\x00\x00\x00\x00"
 )

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/minigame/minigame/framework/bundle"
+	"github.com/minigame/minigame/framework/internal/keyfile"
+	"github.com/minigame/minigame/internal/terminal"
 )
 
 func fetchCommand() *cobra.Command {
@@ -29,12 +31,9 @@ cannot be reached, a copy that was fetched before is verified and accepted.`,
 			if len(keyPaths) == 0 && !cache.InsecureAllowUnsigned {
 				return errors.New("missing --key: give the publisher's public key")
 			}
-			for _, path := range keyPaths {
-				keys, err := readKey(path, bundle.ParsePublicKeys)
-				if err != nil {
-					return err
-				}
-				cache.Keys = append(cache.Keys, keys...)
+			var err error
+			if cache.Keys, err = keyfile.Public(keyPaths); err != nil {
+				return err
 			}
 			version, err := strconv.ParseInt(args[2], 10, 32)
 			if err != nil || version <= 0 {
@@ -70,7 +69,7 @@ func fetch(cmd *cobra.Command, cache *bundle.Cache, game string, version int32) 
 	if len(cache.Keys) == 0 {
 		verdict = "fetched, with no signature check,"
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), printable(fmt.Sprintf("%s %s version %d in %s", verdict, game, version, b.Dir())))
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(fmt.Sprintf("%s %s version %d in %s", verdict, game, version, b.Dir())))
 	return err
 }
 

@@ -15,12 +15,11 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+
+	"github.com/minigame/minigame/internal/terminal"
 )
 
-const (
-	keyBits         = 3072
-	maxKeyFileBytes = 1 << 20
-)
+const keyBits = 3072
 
 func keygenCommand() *cobra.Command {
 	var out string
@@ -61,7 +60,7 @@ func keygen(stdout io.Writer, dir string) error {
 	}
 	encode := base64.StdEncoding.EncodeToString
 	_, err = fmt.Fprintf(stdout, "private key: %s (keep it secret)\npublic key:  %s\nmodulus:     %s\nexponent:    %s\n",
-		printable(privatePath), printable(publicPath), encode(key.N.Bytes()), encode(big.NewInt(int64(key.E)).Bytes()))
+		terminal.Line(privatePath), terminal.Line(publicPath), encode(key.N.Bytes()), encode(big.NewInt(int64(key.E)).Bytes()))
 	return err
 }
 
@@ -76,23 +75,4 @@ func createPEM(path, kind string, der []byte, perm fs.FileMode) error {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
-}
-
-// readKey parses a key file, which may be a pipe from a secret store.
-func readKey[K any](path string, parse func([]byte) (K, error)) (key K, err error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return key, fmt.Errorf("--key: %w", err)
-	}
-	data, err := io.ReadAll(io.LimitReader(f, maxKeyFileBytes+1))
-	if err = errors.Join(err, f.Close()); err == nil && len(data) > maxKeyFileBytes {
-		err = fmt.Errorf("larger than %d bytes, so not a key file", maxKeyFileBytes)
-	}
-	if err == nil {
-		key, err = parse(data)
-	}
-	if err != nil {
-		return key, fmt.Errorf("--key %s: %w", path, err)
-	}
-	return key, nil
 }

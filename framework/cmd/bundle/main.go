@@ -12,53 +12,19 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"strconv"
 	"strings"
-	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/minigame/minigame/internal/terminal"
 )
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal ends the process even if the first is stuck behind a read.
-	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
+func main() { terminal.Main(run) }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := &cobra.Command{
-		Use:           "bundle",
-		Short:         "Publish and fetch signed versions of a game",
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
+	root := &cobra.Command{Use: "bundle", Short: "Publish and fetch signed versions of a game"}
 	root.AddCommand(keygenCommand(), publishCommand(), fetchCommand())
-	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(stderr, "bundle:", printable(err.Error()))
-		return 1
-	}
-	return 0
-}
-
-// printable escapes what a terminal would act on, since errors of the system
-// hold paths as they are.
-func printable(s string) string {
-	var b strings.Builder
-	for _, c := range s {
-		if unicode.IsGraphic(c) || c == '\n' || c == '\t' {
-			b.WriteRune(c)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
-		}
-	}
-	return b.String()
+	return terminal.Execute(ctx, root, args, stdout, stderr)
 }
 
 // arguments accepts exactly the named arguments, and no empty --out.

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/minigame/minigame/framework/bundle"
+	"github.com/minigame/minigame/framework/internal/keyfile"
+	"github.com/minigame/minigame/internal/terminal"
 )
 
 func publishCommand() *cobra.Command {
@@ -24,7 +26,7 @@ exists is never changed.`,
 			if keyPath == "" {
 				return errors.New("missing --key: give the private key, as made by bundle keygen")
 			}
-			key, err := readKey(keyPath, bundle.ParsePrivateKey)
+			key, err := keyfile.Private(keyPath)
 			if err != nil {
 				return err
 			}
@@ -36,7 +38,7 @@ exists is never changed.`,
 				return err
 			}
 			dir := filepath.Join(out, m.GameID, fmt.Sprint(m.Version))
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), printable(fmt.Sprintf("published %s version %d in %s", m.GameID, m.Version, dir)))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(fmt.Sprintf("published %s version %d in %s", m.GameID, m.Version, dir)))
 			return err
 		},
 	}

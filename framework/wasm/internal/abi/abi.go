@@ -53,6 +53,7 @@ const (
 	CallPrintView    Call = 31
 	CallPrintCommand Call = 32
 	CallPrintEvent   Call = 33
+	CallCheckParams  Call = 34
 )
 
 // An Ask is the first byte of what a guest wants from the host during a call.

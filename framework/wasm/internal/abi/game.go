@@ -16,6 +16,7 @@ const (
 	PartPrintView    Parts = 1 << 3
 	PartPrintCommand Parts = 1 << 4
 	PartPrintEvent   Parts = 1 << 5
+	PartCheckParams  Parts = 1 << 6
 )
 
 // WriteGame writes the plain fields of g, and which functions it has.
@@ -30,7 +31,10 @@ func WriteGame(w *protocol.Writer, g *framework.Game) {
 	w.Uint16(g.ViewOpcode)
 	w.Uint16(g.RefusalOpcode)
 	var parts Parts
-	for bit, present := range []bool{g.NewClient != nil, g.NewBot != nil, g.Text.State != nil, g.Text.View != nil, g.Text.Command != nil, g.Text.Event != nil} {
+	for bit, present := range []bool{
+		g.NewClient != nil, g.NewBot != nil,
+		g.Text.State != nil, g.Text.View != nil, g.Text.Command != nil, g.Text.Event != nil, g.CheckParams != nil,
+	} {
 		if present {
 			parts |= 1 << bit
 		}

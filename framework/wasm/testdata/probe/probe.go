@@ -28,7 +28,15 @@ var own embed.FS
 func Game() framework.Game {
 	return framework.Game{
 		ID: "probe", Version: 1, MinPlayers: 1, MaxPlayers: 4, LateJoin: true, TickRate: 20,
-		ViewOpcode: 7, RefusalOpcode: 8, Assets: own,
+		ViewOpcode: 7, RefusalOpcode: 8, Assets: own, Views: framework.ViewsOnRequest, ContentHash: "probe",
+		CheckParams: func(params map[string]string) error {
+			misbehave(params["check"])
+			if params["bad"] != "" {
+				return errors.New(params["bad"])
+			}
+			return nil
+		},
+		NewBot: func(framework.Env) (framework.Client, error) { return &client{}, nil },
 		NewRoom: func(env framework.Env) (framework.Room, error) {
 			if _, err := fs.Stat(env.Assets, "no-room"); err == nil {
 				return nil, fmt.Errorf("%w: no room today", framework.ErrInvalid)
@@ -69,8 +77,11 @@ func (r *rules) Init(ctx *framework.Context, cfg framework.Config) (State, []str
 
 func (r *rules) Step(ctx *framework.Context, s State, in framework.Input[string]) (State, []string, error) {
 	orders := in.Command + string(in.Signal.Payload) + string(in.Seat.Private)
-	if in.Kind == framework.InputEnd {
+	switch in.Kind {
+	case framework.InputEnd:
 		orders = r.atEnd
+	case framework.InputTick:
+		ctx.SendViews()
 	}
 	return r.obey(ctx, s, fmt.Sprint(in), orders)
 }
