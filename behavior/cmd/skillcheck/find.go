@@ -21,7 +21,7 @@ const (
 
 // catalogFile matches the names of a catalog's files, and near misses: another
 // letter case, a plural, or an ending that an editor added.
-var catalogFile = regexp.MustCompile(`(?i)^(.+)_(?:(skill)|(flyobj)(?:ect)?|(buff))s?\.json(?:\.json|\.txt|c|5)?$`)
+var catalogFile = regexp.MustCompile(`(?i)^(.+)_(?:(skill)|(flyobj|flyobject)|(buff))s?\.json(?:\.json|\.txt|c|5)?$`)
 
 // A source is where the files of one catalog lie.
 type source struct{ dir, typ string }

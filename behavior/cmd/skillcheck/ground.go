@@ -197,12 +197,12 @@ func (g *ground) grid() {
 	gap := unit * g.scale
 	for i := math.Ceil((f.min.x - g.origin.x) / gap); g.origin.x+i*gap < f.max.x; i++ {
 		x := g.origin.x + i*gap
-		g.line(point{x, f.min.y}, point{x, f.max.y}, faint)
+		g.gridLine(point{x, f.min.y}, point{x, f.max.y})
 		g.text(point{x, f.max.y + 14}, centredStyle, gap, number(i*unit))
 	}
 	for i := math.Ceil((g.origin.y - f.max.y) / gap); g.origin.y-i*gap > f.min.y; i++ {
 		y := g.origin.y - i*gap
-		g.line(point{f.min.x, y}, point{f.max.x, y}, faint)
+		g.gridLine(point{f.min.x, y}, point{f.max.x, y})
 		g.text(point{f.min.x - 6, y + 4}, rightStyle, groundLeft-8, number(i*unit))
 	}
 	g.text(point{f.max.x - 6, f.max.y - 6}, rightStyle, labelRoom, "X")
@@ -281,7 +281,7 @@ func (g *ground) figure(f *figure, radius float32) {
 	g.add(`<circle cx="%.1f" cy="%.1f" r="1.5" fill="%s"/>`, c.x, c.y, ink)
 	g.taken = append(g.taken, box{point{c.x - r, c.y - r}, point{c.x + r, c.y + r}})
 	if n := len(f.trail); n > 0 {
-		trail := append(f.trail[:min(n, maxShapes):min(n, maxShapes)], f.at)
+		trail := slices.Concat(f.trail[:min(n, maxShapes)], []geom.Vec3{f.at})
 		g.avoid(trail)
 		g.add(`<path d="%s %s" fill="none" stroke="%s" stroke-dasharray="4 3"/>`, g.polyline(trail), circle(g.at(f.at), r), ink)
 		g.arrowhead(f.at, f.at.Sub(f.trail[n-1]), ink)

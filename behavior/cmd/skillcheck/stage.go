@@ -11,8 +11,8 @@ import (
 
 const (
 	casterID   behavior.ActorID = 1
-	casterTeam                  = 1
-	enemyTeam                   = 2
+	casterTeam int32            = 1
+	enemyTeam  int32            = 2
 
 	// step is the tick, which matters only to homing and to actors on the move.
 	step = 10 * time.Millisecond

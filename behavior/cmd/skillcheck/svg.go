@@ -72,8 +72,8 @@ func (p *page) paragraph(st style, s string) {
 	p.text(point{margin, p.y}, st, pageWidth-2*margin, s)
 }
 
-func (p *page) line(from, to point, colour string) {
-	p.add(`<path d="M%v L%v" stroke="%s"/>`, from, to, colour)
+func (p *page) gridLine(from, to point) {
+	p.add(`<path d="M%v L%v" stroke="%s"/>`, from, to, faint)
 }
 
 func (p *page) bytes(title string) []byte {

@@ -73,20 +73,20 @@ func (t *trace) drawTimeline(p *page) {
 		key += " Time is squeezed in the shaded part."
 	}
 	for _, at := range a.ticks() {
-		p.line(point{a.x(at), top}, point{a.x(at), bottom}, faint)
+		p.gridLine(point{a.x(at), top}, point{a.x(at), bottom})
 		p.text(point{a.x(at), top - 6}, centredStyle, axisLabel, seconds(at))
 	}
 	for i, r := range rows {
 		drawRow(p, a, r, top+rowHeight*float64(i))
 	}
-	p.line(point{margin, bottom}, point{pageWidth - margin, bottom}, faint)
+	p.gridLine(point{margin, bottom}, point{pageWidth - margin, bottom})
 	p.y = bottom + 16
 	p.text(point{pageWidth - margin, p.y}, rightStyle, pageWidth, key)
 }
 
 func drawRow(p *page, a axis, r *row, top float64) {
 	const room = axisLeft - nameLeft - 12
-	p.line(point{margin, top}, point{pageWidth - margin, top}, faint)
+	p.gridLine(point{margin, top}, point{pageWidth - margin, top})
 	p.text(point{kindRight, top + 16}, rightStyle, kindRight, string(r.kind))
 	p.add(`<rect x="%d" y="%.1f" width="10" height="10" rx="2" fill="%s"/>`, kindRight+8, top+7, r.colour)
 	name := r.name
