@@ -56,8 +56,19 @@ func (a *Actor) validate() error {
 	return nil
 }
 
+// find returns the actor, or nil. Most games number actors without gaps, and
+// then an id's place in the list is known without hashing it.
+func (w *World) find(id ActorID) *actor {
+	if len(w.actors) > 0 {
+		if i := uint(id - w.actors[0].ID); i < uint(len(w.actors)) && w.actors[i].ID == id {
+			return w.actors[i]
+		}
+	}
+	return w.byID[id]
+}
+
 func (w *World) actor(id ActorID) (*actor, error) {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil {
 		return nil, fmt.Errorf("%w %d", ErrUnknownActor, id)
 	}
@@ -66,7 +77,7 @@ func (w *World) actor(id ActorID) (*actor, error) {
 
 // living returns the actor if it is in the world and not dead.
 func (w *World) living(id ActorID) *actor {
-	if a := w.byID[id]; a != nil && !a.Dead {
+	if a := w.find(id); a != nil && !a.Dead {
 		return a
 	}
 	return nil
@@ -89,7 +100,7 @@ func (w *World) AddActor(a Actor) error {
 	if err := a.validate(); err != nil {
 		return err
 	}
-	if w.byID[a.ID] != nil {
+	if w.find(a.ID) != nil {
 		return fmt.Errorf("%w: actor %d", ErrExists, a.ID)
 	}
 	c, err := w.optionalCatalog(a.Catalog)
@@ -149,7 +160,7 @@ func (w *World) retire(a *actor, reason StopReason) {
 // RemoveActor stops the actor's behavior, removes its buffs and forgets it. Its
 // projectiles fly on. It reports whether the actor was there.
 func (w *World) RemoveActor(id ActorID) bool {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil {
 		return false
 	}
@@ -177,7 +188,7 @@ func (w *World) SwitchCatalog(id ActorID, typ string) error {
 
 // Actor returns the actor with the given id.
 func (w *World) Actor(id ActorID) (Actor, bool) {
-	if a := w.byID[id]; a != nil {
+	if a := w.find(id); a != nil {
 		return a.Actor, true
 	}
 	return Actor{}, false

@@ -128,8 +128,9 @@ func (t *timer) cancel() {
 	}
 }
 
-// queue is a binary heap. It is written out because container/heap would
-// allocate for each item, or else follow a pointer for each comparison.
+// queue is a heap with four children to a node, since each level costs a cache
+// miss. It is written out because container/heap would allocate for each item,
+// or else follow a pointer for each comparison.
 type queue struct{ items []item }
 
 type item struct {
@@ -144,13 +145,16 @@ func (a *item) precedes(b *item) bool {
 
 // place puts it into the heap, starting from the free slot i.
 func (q *queue) place(i int, it item) {
-	for parent := (i - 1) / 2; i > 0 && it.precedes(&q.items[parent]); parent = (i - 1) / 2 {
+	for parent := (i - 1) / 4; i > 0 && it.precedes(&q.items[parent]); parent = (i - 1) / 4 {
 		q.set(i, q.items[parent])
 		i = parent
 	}
-	for child := 2*i + 1; child < len(q.items); child = 2*i + 1 {
-		if child+1 < len(q.items) && q.items[child+1].precedes(&q.items[child]) {
-			child++
+	for first := 4*i + 1; first < len(q.items); first = 4*i + 1 {
+		child := first
+		for other := first + 1; other < min(first+4, len(q.items)); other++ {
+			if q.items[other].precedes(&q.items[child]) {
+				child = other
+			}
 		}
 		if !q.items[child].precedes(&it) {
 			break

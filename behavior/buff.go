@@ -247,7 +247,7 @@ func (w *World) removeBuffs(a *actor, reason StopReason, match func(*buff) bool)
 // RemoveBuff dispels every instance of a buff of the catalog typ from target,
 // oldest first, and returns how many there were.
 func (w *World) RemoveBuff(target ActorID, typ, id string) int {
-	a := w.byID[target]
+	a := w.find(target)
 	if a == nil {
 		return 0
 	}
@@ -260,7 +260,7 @@ func (w *World) RemoveBuff(target ActorID, typ, id string) int {
 // ActiveBuffCount returns the number of buffs on the actor. The stacks of a
 // StackCount buff count as one.
 func (w *World) ActiveBuffCount(id ActorID) int {
-	if a := w.byID[id]; a != nil {
+	if a := w.find(id); a != nil {
 		return len(a.buffs)
 	}
 	return 0
@@ -268,7 +268,7 @@ func (w *World) ActiveBuffCount(id ActorID) int {
 
 // Buffs appends the actor's buffs to dst, oldest first.
 func (w *World) Buffs(dst []Buff, id ActorID) []Buff {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil {
 		return dst
 	}

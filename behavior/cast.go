@@ -118,7 +118,7 @@ func (w *World) checkInput(a *actor, def *behaviorDef, in Input) error {
 		return nil
 	}
 	// A dead target counts too, since an effect can take its position as origin.
-	if t := w.byID[in.Target]; t != nil && !geom.InCircle(a.Position, def.Range+t.Radius, t.Position) ||
+	if t := w.find(in.Target); t != nil && !geom.InCircle(a.Position, def.Range+t.Radius, t.Position) ||
 		in.HasPoint && !geom.InCircle(a.Position, def.Range, in.Point) {
 		return ErrRange
 	}
@@ -127,7 +127,7 @@ func (w *World) checkInput(a *actor, def *behaviorDef, in Input) error {
 
 func (w *World) aim(a *actor, in Input) geom.Vec3 {
 	toward := in.Direction.Flat()
-	if t := w.byID[in.Target]; t != nil && toward == (geom.Vec3{}) {
+	if t := w.find(in.Target); t != nil && toward == (geom.Vec3{}) {
 		toward = t.Position.Sub(a.Position).Flat()
 	}
 	if in.HasPoint && toward == (geom.Vec3{}) {
@@ -161,7 +161,7 @@ func (w *World) announceCast(c *cast) {
 // projectiles, buffs and cooldown stay. It reports false if the actor runs none,
 // or one that cannot be interrupted.
 func (w *World) StopBehavior(id ActorID, reason StopReason) bool {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil || a.cast.def == nil || !a.cast.def.CanBeInterrupted {
 		return false
 	}
@@ -181,13 +181,13 @@ func (w *World) stopCast(a *actor, reason StopReason, at time.Duration) {
 
 // HasActiveBehavior reports whether the actor is running a behavior.
 func (w *World) HasActiveBehavior(id ActorID) bool {
-	a := w.byID[id]
+	a := w.find(id)
 	return a != nil && a.cast.def != nil
 }
 
 // ActiveBehavior returns the behavior that the actor is running.
 func (w *World) ActiveBehavior(id ActorID) (Cast, bool) {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil || a.cast.def == nil {
 		return Cast{}, false
 	}

@@ -53,7 +53,7 @@ func (w *World) SetAmount(id ActorID, attribute string, value float32) error {
 // Amount returns what [World.SetAmount] set, less the costs paid since. It is 0
 // if nothing was set.
 func (w *World) Amount(id ActorID, attribute string) float32 {
-	if a := w.byID[id]; a != nil {
+	if a := w.find(id); a != nil {
 		return a.amount(attribute)
 	}
 	return 0
@@ -113,7 +113,7 @@ func (a *actor) setCooldown(name cooldownName, end time.Duration) {
 // Cooldowns appends the actor's running cooldowns to dst: groups by name, then
 // behaviors by catalog and id. Cooldowns run on through death.
 func (w *World) Cooldowns(dst []Cooldown, id ActorID) []Cooldown {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil {
 		return dst
 	}

@@ -90,9 +90,9 @@ func (w *World) runEffect(s *scene, effect *effectDef) {
 func (w *World) origin(s *scene, effect *effectDef) (geom.Vec3, bool) {
 	at := s.position
 	if effect.Origin != OriginSelf {
-		target := w.byID[s.subject]
+		target := w.find(s.subject)
 		if target == nil {
-			target = w.byID[s.target]
+			target = w.find(s.target)
 		}
 		switch {
 		case effect.Origin == OriginPoint && s.hasPoint:
@@ -175,7 +175,7 @@ func (w *World) displacement(h *impact, d Displacement) geom.Vec3 {
 		return h.scene.aim
 	}
 	away := h.target.Position.Sub(h.origin).Flat()
-	if source := w.byID[h.scene.source]; source != nil && away == (geom.Vec3{}) {
+	if source := w.find(h.scene.source); source != nil && away == (geom.Vec3{}) {
 		away = h.target.Position.Sub(source.Position)
 	}
 	away = heading(away, h.scene.aim)

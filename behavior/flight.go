@@ -11,6 +11,9 @@ import (
 // maxFlight is where a projectile's coordinates stop, far beyond every actor.
 const maxFlight = 1000 * MaxCoordinate
 
+// longTick is longer than the tick of any live game.
+const longTick = 200 * time.Millisecond
+
 // leg is a straight stretch of flight. Positions and contacts are solved from
 // its start, never from the last tick, so that tick length cannot change them.
 type leg struct {
@@ -77,18 +80,20 @@ func (w *World) steer(p *projectile) {
 	p.setLeg(w.now, here, want)
 }
 
-// collides reports whether this world decides whom p hits.
-func (p *projectile) collides() bool { return p.def.Collision != nil && !p.key.isMirrored() }
-
 // planContacts finds whom p touches from now to the horizon, and reports whether
 // that may have changed when p is due.
 func (w *World) planContacts(p *projectile) bool {
-	if !p.collides() {
+	if !p.collides {
 		return false
 	}
-	c, had := p.def.Collision, len(p.contacts)
+	c, had := p.def.Collision, p.touching
 	w.clearContacts(p)
-	until := min(w.horizon, p.end)
+	// In a usual tick the query may run past p's end, which spares the many that
+	// find nobody a second cache line.
+	until := w.horizon
+	if until-w.now > longTick {
+		until = min(until, p.end)
+	}
 	// Rounding to nanoseconds can move a contact into this span from just outside.
 	reach := c.Radius + geom.Mul(p.def.Movement.Speed, 2e-9)
 	for _, a := range w.near(p.positionAt(w.now), p.positionAt(until), reach) {
@@ -100,26 +105,27 @@ func (w *World) planContacts(p *projectile) bool {
 			continue
 		}
 		at := max(p.since+legTime(enter), w.now)
-		if at > min(p.since+legTime(exit), until) {
+		if at > min(p.since+legTime(exit), until, p.end) {
 			continue
 		}
 		if _, struck := slices.BinarySearch(p.hits, a.ID); !struck {
 			w.addContact(p, contact{at, a.ID})
 		}
 	}
-	if len(p.contacts) > 1 {
+	if p.touching {
 		//minigame:allow ids differ, so there are no ties
 		slices.SortFunc(p.contacts, func(a, b contact) int {
 			return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(b.actor, a.actor))
 		})
 	}
-	return had+len(p.contacts) > 0
+	return had || p.touching
 }
 
 // addContact lends p a list. Few projectiles have a contact in any one tick, so
 // a few shared lists are warm long before one for each projectile would be.
 func (w *World) addContact(p *projectile, c contact) {
-	if p.contacts == nil {
+	if !p.touching {
+		p.touching = true
 		if last := len(w.spareContacts) - 1; last >= 0 {
 			p.contacts, w.spareContacts = w.spareContacts[last], w.spareContacts[:last]
 		} else {
@@ -130,7 +136,8 @@ func (w *World) addContact(p *projectile, c contact) {
 }
 
 func (w *World) clearContacts(p *projectile) {
-	if p.contacts != nil {
+	if p.touching {
+		p.touching = false
 		w.spareContacts, p.contacts = append(w.spareContacts, p.contacts[:0]), nil
 	}
 }

@@ -19,7 +19,7 @@ func exercise(t tester, w *World) {
 	for _, dt := range []time.Duration{0, 1, 50 * ms, time.Second} {
 		before := w.Now()
 		w.Tick(dt)
-		equal(t, w.Now(), min(before+dt, 1<<62))
+		near(t, w.Now(), min(before+dt, 1<<62), 0)
 		must(t, w.Restore(w.AppendState(nil)))
 	}
 	for _, a := range w.Actors(nil) {

@@ -27,7 +27,7 @@ const (
 // see, and its callers sort what passes, so nothing in it can change an event.
 //
 // It is a stack of hashed grids, each with cells four times as wide as the last.
-// The finest is as wide as recent queries. An actor goes into the first whose
+// The finest is twice as wide as recent queries. An actor goes into the first whose
 // cells hold it, so one huge actor does not widen the search for all the others.
 type index struct {
 	built bool
@@ -92,7 +92,7 @@ func (x *index) tune(actors []*actor) {
 }
 
 func (x *index) wantedScale() int {
-	return min(minScale+int((x.scaleSum+x.queries/2)/x.queries), maxScale)
+	return min(minScale+1+int((x.scaleSum+x.queries/2)/x.queries), maxScale)
 }
 
 // near returns at least the actors whose discs come within reach of the segment

@@ -15,7 +15,7 @@ import (
 // modifiers the result is base exactly. A finite base gives a finite result, and
 // any other is returned as it is.
 func (w *World) Modified(id ActorID, attribute string, base float32) float32 {
-	a := w.byID[id]
+	a := w.find(id)
 	if a == nil || len(a.buffs) == 0 || !within(base, math.MaxFloat32) {
 		return base
 	}
@@ -52,7 +52,7 @@ func product(a, b float64) float64 {
 // HasTag reports whether one of the actor's buffs has the tag, which is how a
 // game learns that an actor is stunned or rooted.
 func (w *World) HasTag(id ActorID, tag string) bool {
-	a := w.byID[id]
+	a := w.find(id)
 	return a != nil && a.hasTag(tag)
 }
 

@@ -20,12 +20,14 @@ type Projectile struct {
 	Direction   geom.Vec3 // of length 1, in the XZ plane
 }
 
-// projectile fills three cache lines, of which a tick without a hit reads two.
+// projectile fills three cache lines, of which a tick without a contact reads one.
 type projectile struct {
 	def *flyDef
 	leg
 	removed  bool
 	homing   bool // still following goal.target
+	collides bool // this world decides whom it hits
+	touching bool // it holds a list of contacts
 	source   ActorID
 	contacts []contact // before the horizon, latest first; lent by the world
 	timer
@@ -97,7 +99,7 @@ func (w *World) newProjectile(def *flyDef, k key, start time.Duration, source Ac
 	*p = projectile{
 		timer: timer{key: k, start: start, end: start + def.Duration, runner: p},
 		def:   def, source: source, homing: def.Movement.Kind == MoveHoming,
-		hits: p.hits[:0],
+		collides: def.Collision != nil && !k.isMirrored(), hits: p.hits[:0],
 	}
 	return p
 }
@@ -189,18 +191,21 @@ func (w *World) removeProjectile(p *projectile, reason StopReason, at time.Durat
 
 // sweepProjectiles drops removed projectiles from the list, all in one pass.
 func (w *World) sweepProjectiles() {
-	if len(w.projectiles) == w.liveProjectiles {
-		return
+	if len(w.projectiles) > w.liveProjectiles {
+		w.projectiles = w.appendLive(w.projectiles[:0], w.projectiles)
 	}
-	live := w.projectiles[:0]
-	for _, p := range w.projectiles {
+}
+
+// appendLive appends to live those of from that still fly, and recycles the rest.
+func (w *World) appendLive(live, from []*projectile) []*projectile {
+	for _, p := range from {
 		if p.removed {
 			w.freeProjectiles.put(p)
 		} else {
 			live = append(live, p)
 		}
 	}
-	w.projectiles = live
+	return live
 }
 
 func (w *World) findProjectile(k key) (int, bool) {

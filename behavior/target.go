@@ -49,7 +49,7 @@ func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
 		case TargetSource:
 			id = s.source
 		}
-		if a := w.byID[id]; a != nil && area.Target.admits(a, self, s.team) && !a.hasAnyTag(area.ExcludeTags) {
+		if a := w.find(id); a != nil && area.Target.admits(a, self, s.team) && !a.hasAnyTag(area.ExcludeTags) {
 			w.chosen = append(w.chosen, choice{actor: a})
 		}
 		return

@@ -48,32 +48,34 @@ func (w *World) open(dt time.Duration) bool {
 	}
 	w.horizon, w.replan = horizon, false
 	w.index.tune(w.actors)
-	for batch := range slices.Chunk(w.projectiles, planBatch) {
-		w.plan(batch, fresh)
-	}
+	w.plan(fresh)
 	return true
 }
 
-const planBatch = 32
-
-// plan steers a batch of projectiles and solves their contacts. It picks out
-// those that need it first: in so short a loop their cache misses overlap, and
-// in a large world those are most of a tick.
-func (w *World) plan(batch []*projectile, steer bool) {
-	active := make([]*projectile, 0, planBatch)
-	for _, p := range batch {
-		if !p.removed && (p.homing || p.collides()) {
-			active = append(active, p)
+// plan steers the projectiles and solves their contacts. A large world's tick is
+// mostly waiting for memory, so this is the only pass over them all. Each batch
+// is swept first: in so short a loop its cache misses overlap.
+func (w *World) plan(steer bool) {
+	// Mirrored ones come last and need only steering, so following a server's
+	// events does not take a pass for each.
+	if !steer && len(w.projectiles) > 0 && w.projectiles[0].key.isMirrored() {
+		return
+	}
+	const batchSize = 32
+	live := w.projectiles[:0]
+	for batch := range slices.Chunk(w.projectiles, batchSize) {
+		first := len(live)
+		live = w.appendLive(live, batch)
+		for _, p := range live[first:] {
+			if steer && p.homing {
+				w.steer(p)
+			}
+			if w.planContacts(p) {
+				w.schedule(&p.timer)
+			}
 		}
 	}
-	for _, p := range active {
-		if steer && p.homing {
-			w.steer(p)
-		}
-		if w.planContacts(p) {
-			w.schedule(&p.timer)
-		}
-	}
+	w.projectiles = live
 }
 
 // advance runs the agenda up to the horizon, and reports whether it paused.
@@ -93,8 +95,8 @@ func (w *World) advance(untilRequest bool) bool {
 }
 
 func (w *World) close() {
-	w.sweepProjectiles()
 	if !w.opts.SkipMoveEvents {
+		w.sweepProjectiles()
 		for _, p := range w.projectiles {
 			w.reportMove(p, min(w.now, p.end))
 		}
@@ -114,7 +116,7 @@ func (w *World) settle() {
 	w.trimProjectiles()
 }
 
-// trimProjectiles keeps removed projectiles from piling up before a tick closes.
+// trimProjectiles keeps removed projectiles from piling up until the next plan.
 func (w *World) trimProjectiles() {
 	if len(w.projectiles) > 2*w.liveProjectiles {
 		w.sweepProjectiles()
