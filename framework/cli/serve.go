@@ -30,22 +30,27 @@ func (a *app) serveCommand() *cobra.Command {
 	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux()}
 	var botWait time.Duration
 	var level slog.Level
+	var bundles *bundleFlags
 	cmd := &cobra.Command{
-		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR]",
+		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR] [--bundles URL --key FILE]",
 		Short: "Host live matches, over WebSocket at /ws",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			switch {
 			case botWait < 0 || s.drain < 0:
 				return errors.New("--bot-wait and --drain cannot be negative")
 			case (s.suspend || s.opts.Sync) && s.opts.DataDir == "":
 				return errors.New("--suspend and --sync need --data")
 			}
+			if s.opts.Load, err = bundles.loader(); err != nil {
+				return err
+			}
 			s.opts.Limits.BotWait = max(botWait, time.Nanosecond) // to the host, 0 is its default
 			s.opts.Logger = a.logger(level)
 			return s.run(cmd.Context(), a)
 		},
 	}
+	bundles = addBundleFlags(cmd, "bundles", "load any other game or version that a player asks for from this base `URL` or folder")
 	flags := cmd.Flags()
 	flags.StringVar(&s.addr, "addr", "127.0.0.1:8080", "listen here for HTTP; port 0 takes a free one")
 	flags.StringVar(&s.tcpAddr, "tcp", "", "also listen here for frames over plain TCP")
