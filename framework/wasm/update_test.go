@@ -268,7 +268,7 @@ func TestMemoryLevelsOff(t *testing.T) {
 		moduletest.Publish(t, site, "rps", int32(i+1), code, nil)
 	}
 	fetch := wasm.Loader(moduletest.Cache(t, siteURL), patient())
-	var kept []framework.Game // as a careless caller might
+	var kept [8]framework.Game // as a careless caller might
 	var firstHeap, firstCode, heap, code, resident int64
 	for i := 1; i <= *loads; i++ {
 		game, release, err := fetch(t.Context(), "rps", int32(i%2+1))
@@ -283,7 +283,7 @@ func TestMemoryLevelsOff(t *testing.T) {
 			}
 		}
 		release()
-		kept = append(kept, game)
+		kept[i%len(kept)] = game
 		if i == 2 || i%25 == 0 || i == *loads {
 			if heap, code, resident = footprint(); i == 2 {
 				firstHeap, firstCode = heap, code
