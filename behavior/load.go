@@ -97,7 +97,7 @@ func readFile[S any](l *loader, suffix string, data []byte, key string, ids *sco
 	}
 	if len(f.nodes) == 0 {
 		if suffix == skillSuffix {
-			f.refuse(0, "the file is empty")
+			l.addf(Location{File: f.name, Line: 1, Column: 1}, "the file is empty")
 		}
 		return nil
 	}

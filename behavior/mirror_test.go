@@ -39,11 +39,11 @@ func samePicture(t tester, got, want *World) {
 	}
 }
 
-func join(t tester, server *World, c *Catalog, filter ViewFilter) *World {
+func join(t tester, server *World, c *Catalog) *World {
 	t.Helper()
 	client := NewWorld(Options{Mode: ClientPresentation})
 	must(t, client.RegisterCatalog(c))
-	must(t, client.LoadView(server.AppendView(nil, filter)))
+	must(t, client.LoadView(server.AppendView(nil, ViewFilter{})))
 	return client
 }
 
@@ -79,7 +79,7 @@ func TestClientsShowWhatTheServerHasWheneverTheyJoin(t *testing.T) {
 		s := a.script(4)
 		s.opts.Mode = pick(a, ServerLogic, Standalone)
 		server := s.world(t)
-		clients, late := []*World{join(t, server, s.catalog, ViewFilter{})}, a.number(0, len(s.turns)-1)
+		clients, late := []*World{join(t, server, s.catalog)}, a.number(0, len(s.turns)-1)
 		send := func() {
 			events := server.DrainEvents(nil)
 			for _, client := range clients {
@@ -92,7 +92,7 @@ func TestClientsShowWhatTheServerHasWheneverTheyJoin(t *testing.T) {
 			_ = turn.call(server)
 			send()
 			if i == late {
-				clients = append(clients, join(t, server, s.catalog, ViewFilter{}))
+				clients = append(clients, join(t, server, s.catalog))
 			}
 			server.Tick(turn.wait)
 			send()
@@ -103,7 +103,7 @@ func TestClientsShowWhatTheServerHasWheneverTheyJoin(t *testing.T) {
 func TestMirrorAddsWhatTheServerLeavesOut(t *testing.T) {
 	c := fighter(t)
 	server, whole := duel(t, ServerLogic, c), duel(t, Standalone, c)
-	client := join(t, server.World, c, ViewFilter{})
+	client := join(t, server.World, c)
 	want := append(whole.start(1, "slash", east), whole.ticks(4*time.Second, 50*ms)...)
 	mirror(t, client, server.start(1, "slash", east))
 	for range 80 {
@@ -116,7 +116,7 @@ func TestMirrorCatchesUp(t *testing.T) {
 	c := fighter(t)
 	server := duel(t, ServerLogic, c)
 	server.move(2, 20, 0)
-	client := join(t, server.World, c, ViewFilter{})
+	client := join(t, server.World, c)
 	events := append(server.start(1, "slash", east), server.tick(400*ms)...)
 	client.Tick(450 * ms)
 	mirror(t, client, events)
@@ -132,7 +132,7 @@ func TestViewReplaysWhatIsStillShowing(t *testing.T) {
 	server := duel(t, ServerLogic, c)
 	server.start(1, "go", east)
 	server.tick(time.Second)
-	client := join(t, server.World, c, ViewFilter{})
+	client := join(t, server.World, c)
 	events := client.DrainEvents(nil)
 	equal(t, names(events), []string{"", "swing", "smoke"})
 	equal(t, times(events), []time.Duration{0, 0, 500 * ms})
@@ -162,7 +162,7 @@ func TestViewHidesWhatItShould(t *testing.T) {
 func TestClientCastsBesideWhatItMirrors(t *testing.T) {
 	c := book{skills: shoot, flies: `{"id":"shot","duration":1}`}.catalog(t)
 	server := duel(t, ServerLogic, c)
-	client := join(t, server.World, c, ViewFilter{})
+	client := join(t, server.World, c)
 	mirror(t, client, server.start(1, "go", east))
 	must(t, client.StartBehavior(2, "go", east))
 	must(t, client.Restore(client.AppendState(nil)))

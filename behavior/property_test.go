@@ -280,7 +280,7 @@ func TestEventsRoundTrip(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		s := author{T: t, homing: true}.script(4)
-		events := append(s.run(s.world(t), plainly).events, rapid.SliceOf(anyEvent).Draw(t, "more")...)
+		events := slices.Concat(s.run(s.world(t), plainly).events, rapid.SliceOf(anyEvent).Draw(t, "more"))
 		got, err := DecodeEvents(nil, AppendEvents(nil, events))
 		must(t, err)
 		sameEvents(t, got, events)

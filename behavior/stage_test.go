@@ -50,7 +50,7 @@ func equal[T any](t tester, got, want T) {
 
 func near[T float32 | time.Duration](t tester, got, want, tolerance T) {
 	t.Helper()
-	if !(got >= want-tolerance && got <= want+tolerance) {
+	if ok := got >= want-tolerance && got <= want+tolerance; !ok {
 		t.Fatalf("got %v, want %v within %v", got, want, tolerance)
 	}
 }

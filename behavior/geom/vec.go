@@ -3,11 +3,11 @@ package geom
 import "math"
 
 // Mul returns a*b, rounded before any sum can absorb it.
-func Mul[T ~float32 | ~float64](a, b T) T { return T(a * b) }
+func Mul[T ~float32 | ~float64](a, b T) T { return T(a * b) } //nolint:unconvert // the conversion is the rounding
 
 // Div returns a/b, rounded before any sum can absorb it. A division needs this
 // too, because the compiler turns one by a power of two into a product.
-func Div[T ~float32 | ~float64](a, b T) T { return T(a / b) }
+func Div[T ~float32 | ~float64](a, b T) T { return T(a / b) } //nolint:unconvert // the conversion is the rounding
 
 // Vec3 is a point or a direction.
 type Vec3 struct{ X, Y, Z float32 }
