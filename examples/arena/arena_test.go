@@ -86,12 +86,12 @@ func TestADroppedPlayerStandsStill(t *testing.T) {
 }
 
 func TestParams(t *testing.T) {
-	got, err := readParams(map[string]string{" Time": "1H ", "RESPAWN": "1.5s"})
+	got, err := readParams(map[string]string{"Time": " 1H ", "RESPAWN": "1.5s"})
 	must(t, err)
 	expect(t, "params", got, params{time.Hour, 1500 * time.Millisecond})
 
 	for want, given := range map[string]map[string]string{
-		`not "tiem"`:   {"tiem": "1h"},
+		`not "laps"`:   {"laps": "1h"},
 		`not "90"`:     {"time": "90"},
 		`not "999ms"`:  {"time": "999ms"},
 		`not "24h1s"`:  {"time": "24h1s"},
