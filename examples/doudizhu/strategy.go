@@ -32,10 +32,11 @@ type thinker struct {
 	threats cards.Set // every card that an opponent may hold
 	// fewest and most are the sizes of the opponents' hands.
 	fewest, most int
+	sure         map[cards.Play]bool // what holds has found
 }
 
 func newThinker(v View) *thinker {
-	t := &thinker{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), fewest: math.MaxInt}
+	t := &thinker{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), fewest: math.MaxInt, sure: map[cards.Play]bool{}}
 	for s := range Seat(seats) {
 		if t.opposes(s) {
 			t.fewest, t.most = min(t.fewest, v.Held(s)), max(t.most, v.Held(s))
@@ -101,13 +102,8 @@ func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) cards.Set {
 	if n == 1 {
 		return 0
 	}
-	var judged cards.Play
-	var sure bool
 	for set, play := range cards.Answers(hand, last) {
-		if play != judged {
-			judged, sure = play, t.holds(play)
-		}
-		if sure && t.wayOut(hand&^set, cards.Play{}, n-1) != 0 {
+		if t.holds(play) && t.wayOut(hand&^set, cards.Play{}, n-1) != 0 {
 			return set
 		}
 	}
@@ -119,10 +115,16 @@ func (t *thinker) holds(play cards.Play) bool {
 	if play.Len() > t.most || play.IsBomb() {
 		return true
 	}
-	for _, answer := range cards.Answers(t.threats, play) {
-		return answer.IsBomb() // bombs come last
+	sure, known := t.sure[play]
+	if !known {
+		sure = true
+		for _, answer := range cards.Answers(t.threats, play) {
+			sure = answer.IsBomb() // bombs come last
+			break
+		}
+		t.sure[play] = sure
 	}
-	return true
+	return sure
 }
 
 // risky reports whether an opponent might go out on play.

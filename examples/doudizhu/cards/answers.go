@@ -1,6 +1,9 @@
 package cards
 
-import "iter"
+import (
+	"iter"
+	"math/bits"
+)
 
 // Answers yields every play in hand that beats to or, if to is the zero Play,
 // every play in hand. Each choice of ranks comes once, with the lowest ids of
@@ -8,7 +11,10 @@ import "iter"
 // plays, and the rocket is last.
 func Answers(hand Set, to Play) iter.Seq2[Set, Play] {
 	return func(yield func(Set, Play) bool) {
-		l := lister{hand: hand & Deck, to: to, yield: yield}
+		l := lister{hand: hand & Deck, having: hand.byCount(), to: to, yield: yield}
+		for n := 3; n > 0; n-- {
+			l.having[n] |= l.having[n+1]
+		}
 		if l.plain() && l.category(shape{copies: 4, length: 1}) && hand&jokers == jokers && l.wanted(rocket()) {
 			yield(jokers, rocket())
 		}
@@ -17,9 +23,10 @@ func Answers(hand Set, to Play) iter.Seq2[Set, Play] {
 
 // lister walks the plays of a hand. Its methods return false once yield has.
 type lister struct {
-	hand  Set
-	to    Play
-	yield func(Set, Play) bool
+	hand   Set
+	having [5]uint32 // bit r of having[n]: at least n cards of rank r
+	to     Play
+	yield  func(Set, Play) bool
 }
 
 func (l *lister) wanted(p Play) bool { return l.to == Play{} || p.Beats(l.to) }
@@ -30,8 +37,7 @@ func (l *lister) plain() bool {
 		return l.to.IsBomb() || l.category(l.to.shape)
 	}
 	for copies := uint8(1); copies <= 4; copies++ {
-		longest := l.longestRun(int(copies))
-		for length := uint8(1); length <= longest; length++ {
+		for length := uint8(1); l.bodies(copies, length) != 0; length++ {
 			for wing := range uint8(3) {
 				s := shape{copies: copies, length: length, wing: wing}
 				if s.legal() && !(Play{shape: s}).IsBomb() && !l.category(s) {
@@ -43,35 +49,28 @@ func (l *lister) plain() bool {
 	return true
 }
 
-// longestRun bounds the length of a body with this many copies.
-func (l *lister) longestRun(copies int) (longest uint8) {
-	var run uint8
-	for r := Three; r <= BigJoker; r++ {
-		if run++; l.hand.Count(r) < copies {
-			run = 0
-		}
-		longest = max(longest, run)
+// bodies has bit r set if the hand holds such a body from rank r up.
+func (l *lister) bodies(copies, length uint8) uint32 {
+	ranks := l.having[copies]
+	if length > 1 {
+		ranks &= 1<<Two - 1
 	}
-	return longest
+	lows := ranks
+	for i := range length {
+		lows &= ranks >> i
+	}
+	return lows
 }
 
 func (l *lister) category(s shape) bool {
-	top := BigJoker
-	if s.length > 1 {
-		top = Ace
-	}
-	var run uint8
-	for high := Three; high <= top; high++ {
-		if run++; l.hand.Count(high) < int(s.copies) {
-			run = 0
-		}
-		p := Play{s, high + 1 - Rank(s.length)}
-		if run < s.length || !l.wanted(p) {
+	for lows := l.bodies(s.copies, s.length); lows != 0; lows &= lows - 1 {
+		p := Play{s, Rank(bits.TrailingZeros32(lows))}
+		if !l.wanted(p) {
 			continue
 		}
 		var body Set
 		spare := l.hand
-		for r := p.low; r <= high; r++ {
+		for r := p.low; r < p.low+Rank(s.length); r++ {
 			body |= (l.hand & r.cards()).Lowest(int(s.copies))
 			spare &^= r.cards()
 		}

@@ -88,6 +88,16 @@ func (s Set) Len() int { return bits.OnesCount64(uint64(s)) }
 // Count returns the number of cards of rank r in s.
 func (s Set) Count(r Rank) int { return (s & r.cards()).Len() }
 
+// byCount sorts the ranks by how many cards s has of each: for n from 1, bit r
+// of element n is set when it has just n of rank r.
+func (s Set) byCount() (having [5]uint32) {
+	for r, rest := Three, s; r <= Two; r, rest = r+1, rest>>4 {
+		having[bits.OnesCount8(uint8(rest&0xf))] |= 1 << r
+	}
+	having[1] |= uint32(s&jokers>>52) << SmallJoker
+	return having
+}
+
 // Cards returns the cards of s in a new slice, lowest first.
 func (s Set) Cards() []Card {
 	list := make([]Card, 0, s.Len())

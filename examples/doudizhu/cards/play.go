@@ -62,11 +62,7 @@ func (s Set) Play() (Play, bool) {
 	if size == 0 || size > maxPlay || s&^Deck != 0 || s&jokers == jokers {
 		return Play{}, false
 	}
-	// Bit r of having[n] is set when s has just n cards of rank r.
-	var having [5]uint32
-	for r := Three; r <= BigJoker; r++ {
-		having[s.Count(r)] |= 1 << r
-	}
+	having := s.byCount()
 	// No wing has more cards of a rank than the body, nor four of one.
 	copies := 4
 	for having[copies] == 0 {

@@ -157,7 +157,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		s.enter("7").must(`Refused: a bid is 1, 2 or 3\.`)
 		s.enter("kk").must(`Refused: to bid, type 1, 2 or 3`)
 		s.enter("?").must(`Ranks, low to high`)
-		hand := strings.ReplaceAll(s.enter("3").must(`You are the landlord at 3(?s:.*?)Your hand: (.*)\n  Your turn: lead`)[1], " ", "")
+		hand := strings.ReplaceAll(s.enter("3").must(`You are the landlord at 3(?s:.*?)Your hand +(.*)\n  Your turn: lead`)[1], " ", "")
 		s.enter("p").must(`Refused: you lead, so you may not pass\.`)
 		s.enter("bid 3").must(`Refused: the bidding is over\.`)
 		s.enter(hand[:1] + hand[10:11]).must(`Refused: .. is not a legal play\.`)
@@ -166,7 +166,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		time.Sleep(50 * time.Minute) // nobody hurries a person offline
 		s.enter(hand[:1]).must(`You play . \(single\)\.`)
 		s.enter("pass").must(`Refused: it is not your turn\.`)
-		s.enter("table").must(`Cards left: You 19 \(landlord\), bot 1 17, bot 2 17`)
+		s.enter("table").must(`Cards left  You: 19 \(landlord\) \| bot 1: 17 \| bot 2: 17`)
 		s.enter("QUIT").must(`You have left`)
 		s.exits(0)
 	})

@@ -52,7 +52,7 @@ func readMove(text string, v doudizhu.View) (doudizhu.Command, error) {
 	}
 	ranks, err := cards.ParseRanks(letters)
 	if err != nil {
-		return c, fmt.Errorf("%w; type help for the commands", err)
+		return c, fmt.Errorf("%w; try help", err)
 	}
 	var set cards.Set
 	for _, r := range ranks {

@@ -45,9 +45,9 @@ func (p *player) does(s doudizhu.Seat, mine, theirs string) string {
 func (p *player) list(describe func(doudizhu.Seat) string) string {
 	var parts []string
 	for s := range doudizhu.Seat(seats) {
-		parts = append(parts, p.name(s)+" "+describe(s))
+		parts = append(parts, p.name(s)+": "+describe(s))
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, " | ")
 }
 
 func (p *player) showEvent(e doudizhu.Event) {
@@ -58,6 +58,9 @@ func (p *player) showEvent(e doudizhu.Event) {
 	switch e.Kind {
 	case doudizhu.EventDeal:
 		what := fmt.Sprintf("Round %d.", e.Round)
+		if p.view.Rounds > 0 {
+			what = fmt.Sprintf("Round %d of %d.", e.Round, p.view.Rounds)
+		}
 		if e.Round == p.view.Round {
 			what = "Nobody bid, so the cards are dealt again."
 		}
@@ -75,7 +78,7 @@ func (p *player) showEvent(e doudizhu.Event) {
 		if e.Spring {
 			stake += ", spring"
 		}
-		p.con.say("%s out. %s: %s.", p.does(e.Seat, "go", "goes"), stake,
+		p.con.say("%s out. %s.\n  Points      %s", p.does(e.Seat, "go", "goes"), stake,
 			p.list(func(s doudizhu.Seat) string { return fmt.Sprintf("%+d", e.Points[s]) }))
 	}
 }
@@ -92,16 +95,16 @@ func (p *player) showHand() {
 			groups = append(groups, strings.Repeat(r.String(), n))
 		}
 	}
-	p.con.say("  Your hand: %s", strings.Join(groups, " "))
+	p.con.say("  Your hand   %s", strings.Join(groups, " "))
 }
 
 func (p *player) showTable() {
 	v := &p.view
 	if v.Round > 1 {
-		p.con.say("  Round %d of %d. Scores: %s", v.Round, v.Rounds, p.list(func(s doudizhu.Seat) string { return fmt.Sprint(v.Scores[s]) }))
+		p.con.say("  Scores      %s", p.list(func(s doudizhu.Seat) string { return fmt.Sprint(v.Scores[s]) }))
 	}
 	if v.Phase == doudizhu.Playing {
-		p.con.say("  Cards left: %s", p.list(func(s doudizhu.Seat) string {
+		p.con.say("  Cards left  %s", p.list(func(s doudizhu.Seat) string {
 			if s == v.Landlord {
 				return fmt.Sprintf("%d (landlord)", v.Held(s))
 			}
