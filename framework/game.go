@@ -47,6 +47,10 @@ type Game struct {
 
 	// Assets are the files that rooms and clients get in their [Env].
 	Assets fs.FS
+	// Web holds optional files for browsers, which package cli serves: draw.js
+	// draws a view in its viewer, and index.html is a page to play on. Rooms
+	// never see them, and anyone may fetch them. docs/browser.md has the details.
+	Web fs.FS
 
 	// NewRoom makes the room of one match. NewClient and NewBot are optional.
 	// Whoever calls one of the three closes the result, if it is an io.Closer.
