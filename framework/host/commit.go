@@ -56,7 +56,6 @@ func (r *room) persist(write func() error) bool {
 	h, began := r.host, time.Now()
 	h.counts.diskErrors.Add(1)
 	r.log.Error("writing failed, and the room is paused", "error", err)
-	r.handOver()
 	for err != nil && r.fault == nil && h.ctx.Err() == nil && time.Since(began) < h.limits.Abandon {
 		select {
 		case <-time.After(retryPause):

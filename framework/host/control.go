@@ -76,6 +76,15 @@ type reservation struct {
 // framework.ErrInvalid, or is the game's, the disk's or ctx's. Ctx bounds only
 // the loading of the game.
 func (h *Host) StartRoom(ctx context.Context, cfg RoomConfig) (RoomInfo, error) {
+	// The host must not finish stopping while this call still has a use of the game.
+	h.mu.Lock()
+	if h.draining {
+		h.mu.Unlock()
+		return RoomInfo{}, ErrClosed
+	}
+	h.tasks.Add(1)
+	h.mu.Unlock()
+	defer h.tasks.Done()
 	v, err := h.acquire(ctx, gameKey{cfg.GameID, cfg.Version})
 	if err != nil {
 		return RoomInfo{}, err

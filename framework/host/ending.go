@@ -9,14 +9,13 @@ import (
 
 // finish takes down a room that is over. What remains of it can still tell a
 // returning player the result.
-func (r *room) finish() {
+func (r *room) finish(unhandled []event) {
 	h := r.host
 	if r.result == nil && r.match != nil && !h.suspending() {
 		r.abortAfterFault()
 	}
-	r.handOver()
 	r.dismiss()
-	for _, e := range r.inbox.close() {
+	for _, e := range append(unhandled, r.inbox.close()...) {
 		if e.task != nil {
 			e.task()
 		}

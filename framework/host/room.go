@@ -41,7 +41,7 @@ type room struct {
 	seatOf     map[framework.PlayerID]*seat
 	spectators []*ticket
 	bots       sync.WaitGroup
-	unsent     []*session // for the courier, at the end of the turn
+	unsent     []*session // for the courier, at the end of the step
 
 	epoch     time.Time // at which the match time was 0
 	heldUntil time.Time // while set, the clock stands for players who were invited
@@ -79,8 +79,7 @@ func (h *Host) launch(r *room, begin func()) {
 	}
 	h.running.Go(func() {
 		begin()
-		r.run()
-		r.finish()
+		r.finish(r.run())
 	})
 }
 
@@ -153,12 +152,13 @@ func (r *room) setClock() {
 
 func (r *room) over() bool { return r.result != nil || r.fault != nil }
 
-func (r *room) run() {
+// run plays the match until it is over, and returns the events that it had taken
+// from the inbox but not handled.
+func (r *room) run() []event {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	var events []event
 	for !r.over() {
-		r.handOver()
 		select {
 		case <-r.inbox.wake:
 		case <-timer.C:
@@ -166,12 +166,15 @@ func (r *room) run() {
 		}
 		if r.host.ctx.Err() != nil {
 			r.stop()
-			return
+			break
 		}
 		now := time.Now()
 		r.advance(now)
 		events = r.inbox.swap(events)
 		for i := range events {
+			if r.over() {
+				return events[i:]
+			}
 			r.handle(&events[i])
 		}
 		if !r.due.IsZero() && !now.Before(r.due) {
@@ -183,6 +186,7 @@ func (r *room) run() {
 			timer.Reset(time.Until(next))
 		}
 	}
+	return nil
 }
 
 func (r *room) stop() {
@@ -236,7 +240,6 @@ func (r *room) handle(e *event) {
 	switch {
 	case e.task != nil:
 		e.task()
-	case r.over():
 	case e.bot != nil:
 		if s := e.bot.seat; s.bot == e.bot {
 			r.command(s, e.command, true)
@@ -287,39 +290,43 @@ func (r *room) settle(step *framework.Step) {
 	}
 }
 
-// dispatch sends the outputs of a step that has been committed.
+// dispatch sends the outputs of a step that has been committed. The courier gets
+// them together, so each client's share is one message.
 func (r *room) dispatch(step *framework.Step) {
 	for i := range step.Outputs {
 		o := &step.Outputs[i]
 		if o.To == 0 {
 			for _, t := range r.spectators {
-				r.deliver(t, &o.Delivery)
+				r.queue(t, &o.Delivery)
 			}
 			continue
 		}
 		switch s := r.seatOf[o.To]; {
 		case s == nil:
 		case s.ticket != nil:
-			r.deliver(s.ticket, &o.Delivery)
+			r.queue(s.ticket, &o.Delivery)
 		case s.bot != nil:
 			s.bot.deliver(&o.Delivery)
 		case s.invited:
 			s.keep(&o.Delivery, r.host.limits.OutboxBytes/2)
 		}
 	}
+	if len(r.unsent) > 0 {
+		r.host.courier.take(r.unsent...)
+		clear(r.unsent)
+		r.unsent = r.unsent[:0]
+	}
 }
 
-func (r *room) deliver(t *ticket, d *framework.Delivery) {
+func (r *room) queue(t *ticket, d *framework.Delivery) {
 	if t.queue(d, r.game) {
 		r.unsent = append(r.unsent, t.session)
 	}
 }
 
-// handOver has all that the turn has queued written, one message to a client.
-func (r *room) handOver() {
-	if len(r.unsent) > 0 {
-		r.host.courier.take(r.unsent...)
-		clear(r.unsent)
-		r.unsent = r.unsent[:0]
+// deliver sends what is no output of a step.
+func (r *room) deliver(t *ticket, d *framework.Delivery) {
+	if t.queue(d, r.game) {
+		r.host.courier.take(t.session)
 	}
 }

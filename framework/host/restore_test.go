@@ -1,0 +1,303 @@
+package host_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/protocol"
+)
+
+// crash returns a copy of a data folder: what a kill at this moment would leave.
+func crash(t *testing.T, dir string) string {
+	left := t.TempDir()
+	if err := os.CopyFS(left, os.DirFS(dir)); err != nil {
+		t.Error(err)
+	}
+	return left
+}
+
+func appendTo(t *testing.T, path string, data ...byte) {
+	t.Helper()
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	must(t, err)
+	_, err = file.Write(data)
+	must(t, errors.Join(err, file.Close()))
+}
+
+func TestRoomIsRestoredAfterACrash(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		a, _ := serve(t, host.Options{DataDir: dir, Sync: true}).pair()
+		a.call(opAlarm, "10s")
+		pass(4 * time.Second)
+		a.call(opSay, "once")
+		a.call(opRefuse, "")
+		dir = crash(t, dir)
+		appendTo(t, files(t, dir, "running")[0], 1, 9, 0) // torn writes
+		appendTo(t, files(t, dir, "rooms")[0], 0, 3, 0, 9, 1)
+
+		pass(time.Hour)
+		var lib library
+		r := serve(t, host.Options{DataDir: dir, Load: lib.load})
+		a, view := r.resume(a)
+		equal(t, "view", view, "1 says once;1 dropped;2 dropped;")
+		a.seq = 1
+		equal(t, "refused", a.call(opSay, "once").Refused, false)
+		equal(t, "code", a.call(opRefuse, "").Code, codeNo)
+		pass(6*time.Second - 1)
+		equal(t, "diary", a.diary(), view+"1 returned;")
+		pass(1)
+		equal(t, "diary", a.diary(), view+"1 returned;alarm at 10s;")
+		a.call(opWin, "")
+		synctest.Wait()
+		equal(t, "winner", verify(t, diaryGame(2), files(t, dir, "recordings")[0]).Winner(), 1)
+	})
+}
+
+func TestCallTooOldToAnswerIsNotAppliedAgain(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		a, _ := serve(t, host.Options{}).pair()
+		for range 129 {
+			a.call(opStall, "0s")
+		}
+		a.seq = 0
+		equal(t, "code", a.call(opSay, "again").Code, protocol.CodeStale)
+		equal(t, "refused", a.call(opSay, "again").Refused, false)
+		a.seq = 129
+		equal(t, "diary", a.diary(), "")
+	})
+}
+
+// spyStorage calls a test around each save.
+type spyStorage struct {
+	host.MemoryStorage
+	before func() error
+}
+
+func (s *spyStorage) Save(ctx context.Context, game, key string, value []byte) error {
+	if err := s.before(); err != nil {
+		return err
+	}
+	return s.MemoryStorage.Save(ctx, game, key, value)
+}
+
+func stored(t *testing.T, s host.Storage) string {
+	t.Helper()
+	value, err := s.Load(t.Context(), "diary", "count")
+	must(t, err)
+	return string(value)
+}
+
+func TestSaveAppliesOnceAcrossACrash(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		var beforeSave string
+		a, _ := serve(t, host.Options{DataDir: dir, Storage: &spyStorage{before: func() error { beforeSave = crash(t, dir); return nil }}}).pair()
+		a.call(opCount, "")
+		afterSave := crash(t, dir)
+
+		missing := new(host.MemoryStorage)
+		serve(t, host.Options{DataDir: beforeSave, Storage: missing})
+		equal(t, "a save that the crash cut off", stored(t, missing), "i")
+
+		newer := new(host.MemoryStorage)
+		must(t, newer.Save(t.Context(), "diary", "count", []byte("from another room")))
+		serve(t, host.Options{DataDir: afterSave, Storage: newer})
+		equal(t, "a save that was applied", stored(t, newer), "from another room")
+	})
+}
+
+func TestResultOutlivesADropAndACrash(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		var inHook string
+		r := serve(t, host.Options{DataDir: dir, OnEnd: func(host.RoomInfo, framework.Result) { inHook = crash(t, dir) }})
+		a, b := r.pair()
+		a.call(opWin, "")
+		a.drop()
+		b.send(protocol.Leave{})
+		synctest.Wait()
+		var told atomic.Int32
+		count := func(host.RoomInfo, framework.Result) { told.Add(1) }
+		for _, r := range []*rig{r, serve(t, host.Options{DataDir: crash(t, dir), OnEnd: count}), serve(t, host.Options{DataDir: inHook, OnEnd: count})} {
+			p, _ := r.resume(a)
+			equal(t, "answer", next[protocol.Answer](p), protocol.Answer{Seq: 1})
+			equal(t, "outcome", framework.Outcome(next[protocol.Result](p).Standings[0].Outcome), framework.Win)
+			p.drop()
+		}
+		pass(2 * time.Minute)
+		equal(t, "results told again", told.Load(), 1)
+		equal(t, "files of rooms", len(files(t, dir, "rooms"))+len(files(t, inHook, "rooms")), 0)
+		verify(t, diaryGame(2), files(t, inHook, "recordings")[0])
+		p := r.greet("")
+		p.send(protocol.Resume{Token: a.Token})
+		p.refused(protocol.CodeNoSeat)
+	})
+}
+
+func TestRoomsThatCannotBeRestored(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		r := serve(t, host.Options{DataDir: dir})
+		a, _ := r.pair()
+		a.call(opSay, "hello")
+		if _, err := host.New(t.Context(), host.Options{DataDir: dir}); !errors.Is(err, host.ErrBusy) {
+			t.Fatalf("a second host on the folder: %v", err)
+		}
+		must(t, r.Close())
+		setAside := func(dir, why string, games ...framework.Game) {
+			t.Helper()
+			r := serve(t, host.Options{DataDir: dir}, games...)
+			equal(t, "set aside", r.Stats().RoomsSetAside, 1)
+			equal(t, "files", len(files(t, dir, "failed")), 1)
+			equal(t, "what is left", r.Residue()+len(files(t, dir, "rooms"))+len(files(t, dir, "running")), 0)
+			contains(t, r.log.String(), why)
+		}
+
+		damaged := crash(t, dir)
+		appendTo(t, files(t, damaged, "running")[0], []byte("this is no record")...)
+		setAside(damaged, "corrupt")
+
+		changed := diaryGame(2)
+		changed.NewRoom = func(framework.Env) (framework.Room, error) { return &diary{text: []byte("new rule")}, nil }
+		setAside(crash(t, dir), "diverge", changed)
+
+		var killed string
+		deadly, restoring := diaryGame(2), crash(t, dir)
+		deadly.NewRoom = func(framework.Env) (framework.Room, error) { killed = crash(t, restoring); return &diary{}, nil }
+		serve(t, host.Options{DataDir: restoring}, deadly)
+		setAside(killed, "the process died")
+
+		other := diaryGame(2)
+		other.Version = 2
+		without := serve(t, host.Options{DataDir: dir}, other)
+		contains(t, without.log.String(), "left for the next start", "version 1")
+		must(t, without.Close())
+		equal(t, "restored", serve(t, host.Options{DataDir: dir}).Stats().RoomsRestored, 1)
+	})
+}
+
+// fullDisk takes half of each write while it is full.
+type fullDisk struct {
+	io.WriterAt
+	full *atomic.Bool
+}
+
+func (d fullDisk) WriteAt(p []byte, offset int64) (int, error) {
+	if d.full.Load() {
+		n, _ := d.WriterAt.WriteAt(p[:len(p)/2], offset)
+		return n, syscall.ENOSPC
+	}
+	return d.WriterAt.WriteAt(p, offset)
+}
+
+func TestFullDiskPausesARoom(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		ended := make(chan host.RoomInfo, 3)
+		r := serve(t, host.Options{DataDir: dir, OnEnd: func(room host.RoomInfo, _ framework.Result) { ended <- room }})
+		var full atomic.Bool
+		r.WrapDisk(func(w io.WriterAt) io.WriterAt { return fullDisk{w, &full} })
+		a, b := r.pair()
+		a.call(opAlarm, "10s")
+		synctest.Wait()
+		a.rest()
+		b.rest()
+		full.Store(true)
+		a.command(true, opSay, "kept")
+		pass(time.Minute)
+		a.hearsNothing()
+		b.hearsNothing()
+		equal(t, "errors", r.Stats().DiskErrors, 1)
+		contains(t, r.log.String(), syscall.ENOSPC.Error())
+		full.Store(false)
+		await[protocol.Answer](a)
+		equal(t, "diary, with the clock stopped meanwhile", a.diary(), "1 says kept;")
+		a.call(opWin, "")
+		room := <-ended
+		synctest.Wait()
+		verify(t, diaryGame(2), room.Recording)
+
+		winner, _ := r.pair()
+		talker, _ := r.pair()
+		full.Store(true)
+		winner.command(true, opWin, "")
+		talker.command(true, opSay, "lost")
+		equal(t, "reason", framework.EndReason(await[protocol.Result](winner).Reason), framework.EndFinished)
+		equal(t, "reason", framework.EndReason(next[protocol.Result](talker).Reason), framework.EndAborted)
+		for range 2 {
+			room := <-ended
+			if !errors.Is(room.Err, syscall.ENOSPC) || filepath.Base(filepath.Dir(room.Recording)) != "failed" {
+				t.Fatal(room.Err, room.Recording)
+			}
+		}
+		verify(t, diaryGame(2), room.Recording)
+	})
+}
+
+func TestRoomThatCannotBeRecordedDoesNotStart(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		r := serve(t, host.Options{DataDir: dir}, diaryGame(1))
+		must(t, os.Remove(filepath.Join(dir, "running")))
+		p := r.greet("ann")
+		p.send(anyDiary)
+		equal(t, "code", next[protocol.Error](p).Code, protocol.CodeUnavailable)
+		synctest.Wait()
+		equal(t, "what is left", r.Residue()+len(files(t, dir, "rooms")), 0)
+	})
+}
+
+func TestFailingStorageHoldsBackTheAnswer(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		repaired := time.Now().Add(20 * time.Second)
+		storage := &spyStorage{before: func() error {
+			if time.Now().Before(repaired) {
+				return errors.New("the database is down")
+			}
+			return nil
+		}}
+		a, _ := serve(t, host.Options{Storage: storage}).pair()
+		a.call(opCount, "")
+		equal(t, "answered at", time.Until(repaired), 0)
+		equal(t, "stored", stored(t, storage), "i")
+	})
+}
+
+func TestStorages(t *testing.T) {
+	root := t.TempDir()
+	folder := host.FolderStorage{Dir: filepath.Join(root, "storage"), Sync: true}
+	keys := []string{"", "a", "A", "../../escape", "/etc/passwd", "nul", "a\x00b", string(make([]byte, 1024))}
+	for _, s := range []host.Storage{new(host.MemoryStorage), folder} {
+		for _, key := range keys {
+			must(t, s.Save(t.Context(), "../game", key, []byte("old")))
+			must(t, s.Save(t.Context(), "../game", key, []byte("="+key)))
+		}
+		must(t, s.Save(t.Context(), "../gam", "ea", []byte("another game's")))
+		for _, key := range keys {
+			for _, want := range []string{"=" + key, "", ""} {
+				got, err := s.Load(t.Context(), "../game", key)
+				must(t, err)
+				equal(t, "value", string(got), want)
+				must(t, s.Save(t.Context(), "../game", key, nil))
+			}
+		}
+	}
+	equal(t, "entries beside the folder", len(files(t, root, "")), 1)
+	left := files(t, root, "storage")
+	equal(t, "files", len(left), 1)
+	must(t, os.WriteFile(left[0], []byte("MGKV\x02"), 0o600))
+	if _, err := folder.Load(t.Context(), "../gam", "ea"); !errors.Is(err, framework.ErrNewerFormat) {
+		t.Fatal(err)
+	}
+}
