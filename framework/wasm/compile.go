@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	goruntime "runtime"
 	"slices"
 	"strings"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/wasm/internal/abi"
@@ -97,9 +95,14 @@ func newProgram(ctx context.Context, metered []byte, cacheDir string, opts Optio
 }
 
 func (p *program) build(ctx context.Context, metered []byte, opts Options) (err error) {
-	// Half of the cores are left to the matches that are running.
-	workers := experimental.WithCompilationWorkers(ctx, goruntime.GOMAXPROCS(0)/2)
-	if p.compiled, err = p.runtime.CompileModule(workers, metered); err != nil {
+	// wazero could compile on several goroutines, but a panic of theirs over strange
+	// code could not be recovered.
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("the compiler failed: %v", value)
+		}
+	}()
+	if p.compiled, err = p.runtime.CompileModule(ctx, metered); err != nil {
 		return err
 	}
 	if err := checkExports(p.compiled, opts.MaxMemory); err != nil {

@@ -26,7 +26,8 @@ type Module struct {
 
 // Load compiles a module from anywhere, and checks no signature. The game has
 // assets, which may be nil, and the SHA-256 of code as its content hash. ctx
-// bounds only the loading. The caller closes the module.
+// bounds only the loading, and does not interrupt the compiler. The caller closes
+// the module.
 func Load(ctx context.Context, code []byte, assets fs.FS, opts Options) (*Module, error) {
 	opts, err := opts.orDefaults()
 	if err != nil {

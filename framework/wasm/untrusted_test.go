@@ -11,6 +11,7 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/wasm"
+	"github.com/minigame/minigame/internal/proptest"
 )
 
 // The literal bytes in this file are those of docs/sandbox.md.
@@ -148,5 +149,18 @@ func FuzzGuest(f *testing.F) {
 		if n := module.Instances(); n != 0 {
 			t.Errorf("%d instances are left", n)
 		}
+	})
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(canned(description, "\x01\x01k", noEffects))
+	f.Fuzz(func(t *testing.T, code []byte) {
+		proptest.BoundAlloc(t, len(code), 256<<20, func() {
+			if module, err := wasm.Load(t.Context(), code, nil, wasm.Options{MaxMemory: 2 << 20, CallTimeout: time.Millisecond}); err == nil {
+				check(t, module.Close())
+			} else if !errors.Is(err, wasm.ErrModule) {
+				t.Error(err)
+			}
+		})
 	})
 }

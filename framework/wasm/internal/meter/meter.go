@@ -23,21 +23,6 @@ import (
 
 const header = "\x00asm\x01\x00\x00\x00"
 
-const (
-	sectionCustom = 0
-	sectionImport = 2
-	sectionTable  = 4
-	sectionGlobal = 6
-	sectionExport = 7
-	sectionCode   = 10
-)
-
-// These keep a small module from claiming a great deal of the host's memory.
-const (
-	maxTableSize = 1 << 20
-	maxLocals    = 50_000
-)
-
 // Import names an imported function.
 type Import struct{ Module, Name string }
 
@@ -66,8 +51,8 @@ func Parse(code []byte) (*Module, error) {
 		switch {
 		case r.Err() != nil:
 			return nil, r.Err()
-		case s.id == sectionCustom && (seen[s.id] || protocol.NewReader(s.body).Text() != "name"):
-			continue // debug data would point at the wrong code once that has moved
+		case s.id == sectionCustom:
+			continue // names and debug data, which nothing here reads
 		case seen[s.id]:
 			return nil, fmt.Errorf("section %d comes twice", s.id)
 		}
@@ -78,36 +63,6 @@ func Parse(code []byte) (*Module, error) {
 		}
 	}
 	return m, nil
-}
-
-func (m *Module) inspect(s section) error {
-	r := protocol.NewReader(s.body)
-	switch s.id {
-	case sectionImport:
-		for n := r.Count(4); n > 0 && r.Err() == nil; n-- {
-			imp := Import{r.Text(), r.Text()}
-			if kind := r.Uint8(); kind != 0 {
-				r.Fail(fmt.Errorf("the import %.64q is not a function", imp.Name))
-			}
-			r.Uvarint32()
-			m.Imports = append(m.Imports, imp)
-		}
-	case sectionTable:
-		var total uint64
-		for n := r.Count(3); n > 0 && r.Err() == nil; n-- {
-			skipValueType(r)
-			hasMax := r.Bool()
-			if total += uint64(r.Uvarint32()) + 1; total > maxTableSize {
-				r.Fail(fmt.Errorf("tables of more than %d entries", maxTableSize))
-			}
-			if hasMax {
-				r.Uvarint32()
-			}
-		}
-	default:
-		return nil
-	}
-	return r.End()
 }
 
 // Metered returns the module with its code rewritten to call the function with
@@ -158,9 +113,7 @@ func addGlobals(body []byte) (out []byte, own uint32, err error) {
 	for range n {
 		skipValueType(r)
 		r.Uint8() // whether it can change
-		if skipInstruction(r, 0); r.Uint8() != opEnd {
-			r.Fail(errors.New("a first value that is not one constant"))
-		}
+		skipConstant(r)
 	}
 	out = append(binary.AppendUvarint(nil, uint64(n)+2), entries...)
 	for range 2 {

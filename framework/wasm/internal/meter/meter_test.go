@@ -97,6 +97,7 @@ func TestRefusals(t *testing.T) {
 		"instruction 0x12":         moduletest.Handmade{Call: []byte{0x20, 0, 0x12, 5}}.Bytes(), // a tail call
 		"instruction 0xfc 0x0f":    moduletest.Handmade{Call: []byte{0xfc, 15, 0}}.Bytes(),      // table.grow
 		"block type 0x63":          moduletest.Handmade{Call: []byte{0x02, 0x63, 0x03}}.Bytes(),
+		"section 1: ":              []byte("\x00asm\x01\x00\x00\x00\x01\x07\x01\x60\xff\xff\xff\xff\x0f"), // 2^32 parameters
 		"tables of more than":      moduletest.Handmade{Call: i64(0), Table: 1 << 26}.Bytes(),
 	} {
 		if _, err := metered(code); err == nil || !strings.Contains(err.Error(), want) {
