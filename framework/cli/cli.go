@@ -41,6 +41,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, games ...
 		a.simulateCommand(),
 		a.verifyCommand(),
 		a.inspectCommand(),
+		a.viewCommand(),
 		a.serveCommand(),
 		a.loadCommand(),
 	)

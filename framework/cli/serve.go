@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/minigame/minigame/framework/cli/internal/web"
 	"github.com/minigame/minigame/framework/host"
 )
 
@@ -23,7 +24,7 @@ type server struct {
 	drain         time.Duration
 	suspend       bool
 	opts          host.Options
-	mux           *http.ServeMux // gets the host at /ws
+	mux           *http.ServeMux // gets the host at /ws, and the games' pages
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -92,12 +93,12 @@ func (l listening) writeText(w io.Writer) {
 
 func (s *server) run(ctx context.Context, a *app) error {
 	// The ports come first: a server that cannot have them must not touch the rooms.
-	web, err := net.Listen("tcp", s.addr)
+	listener, err := net.Listen("tcp", s.addr)
 	if err != nil {
 		return fmt.Errorf("--addr: %w", err)
 	}
-	defer web.Close() //nolint:errcheck // serving closes it too
-	where := listening{HTTP: "http://" + web.Addr().String(), WebSocket: "ws://" + web.Addr().String() + "/ws"}
+	defer listener.Close() //nolint:errcheck // serving closes it too
+	where := listening{HTTP: "http://" + listener.Addr().String(), WebSocket: "ws://" + listener.Addr().String() + "/ws"}
 	var plain net.Listener
 	if s.tcpAddr != "" {
 		if plain, err = net.Listen("tcp", s.tcpAddr); err != nil {
@@ -111,12 +112,13 @@ func (s *server) run(ctx context.Context, a *app) error {
 		return err
 	}
 	s.mux.Handle("/ws", h)
+	web.MountPages(s.mux, a.games...)
 	httpServer := &http.Server{
 		Handler: s.mux, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(s.opts.Logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 2)
-	go func() { failed <- httpServer.Serve(web) }()
+	go func() { failed <- httpServer.Serve(listener) }()
 	if plain != nil {
 		go func() { failed <- h.Serve(plain) }()
 	}

@@ -1,0 +1,103 @@
+// Package web serves games' own files to browsers, with the JavaScript codec
+// that they import. The view and serve commands use the same paths, so one
+// script works under both.
+package web
+
+import (
+	"embed"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"net/url"
+
+	"github.com/minigame/minigame/framework"
+)
+
+//go:embed wire.js
+var library embed.FS
+
+// Path returns the path of a file in a game's Web.
+func Path(game framework.Game, name string) string {
+	return "/games/" + url.PathEscape(game.ID) + "/" + name
+}
+
+// Has reports whether a game's Web holds a file.
+func Has(game framework.Game, name string) bool {
+	if game.Web == nil {
+		return false
+	}
+	_, err := fs.Stat(game.Web, name)
+	return err == nil
+}
+
+// MountFiles serves the codec at /minigame/wire.js, and each game's Web at its
+// [Path]. Of several versions of a game, the latest has the path.
+func MountFiles(mux *http.ServeMux, games ...framework.Game) {
+	byID := latest(games)
+	mux.Handle("GET /minigame/", http.StripPrefix("/minigame", Files(library)))
+	// An id is any text, so it cannot be part of a pattern.
+	mux.HandleFunc("GET /games/{id}/", func(w http.ResponseWriter, r *http.Request) {
+		game := byID[r.PathValue("id")]
+		if game.Web == nil {
+			http.NotFound(w, r)
+			return
+		}
+		r = r.Clone(r.Context())
+		r.URL.RawPath = "" // the browser may have escaped the id in its own way
+		http.StripPrefix("/games/"+game.ID, Files(game.Web)).ServeHTTP(w, r)
+	})
+}
+
+func latest(games []framework.Game) map[string]framework.Game {
+	byID := map[string]framework.Game{}
+	for _, g := range games {
+		if g.Version > byID[g.ID].Version {
+			byID[g.ID] = g
+		}
+	}
+	return byID
+}
+
+// Files serves files that a browser must ask for anew, since the next program on
+// this port may have others.
+func Files(files fs.FS) http.Handler {
+	server := http.FileServerFS(files)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-cache")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		server.ServeHTTP(w, r)
+	})
+}
+
+var listing = template.Must(template.New("").Parse(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
+<title>Games</title>
+<h1>Games</h1>
+{{range $id, $path := .}}<p><a href="{{$path}}">{{$id}}</a>
+{{else}}<p>No game here has a page. Clients connect to the WebSocket at /ws.
+{{end}}`))
+
+// MountPages is [MountFiles], and has / lead to the games' pages: straight to
+// the only one, or else to a list.
+func MountPages(mux *http.ServeMux, games ...framework.Game) {
+	MountFiles(mux, games...)
+	pages := map[string]string{}
+	var last string
+	for _, g := range latest(games) {
+		if Has(g, "index.html") {
+			last = Path(g, "")
+			pages[g.ID] = last
+		}
+	}
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		if len(pages) == 1 {
+			http.Redirect(w, r, last, http.StatusFound)
+			return
+		}
+		_ = listing.Execute(w, pages) // fails only if the browser has gone
+	})
+}
