@@ -1,0 +1,16 @@
+package arena
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed web
+var embeddedWeb embed.FS
+
+// webFiles returns the page to play on, and the script that draws a view, both
+// there and in the viewer of recordings.
+func webFiles() fs.FS {
+	files, _ := fs.Sub(embeddedWeb, "web") // fails only for an invalid path
+	return files
+}
