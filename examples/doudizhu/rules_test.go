@@ -183,7 +183,9 @@ func TestDeadlines(t *testing.T) {
 	const turn = 7 * time.Second
 	s := newScript(t, map[string]string{"turn_seconds": "7"}).moves("b1")
 	s.wait(turn - time.Millisecond)
-	s.send(s.Turn, s.command("b1").Message()) // a refusal buys no time
+	if s.send(s.Turn, s.command("b1").Message()) == nil { // a refusal buys no time
+		t.Fatal("an equal bid was accepted")
+	}
 	if left := s.viewOf(0).TimeLeft; s.Move != 1 || left != time.Millisecond {
 		t.Fatalf("move %d with %v left", s.Move, left)
 	}
@@ -209,7 +211,9 @@ func TestIdleTableEnds(t *testing.T) {
 func TestNobodyWaitsForAnEmptySeat(t *testing.T) {
 	s := newScene(t, nil)
 	for _, id := range s.players[:2] {
-		s.apply(framework.Input[framework.Message]{Kind: framework.InputPresence, Player: id, Presence: framework.Left})
+		if r := s.apply(framework.Input[framework.Message]{Kind: framework.InputPresence, Player: id, Presence: framework.Left}); r != nil {
+			t.Fatal(r)
+		}
 	}
 	if s.wait(2 * emptySeatTime); s.Turn != 2 || s.viewOf(3).TimeLeft != 30*time.Second {
 		t.Errorf("seat %d has %v to move", s.Turn, s.viewOf(3).TimeLeft)

@@ -23,7 +23,7 @@ func TestParseRanks(t *testing.T) {
 		"\ufeffr,b,2":    "[2 B R]",
 		"３，１０　ｊ":         "[3 T J]",
 	} {
-		if got, err := cards.ParseRanks(text); err != nil || fmt.Sprint(got) != want {
+		if got, err := cards.ParseRanks(text); err != nil || fmt.Sprintf("%v", got) != want {
 			t.Errorf("%q gives %v, %v; want %s", text, got, err, want)
 		}
 	}
@@ -83,7 +83,7 @@ func FuzzParseRanks(f *testing.F) {
 		if err != nil {
 			return
 		}
-		again, err := cards.ParseRanks(strings.Trim(fmt.Sprint(ranks), "[]"))
+		again, err := cards.ParseRanks(strings.Trim(fmt.Sprintf("%v", ranks), "[]"))
 		if err != nil || !slices.Equal(ranks, again) || !slices.IsSorted(ranks) {
 			t.Fatalf("%v reads back as %v: %v", ranks, again, err)
 		}
