@@ -15,3 +15,9 @@ func (h *Host) Residue() int {
 
 // WrapDisk puts wrap under the recordings of new rooms.
 func (h *Host) WrapDisk(wrap func(io.WriterAt) io.WriterAt) { h.data.wrap = wrap }
+
+// ParseJournal returns the size of a journal's whole entries.
+func ParseJournal(data []byte) (int64, error) {
+	j, err := parseJournal(data)
+	return j.size, err
+}
