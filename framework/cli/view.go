@@ -48,6 +48,8 @@ func (a *app) view(ctx context.Context, path, addr string, find gameFinder) erro
 		return err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
+	// This ends a seek that has to replay from the start.
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 	v, err := openViewer(ctx, file, find)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

@@ -21,7 +21,7 @@ export class Controls {
   #pointer = null;
   #pressed = 0; // the slot of a press that has not been sent
   #castAt = 0;
-  #sentHeading = "0,0";
+  #sentHeading = "";
   #send = null;
   #view = null;
 
@@ -42,10 +42,10 @@ export class Controls {
     setInterval(() => this.#flush(), SEND_MS);
   }
 
-  /** Starts to send commands, from a seat that has just been entered and so stands still. */
+  /** Starts to send commands, the first a move: the seat may be running where an earlier page sent it. */
   start(send) {
     this.#send = send;
-    this.#sentHeading = "0,0";
+    this.#sentHeading = "";
     this.#pressed = 0;
   }
 

@@ -6,7 +6,7 @@ import { MAX_ENERGY, MAX_HEALTH, between, decodeView } from "./view.js";
 
 // In metres. +X is to the right, and +Z down.
 const HALF_WIDTH = 16, HALF_DEPTH = 10, BODY = 0.5;
-const MARGIN = 0.4, SCORE_HEIGHT = 1.3;
+const MARGIN = 0.4, SCORE_HEIGHT = 2; // with room for the name of someone at the top wall
 
 const AREA_LINGER = 0.3; // seconds
 const TURN = 2 * Math.PI;
@@ -51,10 +51,10 @@ export function draw(canvas, { view, next, blend, players }) {
   at({ x: 0, z: 0 }, () => drawFloor(c));
   for (const actor of scene.actors) if (!actor.alive) at(actor, () => drawGrave(c, actor));
   for (const area of scene.areas) at(area, () => drawArea(c, area, scene.actors[area.seat]));
+  for (const actor of living) drawName(c, scale, actor, nameOf(players, actor.player), actor === own);
   for (const actor of living) at(actor, () => drawBody(c, actor, actor === own));
   for (const p of scene.projectiles) at(p, () => drawProjectile(c, p, scene.actors[p.seat]));
   for (const actor of living) at({ x: actor.x, z: actor.z }, () => drawBars(c, actor));
-  for (const actor of living) drawName(c, scale, actor, nameOf(players, actor.player), actor === own);
   drawScore(c, scale, scene);
 }
 
@@ -164,9 +164,9 @@ function drawBars(c, { team, health, energy, buffs }) {
   fill(c, "#e9d8a6", () => c.rect(left, top + 0.2, (width * energy) / MAX_ENERGY, 0.06));
   const pips = buffs.flatMap(({ kind, stacks }) => Array(Math.min(stacks, 8)).fill(BUFFS[kind].color));
   pips.forEach((color, i) => {
-    const x = 0.3 * (i - (pips.length - 1) / 2);
-    fill(c, DARK, () => c.arc(x, 0.85, 0.16, 0, TURN));
-    fill(c, color, () => c.arc(x, 0.85, 0.11, 0, TURN));
+    const x = 0.22 * (i - pips.length / 2);
+    fill(c, DARK, () => c.rect(x - 0.03, 0.7, 0.28, 0.32));
+    fill(c, color, () => c.rect(x + 0.03, 0.75, 0.16, 0.22));
   });
 }
 
@@ -184,7 +184,7 @@ function drawName(c, scale, { x, z }, name, isOwn) {
 }
 
 function drawScore(c, scale, { timeLeft, kills }) {
-  const seconds = Math.ceil(timeLeft - 1e-6), y = -(HALF_DEPTH + 0.55) * scale, font = `bold ${0.7 * scale}px`;
+  const seconds = Math.ceil(timeLeft - 1e-6), y = -(HALF_DEPTH + 1.45) * scale, font = `bold ${0.7 * scale}px`;
   write(c, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`, 0, y, INK, font);
   write(c, `${TEAMS[0].name}  ${kills[0]}`, -4.5 * scale, y, TEAMS[0].color, font);
   write(c, `${kills[1]}  ${TEAMS[1].name}`, 4.5 * scale, y, TEAMS[1].color, font);

@@ -7,7 +7,7 @@ export const $ = (selector, within = document) => within.querySelector(selector)
 
 const KEYS = ["1 · left click", "2 · right click", "3 · Q", "4 · E"];
 const OUTCOMES = ["No result", "Victory", "Defeat", "Draw"];
-const REASONS = ["One team is left standing.", "Time is up.", "A team has left.", "The server stopped the match."];
+const REASONS = ["One team is left standing.", "Time is up.", "A team has given up.", "The server stopped the match."];
 const FEED_LENGTH = 5;
 
 const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);

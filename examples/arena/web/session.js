@@ -94,6 +94,9 @@ export class Session {
     switch (message?.type) {
       case "Error":
         return this.#refused(message);
+      case "Waiting":
+        this.#retryMs = FIRST_RETRY_MS;
+        break;
       case "Entered":
         this.#request = { type: "Resume", token: message.token };
         this.#seated = true;

@@ -106,9 +106,9 @@ func (w *window) fill(p *replay.Playback) error {
 				return err
 			}
 			if d.Step == w.Step {
-				m.place, m.Divergence = d.place, d
+				m.place, m.Before, m.Divergence = d.place, m.Text, d
 			}
-			m.Log = append(m.Log, row{place: d.place, Input: "not reproduced", Fault: d.Text})
+			m.Log = append(m.Log, row{place: d.place, Input: w.game.InputText(d.input), Fault: "the replay does not reproduce this step"})
 			break
 		}
 		if step.Index <= w.Step+logSteps {
@@ -164,7 +164,12 @@ func (w *window) addFrame(match *framework.Match) {
 	if !w.drawn {
 		return
 	}
-	if view, err := match.View(w.viewer); err == nil { // the text tells of a view that is missing
-		w.result.Frames = append(w.result.Frames, frame{view.Time, view.Payload})
+	view, err := match.View(w.viewer)
+	if err != nil {
+		return // the text tells why
 	}
+	if rate := time.Duration(w.game.TickRate); rate > 0 { // things stand where the last tick left them
+		view.Time = time.Duration(view.Tick) * time.Second / rate
+	}
+	w.result.Frames = append(w.result.Frames, frame{view.Time, view.Payload})
 }

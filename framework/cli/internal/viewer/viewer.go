@@ -67,6 +67,8 @@ type divergence struct {
 	Keyframe int64  `json:"keyframeStep"`
 	Recorded string `json:"recorded"`
 	Replayed string `json:"replayed"`
+
+	input framework.Input[framework.Message]
 }
 
 // asDivergence returns nil for any other error.
@@ -75,7 +77,7 @@ func asDivergence(err error) *divergence {
 	if !ok {
 		return nil
 	}
-	return &divergence{place{d.Index, d.Time}, d.Error(), d.KeyframeIndex, d.Recorded, d.Replayed}
+	return &divergence{place{d.Index, d.Time}, d.Error(), d.KeyframeIndex, d.Recorded, d.Replayed, d.Input}
 }
 
 // Open reads through a recording of game, without replaying it, to find its end.

@@ -100,6 +100,9 @@ function goToStep(step) {
   moved = true;
   pause();
   goal = { step: clamp(step, lastPlace().step) };
+  // The times of the two ends are known, and the next key may start from there.
+  if (goal.step === 0) setClock(0);
+  else if (goal.step === lastPlace().step) setClock(Infinity);
   refresh();
 }
 

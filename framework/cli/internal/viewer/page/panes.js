@@ -80,22 +80,22 @@ function logRow({ step, timeNs, input, ticks, refusal, fault, events = [], more 
   return item;
 }
 
+const countLines = (n) => `${n || "no"} ${n === 1 ? "line" : "lines"}`;
+
 /** Shows a state or a view, with what its step changed. The scroll position stays, to watch one value. */
 export function showText({ before, text }) {
-  const changes = showLines(before, text, "was");
-  $("#changes").textContent = `${changes || "no"} ${changes === 1 ? "line" : "lines"} changed in this step`;
+  $("#changes").textContent = `${countLines(showLines(before, text, "was"))} changed in this step`;
+  notify("#difference", "");
 }
 
-/** Shows how the replay differs from the recording. */
+/** Shows how the replay differs from the recording, in place of the text. */
 export function showDifference({ recorded, replayed, keyframeStep }) {
-  if (!recorded) {
-    $("#changes").textContent = "before the bad step; no keyframe follows to compare";
-    return;
-  }
+  $("#changes").textContent = "";
+  if (!recorded) return notify("#difference", "No keyframe follows the bad step, so there is no state to compare. This is the step before.");
   const changes = showLines(recorded, replayed, "recorded:");
-  const verb = changes ? "differs from" : "prints the same as";
-  $("#changes").textContent = `The replayed state ${verb} the recorded one at the next keyframe, step ${keyframeStep}`;
-  $("#text > :not(.same)")?.scrollIntoView({ block: "center" });
+  notify("#difference", `The replay's whole state at the next keyframe, step ${keyframeStep}. It differs from the recorded one in ${countLines(changes)}.`);
+  const first = $("#text > :not(.same)");
+  if (first) $("#text").scrollTop = first.offsetTop - $("#text").clientHeight / 4;
 }
 
 function showLines(beforeText, afterText, oldLabel) {
