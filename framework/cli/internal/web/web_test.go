@@ -1,0 +1,55 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/cli/internal/web"
+)
+
+func game(id string, version int32, file string) framework.Game {
+	return framework.Game{ID: id, Version: version, Web: fstest.MapFS{file: {Data: fmt.Appendf(nil, "%s of version %d", file, version)}}}
+}
+
+func get(path string, games ...framework.Game) *httptest.ResponseRecorder {
+	mux, w := http.NewServeMux(), httptest.NewRecorder()
+	web.MountPages(mux, games...)
+	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
+	return w
+}
+
+func Example() {
+	chess := game("chess", 1, "index.html")
+	page := get("/", chess).Header().Get("Location")
+	fmt.Println(page, get(page, chess).Body)
+	// Output: /games/chess/ index.html of version 1
+}
+
+func TestPaths(t *testing.T) {
+	odd := game("<b> a/{b}?", 1, "index.html")
+	games := []framework.Game{game("a", 2, "index.html"), game("a", 1, "index.html"), game("b", 1, "draw.js"), {ID: "c", Version: 1}, odd}
+	for path, want := range map[string]string{
+		"/":                               `<a href="/games/%3Cb%3E%20a%2F%7Bb%7D%3F/">&lt;b&gt; a/{b}?</a>`,
+		web.Path(odd, ""):                 "index.html of version 1",
+		"/games/a/":                       "index.html of version 2",
+		"/games/b/draw.js":                "draw.js of version 1",
+		"/minigame/wire.js":               "export class Reader",
+		"/games/a/draw.js":                "404",
+		"/games/c/":                       "404",
+		"/games/d/":                       "404",
+		"/games/b/%2e%2e/a/":              "404",
+		"/games/b/..%2f..%2f..%2fweb.go/": "404",
+	} {
+		if w := get(path, games...); !strings.Contains(w.Body.String(), want) {
+			t.Errorf("%s: status %d, want %q in %q", path, w.Code, want, w.Body)
+		}
+	}
+	if w := get("/", games[2:4]...); !strings.Contains(w.Body.String(), "No game here has a page") {
+		t.Errorf("without pages: %s", w.Body)
+	}
+}
