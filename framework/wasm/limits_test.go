@@ -2,16 +2,20 @@ package wasm_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/framework/wasm"
 )
@@ -66,32 +70,33 @@ func TestAFaultEndsItsOwnRoomAndTheRecordingSaysSo(t *testing.T) {
 	}
 }
 
-// Go cannot preempt wazero's machine code. Without checkpoints, the collection
-// would wait for the guest, every goroutine would wait for the collection, and
-// the guest would have no time limit.
+// announcer is assets that tell when they are looked at.
+type announcer chan struct{}
+
+func (a announcer) Open(string) (fs.File, error) {
+	close(a)
+	return nil, fs.ErrNotExist
+}
+
+// Go cannot preempt wazero's machine code. Without checkpoints this test would
+// hang: the guest would keep the one thread, and a collection would wait for it.
 func TestAnEndlessGuestHoldsUpNobody(t *testing.T) {
+	neighbour := start(t, load(t, probeCode(t), patient()).Game(), framework.MatchOptions{})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	opts := patient()
-	opts.CallTimeout = 2 * time.Second
-	game := load(t, probeCode(t), opts).Game()
-	looping := make(chan struct{})
-	stuck := start(t, game, framework.MatchOptions{Load: func(string) ([]byte, error) { close(looping); return nil, nil }})
-	neighbour := start(t, game, framework.MatchOptions{})
-	failure := make(chan error, 1)
+	ask := slices.Concat(moduletest.I32(moduletest.DataAt), moduletest.I32(3), []byte{0x10, 2, 0x1a})
+	endless := moduletest.Handmade{Call: append(ask, spin...), Data: []byte("\x04\x01a")}.Bytes()
+	ctx, stop := context.WithCancel(t.Context())
+	looping, failure := make(announcer), make(chan error)
 	go func() {
-		step, _ := stuck.Apply(orders("load signal\nloop"))
-		failure <- step.Failure
+		_, err := wasm.Load(ctx, endless, looping, wasm.Options{CallTimeout: time.Hour})
+		failure <- err
 	}()
 	<-looping
-	for range 3 {
-		runtime.Gosched()
-		see(t, neighbour, "draw")
-	}
+	runtime.Gosched()
+	see(t, neighbour, "draw")
 	runtime.GC()
-	if len(failure) > 0 {
-		t.Error("the other room had to wait for the endless one")
-	}
-	if err := <-failure; !errors.Is(err, wasm.ErrTimeout) {
+	stop()
+	if err := <-failure; !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }

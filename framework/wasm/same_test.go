@@ -84,7 +84,8 @@ func TestEveryFieldOfAGameCrosses(t *testing.T) {
 	sandboxed.Assets, sandboxed.ContentHash = native.Assets, native.ContentHash
 	for field, want := range reflect.ValueOf(native).Fields() {
 		got := reflect.ValueOf(sandboxed).FieldByIndex(field.Index)
-		if field.IsExported() && (got.IsZero() || want.Comparable() && !got.Equal(want)) {
+		// Web is for browsers, which never meet a module.
+		if field.IsExported() && field.Name != "Web" && (got.IsZero() || want.Comparable() && !got.Equal(want)) {
 			t.Errorf("%s is %v, want %v", field.Name, got, want)
 		}
 	}

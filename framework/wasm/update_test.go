@@ -185,7 +185,7 @@ func TestAClientDownloadsPlaysAndFrees(t *testing.T) {
 
 func TestFaultyRoomsEndWhileAnotherTicks(t *testing.T) {
 	opts := patient()
-	opts.CallTimeout = 2 * time.Second
+	opts.CallTimeout, opts.MaxMemory = 2*time.Second, 16<<20
 	ended := make(chan error, 4)
 	_, url := serve(t, host.Options{
 		Games:  []framework.Game{load(t, probeCode(t), opts).Game()},

@@ -78,10 +78,10 @@ const (
 // maxListed is the framework's limit on seats and on timers.
 const maxListed = 4096
 
-func readCount(r *protocol.Reader, limit int, what string) int {
+func readCount(r *protocol.Reader, what string) int {
 	n := r.Count(1)
-	if n > limit {
-		r.Fail(fmt.Errorf("%d %s, limit %d", n, what, limit))
+	if n > maxListed {
+		r.Fail(fmt.Errorf("%d %s, limit %d", n, what, maxListed))
 		return 0
 	}
 	return n

@@ -54,7 +54,7 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 func (s *Scene) Read(r *protocol.Reader) {
 	s.Now = time.Duration(r.Varint64())
 	if r.Bool() {
-		s.Players = make([]framework.Member, readCount(r, maxListed, "seats"))
+		s.Players = make([]framework.Member, readCount(r, "seats"))
 		for i := range s.Players {
 			p := &s.Players[i]
 			p.Player = framework.Player{ID: framework.PlayerID(r.Varint32()), Name: r.Text(), IsAI: r.Bool()}
@@ -63,7 +63,7 @@ func (s *Scene) Read(r *protocol.Reader) {
 	}
 	if r.Bool() {
 		s.Timers = s.Timers[:0]
-		for range readCount(r, maxListed, "timers") {
+		for range readCount(r, "timers") {
 			s.Timers = append(s.Timers, readTimer(r))
 		}
 	}
@@ -129,10 +129,10 @@ func ApplyEffects(r *protocol.Reader, ctx *framework.Context) {
 	for n := r.Count(2); n > 0 && r.Err() == nil; n-- {
 		ctx.Save(r.Text(), r.Blob())
 	}
-	for range readCount(r, maxListed, "timers") {
+	for range readCount(r, "timers") {
 		ctx.CancelTimer(r.Text())
 	}
-	for range readCount(r, maxListed, "timers") {
+	for range readCount(r, "timers") {
 		t := readTimer(r)
 		ctx.SetTimer(t.Key, max(t.Due, ctx.Now())-ctx.Now())
 	}
@@ -205,7 +205,7 @@ func readResult(r *protocol.Reader) *framework.Result {
 		return nil
 	}
 	result := &framework.Result{Reason: framework.EndReason(r.Uint8())}
-	for range readCount(r, maxListed, "standings") {
+	for range readCount(r, "standings") {
 		result.Standings = append(result.Standings, framework.Standing{
 			Player: framework.PlayerID(r.Varint32()), Outcome: framework.Outcome(r.Uint8()), Score: r.Varint64(), Role: r.Text(),
 		})

@@ -177,7 +177,7 @@ func skipInstruction(r *protocol.Reader, globals uint32) effect {
 	case op == opRefNull:
 		skipValueType(r)
 	case op == opI32Const, op == opI64Const:
-		for r.Uint8()&0x80 != 0 { //nolint:revive // reading is the work
+		for r.Uint8()&0x80 != 0 {
 		}
 	case op == opF32Const:
 		r.Uint32()
