@@ -75,5 +75,5 @@ func (m *Match) answered(d framework.Delivery) bool {
 // suspend is told that the link is lost.
 func (m *Match) suspend() {
 	calls := slices.DeleteFunc(m.queued, func(c protocol.Command) bool { return !c.Call })
-	m.live, m.queued, m.awaited = false, append(m.awaited, calls...), nil
+	m.live, m.queued, m.awaited = false, slices.Concat(m.awaited, calls), nil
 }

@@ -14,10 +14,11 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// library takes a second to load versions 1 and 2 of the diary.
+// library takes a second to load versions 1 and 2 of the diary, whichever game is
+// asked for.
 type library struct{ loads, releases atomic.Int32 }
 
-func (l *library) load(_ context.Context, id string, version int32) (framework.Game, func(), error) {
+func (l *library) load(_ context.Context, _ string, version int32) (framework.Game, func(), error) {
 	l.loads.Add(1)
 	time.Sleep(time.Second)
 	if version > 2 {
@@ -25,7 +26,6 @@ func (l *library) load(_ context.Context, id string, version int32) (framework.G
 	}
 	game := diaryGame(2)
 	game.Version = version
-	_ = id // a request for another game gets the wrong one
 	return game, func() { l.releases.Add(1) }, nil
 }
 

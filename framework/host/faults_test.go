@@ -66,7 +66,7 @@ func TestNothingThatAnOpponentSeesResumesASeat(t *testing.T) {
 			thief.refused(protocol.CodeNoSeat)
 		}
 		r.resume(a)
-		seen := r.log.String() + string(b.Entered.Append(nil))
+		seen := r.log.String() + string(protocol.AppendControl(nil, b.Entered))
 		frames, _ := b.rest()
 		for _, f := range frames {
 			seen += string(f.Payload)

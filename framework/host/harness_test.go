@@ -96,10 +96,10 @@ func contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func (r *rig) dial(context.Context) (transport.Conn, error) {
+func (r *rig) dial() transport.Conn {
 	near, far := transport.Pipe()
 	r.ServeConn(far)
-	return near, nil
+	return near
 }
 
 // peer is a client that sends exactly what a test tells it to, and heartbeats.
@@ -153,8 +153,7 @@ func newPeer(t *testing.T, conn transport.Conn) *peer {
 }
 
 func (r *rig) connect() *peer {
-	conn, _ := r.dial(r.t.Context())
-	return newPeer(r.t, conn)
+	return newPeer(r.t, r.dial())
 }
 
 func (r *rig) greet(name string) *peer {

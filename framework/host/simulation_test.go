@@ -59,13 +59,12 @@ func (w *wire) WriteFrames(frames []byte) error {
 	return w.Conn.WriteFrames(frames)
 }
 
-func (n *network) dial(ctx context.Context) (transport.Conn, error) {
+func (n *network) dial(context.Context) (transport.Conn, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	conn, err := n.host.dial(ctx)
-	w := &wire{Conn: conn}
+	w := &wire{Conn: n.host.dial()}
 	n.wires = append(n.wires, w)
-	return w, err
+	return w, nil
 }
 
 // talker makes calls that can each be told from any other.
