@@ -1,6 +1,7 @@
 // Package testfixtures embeds the files that Unity clients wrote or ship, for
 // the tests of several packages. They are evidence of what those clients do, so
-// they are never edited or regenerated.
+// they are never edited or regenerated. Neither is the folder v1, which has one
+// file of each format that the library stores, as its first release wrote it.
 package testfixtures
 
 import "embed"
