@@ -70,9 +70,9 @@ func TestJoinMoveCastAndReload(t *testing.T) {
 	p.await(`Number(text("#team1 .health")) < 400 && text("#team1 .buffs").includes("poison")`)
 	p.await(`text("#skills .wait").endsWith(" s")`)
 	p.mouse("mouseReleased", "left", target)
-	p.key("keyDown", "Digit2")
+	p.mouse("mousePressed", "right", target)
 	p.await(`Number(text("#energy b")) < 100`)
-	p.key("keyUp", "Digit2")
+	p.mouse("mouseReleased", "right", target)
 
 	p.reload()
 	p.awaitSeat(markup)
@@ -210,11 +210,7 @@ func TestTenFighters(t *testing.T) {
 	p.awaitSeat("Ann")
 	p.walk("Ann", "KeyD", "x", 100)
 	p.mouse("mousePressed", "left", point{683, 360})
+	p.key("keyDown", "Digit2")
 	p.await(`texts(".team li").length === 10 && texts(".team .health").some((health) => health < 330) && texts(".buffs span").length > 1`)
-	if *screenshots != "" {
-		p.key("keyDown", "Digit2")
-		p.key("keyDown", "Digit3")
-		p.await(`texts("#feed li").length > 0 && texts("#skills .wait")[2].startsWith("5.")`)
-		p.screenshot("arena")
-	}
+	p.screenshot("arena")
 }

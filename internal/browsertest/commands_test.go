@@ -71,16 +71,21 @@ func simulate(t testing.TB, game framework.Game, flags ...string) string {
 	return file
 }
 
-// arenaWith returns an arena whose every match has these parameters, which a
-// queue cannot ask for.
-func arenaWith(params map[string]string) framework.Game {
+// wrapRooms returns an arena whose rooms behave otherwise.
+func wrapRooms(wrap func(framework.Room) framework.Room) framework.Game {
 	game := arena.Game()
 	newRoom := game.NewRoom
 	game.NewRoom = func(env framework.Env) (framework.Room, error) {
 		room, err := newRoom(env)
-		return presetRoom{room, params}, err
+		return wrap(room), err
 	}
 	return game
+}
+
+// arenaWith returns an arena whose every match has these parameters, which a
+// queue cannot ask for.
+func arenaWith(params map[string]string) framework.Game {
+	return wrapRooms(func(r framework.Room) framework.Room { return presetRoom{r, params} })
 }
 
 type presetRoom struct {

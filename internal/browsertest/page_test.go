@@ -40,13 +40,15 @@ type page struct {
 
 	mu         sync.Mutex
 	complaints []string
+	uncounted  map[string]bool // requests, by id
+	polling    bool
 	received   int // bytes, over HTTP
 	framesSent int // over WebSockets
 }
 
 func open(t testing.TB, address string) *page {
 	t.Helper()
-	p := &page{t: t, browser: needChromium(t), origin: strings.Join(strings.SplitN(address, "/", 4)[:3], "/")}
+	p := &page{t: t, browser: needChromium(t), uncounted: map[string]bool{}, origin: strings.Join(strings.SplitN(address, "/", 4)[:3], "/")}
 	var target struct{ TargetID, SessionID string }
 	p.decode(p.call("Target.createTarget", object{"url": "about:blank", "newWindow": true}), &target)
 	p.decode(p.call("Target.attachToTarget", object{"targetId": target.TargetID, "flatten": true}), &target)
@@ -74,21 +76,27 @@ func open(t testing.TB, address string) *page {
 
 func (p *page) notice(method string, params json.RawMessage) {
 	var event struct {
+		RequestID         string
 		EncodedDataLength float64
 		Request           struct{ URL string }
 	}
-	_ = json.Unmarshal(params, &event) // most events have neither field
+	_ = json.Unmarshal(params, &event) // most events have none of these
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch method {
 	case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening":
 		p.complaints = append(p.complaints, method+" "+string(params))
 	case "Network.requestWillBeSent":
+		// The viewer asks how its verification is going for as long as that takes.
+		p.uncounted[event.RequestID] = strings.Contains(event.Request.URL, "/api/outline") && p.polling
+		p.polling = p.polling || strings.Contains(event.Request.URL, "/api/outline")
 		if url := event.Request.URL; !strings.HasPrefix(url, p.origin+"/") && !strings.HasPrefix(url, "data:") {
 			p.complaints = append(p.complaints, "it fetches "+url)
 		}
 	case "Network.loadingFinished":
-		p.received += int(event.EncodedDataLength)
+		if !p.uncounted[event.RequestID] {
+			p.received += int(event.EncodedDataLength)
+		}
 	case "Network.webSocketFrameSent":
 		p.framesSent++
 	}

@@ -83,8 +83,8 @@ func TestSeekStepPlayAndSwitchSeats(t *testing.T) {
 	p.awaitStep(`step === 2`)
 
 	if *screenshots != "" {
-		eval[string](p, `location.hash = "step=381&as=-3"`)
-		p.awaitStep(`step === 381`)
+		eval[string](p, `location.hash = "step=129&as=-5"`)
+		p.awaitStep(`step === 129`)
 		p.screenshot("viewer")
 	}
 }
@@ -107,6 +107,22 @@ func TestGamesWithoutAScript(t *testing.T) {
 			p.awaitStep(`text("#play") === "Play" && text("#log [aria-current]").includes("result: finished")`)
 		})
 	}
+}
+
+func TestTheManualsScriptDraws(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile("../../docs/browser.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, script, _ := bytes.Cut(manual, []byte("```js"))
+	script, _, _ = bytes.Cut(script, []byte("```"))
+	game := rps.Game()
+	game.Web = fstest.MapFS{"draw.js": {Data: script}}
+	p := view(t, game, simulate(t, game))
+	p.await(`"round 1" in drawn`)
+	p.press("End")
+	p.await(`Object.keys(drawn).length === 2 && !visible("#script")`)
 }
 
 func TestBrokenScriptLeavesTheText(t *testing.T) {
@@ -137,11 +153,7 @@ func (r forgetful) Handle(ctx *framework.Context, in framework.Input[framework.M
 func TestDivergenceOpensAtTheFirstBadStep(t *testing.T) {
 	t.Parallel()
 	file := simulate(t, arena.Game())
-	changed := arena.Game()
-	changed.NewRoom = func(env framework.Env) (framework.Room, error) {
-		room, err := arena.Game().NewRoom(env)
-		return forgetful{room}, err
-	}
+	changed := wrapRooms(func(r framework.Room) framework.Room { return forgetful{r} })
 	var verdict struct{ Divergence struct{ Step int } }
 	var out bytes.Buffer
 	cli.Run(t.Context(), []string{"verify", "--json", file}, &out, t.Output(), changed)
@@ -186,11 +198,26 @@ func TestDamagedRecordingsOpenUpToTheDamage(t *testing.T) {
 	}
 }
 
-func TestAnHourIsNotSentToThePage(t *testing.T) {
+// stalling is an arena that stops in its second minute until it is released.
+type stalling struct {
+	framework.Room
+	released <-chan struct{}
+}
+
+func (r stalling) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Tick == 2000 {
+		<-r.released
+	}
+	return r.Room.Handle(ctx, in)
+}
+
+func TestAnHourOpensUnverifiedAndIsNotSentToThePage(t *testing.T) {
 	t.Parallel()
 	game := arena.Game()
 	file := simulate(t, game, "--param=time=1h", "--param=respawn=3s")
-	p := view(t, game, file)
+	released := make(chan struct{})
+	defer close(released)
+	p := view(t, wrapRooms(func(r framework.Room) framework.Room { return stalling{r, released} }), file)
 	opened, _ := p.traffic()
 	shares := []float64{0.99, 0.5, 0.1, 0.75, 0.3}
 	for _, share := range shares {
@@ -207,6 +234,7 @@ func TestAnHourIsNotSentToThePage(t *testing.T) {
 	if info.Size() < 5<<20 || opened > 128<<10 || perSeek > 48<<10 || perSeek < 1<<10 {
 		t.Error("that is out of proportion")
 	}
+	p.await(`/^Verifying… \d%$/.test(text("#verdict"))`)
 	p.wantAsInspect(game, file)
 }
 

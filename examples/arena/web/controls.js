@@ -20,6 +20,7 @@ export class Controls {
   #held = new Set();
   #pointer = null;
   #pressed = 0; // the slot of a press that has not been sent
+  #pressSeq = 0; // the command that the last press became
   #castAt = 0;
   #sentHeading = "";
   #send = null;
@@ -58,6 +59,11 @@ export class Controls {
     this.#view = view;
   }
 
+  /** Reports whether a command came of the last press. A key that is only held should not nag. */
+  wasPressed(seq) {
+    return seq === this.#pressSeq;
+  }
+
   #press(code, event) {
     if (!this.#send || !(code in DIRECTIONS || code in SLOTS)) return;
     if (event.type === "keydown") event.preventDefault();
@@ -71,16 +77,14 @@ export class Controls {
     const [x, z] = [0, 1].map((axis) => Math.sign(held.reduce((sum, code) => sum + (DIRECTIONS[code]?.[axis] ?? 0), 0)));
     if (`${x},${z}` !== this.#sentHeading && this.#send(move({ x, z }))) this.#sentHeading = `${x},${z}`;
 
-    const now = performance.now();
-    const repeated = now - this.#castAt >= REPEAT_MS && held.map((code) => SLOTS[code]).findLast((slot) => this.#view.own.skills[slot - 1]?.ready);
-    const slot = this.#pressed || repeated;
+    const { actors, own } = this.#view, self = actors[own.seat], now = performance.now();
+    if (self.cast) return; // a press waits for the cast under way, instead of being refused
+    const repeated = now - this.#castAt >= REPEAT_MS && held.map((code) => SLOTS[code]).findLast((slot) => own.skills[slot - 1]?.ready);
+    if (!this.#pressed && !repeated) return;
+    // A cast at one's own feet goes the way that one faces.
+    const seq = this.#send(cast(this.#pressed || repeated, this.#pointer ? floorPoint(this.#canvas, this.#pointer) : self));
+    if (this.#pressed) this.#pressSeq = seq;
     this.#pressed = 0;
-    if (slot && this.#send(cast(slot, this.#aim()))) this.#castAt = now;
-  }
-
-  /** A cast at one's own feet goes the way that one faces. */
-  #aim() {
-    const { actors, own } = this.#view;
-    return this.#pointer ? floorPoint(this.#canvas, this.#pointer) : actors[own.seat];
+    this.#castAt = now;
   }
 }

@@ -65,7 +65,7 @@ const handlers = {
     match.hud.show(view);
     controls.see(view);
   },
-  Answer: ({ text }) => flash(text), // only a refusal is answered
+  Answer: ({ seq, text }) => controls.wasPressed(seq) && flash(text), // only a refusal is answered
   Result(result) {
     if (!match.hud) return showMenu("The server could not start the match.");
     endSession();

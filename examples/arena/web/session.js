@@ -34,9 +34,9 @@ export class Session {
     this.#connect();
   }
 
-  /** Sends a command of the game, and reports whether there was a seat to send it from. */
+  /** Sends a command of the game, and returns its number, or 0 if there is no seat to send it from. */
   command(command) {
-    return this.#seated && this.#send({ type: "Command", seq: ++this.#seq, ...command });
+    return this.#seated && this.#send({ type: "Command", seq: ++this.#seq, ...command }) ? this.#seq : 0;
   }
 
   /** Cancels the request, or gives up the seat. */

@@ -50,9 +50,11 @@ function byLikeness(a, b) {
   return pairs;
 }
 
+const wordsOf = (line) => line.split(/([\s,()]+)/); // with what lies between them
+
 /** Splits a changed line into the words that stayed at each end, and those between. */
 export function splitChange(before, after) {
-  const a = before.split(/(\s+)/), b = after.split(/(\s+)/);
+  const a = wordsOf(before), b = wordsOf(after);
   const shorter = Math.min(a.length, b.length) - 1; // each side keeps a word to show
   let head = 0, tail = 0;
   while (head < shorter && a[head] === b[head]) head++;

@@ -174,8 +174,10 @@ function listen() {
   $("#seat").onchange = refresh;
   // While playing, a row is replaced before a click on it would end.
   $("#log").onpointerdown = ({ target, button }) => {
-    const row = target.closest("li:not([aria-current])");
-    if (row && button === 0) goToStep(Number(row.dataset.step));
+    const row = target.closest("li");
+    if (!row || button !== 0) return;
+    $("#log").classList.toggle("unfolded", row.hasAttribute("aria-current"));
+    if (!row.hasAttribute("aria-current")) goToStep(Number(row.dataset.step));
   };
   addEventListener("keydown", onKey);
   addEventListener("hashchange", readAddress);
