@@ -102,18 +102,19 @@ func (f *bundleFlags) loaders() (func(base string) gameLoader, error) {
 	}, nil
 }
 
-// verifyWithBundles is verify, with the games that the flags name if they name any.
-func (a *app) verifyWithBundles(ctx context.Context, args []string, f *bundleFlags) error {
+// withGames calls use with the games that the flags name or, if they name none,
+// with the program's own.
+func (a *app) withGames(ctx context.Context, f *bundleFlags, use func(gameFinder) error) error {
 	loaderFor, err := f.loaders()
 	if err != nil {
 		return err
 	}
 	if loaderFor == nil {
-		return a.verify(ctx, args, a.games.recorded)
+		return use(a.games.recorded)
 	}
 	loaded := bundleShelf{place: f.base, loaderFor: loaderFor, games: map[bundleRef]func() (framework.Game, error){}}
 	defer loaded.close()
-	return a.verify(ctx, args, func(h replay.Header) (framework.Game, error) { return loaded.recorded(ctx, h) })
+	return use(func(h replay.Header) (framework.Game, error) { return loaded.recorded(ctx, h) })
 }
 
 // bundleShelf loads each version once, however many recordings want it.

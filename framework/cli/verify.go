@@ -32,7 +32,8 @@ func (a *app) verifyCommand() *cobra.Command {
 	}
 	bundles := addBundleFlags(cmd, "bundle", "replay with the version from this base `URL` or folder that made each recording, or with the one at BASE/GAME/VERSION")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.verifyWithBundles(cmd.Context(), args, bundles)
+		ctx := cmd.Context()
+		return a.withGames(ctx, bundles, func(find gameFinder) error { return a.verify(ctx, args, find) })
 	}
 	return cmd
 }

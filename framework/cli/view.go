@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/cli/internal/viewer"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/internal/terminal"
@@ -29,16 +28,7 @@ func (a *app) viewCommand() *cobra.Command {
 	bundles := addBundleFlags(cmd, "bundle", "replay with the version from this base `URL` or folder that made the recording, or with the one at BASE/GAME/VERSION")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		loaderFor, err := bundles.loaders()
-		if err != nil {
-			return err
-		}
-		if loaderFor == nil {
-			return a.view(ctx, args[0], addr, a.games.recorded)
-		}
-		loaded := bundleShelf{place: bundles.base, loaderFor: loaderFor, games: map[bundleRef]func() (framework.Game, error){}}
-		defer loaded.close()
-		return a.view(ctx, args[0], addr, func(h replay.Header) (framework.Game, error) { return loaded.recorded(ctx, h) })
+		return a.withGames(ctx, bundles, func(find gameFinder) error { return a.view(ctx, args[0], addr, find) })
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:0", "listen here; port 0 takes a free one")
 	return cmd
