@@ -2,6 +2,7 @@ package protocol_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
@@ -243,6 +244,20 @@ func FuzzPrimitives(f *testing.F) {
 		}
 		if r.End() != nil || !bytes.Equal(first.Bytes(), second.Bytes()) {
 			t.Errorf("%x became %x: %v", first.Bytes(), second.Bytes(), r.Err())
+		}
+	})
+}
+
+func TestUvarint64AgreesWithTheStandardLibrary(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := rapid.SliceOfN(rapid.ByteMin(0x80), 0, 10).Draw(t, "start")
+		data = append(data, rapid.SliceOfN(rapid.Byte(), 0, 10).Draw(t, "rest")...)
+		for cut := range len(data) + 1 {
+			want, size := binary.Uvarint(data[:cut])
+			r := protocol.NewReader(data[:cut])
+			if got := r.Uvarint64(); got != want || r.Offset() != max(size, 0) || (r.Err() == nil) != (size > 0) {
+				t.Fatalf("%x gave %d in %d bytes (%v), not %d in %d", data[:cut], got, r.Offset(), r.Err(), want, size)
+			}
 		}
 	})
 }

@@ -1,5 +1,7 @@
 package protocol
 
+import "encoding/binary"
+
 // The opcodes of the control messages that every client knows.
 const (
 	OpHeartbeat    uint16 = 1
@@ -31,7 +33,13 @@ type Heartbeat struct {
 func (Heartbeat) Opcode() uint16 { return OpHeartbeat }
 
 // Append appends m to dst.
-func (m Heartbeat) Append(dst []byte) []byte { return appendVarint64(dst, m.ClientTimeMs) }
+func (m Heartbeat) Append(dst []byte) []byte {
+	u := zigzag64(m.ClientTimeMs)
+	if u >= 1<<28 { // as most clocks are
+		dst, u = append(dst, byte(u)|0x80, byte(u>>7)|0x80, byte(u>>14)|0x80, byte(u>>21)|0x80), u>>28
+	}
+	return binary.AppendUvarint(dst, u)
+}
 
 // Decode reads m from data.
 func (m *Heartbeat) Decode(data []byte) error {
@@ -89,9 +97,12 @@ func appendPlayers(dst []byte, players []Player) []byte {
 	dst = appendLength(dst, len(players))
 	for i := range players {
 		p := &players[i]
-		dst = appendVarint32(dst, int32(p.ID))
-		dst = append(appendLength(dst, len(p.Name)), p.Name...)
-		dst = appendBool(dst, p.IsAI)
+		if id := zigzag32(int32(p.ID)); uint(id)|uint(len(p.Name)) < 0x80 {
+			dst = append(dst, byte(id), byte(len(p.Name)))
+		} else {
+			dst = appendLength(appendVarint32(dst, int32(p.ID)), len(p.Name))
+		}
+		dst = appendBool(append(dst, p.Name...), p.IsAI)
 	}
 	return dst
 }

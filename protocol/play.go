@@ -168,14 +168,14 @@ func (m Result) Append(dst []byte) []byte {
 
 // Decode reads m from data. Data aliases data.
 func (m *Result) Decode(data []byte) error {
-	r := NewReader(data)
+	r, all := NewReader(data), string(data)
 	m.Reason = r.Uint8()
 	m.Standings = nil
 	if n := r.Count(minStandingSize); n > 0 {
 		m.Standings = make([]Standing, n)
 	}
 	for i := range m.Standings {
-		m.Standings[i] = Standing{PlayerID(r.Varint32()), r.Uint8(), r.Varint64(), r.Text()}
+		m.Standings[i] = Standing{PlayerID(r.Varint32()), r.Uint8(), r.Varint64(), r.textIn(all)}
 	}
 	m.Data = r.Blob()
 	return r.Err()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
 )
 
 // Reader reads values from a byte slice. It holds its first failure, and every
@@ -89,6 +90,9 @@ func (r *Reader) Float32() float32 { return math.Float32frombits(r.Uint32()) }
 
 // Uvarint32 reads LEB128 of at most five bytes. Padded forms are valid.
 func (r *Reader) Uvarint32() uint32 {
+	if v, ok := r.small(); ok {
+		return v
+	}
 	v, n := uvarint32(r.data[r.off:])
 	if n <= 0 {
 		r.failVarint(n)
@@ -98,10 +102,38 @@ func (r *Reader) Uvarint32() uint32 {
 	return v
 }
 
+// small reads a varint if it has one byte, as most do. It is short enough to be
+// inlined, which saves each field a call.
+func (r *Reader) small() (v uint32, ok bool) {
+	if off := r.off; uint(off) < uint(len(r.data)) && r.data[off] < 0x80 {
+		r.off++
+		return uint32(r.data[off]), true
+	}
+	return 0, false
+}
+
 // Uvarint64 reads LEB128 of at most ten bytes. Padded forms are valid.
 func (r *Reader) Uvarint64() uint64 {
+	if v, ok := r.small(); ok {
+		return uint64(v)
+	}
+	rest := r.data[r.off:]
+	// Times take four to eight bytes, which are quicker to read as one word. Two
+	// loads that may overlap fetch it without passing the end.
+	if n := min(len(rest), 8); n >= 4 {
+		word := uint64(binary.LittleEndian.Uint32(rest)) | uint64(binary.LittleEndian.Uint32(rest[n-4:]))<<(8*(n-4)&63)
+		ends := ^word & 0x8080808080808080
+		if size := bits.TrailingZeros64(ends)>>3 + 1; size <= n {
+			r.off += size
+			// Drop what follows the first end, then close the gaps between the groups.
+			word &= ends ^ (ends - 1)
+			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+			return word&0x0fffffff | word>>32<<28
+		}
+	}
 	var v uint64
-	for i, b := range r.data[r.off:] {
+	for i, b := range rest {
 		if i == 9 && b > 1 {
 			r.failVarint(-1)
 			return 0
@@ -118,7 +150,10 @@ func (r *Reader) Uvarint64() uint64 {
 
 // Varint32 reads zigzag LEB128 of at most five bytes.
 func (r *Reader) Varint32() int32 {
-	u := r.Uvarint32()
+	u, ok := r.small()
+	if !ok {
+		u = r.Uvarint32()
+	}
 	return int32(u>>1) ^ -int32(u&1)
 }
 
@@ -143,7 +178,10 @@ func (r *Reader) Count(minSize int) int {
 // Blob reads a length and that many bytes. The result aliases the input, with
 // its capacity clipped, and is nil when empty.
 func (r *Reader) Blob() []byte {
-	n := r.Uvarint32()
+	n, ok := r.small()
+	if !ok {
+		n = r.Uvarint32()
+	}
 	if n == 0 {
 		return nil
 	}

@@ -2,8 +2,8 @@ package protocol
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 )
 
 // The opcodes of the messages that get a client into a room and out of it.
@@ -121,9 +121,16 @@ func (m Join) Append(dst []byte) []byte {
 	w.Text(m.Code)
 	w.Blob(m.Private)
 	w.Count(len(m.Params))
-	for _, key := range slices.Sorted(maps.Keys(m.Params)) {
-		w.Text(key)
-		w.Text(m.Params[key])
+	type param struct{ key, value string }
+	params := make([]param, 0, 8) // on the stack
+	for key, value := range m.Params {
+		params = append(params, param{key, value})
+	}
+	//minigame:allow keys differ, so there are no ties
+	slices.SortFunc(params, func(a, b param) int { return strings.Compare(a.key, b.key) })
+	for _, p := range params {
+		w.Text(p.key)
+		w.Text(p.value)
 	}
 	return w.Bytes()
 }
@@ -138,12 +145,14 @@ func (m *Join) Decode(data []byte) error {
 	m.Code = r.Text()
 	m.Private = r.Blob()
 	m.Params = nil
-	for range r.Count(minParamSize) {
-		if m.Params == nil {
-			m.Params = map[string]string{}
+	if n := r.Count(minParamSize); n > 0 {
+		// A host keeps GameID longest, so that has no share in this copy.
+		all := string(data)
+		m.Params = map[string]string{}
+		for range n {
+			key := r.textIn(all)
+			m.Params[key] = r.textIn(all)
 		}
-		key := r.Text()
-		m.Params[key] = r.Text()
 	}
 	return r.Err()
 }
@@ -180,17 +189,17 @@ func (m Waiting) Append(dst []byte) []byte {
 
 // Decode reads m from data. Names is a new slice, or nil when there are none.
 func (m *Waiting) Decode(data []byte) error {
-	r := NewReader(data)
-	m.GameID = r.Text()
+	r, all := NewReader(data), string(data)
+	m.GameID = r.textIn(all)
 	m.Version = r.Varint32()
-	m.Code = r.Text()
+	m.Code = r.textIn(all)
 	m.Taken = r.Uvarint32()
 	m.Seats = r.Uvarint32()
 	m.Owner = r.Bool()
 	n := r.Count(1)
 	m.Names = slices.Grow([]string(nil), n)
 	for range n {
-		m.Names = append(m.Names, r.Text())
+		m.Names = append(m.Names, r.textIn(all))
 	}
 	return r.Err()
 }
@@ -239,15 +248,15 @@ func (m Entered) Append(dst []byte) []byte {
 
 // Decode reads m from data. Players is a new slice, or nil when there are none.
 func (m *Entered) Decode(data []byte) error {
-	r := NewReader(data)
-	m.RoomID = r.Text()
-	m.GameID = r.Text()
+	r, all := NewReader(data), string(data)
+	m.RoomID = r.textIn(all)
+	m.GameID = r.textIn(all)
 	m.Version = r.Varint32()
-	m.Code = r.Text()
+	m.Code = r.textIn(all)
 	m.Self = PlayerID(r.Varint32())
-	m.Token = r.Text()
+	m.Token = r.textIn(all)
 	m.LastSeq = r.Uvarint32()
-	m.Players = r.players(string(data))
+	m.Players = r.players(all)
 	return r.Err()
 }
 

@@ -89,12 +89,16 @@ func appendBool(dst []byte, v bool) []byte {
 }
 
 func appendVarint32(dst []byte, v int32) []byte {
-	return binary.AppendUvarint(dst, uint64(uint32(v<<1)^uint32(v>>31)))
+	return binary.AppendUvarint(dst, uint64(zigzag32(v)))
 }
 
+func zigzag32(v int32) uint32 { return uint32(v<<1) ^ uint32(v>>31) }
+
 func appendVarint64(dst []byte, v int64) []byte {
-	return binary.AppendUvarint(dst, uint64(v<<1)^uint64(v>>63))
+	return binary.AppendUvarint(dst, zigzag64(v))
 }
+
+func zigzag64(v int64) uint64 { return uint64(v<<1) ^ uint64(v>>63) }
 
 func appendLength(dst []byte, n int) []byte {
 	if uint64(n) > math.MaxUint32 {

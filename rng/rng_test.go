@@ -172,3 +172,25 @@ func FuzzUnmarshal(f *testing.F) {
 		}
 	})
 }
+
+// fixed is a source of one value.
+type fixed uint64
+
+func (f fixed) Uint64() uint64 { return uint64(f) }
+
+func TestIntNIsTheRemainderOfItsDraw(t *testing.T) {
+	check := func(t interface{ Fatalf(string, ...any) }, v, bound uint64) {
+		if got := rng.IntN(fixed(v), int(bound)); uint64(got) != v%bound {
+			t.Fatalf("%d mod %d gave %d", v, bound, got)
+		}
+	}
+	for bound := uint64(1); bound <= 2000; bound++ {
+		lastMultiple := math.MaxUint64 / bound * bound
+		for _, v := range []uint64{bound, 2*bound - 1, lastMultiple - 1, lastMultiple, math.MaxUint64} {
+			check(t, v, bound)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		check(t, rapid.Uint64Min(2000).Draw(t, "v"), rapid.Uint64Range(1, 2000).Draw(t, "bound"))
+	})
+}
