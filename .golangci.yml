@@ -43,6 +43,9 @@ linters:
       # unconvert would have us drop the float conversions that stop the compiler fusing a*b + c.
       - linters: [unconvert]
         source: "float(32|64)\\("
+      - linters: [gocritic]
+        path: example_test\.go
+        text: exitAfterDefer
       - linters: [errcheck]
         path: _test\.go
         text: "Close(Now)?`"

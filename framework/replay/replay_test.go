@@ -199,7 +199,10 @@ func TestResumeAfterACutAnywhere(t *testing.T) {
 	file, _ := record(tally.Game(nil), script.Everything(), 4)
 	for size := 200; size < len(file); size += 7 {
 		p := open(file[:size])
-		for range p.Steps() {
+		for _, err := range p.Steps() {
+			if err != nil && !errors.Is(err, replay.ErrIncomplete) {
+				t.Fatal(err)
+			}
 		}
 		rest := bytes.NewBuffer(slices.Clone(file[:p.Size()]))
 		storage := script.Storage{}

@@ -41,10 +41,10 @@ func exchange[R protocol.Control](p player, m protocol.Control) (reply R, err er
 			return reply, err
 		}
 		switch got, _ := protocol.DecodeControl(f); got := got.(type) {
-		case R:
-			return got, nil
 		case protocol.Error:
 			return reply, fmt.Errorf("the host answered %v", f)
+		case R:
+			return got, nil
 		}
 	}
 }
