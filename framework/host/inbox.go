@@ -39,11 +39,15 @@ func (b *inbox) post(e event, always bool) error {
 		return ErrBusy
 	}
 	b.events = append(b.events, e)
+	b.rouse()
+	return nil
+}
+
+func (b *inbox) rouse() {
 	select {
 	case b.wake <- struct{}{}:
 	default:
 	}
-	return nil
 }
 
 // swap returns what was posted, and reuses the slice that it returned before.

@@ -17,11 +17,13 @@ const (
 
 // outbox is the sending half of a session, under that session's lock.
 type outbox struct {
-	pending  *[]byte     // frames; nil when there are none, so an idle connection holds no buffer
-	inFlight int         // bytes being written
-	flushing bool        // someone has the duty of handing the session to the courier
-	deadline *time.Timer // of the write under way
-	ending   atomic.Bool // nothing more is queued or heeded
+	pending  *[]byte       // frames; nil when there are none, so an idle connection holds no buffer
+	inFlight int           // bytes being written
+	flushing bool          // someone has the duty of handing the session to the courier
+	deadline time.Duration // of the write under way, as a time since opened; else 0
+	alarm    *time.Timer   // rings at or before the deadline
+	alarmAt  time.Duration // 0 once it has rung
+	ending   atomic.Bool   // nothing more is queued or heeded
 	closed   bool
 }
 
@@ -102,18 +104,33 @@ func (s *session) cut(cause string) {
 	})
 }
 
-// allow cuts the connection after d, unless the deadline is stopped. One timer
-// serves every write. The caller holds s.mu.
+// allow cuts the connection after d, unless the deadline is cleared. Setting a
+// timer for each write would be a twentieth of a busy host's work, so an alarm
+// that rings early is left to set itself again. The caller holds s.mu.
 func (s *session) allow(d time.Duration) {
-	if s.deadline != nil {
-		s.deadline.Reset(d)
+	s.deadline = time.Since(s.opened) + d
+	switch {
+	case s.alarm == nil:
+		s.alarm = time.AfterFunc(d, s.ring)
+	case s.alarmAt == 0 || s.alarmAt > s.deadline:
+		s.alarm.Reset(d)
+	default:
 		return
 	}
-	s.deadline = time.AfterFunc(d, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
+	s.alarmAt = s.deadline
+}
+
+func (s *session) ring() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.alarmAt = 0
+	switch left := s.deadline - time.Since(s.opened); {
+	case s.deadline == 0 || s.closed:
+	case left > 0:
+		s.allow(left)
+	default:
 		s.cut("a write was blocked")
-	})
+	}
 }
 
 // flush writes until nothing is pending. Only the courier calls it.
@@ -131,8 +148,7 @@ func (s *session) flush() {
 			h.courier.buffers.Put(buf)
 		}
 		s.mu.Lock()
-		s.deadline.Stop()
-		if s.inFlight = 0; err != nil {
+		if s.inFlight, s.deadline = 0, 0; err != nil {
 			s.cut("")
 		}
 	}

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
@@ -157,12 +158,15 @@ func (r *room) over() bool { return r.result != nil || r.fault != nil }
 func (r *room) run() []event {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
+	// Every room would otherwise queue on the context's one channel at each wait.
+	defer context.AfterFunc(r.host.ctx, r.inbox.rouse)()
 	var events []event
+	var timerAt time.Time // zero unless the timer is set for a wake
 	for !r.over() {
 		select {
 		case <-r.inbox.wake:
 		case <-timer.C:
-		case <-r.host.ctx.Done():
+			timerAt = time.Time{}
 		}
 		if r.host.ctx.Err() != nil {
 			r.stop()
@@ -180,11 +184,13 @@ func (r *room) run() []event {
 		if !r.due.IsZero() && !now.Before(r.due) {
 			r.meetDeadlines(now)
 		}
-		if next := r.nextWake(); next.IsZero() {
+		next := r.nextWake()
+		if next.IsZero() {
 			timer.Stop()
-		} else {
+		} else if !next.Equal(timerAt) {
 			timer.Reset(time.Until(next))
 		}
+		timerAt = next
 	}
 	return nil
 }

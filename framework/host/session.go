@@ -74,8 +74,8 @@ func (s *session) run() {
 	s.closed = true
 	s.ending.Store(true)
 	s.watchdog.Stop()
-	if s.deadline != nil {
-		s.deadline.Stop()
+	if s.alarm != nil {
+		s.alarm.Stop()
 	}
 	s.mu.Unlock()
 	_ = s.conn.Close() // the peer is gone either way

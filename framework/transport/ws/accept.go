@@ -29,8 +29,8 @@ func Accept(w http.ResponseWriter, r *http.Request, opts AcceptOptions) (transpo
 	if err != nil {
 		return nil, err
 	}
-	raw := h.raw
-	return accepted{newConn(socket, func() error {
+	raw := h.sender.raw
+	return accepted{sender: h.sender, conn: newConn(socket, func() error {
 		// CloseNow alone would wait for a CloseWrite that is under way.
 		err := raw.Close()
 		_ = socket.CloseNow()
@@ -39,23 +39,28 @@ func Accept(w http.ResponseWriter, r *http.Request, opts AcceptOptions) (transpo
 }
 
 // accepted adds what only a host needs.
-type accepted struct{ *conn }
+type accepted struct {
+	*conn
+	sender *sender
+}
+
+func (a accepted) WriteFrames(frames []byte) error { return a.sender.send(frames) }
 
 func (a accepted) Ping(ctx context.Context) error { return a.socket.Ping(ctx) }
 
 func (a accepted) CloseWrite() error { return a.socket.Close(websocket.StatusNormalClosure, "") }
 
-// The HTTP server's own buffers have 4 KiB each. Commands are short, and a
-// message that fits the write buffer costs one system call.
+// The HTTP server's own buffers have 4 KiB each. Commands are short, and the
+// library writes only control frames, which must each fit for [sender.Write].
 const (
 	readBufferSize  = 256
-	writeBufferSize = 2 << 10
+	writeBufferSize = 128
 )
 
 // hijacker hands the library smaller buffers, and keeps hold of the socket.
 type hijacker struct {
 	http.ResponseWriter
-	raw net.Conn
+	sender *sender
 }
 
 func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
@@ -63,12 +68,12 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	h.raw = raw
+	h.sender = &sender{raw: raw}
 	reader := buffers.Reader
 	if reader.Buffered() == 0 {
 		reader = bufio.NewReaderSize(raw, readBufferSize)
 	}
-	return raw, bufio.NewReadWriter(reader, bufio.NewWriterSize(raw, writeBufferSize)), nil
+	return raw, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.sender, writeBufferSize)), nil
 }
 
 // WriteHeaderNow passes on the call without which Gin would not send the

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -87,6 +88,34 @@ func TestPingAndGoodbye(t *testing.T) {
 	_ = conn.(interface{ CloseWrite() error }).CloseWrite() // the peer's view is what counts
 	if err := <-ended; websocket.CloseStatus(err) != websocket.StatusNormalClosure {
 		t.Fatal(err)
+	}
+	if conn.WriteFrames(frame(1)) == nil {
+		t.Error("a message followed the close")
+	}
+}
+
+func TestMessagesOfEverySizeArriveBetweenPings(t *testing.T) {
+	conn, peer := connect(t)
+	peer.SetReadLimit(-1)
+	go func() { _, _ = conn.ReadFrame(1) }()
+	go func() {
+		for conn.(interface{ Ping(context.Context) error }).Ping(t.Context()) == nil {
+			continue
+		}
+	}()
+	// Around each form of the length, and around the buffer's size.
+	sizes := slices.Repeat([]int{0, 1, 125, 126, 127, 16<<10 - 5, 16<<10 - 4, 16<<10 - 3, 65535, 65536, 1 << 20}, 5)
+	message := func(size int) []byte { return bytes.Repeat([]byte{byte(size)}, size) }
+	go func() {
+		for _, size := range sizes {
+			_ = conn.WriteFrames(message(size)) // a failure shows in what is read
+		}
+	}()
+	for _, size := range sizes {
+		kind, got, err := peer.Read(t.Context())
+		if err != nil || kind != websocket.MessageBinary || !bytes.Equal(got, message(size)) {
+			t.Fatalf("sent %d bytes, and got %d of kind %v: %v", size, len(got), kind, err)
+		}
 	}
 }
 
