@@ -1,0 +1,9 @@
+//go:build !linux
+
+package main
+
+import "errors"
+
+func hostSuite(*bench) error {
+	return errors.New("it pins and measures processes, which needs Linux")
+}
