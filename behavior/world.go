@@ -30,6 +30,8 @@ func (m Mode) String() string { return enumName("ServerLogic ClientPresentation 
 
 // Options configures a [World]. The zero value is a server's world.
 type Options struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Mode Mode
 	// Seed starts the stream that decides chances and critical hits.
 	Seed uint64
@@ -39,8 +41,6 @@ type Options struct {
 	MaxProjectiles int
 	// MaxBuffsPerActor caps the buffs on one actor. 0 or less means 64.
 	MaxBuffsPerActor int
-
-	_ struct{}
 }
 
 const (

@@ -35,7 +35,9 @@ type Game struct {
 	ContentHash string
 
 	MinPlayers, MaxPlayers int
-	LateJoin               bool // whether players may join a running match
+	// LateJoin lets players join a running match. A host then adds bots only up
+	// to MinPlayers, and keeps the other seats free.
+	LateJoin bool
 	// TickRate is ticks a second, at most 1000. With 0 the game moves only on
 	// commands and timers.
 	TickRate int
@@ -81,7 +83,8 @@ const (
 
 // Env is what a room or a client may use of its surroundings.
 type Env struct {
-	_      struct{}
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Assets fs.FS        // the game's files; empty if it has none
 	Logger *slog.Logger // never nil
 }

@@ -6,7 +6,8 @@ import (
 )
 
 // The kinds of refusal, for [errors.Is]. The error that wraps one names the
-// file, line or key at fault.
+// file, line or key at fault. A bundle that needs a later version of this
+// library is refused with framework.ErrNewerFormat.
 var (
 	// ErrNotFound means that there is no such game or version. A base that
 	// cannot be reached, or a version that lacks a file, is not reported so.
@@ -19,8 +20,6 @@ var (
 	// ErrInvalid means that the manifest, the file list or a name breaks the
 	// format or a limit, or that the bundle is of another game or version.
 	ErrInvalid = errors.New("invalid bundle")
-	// ErrTooNew means that the bundle needs a later framework than this one.
-	ErrTooNew = errors.New("bundle needs a newer framework")
 	// ErrNoModule means that the bundle has no WebAssembly module.
 	ErrNoModule = errors.New("bundle has no module")
 	// ErrUnprotected means that the bundle has a module, but either does not

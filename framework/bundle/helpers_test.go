@@ -21,6 +21,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/internal/testfixtures"
 )
 
@@ -199,7 +200,7 @@ func refused(t *testing.T, err, kind error, text string) {
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("error is %v, want one that says %s", err, text)
 	}
-	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, ErrTooNew, ErrNoModule, ErrUnprotected, ErrExists} {
+	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists} {
 		if got := errors.Is(err, k); got != errors.Is(kind, k) {
 			t.Errorf("errors.Is(%q, %q) = %v", err, k, got)
 		}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+
+	"github.com/minigame/minigame/framework"
 )
 
 const (
@@ -81,7 +83,7 @@ func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	}
 	// A later framework may have other rules, so this comes before ours.
 	if m.MinFrameworkVersion > frameworkVersion {
-		return refuse(ErrTooNew, "%s has minFrameworkVersion %d, and this is version %d",
+		return refuse(framework.ErrNewerFormat, "%s has minFrameworkVersion %d, and this is version %d",
 			manifestName, m.MinFrameworkVersion, frameworkVersion)
 	}
 	if err := m.check(x.entries); err != nil {

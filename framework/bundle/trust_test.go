@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/internal/testfixtures"
 )
 
@@ -102,7 +103,7 @@ func TestRefusals(t *testing.T) {
 		"another version": {other(game(2), "duel/2"), early, ErrInvalid, `another game or version: "duel" version 2`},
 		"another game": {other(files{"game.json": `{"gameId":"tag","version":1,"module":"m"}`, "m": ""}, "tag/1"),
 			early, ErrInvalid, `another game or version: "tag" version 1`},
-		"too new":          {unity(`{"gameId":"duel","version":1,"minFrameworkVersion":2}`, "a"), early, ErrTooNew, "minFrameworkVersion 2"},
+		"too new":          {unity(`{"gameId":"duel","version":1,"minFrameworkVersion":2}`, "a"), early, framework.ErrNewerFormat, "minFrameworkVersion 2"},
 		"name goes up":     {unity(plainManifest, "../a"), early, ErrInvalid, `"../a" leaves the folder`},
 		"names alike":      {unity(plainManifest, "M"), early, ErrInvalid, "only by case"},
 		"wrong SHA-256":    {unity(withSHA256(strings.Repeat("0", 64)), "a"), late, ErrCorrupt, `"m" has SHA-256`},

@@ -57,6 +57,7 @@ func TestBundles(t *testing.T) {
 
 	t.Run("serve", s.testServe)
 	t.Run("verify", s.testVerify)
+	t.Run("view", s.testView)
 	t.Run("flags", func(t *testing.T) {
 		for line, says := range map[string]string{
 			"serve --bundles " + s.url:                                       "--bundles needs --key",
@@ -84,6 +85,15 @@ func (s *bundleSite) testVerify(t *testing.T) {
 	}
 	expect(t, twoGames(), "verify --bundle "+s.url+"/rps/9"+s.flags+dir, 1, "no such version")
 	expect(t, nil, "verify --sandbox-memory 1 --bundle "+s.url+s.flags+dir, 1, "ran out of memory")
+}
+
+func (s *bundleSite) testView(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "a.mgr")
+	expect(t, twoGames(), "simulate --game rps --out "+file, 0)
+	native, sandboxed := viewOnce(t, twoGames(), "view "+file), viewOnce(t, nil, "view --bundle "+s.dir+s.flags+file)
+	if sandboxed != native || !strings.Contains(native, "result: finished") {
+		t.Errorf("the last moment is\n%s\nand from the bundle\n%s", native, sandboxed)
+	}
 }
 
 func (s *bundleSite) testServe(t *testing.T) {

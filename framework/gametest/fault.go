@@ -3,7 +3,6 @@ package gametest
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/minigame/minigame/framework"
@@ -99,14 +98,4 @@ func outputsText(game framework.Game, s *framework.Step) string {
 		fmt.Fprintf(&b, "save %q: [%x]\n", save.Key, save.Value)
 	}
 	return b.String()
-}
-
-// catch runs the author's code, and turns a panic in it into an error.
-func catch(f func() error) (err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			err = &framework.PanicError{Text: fmt.Sprint(v), Stack: string(debug.Stack())}
-		}
-	}()
-	return f()
 }

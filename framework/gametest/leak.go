@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -28,7 +29,7 @@ func (t *trial[S]) checkLeak(saved []byte) error {
 	}
 	defer scrambled.close()
 	viewer, state := t.drawViewer(), framework.StateOf[S](scrambled.Match)
-	if err := catch(func() error { *state = t.opts.Scramble(*state, viewer, rng.New(t.rand.Uint64())); return nil }); err != nil {
+	if err := guard.Run(func() error { *state = t.opts.Scramble(*state, viewer, rng.New(t.rand.Uint64())); return nil }); err != nil {
 		return &fault{headline: "Scramble failed: " + err.Error(), detail: stackOf(err)}
 	}
 	if !t.scrambled {

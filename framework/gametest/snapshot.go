@@ -9,6 +9,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/internal/dump"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -114,7 +115,7 @@ func (t *trial[S]) checkDamage() error {
 	damaged := damage(state, t.rand)
 	cfg := t.live.Config()
 	cfg.Secret = [32]byte{}
-	err = catch(func() error {
+	err = guard.Run(func() error {
 		room, err := t.game.NewRoom(t.game.Env(nil))
 		if err != nil {
 			return err

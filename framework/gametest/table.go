@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
@@ -185,7 +186,7 @@ func (t *table) newDriver(newClient func(framework.Env) (framework.Client, error
 		cfg.Players = append(cfg.Players, p.Player)
 	}
 	var client framework.Client
-	if err := catch(func() (err error) { client, err = newClient(cfg.Env); return err }); err != nil {
+	if err := guard.Run(func() (err error) { client, err = newClient(cfg.Env); return err }); err != nil {
 		return nil, clientFault("bot or client", err)
 	}
 	return framework.NewClientDriver(client, cfg), nil

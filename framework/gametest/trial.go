@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/rng"
 )
@@ -46,7 +47,7 @@ func (i instance) close() {
 
 // roomState returns the game's own part of the state.
 func (i instance) roomState() (state []byte, err error) {
-	if err := catch(func() error { state = i.room.AppendState(nil); return nil }); err != nil {
+	if err := guard.Run(func() error { state = i.room.AppendState(nil); return nil }); err != nil {
 		return nil, gameFault(err)
 	}
 	return state, nil
@@ -249,7 +250,7 @@ func (t *trial[S]) checkInvariant() error {
 	if t.opts.Invariant == nil {
 		return nil
 	}
-	err := catch(func() error { return t.opts.Invariant(*framework.StateOf[S](t.live.Match)) })
+	err := guard.Run(func() error { return t.opts.Invariant(*framework.StateOf[S](t.live.Match)) })
 	if err == nil {
 		return nil
 	}

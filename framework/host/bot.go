@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
@@ -33,7 +34,7 @@ func (r *room) startBot(s *seat, lastSeq uint32) {
 	log, game := r.log.With("seat", s.ID), r.game
 	cfg := framework.ClientConfig{Self: s.ID, Players: r.players(), LastSeq: lastSeq, Rand: rng.New(rand.Uint64()), Env: game.Env(log)}
 	r.bots.Go(func() {
-		if err := guard(func() error { return b.play(game, cfg) }); err != nil {
+		if err := guard.Run(func() error { return b.play(game, cfg) }); err != nil {
 			logFailure(log, "a bot failed", err)
 		}
 		r.do(func() { r.loseBot(b) })

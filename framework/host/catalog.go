@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 )
 
 type gameKey struct {
@@ -168,7 +169,7 @@ func (h *Host) load(key gameKey) {
 	defer cancel()
 	var game framework.Game
 	var release func()
-	err := guard(func() error {
+	err := guard.Run(func() error {
 		loaded, free, err := h.opts.Load(ctx, key.id, key.version)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -113,5 +114,5 @@ func (r *room) load(key string) (value []byte, err error) {
 func withStorage(use func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), storageTimeout)
 	defer cancel()
-	return guard(func() error { return use(ctx) })
+	return guard.Run(func() error { return use(ctx) })
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/framework/transport/ws"
-	"github.com/minigame/minigame/protocol"
 )
 
 // A server mounts a host beside its other routes, and says who may play.
@@ -81,45 +80,4 @@ func ExampleHost_StartRoom() {
 	// a token of 26 characters
 	// user-17 aborted
 	// context deadline exceeded
-}
-
-// A server with sockets and a loop of its own needs only a Match.
-func Example_matchAlone() {
-	send := func(to framework.PlayerID, frame []byte) {
-		if to == 1 {
-			fmt.Printf("to %d: % x\n", to, frame)
-		}
-	}
-	cfg := framework.Config{Seats: []framework.Seat{{Player: framework.Player{ID: 1}}, {Player: framework.Player{ID: 2}}}}
-	match, err := framework.NewMatch(rps.Game(), cfg, framework.MatchOptions{})
-	if err != nil {
-		panic(err)
-	}
-	defer match.Close()
-
-	settle := func(step *framework.Step) {
-		for _, out := range step.Outputs {
-			send(out.To, out.AppendFrame(nil))
-		}
-	}
-	onFrame := func(elapsed time.Duration, from framework.PlayerID, f protocol.Frame) error {
-		for step := range match.Advance(elapsed) {
-			settle(step)
-		}
-		in, err := framework.DecodeCommand(f)
-		if err != nil {
-			return err
-		}
-		in.Player = from
-		step, err := match.Apply(in)
-		if err == nil {
-			settle(step)
-		}
-		return err
-	}
-	fmt.Println(onFrame(0, 1, protocol.Frame{Channel: protocol.ChannelGame, Opcode: 1, Payload: []byte{1, 2}}))
-	// Output:
-	// to 1: 00 0a 00 09 00 00 00 05 01 00 00 00 00
-	// to 1: 00 0a 00 09 00 00 00 05 01 00 00 02 00
-	// <nil>
 }

@@ -7,11 +7,11 @@ import (
 	"log/slog"
 	"maps"
 	"net"
-	"runtime/debug"
 	"slices"
 	"sync"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 )
 
 var (
@@ -188,16 +188,6 @@ func (h *Host) stop(cause error) error {
 
 func (h *Host) suspending() bool { return errors.Is(context.Cause(h.ctx), errSuspendRooms) }
 
-// guard runs code that is not ours, and turns a panic in it into an error.
-func guard(f func() error) (err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			err = &framework.PanicError{Text: fmt.Sprint(v), Stack: string(debug.Stack())}
-		}
-	}()
-	return f()
-}
-
 // logFailure logs err, with the stack if it is a panic.
 func logFailure(log *slog.Logger, what string, err error) {
 	if p, ok := errors.AsType[*framework.PanicError](err); ok {
@@ -208,7 +198,7 @@ func logFailure(log *slog.Logger, what string, err error) {
 
 // notify calls a hook that has no way to fail but a panic.
 func notify(log *slog.Logger, name string, hook func()) {
-	if err := guard(func() error { hook(); return nil }); err != nil {
+	if err := guard.Run(func() error { hook(); return nil }); err != nil {
 		logFailure(log, name+" failed", err)
 	}
 }

@@ -129,20 +129,23 @@ func TestPongsCountAsLife(t *testing.T) {
 }
 
 func TestLimitBlockedWrite(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		r := serve(t, host.Options{})
-		a, b := r.pair()
-		synctest.Wait()
-		close(b.deaf)
-		a.call(opSay, "read")
-		synctest.Wait()
-		a.call(opSay, "unread")
-		pass(5*time.Second - 1)
-		equal(t, "connections", r.Stats().Connections, 2)
-		pass(1)
-		equal(t, "connections", r.Stats().Connections, 1)
-		r.resume(b)
-	})
+	// The limit counts from the blocked write, however long ago the last good one was.
+	for _, gap := range []time.Duration{0, 2 * time.Second, 5 * time.Second, 7 * time.Second} {
+		bubble(t, func(t *testing.T) {
+			r := serve(t, host.Options{})
+			a, b := r.pair()
+			synctest.Wait()
+			close(b.deaf)
+			a.call(opSay, "read")
+			pass(gap)
+			a.call(opSay, "unread")
+			pass(5*time.Second - 1)
+			equal(t, "connections", r.Stats().Connections, 2)
+			pass(1)
+			equal(t, "connections", r.Stats().Connections, 1)
+			r.resume(b)
+		})
+	}
 }
 
 func TestLimitBotWaitAndGrace(t *testing.T) {

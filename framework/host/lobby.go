@@ -228,7 +228,11 @@ func (l *lobby) begin() {
 		t.room = r
 		r.addSeat(r.seatFor(t, framework.PlayerID(i+1)))
 	}
-	for id := framework.PlayerID(-1); game.NewBot != nil && len(r.seats) < game.MaxPlayers; id-- {
+	seats := game.MaxPlayers
+	if game.LateJoin {
+		seats = game.MinPlayers // a match full of bots could never be joined
+	}
+	for id := framework.PlayerID(-1); game.NewBot != nil && len(r.seats) < seats; id-- {
 		r.addSeat(r.newSeat(id, "", ""))
 	}
 	for _, t := range l.spectators {

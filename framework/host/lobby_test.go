@@ -133,6 +133,22 @@ func TestLateJoin(t *testing.T) {
 	})
 }
 
+func TestBotsLeaveSeatsForLateJoiners(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		game := diaryGame(4)
+		game.MinPlayers, game.LateJoin = 2, true
+		r := serve(t, host.Options{}, game)
+		a, b := r.greet("ann"), r.greet("bob")
+		a.send(anyDiary)
+		a.enter()
+		synctest.Wait()
+		b.send(anyDiary)
+		b.enter()
+		equal(t, "room", b.RoomID, a.RoomID)
+		equal(t, "players", fmt.Sprint(b.Players), "[{1 ann false} {-1 bot 1 true} {2 bob false}]")
+	})
+}
+
 func TestHooksDecideWhoPlays(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		rooms := make(chan host.RoomInfo, 1)

@@ -79,7 +79,7 @@ type Request struct {
 // Limits bounds what a host spends and how long it waits. A field that is 0 has
 // the default given beside it.
 type Limits struct {
-	_ struct{}
+	_ [0]func() // not comparable, so that it can gain any field
 
 	Connections int // at once; 50,000
 	Rooms       int // running at once; 10,000

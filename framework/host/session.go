@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/protocol"
 )
@@ -186,7 +187,7 @@ func (h *Host) authenticate(login *Login) *framework.Refusal {
 func (h *Host) ask(ctx context.Context, name string, hook func(context.Context) error) *framework.Refusal {
 	ctx, cancel := context.WithTimeout(ctx, h.limits.Silence)
 	defer cancel()
-	err := guard(func() error { return hook(ctx) })
+	err := guard.Run(func() error { return hook(ctx) })
 	if err == nil {
 		return nil
 	}

@@ -115,7 +115,7 @@ func simulate(t *testing.T, seed uint64) {
 	const players, duration = 8, 90 * time.Second
 	game, dir := diaryGame(3), t.TempDir()
 	if seed%2 == 1 {
-		game.TickRate, game.LateJoin = 2, true
+		game.TickRate, game.LateJoin, game.MinPlayers = 2, true, 2
 	}
 	var started, ended sync.Map
 	opts := host.Options{

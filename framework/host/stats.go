@@ -7,7 +7,7 @@ import (
 
 // Stats is a host's figures, for the embedder to export.
 type Stats struct {
-	_ struct{}
+	_ [0]func() // not comparable, so that it can gain any field
 
 	// These are as of now.
 	Connections int

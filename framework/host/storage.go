@@ -61,7 +61,8 @@ func (m *MemoryStorage) Save(_ context.Context, gameID, key string, value []byte
 // FolderStorage is a [Storage] with one file for each key, named by a hash, so
 // that no key is ever a path.
 type FolderStorage struct {
-	_    struct{}
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Dir  string // made at the first save
 	Sync bool   // wait for the disk at each save
 }

@@ -15,7 +15,8 @@ import (
 
 // PlaybackOptions tunes a [Playback]. The zero value logs nothing.
 type PlaybackOptions struct {
-	_      struct{}
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Logger *slog.Logger // for the game's own log lines
 }
 

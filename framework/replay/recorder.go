@@ -14,7 +14,8 @@ import (
 
 // RecorderOptions tunes a [Recorder]. The zero value is the default.
 type RecorderOptions struct {
-	_ struct{}
+	_ [0]func() // not comparable, so that it can gain any field
+
 	// KeyframeEvery is the number of steps between keyframes; 0 means 256. With
 	// fewer, a file is larger, a seek is quicker, and the states shown for a
 	// divergence are closer to its cause.

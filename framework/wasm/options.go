@@ -29,7 +29,8 @@ var (
 
 // Options limits a module's instances. The zero value has the defaults.
 type Options struct {
-	_ struct{}
+	_ [0]func() // not comparable, so that it can gain any field
+
 	// MaxMemory is the most bytes of memory for one instance, up to 2 GiB - 1.
 	// Zero means 64 MiB. A Go game needs about 10 MiB plus twice its live data.
 	MaxMemory int
