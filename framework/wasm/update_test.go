@@ -186,9 +186,11 @@ func TestAClientDownloadsPlaysAndFrees(t *testing.T) {
 func TestFaultyRoomsEndWhileAnotherTicks(t *testing.T) {
 	opts := patient()
 	opts.CallTimeout, opts.MaxMemory = 2*time.Second, 16<<20
+	game := load(t, probeCode(t), opts).Game()
+	game.LateJoin = false // each client gets a room of its own
 	ended := make(chan error, 4)
 	_, url := serve(t, host.Options{
-		Games:  []framework.Game{load(t, probeCode(t), opts).Game()},
+		Games:  []framework.Game{game},
 		Limits: host.Limits{BotWait: time.Millisecond},
 		OnEnd:  func(room host.RoomInfo, _ framework.Result) { ended <- room.Err },
 	})
@@ -231,9 +233,12 @@ func TestFaultyRoomsEndWhileAnotherTicks(t *testing.T) {
 			t.Errorf("the steady room took %d ticks during the loop", ticks)
 		}
 	}
-	for before := tick.Load(); tick.Load() == before; time.Sleep(time.Millisecond) {
+	for before, since := tick.Load(), time.Now(); tick.Load() == before; time.Sleep(time.Millisecond) {
 		if len(ended) > 0 {
 			t.Fatal("the steady room ended: ", <-ended)
+		}
+		if time.Since(since) > time.Minute {
+			t.Fatal("the steady room stopped ticking")
 		}
 	}
 }

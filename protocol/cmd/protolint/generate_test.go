@@ -45,7 +45,7 @@ func TestLobbyIsUpToDate(t *testing.T) {
 func goFiles(dir string) map[string]string {
 	files := make(map[string]string)
 	for _, entry := range must(os.ReadDir(dir)) {
-		if filepath.Ext(entry.Name()) == ".go" {
+		if filepath.Ext(entry.Name()) == ".go" && !strings.HasSuffix(entry.Name(), "_test.go") {
 			files[entry.Name()] = read(filepath.Join(dir, entry.Name()))
 		}
 	}
