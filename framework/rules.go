@@ -105,7 +105,7 @@ func (a *adapter[S, C, E]) Restore(cfg Config, data []byte) error {
 
 func (a *adapter[S, C, E]) Close() error { return closeIfCloser(a.rules) }
 
-func (a *adapter[S, C, E]) typedState() *S { return &a.state }
+func (a *adapter[S, C, E]) typedState() *S { return &a.state } //nolint:unused // StateOf calls it through an interface
 
 func (a *adapter[S, C, E]) StateText() string { return dump.Text(a.state) }
 

@@ -1,5 +1,6 @@
 // Package tuple holds the control messages for msgp, as tuples, which is its
-// fastest and smallest form.
+// fastest and smallest form. Each type has the fields of its namesake in package
+// protocol.
 package tuple
 
 //go:generate go run github.com/tinylib/msgp@v1.6.5 -io=false -tests=false
@@ -7,7 +8,7 @@ package tuple
 //msgp:tuple Player Standing Heartbeat MatchRequest MatchFound GameInput Snapshot RoomEnd Error Command
 //msgp:tuple Answer View Roster Result Hello Welcome Join Waiting Entered Resume
 
-// Each type has the fields of its namesake in package protocol.
+//nolint:revive // package protocol documents them
 type (
 	Player struct {
 		ID   int32
