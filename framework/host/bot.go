@@ -156,7 +156,11 @@ func (b *bot) read(driver *framework.ClientDriver, used []byte) ([]byte, error) 
 func (b *bot) send(commands []protocol.Command) {
 	r := b.seat.room
 	for _, c := range commands {
-		if errors.Is(r.inbox.post(event{bot: b, command: c}, false), ErrBusy) {
+		in := input{
+			Kind: framework.InputCommand, Seq: c.Seq, Call: c.Call, ByBot: true,
+			Command: framework.Message{Opcode: c.GameOpcode, Payload: c.Payload},
+		}
+		if errors.Is(r.inbox.post(event{bot: b, command: in}, false), ErrBusy) {
 			r.host.counts.inboxFull.Add(1)
 			b.deliver(&framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: refusalRoomBusy})
 		}

@@ -187,7 +187,7 @@ func (h *Host) claimReserved(t *ticket, v *version) bool {
 func (h *Host) Signal(ctx context.Context, roomID string, m framework.Message) error {
 	m.Payload = slices.Clone(m.Payload)
 	return h.inRoom(ctx, roomID, func(r *room) error {
-		step, err := r.match.Apply(framework.Input[framework.Message]{Kind: framework.InputSignal, Signal: m})
+		step, err := r.match.Apply(input{Kind: framework.InputSignal, Signal: m})
 		if err != nil {
 			return err
 		}

@@ -5,14 +5,13 @@ import (
 	"sync"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/protocol"
 )
 
 // event is work for a room: a command from a person or a bot, or a task.
 type event struct {
 	from    *ticket
 	bot     *bot
-	command protocol.Command
+	command input
 	task    func()
 }
 

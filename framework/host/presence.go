@@ -14,7 +14,7 @@ func (r *room) change(s *seat, p framework.Presence) *framework.Step {
 	if r.over() {
 		return nil
 	}
-	step, err := r.match.Apply(framework.Input[framework.Message]{Kind: framework.InputPresence, Player: s.ID, Presence: p})
+	step, err := r.match.Apply(input{Kind: framework.InputPresence, Player: s.ID, Presence: p})
 	if err != nil {
 		r.log.Error("a change of presence was dropped", "seat", s.ID, "presence", p, "error", err)
 		return nil
@@ -124,7 +124,7 @@ func (r *room) joinLate(t *ticket) *framework.Refusal {
 	if r.files != nil && !r.persist(func() error { return r.files.note(appendSeatEntry(nil, s)) }) {
 		return refusalFault
 	}
-	step, err := r.match.Apply(framework.Input[framework.Message]{
+	step, err := r.match.Apply(input{
 		Kind: framework.InputPresence, Presence: framework.Joined, Seat: framework.Seat{Player: s.Player, Private: s.private},
 	})
 	switch {

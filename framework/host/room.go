@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/protocol"
 )
 
 const (
@@ -242,44 +241,6 @@ func (r *room) advance(now time.Time) {
 	}
 }
 
-func (r *room) handle(e *event) {
-	switch {
-	case e.task != nil:
-		e.task()
-	case e.bot != nil:
-		if s := e.bot.seat; s.bot == e.bot {
-			r.command(s, e.command, true)
-		}
-	case e.from.seat == nil:
-		r.refuseCommand(e.from, e.command, refuse(protocol.CodeOutOfPlace, "a spectator cannot send commands"))
-	case e.from.seat.ticket == e.from:
-		r.command(e.from.seat, e.command, false)
-	}
-}
-
-func (r *room) command(s *seat, c protocol.Command, byBot bool) {
-	step, err := r.match.Apply(framework.Input[framework.Message]{
-		Kind: framework.InputCommand, Player: s.ID, Seq: c.Seq, Call: c.Call, ByBot: byBot,
-		Command: framework.Message{Opcode: c.GameOpcode, Payload: c.Payload},
-	})
-	switch {
-	case err == nil:
-		r.settle(step)
-	case byBot:
-		r.log.Warn("a bot's command was dropped", "seat", s.ID, "error", err)
-	case !errors.Is(err, framework.ErrDuplicate):
-		r.refuseCommand(s.ticket, c, refuse(protocol.CodeInvalid, "%v", err))
-	case c.Call:
-		r.refuseCommand(s.ticket, c, s.answerTo(c.Seq))
-	}
-}
-
-// refuseCommand answers a command that the game did not see. A nil refusal
-// accepts it.
-func (r *room) refuseCommand(t *ticket, c protocol.Command, refusal *framework.Refusal) {
-	r.deliver(t, &framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: refusal})
-}
-
 func (r *room) abort(cause string) {
 	if r.over() {
 		return
@@ -287,52 +248,5 @@ func (r *room) abort(cause string) {
 	if step, err := r.match.Abort(cause); err == nil {
 		r.log.Info("aborting the room", "cause", cause)
 		r.settle(step)
-	}
-}
-
-func (r *room) settle(step *framework.Step) {
-	if r.commit(step) {
-		r.dispatch(step)
-	}
-}
-
-// dispatch sends the outputs of a step that has been committed. The courier gets
-// them together, so each client's share is one message.
-func (r *room) dispatch(step *framework.Step) {
-	for i := range step.Outputs {
-		o := &step.Outputs[i]
-		if o.To == 0 {
-			for _, t := range r.spectators {
-				r.queue(t, &o.Delivery)
-			}
-			continue
-		}
-		switch s := r.seatOf[o.To]; {
-		case s == nil:
-		case s.ticket != nil:
-			r.queue(s.ticket, &o.Delivery)
-		case s.bot != nil:
-			s.bot.deliver(&o.Delivery)
-		case s.invited:
-			s.keep(&o.Delivery, r.host.limits.OutboxBytes/2)
-		}
-	}
-	if len(r.unsent) > 0 {
-		r.host.courier.take(r.unsent...)
-		clear(r.unsent)
-		r.unsent = r.unsent[:0]
-	}
-}
-
-func (r *room) queue(t *ticket, d *framework.Delivery) {
-	if t.queue(d, r.game) {
-		r.unsent = append(r.unsent, t.session)
-	}
-}
-
-// deliver sends what is no output of a step.
-func (r *room) deliver(t *ticket, d *framework.Delivery) {
-	if t.queue(d, r.game) {
-		r.host.courier.take(t.session)
 	}
 }

@@ -4,19 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/time/rate"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/protocol"
 )
@@ -137,87 +131,9 @@ func (s *session) receive(f protocol.Frame, err error) {
 	}
 }
 
-// open takes the first frame, which decides what kind of client this is.
-func (s *session) open(f protocol.Frame) error {
-	h, login := s.host, s.login
-	greeted := f.Channel == protocol.ChannelFramework && f.Opcode == protocol.OpHello
-	if greeted {
-		var hello protocol.Hello
-		if err := hello.Decode(f.Payload); err != nil {
-			return err
-		}
-		if hello.Version < 1 {
-			s.hangUp(refuse(protocol.CodeVersion, "this host speaks session protocol %d", protocol.SessionVersion))
-			return nil
-		}
-		login.Name, login.Credentials = hello.Name, slices.Clone(hello.Credentials)
-	}
-	if refusal := h.authenticate(login); refusal != nil {
-		s.hangUp(refusal)
-		return nil
-	}
-	s.login, s.name, s.user = nil, strings.TrimSpace(login.Name), login.User
-	if !greeted {
-		return s.handle(f)
-	}
-	s.mu.Lock()
-	s.greeted = true
-	s.mu.Unlock()
-	s.send(protocol.Welcome{
-		Version: protocol.SessionVersion, Name: s.name,
-		SilenceMs:  uint32(min(h.limits.Silence.Milliseconds(), math.MaxUint32)),
-		MaxPayload: uint32(min(h.limits.FrameBytes, math.MaxInt32)),
-	})
-	return nil
-}
-
-// authenticate checks the name before the hook, which can then trust it, and
-// after, as the hook may take one from elsewhere.
-func (h *Host) authenticate(login *Login) *framework.Refusal {
-	if refusal := checkName(login.Name); refusal != nil || h.opts.Authenticate == nil {
-		return refusal
-	}
-	if refusal := h.ask(h.ctx, "Authenticate", func(ctx context.Context) error { return h.opts.Authenticate(ctx, login) }); refusal != nil {
-		return refusal
-	}
-	return checkName(login.Name)
-}
-
-// ask calls a hook that may refuse, and returns what to tell the player.
-func (h *Host) ask(ctx context.Context, name string, hook func(context.Context) error) *framework.Refusal {
-	ctx, cancel := context.WithTimeout(ctx, h.limits.Silence)
-	defer cancel()
-	err := guard.Run(func() error { return hook(ctx) })
-	if err == nil {
-		return nil
-	}
-	if refusal, ok := errors.AsType[*framework.Refusal](err); ok {
-		return refusal
-	}
-	if _, ok := errors.AsType[*framework.PanicError](err); ok {
-		logFailure(h.log, name+" failed", err)
-	} else if ctx.Err() == nil {
-		h.log.Info(name+" refused", "error", err)
-		return refuse(protocol.CodeDenied, "not allowed")
-	}
-	return refuse(protocol.CodeUnavailable, "the server could not decide; try again")
-}
-
-func checkName(name string) *framework.Refusal {
-	// These would break a line, or turn round the text that follows the name.
-	unfit := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
-	switch name = strings.TrimSpace(name); {
-	case len(name) > maxNameBytes:
-		return refuse(protocol.CodeInvalid, "a name may have %d bytes, not %d", maxNameBytes, len(name))
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unfit):
-		return refuse(protocol.CodeInvalid, "a name must be UTF-8 without control characters")
-	}
-	return nil
-}
-
 func (s *session) handle(f protocol.Frame) error {
 	if in, err := framework.DecodeCommand(f); err == nil {
-		s.command(protocol.Command{Seq: in.Seq, Call: in.Call, GameOpcode: in.Command.Opcode, Payload: in.Command.Payload})
+		s.command(in)
 		return nil
 	}
 	m, err := protocol.DecodeControl(f)
@@ -232,25 +148,4 @@ func (s *session) handle(f protocol.Frame) error {
 		s.request(m)
 	}
 	return err
-}
-
-// command passes a command to the room that the client is in as it arrives.
-func (s *session) command(c protocol.Command) {
-	s.mu.Lock()
-	t := s.ticket
-	playing := t != nil && t.entered
-	s.mu.Unlock()
-	if !playing {
-		return
-	}
-	c.Payload = slices.Clone(c.Payload)
-	if err := t.room.inbox.post(event{from: t, command: c}, false); !errors.Is(err, ErrBusy) {
-		return
-	}
-	s.host.counts.inboxFull.Add(1)
-	if s.greeted {
-		t.send(protocol.Answer{Seq: c.Seq, Refused: true, Code: refusalRoomBusy.Code, Text: refusalRoomBusy.Text})
-	} else {
-		t.send(errorMessage(refusalRoomBusy))
-	}
 }
