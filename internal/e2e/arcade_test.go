@@ -3,26 +3,34 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"testing"
+
+	"github.com/minigame/minigame/examples/arena"
+	"github.com/minigame/minigame/examples/doudizhu"
+	"github.com/minigame/minigame/examples/rps"
+	"github.com/minigame/minigame/framework/cli"
 )
+
+// With this variable set, the test binary is the arcade. A program built apart
+// would escape the test cache, which would then pass changed code unseen.
+const beArcade = "E2E_BE_ARCADE"
 
 // arcade is the program under test.
 var arcade string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "e2e")
-	if err != nil {
-		panic(err)
+	if os.Getenv(beArcade) != "" {
+		cli.Main(rps.Game(), doudizhu.Game(), arena.Game())
+		return
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // it is a temporary folder
-	arcade = filepath.Join(dir, "arcade.exe")
-	if out, err := exec.Command("go", "build", "-o", arcade, "../../examples/arcade").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("building arcade: %v\n%s", err, out))
+	var err error
+	arcade, err = os.Executable()
+	if err = errors.Join(err, os.Setenv(beArcade, "1")); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
