@@ -105,7 +105,8 @@ func Find(ctx context.Context, dir string, patterns ...string) ([]Fusion, error)
 	cmd := exec.CommandContext(ctx, "go", append([]string{"list", "-export", `-f={{""}}`, "-gcflags=-S"}, patterns...)...)
 	cmd.Dir = dir
 	// A user's GOFLAGS could turn inlining off, and most fusion with it.
-	cmd.Env = append(cmd.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOFLAGS=-buildvcs=false")
+	// Without debug information, the build shares its packages with CI's arm64 tests.
+	cmd.Env = append(cmd.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOFLAGS=-buildvcs=false -gcflags=all=-dwarf=false")
 	out, err := cmd.CombinedOutput()
 	var (
 		found    []Fusion
