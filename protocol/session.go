@@ -58,6 +58,9 @@ type Welcome struct {
 	Name       string // as others will see it
 	SilenceMs  uint32 // the host hangs up on a client that it has not heard for so long
 	MaxPayload uint32 // bytes, of a frame to the host
+	// FrameRate is how many frames a second the host takes, and FrameBurst how many
+	// at once. Both are 0 from a host that does not say.
+	FrameRate, FrameBurst uint32
 }
 
 // Opcode returns [OpWelcome].
@@ -70,6 +73,10 @@ func (m Welcome) Append(dst []byte) []byte {
 	w.Text(m.Name)
 	w.Uvarint32(m.SilenceMs)
 	w.Uvarint32(m.MaxPayload)
+	if m.FrameRate != 0 || m.FrameBurst != 0 {
+		w.Uvarint32(m.FrameRate)
+		w.Uvarint32(m.FrameBurst)
+	}
 	return w.Bytes()
 }
 
@@ -80,6 +87,11 @@ func (m *Welcome) Decode(data []byte) error {
 	m.Name = r.Text()
 	m.SilenceMs = r.Uvarint32()
 	m.MaxPayload = r.Uvarint32()
+	m.FrameRate, m.FrameBurst = 0, 0
+	if r.Remaining() > 0 {
+		m.FrameRate = r.Uvarint32()
+		m.FrameBurst = r.Uvarint32()
+	}
 	return r.Err()
 }
 
@@ -166,6 +178,10 @@ type Waiting struct {
 	Taken, Seats uint32   // the match begins when all seats are taken
 	Owner        bool     // whether this client may send [Begin]
 	Names        []string // of those who wait in a private room, the owner first
+	// Token resumes this place on another connection, and later the seat that it
+	// leads to. Keep it secret. It is empty for a spectator, and from a host that
+	// keeps no places.
+	Token string
 }
 
 // Opcode returns [OpWaiting].
@@ -184,6 +200,9 @@ func (m Waiting) Append(dst []byte) []byte {
 	for _, name := range m.Names {
 		w.Text(name)
 	}
+	if m.Token != "" {
+		w.Text(m.Token)
+	}
 	return w.Bytes()
 }
 
@@ -200,6 +219,10 @@ func (m *Waiting) Decode(data []byte) error {
 	m.Names = slices.Grow([]string(nil), n)
 	for range n {
 		m.Names = append(m.Names, r.textIn(all))
+	}
+	m.Token = ""
+	if r.Remaining() > 0 {
+		m.Token = r.textIn(all)
 	}
 	return r.Err()
 }
@@ -260,7 +283,8 @@ func (m *Entered) Decode(data []byte) error {
 	return r.Err()
 }
 
-// Resume takes a seat by its token, from whatever connection or bot holds it.
+// Resume takes a seat, or a place among those who wait, by its token, from
+// whatever connection or bot holds it.
 type Resume struct {
 	_     struct{}
 	Token string

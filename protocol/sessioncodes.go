@@ -18,4 +18,5 @@ const (
 	CodeBusy        int32 = -112 // the host or the room is at a limit; try again
 	CodeUnavailable int32 = -113 // the host is stopping, or has a fault; try again
 	CodeStale       int32 = -114 // a call was overtaken by a later command, and no answer to it is kept
+	CodeOverflow    int32 = -115 // the game sends this client more at once than the host holds for one connection
 )

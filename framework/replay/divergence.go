@@ -45,6 +45,9 @@ type Divergence struct {
 	Index int64
 	Time  time.Duration
 	Input framework.Input[framework.Message] // as recorded
+	// Failure is the game's, if it failed in the replay. A sandbox that ran out of
+	// time may well reproduce the step on another try.
+	Failure error
 
 	// Recorded and Replayed are the two matches as text, at the next keyframe,
 	// which follows the step KeyframeIndex. They are empty if there is none.
@@ -85,7 +88,11 @@ func (p *Playback) compare(rec *Record, got *framework.Step, notTaken error) *Di
 	in.Command.Payload, in.Signal.Payload = slices.Clone(in.Command.Payload), slices.Clone(in.Signal.Payload)
 	in.Seat.Private = slices.Clone(in.Seat.Private)
 	text := fmt.Sprintf("diverged at step %d, time %v (%s): %s%s", rec.Index, rec.Time, p.game.InputText(in), what, p.versionHint())
-	return &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, text: text}
+	d := &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, text: text}
+	if got != nil {
+		d.Failure = got.Failure
+	}
+	return d
 }
 
 func isStepOf(got *framework.Step, rec *Record) bool {

@@ -223,7 +223,7 @@ func (p *Playback) Resume(w io.Writer, load func(key string) ([]byte, error), op
 		return nil, nil, fmt.Errorf("%w: only a recording that has started, and was played to where it is cut off, can be resumed", framework.ErrInvalid)
 	}
 	recorder := NewRecorder(w, opts)
-	recorder.next = p.index + 1
+	recorder.next, recorder.size = p.index+1, p.Size()
 	if result, over := p.match.Result(); over {
 		recorder.addResult(p.match.Now(), &result)
 		if recorder.flush(); recorder.err != nil {

@@ -32,6 +32,9 @@ type Recorder struct {
 	next  int64 // the index of the step that must come next
 	buf   []byte
 	err   error
+
+	size     int64 // of the recording, without buf
+	keyframe int64 // where the latest one starts
 }
 
 // NewRecorder returns a recorder that writes to w.
@@ -57,6 +60,11 @@ func (r *Recorder) Record(m *framework.Match, s *framework.Step) error {
 	return r.err
 }
 
+// LastKeyframe returns the offset in the recording of the latest keyframe that r
+// has written, or 0 if there is none. Keep it beside a running match's recording,
+// and [Playback.SeekKeyframe] carries that match on without reading its past.
+func (r *Recorder) LastKeyframe() int64 { return r.keyframe }
+
 func (r *Recorder) addStep(m *framework.Match, s *framework.Step) {
 	if s.Index == 0 {
 		buf, start := openEntry(appendPreamble(r.buf), kindHeader)
@@ -69,6 +77,7 @@ func (r *Recorder) addStep(m *framework.Match, s *framework.Step) {
 	// The last keyframe lets any divergence, however late, show its two states.
 	if s.Result != nil || r.next%r.every == 0 {
 		w, start := r.openRecord(RecordKeyframe, s.Index, s.Time)
+		r.keyframe = r.size + int64(start)
 		buf, err := m.AppendState(w.Bytes())
 		r.err = errors.Join(r.err, err)
 		r.closeRecord(buf, start)
@@ -102,5 +111,6 @@ func (r *Recorder) flush() {
 	if _, err := r.w.Write(r.buf); err != nil {
 		r.err = errors.Join(r.err, fmt.Errorf("writing a recording: %w", err))
 	}
+	r.size += int64(len(r.buf))
 	r.buf = r.buf[:0]
 }

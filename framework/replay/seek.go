@@ -25,6 +25,37 @@ func (p *Playback) SeekStep(index int64) error {
 	return p.seek(target{index: max(index, 0), time: math.MaxInt64})
 }
 
+// SeekKeyframe restores the keyframe at an offset that [Recorder.LastKeyframe]
+// gave, and reads nothing before it. It fails with errors.ErrUnsupported for a
+// stream, for another version of the game, and for a game that cannot restore.
+// After a failure, only a seek moves the playback again.
+func (p *Playback) SeekKeyframe(offset int64) error {
+	if p.match == nil {
+		return p.err
+	}
+	p.pending = nil
+	p.err = p.restoreAt(offset)
+	return p.err
+}
+
+func (p *Playback) restoreAt(offset int64) error {
+	if p.seeker == nil {
+		return fmt.Errorf("seeking in a stream: %w", errors.ErrUnsupported)
+	}
+	if err := p.moveTo(place{offset: offset}); err != nil {
+		return err
+	}
+	kind, body, err := p.reader.entries.next()
+	if err != nil {
+		return err
+	}
+	var rec Record
+	if kind != RecordKeyframe || rec.decode(kind, body) != nil {
+		return fmt.Errorf("%w: no keyframe starts at byte %d", framework.ErrInvalid, offset)
+	}
+	return p.restore(place{offset: offset, index: rec.Index, time: rec.Time})
+}
+
 type target struct {
 	index int64
 	time  time.Duration
