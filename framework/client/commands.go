@@ -3,6 +3,7 @@ package client
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/protocol"
@@ -14,14 +15,22 @@ const (
 	callWindow = 64
 	// maxQueued is how many commands may wait behind those, or for a connection.
 	maxQueued = 1024
+	// maxPacingDelay is how late a Send may get while the game keeps sending faster
+	// than the host allows.
+	maxPacingDelay = 100 * time.Millisecond
 	// commandOverhead is the most that a Command adds to its payload.
 	commandOverhead = 13
 )
 
 // commands is what a match has sent or has yet to. It is under the Conn's lock.
 type commands struct {
-	awaited []protocol.Command // calls sent on this link
-	queued  []protocol.Command
+	awaited []command // calls sent on this link
+	queued  []command
+}
+
+type command struct {
+	protocol.Command
+	made time.Time
 }
 
 // submit takes a command from the game.
@@ -31,7 +40,22 @@ func (m *Match) submit(c protocol.Command) {
 	case len(m.queued) >= maxQueued:
 		m.refuse(c, protocol.CodeBusy, fmt.Sprintf("%d commands are waiting to be sent", maxQueued))
 	default:
-		m.queued = append(m.queued, c)
+		m.dropLateSend()
+		m.queued = append(m.queued, command{c, time.Now()})
+	}
+}
+
+// dropLateSend makes way for a newer command. A burst thus goes out whole, and a
+// game that is always too fast loses the excess instead of falling ever further
+// behind.
+func (m *Match) dropLateSend() {
+	if !m.live || !m.conn.link.pace.waiting() {
+		return
+	}
+	i := slices.IndexFunc(m.queued, func(c command) bool { return !c.Call })
+	if i >= 0 && time.Since(m.queued[i].made) > maxPacingDelay {
+		m.refuse(m.queued[i].Command, protocol.CodeTooFast, "the game sends faster than the host allows")
+		m.queued = slices.Delete(m.queued, i, i+1)
 	}
 }
 
@@ -50,10 +74,14 @@ func (m *Match) transmit() {
 		c := m.queued[n]
 		if limit := l.welcome.MaxPayload; uint64(len(c.Payload))+commandOverhead > uint64(limit) {
 			// The host would hang up, and a call would be sent again for ever.
-			m.refuse(c, protocol.CodeTooLarge, fmt.Sprintf("the host takes frames of up to %d bytes", limit))
+			m.refuse(c.Command, protocol.CodeTooLarge, fmt.Sprintf("the host takes frames of up to %d bytes", limit))
 			continue
 		}
-		if l.send(c); c.Call {
+		if !l.pace.ready(m.conn) {
+			break
+		}
+		l.send(c.Command)
+		if c.Call {
 			m.awaited = append(m.awaited, c)
 		}
 	}
@@ -63,7 +91,7 @@ func (m *Match) transmit() {
 // answered reports whether an answer is news to the game. A room that has ended
 // repeats those of earlier calls.
 func (m *Match) answered(d framework.Delivery) bool {
-	i := slices.IndexFunc(m.awaited, func(c protocol.Command) bool { return c.Seq == d.Seq })
+	i := slices.IndexFunc(m.awaited, func(c command) bool { return c.Seq == d.Seq })
 	if i < 0 {
 		return d.Refusal != nil && d.Seq > m.info.LastSeq
 	}
@@ -74,6 +102,6 @@ func (m *Match) answered(d framework.Delivery) bool {
 
 // suspend is told that the link is lost.
 func (m *Match) suspend() {
-	calls := slices.DeleteFunc(m.queued, func(c protocol.Command) bool { return !c.Call })
+	calls := slices.DeleteFunc(m.queued, func(c command) bool { return !c.Call })
 	m.live, m.queued, m.awaited = false, slices.Concat(m.awaited, calls), nil
 }

@@ -30,6 +30,9 @@ type Options struct {
 	_           struct{}
 	Name        string
 	Credentials []byte // for the host's Authenticate hook
+	// RefreshCredentials, if set, supplies new credentials when the host has refused
+	// the present ones during a reconnection. After an error it is called again.
+	RefreshCredentials func(ctx context.Context) ([]byte, error)
 
 	// Games are those that the player has.
 	Games []framework.Game
@@ -48,6 +51,9 @@ const (
 	firstBackoff     = 100 * time.Millisecond
 	maxBackoff       = 3 * time.Second
 	redialTimeout    = 10 * time.Second
+	// maxRefusals is how often a reconnection repeats credentials that the server
+	// has refused in its own words.
+	maxRefusals = 5
 	// farewell is how long Close waits for what is queued to be written.
 	farewell = time.Second
 )
@@ -67,6 +73,11 @@ type Conn struct {
 	link   *link  // nil while reconnecting
 	match  *Match // being asked for, or played
 	status Status
+	// abandoned is the token of a wait that was cancelled, until the host has said so.
+	abandoned string
+	// guessedRate is the frames a second for a host that does not tell its limit,
+	// once it has hung up for that.
+	guessedRate float64
 }
 
 // Status is how a connection is doing.
@@ -138,7 +149,7 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 	c.log.Info("connection lost", "error", err)
 	ctx, cancel := context.WithTimeout(c.ctx, cmp.Or(c.opts.Reconnect, defaultReconnect))
 	defer cancel()
-	for {
+	for refusals, stale := 0, false; refusals < maxRefusals; {
 		// The jitter keeps a host's players from all coming back in one instant.
 		select {
 		case <-time.After(*backoff/2 + rand.N(*backoff/2)):
@@ -146,19 +157,41 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 			return nil, err
 		}
 		*backoff = min(2**backoff, maxBackoff)
-		attempt, cancel := context.WithTimeout(ctx, redialTimeout)
-		var l *link
-		l, err = c.connect(attempt)
-		cancel()
-		if err == nil {
+		l, failure := c.redial(ctx, &stale)
+		if failure == nil {
 			c.log.Info("reconnected")
 			c.attach(l, 1)
 			return l, nil
 		}
-		if refusal, ok := errors.AsType[*framework.Refusal](err); ok && !passing(refusal.Code) {
+		if ctx.Err() != nil {
+			break // the failure before says more
+		}
+		err = failure
+		switch refusal, _ := errors.AsType[*framework.Refusal](err); {
+		case refusal == nil || passing(refusal.Code):
+		case refusal.Code == protocol.CodeVersion || refusal.Code == protocol.CodeInvalid:
 			return nil, err
+		case c.opts.RefreshCredentials != nil:
+			stale = true
+		case refusal.Code != protocol.CodeDenied: // which is also what a hook's own failure gives
+			refusals++
 		}
 	}
+	return nil, err
+}
+
+// redial makes one attempt, with new credentials if the old ones are stale.
+func (c *Conn) redial(ctx context.Context, stale *bool) (*link, error) {
+	ctx, cancel := context.WithTimeout(ctx, redialTimeout)
+	defer cancel()
+	if *stale {
+		credentials, err := c.opts.RefreshCredentials(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("refreshing the credentials: %w", err)
+		}
+		c.opts.Credentials, *stale = credentials, false
+	}
+	return c.connect(ctx)
 }
 
 // passing reports whether asking again may succeed.
@@ -169,6 +202,12 @@ func (c *Conn) attach(l *link, reconnects int) {
 	defer c.mu.Unlock()
 	c.status.Reconnects += reconnects
 	c.link, c.status.Connected, c.status.Name = l, true, l.welcome.Name
+	l.pace = newPace(l.welcome, c.guessedRate)
+	if c.abandoned != "" {
+		// The host may still hold that place, and would match the player with herself.
+		l.send(protocol.Resume{Token: c.abandoned})
+		l.leave()
+	}
 	if c.match != nil {
 		c.ask()
 	}

@@ -16,8 +16,8 @@ type Request struct {
 	_ struct{}
 	// Join names the game or the room. Its zero Mode is the queue.
 	protocol.Join
-	// Token, if set, resumes a seat instead. It comes from [Match.Info] or from the
-	// embedding server.
+	// Token, if set, resumes a seat or a wait instead. It comes from [Match.Info],
+	// from OnWaiting or from the embedding server.
 	Token string
 
 	// NewClient makes the client in place of the game's NewClient, as in

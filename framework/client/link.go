@@ -33,6 +33,7 @@ type link struct {
 
 	// These are under the Conn's lock.
 	out     []byte
+	pace    pace
 	leaving int       // Leaves not yet echoed; until then, frames are of an earlier request
 	beat    int64     // the heartbeat that is being timed
 	beatAt  time.Time // when it was sent
@@ -48,7 +49,14 @@ func signal(c chan struct{}) {
 // send queues m. The caller holds the Conn's lock.
 func (l *link) send(m protocol.Control) {
 	l.out = protocol.AppendControl(l.out, m)
+	l.pace.count()
 	signal(l.wake)
+}
+
+// leave ends whatever the link has asked for.
+func (l *link) leave() {
+	l.send(protocol.Leave{})
+	l.leaving++
 }
 
 func (c *Conn) connect(ctx context.Context) (*link, error) {
@@ -109,6 +117,7 @@ func (c *Conn) serve(l *link) error {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	l.pace.stop()
 	c.link, c.status.Connected = nil, false
 	if c.match != nil {
 		c.match.suspend()

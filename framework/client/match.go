@@ -25,7 +25,8 @@ type Match struct {
 	// These are under the Conn's lock.
 	waiting   *protocol.Waiting
 	lobbyCode string
-	token     string
+	token     string           // of the seat, or of the place among those who wait
+	resuming  bool             // the request on the present link is a Resume, and has no answer yet
 	first     protocol.Entered // fixed once entered
 	info      protocol.Entered
 	entered   bool

@@ -51,10 +51,12 @@ func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
 			c.status.RTT = time.Since(l.beatAt)
 		}
 	case protocol.Leave:
-		l.leaving = max(l.leaving-1, 0)
+		if l.leaving = max(l.leaving-1, 0); l.leaving == 0 {
+			c.abandoned = ""
+		}
 	case protocol.Waiting:
 		if m != nil && !m.entered {
-			m.waiting, m.lobbyCode = &message, message.Code
+			m.waiting, m.lobbyCode, m.token, m.resuming = &message, message.Code, message.Token, false
 			signal(m.changed)
 		}
 	case protocol.Entered:
@@ -71,11 +73,15 @@ func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
 func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
 	switch code := refusal.Code; {
 	case code == protocol.CodeTooFast:
+		c.guessedRate = slower(c.guessedRate)
 		return refusal
 	case m == nil, code == protocol.CodeOutOfPlace, m.live && code != protocol.CodeReplaced && code != protocol.CodeUnavailable:
 		c.log.Warn("the host refused a message", "code", code, "text", refusal.Text)
-	case m.entered && passing(code):
+	case passing(code) && (m.entered || m.resuming && m.waiting != nil):
 		return refusal
+	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.request.Token == "":
+		m.token = "" // the place was not kept
+		c.ask()
 	default:
 		c.end(refusal)
 	}
@@ -87,8 +93,9 @@ func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
 func (c *Conn) ask() {
 	m, l := c.match, c.link
 	join := m.request.Join
+	m.resuming = m.token != ""
 	switch {
-	case m.token != "":
+	case m.resuming:
 		l.send(protocol.Resume{Token: m.token})
 		return
 	case m.entered:
@@ -101,9 +108,11 @@ func (c *Conn) ask() {
 
 // leave gives up the current match.
 func (c *Conn) leave(cause error) {
-	if l := c.link; l != nil {
-		l.send(protocol.Leave{})
-		l.leaving++
+	if m := c.match; !m.entered && m.waiting != nil {
+		c.abandoned = m.token
+	}
+	if c.link != nil {
+		c.link.leave()
 	}
 	c.end(cause)
 }

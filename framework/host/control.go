@@ -3,12 +3,10 @@ package host
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
-	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/room"
 )
 
 // RoomConfig describes a room for [Host.StartRoom].
@@ -43,28 +41,20 @@ type RoomInfo struct {
 	// Recording is where the recording is moved once Options.OnEnd has returned,
 	// or empty without a data folder.
 	Recording string
-	// Err is the failure of the game, the disk or the storage that ended the room.
+	// Err is the failure of the game, the disk or the storage that ended the room,
+	// or why it could not be restored.
 	Err error
 }
 
-func (r *room) info() RoomInfo {
+func publicInfo(r room.Info) RoomInfo {
 	info := RoomInfo{
-		ID: r.id, Code: r.code, GameID: r.key.id, Version: r.key.version, ContentHash: r.game.ContentHash,
-		Params: maps.Clone(r.params), Err: r.fault,
+		ID: r.ID, Code: r.Code, GameID: r.Game.ID, Version: r.Game.Version, ContentHash: r.ContentHash,
+		Params: r.Params, Recording: r.Recording, Err: r.Err,
 	}
-	for _, s := range r.seats {
-		info.Seats = append(info.Seats, Seat{Player: s.Player, User: s.user})
-	}
-	if r.files != nil {
-		info.Recording = r.files.destination()
+	for _, s := range r.Seats {
+		info.Seats = append(info.Seats, Seat{Player: s.Player, User: s.User, Token: s.Token})
 	}
 	return info
-}
-
-// reservation finds the seat that StartRoom keeps for a user.
-type reservation struct {
-	user string
-	game gameKey
 }
 
 // StartRoom starts a match between players of the caller's choice. A person
@@ -76,108 +66,12 @@ type reservation struct {
 // framework.ErrInvalid, or is the game's, the disk's or ctx's. Ctx bounds only
 // the loading of the game.
 func (h *Host) StartRoom(ctx context.Context, cfg RoomConfig) (RoomInfo, error) {
-	// The host must not finish stopping while this call still has a use of the game.
-	h.mu.Lock()
-	if h.draining {
-		h.mu.Unlock()
-		return RoomInfo{}, ErrClosed
+	seats := make([]room.Seat, len(cfg.Seats))
+	for i, s := range cfg.Seats {
+		seats[i] = room.Seat{Player: s.Player, User: s.User, Private: s.Private}
 	}
-	h.tasks.Add(1)
-	h.mu.Unlock()
-	defer h.tasks.Done()
-	v, err := h.acquire(ctx, gameKey{cfg.GameID, cfg.Version})
-	if err != nil {
-		return RoomInfo{}, err
-	}
-	started := make(chan RoomInfo, 1)
-	h.mu.Lock()
-	if err = h.checkConfig(cfg, v); err == nil {
-		r := h.invite(cfg, v)
-		h.launch(r, func() {
-			r.start()
-			info := r.info()
-			for i, s := range r.seats {
-				info.Seats[i].Token = s.token
-			}
-			started <- info
-		})
-	}
-	h.letGo(v)
-	h.mu.Unlock()
-	if err != nil {
-		return RoomInfo{}, err
-	}
-	info := <-started
-	if info.Err != nil {
-		return RoomInfo{}, info.Err
-	}
-	return info, nil
-}
-
-func (h *Host) checkConfig(cfg RoomConfig, v *version) error {
-	for _, s := range cfg.Seats {
-		if refusal := checkName(s.Name); refusal != nil {
-			return fmt.Errorf("%w: %s", framework.ErrInvalid, refusal.Text)
-		}
-		if s.IsAI && v.game.NewBot == nil {
-			return fmt.Errorf("%w: game %q has no bot", framework.ErrInvalid, v.key.id)
-		}
-	}
-	switch refusal := h.checkRoomFor(v); {
-	case refusal == nil:
-		return nil
-	case refusal.Code == protocol.CodeBusy:
-		return fmt.Errorf("%w: %s", ErrBusy, refusal.Text)
-	case refusal.Code == protocol.CodeUnknownGame:
-		return fmt.Errorf("%w: %s", ErrUnknownGame, refusal.Text)
-	}
-	return ErrClosed
-}
-
-func (h *Host) invite(cfg RoomConfig, v *version) *room {
-	r := h.newRoom(v, randomName(idLength), journal{})
-	r.params = maps.Clone(cfg.Params)
-	var people, bots framework.PlayerID
-	for _, want := range cfg.Seats {
-		var s *seat
-		if want.IsAI {
-			bots--
-			s = r.newSeat(bots, want.Name, "")
-		} else {
-			people++
-			s = r.newSeat(people, want.Name, want.User)
-			s.invited, r.heldUntil = true, time.Now().Add(h.limits.Grace)
-			if s.makeToken(); s.user != "" {
-				h.reserved[reservation{s.user, v.key}] = s
-			}
-		}
-		s.private = slices.Clone(want.Private)
-		r.addSeat(s)
-	}
-	return r
-}
-
-// claimReserved sends a ticket to the seat kept for its user, if there is one.
-// The caller holds h.mu.
-func (h *Host) claimReserved(t *ticket, v *version) bool {
-	key := reservation{t.request.User, v.key}
-	s := h.reserved[key]
-	if s == nil {
-		return false
-	}
-	r := s.room
-	claim := func() bool {
-		free := !r.over() && !s.left
-		if free {
-			r.resume(t, s)
-		}
-		return free
-	}
-	if r.refer(t, func() { r.takeFromQueue(t, v, claim) }) != nil {
-		return false
-	}
-	delete(h.reserved, key)
-	return true
+	info, err := h.rooms.Invite(ctx, message.Game{ID: cfg.GameID, Version: cfg.Version}, seats, cfg.Params)
+	return publicInfo(info), err
 }
 
 // Signal gives a room's game a message from the embedding server, and waits until
@@ -185,50 +79,28 @@ func (h *Host) claimReserved(t *ticket, v *version) bool {
 // or matches [ErrNoRoom], [ErrBusy] or framework.ErrInvalid. If ctx ends first,
 // the signal may still be applied. The room's own OnStart must not wait for it.
 func (h *Host) Signal(ctx context.Context, roomID string, m framework.Message) error {
-	m.Payload = slices.Clone(m.Payload)
-	return h.inRoom(ctx, roomID, func(r *room) error {
-		step, err := r.match.Apply(input{Kind: framework.InputSignal, Signal: m})
-		if err != nil {
-			return err
-		}
-		if r.settle(step); r.fault == nil && step.Refusal != nil {
-			return step.Refusal
-		}
-		return r.fault
-	})
-}
-
-// Abort ends a room's match as aborted. The cause is recorded and logged, and not
-// sent to players. It waits and fails as [Host.Signal] does.
-func (h *Host) Abort(ctx context.Context, roomID, cause string) error {
-	return h.inRoom(ctx, roomID, func(r *room) error {
-		r.abort(cause)
-		return r.fault
-	})
-}
-
-func (h *Host) inRoom(ctx context.Context, id string, task func(*room) error) error {
-	h.mu.Lock()
-	r := h.rooms[id]
-	h.mu.Unlock()
-	if r == nil {
-		return fmt.Errorf("%w: %.64q", ErrNoRoom, id)
-	}
-	done := make(chan error, 1)
-	err := r.inbox.post(event{task: func() {
-		if r.over() {
-			done <- ErrNoRoom
-		} else {
-			done <- task(r)
-		}
-	}}, false)
+	r, err := h.findRoom(roomID)
 	if err != nil {
 		return err
 	}
-	select {
-	case err := <-done:
+	return r.Signal(ctx, m)
+}
+
+// Abort ends a room's match as aborted. The cause is recorded and logged, and not
+// sent to players. It waits and fails as [Host.Signal] does. A room that is still
+// waiting to be restored is set aside.
+func (h *Host) Abort(ctx context.Context, roomID, cause string) error {
+	r, err := h.findRoom(roomID)
+	if err != nil {
 		return err
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	return r.Abort(ctx, cause)
+}
+
+func (h *Host) findRoom(id string) (message.Room, error) {
+	listing, running := h.directory.Rooms.Get(id)
+	if !running {
+		return nil, fmt.Errorf("%w: %.64q", ErrNoRoom, id)
+	}
+	return listing.Room, nil
 }

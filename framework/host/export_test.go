@@ -1,23 +1,20 @@
 package host
 
-import "io"
+import (
+	"context"
+
+	"github.com/minigame/minigame/framework/host/internal/disk"
+)
+
+// NewOn is New with another disk under the data folder.
+func NewOn(ctx context.Context, opts Options, files disk.Disk) (*Host, error) {
+	return newHost(ctx, opts, files)
+}
 
 // Residue counts all that the host holds for players and rooms.
 func (h *Host) Residue() int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	n := len(h.rooms) + len(h.coded) + len(h.lobbies) + len(h.ended) + len(h.tokens) + len(h.reserved) + h.waiting
-	for _, v := range h.catalog.versions {
-		n += v.uses + len(v.open)
-	}
-	return n
-}
-
-// WrapDisk puts wrap under the recordings of new rooms.
-func (h *Host) WrapDisk(wrap func(io.WriterAt) io.WriterAt) { h.data.wrap = wrap }
-
-// ParseJournal returns the size of a journal's whole entries.
-func ParseJournal(data []byte) (int64, error) {
-	j, err := parseJournal(data)
-	return j.size, err
+	_, entries := h.lobby.Count()
+	running, restoring, ended := h.rooms.Count()
+	_, leases := h.catalog.Count()
+	return entries + running + restoring + ended + leases + h.directory.Len() + h.quota.Places()
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/minigame/minigame/examples/rps"
 	"github.com/minigame/minigame/framework/host"
-	"github.com/minigame/minigame/internal/proptest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -39,20 +38,5 @@ func FuzzSession(f *testing.F) {
 			pass(3 * time.Second)
 			equal(t, "what the host holds", r.Residue()+r.Stats().Connections, 0)
 		})
-	})
-}
-
-func FuzzJournal(f *testing.F) {
-	f.Add([]byte("MGRM\x01\x00\x01\x00\x02\x00\x01\x00\x02\x00\x04\x02\x01u\x00\x00\x03\x00\x02\x04\x01\x00\x04\x00\x01\x01"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var size int64
-		var err error
-		proptest.BoundAlloc(t, len(data), 8<<10, func() { size, err = host.ParseJournal(data) })
-		if err != nil {
-			return
-		}
-		if again, err := host.ParseJournal(data[:size]); err != nil || again != size {
-			t.Fatalf("cut to its %d whole bytes, it reads %d: %v", size, again, err)
-		}
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/host/internal/disk/disktest"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/protocol"
@@ -50,19 +51,25 @@ func (b *logBuffer) String() string {
 
 type rig struct {
 	*host.Host
-	t   *testing.T
-	log *logBuffer
+	t    *testing.T
+	log  *logBuffer
+	disk *disktest.Disk
 }
 
 // serve starts a host, of a diary with two seats unless it is given games.
 func serve(t *testing.T, opts host.Options, games ...framework.Game) *rig {
+	t.Helper()
+	return serveOn(t, new(disktest.Disk), opts, games...)
+}
+
+func serveOn(t *testing.T, files *disktest.Disk, opts host.Options, games ...framework.Game) *rig {
 	t.Helper()
 	if opts.Games = games; games == nil && opts.Load == nil {
 		opts.Games = []framework.Game{diaryGame(2)}
 	}
 	log := new(logBuffer)
 	opts.Logger = slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	h, err := host.New(t.Context(), opts)
+	h, err := host.NewOn(t.Context(), opts, files)
 	must(t, err)
 	t.Cleanup(func() {
 		if must(t, h.Close()); t.Failed() {
@@ -70,7 +77,7 @@ func serve(t *testing.T, opts host.Options, games ...framework.Game) *rig {
 			t.Log(text[max(len(text)-8000, 0):])
 		}
 	})
-	return &rig{h, t, log}
+	return &rig{h, t, log, files}
 }
 
 func must(t *testing.T, err error) {
@@ -162,6 +169,12 @@ func (r *rig) greet(name string) *peer {
 	p.send(protocol.Hello{Version: 1, Name: name})
 	next[protocol.Welcome](p)
 	return p
+}
+
+// userByName is an Authenticate that believes everyone.
+func userByName(_ context.Context, login *host.Login) error {
+	login.User = login.Name
+	return nil
 }
 
 var anyDiary = protocol.Join{GameID: "diary", Version: 1}
@@ -326,7 +339,7 @@ func goroutines() int {
 	stacks := make([]byte, 1<<20)
 	n := 0
 	for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
-		if strings.Contains(stack, "framework/host.") {
+		if strings.Contains(stack, "framework/host.") || strings.Contains(stack, "framework/host/internal/") {
 			n++
 		}
 	}

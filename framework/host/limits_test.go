@@ -75,14 +75,24 @@ func TestLimitInbox(t *testing.T) {
 		a.hearsNothing()
 		a.command(false, opSay, "one too many")
 		equal(t, "answer", next[protocol.Answer](a), protocol.Answer{Seq: 1025, Refused: true, Code: protocol.CodeBusy, Text: "the room has too much to do"})
-		if err := r.Signal(t.Context(), a.RoomID, framework.Message{}); !errors.Is(err, host.ErrBusy) {
+		// The other player and the server still have their shares.
+		b.command(false, opSay, "mine")
+		signals := make(chan error, 129)
+		for range cap(signals) {
+			go func() { signals <- r.Signal(t.Context(), a.RoomID, framework.Message{Opcode: opStall}) }()
+		}
+		if err := <-signals; !errors.Is(err, host.ErrBusy) {
 			t.Fatal(err)
 		}
+		synctest.Wait()
 		b.drop() // which must not be lost
 		for seq := range uint32(1024) {
 			equal(t, "answer", await[protocol.Answer](a), protocol.Answer{Seq: seq + 1, Refused: true, Code: codeNo, Text: "no"})
 		}
-		equal(t, "diary", a.diary(), "2 dropped;")
+		equal(t, "diary", a.diary(), "2 says mine;2 dropped;")
+		for range cap(signals) - 1 {
+			must(t, <-signals)
+		}
 	})
 }
 
@@ -218,7 +228,7 @@ func TestNames(t *testing.T) {
 		for _, name := range []string{"<img src=x onerror=alert(1)>", "地主", "👩\u200d🚀", strings.Repeat("x", 64)} {
 			p := r.connect()
 			p.send(protocol.Hello{Version: 7, Name: " " + name + "\r\n"})
-			equal(t, "welcome", next[protocol.Welcome](p), protocol.Welcome{Version: 1, Name: name, SilenceMs: 30_000, MaxPayload: 64 << 10})
+			equal(t, "welcome", next[protocol.Welcome](p), protocol.Welcome{Version: 1, Name: name, SilenceMs: 30_000, MaxPayload: 64 << 10, FrameRate: 120, FrameBurst: 240})
 		}
 		for _, name := range []string{strings.Repeat("x", 65), "a\nb", "\x1b[2J", "\xff", "a\u202eb", "a\u2028b"} {
 			p := r.connect()

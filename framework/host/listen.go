@@ -2,13 +2,14 @@ package host
 
 import (
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
 	"time"
 
+	"github.com/minigame/minigame/framework/host/internal/session"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/framework/transport/ws"
-	"github.com/minigame/minigame/protocol"
 )
 
 // acceptPause lets a listener that is out of file descriptors recover.
@@ -17,42 +18,44 @@ const acceptPause = 100 * time.Millisecond
 // ServeHTTP upgrades a request to a WebSocket, and returns while the connection
 // goes on. http.Server's Shutdown and Close therefore do not end it.
 func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if h.ctx.Err() != nil {
+	if h.stopping.Load() {
 		http.Error(w, ErrClosed.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	conn, err := ws.Accept(w, r, ws.AcceptOptions{Origins: h.opts.Origins})
 	if err != nil {
-		h.log.Debug("handshake refused", "addr", r.RemoteAddr, "error", err)
+		// A request that was meant as a WebSocket is most often refused for the way
+		// that a proxy or middleware is set up.
+		level := slog.LevelDebug
+		if r.Header.Get("Sec-WebSocket-Key") != "" {
+			level = slog.LevelWarn
+		}
+		h.log.Log(r.Context(), level, "handshake refused", "addr", r.RemoteAddr, "error", err)
 		return
 	}
-	login := &Login{Addr: r.RemoteAddr}
+	login := &session.Login{Addr: r.RemoteAddr}
 	if h.opts.Authenticate != nil {
 		login.HTTP = r.Clone(r.Context())
 	}
-	h.connect(conn, login)
+	h.sessions.Connect(conn, login, true)
 }
 
 // Serve takes streams of frames from l, such as TCP or TLS connections, until l
 // fails or the host stops. It closes l, and returns [ErrClosed] in the second
 // case.
 func (h *Host) Serve(l net.Listener) error {
-	h.mu.Lock()
-	h.listeners[&l] = struct{}{}
-	h.mu.Unlock()
+	h.listeners.Store(&l, nil)
 	defer func() {
-		h.mu.Lock()
-		delete(h.listeners, &l)
-		h.mu.Unlock()
+		h.listeners.Delete(&l)
 		_ = l.Close() // stopping the host has closed it already
 	}()
-	for h.ctx.Err() == nil {
+	for !h.stopping.Load() {
 		conn, err := l.Accept()
 		var passing interface{ Temporary() bool }
 		switch {
 		case err == nil:
-			h.connect(transport.Stream(conn), &Login{Addr: conn.RemoteAddr().String()})
-		case h.ctx.Err() != nil:
+			h.sessions.Connect(transport.Stream(conn), &session.Login{Addr: conn.RemoteAddr().String()}, true)
+		case h.stopping.Load():
 		case errors.As(err, &passing) && passing.Temporary():
 			h.log.Warn("accepting failed", "error", err)
 			time.Sleep(acceptPause)
@@ -63,25 +66,24 @@ func (h *Host) Serve(l net.Listener) error {
 	return ErrClosed
 }
 
-// ServeConn takes over conn, and returns at once.
-func (h *Host) ServeConn(conn transport.Conn) { h.connect(conn, &Login{}) }
+func (h *Host) stopListening() {
+	h.stopping.Store(true)
+	for l := range h.listeners.Range {
+		_ = (*l.(*net.Listener)).Close() // its owner may have closed it already
+	}
+}
 
-func (h *Host) connect(conn transport.Conn, login *Login) {
-	h.mu.Lock()
-	if h.ctx.Err() != nil {
-		h.mu.Unlock()
-		_ = conn.Close() // there is nobody to tell of a failure
-		return
+// ServeConn takes over conn, and returns at once.
+func (h *Host) ServeConn(conn transport.Conn) { h.sessions.Connect(conn, &session.Login{}, false) }
+
+// socketsWithin returns how many connections the host can have within so many file
+// descriptors. Each recorded room takes one. The rest are for new rooms, for
+// connections that are being refused, and for the server around the host.
+func (h *Host) socketsWithin(descriptors int) int {
+	n := descriptors - min(max(descriptors/8, 64), descriptors*3/4)
+	if h.store != nil {
+		running, restoring, _ := h.rooms.Count()
+		n -= running + restoring
 	}
-	defer h.mu.Unlock()
-	s := newSession(h, conn, login)
-	if len(h.sessions) < h.limits.Connections {
-		h.sessions[s] = struct{}{}
-		h.tasks.Go(s.run)
-		return
-	}
-	h.tasks.Go(func() {
-		s.expel(refuse(protocol.CodeBusy, "the host is at its limit of %d connections", h.limits.Connections))
-		s.run()
-	})
+	return n
 }

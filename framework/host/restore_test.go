@@ -3,7 +3,7 @@ package host_test
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -148,7 +148,7 @@ func TestResultOutlivesADropAndACrash(t *testing.T) {
 func TestRoomsThatCannotBeRestored(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		dir := t.TempDir()
-		r := serve(t, host.Options{DataDir: dir})
+		r := serve(t, host.Options{DataDir: dir, Authenticate: userByName})
 		a, _ := r.pair()
 		a.call(opSay, "hello")
 		if _, err := host.New(t.Context(), host.Options{DataDir: dir}); !errors.Is(err, host.ErrBusy) {
@@ -157,25 +157,50 @@ func TestRoomsThatCannotBeRestored(t *testing.T) {
 		must(t, r.Close())
 		setAside := func(dir, why string, games ...framework.Game) {
 			t.Helper()
-			r := serve(t, host.Options{DataDir: dir}, games...)
+			var told []host.RoomInfo
+			r := serve(t, host.Options{DataDir: dir, Authenticate: userByName, OnEnd: func(room host.RoomInfo, result framework.Result) {
+				if result.Reason == framework.EndAborted && len(result.Standings) == 2 {
+					told = append(told, room)
+				}
+			}}, games...)
 			equal(t, "set aside", r.Stats().RoomsSetAside, 1)
-			equal(t, "files", len(files(t, dir, "failed")), 1)
-			equal(t, "what is left", r.Residue()+len(files(t, dir, "rooms"))+len(files(t, dir, "running")), 0)
+			equal(t, "calls of OnEnd", len(told), 1)
+			room := told[0]
+			equal(t, "room", fmt.Sprint(room.ID, room.GameID, room.Version, room.Seats[0].User, room.Seats[1].Name), a.RoomID+"diary1annbob")
+			equal(t, "files", fmt.Sprint(files(t, dir, "failed")), "["+room.Recording+"]")
 			contains(t, r.log.String(), why)
+			contains(t, room.Err.Error(), why)
+
+			p := r.greet("ann")
+			p.send(protocol.Resume{Token: a.Token})
+			equal(t, "reason", framework.EndReason(await[protocol.Result](p).Reason), framework.EndAborted)
+			pass(2 * time.Minute)
+			equal(t, "what is left", r.Residue()+len(files(t, dir, "rooms"))+len(files(t, dir, "running")), 0)
 		}
 
 		damaged := crash(t, dir)
 		appendTo(t, files(t, damaged, "running")[0], []byte("this is no record")...)
 		setAside(damaged, "corrupt")
 
+		headless := crash(t, dir)
+		must(t, os.WriteFile(files(t, headless, "running")[0], []byte("this is no recording"), 0o600))
+		setAside(headless, "corrupt")
+
+		badNotes := crash(t, dir)
+		appendTo(t, files(t, badNotes, "rooms")[0], 1, 3, 0, 1, 7, 9)
+		setAside(badNotes, "checksum")
+
 		changed := diaryGame(2)
 		changed.NewRoom = func(framework.Env) (framework.Room, error) { return &diary{text: []byte("new rule")}, nil }
 		setAside(crash(t, dir), "diverge", changed)
 
-		var killed string
-		deadly, restoring := diaryGame(2), crash(t, dir)
-		deadly.NewRoom = func(framework.Env) (framework.Room, error) { killed = crash(t, restoring); return &diary{}, nil }
-		serve(t, host.Options{DataDir: restoring}, deadly)
+		// The first death is beside other rooms, and the next four are alone.
+		killed := dir
+		for range 5 {
+			deadly, restoring := diaryGame(2), crash(t, killed)
+			deadly.NewRoom = func(framework.Env) (framework.Room, error) { killed = crash(t, restoring); return &diary{}, nil }
+			equal(t, "restored", serve(t, host.Options{DataDir: restoring}, deadly).Stats().RoomsRestored, 1)
+		}
 		setAside(killed, "the process died")
 
 		other := diaryGame(2)
@@ -187,27 +212,18 @@ func TestRoomsThatCannotBeRestored(t *testing.T) {
 	})
 }
 
-// fullDisk takes half of each write while it is full.
-type fullDisk struct {
-	io.WriterAt
-	full *atomic.Bool
-}
-
-func (d fullDisk) WriteAt(p []byte, offset int64) (int, error) {
-	if d.full.Load() {
-		n, _ := d.WriterAt.WriteAt(p[:len(p)/2], offset)
-		return n, syscall.ENOSPC
-	}
-	return d.WriterAt.WriteAt(p, offset)
-}
-
 func TestFullDiskPausesARoom(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		dir := t.TempDir()
 		ended := make(chan host.RoomInfo, 3)
 		r := serve(t, host.Options{DataDir: dir, OnEnd: func(room host.RoomInfo, _ framework.Result) { ended <- room }})
 		var full atomic.Bool
-		r.WrapDisk(func(w io.WriterAt) io.WriterAt { return fullDisk{w, &full} })
+		r.disk.SetHook(func(op, _ string) error {
+			if op == "write" && full.Load() {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
 		a, b := r.pair()
 		a.call(opAlarm, "10s")
 		synctest.Wait()

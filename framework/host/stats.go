@@ -1,9 +1,6 @@
 package host
 
-import (
-	"sync/atomic"
-	"time"
-)
+import "time"
 
 // Stats is a host's figures, for the embedder to export.
 type Stats struct {
@@ -13,6 +10,7 @@ type Stats struct {
 	Connections int
 	Waiting     int // players in queues, and in private rooms that have not begun
 	Rooms       int
+	Restoring   int // rooms of an earlier host that are not running yet
 	Games       int // versions being served
 
 	// These count from the host's start.
@@ -23,6 +21,7 @@ type Stats struct {
 	FramesIn                    int64
 	MessagesOut, BytesOut       int64
 	Expelled                    int64 // connections closed for passing a limit
+	Limited                     int64 // requests and commands refused for the limits on one client
 	InboxFull                   int64 // commands and requests that a busy room refused
 	DiskErrors                  int64 // failures to write a recording or a save
 
@@ -32,37 +31,19 @@ type Stats struct {
 	TimeLost    time.Duration // by rooms that fell more than a second behind
 }
 
-type counters struct {
-	started, restored, finished, aborted, setAside atomic.Int64
-	resumes, takeovers                             atomic.Int64
-	framesIn, messagesOut, bytesOut                atomic.Int64
-	expelled, inboxFull, diskErrors                atomic.Int64
-	ticks, tickTime, maxTickTime, timeLost         atomic.Int64
-
-	phases atomic.Uint64
-}
-
-func (c *counters) tick(took time.Duration) {
-	c.ticks.Add(1)
-	c.tickTime.Add(int64(took))
-	for longest := c.maxTickTime.Load(); int64(took) > longest && !c.maxTickTime.CompareAndSwap(longest, int64(took)); {
-		longest = c.maxTickTime.Load()
-	}
-}
-
 // Stats returns the host's figures.
 func (h *Host) Stats() Stats {
 	c := &h.counts
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return Stats{
-		Connections: len(h.sessions), Waiting: h.waiting, Rooms: len(h.rooms), Games: len(h.catalog.versions),
-		RoomsStarted: c.started.Load(), RoomsRestored: c.restored.Load(),
-		RoomsFinished: c.finished.Load(), RoomsAborted: c.aborted.Load(), RoomsSetAside: c.setAside.Load(),
-		Resumes: c.resumes.Load(), Takeovers: c.takeovers.Load(),
-		FramesIn: c.framesIn.Load(), MessagesOut: c.messagesOut.Load(), BytesOut: c.bytesOut.Load(),
-		Expelled: c.expelled.Load(), InboxFull: c.inboxFull.Load(), DiskErrors: c.diskErrors.Load(),
-		Ticks: c.ticks.Load(), TickTime: time.Duration(c.tickTime.Load()),
-		MaxTickTime: time.Duration(c.maxTickTime.Load()), TimeLost: time.Duration(c.timeLost.Load()),
-	}
+	s := Stats{Connections: h.sessions.Count()}
+	s.Waiting, _ = h.lobby.Count()
+	s.Rooms, s.Restoring, _ = h.rooms.Count()
+	s.Games, _ = h.catalog.Count()
+	s.RoomsStarted, s.RoomsRestored = c.Started.Load(), c.Restored.Load()
+	s.RoomsFinished, s.RoomsAborted, s.RoomsSetAside = c.Finished.Load(), c.Aborted.Load(), c.SetAside.Load()
+	s.Resumes, s.Takeovers = c.Resumes.Load(), c.Takeovers.Load()
+	s.FramesIn, s.MessagesOut, s.BytesOut = c.FramesIn.Load(), c.MessagesOut.Load(), c.BytesOut.Load()
+	s.Expelled, s.Limited, s.InboxFull, s.DiskErrors = c.Expelled.Load(), c.Limited.Load(), c.InboxFull.Load(), c.DiskErrors.Load()
+	s.Ticks, s.TickTime = c.Ticks.Load(), time.Duration(c.TickTime.Load())
+	s.MaxTickTime, s.TimeLost = time.Duration(c.MaxTickTime.Load()), time.Duration(c.TimeLost.Load())
+	return s
 }

@@ -1,25 +1,17 @@
 package host
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"hash/maphash"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
-	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/framework/host/internal/disk"
+	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
 // Storage holds what games save. All versions of a game share its keys, which
-// are any bytes. Its methods are called from many goroutines at once, and the
-// room waits for them. They keep no part of a value that they are given.
+// are any bytes. Its methods are called from many goroutines at once. A room waits
+// for a Load, and its players for a Save. They keep no part of a value that they are given.
 type Storage interface {
 	// Load returns nil for a key that is missing.
 	Load(ctx context.Context, gameID, key string) ([]byte, error)
@@ -67,79 +59,16 @@ type FolderStorage struct {
 	Sync bool   // wait for the disk at each save
 }
 
-const valueMagic = "MGKV"
-
-// locate returns a key's file, and the bytes that precede the value in it.
-func (f FolderStorage) locate(gameID, key string) (path string, head []byte) {
-	w := protocol.NewWriter(appendPreamble(nil, valueMagic))
-	w.Text(gameID)
-	w.Text(key)
-	name := sha256.Sum256(w.Bytes()[preambleSize:])
-	return filepath.Join(f.Dir, hex.EncodeToString(name[:])), w.Bytes()
+func (f FolderStorage) on(d disk.Disk) store.Values {
+	return store.Values{Dir: f.Dir, Sync: f.Sync, Disk: d}
 }
 
 // Load reads the key's file.
-func (f FolderStorage) Load(_ context.Context, gameID, key string) ([]byte, error) {
-	path, head := f.locate(gameID, key)
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if err := checkPreamble(data, valueMagic); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	value, ok := bytes.CutPrefix(data, head)
-	if !ok {
-		return nil, fmt.Errorf("%s: %w: it holds another key", path, protocol.ErrMalformed)
-	}
-	return value, nil
+func (f FolderStorage) Load(ctx context.Context, gameID, key string) ([]byte, error) {
+	return f.on(disk.OS{}).Load(ctx, gameID, key)
 }
 
 // Save writes a new file, and renames it over the old.
-func (f FolderStorage) Save(_ context.Context, gameID, key string, value []byte) error {
-	path, head := f.locate(gameID, key)
-	if len(value) == 0 {
-		if err := os.Remove(path); errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		return syncFolder(f.Dir, f.Sync)
-	}
-	if err := os.MkdirAll(f.Dir, folderMode); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(f.Dir, "*.tmp")
-	if err != nil {
-		return err
-	}
-	if err = writeAndClose(file, append(head, value...), 0, f.Sync); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return syncFolder(f.Dir, f.Sync)
-}
-
-// keyLocks lets one room at a time save a key.
-type keyLocks struct {
-	seed  maphash.Seed
-	slots [256]chan struct{}
-}
-
-func newKeyLocks() keyLocks {
-	k := keyLocks{seed: maphash.MakeSeed()}
-	for i := range k.slots {
-		k.slots[i] = make(chan struct{}, 1)
-	}
-	return k
-}
-
-func (k *keyLocks) lock(gameID, key string) (unlock func()) {
-	slot := k.slots[maphash.Comparable(k.seed, storageKey{gameID, key})%uint64(len(k.slots))]
-	slot <- struct{}{}
-	return func() { <-slot }
+func (f FolderStorage) Save(ctx context.Context, gameID, key string, value []byte) error {
+	return f.on(disk.OS{}).Save(ctx, gameID, key, value)
 }

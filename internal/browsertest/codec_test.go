@@ -152,6 +152,8 @@ func FuzzCodecsAgree(f *testing.F) {
 		protocol.Welcome{Version: 1, Name: "Ann", SilenceMs: 30_000, MaxPayload: 1 << 16},
 		protocol.Join{Mode: 2, GameID: "g", Version: 3, Code: "c", Private: []byte{6}, Params: map[string]string{"a": "1", "b": "2"}},
 		protocol.Waiting{GameID: "g", Version: 3, Code: "c", Taken: 4, Seats: 5, Owner: true, Names: []string{"Ann", ""}},
+		protocol.Welcome{Version: 1, FrameRate: 120, FrameBurst: 240},
+		protocol.Waiting{GameID: "g", Token: "t"},
 		protocol.Begin{},
 		protocol.Entered{RoomID: "r", GameID: "g", Version: 3, Code: "c", Self: 4, Token: "t", LastSeq: 5, Players: players},
 		protocol.Resume{Token: "t"},

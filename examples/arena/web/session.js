@@ -8,11 +8,12 @@ const MISSED_BEATS = 4; // counted, not timed: a hidden tab's timers run late
 const FIRST_RETRY_MS = 250, LAST_RETRY_MS = 4000;
 
 // The host's error codes that do not end the session.
-const MALFORMED = -100, TOO_LARGE = -101, TOO_FAST = -102, OUT_OF_PLACE = -106, BUSY = -112, UNAVAILABLE = -113;
+const MALFORMED = -100, TOO_LARGE = -101, TOO_FAST = -102, DENIED = -104, OUT_OF_PLACE = -106, NO_SEAT = -110, BUSY = -112, UNAVAILABLE = -113;
 
 export class Session {
   #name;
   #request;
+  #join = null; // the request before a wait gave it a token
   #handlers;
   #socket = null;
   #timer; // the heartbeat, or the wait before the next try
@@ -95,10 +96,15 @@ export class Session {
       case "Error":
         return this.#refused(message);
       case "Waiting":
+        if (message.token) {
+          if (this.#request.type === "Join") this.#join = this.#request;
+          this.#request = { type: "Resume", token: message.token };
+        }
         this.#retryMs = FIRST_RETRY_MS;
         break;
       case "Entered":
         this.#request = { type: "Resume", token: message.token };
+        this.#join = null;
         this.#seated = true;
         this.#seq = Math.max(this.#seq, message.lastSeq);
         this.#retryMs = FIRST_RETRY_MS;
@@ -113,7 +119,8 @@ export class Session {
   #refused(error) {
     // After these the match goes on, or the host hangs up and the seat is resumed.
     if ([MALFORMED, TOO_LARGE, TOO_FAST, OUT_OF_PLACE].includes(error.code) || (error.code === BUSY && this.#seated)) return;
-    if ([BUSY, UNAVAILABLE].includes(error.code) && this.#request.type === "Resume") return this.#retry();
+    if (error.code === NO_SEAT && this.#join) return this.#send((this.#request = this.#join));
+    if ([DENIED, BUSY, UNAVAILABLE].includes(error.code) && this.#request.type === "Resume") return this.#retry();
     this.#hangUp();
     this.#handlers.failed(error);
   }

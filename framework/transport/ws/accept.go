@@ -2,7 +2,9 @@ package ws
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 
@@ -26,7 +28,10 @@ type AcceptOptions struct {
 func Accept(w http.ResponseWriter, r *http.Request, opts AcceptOptions) (transport.Conn, error) {
 	h := &hijacker{ResponseWriter: w}
 	socket, err := websocket.Accept(h, r, &websocket.AcceptOptions{OriginPatterns: opts.Origins})
-	if err != nil {
+	if err != nil && h.status == http.StatusForbidden {
+		return nil, fmt.Errorf("the Host header %.256q and the Origin header %.256q differ, and no pattern of Origins matches; a proxy must pass Host on: %.256w",
+			r.Host, r.Header.Get("Origin"), err)
+	} else if err != nil {
 		return nil, err
 	}
 	raw := h.sender.raw
@@ -57,29 +62,39 @@ const (
 	writeBufferSize = 128
 )
 
-// hijacker hands the library smaller buffers, and keeps hold of the socket.
+// hijacker hands the library smaller buffers, and keeps hold of the socket. The
+// library would accept the handshake before it knows that it can have the socket,
+// so that answer is held back until then.
 type hijacker struct {
 	http.ResponseWriter
+	status int
 	sender *sender
 }
 
+func (h *hijacker) WriteHeader(status int) {
+	if h.status = status; status != http.StatusSwitchingProtocols {
+		h.ResponseWriter.WriteHeader(status)
+	}
+}
+
 func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	header := h.Header()
 	raw, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
 	if err != nil {
-		return nil, nil, err
+		for _, name := range []string{"Upgrade", "Connection", "Sec-WebSocket-Accept"} {
+			header.Del(name)
+		}
+		return nil, nil, fmt.Errorf("the ResponseWriter, a %T, cannot hijack; middleware that wraps one needs an Unwrap method: %w", h.ResponseWriter, err)
 	}
+	answer := bytes.NewBufferString("HTTP/1.1 101 Switching Protocols\r\n")
+	_ = header.Write(answer) // a buffer takes everything
+	answer.WriteString("\r\n")
+	_, _ = raw.Write(answer.Bytes()) // the first read meets any failure too
+
 	h.sender = &sender{raw: raw}
 	reader := buffers.Reader
 	if reader.Buffered() == 0 {
 		reader = bufio.NewReaderSize(raw, readBufferSize)
 	}
 	return raw, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.sender, writeBufferSize)), nil
-}
-
-// WriteHeaderNow passes on the call without which Gin would not send the
-// handshake's answer.
-func (h *hijacker) WriteHeaderNow() {
-	if gin, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
-		gin.WriteHeaderNow()
-	}
 }

@@ -152,6 +152,7 @@ const players = [{ id: "varint32", name: "text", isAI: "bool" }];
 const standings = [{ player: "varint32", outcome: "uint8", score: "varint64", role: "text" }];
 const params = [{ key: "text", value: "text" }];
 
+// A second layout has the fields that a message has gained. They are left out when all are zero.
 const controls = [
   [1, "Heartbeat", { clientTimeMs: "varint64" }],
   [2, "MatchRequest", { gameId: "text", version: "varint32" }],
@@ -166,18 +167,20 @@ const controls = [
   [11, "Roster", { players }],
   [12, "Result", { reason: "uint8", standings, data: "blob" }],
   [13, "Hello", { version: "uvarint32", name: "text", credentials: "blob" }],
-  [14, "Welcome", { version: "uvarint32", name: "text", silenceMs: "uvarint32", maxPayload: "uvarint32" }],
+  [14, "Welcome", { version: "uvarint32", name: "text", silenceMs: "uvarint32", maxPayload: "uvarint32" }, {
+    frameRate: "uvarint32", frameBurst: "uvarint32",
+  }],
   [15, "Join", { mode: "uint8", gameId: "text", version: "varint32", code: "text", private: "blob", params }],
   [16, "Waiting", {
     gameId: "text", version: "varint32", code: "text", taken: "uvarint32", seats: "uvarint32", owner: "bool", names: ["text"],
-  }],
+  }, { token: "text" }],
   [17, "Begin", {}],
   [18, "Entered", {
     roomId: "text", gameId: "text", version: "varint32", code: "text", self: "varint32", token: "text", lastSeq: "uvarint32", players,
   }],
   [19, "Resume", { token: "text" }],
   [20, "Leave", {}],
-].map(([opcode, type, layout]) => ({ opcode, type, layout }));
+].map(([opcode, type, layout, added = {}]) => ({ opcode, type, layout, added }));
 
 function read(r, layout) {
   if (typeof layout === "string") return r[layout]();
@@ -196,11 +199,16 @@ function write(w, layout, value) {
 export function encodeControl(message) {
   const control = controls.find(({ type }) => type === message.type);
   if (!control) throw new TypeError(`there is no control message ${message.type}`);
-  return encodeFrame({ channel: 0, opcode: control.opcode, payload: write(new Writer(), control.layout, message).bytes() });
+  const w = write(new Writer(), control.layout, message);
+  if (Object.keys(control.added).some((name) => message[name])) write(w, control.added, message);
+  return encodeFrame({ channel: 0, opcode: control.opcode, payload: w.bytes() });
 }
 
 /** Returns the message in a frame, with its type, or null for another channel or an unknown opcode. */
 export function decodeControl(frame) {
   const control = frame.channel === 0 && controls.find(({ opcode }) => opcode === frame.opcode);
-  return control ? { type: control.type, ...read(new Reader(frame.payload), control.layout) } : null;
+  if (!control) return null;
+  const r = new Reader(frame.payload), fields = read(r, control.layout);
+  const added = r.remaining > 0 ? r : new Reader(write(new Writer(), control.added, {}).bytes());
+  return { type: control.type, ...fields, ...read(added, control.added) };
 }

@@ -1,0 +1,81 @@
+package client
+
+import (
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	// defaultFrameRate is the limit of a host that was not given another.
+	defaultFrameRate = 120
+	// rateMargin allows for a host whose clock runs slower than ours.
+	rateMargin = 0.99
+)
+
+// pace keeps a link within the host's limit of frames. Only commands wait; every
+// other frame goes at once, and is counted. It is under the Conn's lock.
+type pace struct {
+	frames *rate.Limiter // nil while the limit is unknown
+	timer  *time.Timer   // while a command waits
+}
+
+// newPace uses only half of the host's burst. The rest is for frames that the
+// network bunches together.
+func newPace(welcome protocol.Welcome, guessedRate float64) pace {
+	perSecond, burst := float64(welcome.FrameRate), int(welcome.FrameBurst/2)
+	if perSecond == 0 {
+		perSecond, burst = guessedRate, int(guessedRate)
+	}
+	if perSecond == 0 {
+		return pace{}
+	}
+	p := pace{frames: rate.NewLimiter(rate.Limit(rateMargin*perSecond), max(burst, 1))}
+	p.count() // Hello
+	return p
+}
+
+// slower returns the next guess at the limit of a host that does not tell it.
+func slower(guessedRate float64) float64 {
+	if guessedRate == 0 {
+		return defaultFrameRate
+	}
+	return max(guessedRate/2, 1)
+}
+
+func (p *pace) count() {
+	if p.frames != nil {
+		p.frames.Reserve()
+	}
+}
+
+// ready reports whether a command may go now. If not, it has c's match transmit
+// when one may.
+func (p *pace) ready(c *Conn) bool {
+	if p.frames == nil {
+		return true
+	}
+	missing := 1 - p.frames.Tokens()
+	if missing > 0 && p.timer == nil {
+		wait := time.Duration(missing / float64(p.frames.Limit()) * float64(time.Second))
+		p.timer = time.AfterFunc(wait+time.Microsecond, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			p.timer = nil
+			if c.match != nil {
+				c.match.transmit()
+			}
+		})
+	}
+	return missing <= 0
+}
+
+func (p *pace) waiting() bool { return p.timer != nil }
+
+func (p *pace) stop() {
+	if p.timer != nil {
+		p.timer.Stop()
+	}
+}

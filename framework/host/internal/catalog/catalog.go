@@ -1,0 +1,196 @@
+// Package catalog holds the versions of games that a host serves. It loads a
+// version when it is first asked for, and releases it after its last lease.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/report"
+)
+
+// Config is what a catalog needs of host.Options.
+type Config struct {
+	Load       func(ctx context.Context, id string, version int32) (framework.Game, func(), error)
+	Miss, Idle time.Duration
+	Log        *slog.Logger
+}
+
+// Catalog is safe for concurrent use. Its lock is never held across a call to
+// the embedder or to another part.
+type Catalog struct {
+	cfg    Config
+	ctx    context.Context // of loads; it ends with Close
+	cancel context.CancelFunc
+	work   sync.WaitGroup // loads, and versions that are not yet released
+
+	mu       sync.Mutex
+	versions map[message.Game]*version
+	loads    map[message.Game]chan struct{} // each closed when its load ends
+	misses   map[message.Game]time.Time     // when the last load failed
+	retired  map[message.Game]bool
+}
+
+// version is one version of a game. What changes is under the catalog's lock.
+type version struct {
+	key     message.Game
+	game    framework.Game
+	release func()
+
+	leases    int
+	withdrawn bool
+	idle      *time.Timer // of a game that can be loaded again
+}
+
+// New returns an empty catalog, whose loads get the values of ctx.
+func New(ctx context.Context, cfg Config) *Catalog {
+	c := &Catalog{
+		cfg: cfg, versions: map[message.Game]*version{}, loads: map[message.Game]chan struct{}{},
+		misses: map[message.Game]time.Time{}, retired: map[message.Game]bool{},
+	}
+	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	return c
+}
+
+// Add is host.Host.AddGame.
+func (c *Catalog) Add(game framework.Game, release func()) error {
+	if err := game.Validate(); err != nil {
+		return err
+	}
+	key := message.Game{ID: game.ID, Version: game.Version}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.ctx.Err() != nil:
+		return message.ErrClosed
+	case c.versions[key] != nil:
+		return fmt.Errorf("%w: version %d of %q is being served already", framework.ErrInvalid, game.Version, game.ID)
+	}
+	delete(c.retired, key)
+	c.add(key, game, release)
+	return nil
+}
+
+func (c *Catalog) add(key message.Game, game framework.Game, release func()) *version {
+	v := &version{key: key, game: game, release: release}
+	c.versions[key] = v
+	delete(c.misses, key)
+	c.work.Add(1)
+	return v
+}
+
+// Retire gives no more leases of a version, and does not load it again.
+func (c *Catalog) Retire(key message.Game) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.cfg.Load != nil {
+		c.retired[key] = true
+	}
+	if v := c.versions[key]; v != nil {
+		c.withdraw(v)
+	}
+}
+
+// Close retires every version, and cancels the loads.
+func (c *Catalog) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cancel()
+	for _, v := range c.versions {
+		c.withdraw(v)
+	}
+}
+
+// Wait returns, after Close, when every load has ended and every version has
+// been released.
+func (c *Catalog) Wait() { c.work.Wait() }
+
+// Count returns how many versions are served, and how many leases they have.
+func (c *Catalog) Count() (versions, leases int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, v := range c.versions {
+		leases += v.leases
+	}
+	return len(c.versions), leases
+}
+
+func (c *Catalog) withdraw(v *version) {
+	delete(c.versions, v.key)
+	if v.idle != nil {
+		v.idle.Stop()
+	}
+	v.withdrawn = true
+	c.releaseIfUnused(v)
+}
+
+func (c *Catalog) releaseIfUnused(v *version) {
+	switch {
+	case v.leases > 0:
+	case v.withdrawn:
+		c.release(v.key, v.release)
+		c.work.Done()
+	case v.idle != nil:
+		v.idle.Reset(c.cfg.Idle)
+	}
+}
+
+func (c *Catalog) release(key message.Game, release func()) {
+	if release == nil {
+		return
+	}
+	c.work.Go(func() {
+		log := c.logFor(key)
+		report.CallHook(log, "releasing a game", release)
+		log.Info("game released")
+	})
+}
+
+func (c *Catalog) logFor(key message.Game) *slog.Logger {
+	return c.cfg.Log.With("game", key.ID, "version", key.Version)
+}
+
+// Lease keeps a version from being released.
+type Lease struct {
+	catalog *Catalog
+	version *version
+}
+
+// Lease returns a lease of a version that is being served. It loads nothing.
+func (c *Catalog) Lease(key message.Game) (Lease, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lease(key)
+}
+
+func (c *Catalog) lease(key message.Game) (Lease, bool) {
+	v := c.versions[key]
+	if v == nil {
+		return Lease{}, false
+	}
+	v.leases++
+	return Lease{c, v}, true
+}
+
+// Game returns the game, which nobody may change.
+func (l Lease) Game() *framework.Game { return &l.version.game }
+
+// Retired reports whether the version is no longer served.
+func (l Lease) Retired() bool {
+	l.catalog.mu.Lock()
+	defer l.catalog.mu.Unlock()
+	return l.version.withdrawn
+}
+
+// Release ends the lease. It is called once.
+func (l Lease) Release() {
+	l.catalog.mu.Lock()
+	defer l.catalog.mu.Unlock()
+	l.version.leases--
+	l.catalog.releaseIfUnused(l.version)
+}

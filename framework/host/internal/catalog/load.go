@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/internal/guard"
+)
+
+const (
+	maxGameIDBytes = 128
+	maxLoads       = 16   // at once, for players
+	maxMisses      = 4096 // failed loads remembered
+	loadTimeout    = 2 * time.Minute
+)
+
+// Acquire returns a lease of a version, which it loads if need be. An error is
+// ctx's, or matches message.ErrUnknownGame, ErrBusy or ErrClosed.
+func (c *Catalog) Acquire(ctx context.Context, key message.Game) (Lease, error) {
+	return c.acquire(ctx, key, c.cfg.Miss, maxLoads)
+}
+
+// AcquireForRoom is Acquire for a room that is being restored. Players' loads
+// cannot crowd it out, and it loads again once a failure is older than missAge.
+func (c *Catalog) AcquireForRoom(ctx context.Context, key message.Game, missAge time.Duration) (Lease, error) {
+	return c.acquire(ctx, key, min(missAge, c.cfg.Miss), math.MaxInt)
+}
+
+func (c *Catalog) acquire(ctx context.Context, key message.Game, missAge time.Duration, loadLimit int) (Lease, error) {
+	// A load that fails from here on is the answer, however short missAge is.
+	missedSince := time.Now().Add(-missAge)
+	for {
+		lease, loading, err := c.leaseOrLoad(key, missedSince, loadLimit)
+		if loading == nil {
+			return lease, err
+		}
+		select {
+		case <-loading:
+		case <-ctx.Done():
+			return Lease{}, ctx.Err()
+		case <-c.ctx.Done():
+		}
+	}
+}
+
+func (c *Catalog) leaseOrLoad(key message.Game, missedSince time.Time, loadLimit int) (_ Lease, loading <-chan struct{}, _ error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if lease, ok := c.lease(key); ok {
+		return lease, nil, nil
+	}
+	possible := key.ID != "" && len(key.ID) <= maxGameIDBytes && key.Version > 0
+	switch {
+	case c.ctx.Err() != nil:
+		return Lease{}, nil, message.ErrClosed
+	case c.cfg.Load == nil || !possible || c.retired[key] || c.misses[key].After(missedSince):
+		return Lease{}, nil, fmt.Errorf("%w: version %d of %.128q", message.ErrUnknownGame, key.Version, key.ID)
+	case c.loads[key] != nil:
+	case len(c.loads) >= loadLimit:
+		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded", message.ErrBusy, loadLimit)
+	default:
+		c.loads[key] = make(chan struct{})
+		c.work.Go(func() { c.load(key) })
+	}
+	return Lease{}, c.loads[key], nil
+}
+
+// load runs under the catalog's context, so that it outlives whoever asked first.
+func (c *Catalog) load(key message.Game) {
+	ctx, cancel := context.WithTimeout(c.ctx, loadTimeout)
+	defer cancel()
+	var game framework.Game
+	var release func()
+	err := guard.Run(func() error {
+		loaded, free, err := c.cfg.Load(ctx, key.ID, key.Version)
+		if err != nil {
+			return err
+		}
+		game, release = loaded, free
+		if game.ID != key.ID || game.Version != key.Version {
+			return fmt.Errorf("it returned version %d of %q", game.Version, game.ID)
+		}
+		return game.Validate()
+	})
+	if err != nil {
+		c.logFor(key).Warn("loading a game failed", "error", err)
+	} else {
+		c.logFor(key).Info("game loaded", "content", game.ContentHash)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	close(c.loads[key])
+	delete(c.loads, key)
+	if err != nil || c.ctx.Err() != nil || c.retired[key] || c.versions[key] != nil {
+		c.rememberMiss(key)
+		c.release(key, release)
+		return
+	}
+	v := c.add(key, game, release)
+	v.idle = time.AfterFunc(c.cfg.Idle, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if v.leases == 0 && !v.withdrawn {
+			c.withdraw(v)
+		}
+	})
+}
+
+func (c *Catalog) rememberMiss(key message.Game) {
+	// Players choose the keys. Forgetting any one costs no more than a load.
+	for old := range c.misses {
+		if len(c.misses) < maxMisses {
+			break
+		}
+		delete(c.misses, old)
+	}
+	c.misses[key] = time.Now()
+}

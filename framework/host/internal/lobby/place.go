@@ -1,0 +1,103 @@
+package lobby
+
+import (
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+)
+
+func (l *Lobby) list(m *member) {
+	l.members[m.Peer] = m
+	if m.Token != "" {
+		l.tokens[message.HashToken(m.Token)] = m
+	}
+}
+
+func (l *Lobby) unlist(m *member) {
+	delete(l.members, m.Peer)
+	delete(l.tokens, message.HashToken(m.Token))
+}
+
+// Cancel is told that a peer has Left or Dropped. A player who has dropped can
+// get her place back for a while. She is matched with nobody meanwhile: her
+// client may never return, or may not know of tokens and ask anew.
+func (l *Lobby) Cancel(peer message.Peer, how framework.Presence) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	m := l.members[peer]
+	if m == nil {
+		return
+	}
+	g := m.group
+	l.unlist(m)
+	if how == framework.Dropped && m.Token != "" {
+		l.keepPlace(m)
+	}
+	g.remove(m)
+}
+
+func (l *Lobby) keepPlace(m *member) {
+	hash := message.HashToken(m.Token)
+	l.tokens[hash], m.Peer = m, nil
+	if m.group.code == "" {
+		m.group = nil
+	} else {
+		m.group.away++
+	}
+	m.expiry = time.AfterFunc(l.cfg.KeepPlace, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.tokens[hash] == m {
+			l.giveUpPlace(m)
+		}
+	})
+}
+
+// giveUpPlace forgets a player who is away.
+func (l *Lobby) giveUpPlace(m *member) {
+	m.expiry.Stop()
+	l.unlist(m)
+	if g := m.group; g != nil {
+		g.away--
+		g.dissolveIfEmpty()
+	}
+}
+
+// Resume gives a ticket the place that its token opens, and reports false if
+// there is none here.
+func (l *Lobby) Resume(t message.Ticket) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	m := l.tokens[message.HashToken(t.Token)]
+	switch {
+	case m == nil || m.User != "" && m.User != t.User:
+		return false
+	case !t.Peer.Active():
+	case m.Peer != nil:
+		m.Peer.Replace()
+		delete(l.members, m.Peer)
+		m.Peer = t.Peer
+		l.list(m)
+		m.group.tell(m, m.group.status())
+	case m.group != nil && m.group.dissolved:
+		return false
+	default:
+		l.comeBack(m, t.Peer)
+	}
+	return true
+}
+
+// comeBack makes a new member, so that the old one's expiry cannot hit it.
+func (l *Lobby) comeBack(away *member, peer message.Peer) {
+	away.expiry.Stop()
+	l.unlist(away)
+	m := &member{Ticket: away.Ticket, game: away.game, since: away.since}
+	m.Peer = peer
+	if g := away.group; g != nil {
+		g.away--
+		g.addPlayer(m)
+	} else {
+		l.queue(m)
+	}
+}

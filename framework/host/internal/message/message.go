@@ -1,0 +1,122 @@
+// Package message is what the parts of a host say to each other. All of it is
+// plain values, but for two kinds of address: a [Peer] leads to a client, and a
+// [Room] to a match. Their methods take plain values too, so either could lead
+// across a network.
+package message
+
+import (
+	"context"
+	"crypto/sha256"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Game names one version of a game.
+type Game struct {
+	ID      string
+	Version int32
+}
+
+// TokenHash is all that the host stores of a token. It is zero for a seat that
+// cannot be resumed.
+type TokenHash [sha256.Size]byte
+
+// HashToken returns the hash of a token, which is zero for the empty one.
+func HashToken(token string) TokenHash {
+	if token == "" {
+		return TokenHash{}
+	}
+	return sha256.Sum256([]byte(token))
+}
+
+// Ticket is one request of a client for a place.
+type Ticket struct {
+	Peer       Peer
+	Name, User string
+	Account    string // whom the limits count it against
+	Token      string // resumes the place; empty for a spectator or a Unity client
+	Private    []byte
+	RefusedBy  []string // the rooms whose games have turned it down
+}
+
+// Peer is the client behind one ticket. Once that ticket has been cancelled or
+// has ended, nothing reaches the client through it, which keeps one room's
+// messages out of the next. No method blocks or keeps its arguments.
+type Peer interface {
+	// Active reports whether the client still wants the place. That may change at
+	// any moment, so it only saves work.
+	Active() bool
+	// Wait tells how the wait for a match stands.
+	Wait(status protocol.Waiting)
+	// Enter tells of the room, and lets the client's commands through to it. The
+	// room then hears of the client's departure through [Room.Detach], at once if
+	// the client has gone already.
+	Enter(room Room, entry Entry)
+	// Deliver queues d, and reports whether it needs a Flush. All that is queued
+	// before a Flush goes out together. A result ends the ticket.
+	Deliver(d *framework.Delivery) (needsFlush bool)
+	Flush()
+	// Fail ends the ticket, and tells the client why.
+	Fail(why *framework.Refusal)
+	// Replace closes the connection, because another has taken its place.
+	Replace()
+}
+
+// Entry is what a peer must know of its room.
+type Entry struct {
+	protocol.Entered
+	ViewOpcode, RefusalOpcode uint16 // as in framework.Game
+}
+
+// Room is the way to one match. Its methods fail with [ErrBusy] when the room
+// has too much to do, and with [ErrNoRoom] once it is over. Only Signal and
+// Abort wait for the room.
+type Room interface {
+	// Request asks for a place. The answer goes to the ticket's peer.
+	Request(req Request) error
+	// Command takes over c's payload.
+	Command(from Peer, seat framework.PlayerID, c protocol.Command) error
+	// Detach tells that a peer has Left or Dropped. It is never refused.
+	Detach(from Peer, seat framework.PlayerID, how framework.Presence)
+	Signal(ctx context.Context, m framework.Message) error
+	Abort(ctx context.Context, cause string) error
+}
+
+// RequestKind says what a ticket wants of a room.
+type RequestKind uint8
+
+// The kinds of request. A room that turns down a Claim or an Offer sends the
+// ticket back to the queue.
+const (
+	Resume RequestKind = 1 // the seat that its token opens
+	Claim  RequestKind = 2 // the seat that is kept for its user
+	Join   RequestKind = 3 // a free seat, by the room's code
+	Offer  RequestKind = 4 // a free seat, from the queue
+	Watch  RequestKind = 5
+)
+
+// Request is a ticket on its way to a running room.
+type Request struct {
+	Kind   RequestKind
+	Seat   framework.PlayerID // of a Resume or a Claim
+	Ticket Ticket
+}
+
+// Assignment is the people whom a lobby has put together for a new room.
+type Assignment struct {
+	Game       Game
+	Code       string // of a private room; empty from a queue
+	Params     map[string]string
+	Players    []Ticket
+	Spectators []Ticket
+}
+
+// Vacancy tells the queue how many late joiners a room would take.
+type Vacancy struct {
+	RoomID   string
+	Game     Game
+	Free     int
+	Answered int  // offers that the room has dealt with since its last Vacancy
+	Refused  bool // the game turned that offer down
+}

@@ -1,0 +1,38 @@
+package message
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+)
+
+const maxNameBytes = 64
+
+// CheckName says why other players cannot be shown a name.
+func CheckName(name string) *framework.Refusal {
+	// These would break a line, or turn round the text that follows the name.
+	unfit := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
+	switch name = strings.TrimSpace(name); {
+	case len(name) > maxNameBytes:
+		return Refuse(protocol.CodeInvalid, "a name may have %d bytes, not %d", maxNameBytes, len(name))
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unfit):
+		return Refuse(protocol.CodeInvalid, "a name must be UTF-8 without control characters")
+	}
+	return nil
+}
+
+// NewPlayer returns the player of a seat, with a name made up if it has none.
+func NewPlayer(id framework.PlayerID, name string) framework.Player {
+	switch {
+	case name != "":
+	case id < 0:
+		name = fmt.Sprintf("bot %d", -id)
+	default:
+		name = fmt.Sprintf("player %d", id)
+	}
+	return framework.Player{ID: id, Name: name, IsAI: id < 0}
+}

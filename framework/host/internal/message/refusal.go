@@ -1,0 +1,32 @@
+package message
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Package host exports these under the same names.
+var (
+	ErrClosed      = errors.New("the host is closed")
+	ErrNoRoom      = errors.New("no such room")
+	ErrUnknownGame = errors.New("unknown game")
+	ErrBusy        = errors.New("busy")
+)
+
+// The refusals that more than one part gives.
+var (
+	Stopping = Refuse(protocol.CodeUnavailable, "the host is shutting down")
+	RoomBusy = Refuse(protocol.CodeBusy, "the room has too much to do")
+	NoRoom   = Refuse(protocol.CodeNoRoom, "no room has that code or id")
+	RoomFull = Refuse(protocol.CodeRoomFull, "the room is full")
+	NoSeat   = Refuse(protocol.CodeNoSeat, "the token opens no seat")
+	Retired  = Refuse(protocol.CodeUnknownGame, "that version of the game has been retired")
+)
+
+// Refuse is framework.Refuse with a precise type.
+func Refuse(code int32, format string, args ...any) *framework.Refusal {
+	return &framework.Refusal{Code: code, Text: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,161 @@
+package quota
+
+import (
+	"maps"
+	"net/netip"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Limits bounds one account. host.Limits says what each field means.
+type Limits struct {
+	Places, Joins, WrongCodes int
+	ByAddress                 bool
+}
+
+// Book keeps an account for each user and, for clients without one, for each
+// address or connection. It is safe for concurrent use.
+type Book struct {
+	limits       Limits
+	joins, codes Rate
+	connections  atomic.Int64
+
+	mu       sync.Mutex
+	accounts map[string]*account
+	sweepAt  int // the number of accounts at which the unused ones are dropped
+}
+
+type account struct {
+	places       int
+	joins, codes Bucket
+}
+
+const firstSweep = 1024
+
+// NewBook returns an empty book.
+func NewBook(limits Limits) *Book {
+	perMinute := func(n int) Rate { return Rate{PerSecond: float64(n) / 60, Start: float64(n), Max: float64(n)} }
+	return &Book{
+		limits: limits, joins: perMinute(limits.Joins), codes: perMinute(limits.WrongCodes),
+		accounts: map[string]*account{}, sweepAt: firstSweep,
+	}
+}
+
+// UserAccount returns the name of a user's account, which is empty for no user.
+func UserAccount(user string) string {
+	if user == "" {
+		return ""
+	}
+	return "user " + user
+}
+
+// AccountFor returns the name of the account of a connection that has logged in.
+func (b *Book) AccountFor(user, addr string) string {
+	switch {
+	case user != "":
+		return UserAccount(user)
+	case b.limits.ByAddress && addr != "":
+		return "address " + network(addr)
+	}
+	return "connection " + strconv.FormatInt(b.connections.Add(1), 10)
+}
+
+// network drops the port and, since one household has them all, the last 64
+// bits of an IPv6 address.
+func network(addr string) string {
+	ip, err := netip.ParseAddr(addr)
+	if err != nil {
+		withPort, err := netip.ParseAddrPort(addr)
+		if err != nil {
+			return addr
+		}
+		ip = withPort.Addr()
+	}
+	if ip = ip.Unmap(); ip.Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return ip.String()
+}
+
+// Request charges an account for a request and holds a place for it, or says
+// which limit forbids that.
+func (b *Book) Request(name string, byCode bool) *framework.Refusal {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a, now := b.open(name), time.Now()
+	switch {
+	case byCode && a.codes.Level(b.codes, now) < 1:
+		return message.Refuse(protocol.CodeBusy, "more than %d wrong room codes in a minute", b.limits.WrongCodes)
+	case a.places >= b.limits.Places:
+		return message.Refuse(protocol.CodeBusy, "%d places in rooms and queues are held already", b.limits.Places)
+	case !a.joins.Take(b.joins, now):
+		return message.Refuse(protocol.CodeBusy, "more than %d requests in a minute", b.limits.Joins)
+	}
+	a.places++
+	return nil
+}
+
+// Refund gives back the charge for a request that was put to good use, or that
+// failed through no fault of the client.
+func (b *Book) Refund(name string) {
+	b.change(name, func(a *account) {
+		a.joins.Level(b.joins, time.Now())
+		a.joins.Add(1)
+	})
+}
+
+// WrongCode charges an account for a code that led to no room.
+func (b *Book) WrongCode(name string) {
+	b.change(name, func(a *account) {
+		a.codes.Level(b.codes, time.Now())
+		a.codes.Add(-1)
+	})
+}
+
+// Hold counts a place, even past the limit.
+func (b *Book) Hold(name string) { b.change(name, func(a *account) { a.places++ }) }
+
+// Release gives back a place of [Book.Request] or [Book.Hold].
+func (b *Book) Release(name string) { b.change(name, func(a *account) { a.places-- }) }
+
+// Places returns how many places all accounts hold.
+func (b *Book) Places() (n int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, a := range b.accounts {
+		n += a.places
+	}
+	return n
+}
+
+// change does nothing for the empty name, which is nobody's.
+func (b *Book) change(name string, apply func(*account)) {
+	if name == "" {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	apply(b.open(name))
+}
+
+func (b *Book) open(name string) *account {
+	if a := b.accounts[name]; a != nil {
+		return a
+	}
+	if len(b.accounts) >= b.sweepAt {
+		now := time.Now()
+		maps.DeleteFunc(b.accounts, func(_ string, a *account) bool {
+			return a.places == 0 && a.joins.Level(b.joins, now) >= b.joins.Max && a.codes.Level(b.codes, now) >= b.codes.Max
+		})
+		b.sweepAt = max(2*len(b.accounts), firstSweep)
+	}
+	a := new(account)
+	b.accounts[name] = a
+	return a
+}

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
+)
+
+// Failure logs err, with the stack if it is a panic.
+func Failure(log *slog.Logger, what string, err error) {
+	if p, ok := errors.AsType[*framework.PanicError](err); ok {
+		log = log.With("stack", p.Stack)
+	}
+	log.Error(what, "error", err)
+}
+
+// CallHook calls a hook that has no way to fail but a panic.
+func CallHook(log *slog.Logger, name string, hook func()) {
+	if err := guard.Run(func() error { hook(); return nil }); err != nil {
+		Failure(log, name+" failed", err)
+	}
+}
+
+// linesPerSecond is how often a throttled logger repeats one message.
+const linesPerSecond = 20
+
+// Throttle returns a logger for lines that any stranger can cause, which must
+// not fill the disk. It drops what is past the limit, and the next line with
+// that message says how many it has dropped.
+func Throttle(log *slog.Logger) *slog.Logger {
+	return slog.New(throttle{log.Handler(), &tallies{byMessage: map[string]tally{}}})
+}
+
+type throttle struct {
+	slog.Handler
+	*tallies
+}
+
+type tallies struct {
+	mu        sync.Mutex
+	byMessage map[string]tally
+}
+
+type tally struct {
+	since time.Time
+	lines int
+}
+
+func (t throttle) Handle(ctx context.Context, line slog.Record) error {
+	t.mu.Lock()
+	count := t.byMessage[line.Message]
+	if line.Time.Sub(count.since) >= time.Second {
+		if dropped := count.lines - linesPerSecond; dropped > 0 {
+			line = line.Clone()
+			line.AddAttrs(slog.Int("dropped", dropped))
+		}
+		count = tally{since: line.Time}
+	}
+	count.lines++
+	t.byMessage[line.Message] = count
+	t.mu.Unlock()
+	if count.lines > linesPerSecond {
+		return nil
+	}
+	return t.Handler.Handle(ctx, line)
+}
+
+func (t throttle) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return throttle{t.Handler.WithAttrs(attrs), t.tallies}
+}

@@ -1,0 +1,173 @@
+package room
+
+import (
+	"cmp"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/report"
+	"github.com/minigame/minigame/framework/internal/guard"
+	"github.com/minigame/minigame/protocol"
+	"github.com/minigame/minigame/rng"
+)
+
+// botRate is how often a second bots think in a game without ticks.
+const botRate = 20
+
+// bot plays a seat from a goroutine of its own. It reads its mail and acts once
+// a frame, so a bot that answers every message cannot spin.
+type bot struct {
+	seat  framework.PlayerID
+	cfg   *Config
+	inbox *inbox // its room's
+	stop  chan struct{}
+
+	mu     sync.Mutex
+	mail   []byte // frames
+	missed bool   // it fell too far behind, and skips to a new view
+}
+
+// startBot starts a bot, to which the caller then has a view delivered.
+func (r *room) startBot(s *seat, lastSeq uint32) {
+	b := &bot{seat: s.ID, cfg: r.cfg, inbox: &r.inbox, stop: make(chan struct{})}
+	s.bot = b
+	log, game := r.log.With("seat", s.ID), r.game
+	cfg := framework.ClientConfig{Self: s.ID, Players: slices.Clip(r.players), LastSeq: lastSeq, Rand: rng.New(rand.Uint64()), Env: game.Env(log)}
+	r.bots.Go(func() {
+		if err := guard.Run(func() error { return b.play(game, cfg) }); err != nil {
+			report.Failure(log, "a bot failed", err)
+		}
+		_ = b.post(eventBotEnded, protocol.Command{}) // a room that is over need not know
+	})
+}
+
+// restartBot puts a bot into a match that is under way.
+func (r *room) restartBot(s *seat) {
+	if r.over() || r.game.NewBot == nil {
+		return
+	}
+	if view, ok := r.view(s.ID); ok {
+		r.startBot(s, view.Seq)
+		s.bot.deliver(&view)
+	}
+}
+
+func (r *room) stopBot(s *seat) {
+	if s.bot != nil {
+		close(s.bot.stop)
+		s.bot = nil
+	}
+}
+
+// loseBot is told that b has ended. If that was its own doing, the game is told
+// that nobody is behind the seat.
+func (r *room) loseBot(b *bot) {
+	s := r.seatOf[b.seat]
+	if s.bot != b {
+		return
+	}
+	s.bot = nil
+	if s.IsAI || s.left {
+		r.announce(s, framework.Left)
+	} else {
+		r.announce(s, framework.Dropped)
+	}
+	r.updateDeadlines()
+}
+
+func (r *room) catchUp(b *bot) {
+	if r.seatOf[b.seat].bot != b {
+		return
+	}
+	if view, ok := r.view(b.seat); ok {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.mail, b.missed = view.AppendFrame(b.mail), false
+	}
+}
+
+func (b *bot) post(kind eventKind, c protocol.Command) error {
+	return b.inbox.post(event{kind: kind, sender: b.seat, bot: b, command: c})
+}
+
+func (b *bot) deliver(d *framework.Delivery) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if d.Kind == framework.DeliveryEvent || d.Kind == framework.DeliveryView {
+		b.missed = b.missed || len(b.mail) > b.cfg.OutboxBytes
+		if b.missed {
+			return
+		}
+	}
+	b.mail = d.AppendFrame(b.mail)
+}
+
+func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error) {
+	client, err := game.NewBot(cfg.Env)
+	if err != nil {
+		return err
+	}
+	driver := framework.NewClientDriver(client, cfg)
+	defer func() { err = errors.Join(err, driver.Close()) }()
+	ticker := time.NewTicker(time.Second / time.Duration(cmp.Or(game.TickRate, botRate)))
+	defer ticker.Stop()
+	var mail []byte
+	var commands []protocol.Command
+	for last, stopped := time.Now(), false; !driver.Done(); {
+		select {
+		case <-ticker.C:
+		case <-b.stop:
+			stopped = true
+		}
+		if mail, err = b.read(driver, mail); err != nil || stopped {
+			return err
+		}
+		now := time.Now()
+		if err := driver.Update(now.Sub(last)); err != nil {
+			return err
+		}
+		last, commands = now, driver.Drain(commands[:0])
+		b.send(commands)
+	}
+	return nil
+}
+
+// read delivers the mail, and trades its buffer for used.
+func (b *bot) read(driver *framework.ClientDriver, used []byte) ([]byte, error) {
+	b.mu.Lock()
+	mail, missed := b.mail, b.missed
+	b.mail = used[:0]
+	b.mu.Unlock()
+	if missed {
+		_ = b.post(eventBotBehind, protocol.Command{}) // if the room is busy, the next frame asks again
+	}
+	for rest := mail; len(rest) > 0; {
+		f, n, err := protocol.DecodeFrame(rest)
+		if err != nil {
+			return nil, err
+		}
+		d, err := framework.DecodeDelivery(f)
+		if err == nil {
+			err = driver.Deliver(d)
+		}
+		if err != nil {
+			return nil, err
+		}
+		rest = rest[n:]
+	}
+	return mail, nil
+}
+
+func (b *bot) send(commands []protocol.Command) {
+	for _, c := range commands {
+		if errors.Is(b.post(eventCommand, c), message.ErrBusy) {
+			b.cfg.Counts.InboxFull.Add(1)
+			b.deliver(&framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: message.RoomBusy})
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package room
+
+import (
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/report"
+	"github.com/minigame/minigame/framework/host/internal/store"
+)
+
+// finish takes down a room that is over. What remains of it is its ending, which
+// can still tell a returning player the result.
+func (r *room) finish(unhandled []event) {
+	r.suspended = r.suspended || r.manager.suspending()
+	r.clearProbation()
+	if r.match != nil {
+		r.commitLastSteps()
+	}
+	r.dismissEveryone()
+	for _, e := range append(unhandled, r.inbox.close()...) {
+		r.handleAfterEnd(&e)
+	}
+	var notes store.Log
+	switch filed := r.reportAndFile(); {
+	case filed && r.match == nil && !r.suspended:
+		forget(r.stored, r.log) // the next host could make nothing of them either
+	case filed && r.result != nil:
+		notes = r.stored
+	}
+	r.closeMatch()
+	r.unlist()
+	r.bots.Wait()
+	if r.game != nil {
+		r.lease.Release()
+	}
+	r.ending.retain(notes, r.suspended && r.result == nil)
+	r.game, r.seats, r.seatOf, r.recorder, r.outgoing = nil, nil, nil, nil, outgoing{}
+	r.adoption.tried()
+}
+
+func (r *room) closeMatch() {
+	if r.match == nil {
+		return
+	}
+	if err := r.match.Close(); err != nil {
+		report.Failure(r.log, "closing the game failed", err)
+	}
+	r.match = nil
+}
+
+// commitLastSteps gives the match a result, unless it is left for the next host,
+// and sees its last steps stored and sent.
+func (r *room) commitLastSteps() {
+	if r.result == nil && !r.suspended {
+		r.abortAfterFault()
+	}
+	r.submit()
+	c := r.outgoing.committer
+	if c == nil || c.close() == nil {
+		return
+	}
+	r.fail(c.err)
+	r.suspended = r.suspended || r.manager.suspending()
+	if r.suspended {
+		c.discard()
+		r.result = nil // the next host carries on from what is stored
+		return
+	}
+	recorded, saved := c.salvage(r.result != nil && r.result.Reason != framework.EndAborted)
+	r.incomplete = r.incomplete || !recorded
+	// The next host can still apply the saves that a shutdown has cut off.
+	r.savesLeft = !saved && !r.incomplete && r.manager.ctx.Err() != nil
+	if r.result == nil || r.result.Reason == framework.EndAborted {
+		for _, s := range r.seats {
+			s.answers = nil // some are to steps that came to nothing
+		}
+	}
+}
+
+func (r *room) abortAfterFault() {
+	report.Failure(r.log, "giving up on the room", r.fault)
+	step, err := r.match.Abort(r.fault.Error())
+	if err != nil || !r.record(step) {
+		return
+	}
+	// Its views and events may show a step that was never recorded.
+	last := *step
+	last.Outputs = slices.DeleteFunc(slices.Clone(step.Outputs), func(o framework.Output) bool { return o.Kind != framework.DeliveryResult })
+	r.send(&last)
+}
+
+// dismissEveryone fails the tickets that no result has ended, and makes the ending.
+func (r *room) dismissEveryone() {
+	r.ending = newEnding(r)
+	for _, s := range r.seats {
+		r.stopBot(s)
+		r.release(s)
+		if s.peer != nil {
+			s.peer.Fail(refusalFault)
+		}
+		s.peer = nil
+	}
+	for _, peer := range r.spectators {
+		peer.Fail(refusalFault)
+	}
+	r.spectators = nil
+	r.tellVacancy(message.Vacancy{})
+}
+
+func (r *room) handleAfterEnd(e *event) {
+	switch e.kind {
+	case eventDetach:
+		r.ending.detach(e.sender, e.how)
+	case eventControl:
+		e.control.done <- message.ErrNoRoom
+	case eventRequest:
+		switch req := e.request; {
+		case req.Kind == message.Resume:
+			r.ending.resume(*req)
+		case req.Kind == message.Claim || req.Kind == message.Offer:
+			r.manager.queue.Queue(req.Ticket, r.key)
+		case r.result == nil:
+			req.Ticket.Peer.Fail(refusalFault)
+		default:
+			req.Ticket.Peer.Fail(message.NoRoom)
+		}
+	}
+}
+
+// reportAndFile tells of the result, and only then files the recording: a host
+// that dies in between tells of it again. It reports whether the recording is filed.
+func (r *room) reportAndFile() bool {
+	outcome, filed := store.Complete, r.adoption.filed()
+	switch {
+	case r.adoption.neverStarted():
+		outcome = store.Discarded
+	case r.incomplete:
+		outcome = store.Failed
+	}
+	if r.result != nil && !filed {
+		r.reportResult(outcome)
+	}
+	if r.stored == nil {
+		return false
+	}
+	var err error
+	if r.result == nil || r.savesLeft || filed {
+		err = r.stored.Close()
+	} else {
+		err = r.stored.Finish(outcome)
+		filed = err == nil
+	}
+	if err != nil {
+		r.cfg.Counts.DiskErrors.Add(1)
+		r.log.Error("filing the recording failed", "error", err)
+	}
+	return filed
+}
+
+func (r *room) reportResult(outcome store.Outcome) {
+	switch {
+	case r.match == nil: // it was set aside, and is counted as that
+	case r.result.Reason == framework.EndAborted:
+		r.cfg.Counts.Aborted.Add(1)
+	default:
+		r.cfg.Counts.Finished.Add(1)
+	}
+	if r.match != nil {
+		r.log.Info("room ended", "reason", r.result.Reason, "time", r.match.Now())
+	}
+	// Notes of the first release do not say what a room that never started was of.
+	if r.key.ID != "" || outcome != store.Discarded {
+		report.CallHook(r.log, "OnEnd", func() { r.cfg.OnEnd(r.info(outcome), *r.result) })
+	}
+}

@@ -1,0 +1,96 @@
+package room
+
+import (
+	"errors"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+func (r *room) handle(e *event) {
+	switch e.kind {
+	case eventCommand:
+		// The sender may have lost the seat since posting.
+		if s := r.seatOf[e.sender]; s != nil && s.peer == e.peer && s.bot == e.bot {
+			r.command(s, &e.command)
+		}
+	case eventRequest:
+		r.handleRequest(e.request)
+	case eventDetach:
+		r.detach(e.peer, e.sender, e.how)
+	case eventControl:
+		r.handleControl(e.control)
+	case eventBotBehind:
+		r.catchUp(e.bot)
+	case eventBotEnded:
+		r.loseBot(e.bot)
+	}
+}
+
+// recordOverhead is about the size of a step's record without its payload.
+const recordOverhead = 48
+
+var refusalOverBudget = message.Refuse(protocol.CodeBusy, "the seat has sent too many bytes; slow down")
+
+func (r *room) command(s *seat, c *protocol.Command) {
+	person := s.bot == nil
+	// A call that comes again is owed its first answer, whatever the budget.
+	if repeated := c.Seq != 0 && c.Seq <= s.lastSeq; person && !repeated && s.budget.Level(r.cfg.SeatBytes, time.Now()) <= 0 {
+		r.cfg.Counts.Limited.Add(1)
+		r.answer(s, c.Seq, refusalOverBudget)
+		return
+	}
+	step, err := r.match.Apply(input{
+		Kind: framework.InputCommand, Player: s.ID, Seq: c.Seq, Call: c.Call, ByBot: !person,
+		Command: framework.Message{Opcode: c.GameOpcode, Payload: c.Payload},
+	})
+	switch {
+	case err == nil:
+		if person {
+			s.budget.Add(-float64(recordSize(step)))
+		}
+		r.recordAndSend(step)
+	case !person:
+		r.log.Warn("a bot's command was dropped", "seat", s.ID, "error", err)
+	case !errors.Is(err, framework.ErrDuplicate):
+		r.answer(s, c.Seq, message.Refuse(protocol.CodeInvalid, "%v", err))
+	case c.Call:
+		r.answer(s, c.Seq, s.answerTo(c.Seq))
+	}
+}
+
+// recordSize is about what a command adds to a recording, if there is one.
+func recordSize(step *framework.Step) int {
+	size := recordOverhead + len(step.Input.Command.Payload)
+	if step.Refusal != nil {
+		size += len(step.Refusal.Text)
+	}
+	for _, load := range step.Loads {
+		size += len(load.Key) + len(load.Value)
+	}
+	return size
+}
+
+// answer is for a command that the game did not see. A nil refusal accepts it.
+func (r *room) answer(s *seat, seq uint32, refusal *framework.Refusal) {
+	r.deliver(s.peer, &framework.Delivery{Kind: framework.DeliveryAnswer, Seq: seq, Refusal: refusal})
+}
+
+func (r *room) handleControl(c *control) {
+	if c.abort {
+		r.abort(c.cause)
+		r.reply(c.done, r.fault)
+		return
+	}
+	step, err := r.match.Apply(input{Kind: framework.InputSignal, Signal: c.signal})
+	if err == nil {
+		r.recordAndSend(step)
+		err = r.fault
+	}
+	if err == nil && step.Refusal != nil {
+		err = step.Refusal
+	}
+	r.reply(c.done, err)
+}

@@ -1,0 +1,187 @@
+package room
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+type eventKind uint8
+
+const (
+	eventCommand eventKind = iota // from a peer or a bot
+	eventRequest
+	eventDetach
+	eventControl
+	eventBotBehind
+	eventBotEnded
+)
+
+// event is one piece of work for a room.
+type event struct {
+	kind    eventKind
+	how     framework.Presence // of a detach
+	sender  framework.PlayerID // a seat, fromServer or fromStranger
+	peer    message.Peer
+	bot     *bot
+	command protocol.Command
+	request *message.Request
+	control *control
+}
+
+// These senders have no seat.
+const (
+	fromServer   framework.PlayerID = 0
+	fromStranger framework.PlayerID = math.MinInt32
+)
+
+// control is a signal or an abort from the embedding server.
+type control struct {
+	abort  bool
+	cause  string
+	signal framework.Message
+	done   chan error // takes one value without waiting
+}
+
+func (e *event) size() int { return len(e.command.Payload) }
+
+// A full inbox still takes so much from each sender, so that one cannot shut
+// the others out. It is more than a client may have unanswered.
+const (
+	shareEvents = keptAnswers
+	shareBytes  = 8 << 20
+)
+
+// inbox is how other goroutines reach a room. Unlike a channel, it takes memory
+// only for what it holds.
+type inbox struct {
+	limit int
+	wake  chan struct{}
+
+	mu     sync.Mutex
+	events []event
+	bytes  int
+	shares map[framework.PlayerID]share // counted only once the inbox is full
+	closed bool
+}
+
+type share struct{ events, bytes int }
+
+// post fails with ErrNoRoom once the room is over, and with ErrBusy at the limit,
+// unless e is news that must not be lost.
+func (b *inbox) post(e event) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return message.ErrNoRoom
+	}
+	full := len(b.events) >= b.limit || b.bytes >= shareBytes
+	if full && e.kind != eventDetach && e.kind != eventBotEnded && !b.takeShare(&e) {
+		return message.ErrBusy
+	}
+	b.events = append(b.events, e)
+	b.bytes += e.size()
+	b.rouse()
+	return nil
+}
+
+func (b *inbox) takeShare(e *event) bool {
+	count := func(e *event) {
+		s := b.shares[e.sender]
+		b.shares[e.sender] = share{s.events + 1, s.bytes + e.size()}
+	}
+	if b.shares == nil {
+		b.shares = map[framework.PlayerID]share{}
+		for i := range b.events {
+			count(&b.events[i])
+		}
+	}
+	if s := b.shares[e.sender]; s.events >= min(shareEvents, b.limit) || s.bytes >= shareBytes {
+		return false
+	}
+	count(e)
+	return true
+}
+
+func (b *inbox) rouse() { signal(b.wake) }
+
+// swap returns what was posted, and reuses the slice that it returned before.
+func (b *inbox) swap(used []event) []event {
+	clear(used)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	events := b.events
+	b.events, b.bytes, b.shares = used[:0], 0, nil
+	return events
+}
+
+// putBack returns events to the front.
+func (b *inbox) putBack(events []event) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.events, b.shares = slices.Concat(events, b.events), nil
+}
+
+// close returns what is left.
+func (b *inbox) close() []event {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	events := b.events
+	b.events, b.shares, b.closed = nil, nil, true
+	return events
+}
+
+// Request posts a request. A room that is over still answers a Resume.
+func (r *room) Request(req message.Request) error {
+	e := event{kind: eventRequest, sender: req.Seat, request: &req}
+	if req.Seat == 0 {
+		e.sender = fromStranger
+	}
+	err := r.inbox.post(e)
+	if err == message.ErrNoRoom && req.Kind == message.Resume { //nolint:errorlint // post wraps nothing
+		r.ending.resume(req)
+		return nil
+	}
+	return err
+}
+
+// Command posts a person's command.
+func (r *room) Command(from message.Peer, seat framework.PlayerID, c protocol.Command) error {
+	return r.inbox.post(event{kind: eventCommand, sender: seat, peer: from, command: c})
+}
+
+// Detach posts a departure.
+func (r *room) Detach(from message.Peer, seat framework.PlayerID, how framework.Presence) {
+	if r.inbox.post(event{kind: eventDetach, sender: seat, peer: from, how: how}) != nil {
+		r.ending.detach(seat, how)
+	}
+}
+
+// Signal is host.Host.Signal.
+func (r *room) Signal(ctx context.Context, m framework.Message) error {
+	m.Payload = slices.Clone(m.Payload)
+	return r.postAndWait(ctx, &control{signal: m})
+}
+
+// Abort is host.Host.Abort.
+func (r *room) Abort(ctx context.Context, cause string) error {
+	return r.postAndWait(ctx, &control{abort: true, cause: cause})
+}
+
+func (r *room) postAndWait(ctx context.Context, c *control) error {
+	c.done = make(chan error, 1)
+	if err := r.inbox.post(event{kind: eventControl, sender: fromServer, control: c}); err != nil {
+		return err
+	}
+	select {
+	case err := <-c.done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,219 @@
+// Package room runs matches. Each room has one goroutine, which owns its match,
+// seats and clock. Messages come in through its inbox, and all that goes out
+// waits, in order, until the step that caused it has been stored.
+package room
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/catalog"
+	"github.com/minigame/minigame/framework/host/internal/directory"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/quota"
+	"github.com/minigame/minigame/framework/host/internal/report"
+	"github.com/minigame/minigame/framework/host/internal/saves"
+	"github.com/minigame/minigame/framework/host/internal/store"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Config is the rooms' limits and neighbours. host.Limits says what the limits
+// mean.
+type Config struct {
+	Rooms, Spectators, Inbox, OutboxBytes int
+	SeatBytes                             quota.Rate
+	Grace, Abandon, Silence               time.Duration
+
+	OnStart func(Info)
+	OnEnd   func(Info, framework.Result)
+
+	Store     store.Store // nil records nothing
+	Saves     *saves.Keeper
+	Catalog   *catalog.Catalog
+	Directory *directory.Directory
+	Quota     *quota.Book
+	Counts    *report.Counters
+	Log       *slog.Logger
+}
+
+// Queue is where a room tells of free seats, and sends back a ticket that it has
+// no seat for.
+type Queue interface {
+	Vacancy(v message.Vacancy)
+	Queue(t message.Ticket, game message.Game)
+}
+
+// The causes with which a manager's context ends tell its rooms what to do.
+var (
+	errAbortRooms   = errors.New("the host shut down")
+	errSuspendRooms = errors.New("the host was closed")
+)
+
+// Manager starts, restores, counts and stops rooms. It is safe for concurrent
+// use.
+type Manager struct {
+	cfg   Config
+	queue Queue
+
+	ctx        context.Context
+	stop       context.CancelCauseFunc
+	open       context.Context // ends at Drain
+	drain      context.CancelFunc
+	phases     atomic.Uint64
+	replays    *semaphore.Weighted // a replay takes one, or all to run alone
+	maxReplays int64
+	begun      chan struct{} // closed once restored rooms may run
+
+	mu                 sync.Mutex
+	running, restoring int
+	goroutines         int
+	idle               chan struct{} // closed once draining has left no goroutine
+	endings            map[*ending]struct{}
+}
+
+// NewManager returns a manager, which needs [Manager.SetQueue] before any other call.
+func NewManager(cfg Config) *Manager {
+	m := &Manager{
+		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)),
+		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{},
+	}
+	m.replays = semaphore.NewWeighted(m.maxReplays)
+	m.ctx, m.stop = context.WithCancelCause(context.Background())
+	m.open, m.drain = context.WithCancel(m.ctx)
+	return m
+}
+
+// SetQueue connects the rooms to the lobby, which is made after the manager.
+func (m *Manager) SetQueue(queue Queue) { m.queue = queue }
+
+// Check says why no room could start now.
+func (m *Manager) Check() *framework.Refusal {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.check()
+}
+
+func (m *Manager) check() *framework.Refusal {
+	switch {
+	case m.open.Err() != nil:
+		return message.Stopping
+	case m.running+m.restoring >= m.cfg.Rooms:
+		return message.Refuse(protocol.CodeBusy, "the host is at its limit of %d rooms", m.cfg.Rooms)
+	}
+	return nil
+}
+
+// newRoom returns a room of a game in the catalog, which the caller launches.
+func (m *Manager) newRoom(game message.Game) (*room, *framework.Refusal) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if refusal := m.check(); refusal != nil {
+		return nil, refusal
+	}
+	lease, served := m.cfg.Catalog.Lease(game)
+	if !served {
+		return nil, message.Retired
+	}
+	r := m.makeRoom(directory.NewRoomID(), game, &m.running)
+	r.lease, r.game = lease, lease.Game()
+	return r, nil
+}
+
+// makeRoom counts a room in counter, which may be nil. The caller holds m.mu.
+func (m *Manager) makeRoom(id string, game message.Game, counter *int) *room {
+	r := &room{
+		manager: m, cfg: &m.cfg, id: id, key: game,
+		log:    m.cfg.Log.With("room", id, "game", game.ID, "version", game.Version),
+		inbox:  inbox{limit: m.cfg.Inbox, wake: make(chan struct{}, 1)},
+		seatOf: map[framework.PlayerID]*seat{}, tokens: tokens{},
+	}
+	m.goroutines++
+	m.countIn(r, counter)
+	return r
+}
+
+// countIn moves r to one of the manager's counters, or with nil to none. The
+// caller holds m.mu.
+func (m *Manager) countIn(r *room, counter *int) {
+	if r.counter != nil {
+		*r.counter--
+	}
+	r.counter = counter
+	if counter != nil {
+		*counter++
+	}
+}
+
+func (m *Manager) recount(r *room, counter *int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.countIn(r, counter)
+}
+
+// launch runs r from begin to its end.
+func (m *Manager) launch(r *room, begin func()) {
+	go func() {
+		begin()
+		r.finish(r.run())
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.goroutines--
+		m.closeIfIdle()
+	}()
+}
+
+func (m *Manager) closeIfIdle() {
+	select {
+	case <-m.idle:
+	default:
+		if m.goroutines == 0 && m.open.Err() != nil {
+			close(m.idle)
+		}
+	}
+}
+
+// Drain starts no more rooms, and leaves those that cannot be restored yet for
+// the next host. It returns a channel that is closed when no room is left.
+func (m *Manager) Drain() <-chan struct{} {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.drain()
+	m.closeIfIdle()
+	return m.idle
+}
+
+// Stop ends all rooms and waits for them. With suspend they stay in the store for
+// the next host; otherwise they are aborted.
+func (m *Manager) Stop(suspend bool) {
+	if suspend {
+		m.stop(errSuspendRooms)
+	} else {
+		m.stop(errAbortRooms)
+	}
+	// A load that is given up fails in the game, which a suspended match must not.
+	m.cfg.Saves.WaitOrGiveUp(m.Drain(), !m.suspending())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for e := range m.endings {
+		e.expiry.Stop()
+	}
+	clear(m.endings)
+}
+
+func (m *Manager) suspending() bool { return errors.Is(context.Cause(m.ctx), errSuspendRooms) }
+
+// Count returns how many rooms are running, how many are being restored, and how
+// many have ended and keep their result for a player.
+func (m *Manager) Count() (running, restoring, ended int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.running, m.restoring, len(m.endings)
+}

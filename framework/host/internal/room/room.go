@@ -1,0 +1,223 @@
+package room
+
+import (
+	"context"
+	"log/slog"
+	"math/bits"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/catalog"
+	"github.com/minigame/minigame/framework/host/internal/directory"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/store"
+	"github.com/minigame/minigame/framework/replay"
+)
+
+const (
+	// maxBurst is how many due steps a room takes before it looks at its inbox.
+	maxBurst = 8
+	// maxLag is how far a room may fall behind the clock, or its store behind the
+	// room. Time beyond that is given up, and the match runs slow.
+	maxLag = time.Second
+)
+
+// input is what a room's match takes.
+type input = framework.Input[framework.Message]
+
+// room is one live match, and a message.Room. Its goroutine owns all of it but
+// the inbox and, once that is closed, the ending.
+type room struct {
+	manager *Manager
+	cfg     *Config
+	counter *int // the manager's, under its lock
+	log     *slog.Logger
+	inbox   inbox
+	ending  *ending
+
+	id     string
+	key    message.Game
+	code   string
+	public bool
+	params map[string]string
+	lease  catalog.Lease
+	game   *framework.Game // nil without a lease
+
+	match      *framework.Match
+	seats      []*seat
+	seatOf     map[framework.PlayerID]*seat
+	players    []framework.Player // beside seats; shared, and so only appended to
+	tokens     tokens
+	spectators []message.Peer
+	bots       sync.WaitGroup
+	vacant     int // as the queue was last told
+
+	stored    store.Log        // nil without a store
+	recorder  *replay.Recorder // likewise
+	outgoing  outgoing
+	adoption  *adoption // nil for a room that began on this host
+	probation probation
+
+	epoch     time.Time // at which the match time was 0
+	heldUntil time.Time // while set, the clock stands for players who were invited
+	abandonAt time.Time
+	due       time.Time // the earliest of those two and of the seats' takeovers
+
+	result     *framework.Result
+	fault      error // what stopped the room, if not its rules
+	incomplete bool  // the recording lacks a step
+	savesLeft  bool  // it has its result, but the next host must apply its last saves
+	suspended  bool  // the room stays in the store, for another host
+}
+
+// list makes the room known by its id and its code.
+func (r *room) list() {
+	listing := directory.Listing{Game: r.key, Room: r}
+	r.cfg.Directory.Rooms.Put(r.id, listing)
+	if r.code != "" {
+		r.cfg.Directory.Codes.Put(r.code, listing)
+	}
+}
+
+func (r *room) unlist() {
+	listing := directory.Listing{Game: r.key, Room: r}
+	r.cfg.Directory.Rooms.Remove(r.id, listing)
+	r.cfg.Directory.Codes.Remove(r.code, listing)
+	r.manager.recount(r, nil)
+}
+
+func (r *room) over() bool { return r.result != nil || r.fault != nil }
+
+// fail stops the room. The first cause is the one that is told.
+func (r *room) fail(err error) {
+	if r.fault == nil {
+		r.fault = err
+	}
+}
+
+// run plays the match until it is over, and returns the events that it had taken
+// from the inbox but not handled.
+func (r *room) run() []event {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	// Every room would otherwise queue on the context's one channel at each wait.
+	defer context.AfterFunc(r.manager.ctx, r.inbox.rouse)()
+	var events []event
+	var timerAt time.Time // zero unless the timer is set for a wake
+	for !r.over() {
+		r.markRunning(false)
+		select {
+		case <-r.inbox.wake:
+		case <-timer.C:
+			timerAt = time.Time{}
+		}
+		r.markRunning(true)
+		if !r.mayGoOn() {
+			break
+		}
+		now := time.Now()
+		r.advance(now)
+		events = r.inbox.swap(events)
+		for i := range events {
+			if !r.mayGoOn() {
+				return events[i:]
+			}
+			r.handle(&events[i])
+			r.submit()
+		}
+		if !r.due.IsZero() && !now.Before(r.due) {
+			r.meetDeadlines(now)
+			r.submit()
+		}
+		next := r.nextWake()
+		if next.IsZero() {
+			timer.Stop()
+		} else if !next.Equal(timerAt) {
+			timer.Reset(time.Until(next))
+		}
+		timerAt = next
+	}
+	return nil
+}
+
+// mayGoOn waits for a store that is behind, heeds a host that is stopping, and
+// reports whether the match is still running.
+func (r *room) mayGoOn() bool {
+	if !r.over() && r.storeIsBehind() {
+		r.pauseForStore()
+	}
+	switch {
+	case r.over():
+	case r.manager.ctx.Err() == nil:
+		return true
+	case r.manager.suspending():
+		r.fail(errSuspendRooms)
+	default:
+		r.abort(errAbortRooms.Error())
+	}
+	return false
+}
+
+// setClock lets the match time go on from where it stands. Rooms that start
+// together would tick together, so each waits for its own share of one tick.
+func (r *room) setClock() {
+	r.epoch = time.Now().Add(-r.match.Now())
+	if r.game.TickRate > 0 {
+		const golden = 0x9E3779B97F4A7C15 // its multiples spread evenly however many there are
+		phase, _ := bits.Mul64(r.manager.phases.Add(golden), uint64(time.Second)/uint64(r.game.TickRate))
+		r.epoch = r.epoch.Add(time.Duration(phase))
+	}
+}
+
+func (r *room) nextWake() time.Time {
+	at, ok := r.match.NextWake()
+	if !ok || !r.heldUntil.IsZero() {
+		return r.due
+	}
+	return earlier(r.due, r.epoch.Add(at))
+}
+
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// advance takes the ticks and timers that are due.
+func (r *room) advance(now time.Time) {
+	if !r.heldUntil.IsZero() {
+		return
+	}
+	if at, ok := r.match.NextWake(); ok {
+		if excess := now.Sub(r.epoch) - at - maxLag; excess > 0 {
+			r.epoch = r.epoch.Add(excess)
+			r.cfg.Counts.TimeLost.Add(int64(excess))
+		}
+	}
+	began, steps := now, 0
+	for step := range r.match.Advance(now.Sub(r.epoch)) {
+		r.recordAndSend(step)
+		r.submit()
+		ended := time.Now()
+		if step.Input.Kind == framework.InputTick {
+			r.cfg.Counts.AddTick(ended.Sub(began))
+		}
+		began = ended
+		if steps++; steps == maxBurst || r.over() {
+			break
+		}
+	}
+}
+
+func (r *room) abort(cause string) {
+	if r.over() {
+		return
+	}
+	if step, err := r.match.Abort(cause); err == nil {
+		r.log.Info("aborting the room", "cause", cause)
+		r.recordAndSend(step)
+	}
+}

@@ -1,0 +1,179 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	maxPrivateBytes = 16 << 10
+	maxParams       = 64
+	maxRequests     = 4 // of one connection that are still inside a hook
+)
+
+// requestMatch serves a client that has no way to cancel: asking again changes
+// nothing, and asking for another game takes the place of the first request.
+func (s *session) requestMatch(m protocol.MatchRequest) {
+	s.mu.Lock()
+	t := s.ticket
+	waiting := t != nil && t.room == nil
+	s.mu.Unlock()
+	if waiting && t.queuedFor == (message.Game{ID: m.GameID, Version: m.Version}) {
+		return
+	}
+	if waiting {
+		s.vacate(framework.Left)
+	}
+	s.join(protocol.Join{GameID: m.GameID, Version: m.Version})
+}
+
+func (s *session) request(m protocol.Control) {
+	if !s.greeted {
+		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "opcode %d is for a client that has sent Hello", m.Opcode()))
+		return
+	}
+	switch m := m.(type) {
+	case protocol.Join:
+		s.join(m)
+	case protocol.Resume:
+		s.resume(m.Token)
+	case protocol.Begin:
+		s.begin()
+	case protocol.Leave:
+		s.vacate(framework.Left)
+		s.send(m)
+	}
+}
+
+// makeFree lets go of a room that has ended, and reports whether the session can
+// take a new request.
+func (s *session) makeFree() bool {
+	s.mu.Lock()
+	taken := s.ticket != nil
+	s.mu.Unlock()
+	if taken {
+		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "this connection is waiting or playing already"))
+		return false
+	}
+	s.vacate(framework.Left)
+	return true
+}
+
+// issue makes t the session's ticket. Its account holds a place for it already.
+func (s *session) issue(t *ticket, token string) message.Ticket {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ticket, t.session, t.holdsPlace = t, s, true
+	s.server.setIdle(s, false)
+	return message.Ticket{Peer: t, Name: s.name, User: s.user, Account: s.account, Token: token}
+}
+
+func (s *session) resume(token string) {
+	if !s.makeFree() {
+		return
+	}
+	cfg, t := &s.server.cfg, &ticket{cancel: func() {}}
+	cfg.Quota.Hold(s.account)
+	if refusal := cfg.Router.Resume(s.issue(t, token)); refusal != nil {
+		t.Fail(refusal)
+	}
+}
+
+func (s *session) join(m protocol.Join) {
+	if !s.makeFree() {
+		return
+	}
+	srv := s.server
+	m.Private, m.Code = slices.Clone(m.Private), strings.ToUpper(strings.TrimSpace(m.Code))
+	if m.Mode != protocol.JoinCreate {
+		m.Params = nil
+	}
+	t := &ticket{charged: true, byCode: m.Mode == protocol.JoinCode || m.Mode == protocol.JoinWatch}
+	if refusal := s.checkJoin(m); refusal != nil {
+		s.refuse(refusal)
+		return
+	}
+	if refusal := srv.cfg.Quota.Request(s.account, t.byCode); refusal != nil {
+		srv.cfg.Counts.Limited.Add(1)
+		srv.cfg.Log.Warn("a client is over a limit", "account", s.account, "addr", s.addr, "cause", refusal.Text)
+		s.refuse(refusal)
+		return
+	}
+	if m.Mode == protocol.JoinQueue {
+		t.queuedFor = message.Game{ID: m.GameID, Version: m.Version}
+	}
+	var token string
+	if s.greeted && m.Mode != protocol.JoinWatch {
+		token = rand.Text()
+	}
+	var ctx context.Context
+	ctx, t.cancel = context.WithCancel(srv.ctx)
+	issued := s.issue(t, token)
+	// A hook or a download must not keep the reader from a heartbeat or a Leave.
+	s.requests.Add(1)
+	srv.tasks.Go(func() {
+		defer s.requests.Add(-1)
+		defer t.cancel()
+		if refusal := srv.cfg.Router.Join(ctx, issued, m); refusal != nil {
+			t.Fail(refusal)
+		}
+	})
+}
+
+func (s *session) checkJoin(m protocol.Join) *framework.Refusal {
+	switch {
+	case m.Mode > protocol.JoinWatch:
+		return message.Refuse(protocol.CodeInvalid, "no such mode of joining: %d", m.Mode)
+	case len(m.Private) > maxPrivateBytes:
+		return message.Refuse(protocol.CodeInvalid, "a seat may have %d private bytes, not %d", maxPrivateBytes, len(m.Private))
+	case len(m.Params) > maxParams:
+		return message.Refuse(protocol.CodeInvalid, "a room may have %d params, not %d", maxParams, len(m.Params))
+	case s.requests.Load() >= maxRequests && s.server.cfg.SlowJoins:
+		return message.Refuse(protocol.CodeBusy, "earlier requests of this connection are still being decided")
+	}
+	return nil
+}
+
+func (s *session) begin() {
+	s.mu.Lock()
+	t := s.ticket
+	placed := t != nil && (t.hasWaited || t.room != nil)
+	s.mu.Unlock()
+	// If it has a place and waits no more, the last seat was taken while Begin was
+	// on its way.
+	if waiting, refusal := s.server.cfg.Router.Begin(t); refusal != nil && (waiting || !placed) {
+		s.refuse(refusal)
+	}
+}
+
+// vacate takes the session out of wherever it is: for good with Left, and with
+// Dropped so that it may resume.
+func (s *session) vacate(how framework.Presence) {
+	s.mu.Lock()
+	t := s.ticket
+	if t == nil {
+		t = s.finished
+	} else {
+		t.end()
+	}
+	s.finished = nil
+	if t == nil {
+		s.mu.Unlock()
+		return
+	}
+	t.departure = how
+	room := t.room
+	s.mu.Unlock()
+	t.cancel()
+	if room != nil {
+		room.Detach(t, t.seat, how)
+	} else {
+		s.server.cfg.Router.Cancel(t, how)
+	}
+}

@@ -1,0 +1,234 @@
+// Package session is the host's end of each connection: its login, its limits,
+// what waits to be written to it, and which dialect it speaks. To a lobby or a
+// room, each request of a session is a message.Peer.
+package session
+
+import (
+	"container/list"
+	"context"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/quota"
+	"github.com/minigame/minigame/framework/host/internal/report"
+	"github.com/minigame/minigame/framework/transport"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Router takes requests where they belong. A refusal ends the ticket; whatever
+// else comes of a request goes to the ticket's peer.
+type Router interface {
+	// Join may block, until ctx ends.
+	Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal
+	Resume(t message.Ticket) *framework.Refusal
+	// Begin also reports whether the peer is waiting for a match at all.
+	Begin(peer message.Peer) (waiting bool, _ *framework.Refusal)
+	// Cancel tells that a peer which is in no room has Left or Dropped.
+	Cancel(peer message.Peer, how framework.Presence)
+}
+
+// Login is host.Login.
+type Login struct {
+	Credentials      []byte
+	HTTP             *http.Request
+	Addr, Name, User string
+}
+
+// Config is a server's limits and neighbours. host.Limits says what the limits
+// mean.
+type Config struct {
+	Connections, FrameBytes, OutboxBytes int
+	Frames                               quota.Rate
+	Silence, Write                       time.Duration
+	// Sockets returns how many connections there are file descriptors for.
+	Sockets func() int
+	// SlowJoins is set if Router.Join can take long.
+	SlowJoins bool
+
+	Authenticate func(ctx context.Context, login *Login) *framework.Refusal
+	Router       Router
+	Quota        *quota.Book
+	Counts       *report.Counters
+	Log          *slog.Logger
+}
+
+const (
+	// maxLeaving is how many connections may wait at once for a last word to
+	// arrive. Any more are closed without one, as each holds a file descriptor.
+	maxLeaving = 16
+	// maxEvictions is how many idle connections one newcomer may displace.
+	maxEvictions = 2
+)
+
+var refusalEvicted = message.Refuse(protocol.CodeBusy, "the host is full, and this connection was idle")
+
+// Server holds all connections. It is safe for concurrent use.
+type Server struct {
+	cfg       Config
+	ctx       context.Context // of hooks; it ends with Close
+	cancel    context.CancelFunc
+	tasks     sync.WaitGroup
+	courier   courier
+	suspended atomic.Bool
+
+	// mu is taken after a session's lock, and no message of a running match needs it.
+	mu       sync.Mutex
+	sessions map[*session]struct{}
+	leaving  int       // of the sessions: refused or evicted, and no longer counted
+	unheard  list.List // sessions that have not logged in, oldest first
+	idle     list.List // those that have, and ask for nothing
+}
+
+// standing is how the server sees a session. It is under the server's lock.
+type standing struct {
+	leaving   bool
+	line      *list.List // unheard, idle or nil
+	place     *list.Element
+	idleSince time.Time
+}
+
+// NewServer returns a server whose hooks get the values of ctx.
+func NewServer(ctx context.Context, cfg Config) *Server {
+	srv := &Server{cfg: cfg, sessions: map[*session]struct{}{}}
+	srv.courier.tasks = &srv.tasks
+	srv.ctx, srv.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	return srv
+}
+
+// Connect takes over conn, and returns at once. A socket is a connection that
+// takes a file descriptor.
+func (srv *Server) Connect(conn transport.Conn, login *Login, socket bool) {
+	limit := srv.cfg.Connections
+	if socket {
+		limit = min(limit, srv.cfg.Sockets())
+	}
+	s := newSession(srv, conn, login)
+	srv.mu.Lock()
+	if srv.ctx.Err() != nil {
+		srv.mu.Unlock()
+		_ = conn.Close() // there is nobody to tell of a failure
+		return
+	}
+	defer srv.mu.Unlock()
+	admitted := srv.count() < limit
+	for range maxEvictions {
+		if srv.count() >= limit && srv.evictOne() {
+			admitted = true
+		}
+	}
+	srv.sessions[s] = struct{}{}
+	if admitted {
+		srv.moveTo(s, &srv.unheard)
+	} else {
+		s.refused = true
+		srv.dismiss(s, message.Refuse(protocol.CodeBusy, "the host is at its limit of %d connections", limit))
+	}
+	srv.tasks.Go(s.run)
+}
+
+func (srv *Server) count() int { return len(srv.sessions) - srv.leaving }
+
+// evictOne makes way for a newcomer. A client may sit in its menu for hours, so
+// an idle connection has no deadline, and goes only when its place is needed.
+func (srv *Server) evictOne() bool {
+	var s *session
+	if first := srv.unheard.Front(); first != nil {
+		s = first.Value.(*session)
+	} else if first := srv.idle.Front(); first != nil && time.Since(first.Value.(*session).idleSince) >= srv.cfg.Silence {
+		s = first.Value.(*session)
+	} else {
+		return false
+	}
+	srv.dismiss(s, refusalEvicted)
+	return true
+}
+
+// dismiss stops counting a session, and ends it.
+func (srv *Server) dismiss(s *session, why *framework.Refusal) {
+	srv.moveTo(s, nil)
+	s.leaving = true
+	srv.leaving++
+	crowded := srv.leaving > maxLeaving
+	srv.tasks.Go(func() {
+		s.expel(why)
+		if crowded {
+			s.closeSoon()
+		}
+	})
+}
+
+func (srv *Server) moveTo(s *session, line *list.List) {
+	if s.line != nil {
+		s.line.Remove(s.place)
+	}
+	s.line, s.place = nil, nil
+	if _, open := srv.sessions[s]; open && line != nil && !s.leaving {
+		s.line, s.place, s.idleSince = line, line.PushBack(s), time.Now()
+	}
+}
+
+// setIdle notes whether a session that has sent its first frame asks for nothing.
+func (srv *Server) setIdle(s *session, idle bool) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	if idle {
+		srv.moveTo(s, &srv.idle)
+	} else {
+		srv.moveTo(s, nil)
+	}
+}
+
+func (srv *Server) remove(s *session) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	srv.moveTo(s, nil)
+	delete(srv.sessions, s)
+	if s.leaving {
+		srv.leaving--
+	}
+}
+
+// Count returns the number of connections.
+func (srv *Server) Count() int {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	return srv.count()
+}
+
+// Suspend keeps from clients that the host is stopping. They lose their
+// connections at Close instead, and so take their requests to the next host.
+func (srv *Server) Suspend() { srv.suspended.Store(true) }
+
+// Close takes no more connections, cancels the hooks, and hangs up on everyone
+// after what is queued for them.
+func (srv *Server) Close() {
+	for _, s := range srv.stop() {
+		s.hangUp(nil)
+	}
+}
+
+// Cut is Close without waiting for what is queued.
+func (srv *Server) Cut() {
+	for _, s := range srv.stop() {
+		s.mu.Lock()
+		s.cut("")
+		s.mu.Unlock()
+	}
+}
+
+func (srv *Server) stop() []*session {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	srv.cancel()
+	return slices.Collect(maps.Keys(srv.sessions))
+}
+
+// Wait returns, after Close, when no connection or hook is left.
+func (srv *Server) Wait() { srv.tasks.Wait() }

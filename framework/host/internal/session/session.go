@@ -1,0 +1,216 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/quota"
+	"github.com/minigame/minigame/framework/transport"
+	"github.com/minigame/minigame/protocol"
+)
+
+// session is one connection. Its one lasting goroutine reads; the courier writes.
+type session struct {
+	server   *Server
+	conn     transport.Conn
+	opened   time.Time
+	heard    atomic.Int64 // when the peer last showed life, as a time since opened
+	requests atomic.Int32 // that are still inside a hook or a load
+	standing
+
+	// These belong to the reader, which sets them before it makes any request.
+	refused                   bool   // from the start, so nothing that it sends is heeded
+	login                     *Login // nil once let in
+	addr, name, user, account string
+	frames                    quota.Bucket
+
+	mu       sync.Mutex
+	greeted  bool
+	ticket   *ticket // the request under way, or the place in a room
+	finished *ticket // of a room that has ended, until the client shows that it knows
+	watchdog *time.Timer
+	outbox
+}
+
+func newSession(srv *Server, conn transport.Conn, login *Login) *session {
+	s := &session{server: srv, conn: conn, login: login, addr: login.Addr, opened: time.Now()}
+	s.frames.Level(srv.cfg.Frames, s.opened) // the allowance grows from now
+	return s
+}
+
+func (s *session) run() {
+	cfg := &s.server.cfg
+	s.mu.Lock()
+	s.watchdog = time.AfterFunc(cfg.Silence/pingsPerSilence, s.checkSilence)
+	s.mu.Unlock()
+	for {
+		f, err := s.conn.ReadFrame(cfg.FrameBytes)
+		if err != nil && !errors.Is(err, protocol.ErrMalformed) {
+			break
+		}
+		if !s.ending.Load() && !s.refused {
+			s.receive(f, err)
+		}
+	}
+	s.mu.Lock()
+	s.closed = true
+	s.ending.Store(true)
+	s.watchdog.Stop()
+	if s.alarm != nil {
+		s.alarm.Stop()
+	}
+	s.mu.Unlock()
+	_ = s.conn.Close() // the peer is gone either way
+	s.server.remove(s)
+	s.vacate(framework.Dropped)
+}
+
+// pingsPerSilence gives a quiet peer two thirds of the limit to answer a ping.
+const pingsPerSilence = 3
+
+// checkSilence pings a quiet peer, and gives up on a silent one.
+func (s *session) checkSilence() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return
+	}
+	limit := s.server.cfg.Silence
+	quiet := time.Since(s.opened) - time.Duration(s.heard.Load())
+	if quiet >= limit {
+		s.cut("silence")
+		return
+	}
+	s.watchdog.Reset(min(limit/pingsPerSilence, limit-quiet))
+	pinger, ok := s.conn.(interface{ Ping(context.Context) error })
+	if !ok || quiet < limit/pingsPerSilence/2 {
+		return
+	}
+	s.server.tasks.Go(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), limit-quiet)
+		defer cancel()
+		if pinger.Ping(ctx) == nil {
+			s.heard.Store(int64(time.Since(s.opened)))
+		}
+	})
+}
+
+func (s *session) receive(f protocol.Frame, err error) {
+	cfg, now := &s.server.cfg, time.Now()
+	s.heard.Store(int64(now.Sub(s.opened)))
+	cfg.Counts.FramesIn.Add(1)
+	switch {
+	case !s.frames.Take(cfg.Frames, now):
+		s.expel(message.Refuse(protocol.CodeTooFast, "more than %.0f frames a second", cfg.Frames.PerSecond))
+		return
+	case errors.Is(err, protocol.ErrFrameTooLarge):
+		s.expel(message.Refuse(protocol.CodeTooLarge, "a frame may have a payload of %d bytes", cfg.FrameBytes))
+		return
+	case err == nil && s.login != nil:
+		err = s.logIn(f)
+	case err == nil:
+		err = s.handle(f)
+	}
+	if errors.Is(err, protocol.ErrMalformed) {
+		s.refuse(message.Refuse(protocol.CodeMalformed, "%v", err))
+	}
+}
+
+// logIn takes the first frame, which decides what kind of client this is.
+func (s *session) logIn(f protocol.Frame) error {
+	cfg, login := &s.server.cfg, s.login
+	greeted := f.Channel == protocol.ChannelFramework && f.Opcode == protocol.OpHello
+	if greeted {
+		var hello protocol.Hello
+		if err := hello.Decode(f.Payload); err != nil {
+			return err
+		}
+		if hello.Version < 1 {
+			s.hangUp(message.Refuse(protocol.CodeVersion, "this host speaks session protocol %d", protocol.SessionVersion))
+			return nil
+		}
+		login.Name, login.Credentials = hello.Name, slices.Clone(hello.Credentials)
+	}
+	s.server.setIdle(s, true)
+	if refusal := s.authenticate(login); refusal != nil {
+		s.hangUp(refusal)
+		return nil
+	}
+	s.login, s.name, s.user = nil, strings.TrimSpace(login.Name), login.User
+	s.account = cfg.Quota.AccountFor(login.User, login.Addr)
+	if !greeted {
+		return s.handle(f)
+	}
+	s.mu.Lock()
+	s.greeted = true
+	s.mu.Unlock()
+	s.send(protocol.Welcome{
+		Version: protocol.SessionVersion, Name: s.name,
+		SilenceMs:  uint32(min(cfg.Silence.Milliseconds(), math.MaxUint32)),
+		MaxPayload: uint32(min(cfg.FrameBytes, math.MaxInt32)),
+		FrameRate:  uint32(min(cfg.Frames.PerSecond, math.MaxInt32)),
+		FrameBurst: uint32(min(cfg.Frames.Start, math.MaxInt32)),
+	})
+	return nil
+}
+
+// authenticate checks the name before the hook, which can then trust it, and
+// after, as the hook may take one from elsewhere.
+func (s *session) authenticate(login *Login) *framework.Refusal {
+	if refusal := message.CheckName(login.Name); refusal != nil {
+		return refusal
+	}
+	if refusal := s.server.cfg.Authenticate(s.server.ctx, login); refusal != nil {
+		return refusal
+	}
+	return message.CheckName(login.Name)
+}
+
+func (s *session) handle(f protocol.Frame) error {
+	if in, err := framework.DecodeCommand(f); err == nil {
+		s.command(protocol.Command{Seq: in.Seq, Call: in.Call, GameOpcode: in.Command.Opcode, Payload: in.Command.Payload})
+		return nil
+	}
+	m, err := protocol.DecodeControl(f)
+	switch m := m.(type) {
+	case protocol.Heartbeat:
+		s.send(m)
+	case protocol.MatchRequest:
+		s.requestMatch(m)
+	case protocol.Hello:
+		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "Hello must be the first frame"))
+	case protocol.Join, protocol.Resume, protocol.Begin, protocol.Leave:
+		s.request(m)
+	}
+	return err
+}
+
+var refusalSpectator = message.Refuse(protocol.CodeOutOfPlace, "a spectator cannot send commands")
+
+// command passes a command to the room that the client is in as it arrives.
+func (s *session) command(c protocol.Command) {
+	s.mu.Lock()
+	t := s.ticket
+	playing := t != nil && t.room != nil
+	s.mu.Unlock()
+	if !playing {
+		return
+	}
+	if t.seat == 0 {
+		t.answer(c.Seq, refusalSpectator)
+		return
+	}
+	c.Payload = slices.Clone(c.Payload)
+	if errors.Is(t.room.Command(t, t.seat, c), message.ErrBusy) {
+		s.server.cfg.Counts.InboxFull.Add(1)
+		t.answer(c.Seq, message.RoomBusy)
+	}
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"context"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+// ticket is one request of a session, from its arrival until the client is out
+// of the room that it led to. It is a message.Peer, and only the session's
+// current ticket reaches the client.
+type ticket struct {
+	session   *session
+	cancel    context.CancelFunc // of its hooks and loads
+	queuedFor message.Game
+	byCode    bool
+	charged   bool // to the account's requests
+
+	// These are under the session's lock. The last three are fixed once set.
+	holdsPlace bool // in the account; a room counts a seat itself
+	hasWaited  bool
+	departure  framework.Presence // Left or Dropped, once the client has gone
+	room       message.Room
+	seat       framework.PlayerID // 0 for a spectator
+	dialect    *framework.Game    // the opcodes for a Unity client
+}
+
+// lock takes the session's lock if t is current, and reports whether it is.
+func (t *ticket) lock() bool {
+	s := t.session
+	s.mu.Lock()
+	if s.ticket != t {
+		s.mu.Unlock()
+		return false
+	}
+	return true
+}
+
+func (t *ticket) unlock() { t.session.mu.Unlock() }
+
+// end frees the session. The caller holds its lock, as for releasePlace.
+func (t *ticket) end() {
+	s := t.session
+	s.ticket = nil
+	t.releasePlace()
+	s.server.setIdle(s, true)
+}
+
+func (t *ticket) releasePlace() {
+	if t.holdsPlace {
+		t.holdsPlace = false
+		t.session.server.cfg.Quota.Release(t.session.account)
+	}
+}
+
+func (t *ticket) refund() {
+	if t.charged {
+		t.session.server.cfg.Quota.Refund(t.session.account)
+	}
+}
+
+func (t *ticket) Active() bool {
+	if !t.lock() {
+		return false
+	}
+	t.unlock()
+	return true
+}
+
+func (t *ticket) Wait(status protocol.Waiting) {
+	if !t.lock() {
+		return
+	}
+	defer t.unlock()
+	t.hasWaited = true
+	if t.session.greeted {
+		t.session.write(status)
+	}
+}
+
+func (t *ticket) Enter(room message.Room, entry message.Entry) {
+	if !t.lock() {
+		room.Detach(t, entry.Self, t.departure) // which is fixed by now
+		return
+	}
+	defer t.unlock()
+	s := t.session
+	t.room, t.seat = room, entry.Self
+	if t.seat != 0 {
+		t.releasePlace()
+	}
+	if s.greeted {
+		s.write(entry.Entered)
+		return
+	}
+	t.dialect = &framework.Game{ViewOpcode: entry.ViewOpcode, RefusalOpcode: entry.RefusalOpcode}
+	s.write(protocol.MatchFound{RoomID: entry.RoomID, Version: entry.Version, Self: entry.Self, Players: entry.Players})
+}
+
+// Deliver frees the session in the same moment as it queues a result, so the
+// client's next request cannot find it still in the room.
+func (t *ticket) Deliver(d *framework.Delivery) bool {
+	if !t.lock() {
+		return false
+	}
+	defer t.unlock()
+	s := t.session
+	if t.room == nil || s.ending.Load() {
+		return false
+	}
+	if d.Kind == framework.DeliveryResult {
+		t.end()
+		t.refund()
+		s.finished = t
+	}
+	if buf := s.buffer(); s.greeted {
+		*buf = d.AppendFrame(*buf)
+	} else {
+		*buf = d.AppendUnityFrame(*buf, t.dialect)
+	}
+	return s.queued()
+}
+
+func (t *ticket) Flush() { t.session.server.courier.take(t.session) }
+
+// answer refuses a command that no room has seen. A Unity client gets a host's
+// refusal as Error, whatever its game does with its own.
+func (t *ticket) answer(seq uint32, refusal *framework.Refusal) {
+	if !t.lock() {
+		return
+	}
+	defer t.unlock()
+	if s := t.session; s.greeted {
+		s.write(protocol.Answer{Seq: seq, Refused: true, Code: refusal.Code, Text: refusal.Text})
+	} else {
+		s.write(errorMessage(refusal))
+	}
+}
+
+func (t *ticket) Fail(why *framework.Refusal) {
+	if !t.lock() {
+		return
+	}
+	defer t.unlock()
+	s := t.session
+	switch {
+	case why.Code == protocol.CodeUnavailable && s.server.suspended.Load():
+		return
+	case why.Code == protocol.CodeUnavailable || why.Code == protocol.CodeBusy:
+		t.refund()
+	case why.Code == protocol.CodeNoRoom && t.byCode && !t.hasWaited:
+		s.server.cfg.Quota.WrongCode(s.account)
+	}
+	t.departure = framework.Dropped
+	t.end()
+	s.write(errorMessage(why))
+}
+
+func (t *ticket) Replace() {
+	if t.Active() {
+		t.session.hangUp(message.Refuse(protocol.CodeReplaced, "the seat was resumed on another connection"))
+	}
+}

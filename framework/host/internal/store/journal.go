@@ -1,0 +1,208 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+)
+
+// A journal is a room's notes as a file: a preamble, and then one frame for each
+// entry. A reader skips the opcodes that it does not know.
+const (
+	journalMagic  = "MGRM"
+	formatVersion = 1
+	preambleSize  = 5
+
+	// An entry on this channel ends with a CRC-32 of the rest of its payload. The
+	// first release wrote channel 0, and its entries lack the fields in brackets.
+	checkedChannel = 1
+	checksumSize   = 4
+)
+
+// The opcodes of a journal's entries.
+const (
+	entryRoom       = 1 // code, public, [game, version]
+	entrySeat       = 2 // player, user, hash of the token, [name]
+	entrySaved      = 3 // step, count
+	entryRestoring  = 4 // whether a restore begins or ends; only the first release wrote it
+	entryCheckpoint = 5 // offset, step, content hash, seats
+)
+
+func appendPreamble(dst []byte, magic string) []byte {
+	return append(append(dst, magic...), formatVersion)
+}
+
+func checkPreamble(data []byte, magic string) error {
+	switch {
+	case len(data) < preambleSize || string(data[:len(magic)]) != magic:
+		return fmt.Errorf("%w: it does not start with %q", protocol.ErrMalformed, magic)
+	case data[len(magic)] > formatVersion:
+		return fmt.Errorf("%w: format %d, but this library reads up to %d", framework.ErrNewerFormat, data[len(magic)], formatVersion)
+	}
+	return nil
+}
+
+func appendEntry(dst []byte, opcode uint16, fields func(*protocol.Writer)) []byte {
+	var w protocol.Writer
+	fields(&w)
+	w.Uint32(crc32.ChecksumIEEE(w.Bytes()))
+	return protocol.AppendFrame(dst, protocol.Frame{Channel: checkedChannel, Opcode: opcode, Payload: w.Bytes()})
+}
+
+// encodeJournal returns the shortest journal that holds n.
+func encodeJournal(n Notes) []byte {
+	data := appendEntry(appendPreamble(nil, journalMagic), entryRoom, func(w *protocol.Writer) {
+		w.Text(n.Code)
+		w.Bool(n.Public)
+		w.Text(n.Game.ID)
+		w.Varint32(n.Game.Version)
+	})
+	return appendUpdate(data, Update{Seats: n.Seats, Saved: n.Saved, Checkpoint: n.Checkpoint})
+}
+
+func appendUpdate(dst []byte, u Update) []byte {
+	for _, s := range u.Seats {
+		dst = appendEntry(dst, entrySeat, func(w *protocol.Writer) {
+			w.Varint32(int32(s.ID))
+			w.Text(s.User)
+			w.Blob(s.Token[:])
+			w.Text(s.Name)
+		})
+	}
+	if u.Saved != (SavePoint{}) {
+		dst = appendEntry(dst, entrySaved, func(w *protocol.Writer) {
+			w.Varint64(u.Saved.Step)
+			w.Uvarint32(uint32(u.Saved.Count))
+		})
+	}
+	if u.Checkpoint != nil {
+		dst = appendEntry(dst, entryCheckpoint, func(w *protocol.Writer) { writeCheckpoint(w, u.Checkpoint) })
+	}
+	return dst
+}
+
+func writeCheckpoint(w *protocol.Writer, c *Checkpoint) {
+	w.Varint64(c.Offset)
+	w.Varint64(c.Step)
+	w.Text(c.ContentHash)
+	w.Count(len(c.Seats))
+	for _, s := range c.Seats {
+		w.Varint32(int32(s.ID))
+		w.Bool(s.Left)
+		w.Uvarint32(s.LastSeq)
+		w.Count(len(s.Answers))
+		for _, a := range s.Answers {
+			w.Uvarint32(a.Seq)
+			w.Bool(a.Refusal != nil)
+			if a.Refusal != nil {
+				w.Varint32(a.Refusal.Code)
+				w.Text(a.Refusal.Text)
+			}
+		}
+	}
+}
+
+func readCheckpoint(r *protocol.Reader) *Checkpoint {
+	const minSeatSize, minAnswerSize = 4, 2
+	c := &Checkpoint{Offset: r.Varint64(), Step: r.Varint64(), ContentHash: r.Text()}
+	for range r.Count(minSeatSize) {
+		s := SeatState{ID: framework.PlayerID(r.Varint32()), Left: r.Bool(), LastSeq: r.Uvarint32()}
+		for range r.Count(minAnswerSize) {
+			a := Answer{Seq: r.Uvarint32()}
+			if r.Bool() {
+				a.Refusal = &framework.Refusal{Code: r.Varint32(), Text: r.Text()}
+			}
+			s.Answers = append(s.Answers, a)
+		}
+		c.Seats = append(c.Seats, s)
+	}
+	return c
+}
+
+// decodeJournal returns the notes as far as they can be read. A last entry that
+// is cut short or filled with zeros was never relied on, and is dropped.
+func decodeJournal(data []byte) (found Found, err error) {
+	if err := checkPreamble(data, journalMagic); err != nil {
+		return found, err
+	}
+	written := len(bytes.TrimRight(data, "\x00"))
+	for offset := preambleSize; offset < written; {
+		f, size, err := protocol.DecodeFrame(data[offset:])
+		if errors.Is(err, io.ErrUnexpectedEOF) && size == 0 {
+			break
+		}
+		if err == nil {
+			err = applyEntry(&found, f)
+		}
+		if err != nil && offset+size > written {
+			break
+		} else if err != nil {
+			return found, fmt.Errorf("the entry at byte %d: %w", offset, err)
+		}
+		offset += size
+	}
+	return found, nil
+}
+
+func applyEntry(found *Found, f protocol.Frame) error {
+	fields, checked := f.Payload, f.Channel == checkedChannel
+	if checked {
+		end := len(fields) - checksumSize
+		if end < 0 || crc32.ChecksumIEEE(fields[:end]) != binary.LittleEndian.Uint32(fields[end:]) {
+			return fmt.Errorf("%w: its checksum is wrong", protocol.ErrMalformed)
+		}
+		fields = fields[:end]
+	}
+	n, r := &found.Notes, protocol.NewReader(fields)
+	var update Update
+	switch f.Opcode {
+	case entryRoom:
+		n.Code, n.Public = r.Text(), r.Bool()
+		if checked {
+			n.Game.ID, n.Game.Version = r.Text(), r.Varint32()
+		}
+	case entrySeat:
+		s := Seat{ID: framework.PlayerID(r.Varint32()), User: r.Text()}
+		copy(s.Token[:], r.Blob())
+		if checked {
+			s.Name = r.Text()
+		}
+		update.Seats = []Seat{s}
+	case entrySaved:
+		update.Saved = SavePoint{Step: r.Varint64(), Count: int(min(r.Uvarint32(), math.MaxInt32))}
+	case entryRestoring:
+		found.Trial = Trial{}
+		if r.Bool() {
+			found.Trial.State = Shared
+		}
+	case entryCheckpoint:
+		update.Checkpoint = readCheckpoint(r)
+	}
+	if r.Err() == nil {
+		n.Apply(update)
+	}
+	return r.Err()
+}
+
+// A trial has a file of its own, so that a room can mark it while its journal is
+// waiting for the disk.
+const trialMagic = "MGTR"
+
+func encodeTrial(t Trial) []byte {
+	return append(appendPreamble(nil, trialMagic), byte(t.State), t.Strikes)
+}
+
+// decodeTrial clears a room whose file is torn: that says nothing against it.
+func decodeTrial(data []byte) Trial {
+	if checkPreamble(data, trialMagic) != nil || len(data) < preambleSize+2 {
+		return Trial{}
+	}
+	return Trial{State: TrialState(data[preambleSize]), Strikes: data[preambleSize+1]}
+}
