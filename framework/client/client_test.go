@@ -66,6 +66,72 @@ func TestCallsAreSentAgainAndSendsAreNot(t *testing.T) {
 	})
 }
 
+func TestCallsAreSentAgainOldestFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := dial(t, client.Options{})
+		match, p := s.enter(entered)
+		var window []string
+		for i := range 66 { // of which two wait behind the rest
+			p.call("")
+			window = append(window, fmt.Sprint(i+1, ":"))
+		}
+		must(t, pump(match))
+		s.heard()
+		s.cut()
+		s.send(entered)
+		equal(t, "sent", s.heard(), "resume T, "+strings.Join(window[:64], ", "))
+	})
+}
+
+func TestBurstIsPacedAndArrivesWhole(t *testing.T) {
+	for _, told := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			s := dial(t, client.Options{})
+			match, p := s.enter(entered)
+			if s.tellsRate.Store(told); told {
+				s.cut()
+			} else {
+				s.send(protocol.Error{Code: protocol.CodeTooFast})
+				s.line = <-s.links
+			}
+			s.send(entered)
+			time.Sleep(time.Second)
+			for range 300 {
+				p.send("")
+			}
+			must(t, pump(match))
+			var sent []int
+			for range 3 {
+				sent = append(sent, strings.Count(s.heard(), ":"))
+				time.Sleep(time.Second)
+			}
+			equal(t, "commands in each second", fmt.Sprint(sent), "[120 118 62]")
+		})
+	}
+}
+
+func TestPlaceThatWasNotKeptIsAskedForAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := dial(t, client.Options{})
+		go func() {
+			<-s.frames
+			s.send(protocol.Waiting{Code: "C", Token: "W"})
+			synctest.Wait()
+			s.cut()
+			heard := s.heard()
+			s.send(protocol.Error{Code: protocol.CodeUnavailable})
+			s.line = <-s.links
+			s.send(protocol.Error{Code: protocol.CodeNoSeat})
+			if heard += "; " + s.heard(); heard != "resume W; resume W, join 2 C" {
+				t.Errorf("it sent %q", heard)
+			}
+			s.send(entered)
+		}()
+		_, err := s.conn.Join(t.Context(), client.Request{Join: protocol.Join{Mode: protocol.JoinCreate}, NewClient: new(spy).new})
+		must(t, err)
+	})
+}
+
 func TestLimitsOnCommands(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := dial(t, client.Options{})

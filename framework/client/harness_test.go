@@ -48,12 +48,13 @@ func refused(t *testing.T, err error, code int32) {
 // stage is a host that a test plays by hand. By itself it only answers Hello and
 // heartbeats.
 type stage struct {
-	t      *testing.T
-	conn   *client.Conn
-	links  chan *line
-	dials  atomic.Int32
-	down   atomic.Bool
-	refuse atomic.Int32 // the code with which Hello is answered
+	t         *testing.T
+	conn      *client.Conn
+	links     chan *line
+	dials     atomic.Int32
+	down      atomic.Bool
+	refuse    atomic.Int32 // the code with which Hello is answered
+	tellsRate atomic.Bool
 	*line
 }
 
@@ -100,7 +101,11 @@ func (s *stage) dial(context.Context) (transport.Conn, error) {
 			case f.Opcode == protocol.OpHello && code != 0:
 				l.send(protocol.Error{Code: code})
 			case f.Opcode == protocol.OpHello:
-				l.send(protocol.Welcome{Version: 1, SilenceMs: 30_000, MaxPayload: 100})
+				welcome := protocol.Welcome{Version: 1, SilenceMs: 30_000, MaxPayload: 100}
+				if s.tellsRate.Load() {
+					welcome.FrameRate, welcome.FrameBurst = 120, 240
+				}
+				l.send(welcome)
 				s.links <- l
 			case f.Opcode != protocol.OpHeartbeat:
 				f.Payload = bytes.Clone(f.Payload)

@@ -259,6 +259,21 @@ func TestReturnAfterEveryoneDroppedGivesTheCurrentView(t *testing.T) {
 	})
 }
 
+func TestMatchThatEndsJustAfterAResumeStillAnswers(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{})
+		a, b := r.pair()
+		a.call(opSay, "asked for again")
+		a.call(opRefuse, "")
+		a, _ = r.resume(a)
+		a.seq = 0
+		a.call(opSay, "asked for again")
+		b.call(opWin, "")
+		equal(t, "answer", await[protocol.Answer](a), protocol.Answer{Seq: 2, Refused: true, Code: codeNo, Text: "no"})
+		next[protocol.Result](a)
+	})
+}
+
 func TestCommandForAnEndedRoomNeverReachesTheNext(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		r := serve(t, host.Options{})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -19,6 +20,7 @@ const (
 	opCount  = 6 // adds one to the stored count
 	opShout  = 7 // broadcasts as many bytes as the payload says
 	opAlarm  = 8 // sets a timer for the duration in the payload
+	opStore  = 9 // says the payload, and adds it to the key that its first word is
 
 	codeNo = 42
 )
@@ -87,6 +89,14 @@ func (d *diary) command(ctx *framework.Context, from framework.PlayerID, m frame
 			return err
 		}
 		ctx.Save("count", append(count, 'i'))
+	case opStore:
+		key, _, _ := strings.Cut(string(m.Payload), " ")
+		value, err := ctx.Load(key)
+		if err != nil {
+			return err
+		}
+		d.write("%d says %s", from, m.Payload)
+		ctx.Save(key, append(value, m.Payload...))
 	case opShout:
 		n, _ := strconv.Atoi(string(m.Payload))
 		ctx.Broadcast(framework.Message{Opcode: opShout, Payload: make([]byte, n)})
@@ -105,6 +115,25 @@ func (d *diary) AppendState(dst []byte) []byte { return append(dst, d.text...) }
 func (d *diary) Restore(_ framework.Config, data []byte) error {
 	d.text = bytes.Clone(data)
 	return nil
+}
+
+// hooked is a diary that first shows each input to a test, which may fail it.
+type hooked struct {
+	diary
+	before func(in framework.Input[framework.Message]) error
+}
+
+func (h *hooked) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if err := h.before(in); err != nil {
+		return err
+	}
+	return h.diary.Handle(ctx, in)
+}
+
+func hookedGame(before func(in framework.Input[framework.Message]) error) framework.Game {
+	game := diaryGame(2)
+	game.NewRoom = func(framework.Env) (framework.Room, error) { return &hooked{before: before}, nil }
+	return game
 }
 
 // greeter is a bot that says hello once it has a view.

@@ -182,10 +182,15 @@ var anyDiary = protocol.Join{GameID: "diary", Version: 1}
 // pair returns players 1 and 2 of a new match, who have had their first views.
 func (r *rig) pair() (a, b *peer) {
 	r.t.Helper()
+	return r.pairFor(anyDiary)
+}
+
+func (r *rig) pairFor(join protocol.Join) (a, b *peer) {
+	r.t.Helper()
 	a, b = r.greet("ann"), r.greet("bob")
-	a.send(anyDiary)
+	a.send(join)
 	next[protocol.Waiting](a)
-	b.send(anyDiary)
+	b.send(join)
 	a.enter()
 	b.enter()
 	return a, b

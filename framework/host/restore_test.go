@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -210,110 +208,4 @@ func TestRoomsThatCannotBeRestored(t *testing.T) {
 		must(t, without.Close())
 		equal(t, "restored", serve(t, host.Options{DataDir: dir}).Stats().RoomsRestored, 1)
 	})
-}
-
-func TestFullDiskPausesARoom(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		dir := t.TempDir()
-		ended := make(chan host.RoomInfo, 3)
-		r := serve(t, host.Options{DataDir: dir, OnEnd: func(room host.RoomInfo, _ framework.Result) { ended <- room }})
-		var full atomic.Bool
-		r.disk.SetHook(func(op, _ string) error {
-			if op == "write" && full.Load() {
-				return syscall.ENOSPC
-			}
-			return nil
-		})
-		a, b := r.pair()
-		a.call(opAlarm, "10s")
-		synctest.Wait()
-		a.rest()
-		b.rest()
-		full.Store(true)
-		a.command(true, opSay, "kept")
-		pass(time.Minute)
-		a.hearsNothing()
-		b.hearsNothing()
-		equal(t, "errors", r.Stats().DiskErrors, 1)
-		contains(t, r.log.String(), syscall.ENOSPC.Error())
-		full.Store(false)
-		await[protocol.Answer](a)
-		equal(t, "diary, with the clock stopped meanwhile", a.diary(), "1 says kept;")
-		a.call(opWin, "")
-		room := <-ended
-		synctest.Wait()
-		verify(t, diaryGame(2), room.Recording)
-
-		winner, _ := r.pair()
-		talker, _ := r.pair()
-		full.Store(true)
-		winner.command(true, opWin, "")
-		talker.command(true, opSay, "lost")
-		equal(t, "reason", framework.EndReason(await[protocol.Result](winner).Reason), framework.EndFinished)
-		equal(t, "reason", framework.EndReason(next[protocol.Result](talker).Reason), framework.EndAborted)
-		for range 2 {
-			room := <-ended
-			if !errors.Is(room.Err, syscall.ENOSPC) || filepath.Base(filepath.Dir(room.Recording)) != "failed" {
-				t.Fatal(room.Err, room.Recording)
-			}
-		}
-		verify(t, diaryGame(2), room.Recording)
-	})
-}
-
-func TestRoomThatCannotBeRecordedDoesNotStart(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		dir := t.TempDir()
-		r := serve(t, host.Options{DataDir: dir}, diaryGame(1))
-		must(t, os.Remove(filepath.Join(dir, "running")))
-		p := r.greet("ann")
-		p.send(anyDiary)
-		equal(t, "code", next[protocol.Error](p).Code, protocol.CodeUnavailable)
-		synctest.Wait()
-		equal(t, "what is left", r.Residue()+len(files(t, dir, "rooms")), 0)
-	})
-}
-
-func TestFailingStorageHoldsBackTheAnswer(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		repaired := time.Now().Add(20 * time.Second)
-		storage := &spyStorage{before: func() error {
-			if time.Now().Before(repaired) {
-				return errors.New("the database is down")
-			}
-			return nil
-		}}
-		a, _ := serve(t, host.Options{Storage: storage}).pair()
-		a.call(opCount, "")
-		equal(t, "answered at", time.Until(repaired), 0)
-		equal(t, "stored", stored(t, storage), "i")
-	})
-}
-
-func TestStorages(t *testing.T) {
-	root := t.TempDir()
-	folder := host.FolderStorage{Dir: filepath.Join(root, "storage"), Sync: true}
-	keys := []string{"", "a", "A", "../../escape", "/etc/passwd", "nul", "a\x00b", string(make([]byte, 1024))}
-	for _, s := range []host.Storage{new(host.MemoryStorage), folder} {
-		for _, key := range keys {
-			must(t, s.Save(t.Context(), "../game", key, []byte("old")))
-			must(t, s.Save(t.Context(), "../game", key, []byte("="+key)))
-		}
-		must(t, s.Save(t.Context(), "../gam", "ea", []byte("another game's")))
-		for _, key := range keys {
-			for _, want := range []string{"=" + key, "", ""} {
-				got, err := s.Load(t.Context(), "../game", key)
-				must(t, err)
-				equal(t, "value", string(got), want)
-				must(t, s.Save(t.Context(), "../game", key, nil))
-			}
-		}
-	}
-	equal(t, "entries beside the folder", len(files(t, root, "")), 1)
-	left := files(t, root, "storage")
-	equal(t, "files", len(left), 1)
-	must(t, os.WriteFile(left[0], []byte("MGKV\x02"), 0o600))
-	if _, err := folder.Load(t.Context(), "../gam", "ea"); !errors.Is(err, framework.ErrNewerFormat) {
-		t.Fatal(err)
-	}
 }

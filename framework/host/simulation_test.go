@@ -4,17 +4,20 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/host"
-	"github.com/minigame/minigame/framework/transport"
+	"github.com/minigame/minigame/framework/host/internal/disk/disktest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -28,45 +31,6 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
-// network is all that lies between the players and whichever host is up.
-type network struct {
-	mu    sync.Mutex
-	host  *rig
-	wires []*wire
-}
-
-// wire is a client's end of a connection, with faults.
-type wire struct {
-	transport.Conn
-	deaf, mute, slow atomic.Bool
-}
-
-func (w *wire) ReadFrame(limit int) (protocol.Frame, error) {
-	for {
-		if w.slow.Load() {
-			time.Sleep(2 * time.Second)
-		}
-		if f, err := w.Conn.ReadFrame(limit); err != nil || !w.deaf.Load() {
-			return f, err
-		}
-	}
-}
-
-func (w *wire) WriteFrames(frames []byte) error {
-	if w.mute.Load() {
-		return nil
-	}
-	return w.Conn.WriteFrames(frames)
-}
-
-func (n *network) dial(context.Context) (transport.Conn, error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	w := &wire{Conn: n.host.dial()}
-	n.wires = append(n.wires, w)
-	return w, nil
-}
-
 // talker makes calls that can each be told from any other.
 type talker struct {
 	name   string
@@ -75,6 +39,7 @@ type talker struct {
 	room   string
 	sent   map[uint32]string
 	fate   map[string][]bool // accepted or not, for each answer
+	stores []string
 	exits  int
 	exited bool // before the end
 }
@@ -90,20 +55,25 @@ func (p *talker) OnMessage(d framework.Delivery) {
 }
 
 func (p *talker) OnUpdate(time.Duration) {
-	if p.random.IntN(20) > 0 {
+	if p.random.IntN(8) > 0 {
 		return
 	}
 	m := framework.Message{Opcode: opSay, Payload: fmt.Appendf(nil, "<%s %d>", p.name, len(p.sent))}
 	switch n := p.random.IntN(100); {
-	case n < 2:
+	case n < 1:
 		m.Opcode = opWin
 	case n < 12:
 		m.Opcode = opRefuse
+	case n > 60:
+		m.Opcode = opStore
 	case n == 12 && p.random.IntN(4) == 0:
 		p.ctx.Exit()
 	}
 	if seq, err := p.ctx.Call(m); err == nil && m.Opcode != opWin {
 		p.sent[seq] = string(m.Payload)
+		if m.Opcode == opStore {
+			p.stores = append(p.stores, string(m.Payload))
+		}
 	}
 }
 
@@ -111,77 +81,201 @@ func (p *talker) OnExit(r framework.Result) {
 	p.exits, p.exited = p.exits+1, r.Reason == framework.EndExited
 }
 
+// machine runs one host after another on a folder and a storage.
+type machine struct {
+	t       *testing.T
+	random  *rand.Rand
+	opts    host.Options
+	game    framework.Game
+	net     network
+	storage outage
+	host    *rig
+
+	resumes, restored, killedRestoring int64
+}
+
+// mortal is a host's way to the storage, which ends with its process.
+type mortal struct {
+	*outage
+	dead *atomic.Bool
+}
+
+func (s mortal) Save(ctx context.Context, game, key string, value []byte) error {
+	if s.dead.Load() {
+		return disktest.ErrDead
+	}
+	return s.outage.Save(ctx, game, key, value)
+}
+
+// killAt returns a hook that kills the process at its nth call to the disk. If that
+// is a write, half of it happens.
+func (m *machine) killAt(n int32, files *disktest.Disk, dead *atomic.Bool) disktest.Hook {
+	var calls atomic.Int32
+	return func(op, _ string) error {
+		call := calls.Add(1)
+		if call < n {
+			return nil
+		}
+		dead.Store(true)
+		m.net.switchTo(nil)
+		if call > n || op != "write" {
+			files.Kill()
+		}
+		return disktest.ErrDead
+	}
+}
+
+// start starts a host on what the last one left, and may kill it while it restores.
+func (m *machine) start(files *disktest.Disk) (dead *atomic.Bool) {
+	for {
+		dead = new(atomic.Bool)
+		if m.random.IntN(2) == 0 {
+			files.SetHook(m.killAt(int32(30+m.random.IntN(120)), files, dead))
+		}
+		opts := m.opts
+		opts.Storage, opts.Games = mortal{&m.storage, dead}, []framework.Game{m.game}
+		log := new(logBuffer)
+		opts.Logger = slog.New(slog.NewTextHandler(log, nil))
+		h, err := host.NewOn(m.t.Context(), opts, files)
+		synctest.Wait()
+		files.SetHook(nil)
+		if err != nil && !dead.Load() {
+			m.t.Fatal(err)
+		}
+		if err != nil {
+			files = files.Restart()
+			continue
+		}
+		m.host = &rig{h, m.t, log, files}
+		if !dead.Load() {
+			m.net.switchTo(m.host)
+			return dead
+		}
+		m.killedRestoring++
+		files = m.bury()
+	}
+}
+
+// bury ends a host that has been killed, with the power or without, and returns
+// what is on its disk.
+func (m *machine) bury() *disktest.Disk {
+	r := m.host
+	if m.opts.Sync && m.random.IntN(2) == 0 {
+		must(m.t, r.disk.CutPower(m.random))
+	}
+	r.kill()
+	stats := r.Stats()
+	m.resumes, m.restored = m.resumes+stats.Resumes, m.restored+stats.RoomsRestored
+	if stats.RoomsSetAside > 0 {
+		m.t.Fatal(r.log.String())
+	}
+	return r.disk.Restart()
+}
+
+// restart loses what is on the wires for a moment, and then closes the host, or
+// kills it in the middle of something.
+func (m *machine) restart(dead *atomic.Bool) *atomic.Bool {
+	m.net.mu.Lock()
+	for _, w := range m.net.wires {
+		w.deaf.Store(true)
+	}
+	m.net.mu.Unlock()
+	if m.random.IntN(4) == 0 {
+		time.Sleep(time.Second)
+		must(m.t, m.host.Close())
+	} else {
+		m.host.disk.SetHook(m.killAt(int32(1+m.random.IntN(40)), m.host.disk, dead))
+		pass(time.Second)
+	}
+	dead.Store(true)
+	m.net.switchTo(nil)
+	files := m.bury()
+	time.Sleep(time.Second)
+	return m.start(files)
+}
+
+// harm does something to one of the latest wires, or to the storage.
+func (m *machine) harm(players int) {
+	m.net.mu.Lock()
+	w := m.net.wires[len(m.net.wires)-1-m.random.IntN(min(len(m.net.wires), players+2))]
+	m.net.mu.Unlock()
+	someSeconds := time.Duration(1+m.random.IntN(8)) * time.Second
+	switch m.random.IntN(8) {
+	case 0:
+		w.Close()
+	case 1:
+		w.deaf.Store(true)
+	case 2:
+		w.mute.Store(true)
+	case 3:
+		w.slow.Store(true)
+		time.AfterFunc(20*time.Second, func() { w.slow.Store(false) })
+	case 4:
+		w.stalledUntil.Store(time.Now().Add(someSeconds).UnixNano())
+	case 5:
+		m.storage.down.Store(true)
+		time.AfterFunc(someSeconds/2, func() { m.storage.down.Store(false) })
+	default:
+		sendJunk(m.host, m.random)
+	}
+}
+
 func simulate(t *testing.T, seed uint64) {
 	const players, duration = 8, 90 * time.Second
 	game, dir := diaryGame(3), t.TempDir()
 	if seed%2 == 1 {
-		game.TickRate, game.LateJoin, game.MinPlayers = 2, true, 2
+		game.TickRate, game.LateJoin, game.MinPlayers = 8, true, 2
 	}
 	var started, ended sync.Map
-	opts := host.Options{
-		DataDir: dir, Limits: host.Limits{BotWait: 3 * time.Second, Grace: 4 * time.Second},
+	m := &machine{t: t, random: rand.New(rand.NewPCG(seed, players)), game: game, opts: host.Options{
+		DataDir: dir, Sync: seed%4 >= 2, Limits: host.Limits{BotWait: 3 * time.Second, Grace: 4 * time.Second},
 		OnStart: func(room host.RoomInfo) { started.Store(room.ID, true) },
-		OnEnd:   func(room host.RoomInfo, _ framework.Result) { ended.Store(room.ID, true) },
-	}
-	net := &network{host: serve(t, opts, game)}
+		OnEnd:   func(room host.RoomInfo, _ framework.Result) { ended.Store(room.ID, room.Recording != "") },
+	}}
+	dead := m.start(new(disktest.Disk))
+	defer func() { m.host.Close() }()
 	end := time.Now().Add(duration)
 	var playing sync.WaitGroup
 	talkers := make([][]*talker, players)
 	for i := range talkers {
-		conn, err := client.Dial(t.Context(), net.dial, client.Options{})
+		conn, err := client.Dial(t.Context(), m.net.dial, client.Options{})
 		must(t, err)
 		playing.Go(func() {
 			defer conn.Close()
 			talkers[i] = talk(t, conn, fmt.Sprint(i), rand.New(rand.NewPCG(seed, uint64(i))), end)
 		})
 	}
-
-	var resumes, restored int64
-	random := rand.New(rand.NewPCG(seed, players))
 	for round := 1; time.Now().Before(end); round++ {
-		time.Sleep(time.Duration(random.Int64N(int64(2 * time.Second))))
-		net.mu.Lock()
-		w := net.wires[len(net.wires)-1-random.IntN(min(len(net.wires), players+2))]
-		net.mu.Unlock()
-		switch fault := random.IntN(6); {
-		case round%25 == 0:
-			resumes += net.host.Stats().Resumes
-			restart(t, net, opts, game)
-			restored += net.host.Stats().RoomsRestored
-		case fault == 0:
-			w.Close()
-		case fault == 1:
-			w.deaf.Store(true)
-		case fault == 2:
-			w.mute.Store(true)
-		case fault == 3:
-			w.slow.Store(true)
-			time.AfterFunc(20*time.Second, func() { w.slow.Store(false) })
-		default:
-			sendJunk(net.host, random)
+		time.Sleep(time.Duration(m.random.Int64N(int64(2 * time.Second))))
+		if round%15 == 0 {
+			dead = m.restart(dead)
+		} else {
+			m.harm(players)
 		}
 	}
 	playing.Wait()
 	pass(5 * time.Minute)
-	equal(t, "what the host holds", net.host.Residue()+net.host.Stats().Connections, 0)
+	equal(t, "what the host holds", m.host.Residue()+m.host.Stats().Connections, 0)
 	equal(t, "goroutines", goroutines(), 0)
-	equal(t, "files left", len(files(t, dir, "running"))+len(files(t, dir, "rooms"))+len(files(t, dir, "failed")), 0)
+	equal(t, "files left", fmt.Sprint(files(t, dir, "running"), files(t, dir, "rooms"), files(t, dir, "failed")), "[] [] []")
 
 	diaries := map[string]string{}
 	for id := range started.Range {
-		if _, ok := ended.Load(id); !ok {
+		if recorded, ok := ended.Load(id); !ok {
 			t.Errorf("room %s never ended", id)
+		} else if recorded.(bool) {
+			diaries[id.(string)] = replayDiary(t, game, dir, id.(string))
 		}
-		diaries[id.(string)] = replayDiary(t, game, dir, id.(string))
 	}
 	accepted := 0
 	for _, matches := range talkers {
 		for _, p := range matches {
 			accepted += checkCalls(t, p, diaries[p.room])
+			checkSaves(t, p, diaries[p.room], &m.storage)
 		}
 	}
-	t.Logf("%d rooms, %d restored, %d resumes, %d accepted calls", len(diaries), restored, resumes, accepted)
-	if restored == 0 || resumes == 0 || accepted < 100 {
+	t.Logf("%d rooms, %d restored, %d kills while restoring, %d resumes, %d accepted calls", len(diaries), m.restored, m.killedRestoring, m.resumes, accepted)
+	if m.restored == 0 || m.resumes == 0 || accepted < 100 {
 		t.Error("too little happened to show anything")
 	}
 }
@@ -202,27 +296,6 @@ func talk(t *testing.T, conn *client.Conn, name string, random *rand.Rand, end t
 		}
 	}
 	return talkers
-}
-
-// restart loses what is on the wires for a moment before, and tears the files as
-// a kill in the middle of a write would.
-func restart(t *testing.T, net *network, opts host.Options, game framework.Game) {
-	net.mu.Lock()
-	old, wires := net.host, net.wires
-	net.mu.Unlock()
-	for _, w := range wires {
-		w.deaf.Store(true)
-	}
-	time.Sleep(time.Second)
-	must(t, old.Close())
-	for _, path := range files(t, opts.DataDir, "running") {
-		appendTo(t, path, 1, 40, 0)
-	}
-	time.Sleep(time.Second)
-	next := serve(t, opts, game)
-	net.mu.Lock()
-	net.host = next
-	net.mu.Unlock()
 }
 
 // sendJunk joins the queue, and sends frames of random bytes and then no frames.
@@ -260,6 +333,14 @@ func checkCalls(t *testing.T, p *talker, diary string) (accepted int) {
 		}
 	}
 	return accepted
+}
+
+// checkSaves wants each save that the recording has stored once, and in order.
+func checkSaves(t *testing.T, p *talker, diary string, storage *outage) {
+	applied := slices.DeleteFunc(p.stores, func(text string) bool { return !strings.Contains(diary, text) })
+	if got, want := storage.value(t, "<"+p.name), strings.Join(applied, ""); got != want {
+		t.Errorf("room %s: the storage holds %s, want %s", p.room, got, want)
+	}
 }
 
 func replayDiary(t *testing.T, game framework.Game, dir, id string) string {

@@ -1,8 +1,10 @@
 package host_test
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -57,5 +59,40 @@ func TestRealSockets(t *testing.T) {
 	must(t, r.Close())
 	if err := <-served; !errors.Is(err, host.ErrClosed) {
 		t.Fatal(err)
+	}
+}
+
+// Middleware that hides Hijack, and middleware that passes it on to one that does.
+type (
+	opaque     struct{ http.ResponseWriter }
+	forwarding struct{ http.ResponseWriter }
+)
+
+func (w forwarding) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return http.NewResponseController(w.ResponseWriter).Hijack()
+}
+
+func TestRefusedHandshakeNamesItsCause(t *testing.T) {
+	r := serve(t, host.Options{})
+	for name, c := range map[string]struct {
+		wrap   func(http.ResponseWriter) http.ResponseWriter
+		origin string
+		status string
+		logged []string
+	}{
+		"no hijacking":     {func(w http.ResponseWriter) http.ResponseWriter { return opaque{w} }, "", "500", []string{"host_test.opaque, cannot hijack"}},
+		"none further out": {func(w http.ResponseWriter) http.ResponseWriter { return forwarding{opaque{w}} }, "", "500", []string{"host_test.forwarding, cannot hijack"}},
+		"proxy":            {func(w http.ResponseWriter) http.ResponseWriter { return w }, "https://game.example", "403", []string{`Host header \"127.0.0.1:`, `Origin header \"https://game.example\" differ`}},
+	} {
+		served := make(chan struct{})
+		web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			defer close(served)
+			r.ServeHTTP(c.wrap(w), req)
+		}))
+		_, err := ws.Dialer(web.URL, ws.DialOptions{Header: http.Header{"Origin": {c.origin}}})(t.Context())
+		<-served
+		web.Close()
+		contains(t, fmt.Sprint(name, ": ", err), "got "+c.status)
+		contains(t, r.log.String(), append(c.logged, `level=WARN msg="handshake refused"`)...)
 	}
 }

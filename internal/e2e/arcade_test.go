@@ -44,15 +44,26 @@ func must(t *testing.T, err error) {
 
 // server is a running "arcade serve".
 type server struct {
-	cmd           *exec.Cmd
-	WebSocket     string
-	RoomsRestored int
+	cmd            *exec.Cmd
+	WebSocket, TCP string
+	RoomsRestored  int
+}
+
+func serveCommand(t *testing.T, args ...string) *exec.Cmd {
+	cmd := exec.Command(arcade, append([]string{"serve", "--json", "--log", "warn", "--addr", "127.0.0.1:0"}, args...)...)
+	cmd.Stderr = t.Output()
+	return cmd
 }
 
 func serve(t *testing.T, args ...string) *server {
 	t.Helper()
-	s := &server{cmd: exec.Command(arcade, append([]string{"serve", "--json", "--log", "warn", "--addr", "127.0.0.1:0"}, args...)...)}
-	s.cmd.Stderr = t.Output()
+	return start(t, serveCommand(t, args...))
+}
+
+// start returns once the server is listening.
+func start(t *testing.T, cmd *exec.Cmd) *server {
+	t.Helper()
+	s := &server{cmd: cmd}
 	stdout, err := s.cmd.StdoutPipe()
 	must(t, err)
 	must(t, s.cmd.Start())

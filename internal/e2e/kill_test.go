@@ -1,21 +1,28 @@
 package e2e
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/minigame/minigame/examples/arena"
 	"github.com/minigame/minigame/examples/doudizhu"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/client"
+	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/framework/transport/ws"
@@ -24,7 +31,7 @@ import (
 
 var (
 	tables = flag.Int("tables", 4, "Dou Dizhu tables that play while the server is killed")
-	kills  = flag.Int("kills", 3, "how often it is killed")
+	kills  = flag.Int("kills", 6, "how often it is killed")
 )
 
 // move is a call, and how it was answered.
@@ -75,7 +82,7 @@ func (*player) OnUpdate(time.Duration) {}
 
 func (*player) OnExit(framework.Result) {}
 
-// paced keeps a player that never thinks under the host's limit of frames.
+// paced slows a player that never thinks, so that its match lasts for several kills.
 type paced struct{ transport.Conn }
 
 func (c paced) WriteFrames(frames []byte) error {
@@ -98,7 +105,7 @@ func TestKilledServerLosesNoMove(t *testing.T) {
 	var mu sync.Mutex
 	var players []*player
 	var playing sync.WaitGroup
-	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Minute)
 	defer playing.Wait()
 	defer cancel()
 	for range 3 * *tables {
@@ -120,13 +127,18 @@ func TestKilledServerLosesNoMove(t *testing.T) {
 		})
 	}
 
-	restored := 0
-	for range *kills {
+	restored, whileRestoring := 0, 0
+	for killed := 0; killed < *kills; {
 		for target := progress.Load() + int64(*tables*(5+rand.N(25))); progress.Load() < target && ctx.Err() == nil; {
 			time.Sleep(time.Millisecond)
 		}
 		time.Sleep(rand.N(20 * time.Millisecond))
 		current.Load().kill()
+		for killed++; killed < *kills && rand.N(2) == 0; killed++ {
+			if killWhileRestoring(t, dir, rand.N(*tables)) {
+				whileRestoring++
+			}
+		}
 		current.Store(serve(t, "--data", dir, "--bot-wait", "1s"))
 		restored += current.Load().RoomsRestored
 	}
@@ -145,7 +157,58 @@ func TestKilledServerLosesNoMove(t *testing.T) {
 		t.Errorf("%d rooms were set aside, and %d restored", len(failed), restored)
 	}
 	verifyAll(t, dir)
-	t.Logf("%d kills, %d rooms restored, %d seats played to the end, %d moves", *kills, restored, len(players), progress.Load())
+	t.Logf("%d kills, %d of them while restoring, %d rooms restored, %d seats played to the end, %d moves",
+		*kills, whileRestoring, restored, len(players), progress.Load())
+}
+
+// killWhileRestoring starts a server, and kills it once it has restored more than
+// so many rooms. It reports whether that was before it was listening.
+func killWhileRestoring(t *testing.T, dir string, rooms int) bool {
+	out, in, err := os.Pipe()
+	must(t, err)
+	defer out.Close()
+	s := &server{cmd: serveCommand(t, "--data", dir, "--log", "info")}
+	s.cmd.Stdout, s.cmd.Stderr = in, in
+	must(t, errors.Join(s.cmd.Start(), in.Close()))
+	defer s.kill()
+	for lines := bufio.NewScanner(out); lines.Scan(); {
+		if strings.Contains(lines.Text(), "room restored") {
+			rooms--
+		}
+		if listening := strings.Contains(lines.Text(), `"websocket"`); rooms < 0 || listening {
+			s.kill()
+			rest, _ := io.ReadAll(out)
+			return !listening && !bytes.Contains(rest, []byte(`"websocket"`))
+		}
+	}
+	t.Fatal("the server ended by itself")
+	return false
+}
+
+func TestArenasOutliveKillsDuringTheirRestore(t *testing.T) {
+	t.Parallel()
+	const rooms = 20
+	dir := t.TempDir()
+	h, err := host.New(t.Context(), host.Options{Games: []framework.Game{arena.Game()}, DataDir: dir})
+	must(t, err)
+	for range rooms {
+		bot := host.Seat{Player: framework.Player{IsAI: true}}
+		_, err := h.StartRoom(t.Context(), host.RoomConfig{GameID: "arena", Version: 1, Seats: []host.Seat{bot, bot, bot, bot}})
+		must(t, err)
+	}
+	for h.Stats().Ticks < 20*rooms {
+		time.Sleep(10 * time.Millisecond)
+	}
+	must(t, h.Close())
+	for range 10 {
+		killWhileRestoring(t, dir, rand.N(rooms/2))
+	}
+	s := serve(t, "--data", dir, "--drain", "0s")
+	s.interrupt(t)
+	if failed, _ := os.ReadDir(filepath.Join(dir, "failed")); len(failed) > 0 || s.RoomsRestored != rooms {
+		t.Errorf("%d rooms were set aside, and %d restored", len(failed), s.RoomsRestored)
+	}
+	verifyAll(t, dir)
 }
 
 func play(ctx context.Context, conn *client.Conn, p *player) error {

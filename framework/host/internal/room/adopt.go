@@ -69,12 +69,25 @@ func (m *Manager) Restore(ctx context.Context) error {
 		return err
 	}
 	tried := make(chan struct{}, len(ids))
+	var rooms []*room
 	for _, id := range ids {
-		m.adopt(id, sync.OnceFunc(func() { tried <- struct{}{} }))
+		r, err := m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} }))
+		if err != nil {
+			m.cfg.Log.Error("the room is left for the next start", "room", id, "error", err)
+			continue
+		}
+		rooms = append(rooms, r)
+	}
+	anySuspect := slices.ContainsFunc(rooms, func(r *room) bool { return r.probation.suspect })
+	for _, r := range rooms {
+		if anySuspect {
+			r.probation.delay = turnDelay * time.Duration(r.probation.rank())
+		}
+		m.launch(r, r.adopt)
 	}
 	ctx, cancel := context.WithTimeout(ctx, restorePatience)
 	defer cancel()
-	for range ids {
+	for range rooms {
 		select {
 		case <-tried:
 		case <-ctx.Done():
@@ -83,12 +96,11 @@ func (m *Manager) Restore(ctx context.Context) error {
 	return nil
 }
 
-func (m *Manager) adopt(id string, tried func()) {
+// claim takes a room from the store and lists it, for the caller to launch.
+func (m *Manager) claim(id string, tried func()) (*room, error) {
 	stored, found, err := m.cfg.Store.Claim(id)
 	if err != nil {
-		m.cfg.Log.Error("the room is left for the next start", "room", id, "error", err)
-		tried()
-		return
+		return nil, err
 	}
 	a := &adoption{found: found, began: time.Now(), firstTry: tried}
 	game := found.Notes.Game
@@ -111,17 +123,21 @@ func (m *Manager) adopt(id string, tried func()) {
 		r.list()
 	}
 	m.cfg.Saves.BeginRestore()
-	m.launch(r, func() {
-		err := r.restore()
-		m.cfg.Saves.EndRestore()
-		r.inbox.putBack(a.held)
-		if err != nil {
-			r.giveUpRestoring(err)
-		} else if !a.filed() {
-			r.carryOn()
-		}
-		a.found.Notes, a.header, a.held = store.Notes{}, nil, nil
-	})
+	return r, nil
+}
+
+// adopt is the start of a room that another host has left.
+func (r *room) adopt() {
+	a := r.adoption
+	err := r.restore()
+	r.cfg.Saves.EndRestore()
+	r.inbox.putBack(a.held)
+	if err != nil {
+		r.giveUpRestoring(err)
+	} else if !a.filed() {
+		r.carryOn()
+	}
+	a.found.Notes, a.header, a.held, a.heldSince = store.Notes{}, nil, nil, nil
 }
 
 // restore rebuilds the match, and applies the saves that are missing. It tries

@@ -139,6 +139,12 @@ func (r *room) send(step *framework.Step) {
 		switch s := r.seatOf[o.To]; {
 		case s == nil:
 		case s.peer != nil:
+			if o.Kind == framework.DeliveryResult {
+				// After the result, it is too late to send a call again.
+				for _, a := range s.owed {
+					r.answer(s, a.Seq, a.Refusal)
+				}
+			}
 			r.deliver(s.peer, &o.Delivery)
 		case s.bot != nil:
 			s.bot.deliver(&o.Delivery)

@@ -16,8 +16,7 @@ const (
 	maxStrikes = 4
 	// probationSteps is how many steps clear a restored room.
 	probationSteps = 256
-	// turnDelay lets the rooms with fewer strikes get in line first. Kills that
-	// keep coming at one moment of a restart then hit another room each time.
+	// turnDelay is how long each rank of rooms has to get in line before the next.
 	turnDelay = 20 * time.Millisecond
 	// maxTurnWait keeps a replay that never ends from holding up all others.
 	maxTurnWait = 30 * time.Second
@@ -31,6 +30,22 @@ type probation struct {
 	suspect   bool        // the last host died while this room's game was running
 	repeated  bool        // the last host died soon after restoring this room
 	stepsLeft int
+	delay     time.Duration // before its replay gets in line
+}
+
+// rank orders the replays of a restart that has suspects. A suspect goes before
+// the others and after them by turns, so that kills which keep coming at one moment
+// of a restart do not keep hitting the same room.
+func (p *probation) rank() int {
+	const others = maxStrikes / 2
+	switch strikes := int(p.trial.Strikes); {
+	case !p.suspect:
+		return others
+	case strikes%2 == 0:
+		return strikes / 2
+	default:
+		return others + 1 + strikes/2
+	}
 }
 
 // newProbation judges the trial that the last host left.
@@ -61,11 +76,8 @@ func (r *room) inTurn(replay func() error) error {
 	weight, state := int64(1), store.Shared
 	if p.suspect {
 		weight, state = m.maxReplays, store.Alone
-		select {
-		case <-time.After(turnDelay * time.Duration(1+p.trial.Strikes)):
-		case <-ctx.Done():
-		}
 	}
+	time.Sleep(p.delay)
 	switch {
 	case m.replays.Acquire(ctx, weight) == nil:
 		defer m.replays.Release(weight)

@@ -76,7 +76,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	}
 	welcomed := r.welcome(peer, s, size)
 	if welcomed {
-		s.peer = peer
+		s.peer, s.owed = peer, s.answers
 		for i := range first {
 			r.deliver(peer, &first[i])
 		}

@@ -33,7 +33,10 @@ type seat struct {
 
 	lastSeq uint32
 	answers []store.Answer // to the person's latest calls, oldest first
-	budget  quota.Bucket   // of recorded bytes
+	// owed is those of the answers that a person who has resumed may have missed,
+	// and has not yet asked for again.
+	owed   []store.Answer
+	budget quota.Bucket // of recorded bytes
 
 	reserved     bool // for its user's next request of the queue
 	invited      bool // by the embedder, and has not come yet

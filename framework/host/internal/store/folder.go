@@ -122,12 +122,13 @@ func (f *folder) Create(id string, notes Notes) (Log, error) {
 
 func (f *folder) List() ([]string, error) {
 	var ids []string
-	for subfolder, ext := range map[string]string{notesFolder: journalExt, runningFolder: recordingExt} {
+	// A kill in the middle of Create may have left only a draft.
+	for subfolder, exts := range map[string][]string{notesFolder: {journalExt, draftExt}, runningFolder: {recordingExt}} {
 		err := disk.Use(f.Brief, f.path(subfolder, ""), os.O_RDONLY, func(dir disk.File) error {
 			names, err := dir.Readdirnames(0)
 			for _, name := range names {
-				if id, ok := strings.CutSuffix(name, ext); ok {
-					ids = append(ids, id)
+				if ext := filepath.Ext(name); slices.Contains(exts, ext) {
+					ids = append(ids, strings.TrimSuffix(name, ext))
 				}
 			}
 			return err

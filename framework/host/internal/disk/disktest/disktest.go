@@ -5,8 +5,10 @@ package disktest
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -61,6 +63,13 @@ func (d *Disk) Kill() {
 func (d *Disk) Restart() *Disk {
 	d.Kill()
 	return &Disk{synced: d.synced}
+}
+
+// Unsynced returns the files with bytes that a power cut would take.
+func (d *Disk) Unsynced() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Collect(maps.Keys(d.synced))
 }
 
 // CutPower kills the disk, and tears the bytes that were not synced: some are
@@ -172,7 +181,7 @@ func (f *file) WriteAt(p []byte, offset int64) (n int, err error) {
 		if hookErr != nil {
 			p = p[:len(p)/2]
 		}
-		if synced, unsynced := f.disk.synced[f.path]; !unsynced || offset < synced {
+		if synced, unsynced := f.disk.synced[f.path]; len(p) > 0 && (!unsynced || offset < synced) {
 			f.disk.synced[f.path] = offset
 		}
 		n, err = f.File.WriteAt(p, offset)

@@ -1,0 +1,429 @@
+package host_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/host/internal/disk/disktest"
+	"github.com/minigame/minigame/protocol"
+)
+
+type input = framework.Input[framework.Message]
+
+// kill ends a host as kill -9 would: nothing more reaches its folder.
+func (r *rig) kill() {
+	r.disk.Kill()
+	must(r.t, r.Close())
+}
+
+func TestKillsDuringARestoreSetNoRoomAside(t *testing.T) {
+	for _, survivors := range []int32{0, 1, 7, 19} {
+		bubble(t, func(t *testing.T) {
+			opts := host.Options{DataDir: t.TempDir()}
+			r := serve(t, opts)
+			var players []*peer
+			for range 20 {
+				a, _ := r.pair()
+				a.call(opSay, "hello")
+				players = append(players, a)
+			}
+			r.kill()
+			for range 10 {
+				// The kill comes in the middle of a replay, after so many have begun.
+				var replays atomic.Int32
+				files := new(disktest.Disk)
+				game := hookedGame(func(in input) error {
+					if in.Kind == framework.InputCommand && replays.Add(1) > survivors {
+						files.Kill()
+					}
+					return nil
+				})
+				serveOn(t, files, opts, game).kill()
+			}
+			r = serve(t, opts)
+			equal(t, "restored", r.Stats().RoomsRestored, 20)
+			for _, p := range players {
+				_, view := r.resume(p)
+				contains(t, view, "1 says hello;")
+			}
+		})
+	}
+}
+
+// A step that kills is never recorded, so the room's replay goes well each time.
+func TestRoomWhoseNextStepKillsIsSetAside(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		opts := host.Options{DataDir: t.TempDir()}
+		r := serve(t, opts)
+		deadly, _ := r.pair()
+		deadly.call(opAlarm, "1s")
+		innocent, _ := r.pair()
+		innocent.call(opSay, "hello")
+		r.kill()
+		deaths := 0
+		for died := true; died && deaths < 20; {
+			died = false
+			files := new(disktest.Disk)
+			r = serveOn(t, files, opts, hookedGame(func(in input) error {
+				if in.Kind == framework.InputTimer {
+					files.Kill()
+					died = true
+				}
+				return nil
+			}))
+			if pass(2 * time.Second); died {
+				deaths++
+				r.kill()
+			}
+		}
+		equal(t, "deaths", deaths, 5)
+		equal(t, "set aside", fmt.Sprint(files(t, opts.DataDir, "failed")), fmt.Sprintf("[%s/failed/%s.mgr]", opts.DataDir, deadly.RoomID))
+		r.resume(innocent)
+	})
+}
+
+func TestZerosAfterTheLastWriteAreDropped(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		r := serve(t, host.Options{DataDir: dir, Sync: true})
+		a, _ := r.pair()
+		a.call(opCount, "")
+		a.call(opSay, "answered")
+		before, err := os.Stat(files(t, dir, "running")[0])
+		must(t, err)
+		a.call(opSay, "torn")
+		r.kill()
+		whole, err := os.ReadFile(files(t, dir, "running")[0])
+		must(t, err)
+		// The record's last bytes may be zeros anyway.
+		for kept := int(before.Size()); kept < len(whole)-4; kept++ {
+			for _, zeros := range []int{len(whole) - kept, 40, 100_000} {
+				torn := crash(t, dir)
+				must(t, os.WriteFile(files(t, torn, "running")[0], append(whole[:kept:kept], make([]byte, zeros)...), 0o600))
+				appendTo(t, files(t, torn, "rooms")[0], append([]byte{1, 3, 0, 6, 2}[:kept%6], make([]byte, 41)...)...)
+				r := serve(t, host.Options{DataDir: torn, Sync: true})
+				p, view := r.resume(a)
+				equal(t, "view", view, "1 says answered;1 dropped;2 dropped;")
+				p.call(opWin, "")
+				must(t, r.Close())
+				verify(t, diaryGame(2), files(t, torn, "recordings")[0])
+			}
+		}
+	})
+}
+
+func TestRoomKilledBeforeItsFirstStepIsToldOf(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		var left string
+		r := serve(t, host.Options{DataDir: dir, Authenticate: userByName, OnStart: func(host.RoomInfo) { left = crash(t, dir) }})
+		a, _ := r.pair()
+		appendTo(t, files(t, left, "running")[0], make([]byte, 200)...)
+		var told string
+		r = serve(t, host.Options{DataDir: left, OnEnd: func(room host.RoomInfo, result framework.Result) {
+			told += fmt.Sprintln(room.ID, room.Seats[1].User, result.Reason, room.Recording)
+		}})
+		equal(t, "told", told, a.RoomID+" bob aborted \n")
+		equal(t, "what is left", r.Residue()+len(files(t, left, "r*"))+len(files(t, left, "failed")), 0)
+	})
+}
+
+// outage is a storage whose saves fail, or hang, while it is down.
+type outage struct {
+	host.MemoryStorage
+	down atomic.Bool
+	hang time.Duration
+}
+
+func (s *outage) Save(ctx context.Context, game, key string, value []byte) error {
+	if s.down.Load() {
+		time.Sleep(s.hang)
+		return errors.New("the database is down")
+	}
+	return s.MemoryStorage.Save(ctx, game, key, value)
+}
+
+func (s *outage) value(t *testing.T, key string) string {
+	value, err := s.Load(t.Context(), "diary", key)
+	must(t, err)
+	return string(value)
+}
+
+func TestOnlyRoomsWithSavesWaitForTheStorage(t *testing.T) {
+	for _, hang := range []time.Duration{0, time.Minute} {
+		bubble(t, func(t *testing.T) {
+			storage := new(outage)
+			opts := host.Options{DataDir: t.TempDir(), Storage: storage}
+			r := serve(t, opts)
+			free, _ := r.pair()
+			var waiting []*peer
+			hook, open := gate("write")
+			for range 5 {
+				a, _ := r.pair()
+				waiting = append(waiting, a)
+			}
+			storage.down.Store(true)
+			r.disk.SetHook(hook)
+			for i, a := range waiting {
+				a.command(true, opStore, fmt.Sprint(i, " a"))
+				a.command(true, opStore, fmt.Sprint(i, " b"))
+			}
+			synctest.Wait()
+			open()
+			synctest.Wait()
+			must(t, r.Close())
+
+			storage.hang = hang
+			began := time.Now()
+			r = serve(t, opts)
+			if took := time.Since(began); took > time.Second {
+				t.Fatalf("New took %v", took)
+			}
+			p, _ := r.resume(free)
+			p.call(opSay, "not held up")
+			early := r.greet("")
+			early.send(protocol.Resume{Token: waiting[0].Token})
+			pass(10 * time.Minute)
+			early.refused(protocol.CodeUnavailable)
+			equal(t, "rooms", fmt.Sprint(r.Stats().Rooms, r.Stats().Restoring), "1 5")
+
+			storage.down.Store(false)
+			pass(hang + 5*time.Second)
+			for i, a := range waiting {
+				p, _ := r.resume(a)
+				for p.seq = 0; p.seq < 2; {
+					p.call(opStore, fmt.Sprint(i, " ", string(rune('a'+p.seq))))
+				}
+				equal(t, "stored", storage.value(t, fmt.Sprint(i)), fmt.Sprint(i, " a", i, " b"))
+			}
+		})
+	}
+}
+
+func TestSaveOfTheLastHostNeverUndoesANewerOne(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		storage := new(outage)
+		opts := host.Options{DataDir: t.TempDir(), Storage: storage}
+		r := serve(t, opts)
+		a, _ := r.pair()
+		storage.down.Store(true)
+		a.command(true, opStore, "key old")
+		synctest.Wait()
+		r.kill()
+		storage.down.Store(false)
+
+		newer := diaryGame(2)
+		newer.Version = 2
+		r = serve(t, opts, newer)
+		b, _ := r.pairFor(protocol.Join{GameID: "diary", Version: 2})
+		b.call(opStore, "key new")
+		must(t, r.AddGame(diaryGame(2), nil))
+		r.resume(a)
+		equal(t, "stored", storage.value(t, "key"), "key new")
+	})
+}
+
+func TestGamesAreLoadedSideBySideAndAgain(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		var failed sync.Map
+		var flaky atomic.Bool
+		opts := host.Options{DataDir: t.TempDir(), Load: func(_ context.Context, id string, _ int32) (framework.Game, func(), error) {
+			time.Sleep(2 * time.Second)
+			if _, before := failed.LoadOrStore(flaky.Load(), true); !before && flaky.Load() {
+				return framework.Game{}, nil, errors.New("the network is down")
+			}
+			game := diaryGame(2)
+			game.ID = id
+			return game, nil, nil
+		}}
+		r := serve(t, opts)
+		var players []*peer
+		for _, id := range []string{"a", "b", "c"} {
+			p, _ := r.pairFor(protocol.Join{GameID: id, Version: 1})
+			players = append(players, p)
+		}
+		r.kill()
+		began := time.Now()
+		r = serve(t, opts)
+		equal(t, "time, and rooms", fmt.Sprint(time.Since(began), r.Stats().RoomsRestored), "2s 3")
+
+		must(t, r.Close())
+		flaky.Store(true)
+		r = serve(t, opts)
+		equal(t, "rooms at first", r.Stats().RoomsRestored, 2)
+		for _, p := range players {
+			r.resume(p)
+		}
+	})
+}
+
+func TestNewKeepsToItsContext(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		r := serve(t, host.Options{DataDir: dir})
+		a, _ := r.pair()
+		r.kill()
+		opts := host.Options{DataDir: dir, Load: func(context.Context, string, int32) (framework.Game, func(), error) {
+			time.Sleep(20 * time.Second)
+			return diaryGame(2), nil, nil
+		}}
+		cancelled, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		began := time.Now()
+		if _, err := host.New(cancelled, opts); !errors.Is(err, context.Canceled) || time.Since(began) > 2*time.Second {
+			t.Fatal(err, time.Since(began))
+		}
+
+		brief, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		began = time.Now()
+		h, err := host.New(brief, opts)
+		must(t, err)
+		defer h.Close()
+		equal(t, "time", time.Since(began), time.Second)
+		(&rig{Host: h, t: t}).resume(a)
+	})
+}
+
+type passingError struct{ error }
+
+func (passingError) Temporary() bool { return true }
+
+func TestSandboxTimeoutSaysNothingAgainstARoom(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		opts := host.Options{DataDir: t.TempDir()}
+		r := serve(t, opts)
+		a, _ := r.pair()
+		a.call(opSay, "hello")
+		r.kill()
+		busyUntil := time.Now().Add(10 * time.Second)
+		r = serve(t, opts, hookedGame(func(input) error {
+			if time.Now().Before(busyUntil) {
+				return fmt.Errorf("the guest: %w", passingError{errors.New("out of time")})
+			}
+			return nil
+		}))
+		_, view := r.resume(a)
+		contains(t, view, "1 says hello;")
+	})
+}
+
+func TestAbortGivesUpARoomThatWaits(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		ended := make(chan host.RoomInfo, 1)
+		opts := host.Options{DataDir: t.TempDir(), OnEnd: func(room host.RoomInfo, _ framework.Result) { ended <- room }}
+		r := serve(t, opts)
+		a, _ := r.pair()
+		r.kill()
+		other := diaryGame(2)
+		other.ID = "other"
+		r = serve(t, opts, other)
+		must(t, r.Shutdown(t.Context()))
+		r = serve(t, opts, other)
+		must(t, r.Abort(t.Context(), a.RoomID, "that game is gone"))
+		contains(t, (<-ended).Err.Error(), "that game is gone")
+	})
+}
+
+func TestRoomIsRestoredFromItsLastKeyframe(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		game := diaryGame(3)
+		game.LateJoin, game.MinPlayers, game.Views = true, 2, framework.ViewsOnRequest
+		r := serve(t, host.Options{DataDir: dir, Limits: host.Limits{FrameBurst: 20_000, BotWait: time.Second}}, game)
+		a, b := r.pair()
+		late := r.greet("late")
+		late.send(anyDiary)
+		late.enter()
+		late.call(opRefuse, "")
+		b.send(protocol.Leave{})
+		for range 10_000 {
+			a.call(opStall, "")
+		}
+		r.kill()
+		if notes, err := os.Stat(files(t, dir, "rooms")[0]); err != nil || notes.Size() > 20<<10 {
+			t.Fatalf("the notes have grown to %d bytes: %v", notes.Size(), err)
+		}
+
+		restore := func(change func(game *framework.Game, dir string)) (steps int32) {
+			t.Helper()
+			var taken atomic.Int32
+			game, dir := game, crash(t, dir)
+			game.NewRoom = hookedGame(func(input) error { taken.Add(1); return nil }).NewRoom
+			change(&game, dir)
+			r := serve(t, host.Options{DataDir: dir}, game)
+			steps = taken.Load()
+			p, view := r.resume(late)
+			equal(t, "view", view, "3 joined;2 left;1 dropped;3 dropped;")
+			equal(t, "last number", p.LastSeq, 1)
+			p.seq = 0
+			equal(t, "an answer from before the keyframe", p.call(opSay, "again").Code, codeNo)
+			gone := r.greet("")
+			gone.send(protocol.Resume{Token: b.Token})
+			gone.refused(protocol.CodeNoSeat)
+			p.call(opWin, "")
+			must(t, r.Close())
+			verify(t, game, files(t, dir, "recordings")[0])
+			return steps
+		}
+		if steps := restore(func(*framework.Game, string) {}); steps > 256 {
+			t.Errorf("%d steps were replayed", steps)
+		}
+		for name, change := range map[string]func(*framework.Game, string){
+			"other content": func(game *framework.Game, _ string) { game.ContentHash = "new" },
+			"no Restore": func(game *framework.Game, _ string) {
+				newRoom := game.NewRoom
+				game.NewRoom = func(env framework.Env) (framework.Room, error) {
+					room, err := newRoom(env)
+					return cannotRestore{room}, err
+				}
+			},
+		} {
+			if steps := restore(change); steps < 10_000 {
+				t.Errorf("with %s, only %d steps were replayed", name, steps)
+			}
+		}
+	})
+}
+
+type cannotRestore struct{ framework.Room }
+
+func (cannotRestore) Restore(framework.Config, []byte) error { return errors.ErrUnsupported }
+
+// Without Sync, a power cut can keep the notes and lose the end of the recording.
+func TestNotesThatAreAheadOfTheRecordingLoseNoLaterSave(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		storage := new(outage)
+		opts := host.Options{DataDir: t.TempDir(), Storage: storage, Limits: host.Limits{FrameBurst: 1000}}
+		r := serve(t, opts)
+		a, _ := r.pair()
+		path := files(t, opts.DataDir, "running")[0]
+		early, err := os.Stat(path)
+		must(t, err)
+		for range 300 {
+			a.call(opCount, "")
+		}
+		r.kill()
+		must(t, os.Truncate(path, early.Size()))
+
+		r = serve(t, opts)
+		p, _ := r.resume(a)
+		storage.down.Store(true)
+		p.command(true, opStore, "key value")
+		synctest.Wait()
+		r.kill()
+		storage.down.Store(false)
+		_, view := serve(t, opts).resume(a)
+		equal(t, "applied, and stored", fmt.Sprint(strings.Count(view, "key value"), " ", storage.value(t, "key")), "1 key value")
+	})
+}

@@ -1,0 +1,124 @@
+// Package messagetest has stand-ins for the addresses of package message, which
+// write down what they are told.
+package messagetest
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Ear is a list of what a stand-in has been told.
+type Ear struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+// Hear adds a line.
+func (e *Ear) Hear(format string, args ...any) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.lines = append(e.lines, fmt.Sprintf(format, args...))
+}
+
+// Heard lets the bubble settle, and returns the lines since the last call.
+func (e *Ear) Heard() []string {
+	synctest.Wait()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	lines := e.lines
+	e.lines = nil
+	return lines
+}
+
+// Want fails the test unless Heard gives these lines, joined by commas.
+func (e *Ear) Want(t *testing.T, want string) {
+	t.Helper()
+	if got := strings.Join(e.Heard(), ", "); got != want {
+		t.Fatalf("heard %q, want %q", got, want)
+	}
+}
+
+// Peer is a message.Peer that is always active.
+type Peer struct {
+	Ear
+	Room message.Room // the last that it entered
+}
+
+// Ticket returns a ticket of p, with name as its name and its token.
+func (p *Peer) Ticket(name string) message.Ticket {
+	return message.Ticket{Peer: p, Name: name, Token: name}
+}
+
+// Active returns true.
+func (*Peer) Active() bool { return true }
+
+// Wait hears "waiting TAKEN".
+func (p *Peer) Wait(status protocol.Waiting) { p.Hear("waiting %d", status.Taken) }
+
+// Enter hears "entered SEAT".
+func (p *Peer) Enter(room message.Room, entry message.Entry) {
+	p.Room = room
+	p.Hear("entered %d", entry.Self)
+}
+
+// Deliver hears the kind and the number of anything but a view.
+func (p *Peer) Deliver(d *framework.Delivery) bool {
+	if d.Kind != framework.DeliveryView {
+		p.Hear("%v %d", d.Kind, d.Seq)
+	}
+	return false
+}
+
+// Flush does nothing.
+func (*Peer) Flush() {}
+
+// Fail hears "failed CODE".
+func (p *Peer) Fail(why *framework.Refusal) { p.Hear("failed %d", why.Code) }
+
+// Replace hears "replaced".
+func (p *Peer) Replace() { p.Hear("replaced") }
+
+// Room is a message.Room whose methods return Err.
+type Room struct {
+	Ear
+	Err error
+}
+
+// Request hears "request KIND of NAME".
+func (r *Room) Request(req message.Request) error {
+	r.Hear("request %d of %s", req.Kind, req.Ticket.Name)
+	return r.Err
+}
+
+// Command hears "command SEQ of SEAT".
+func (r *Room) Command(_ message.Peer, seat framework.PlayerID, c protocol.Command) error {
+	r.Hear("command %d of %d", c.Seq, seat)
+	return r.Err
+}
+
+// Detach hears "SEAT HOW".
+func (r *Room) Detach(_ message.Peer, seat framework.PlayerID, how framework.Presence) {
+	r.Hear("%d %v", seat, how)
+}
+
+// Signal hears nothing.
+func (r *Room) Signal(context.Context, framework.Message) error { return r.Err }
+
+// Abort hears nothing.
+func (r *Room) Abort(context.Context, string) error { return r.Err }
+
+// Game returns a game that does nothing, in version 1 of "game".
+func Game(seats int) (framework.Game, message.Game) {
+	return framework.Game{
+		ID: "game", Version: 1, MinPlayers: 1, MaxPlayers: seats,
+		NewRoom: func(framework.Env) (framework.Room, error) { return framework.Callbacks{}.Room(), nil },
+	}, message.Game{ID: "game", Version: 1}
+}

@@ -1,0 +1,7 @@
+package store
+
+var (
+	EncodeJournal = encodeJournal
+	DecodeJournal = decodeJournal
+	AppendUpdate  = appendUpdate
+)
