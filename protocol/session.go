@@ -307,16 +307,33 @@ func (m *Resume) Decode(data []byte) error {
 
 // Leave cancels a request, or gives up a place in a room for good. The host
 // echoes it, and sends nothing of that request or room afterwards.
-type Leave struct{ _ struct{} }
+type Leave struct {
+	_ struct{}
+	// Token, if set, also cancels the wait that it belongs to, which another
+	// connection began. The echo has none.
+	Token string
+}
 
 // Opcode returns [OpLeave].
 func (Leave) Opcode() uint16 { return OpLeave }
 
-// Append returns dst: the message has no fields.
-func (Leave) Append(dst []byte) []byte { return dst }
+// Append appends m to dst, which is nothing without a token.
+func (m Leave) Append(dst []byte) []byte {
+	if m.Token == "" {
+		return dst
+	}
+	return Resume{Token: m.Token}.Append(dst)
+}
 
-// Decode accepts any data.
-func (*Leave) Decode([]byte) error { return nil }
+// Decode reads m from data.
+func (m *Leave) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Token = ""
+	if r.Remaining() > 0 {
+		m.Token = r.Text()
+	}
+	return r.Err()
+}
 
 func sessionDecoder(opcode uint16) func([]byte) (Control, error) {
 	switch opcode {

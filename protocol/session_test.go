@@ -27,6 +27,7 @@ func sessionVectors() map[string]protocol.Control {
 			RoomID: "R", GameID: "g", Version: 1, Code: "C", Self: 2, Token: "T", LastSeq: 5, Players: []protocol.Player{{ID: -1, Name: "b", IsAI: true}},
 		},
 		"001300 02 0154": protocol.Resume{Token: "T"},
+		"001400 02 0154": protocol.Leave{Token: "T"},
 		"001400 00":      protocol.Leave{},
 	}
 }
@@ -52,6 +53,9 @@ func firstAndFullForm(m protocol.Control) (first, full protocol.Control) {
 		first.Token = ""
 		m.Token += "T"
 		return first, m
+	case protocol.Leave:
+		m.Token += "T"
+		return protocol.Leave{}, m
 	}
 	return m, m
 }
@@ -85,7 +89,7 @@ func TestSessionSecretsAreNotPrinted(t *testing.T) {
 	const secret = "hunter2"
 	for _, m := range []protocol.Control{
 		protocol.Hello{Credentials: []byte(secret)}, protocol.Join{Code: secret, Private: []byte(secret)},
-		protocol.Waiting{Code: secret, Token: secret}, protocol.Entered{Code: secret, Token: secret}, protocol.Resume{Token: secret},
+		protocol.Waiting{Code: secret, Token: secret}, protocol.Entered{Code: secret, Token: secret}, protocol.Resume{Token: secret}, protocol.Leave{Token: secret},
 	} {
 		text := protocol.Frame{Opcode: m.Opcode(), Payload: m.Append(nil)}.String()
 		if strings.Contains(text, secret) || strings.Contains(text, hex.EncodeToString([]byte(secret))) || strings.HasPrefix(text, "control") {

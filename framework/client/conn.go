@@ -68,6 +68,7 @@ type Conn struct {
 	ctx    context.Context // its cause is why the Conn has ended
 	cancel context.CancelCauseFunc
 	done   chan struct{}
+	joined chan struct{} // signalled by each Join
 
 	mu     sync.Mutex
 	link   *link  // nil while reconnecting
@@ -92,7 +93,7 @@ type Status struct {
 // Dial connects and greets, once: ctx bounds only that. If the host refuses, the
 // error is a [*framework.Refusal] with a code from package protocol.
 func Dial(ctx context.Context, dial transport.Dialer, opts Options) (*Conn, error) {
-	c := &Conn{dial: dial, opts: opts, log: opts.Logger, opened: time.Now(), done: make(chan struct{})}
+	c := &Conn{dial: dial, opts: opts, log: opts.Logger, opened: time.Now(), done: make(chan struct{}), joined: make(chan struct{}, 1)}
 	if c.log == nil {
 		c.log = slog.New(slog.DiscardHandler)
 	}
@@ -127,6 +128,9 @@ func (c *Conn) run(l *link) {
 	for l != nil {
 		began := time.Now()
 		err := c.serve(l)
+		if l.evicted && c.opts.Reconnect >= 0 {
+			c.awaitJoin()
+		}
 		// A host that accepts and hangs up again must not be dialed in a tight loop.
 		if time.Since(began) > maxBackoff {
 			backoff = firstBackoff
@@ -139,6 +143,23 @@ func (c *Conn) run(l *link) {
 	defer c.mu.Unlock()
 	if c.match != nil {
 		c.end(context.Cause(c.ctx))
+	}
+}
+
+// awaitJoin keeps a connection that a full host has closed for being idle from
+// coming straight back, and displacing the next.
+func (c *Conn) awaitJoin() {
+	for c.ctx.Err() == nil {
+		c.mu.Lock()
+		asking := c.match != nil
+		c.mu.Unlock()
+		if asking {
+			return
+		}
+		select {
+		case <-c.joined:
+		case <-c.ctx.Done():
+		}
 	}
 }
 
@@ -205,8 +226,7 @@ func (c *Conn) attach(l *link, reconnects int) {
 	l.pace = newPace(l.welcome, c.guessedRate)
 	if c.abandoned != "" {
 		// The host may still hold that place, and would match the player with herself.
-		l.send(protocol.Resume{Token: c.abandoned})
-		l.leave()
+		l.leave(c.abandoned)
 	}
 	if c.match != nil {
 		c.ask()

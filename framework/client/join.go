@@ -101,7 +101,9 @@ func (c *Conn) open(m *Match) error {
 	case c.match != nil:
 		return fmt.Errorf("%w: the connection is waiting or playing already", framework.ErrInvalid)
 	}
-	if c.match = m; c.link != nil {
+	c.match = m
+	signal(c.joined)
+	if c.link != nil {
 		c.ask()
 	}
 	return nil

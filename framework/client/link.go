@@ -34,6 +34,7 @@ type link struct {
 	// These are under the Conn's lock.
 	out     []byte
 	pace    pace
+	evicted bool      // a full host has told it to make way
 	leaving int       // Leaves not yet echoed; until then, frames are of an earlier request
 	beat    int64     // the heartbeat that is being timed
 	beatAt  time.Time // when it was sent
@@ -53,9 +54,9 @@ func (l *link) send(m protocol.Control) {
 	signal(l.wake)
 }
 
-// leave ends whatever the link has asked for.
-func (l *link) leave() {
-	l.send(protocol.Leave{})
+// leave ends whatever the link has asked for, and the wait of a token.
+func (l *link) leave(token string) {
+	l.send(protocol.Leave{Token: token})
 	l.leaving++
 }
 

@@ -64,6 +64,7 @@ func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
 			m.enter(message)
 		}
 	case protocol.Error:
+		l.evicted = message.Code == protocol.CodeBusy && c.match == nil && l.leaving == 0
 		return c.refused(m, &framework.Refusal{Code: message.Code, Text: message.Message})
 	}
 	return err
@@ -81,6 +82,9 @@ func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
 		return refusal
 	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.request.Token == "":
 		m.token = "" // the place was not kept
+		c.ask()
+	case code == protocol.CodeNoRoom && !m.entered && m.request.Mode == protocol.JoinCreate && m.lobbyCode != "":
+		m.token, m.lobbyCode = "", "" // nor was the room, so it is made anew
 		c.ask()
 	default:
 		c.end(refusal)
@@ -112,7 +116,7 @@ func (c *Conn) leave(cause error) {
 		c.abandoned = m.token
 	}
 	if c.link != nil {
-		c.link.leave()
+		c.link.leave(c.abandoned)
 	}
 	c.end(cause)
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
-	"github.com/minigame/minigame/framework/host/internal/disk/disktest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -24,72 +23,6 @@ type input = framework.Input[framework.Message]
 func (r *rig) kill() {
 	r.disk.Kill()
 	must(r.t, r.Close())
-}
-
-func TestKillsDuringARestoreSetNoRoomAside(t *testing.T) {
-	for _, survivors := range []int32{0, 1, 7, 19} {
-		bubble(t, func(t *testing.T) {
-			opts := host.Options{DataDir: t.TempDir()}
-			r := serve(t, opts)
-			var players []*peer
-			for range 20 {
-				a, _ := r.pair()
-				a.call(opSay, "hello")
-				players = append(players, a)
-			}
-			r.kill()
-			for range 10 {
-				// The kill comes in the middle of a replay, after so many have begun.
-				var replays atomic.Int32
-				files := new(disktest.Disk)
-				game := hookedGame(func(in input) error {
-					if in.Kind == framework.InputCommand && replays.Add(1) > survivors {
-						files.Kill()
-					}
-					return nil
-				})
-				serveOn(t, files, opts, game).kill()
-			}
-			r = serve(t, opts)
-			equal(t, "restored", r.Stats().RoomsRestored, 20)
-			for _, p := range players {
-				_, view := r.resume(p)
-				contains(t, view, "1 says hello;")
-			}
-		})
-	}
-}
-
-// A step that kills is never recorded, so the room's replay goes well each time.
-func TestRoomWhoseNextStepKillsIsSetAside(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		opts := host.Options{DataDir: t.TempDir()}
-		r := serve(t, opts)
-		deadly, _ := r.pair()
-		deadly.call(opAlarm, "1s")
-		innocent, _ := r.pair()
-		innocent.call(opSay, "hello")
-		r.kill()
-		deaths := 0
-		for died := true; died && deaths < 20; {
-			died = false
-			files := new(disktest.Disk)
-			r = serveOn(t, files, opts, hookedGame(func(in input) error {
-				if in.Kind == framework.InputTimer {
-					files.Kill()
-					died = true
-				}
-				return nil
-			}))
-			if pass(2 * time.Second); died {
-				deaths++
-				r.kill()
-			}
-		}
-		equal(t, "deaths", deaths, 5)
-		equal(t, "set aside", fmt.Sprint(files(t, opts.DataDir, "failed")), fmt.Sprintf("[%s/failed/%s.mgr]", opts.DataDir, deadly.RoomID))
-		r.resume(innocent)
-	})
 }
 
 func TestZerosAfterTheLastWriteAreDropped(t *testing.T) {
@@ -425,5 +358,25 @@ func TestNotesThatAreAheadOfTheRecordingLoseNoLaterSave(t *testing.T) {
 		storage.down.Store(false)
 		_, view := serve(t, opts).resume(a)
 		equal(t, "applied, and stored", fmt.Sprint(strings.Count(view, "key value"), " ", storage.value(t, "key")), "1 key value")
+	})
+}
+
+func TestRoomAnswersWhileItsGameIsLoading(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		dir := t.TempDir()
+		a, _ := serve(t, host.Options{DataDir: dir}).pair()
+		r := serve(t, host.Options{DataDir: crash(t, dir), Load: func(ctx context.Context, _ string, _ int32) (framework.Game, func(), error) {
+			<-ctx.Done()
+			return framework.Game{}, nil, ctx.Err()
+		}})
+		p := r.greet("ann")
+		p.send(protocol.Resume{Token: a.Token})
+		began := time.Now()
+		p.refused(protocol.CodeUnavailable)
+		equal(t, "told to try again after", time.Since(began), 30*time.Second)
+		pass(90 * time.Second)
+		began = time.Now()
+		must(t, r.Abort(t.Context(), a.RoomID, "x"))
+		equal(t, "Abort took", time.Since(began), 0)
 	})
 }

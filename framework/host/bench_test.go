@@ -1,12 +1,20 @@
 package host_test
 
 import (
+	"errors"
 	"io"
+	"os"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/minigame/minigame/examples/arena"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/host/internal/disk"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/store"
+	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -64,4 +72,62 @@ func BenchmarkBroadcast(b *testing.B) {
 		}
 		written.Wait()
 	}
+}
+
+// BenchmarkRestore is New on a folder with one arena of ten bots, of two ages.
+func BenchmarkRestore(b *testing.B) {
+	for _, age := range []time.Duration{time.Minute, time.Hour} {
+		b.Run(age.String(), func(b *testing.B) {
+			left := os.DirFS(killedArena(b, age))
+			opts := host.Options{Games: []framework.Game{arena.Game()}, DataDir: b.TempDir()}
+			for b.Loop() {
+				b.StopTimer()
+				must(b, errors.Join(os.RemoveAll(opts.DataDir), os.CopyFS(opts.DataDir, left)))
+				b.StartTimer()
+				h, err := host.New(b.Context(), opts)
+				b.StopTimer()
+				must(b, err)
+				if must(b, h.Close()); h.Stats().RoomsRestored != 1 {
+					b.Fatal("the room was not restored")
+				}
+				b.StartTimer()
+			}
+		})
+	}
+}
+
+type logWriter struct{ store.Log }
+
+func (w logWriter) Write(records []byte) (int, error) { return len(records), w.Append(records) }
+
+// killedArena returns a folder as a host leaves it that is killed halfway between
+// two keyframes. The match is played without a clock, which a host cannot do.
+func killedArena(b *testing.B, age time.Duration) string {
+	dir, game := b.TempDir(), arena.Game()
+	folder, err := store.OpenFolder(store.FolderOptions{Dir: dir, Disk: disk.OS{}, Brief: disk.OS{}})
+	must(b, err)
+	defer folder.Close()
+	log, err := folder.Create("ROOM", store.Notes{Game: message.Game{ID: game.ID, Version: game.Version}})
+	must(b, err)
+	defer log.Close()
+	recorder, killed := replay.NewRecorder(logWriter{log}, replay.RecorderOptions{}), errors.New("killed")
+	_, err = framework.Play(game, framework.PlayOptions{
+		Players: 10, Params: map[string]string{"time": "2h", "respawn": "3s"}, MaxTime: 2 * time.Hour,
+		OnStep: func(m *framework.Match, s *framework.Step) error {
+			before := recorder.LastKeyframe()
+			switch err := recorder.Record(m, s); {
+			case err != nil:
+				return err
+			case recorder.LastKeyframe() != before:
+				return log.Note(store.Update{Checkpoint: &store.Checkpoint{Offset: recorder.LastKeyframe(), Step: s.Index, ContentHash: game.ContentHash}})
+			case s.Time >= age && s.Index%256 == 128:
+				return killed
+			}
+			return nil
+		},
+	})
+	if !errors.Is(err, killed) {
+		b.Fatal(err)
+	}
+	return dir
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -198,7 +199,7 @@ func TestIdleConnectionsMakeWay(t *testing.T) {
 		}
 		pass(time.Hour)
 		equal(t, "connections", r.Stats().Connections, 5)
-		line := append(mute, inMenu)
+		line := []*peer{mute[0], mute[1], inMenu}
 		for i, p := range line {
 			newcomer := r.greet("newcomer")
 			newcomer.send(protocol.Join{Mode: protocol.JoinWatch, Code: a.RoomID})
@@ -263,5 +264,79 @@ func TestViewTooLargeForTheOutboxIsOneError(t *testing.T) {
 		watcher := r.greet("")
 		watcher.send(protocol.Join{Mode: protocol.JoinWatch, Code: room})
 		watcher.refused(protocol.CodeOverflow)
+		for range 100 {
+			watcher.send(protocol.Resume{Token: match.Info().Token})
+			watcher.refused(protocol.CodeOverflow)
+		}
+		equal(t, "resumes that the room worked on", r.Stats().Resumes, 2)
+	})
+}
+
+func TestOurClientThatMadeWayStaysAwayUntilItAsks(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		var logins atomic.Int32
+		r := serve(t, host.Options{Limits: host.Limits{Connections: 20}, Authenticate: func(context.Context, *host.Login) error { logins.Add(1); return nil }})
+		var clients []*client.Conn
+		for range 20 {
+			c, err := client.Dial(t.Context(), r.dialer, client.Options{})
+			must(t, err)
+			defer c.Close()
+			clients = append(clients, c)
+		}
+		pass(time.Minute)
+		r.greet("first").send(anyDiary)
+		pass(5 * time.Second)
+		equal(t, "logins", logins.Load(), 21)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, _ = clients[0].Join(ctx, client.Request{Join: protocol.Join{Mode: protocol.JoinCode}})
+		equal(t, "logins, once the one that made way asks for a match", logins.Load(), 22)
+	})
+}
+
+func TestOneClientCannotTakeEveryLoad(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Authenticate: userByName, Load: func(ctx context.Context, id string, _ int32) (framework.Game, func(), error) {
+			if id == "diary" {
+				return diaryGame(2), nil, nil
+			}
+			time.Sleep(2 * time.Second)
+			return framework.Game{}, nil, errors.New("not found")
+		}})
+		eve := r.greet("eve")
+		for i := range 16 {
+			eve.send(protocol.Join{GameID: fmt.Sprint("g", i), Version: 1})
+			synctest.Wait()
+			eve.send(protocol.Leave{})
+			synctest.Wait()
+		}
+		ann := r.greet("ann")
+		ann.send(anyDiary)
+		next[protocol.Waiting](ann)
+	})
+}
+
+func TestKeptPlacesAndConnectionsCountAgainstAUser(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Authenticate: userByName, Limits: host.Limits{Places: 10}})
+		for range 10 {
+			p := r.greet("eve")
+			p.send(newDiary)
+			next[protocol.Waiting](p)
+			p.drop()
+			synctest.Wait()
+		}
+		p := r.greet("eve")
+		p.send(newDiary)
+		contains(t, p.refused(protocol.CodeBusy), "10 places")
+		for range 19 {
+			r.greet("eve")
+		}
+		extra := r.connect()
+		extra.send(protocol.Hello{Version: 1, Name: "eve"})
+		contains(t, extra.refused(protocol.CodeBusy), "20 connections")
+		p.drop()
+		synctest.Wait()
+		r.greet("eve")
 	})
 }

@@ -80,7 +80,7 @@ func serveOn(t *testing.T, files *disktest.Disk, opts host.Options, games ...fra
 	return &rig{h, t, log, files}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -130,7 +130,7 @@ func (h *Host) connectParts(ctx context.Context, frames quota.Rate) {
 	})
 	h.lobby = lobby.New(lobby.Config{
 		BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), Spectators: l.Spectators,
-		Catalog: h.catalog, Directory: &h.directory, Rooms: h.rooms,
+		Catalog: h.catalog, Directory: &h.directory, Quota: h.quota, Rooms: h.rooms,
 	})
 	h.rooms.SetQueue(h.lobby)
 	descriptors := disk.MaxDescriptors()
@@ -214,8 +214,7 @@ func (h *Host) Close() error {
 // and not waited for.
 func (h *Host) stop(suspend bool) error {
 	h.stopOnce.Do(func() {
-		suspend = suspend && h.store != nil
-		if suspend {
+		if suspend && h.store != nil {
 			h.sessions.Suspend()
 		}
 		h.stopListening()

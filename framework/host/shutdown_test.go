@@ -104,3 +104,49 @@ func TestShutdownLeavesSlowHooksAndClientsBehind(t *testing.T) {
 		equal(t, "after Close, released and goroutines", fmt.Sprint(released.Load(), goroutines()), "true 0")
 	})
 }
+
+type slowStorage struct {
+	host.MemoryStorage
+	takes time.Duration
+}
+
+func (s *slowStorage) Save(ctx context.Context, game, key string, value []byte) error {
+	select {
+	case <-time.After(s.takes):
+		return s.MemoryStorage.Save(ctx, game, key, value)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+type savesAtEnd struct{ diary }
+
+func (d *savesAtEnd) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Kind == framework.InputEnd {
+		ctx.Save("count", []byte("final"))
+	}
+	return d.diary.Handle(ctx, in)
+}
+
+func TestCloseWithoutAFolderWaitsForASlowStorage(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		storage, g := &slowStorage{takes: 5 * time.Second}, diaryGame(2)
+		g.NewRoom = func(framework.Env) (framework.Room, error) { return &savesAtEnd{}, nil }
+		r := serve(t, host.Options{Storage: storage}, g)
+		r.pair()
+		must(t, r.Close())
+		equal(t, "stored", stored(t, storage), "final")
+	})
+}
+
+func TestOneClientsSavesDoNotHoldUpShutdown(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{DataDir: t.TempDir(), Storage: &slowStorage{takes: 50 * time.Millisecond}})
+		a, _ := r.pair()
+		pass(10 * time.Second)
+		for range 1000 {
+			a.command(false, opCount, "")
+		}
+		_ = r.hurry() // the time is what counts
+	})
+}

@@ -199,7 +199,7 @@ func (m *machine) harm(players int) {
 	m.net.mu.Lock()
 	w := m.net.wires[len(m.net.wires)-1-m.random.IntN(min(len(m.net.wires), players+2))]
 	m.net.mu.Unlock()
-	someSeconds := time.Duration(1+m.random.IntN(8)) * time.Second
+	aWhile := time.Duration(1+m.random.IntN(8)) * time.Second
 	switch m.random.IntN(8) {
 	case 0:
 		w.Close()
@@ -211,10 +211,10 @@ func (m *machine) harm(players int) {
 		w.slow.Store(true)
 		time.AfterFunc(20*time.Second, func() { w.slow.Store(false) })
 	case 4:
-		w.stalledUntil.Store(time.Now().Add(someSeconds).UnixNano())
+		w.stalledUntil.Store(time.Now().Add(aWhile).UnixNano())
 	case 5:
 		m.storage.down.Store(true)
-		time.AfterFunc(someSeconds/2, func() { m.storage.down.Store(false) })
+		time.AfterFunc(aWhile/2, func() { m.storage.down.Store(false) })
 	default:
 		sendJunk(m.host, m.random)
 	}

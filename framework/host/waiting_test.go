@@ -11,6 +11,7 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -154,6 +155,51 @@ func TestLoginThatFailsOrExpiresLosesNoMatch(t *testing.T) {
 		pass(30 * time.Second)
 		if refusal, ok := errors.AsType[*framework.Refusal](matches[0].Pump(0)); !ok || refusal.Text != "expired" {
 			t.Fatal(refusal)
+		}
+	})
+}
+
+func TestWaitThatIsCancelledOfflineBeginsNoMatch(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{})
+		var down atomic.Bool
+		var link atomic.Value
+		c, err := client.Dial(t.Context(), func(context.Context) (transport.Conn, error) {
+			if down.Load() {
+				return nil, errors.New("offline")
+			}
+			conn := r.dial()
+			link.Store(conn)
+			return conn, nil
+		}, client.Options{Games: []framework.Game{diaryGame(2)}})
+		must(t, err)
+		defer c.Close()
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() { _, _ = c.Join(ctx, client.Request{Join: anyDiary}) }()
+		pass(time.Second)
+		down.Store(true)
+		link.Load().(transport.Conn).Close()
+		pass(time.Second)
+		cancel()
+		bob := r.greet("bob")
+		bob.send(anyDiary)
+		next[protocol.Waiting](bob)
+		down.Store(false)
+		pass(4 * time.Second)
+		if r.Stats().Rooms > 0 {
+			bob.enter()
+			t.Fatal("bob is in a match:", bob.diary())
+		}
+	})
+}
+
+func TestPrivateRoomThatIsGoneIsMadeAnew(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		w := serve(t, host.Options{}).wait(newDiary, client.Options{})
+		first := <-w.status
+		w.net.switchTo(serve(t, host.Options{}))
+		if again := <-w.status; again.Code == first.Code || !again.Owner {
+			t.Fatal(again)
 		}
 	})
 }

@@ -271,3 +271,38 @@ func TestRoomsGoOnWithoutFreeDescriptors(t *testing.T) {
 		verify(t, diaryGame(2), files(t, dir, "recordings")[0])
 	})
 }
+
+func TestSaveOfAStepThatWasNeverRecordedIsNotApplied(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		storage := new(host.MemoryStorage)
+		r := serve(t, host.Options{DataDir: t.TempDir(), Storage: storage})
+		a, _ := r.pair()
+		r.disk.SetHook(func(op, _ string) error {
+			if op == "write" {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		a.command(true, opCount, "")
+		equal(t, "reason", framework.EndReason(next[protocol.Result](a).Reason), framework.EndAborted)
+		equal(t, "stored", stored(t, storage), "")
+	})
+}
+
+func TestPausedRoomSendsPlayersBackToTheQueue(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		g := diaryGame(8)
+		g.LateJoin = true
+		r := serve(t, host.Options{Storage: &spyStorage{before: func() error { return errors.New("this key cannot be saved") }}}, g)
+		a := r.greet("ann")
+		a.send(anyDiary)
+		a.enter()
+		a.command(true, opCount, "")
+		synctest.Wait()
+		b := r.greet("bob")
+		b.send(anyDiary)
+		began := time.Now()
+		b.frame()
+		equal(t, "bob's first frame came after", time.Since(began), time.Second)
+	})
+}

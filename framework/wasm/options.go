@@ -15,17 +15,25 @@ var (
 	// for a later guest interface also matches [framework.ErrNewerFormat].
 	ErrModule = errors.New("bad module")
 	// ErrTimeout means that a call ran for longer than Options.CallTimeout.
-	ErrTimeout = errors.New("the guest ran out of time")
+	ErrTimeout error = &temporaryError{"the guest ran out of time"}
 	// ErrMemory means that an instance needed more than Options.MaxMemory.
 	ErrMemory = errors.New("the guest ran out of memory")
 	// ErrTrap means that an instance trapped, exited or broke the guest interface.
 	// A panic in a Go game is a [*framework.PanicError], as it is outside a sandbox.
 	ErrTrap = errors.New("the guest trapped")
 	// ErrInstances means that Options.MaxInstances are open already.
-	ErrInstances = errors.New("too many instances")
+	ErrInstances error = &temporaryError{"too many instances"}
 	// ErrClosed means that the module, the room or the client has been closed.
 	ErrClosed = errors.New("closed")
 )
+
+// temporaryError may come of a busy machine. Its method tells a host to try again
+// where it would otherwise give up on a room that it is restoring.
+type temporaryError struct{ text string }
+
+func (e *temporaryError) Error() string { return e.text }
+
+func (*temporaryError) Temporary() bool { return true }
 
 // Options limits a module's instances. The zero value has the defaults.
 type Options struct {

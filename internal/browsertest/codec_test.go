@@ -158,6 +158,7 @@ func FuzzCodecsAgree(f *testing.F) {
 		protocol.Entered{RoomID: "r", GameID: "g", Version: 3, Code: "c", Self: 4, Token: "t", LastSeq: 5, Players: players},
 		protocol.Resume{Token: "t"},
 		protocol.Leave{},
+		protocol.Leave{Token: "t"},
 	} {
 		payload := m.Append(nil)
 		f.Add(uint8(m.Opcode()), payload)

@@ -179,7 +179,7 @@ const controls = [
     roomId: "text", gameId: "text", version: "varint32", code: "text", self: "varint32", token: "text", lastSeq: "uvarint32", players,
   }],
   [19, "Resume", { token: "text" }],
-  [20, "Leave", {}],
+  [20, "Leave", {}, { token: "text" }],
 ].map(([opcode, type, layout, added = {}]) => ({ opcode, type, layout, added }));
 
 function read(r, layout) {

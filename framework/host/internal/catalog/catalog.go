@@ -31,8 +31,8 @@ type Catalog struct {
 
 	mu       sync.Mutex
 	versions map[message.Game]*version
-	loads    map[message.Game]chan struct{} // each closed when its load ends
-	misses   map[message.Game]time.Time     // when the last load failed
+	loads    map[message.Game]load
+	misses   map[message.Game]time.Time // when the last load failed
 	retired  map[message.Game]bool
 }
 
@@ -50,7 +50,7 @@ type version struct {
 // New returns an empty catalog, whose loads get the values of ctx.
 func New(ctx context.Context, cfg Config) *Catalog {
 	c := &Catalog{
-		cfg: cfg, versions: map[message.Game]*version{}, loads: map[message.Game]chan struct{}{},
+		cfg: cfg, versions: map[message.Game]*version{}, loads: map[message.Game]load{},
 		misses: map[message.Game]time.Time{}, retired: map[message.Game]bool{},
 	}
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))

@@ -36,12 +36,12 @@ func TestLeaseOutlivesRetiring(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var ear messagetest.Ear
 		c, key := newCatalog(t, &ear), message.Game{ID: "game", Version: 1}
-		lease, err := c.Acquire(t.Context(), key)
+		lease, err := c.Acquire(t.Context(), key, "")
 		if err != nil {
 			t.Fatal(err)
 		}
 		c.Retire(key)
-		if _, err := c.Acquire(t.Context(), key); !errors.Is(err, message.ErrUnknownGame) || !lease.Retired() {
+		if _, err := c.Acquire(t.Context(), key, ""); !errors.Is(err, message.ErrUnknownGame) || !lease.Retired() {
 			t.Fatal(err)
 		}
 		ear.Want(t, "load")
@@ -55,10 +55,10 @@ func TestPlayersLoadsCannotCrowdOutARoom(t *testing.T) {
 		var ear messagetest.Ear
 		c, key := newCatalog(t, &ear), message.Game{ID: "game", Version: 1}
 		for i := range 16 {
-			go func() { _, _ = c.Acquire(t.Context(), message.Game{ID: fmt.Sprint(i), Version: 1}) }()
+			go func() { _, _ = c.Acquire(t.Context(), message.Game{ID: fmt.Sprint(i), Version: 1}, "") }()
 		}
 		synctest.Wait()
-		if _, err := c.Acquire(t.Context(), key); !errors.Is(err, message.ErrBusy) {
+		if _, err := c.Acquire(t.Context(), key, ""); !errors.Is(err, message.ErrBusy) {
 			t.Fatal(err)
 		}
 		lease, err := c.AcquireForRoom(t.Context(), key, time.Second)
@@ -76,7 +76,7 @@ func TestRoomLoadsAgainSoonerThanAPlayer(t *testing.T) {
 		for _, loads := range []string{"load", "", "load"} {
 			_, forRoom := c.AcquireForRoom(t.Context(), key, 3*time.Second)
 			time.Sleep(2 * time.Second)
-			if _, err := c.Acquire(t.Context(), key); !errors.Is(err, message.ErrUnknownGame) || forRoom == nil {
+			if _, err := c.Acquire(t.Context(), key, ""); !errors.Is(err, message.ErrUnknownGame) || forRoom == nil {
 				t.Fatal(err, forRoom)
 			}
 			ear.Want(t, loads)

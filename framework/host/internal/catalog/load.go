@@ -14,27 +14,29 @@ import (
 const (
 	maxGameIDBytes = 128
 	maxLoads       = 16   // at once, for players
+	maxLoadsEach   = 4    // of those, for one account
 	maxMisses      = 4096 // failed loads remembered
 	loadTimeout    = 2 * time.Minute
 )
 
-// Acquire returns a lease of a version, which it loads if need be. An error is
-// ctx's, or matches message.ErrUnknownGame, ErrBusy or ErrClosed.
-func (c *Catalog) Acquire(ctx context.Context, key message.Game) (Lease, error) {
-	return c.acquire(ctx, key, c.cfg.Miss, maxLoads)
+// Acquire returns a lease of a version, which it loads if need be. The account is
+// the player's, and empty for the embedder. An error is ctx's, or matches
+// message.ErrUnknownGame, ErrBusy or ErrClosed.
+func (c *Catalog) Acquire(ctx context.Context, key message.Game, account string) (Lease, error) {
+	return c.acquire(ctx, key, account, c.cfg.Miss, maxLoads)
 }
 
 // AcquireForRoom is Acquire for a room that is being restored. Players' loads
 // cannot crowd it out, and it loads again once a failure is older than missAge.
 func (c *Catalog) AcquireForRoom(ctx context.Context, key message.Game, missAge time.Duration) (Lease, error) {
-	return c.acquire(ctx, key, min(missAge, c.cfg.Miss), math.MaxInt)
+	return c.acquire(ctx, key, "", min(missAge, c.cfg.Miss), math.MaxInt)
 }
 
-func (c *Catalog) acquire(ctx context.Context, key message.Game, missAge time.Duration, loadLimit int) (Lease, error) {
+func (c *Catalog) acquire(ctx context.Context, key message.Game, account string, missAge time.Duration, loadLimit int) (Lease, error) {
 	// A load that fails from here on is the answer, however short missAge is.
 	missedSince := time.Now().Add(-missAge)
 	for {
-		lease, loading, err := c.leaseOrLoad(key, missedSince, loadLimit)
+		lease, loading, err := c.leaseOrLoad(key, account, missedSince, loadLimit)
 		if loading == nil {
 			return lease, err
 		}
@@ -47,7 +49,7 @@ func (c *Catalog) acquire(ctx context.Context, key message.Game, missAge time.Du
 	}
 }
 
-func (c *Catalog) leaseOrLoad(key message.Game, missedSince time.Time, loadLimit int) (_ Lease, loading <-chan struct{}, _ error) {
+func (c *Catalog) leaseOrLoad(key message.Game, account string, missedSince time.Time, loadLimit int) (_ Lease, loading <-chan struct{}, _ error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if lease, ok := c.lease(key); ok {
@@ -59,14 +61,31 @@ func (c *Catalog) leaseOrLoad(key message.Game, missedSince time.Time, loadLimit
 		return Lease{}, nil, message.ErrClosed
 	case c.cfg.Load == nil || !possible || c.retired[key] || c.misses[key].After(missedSince):
 		return Lease{}, nil, fmt.Errorf("%w: version %d of %.128q", message.ErrUnknownGame, key.Version, key.ID)
-	case c.loads[key] != nil:
+	case c.loads[key].done != nil:
 	case len(c.loads) >= loadLimit:
 		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded", message.ErrBusy, loadLimit)
+	case account != "" && c.loadsFor(account) >= maxLoadsEach:
+		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded for this client", message.ErrBusy, maxLoadsEach)
 	default:
-		c.loads[key] = make(chan struct{})
+		c.loads[key] = load{make(chan struct{}), account}
 		c.work.Go(func() { c.load(key) })
 	}
-	return Lease{}, c.loads[key], nil
+	return Lease{}, c.loads[key].done, nil
+}
+
+// load is a call of Config.Load that is under way.
+type load struct {
+	done    chan struct{}
+	account string // that asked first
+}
+
+func (c *Catalog) loadsFor(account string) (n int) {
+	for _, l := range c.loads {
+		if l.account == account {
+			n++
+		}
+	}
+	return n
 }
 
 // load runs under the catalog's context, so that it outlives whoever asked first.
@@ -94,7 +113,7 @@ func (c *Catalog) load(key message.Game) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	close(c.loads[key])
+	close(c.loads[key].done)
 	delete(c.loads, key)
 	if err != nil || c.ctx.Err() != nil || c.retired[key] || c.versions[key] != nil {
 		c.rememberMiss(key)

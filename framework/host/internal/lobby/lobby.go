@@ -11,6 +11,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/catalog"
 	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -31,6 +32,7 @@ type Config struct {
 
 	Catalog   *catalog.Catalog
 	Directory *directory.Directory
+	Quota     *quota.Book
 	Rooms     Rooms
 }
 

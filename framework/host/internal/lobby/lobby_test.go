@@ -12,6 +12,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/lobby"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/message/messagetest"
+	"github.com/minigame/minigame/framework/host/internal/quota"
 )
 
 type rig struct {
@@ -39,7 +40,7 @@ func newRig(t *testing.T, seats int) *rig {
 	if err := games.Add(game, nil); err != nil {
 		t.Fatal(err)
 	}
-	r.Lobby = lobby.New(lobby.Config{BotWait: time.Minute, KeepPlace: 10 * time.Second, Catalog: games, Directory: &r.directory, Rooms: r})
+	r.Lobby = lobby.New(lobby.Config{BotWait: time.Minute, KeepPlace: 10 * time.Second, Catalog: games, Directory: &r.directory, Rooms: r, Quota: quota.NewBook(quota.Limits{})})
 	t.Cleanup(func() {
 		r.Close()
 		if _, leases := games.Count(); leases != 0 {

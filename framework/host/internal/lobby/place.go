@@ -40,6 +40,7 @@ func (l *Lobby) Cancel(peer message.Peer, how framework.Presence) {
 func (l *Lobby) keepPlace(m *member) {
 	hash := message.HashToken(m.Token)
 	l.tokens[hash], m.Peer = m, nil
+	l.cfg.Quota.Hold(m.Account)
 	if m.group.code == "" {
 		m.group = nil
 	} else {
@@ -56,11 +57,40 @@ func (l *Lobby) keepPlace(m *member) {
 
 // giveUpPlace forgets a player who is away.
 func (l *Lobby) giveUpPlace(m *member) {
+	l.endAbsence(m)
+	if m.group != nil {
+		m.group.dissolveIfEmpty()
+	}
+}
+
+func (l *Lobby) endAbsence(m *member) {
 	m.expiry.Stop()
 	l.unlist(m)
-	if g := m.group; g != nil {
-		g.away--
-		g.dissolveIfEmpty()
+	l.cfg.Quota.Release(m.Account)
+	if m.group != nil {
+		m.group.away--
+	}
+}
+
+func (l *Lobby) find(token, user string) *member {
+	if m := l.tokens[message.HashToken(token)]; m != nil && (m.User == "" || m.User == user) {
+		return m
+	}
+	return nil
+}
+
+// Withdraw gives up the place that a token opens, if there is one here.
+func (l *Lobby) Withdraw(token, user string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch m := l.find(token, user); {
+	case m == nil:
+	case m.Peer == nil:
+		l.giveUpPlace(m)
+	default:
+		m.Peer.Replace()
+		l.unlist(m)
+		m.group.remove(m)
 	}
 }
 
@@ -69,9 +99,8 @@ func (l *Lobby) giveUpPlace(m *member) {
 func (l *Lobby) Resume(t message.Ticket) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	m := l.tokens[message.HashToken(t.Token)]
-	switch {
-	case m == nil || m.User != "" && m.User != t.User:
+	switch m := l.find(t.Token, t.User); {
+	case m == nil:
 		return false
 	case !t.Peer.Active():
 	case m.Peer != nil:
@@ -90,12 +119,10 @@ func (l *Lobby) Resume(t message.Ticket) bool {
 
 // comeBack makes a new member, so that the old one's expiry cannot hit it.
 func (l *Lobby) comeBack(away *member, peer message.Peer) {
-	away.expiry.Stop()
-	l.unlist(away)
+	l.endAbsence(away)
 	m := &member{Ticket: away.Ticket, game: away.game, since: away.since}
 	m.Peer = peer
 	if g := away.group; g != nil {
-		g.away--
 		g.addPlayer(m)
 	} else {
 		l.queue(m)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/netip"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,8 +33,8 @@ type Book struct {
 }
 
 type account struct {
-	places       int
-	joins, codes Bucket
+	places, connections int
+	joins, codes        Bucket
 }
 
 const firstSweep = 1024
@@ -55,15 +56,35 @@ func UserAccount(user string) string {
 	return "user " + user
 }
 
-// AccountFor returns the name of the account of a connection that has logged in.
-func (b *Book) AccountFor(user, addr string) string {
-	switch {
-	case user != "":
-		return UserAccount(user)
-	case b.limits.ByAddress && addr != "":
-		return "address " + network(addr)
+// ownAccount starts the name of an account that one connection has to itself.
+const ownAccount = "connection "
+
+// Connect returns the name of the account of a connection that has logged in, and
+// counts the connection until Disconnect. An account may have twice as many
+// connections as places, since lost ones take a while to be noticed.
+func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
+	const minConnections = 16
+	name := UserAccount(user)
+	if name == "" && b.limits.ByAddress && addr != "" {
+		name = "address " + network(addr)
+	} else if name == "" {
+		return ownAccount + strconv.FormatInt(b.connections.Add(1), 10), nil
 	}
-	return "connection " + strconv.FormatInt(b.connections.Add(1), 10)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a := b.open(name)
+	if a.connections >= minConnections && a.connections/2 >= b.limits.Places {
+		return name, message.Refuse(protocol.CodeBusy, "%d connections are open already", a.connections)
+	}
+	a.connections++
+	return name, nil
+}
+
+// Disconnect follows a Connect that was not refused.
+func (b *Book) Disconnect(name string) {
+	if !strings.HasPrefix(name, ownAccount) {
+		b.change(name, func(a *account) { a.connections-- })
+	}
 }
 
 // network drops the port and, since one household has them all, the last 64
@@ -151,7 +172,7 @@ func (b *Book) open(name string) *account {
 	if len(b.accounts) >= b.sweepAt {
 		now := time.Now()
 		maps.DeleteFunc(b.accounts, func(_ string, a *account) bool {
-			return a.places == 0 && a.joins.Level(b.joins, now) >= b.joins.Max && a.codes.Level(b.codes, now) >= b.codes.Max
+			return a.places == 0 && a.connections == 0 && a.joins.Level(b.joins, now) >= b.joins.Max && a.codes.Level(b.codes, now) >= b.codes.Max
 		})
 		b.sweepAt = max(2*len(b.accounts), firstSweep)
 	}

@@ -24,7 +24,8 @@ func TestWhoSharesAnAccount(t *testing.T) {
 	} {
 		for byAddress, want := range map[bool]bool{false: c.shared, true: c.ifByAddress} {
 			book := NewBook(Limits{ByAddress: byAddress})
-			if a, b := book.AccountFor(c.a.user, c.a.addr), book.AccountFor(c.b.user, c.b.addr); (a == b) != want {
+			a, _ := book.Connect(c.a.user, c.a.addr)
+			if b, _ := book.Connect(c.b.user, c.b.addr); (a == b) != want {
 				t.Errorf("%+v, by address %t: %q and %q", c, byAddress, a, b)
 			}
 		}

@@ -3,7 +3,6 @@ package room
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/store"
 	"github.com/minigame/minigame/framework/replay"
-	"github.com/minigame/minigame/protocol"
 )
 
 const (
@@ -22,6 +20,7 @@ const (
 	// long for the storage on behalf of one.
 	restorePatience = 5 * time.Second
 	savePatience    = 500 * time.Millisecond
+	maxClaims       = 8
 	// The pause between a room's tries is half the time that it has waited so far,
 	// within these bounds.
 	minAdoptPause = 250 * time.Millisecond
@@ -44,8 +43,15 @@ type adoption struct {
 	unstarted bool
 	lastErr   string
 
-	held      []event // requests that wait for the room
-	heldSince []time.Time
+	// ctx ends when the host drains or the room is aborted, with that as its cause.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	held   []heldEvent // what waits for the room, oldest first
+}
+
+type heldEvent struct {
+	event
+	since time.Time
 }
 
 func (a *adoption) tried() {
@@ -68,16 +74,10 @@ func (m *Manager) Restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, restorePatience)
+	defer cancel()
 	tried := make(chan struct{}, len(ids))
-	var rooms []*room
-	for _, id := range ids {
-		r, err := m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} }))
-		if err != nil {
-			m.cfg.Log.Error("the room is left for the next start", "room", id, "error", err)
-			continue
-		}
-		rooms = append(rooms, r)
-	}
+	rooms := m.claimAll(ctx, ids, tried)
 	anySuspect := slices.ContainsFunc(rooms, func(r *room) bool { return r.probation.suspect })
 	for _, r := range rooms {
 		if anySuspect {
@@ -85,8 +85,6 @@ func (m *Manager) Restore(ctx context.Context) error {
 		}
 		m.launch(r, r.adopt)
 	}
-	ctx, cancel := context.WithTimeout(ctx, restorePatience)
-	defer cancel()
 	for range rooms {
 		select {
 		case <-tried:
@@ -94,6 +92,29 @@ func (m *Manager) Restore(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// claimAll tries each room a few times. One that stays unreadable cannot wait like
+// the others, as its tokens are unknown.
+func (m *Manager) claimAll(ctx context.Context, ids []string, tried chan<- struct{}) (rooms []*room) {
+	for triesLeft := maxClaims - 1; len(ids) > 0; triesLeft-- {
+		ids = slices.DeleteFunc(ids, func(id string) bool {
+			r, err := m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} }))
+			switch {
+			case err == nil:
+				rooms = append(rooms, r)
+			case triesLeft == 0 || ctx.Err() != nil || errors.Is(err, framework.ErrNewerFormat):
+				m.cfg.Log.Error("the room is left for the next start", "room", id, "error", err)
+			default:
+				return false
+			}
+			return true
+		})
+		if len(ids) > 0 {
+			time.Sleep(minAdoptPause)
+		}
+	}
+	return rooms
 }
 
 // claim takes a room from the store and lists it, for the caller to launch.
@@ -104,18 +125,23 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	}
 	a := &adoption{found: found, began: time.Now(), firstTry: tried}
 	game := found.Notes.Game
-	if game.ID == "" && a.readHeader(stored) == nil {
-		game = message.Game{ID: a.header.GameID, Version: a.header.GameVersion}
+	if game.ID == "" {
+		if err := a.readHeader(stored); err == nil {
+			game = message.Game{ID: a.header.GameID, Version: a.header.GameVersion}
+		} else if !isFinal(err) {
+			return nil, errors.Join(err, stored.Close())
+		}
 	}
-	counter := &m.restoring
+	a.ctx, a.cancel = context.WithCancelCause(m.open)
+	at := restoring
 	if a.filed() {
-		counter = nil
+		at = finished
 	}
 	m.mu.Lock()
-	r := m.makeRoom(id, game, counter)
+	r := m.makeRoom(id, game, at)
 	m.mu.Unlock()
 	r.code, r.public, r.stored = found.Notes.Code, found.Notes.Public, stored
-	r.adoption, r.probation = a, newProbation(found.Trial)
+	r.adoption, r.probation = a, newProbation(stored, found.Trial)
 	for _, s := range found.Notes.Seats {
 		r.listToken(s)
 	}
@@ -131,13 +157,18 @@ func (r *room) adopt() {
 	a := r.adoption
 	err := r.restore()
 	r.cfg.Saves.EndRestore()
-	r.inbox.putBack(a.held)
+	a.cancel(nil)
+	var held []event
+	for _, h := range a.held {
+		held = append(held, h.event)
+	}
+	r.inbox.putBack(held)
 	if err != nil {
 		r.giveUpRestoring(err)
 	} else if !a.filed() {
 		r.carryOn()
 	}
-	a.found.Notes, a.header, a.held, a.heldSince = store.Notes{}, nil, nil, nil
+	a.found.Notes, a.header, a.held = store.Notes{}, nil, nil
 }
 
 // restore rebuilds the match, and applies the saves that are missing. It tries
@@ -149,11 +180,9 @@ func (r *room) restore() error {
 	}
 	var back *replayed
 	err := r.persevere(func() (err error) {
-		if back, err = r.rebuild(); isFinal(err) {
-			return finalError{err}
-		}
+		back, err = r.rebuild()
 		return err
-	})
+	}, isFinal)
 	if err != nil || a.filed() {
 		return err
 	}
@@ -163,12 +192,12 @@ func (r *room) restore() error {
 	if last := (store.SavePoint{Step: back.lastStep, Count: math.MaxInt32}); notes.Saved.After(last) {
 		notes.Saved = last
 	}
-	if err := r.persevere(func() error { return r.stored.Reset(back.size, notes) }); err != nil {
+	if err := r.persevere(func() error { return r.stored.Reset(back.size, notes) }, never); err != nil {
 		return err
 	}
 	defer time.AfterFunc(savePatience, a.firstTry).Stop()
 	for _, s := range back.saves {
-		if err := r.persevere(func() error { return r.applyLateSave(s) }); err != nil {
+		if err := r.persevere(func() error { return r.applyLateSave(s) }, never); err != nil {
 			return err
 		}
 	}
@@ -182,89 +211,6 @@ func (r *room) applyLateSave(s *save) error {
 	}
 	defer keeper.Unlock(s.key)
 	return noteSave(r.stored, s)
-}
-
-// finalError is a failure that another try would meet again.
-type finalError struct{ error }
-
-func (e finalError) Unwrap() error { return e.error }
-
-// isFinal reports whether a failed replay says that the room cannot come back.
-func isFinal(err error) bool {
-	_, diverged := errors.AsType[*replay.Divergence](err)
-	causes := []error{errNeverStarted, replay.ErrCorrupt, protocol.ErrMalformed, framework.ErrInvalid}
-	return !isPassing(err) && (diverged || slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) }))
-}
-
-// isPassing reports whether a failure is the machine's, as when a sandbox runs
-// out of time.
-func isPassing(err error) bool {
-	if d, ok := errors.AsType[*replay.Divergence](err); ok {
-		err = d.Failure
-	}
-	var passing interface{ Temporary() bool }
-	return errors.As(err, &passing) && passing.Temporary()
-}
-
-// persevere calls try until it succeeds, or fails for good, or the host drains.
-func (r *room) persevere(try func() error) error {
-	a := r.adoption
-	for {
-		err := try()
-		if _, final := errors.AsType[finalError](err); err == nil || final {
-			return err
-		}
-		if a.filed() && time.Since(a.began) >= r.cfg.Abandon {
-			return err // its result would have been forgotten by now
-		}
-		if r.manager.open.Err() != nil {
-			return errLeftWaiting
-		}
-		if err.Error() != a.lastErr {
-			a.lastErr = err.Error()
-			r.log.Error("the room cannot be restored yet; it is tried again, or left for the next start", "error", err)
-		}
-		a.firstTry()
-		if err := r.holdRequests(min(max(time.Since(a.began)/2, minAdoptPause), maxAdoptPause)); err != nil {
-			return err
-		}
-	}
-}
-
-// holdRequests waits out a pause. It keeps what comes for the room for as long as
-// a client would wait, and heeds an abort.
-func (r *room) holdRequests(pause time.Duration) error {
-	a, over := r.adoption, time.After(pause)
-	for {
-		for _, e := range r.inbox.swap(nil) {
-			a.held, a.heldSince = append(a.held, e), append(a.heldSince, time.Now())
-		}
-		for len(a.held) > 0 && (time.Since(a.heldSince[0]) >= r.cfg.Silence || len(a.held) > r.cfg.Inbox) {
-			refuseHeld(&a.held[0])
-			a.held, a.heldSince = a.held[1:], a.heldSince[1:]
-		}
-		if i := slices.IndexFunc(a.held, func(e event) bool { return e.control != nil && e.control.abort }); i >= 0 {
-			c := a.held[i].control
-			a.held = slices.Delete(a.held, i, i+1)
-			c.done <- nil
-			return fmt.Errorf("%w: %s", errAborted, c.cause)
-		}
-		select {
-		case <-r.inbox.wake:
-		case <-over:
-			return nil
-		case <-r.manager.open.Done():
-			return errLeftWaiting
-		}
-	}
-}
-
-func refuseHeld(e *event) {
-	if e.control != nil {
-		e.control.done <- fmt.Errorf("%w: the room is being restored", message.ErrBusy)
-	} else if e.request != nil {
-		e.request.Ticket.Peer.Fail(message.Refuse(protocol.CodeUnavailable, "the room is being restored; try again"))
-	}
 }
 
 // giveUpRestoring leaves the room for the next host, or ends it as aborted.
@@ -316,7 +262,7 @@ func (r *room) seatFromNotes() {
 // carryOn starts a restored room. Every person has lost the connection.
 func (r *room) carryOn() {
 	m := r.manager
-	m.recount(r, &m.running)
+	m.moveTo(r, running)
 	m.cfg.Counts.Restored.Add(1)
 	r.log.Info("room restored", "content", r.game.ContentHash, "time", r.match.Now())
 	for id := range r.tokens {

@@ -27,9 +27,10 @@ type batch struct {
 
 // effect is one thing that waits for the store. Just one of its pointers is set.
 type effect struct {
-	peer       message.Peer // gets the delivery or the entry
+	peer       message.Peer // gets the delivery, the entry or the refusal
 	delivery   *framework.Delivery
 	entry      *message.Entry
+	refusal    *framework.Refusal
 	reply      *reply
 	save       *save
 	checkpoint *store.Checkpoint
@@ -41,10 +42,11 @@ type reply struct {
 }
 
 type save struct {
-	key     saves.Key
-	value   []byte
-	point   store.SavePoint // reached once it is applied
-	applied bool
+	key        saves.Key
+	value      []byte
+	point      store.SavePoint // reached once it is applied
+	ofLastStep bool
+	applied    bool
 }
 
 const (

@@ -22,10 +22,11 @@ const botRate = 20
 // bot plays a seat from a goroutine of its own. It reads its mail and acts once
 // a frame, so a bot that answers every message cannot spin.
 type bot struct {
-	seat  framework.PlayerID
-	cfg   *Config
-	inbox *inbox // its room's
-	stop  chan struct{}
+	seat      framework.PlayerID
+	cfg       *Config
+	inbox     *inbox // its room's
+	stop      chan struct{}
+	probation *probation // its room's, while the bot is new
 
 	mu     sync.Mutex
 	mail   []byte // frames
@@ -34,7 +35,7 @@ type bot struct {
 
 // startBot starts a bot, to which the caller then has a view delivered.
 func (r *room) startBot(s *seat, lastSeq uint32) {
-	b := &bot{seat: s.ID, cfg: r.cfg, inbox: &r.inbox, stop: make(chan struct{})}
+	b := &bot{seat: s.ID, cfg: r.cfg, inbox: &r.inbox, stop: make(chan struct{}), probation: r.probation}
 	s.bot = b
 	log, game := r.log.With("seat", s.ID), r.game
 	cfg := framework.ClientConfig{Self: s.ID, Players: slices.Clip(r.players), LastSeq: lastSeq, Rand: rng.New(rand.Uint64()), Env: game.Env(log)}
@@ -108,6 +109,9 @@ func (b *bot) deliver(d *framework.Delivery) {
 }
 
 func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error) {
+	began := time.Now()
+	b.probation.playing(true)
+	defer func() { b.probation.playing(false) }()
 	client, err := game.NewBot(cfg.Env)
 	if err != nil {
 		return err
@@ -119,11 +123,16 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 	var mail []byte
 	var commands []protocol.Command
 	for last, stopped := time.Now(), false; !driver.Done(); {
+		b.probation.playing(false)
+		if last.Sub(began) > botProbation {
+			b.probation = nil
+		}
 		select {
 		case <-ticker.C:
 		case <-b.stop:
 			stopped = true
 		}
+		b.probation.playing(true)
 		if mail, err = b.read(driver, mail); err != nil || stopped {
 			return err
 		}

@@ -14,7 +14,9 @@ import (
 
 const (
 	retryPause = time.Second
-	// maxWaitingBytes is how much may wait for the store before the room pauses.
+	// A room pauses when this much waits for the store, or this many of its steps
+	// have saves waiting. Stopping the host has to wait for those.
+	maxSavingSteps  = 8
 	maxWaitingBytes = 4 << 20
 )
 
@@ -36,6 +38,7 @@ type committer struct {
 	mu      sync.Mutex
 	queue   []*batch
 	bytes   int
+	saving  int                 // batches with saves
 	pending map[saves.Key]*save // the latest of each key that is not applied
 	failing bool
 	closing bool
@@ -67,6 +70,7 @@ func (c *committer) add(b *batch) {
 	defer c.mu.Unlock()
 	c.queue = append(c.queue, b)
 	c.bytes += b.size()
+	c.saving += min(len(b.saves), 1)
 	for _, s := range b.saves {
 		c.pending[s.key] = s
 	}
@@ -81,7 +85,7 @@ func (c *committer) behind() bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.failing || c.bytes > maxWaitingBytes || len(c.queue) > 0 && time.Since(c.queue[0].submitted) > maxLag
+	return c.failing || c.bytes > maxWaitingBytes || c.saving >= maxSavingSteps || len(c.queue) > 0 && time.Since(c.queue[0].submitted) > maxLag
 }
 
 func (c *committer) pendingValue(key saves.Key) ([]byte, bool) {
@@ -172,6 +176,7 @@ func (c *committer) pop(b *batch) {
 		c.queue = c.queue[1:]
 	}
 	c.bytes -= b.size()
+	c.saving -= min(len(b.saves), 1)
 	c.busy.Store(len(c.queue) > 0)
 	c.mu.Unlock()
 	signal(c.progress)
@@ -184,6 +189,8 @@ func (c *committer) perform(e *effect) error {
 		c.unflushed.deliver(e.peer, e.delivery)
 	case e.entry != nil:
 		e.peer.Enter(c.room, *e.entry)
+	case e.refusal != nil:
+		e.peer.Fail(e.refusal)
 	case e.reply != nil:
 		e.reply.done <- e.reply.err
 	case e.checkpoint != nil:
@@ -263,21 +270,25 @@ func (c *committer) setFailing(failing bool) {
 }
 
 // salvage is the last try for what is left after the committer has given up, and
-// reports what it managed. Unless sendAll is set, players get only the result, as
-// views and events may show steps that were never stored.
-func (c *committer) salvage(sendAll bool) (recorded, saved bool) {
+// reports what it managed. Unless the match has ended by its rules, players get only
+// the result, as views and events may show steps that were never stored. Of such
+// steps, only the last has its saves applied.
+func (c *committer) salvage(byRules bool) (recorded, saved bool) {
 	keeper := c.manager.cfg.Saves
 	recorded, saved = c.appendAll(c.queue[c.appended:]) == nil, true
-	for e := range c.remaining {
+	for i, e := range c.remaining {
 		switch {
-		case e.save != nil && saved && !e.save.applied:
+		case e.save != nil:
+			if stored := recorded || i < c.appended; !saved || e.save.applied || !stored && !byRules && !e.save.ofLastStep {
+				continue
+			}
 			if saved = lockAndSave(keeper, e.save, keeper.Save) == nil; saved {
 				_ = noteSave(c.stored, e.save) // without the note, it is at worst applied again
 				keeper.Unlock(e.save.key)
 			}
 		case e.reply != nil:
 			e.reply.done <- c.err
-		case e.entry != nil || e.delivery != nil && (sendAll || e.delivery.Kind == framework.DeliveryResult):
+		case e.checkpoint == nil && (e.delivery == nil || byRules || e.delivery.Kind == framework.DeliveryResult):
 			_ = c.perform(e) // which fails only for the other kinds
 		}
 	}
@@ -287,17 +298,18 @@ func (c *committer) salvage(sendAll bool) (recorded, saved bool) {
 
 // discard drops what is left after the committer has given up.
 func (c *committer) discard() {
-	for e := range c.remaining {
+	for _, e := range c.remaining {
 		if e.reply != nil {
 			e.reply.done <- c.err
 		}
 	}
 }
 
-func (c *committer) remaining(yield func(*effect) bool) {
-	for _, b := range c.queue {
+// remaining yields the effects that are not done, each with its batch's place.
+func (c *committer) remaining(yield func(int, *effect) bool) {
+	for place, b := range c.queue {
 		for i := b.done; i < len(b.effects); i++ {
-			if !yield(&b.effects[i]) {
+			if !yield(place, &b.effects[i]) {
 				return
 			}
 		}

@@ -13,12 +13,14 @@ import (
 // can still tell a returning player the result.
 func (r *room) finish(unhandled []event) {
 	r.suspended = r.suspended || r.manager.suspending()
-	r.clearProbation()
+	r.probation.clear()
+	r.inbox.putBack(unhandled)
+	r.closeToQueue()
 	if r.match != nil {
 		r.commitLastSteps()
 	}
 	r.dismissEveryone()
-	for _, e := range append(unhandled, r.inbox.close()...) {
+	for _, e := range r.inbox.close() {
 		r.handleAfterEnd(&e)
 	}
 	var notes store.Log
@@ -105,7 +107,6 @@ func (r *room) dismissEveryone() {
 		peer.Fail(refusalFault)
 	}
 	r.spectators = nil
-	r.tellVacancy(message.Vacancy{})
 }
 
 func (r *room) handleAfterEnd(e *event) {
@@ -118,7 +119,7 @@ func (r *room) handleAfterEnd(e *event) {
 		switch req := e.request; {
 		case req.Kind == message.Resume:
 			r.ending.resume(*req)
-		case req.Kind == message.Claim || req.Kind == message.Offer:
+		case req.Kind == message.Claim:
 			r.manager.queue.Queue(req.Ticket, r.key)
 		case r.result == nil:
 			req.Ticket.Peer.Fail(refusalFault)

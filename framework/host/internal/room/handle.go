@@ -52,7 +52,7 @@ func (r *room) command(s *seat, c *protocol.Command) {
 	switch {
 	case err == nil:
 		if person {
-			s.budget.Add(-float64(recordSize(step)))
+			s.budget.Add(-float64(r.recordSize(step)))
 		}
 		r.recordAndSend(step)
 	case !person:
@@ -64,11 +64,15 @@ func (r *room) command(s *seat, c *protocol.Command) {
 	}
 }
 
-// recordSize is about what a command adds to a recording, if there is one.
-func recordSize(step *framework.Step) int {
+// recordSize is about what a command adds to a recording. Its loads count only if
+// there is one.
+func (r *room) recordSize(step *framework.Step) int {
 	size := recordOverhead + len(step.Input.Command.Payload)
 	if step.Refusal != nil {
 		size += len(step.Refusal.Text)
+	}
+	if r.recorder == nil {
+		return size
 	}
 	for _, load := range step.Loads {
 		size += len(load.Key) + len(load.Value)

@@ -120,6 +120,20 @@ func (b *inbox) swap(used []event) []event {
 	return events
 }
 
+// takeOffers removes and returns the offers from the queue.
+func (b *inbox) takeOffers() (offers []*message.Request) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.events = slices.DeleteFunc(b.events, func(e event) bool {
+		isOffer := e.request != nil && e.request.Kind == message.Offer
+		if isOffer {
+			offers = append(offers, e.request)
+		}
+		return isOffer
+	})
+	return offers
+}
+
 // putBack returns events to the front.
 func (b *inbox) putBack(events []event) {
 	b.mu.Lock()

@@ -72,11 +72,10 @@ type Manager struct {
 	maxReplays int64
 	begun      chan struct{} // closed once restored rooms may run
 
-	mu                 sync.Mutex
-	running, restoring int
-	goroutines         int
-	idle               chan struct{} // closed once draining has left no goroutine
-	endings            map[*ending]struct{}
+	mu      sync.Mutex
+	counts  [stages]int   // of rooms
+	idle    chan struct{} // closed once draining has left no goroutine
+	endings map[*ending]struct{}
 }
 
 // NewManager returns a manager, which needs [Manager.SetQueue] before any other call.
@@ -105,7 +104,7 @@ func (m *Manager) check() *framework.Refusal {
 	switch {
 	case m.open.Err() != nil:
 		return message.Stopping
-	case m.running+m.restoring >= m.cfg.Rooms:
+	case m.counts[running]+m.counts[restoring] >= m.cfg.Rooms:
 		return message.Refuse(protocol.CodeBusy, "the host is at its limit of %d rooms", m.cfg.Rooms)
 	}
 	return nil
@@ -122,40 +121,39 @@ func (m *Manager) newRoom(game message.Game) (*room, *framework.Refusal) {
 	if !served {
 		return nil, message.Retired
 	}
-	r := m.makeRoom(directory.NewRoomID(), game, &m.running)
+	r := m.makeRoom(directory.NewRoomID(), game, running)
 	r.lease, r.game = lease, lease.Game()
 	return r, nil
 }
 
-// makeRoom counts a room in counter, which may be nil. The caller holds m.mu.
-func (m *Manager) makeRoom(id string, game message.Game, counter *int) *room {
+// stage is how a manager counts a room that has a goroutine.
+type stage uint8
+
+const (
+	restoring stage = iota
+	running
+	finished
+	stages
+)
+
+// makeRoom returns a room that is counted. The caller holds m.mu.
+func (m *Manager) makeRoom(id string, game message.Game, at stage) *room {
 	r := &room{
-		manager: m, cfg: &m.cfg, id: id, key: game,
+		manager: m, cfg: &m.cfg, stage: at, id: id, key: game,
 		log:    m.cfg.Log.With("room", id, "game", game.ID, "version", game.Version),
 		inbox:  inbox{limit: m.cfg.Inbox, wake: make(chan struct{}, 1)},
 		seatOf: map[framework.PlayerID]*seat{}, tokens: tokens{},
 	}
-	m.goroutines++
-	m.countIn(r, counter)
+	m.counts[at]++
 	return r
 }
 
-// countIn moves r to one of the manager's counters, or with nil to none. The
-// caller holds m.mu.
-func (m *Manager) countIn(r *room, counter *int) {
-	if r.counter != nil {
-		*r.counter--
-	}
-	r.counter = counter
-	if counter != nil {
-		*counter++
-	}
-}
-
-func (m *Manager) recount(r *room, counter *int) {
+func (m *Manager) moveTo(r *room, next stage) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.countIn(r, counter)
+	m.counts[r.stage]--
+	m.counts[next]++
+	r.stage = next
 }
 
 // launch runs r from begin to its end.
@@ -165,7 +163,7 @@ func (m *Manager) launch(r *room, begin func()) {
 		r.finish(r.run())
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.goroutines--
+		m.counts[r.stage]--
 		m.closeIfIdle()
 	}()
 }
@@ -174,7 +172,7 @@ func (m *Manager) closeIfIdle() {
 	select {
 	case <-m.idle:
 	default:
-		if m.goroutines == 0 && m.open.Err() != nil {
+		if m.counts == [stages]int{} && m.open.Err() != nil {
 			close(m.idle)
 		}
 	}
@@ -190,16 +188,31 @@ func (m *Manager) Drain() <-chan struct{} {
 	return m.idle
 }
 
+// How long a stopping host waits for a storage that is stuck. With a store, the
+// next host applies the saves that this one gives up.
+const (
+	patienceWithStore    = 300 * time.Millisecond
+	patienceWithoutStore = time.Second
+)
+
 // Stop ends all rooms and waits for them. With suspend they stay in the store for
-// the next host; otherwise they are aborted.
+// the next host, if there is a store; otherwise they are aborted.
 func (m *Manager) Stop(suspend bool) {
-	if suspend {
+	stored := m.cfg.Store != nil
+	if suspend && stored {
 		m.stop(errSuspendRooms)
 	} else {
 		m.stop(errAbortRooms)
 	}
-	// A load that is given up fails in the game, which a suspended match must not.
-	m.cfg.Saves.WaitOrGiveUp(m.Drain(), !m.suspending())
+	switch idle := m.Drain(); {
+	case stored:
+		// A load that is given up fails in the game, which a suspended match must not.
+		m.cfg.Saves.WaitOrGiveUp(idle, patienceWithStore, !suspend)
+	case !suspend:
+		m.cfg.Saves.WaitOrGiveUp(idle, patienceWithoutStore, true)
+	default:
+		<-idle // the caller has set no deadline, and these saves get no second chance
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for e := range m.endings {
@@ -212,8 +225,8 @@ func (m *Manager) suspending() bool { return errors.Is(context.Cause(m.ctx), err
 
 // Count returns how many rooms are running, how many are being restored, and how
 // many have ended and keep their result for a player.
-func (m *Manager) Count() (running, restoring, ended int) {
+func (m *Manager) Count() (runningRooms, restoringRooms, endedRooms int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.running, m.restoring, len(m.endings)
+	return m.counts[running], m.counts[restoring], len(m.endings)
 }

@@ -88,7 +88,7 @@ func (r *room) record(step *framework.Step) bool {
 	}
 	r.track(step)
 	r.fail(step.Failure)
-	r.countStep()
+	r.probation.countStep()
 	if step.Result != nil {
 		for _, s := range r.seats {
 			r.release(s) // before its player can ask for the next match
@@ -104,6 +104,7 @@ func savesOf(step *framework.Step, gameID string) (all []*save) {
 	for i, s := range step.Saves {
 		all = append(all, &save{
 			key: saves.Key{Game: gameID, Name: s.Key}, value: slices.Clone(s.Value), point: store.SavePoint{Step: step.Index, Count: i + 1},
+			ofLastStep: step.Result != nil,
 		})
 	}
 	return all
@@ -178,6 +179,14 @@ func (r *room) enter(peer message.Peer, entry *message.Entry) {
 	}
 }
 
+func (r *room) refuse(peer message.Peer, why *framework.Refusal) {
+	if r.nothingWaits() {
+		peer.Fail(why)
+	} else {
+		r.draft().add(effect{peer: peer, refusal: why})
+	}
+}
+
 // reply tells the embedder how its call went, once the steps so far are stored.
 func (r *room) reply(done chan<- error, err error) {
 	if r.nothingWaits() {
@@ -218,13 +227,21 @@ func (r *room) pauseForStore() {
 	c, began := r.outgoing.committer, time.Now()
 	r.markRunning(false)
 	defer r.markRunning(true)
+	long := time.NewTimer(maxLag)
+	defer long.Stop()
 	for c.behind() && r.fault == nil && r.manager.ctx.Err() == nil {
 		select {
 		case <-c.progress:
 		case <-r.manager.ctx.Done():
 		case <-c.ended:
 			r.fail(c.err)
+		case <-long.C:
+			r.closeToQueue()
 		}
+	}
+	if r.stalled {
+		r.stalled = false
+		r.tellVacancy(message.Vacancy{})
 	}
 	r.epoch = r.epoch.Add(time.Since(began))
 }

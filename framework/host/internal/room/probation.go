@@ -3,6 +3,7 @@ package room
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/minigame/minigame/framework/host/internal/store"
@@ -16,21 +17,45 @@ const (
 	maxStrikes = 4
 	// probationSteps is how many steps clear a restored room.
 	probationSteps = 256
+	// botProbation is how long a new bot is watched. It runs many times a second,
+	// however few steps its room takes.
+	botProbation = 10 * time.Second
 	// turnDelay is how long each rank of rooms has to get in line before the next.
 	turnDelay = 20 * time.Millisecond
 	// maxTurnWait keeps a replay that never ends from holding up all others.
 	maxTurnWait = 30 * time.Second
 )
 
-var errKiller = errors.New("the process died several times while this room's game was running, and no other was being restored")
+var errKiller = errors.New("the process died several times while this room's game was running")
 
-// probation is how far a restored room is trusted.
+// probation is how far a restored room is trusted. Its bots call it too. A nil one
+// is that of a room which began on this host.
 type probation struct {
+	stored   store.Log
+	suspect  bool          // the last host died while this room's game was running
+	repeated bool          // the last host died soon after restoring this room
+	delay    time.Duration // before its replay gets in line
+	stepping bool          // the room's goroutine is counted in players
+
+	mu        sync.Mutex
 	trial     store.Trial // as last marked
-	suspect   bool        // the last host died while this room's game was running
-	repeated  bool        // the last host died soon after restoring this room
 	stepsLeft int
-	delay     time.Duration // before its replay gets in line
+	players   int // goroutines that are running the game's code
+}
+
+// newProbation judges the trial that the last host left.
+func newProbation(stored store.Log, found store.Trial) *probation {
+	p := &probation{stored: stored, trial: found, repeated: found.State != store.Cleared}
+	switch found.State {
+	case store.Alone, store.Playing:
+		p.suspect = true
+		p.trial.Strikes = min(found.Strikes, maxStrikes) + 1
+	case store.Shared:
+		p.suspect = true
+	case store.Resting:
+		p.trial.Strikes = max(found.Strikes, 1) - 1
+	}
+	return p
 }
 
 // rank orders the replays of a restart that has suspects. A suspect goes before
@@ -48,29 +73,13 @@ func (p *probation) rank() int {
 	}
 }
 
-// newProbation judges the trial that the last host left.
-func newProbation(found store.Trial) probation {
-	p := probation{trial: found, repeated: found.State != store.Cleared}
-	switch found.State {
-	case store.Alone:
-		p.suspect = true
-		p.trial.Strikes = min(found.Strikes, maxStrikes) + 1
-	case store.Shared:
-		p.suspect = true
-	case store.Resting:
-		p.trial.Strikes = max(found.Strikes, 1) - 1
-	}
-	return p
-}
-
-func (r *room) mark(state store.TrialState) {
-	r.probation.trial.State = state
-	_ = r.stored.Mark(r.probation.trial) // a full disk is no reason to lose the room
+func (p *probation) mark(state store.TrialState) {
+	p.trial.State = state
+	_ = p.stored.Mark(p.trial) // a full disk is no reason to lose the room
 }
 
 // inTurn runs a replay beside a few others or, for a suspect, alone.
-func (r *room) inTurn(replay func() error) error {
-	m, p := r.manager, &r.probation
+func (p *probation) inTurn(m *Manager, replay func() error) error {
 	ctx, cancel := context.WithTimeout(m.ctx, maxTurnWait)
 	defer cancel()
 	weight, state := int64(1), store.Shared
@@ -86,36 +95,55 @@ func (r *room) inTurn(replay func() error) error {
 	default:
 		state = store.Shared
 	}
-	r.mark(state)
-	defer r.mark(store.Resting)
+	p.mark(state)
+	defer p.mark(store.Resting)
 	p.stepsLeft = probationSteps
 	return replay()
 }
 
-// markRunning brackets the steps of a room that has lost two hosts in a row. A
-// step that kills is never recorded, so its replay proves nothing.
+// markRunning brackets the room's own calls of its game.
 func (r *room) markRunning(running bool) {
-	p := &r.probation
-	switch {
-	case p.stepsLeft == 0 || !p.repeated:
-	case running && p.trial.State != store.Alone:
-		r.mark(store.Alone)
-	case !running && p.trial.State != store.Resting:
-		r.mark(store.Resting)
+	if p := r.probation; p != nil && p.stepping != running {
+		p.stepping = running
+		p.playing(running)
 	}
 }
 
-func (r *room) countStep() {
-	if p := &r.probation; p.stepsLeft > 1 {
-		p.stepsLeft--
+// playing brackets the live play of a room that has lost two hosts in a row. A step
+// that kills is never recorded, so its replay proves nothing.
+func (p *probation) playing(begins bool) {
+	if p == nil || !p.repeated {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	state := store.Resting
+	if begins {
+		p.players++
 	} else {
-		r.clearProbation()
+		p.players--
+	}
+	if p.players > 0 {
+		state = store.Playing
+	}
+	if p.stepsLeft > 0 && state != p.trial.State {
+		p.mark(state)
 	}
 }
 
-func (r *room) clearProbation() {
-	if r.probation.stepsLeft > 0 {
-		r.probation = probation{}
-		r.mark(store.Cleared)
+func (p *probation) countStep() { p.shorten(1) }
+
+func (p *probation) clear() { p.shorten(probationSteps) }
+
+func (p *probation) shorten(steps int) {
+	if p == nil {
+		return
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stepsLeft > 0 && p.stepsLeft <= steps {
+		p.trial.Strikes = 0
+		p.mark(store.Cleared)
+	}
+	p.stepsLeft = max(p.stepsLeft-steps, 0)
 }

@@ -3,6 +3,7 @@ package room
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -29,7 +30,7 @@ func (a *adoption) readHeader(stored store.Log) error {
 	}
 	recording, err := stored.Recording()
 	if errors.Is(err, fs.ErrNotExist) {
-		return finalError{err}
+		return fmt.Errorf("%w: %w", errUnusable, err)
 	} else if err != nil {
 		return err
 	}
@@ -75,17 +76,17 @@ func (r *room) rebuild() (back *replayed, err error) {
 		return nil, err
 	}
 	if a.found.Damage != nil {
-		return nil, finalError{a.found.Damage}
+		return nil, fmt.Errorf("%w: %w", errUnusable, a.found.Damage)
 	}
 	if r.game == nil {
 		game := message.Game{ID: a.header.GameID, Version: a.header.GameVersion}
-		if r.lease, err = r.cfg.Catalog.AcquireForRoom(r.manager.open, game, max(time.Since(a.began)/2, minAdoptPause/2)); err != nil {
+		if r.lease, err = r.cfg.Catalog.AcquireForRoom(a.ctx, game, max(time.Since(a.began)/2, minAdoptPause/2)); err != nil {
 			return nil, err
 		}
 		r.game = r.lease.Game()
 	}
 	r.params = a.header.Config.Params
-	err = r.inTurn(func() (err error) {
+	err = r.probation.inTurn(r.manager, func() (err error) {
 		// Other content might give another state, which only a whole replay shows.
 		if from := a.found.Notes.Checkpoint; from != nil && from.ContentHash == r.game.ContentHash {
 			if back, err = r.replayStored(from); err == nil || isPassing(err) || r.manager.ctx.Err() != nil {
@@ -175,7 +176,7 @@ func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (back
 	case !cutOff:
 		r.match = playback.Match()
 	case r.adoption.filed():
-		return back, finalError{replay.ErrIncomplete}
+		return back, fmt.Errorf("%w: %w", errUnusable, replay.ErrIncomplete)
 	default:
 		r.match, r.recorder, err = playback.Resume(recordWriter{r}, r.load, replay.RecorderOptions{})
 	}

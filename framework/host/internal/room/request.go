@@ -29,7 +29,7 @@ func (r *room) handleRequest(req *message.Request) {
 		r.manager.queue.Queue(*t, r.key)
 	case req.Kind == message.Join:
 		if refusal := r.joinLate(t); refusal != nil {
-			t.Peer.Fail(refusal)
+			r.refuse(t.Peer, refusal)
 		}
 	case req.Kind == message.Watch:
 		r.watch(t.Peer)
@@ -38,22 +38,37 @@ func (r *room) handleRequest(req *message.Request) {
 
 // takeOffer tries to seat a ticket from the queue, and otherwise sends it back.
 func (r *room) takeOffer(t *message.Ticket) {
-	hadSeat, seated := r.freeSeats() > 0, true
-	if t.Peer.Active() {
-		seated = r.joinLate(t) == nil
-	}
-	refused := hadSeat && !seated
+	hadSeat := r.freeSeats() > 0
+	sendBack := t.Peer.Active() && r.joinLate(t) != nil
+	refused := hadSeat && sendBack
 	r.tellVacancy(message.Vacancy{Answered: 1, Refused: refused})
 	if refused {
 		t.RefusedBy = append(slices.Clip(t.RefusedBy), r.id)
 	}
-	if !seated {
+	if sendBack {
 		r.manager.queue.Queue(*t, r.key)
 	}
 }
 
+// closeToQueue sends back the players who are on their way from the queue, before
+// the room waits for its store for what may be minutes.
+func (r *room) closeToQueue() {
+	r.stalled = true
+	r.tellVacancy(message.Vacancy{})
+	for _, offer := range r.inbox.takeOffers() {
+		r.manager.queue.Queue(offer.Ticket, r.key)
+	}
+}
+
+// overflowPause spares a room the work of resumes that are sure to fail again.
+const overflowPause = 5 * time.Second
+
 // resume gives s to peer, whoever holds it.
 func (r *room) resume(peer message.Peer, s *seat) {
+	if time.Since(s.overflowedAt) < overflowPause {
+		peer.Fail(r.overflow())
+		return
+	}
 	if s.peer != nil {
 		s.peer.Replace()
 	}
@@ -85,6 +100,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 		r.send(step)
 	}
 	if !welcomed {
+		s.overflowedAt = time.Now()
 		r.drop(s)
 	}
 	r.updateDeadlines()
@@ -167,7 +183,7 @@ func (r *room) freeSeats() int {
 // tellVacancy tells the queue what has changed. A room takes people from the queue
 // only while it has a person connected.
 func (r *room) tellVacancy(news message.Vacancy) {
-	if r.public && slices.ContainsFunc(r.seats, func(s *seat) bool { return s.peer != nil }) {
+	if r.public && !r.stalled && slices.ContainsFunc(r.seats, func(s *seat) bool { return s.peer != nil }) {
 		news.Free = r.freeSeats()
 	}
 	if news.Free != r.vacant || news.Answered > 0 {
@@ -187,8 +203,12 @@ func (r *room) welcome(peer message.Peer, s *seat, size int) bool {
 		return true
 	}
 	r.log.Error("the game sends a client more at once than Limits.OutboxBytes", "seat", entry.Self, "bytes", size, "limit", r.cfg.OutboxBytes)
-	peer.Fail(message.Refuse(protocol.CodeOverflow, "the game sends %d bytes at once, and the host holds %d for a client", size, r.cfg.OutboxBytes))
+	peer.Fail(r.overflow())
 	return false
+}
+
+func (r *room) overflow() *framework.Refusal {
+	return message.Refuse(protocol.CodeOverflow, "the game sends more at once than the %d bytes that the host holds for a client", r.cfg.OutboxBytes)
 }
 
 func (r *room) entry(s *seat) message.Entry {

@@ -31,7 +31,7 @@ type input = framework.Input[framework.Message]
 type room struct {
 	manager *Manager
 	cfg     *Config
-	counter *int // the manager's, under its lock
+	stage   stage // under the manager's lock
 	log     *slog.Logger
 	inbox   inbox
 	ending  *ending
@@ -51,13 +51,14 @@ type room struct {
 	tokens     tokens
 	spectators []message.Peer
 	bots       sync.WaitGroup
-	vacant     int // as the queue was last told
+	stalled    bool // it has waited for the store for long, and takes nobody from the queue
+	vacant     int  // as the queue was last told
 
 	stored    store.Log        // nil without a store
 	recorder  *replay.Recorder // likewise
 	outgoing  outgoing
-	adoption  *adoption // nil for a room that began on this host
-	probation probation
+	adoption  *adoption  // nil for a room that began on this host
+	probation *probation // likewise
 
 	epoch     time.Time // at which the match time was 0
 	heldUntil time.Time // while set, the clock stands for players who were invited
@@ -84,7 +85,7 @@ func (r *room) unlist() {
 	listing := directory.Listing{Game: r.key, Room: r}
 	r.cfg.Directory.Rooms.Remove(r.id, listing)
 	r.cfg.Directory.Codes.Remove(r.code, listing)
-	r.manager.recount(r, nil)
+	r.manager.moveTo(r, finished)
 }
 
 func (r *room) over() bool { return r.result != nil || r.fault != nil }

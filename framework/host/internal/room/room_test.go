@@ -122,7 +122,7 @@ func TestOnlyDeathsAloneCountAgainstARoom(t *testing.T) {
 		{State: store.Alone, Strikes: 2}: 3, {State: store.Shared, Strikes: 2}: 2,
 		{State: store.Resting, Strikes: 2}: 1, {State: store.Resting}: 0, {State: store.Alone, Strikes: 255}: maxStrikes + 1,
 	} {
-		if got := newProbation(found).trial.Strikes; got != want {
+		if got := newProbation(nil, found).trial.Strikes; got != want {
 			t.Errorf("%+v gives %d strikes, want %d", found, got, want)
 		}
 	}

@@ -25,11 +25,12 @@ type seat struct {
 	token   string // known only until a restore
 	hash    message.TokenHash
 
-	peer       message.Peer
-	bot        *bot
-	presence   framework.Presence
-	left       bool // the person is gone for good, though a bot may play on
-	takeoverAt time.Time
+	peer         message.Peer
+	bot          *bot
+	presence     framework.Presence
+	left         bool // the person is gone for good, though a bot may play on
+	takeoverAt   time.Time
+	overflowedAt time.Time // when a resume last failed for the size of the view
 
 	lastSeq uint32
 	answers []store.Answer // to the person's latest calls, oldest first

@@ -82,7 +82,7 @@ func (m *Manager) Invite(ctx context.Context, game message.Game, seats []Seat, p
 	if m.open.Err() != nil {
 		return Info{}, message.ErrClosed
 	}
-	lease, err := m.cfg.Catalog.Acquire(ctx, game)
+	lease, err := m.cfg.Catalog.Acquire(ctx, game, "")
 	if err != nil {
 		return Info{}, err
 	}

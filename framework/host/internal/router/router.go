@@ -46,7 +46,7 @@ func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join)
 		return r.joinByCode(t, join)
 	}
 
-	lease, err := r.Catalog.Acquire(ctx, game)
+	lease, err := r.Catalog.Acquire(ctx, game, t.Account)
 	switch {
 	case errors.Is(err, message.ErrUnknownGame):
 		return message.Refuse(protocol.CodeUnknownGame, "this host has no version %d of %.128q", game.Version, game.ID)

@@ -17,8 +17,6 @@ import (
 
 const (
 	callTimeout = 10 * time.Second
-	// stopPatience is how long a stopping host waits for any call to succeed.
-	stopPatience = 300 * time.Millisecond
 	// maxRemembered bounds the keys that are remembered for [Keeper.SaveLate].
 	maxRemembered = 1 << 20
 )
@@ -189,11 +187,11 @@ func (k *Keeper) call(wanted context.Context, use func(context.Context) ([]byte,
 }
 
 // WaitOrGiveUp returns when done is closed. Meanwhile the storage is used for as
-// long as it makes progress. Once calls have been under way for a moment with
+// long as it makes progress. Once calls have been under way for patience with
 // none succeeding, all saves fail at once and, with loadsToo, all loads.
-func (k *Keeper) WaitOrGiveUp(done <-chan struct{}, loadsToo bool) {
+func (k *Keeper) WaitOrGiveUp(done <-chan struct{}, patience time.Duration, loadsToo bool) {
 	const looks = 10
-	ticker := time.NewTicker(stopPatience / looks)
+	ticker := time.NewTicker(patience / looks)
 	defer ticker.Stop()
 	successes := k.successes.Load()
 	for stuck := 0; stuck < looks; {

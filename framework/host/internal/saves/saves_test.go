@@ -61,7 +61,7 @@ func TestStuckStorageIsGivenUp(t *testing.T) {
 				_, loadErr = k.Load(Key{})
 				close(done)
 			}()
-			k.WaitOrGiveUp(done, loadsToo)
+			k.WaitOrGiveUp(done, time.Second, loadsToo)
 			if !errors.Is(saveErr, errStopped) || loadErr == nil || errors.Is(loadErr, errStopped) != loadsToo {
 				t.Fatal(saveErr, loadErr)
 			}

@@ -47,7 +47,10 @@ func (s *session) request(m protocol.Control) {
 		s.begin()
 	case protocol.Leave:
 		s.vacate(framework.Left)
-		s.send(m)
+		if m.Token != "" {
+			s.server.cfg.Router.Withdraw(m.Token, s.user)
+		}
+		s.send(protocol.Leave{})
 	}
 }
 
@@ -100,8 +103,7 @@ func (s *session) join(m protocol.Join) {
 		return
 	}
 	if refusal := srv.cfg.Quota.Request(s.account, t.byCode); refusal != nil {
-		srv.cfg.Counts.Limited.Add(1)
-		srv.cfg.Log.Warn("a client is over a limit", "account", s.account, "addr", s.addr, "cause", refusal.Text)
+		s.reportLimit(s.account, refusal)
 		s.refuse(refusal)
 		return
 	}

@@ -32,6 +32,8 @@ type Router interface {
 	Begin(peer message.Peer) (waiting bool, _ *framework.Refusal)
 	// Cancel tells that a peer which is in no room has Left or Dropped.
 	Cancel(peer message.Peer, how framework.Presence)
+	// Withdraw cancels a wait that an earlier connection began.
+	Withdraw(token, user string)
 }
 
 // Login is host.Login.
@@ -65,6 +67,8 @@ const (
 	maxLeaving = 16
 	// maxEvictions is how many idle connections one newcomer may displace.
 	maxEvictions = 2
+	// minIdle gives a client that has logged in the time to ask for something.
+	minIdle = 3 * time.Second
 )
 
 var refusalEvicted = message.Refuse(protocol.CodeBusy, "the host is full, and this connection was idle")
@@ -141,7 +145,7 @@ func (srv *Server) evictOne() bool {
 	var s *session
 	if first := srv.unheard.Front(); first != nil {
 		s = first.Value.(*session)
-	} else if first := srv.idle.Front(); first != nil && time.Since(first.Value.(*session).idleSince) >= srv.cfg.Silence {
+	} else if first := srv.idle.Front(); first != nil && time.Since(first.Value.(*session).idleSince) >= minIdle {
 		s = first.Value.(*session)
 	} else {
 		return false
@@ -157,7 +161,9 @@ func (srv *Server) dismiss(s *session, why *framework.Refusal) {
 	srv.leaving++
 	crowded := srv.leaving > maxLeaving
 	srv.tasks.Go(func() {
-		s.expel(why)
+		srv.cfg.Counts.Expelled.Add(1)
+		srv.cfg.Log.Warn("the host is full, and a connection is closed", "addr", s.addr, "cause", why.Text)
+		s.hangUp(why)
 		if crowded {
 			s.closeSoon()
 		}

@@ -70,6 +70,7 @@ func (s *session) run() {
 	s.mu.Unlock()
 	_ = s.conn.Close() // the peer is gone either way
 	s.server.remove(s)
+	cfg.Quota.Disconnect(s.account)
 	s.vacate(framework.Dropped)
 }
 
@@ -144,8 +145,13 @@ func (s *session) logIn(f protocol.Frame) error {
 		s.hangUp(refusal)
 		return nil
 	}
-	s.login, s.name, s.user = nil, strings.TrimSpace(login.Name), login.User
-	s.account = cfg.Quota.AccountFor(login.User, login.Addr)
+	account, refusal := cfg.Quota.Connect(login.User, login.Addr)
+	if refusal != nil {
+		s.reportLimit(account, refusal)
+		s.hangUp(refusal)
+		return nil
+	}
+	s.login, s.name, s.user, s.account = nil, strings.TrimSpace(login.Name), login.User, account
 	if !greeted {
 		return s.handle(f)
 	}
@@ -160,6 +166,12 @@ func (s *session) logIn(f protocol.Frame) error {
 		FrameBurst: uint32(min(cfg.Frames.Start, math.MaxInt32)),
 	})
 	return nil
+}
+
+func (s *session) reportLimit(account string, refusal *framework.Refusal) {
+	cfg := &s.server.cfg
+	cfg.Counts.Limited.Add(1)
+	cfg.Log.Warn("a client is over a limit", "account", account, "addr", s.addr, "cause", refusal.Text)
 }
 
 // authenticate checks the name before the hook, which can then trust it, and

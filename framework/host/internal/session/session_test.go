@@ -34,6 +34,8 @@ func (*rig) Resume(message.Ticket) *framework.Refusal { return message.NoSeat }
 
 func (*rig) Begin(message.Peer) (bool, *framework.Refusal) { return false, nil }
 
+func (*rig) Withdraw(_, _ string) {}
+
 func (r *rig) Cancel(_ message.Peer, how framework.Presence) { r.Hear("cancel %v", how) }
 
 func newRig(t *testing.T) *rig {

@@ -162,6 +162,8 @@ func (f *folder) Claim(id string) (Log, Found, error) {
 	err = disk.Use(f.Brief, l.recordingPath(), os.O_RDONLY, func(disk.File) error { return nil })
 	if errors.Is(err, fs.ErrNotExist) {
 		l.shelf, found.Finished = completeFolder, true
+	} else if err != nil {
+		return nil, Found{}, err
 	}
 	return l, found, nil
 }

@@ -158,5 +158,6 @@ const (
 	Cleared TrialState = 0 // never restored, or has run well since
 	Resting TrialState = 1 // restored lately, and not running now
 	Shared  TrialState = 2 // being replayed, beside other rooms
-	Alone   TrialState = 3 // being replayed alone, or taking a step on probation
+	Alone   TrialState = 3 // being replayed alone
+	Playing TrialState = 4 // taking a step, or running a bot, on probation
 )
