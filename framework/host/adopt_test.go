@@ -284,9 +284,6 @@ func TestRoomIsRestoredFromItsLastKeyframe(t *testing.T) {
 			a.call(opStall, "")
 		}
 		r.kill()
-		if notes, err := os.Stat(files(t, dir, "rooms")[0]); err != nil || notes.Size() > 20<<10 {
-			t.Fatalf("the notes have grown to %d bytes: %v", notes.Size(), err)
-		}
 
 		restore := func(change func(game *framework.Game, dir string)) (steps int32) {
 			t.Helper()

@@ -173,6 +173,26 @@ func TestNothingIsSentBeforeItsStepIsSynced(t *testing.T) {
 	})
 }
 
+func TestLateJoinerIsRefusedOnlyOnceThatIsStored(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		game := diaryGame(2)
+		game.LateJoin = true
+		r := serve(t, host.Options{DataDir: t.TempDir()}, game)
+		owner, late := r.greet("ann"), r.greet("bob")
+		owner.send(newDiary)
+		next[protocol.Waiting](owner)
+		owner.send(protocol.Begin{})
+		owner.enter()
+		hook, open := gate("write")
+		defer open()
+		r.disk.SetHook(hook)
+		late.send(protocol.Join{Mode: protocol.JoinCode, Code: owner.Code, Private: []byte("unwelcome")})
+		late.hearsNothing()
+		open()
+		late.refused(codeNo)
+	})
+}
+
 func TestRoomPausesWhenTheDiskFallsBehind(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		var steps atomic.Int32

@@ -80,9 +80,11 @@ func TestRoomIsHandedOverThroughAnyStore(t *testing.T) {
 
 		second, back := newRig(t, shared), new(messagetest.Peer)
 		seat, _ := second.cfg.Directory.Tokens.Get(message.HashToken("ann"))
-		must(t, seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: back.Ticket("ann")}))
+		for _, token := range []string{"that of a joiner who never got this seat", "ann"} {
+			must(t, seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: back.Ticket(token)}))
+		}
 		must(t, seat.Room.Command(back, 1, call))
-		back.Want(t, "entered 1, answer 1")
+		back.Want(t, "failed -110, entered 1, answer 1")
 		seat.Room.Detach(back, 1, framework.Left)
 		second.Want(t, "free 1 answered 0, free 0 answered 0, aborted")
 		if ids, err := shared.List(); len(ids) > 0 || err != nil {

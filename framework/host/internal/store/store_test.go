@@ -79,6 +79,50 @@ func TestFailedNoteLeavesNothingBehindTheNext(t *testing.T) {
 	}
 }
 
+func TestJournalDoesNotGrowWithARoomsAge(t *testing.T) {
+	dir := t.TempDir()
+	s := must(open(dir, new(disktest.Disk)))
+	defer s.Close()
+	log := must(s.Create("A", store.Notes{}))
+	defer log.Close()
+	for step := range int64(200) {
+		must(0, log.Note(store.Update{Checkpoint: &store.Checkpoint{Step: step, ContentHash: strings.Repeat("x", 1000)}}))
+	}
+	if size := must(os.Stat(filepath.Join(dir, "rooms", "A.room"))).Size(); size > 20<<10 {
+		t.Fatalf("%d bytes", size)
+	}
+}
+
+func TestNextHostSyncsWhatAKilledOneHadOnlyWritten(t *testing.T) {
+	dir, files := t.TempDir(), new(disktest.Disk)
+	s := must(open(dir, files))
+	log := must(s.Create("A", store.Notes{}))
+	files.SetHook(func(op, _ string) error {
+		if op == "sync" {
+			files.Kill()
+		}
+		return nil
+	})
+	if err := errors.Join(log.Append([]byte("step")), log.Close(), s.Close()); !errors.Is(err, disktest.ErrDead) {
+		t.Fatal(err)
+	}
+	files = files.Restart()
+	s = must(open(dir, files))
+	defer s.Close()
+	log, _, err := s.Claim("A")
+	if must(0, errors.Join(err, log.Reset(4, store.Notes{}), log.Close())); len(files.Unsynced()) > 0 {
+		t.Fatal(files.Unsynced())
+	}
+}
+
+func TestClosedFolderForgetsNothing(t *testing.T) {
+	dir := t.TempDir()
+	s := must(open(dir, new(disktest.Disk)))
+	log := must(s.Create("A", store.Notes{}))
+	must(0, errors.Join(log.Finish(store.Complete), s.Close(), log.Forget()))
+	must(os.Stat(filepath.Join(dir, "rooms", "A.room")))
+}
+
 func TestNotesOfANewerFormatAreLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	s := must(open(dir, new(disktest.Disk)))
