@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/minigame/minigame/framework/internal/botloop"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
@@ -35,11 +36,7 @@ type PlayOptions struct {
 	SkipHashes bool // as in MatchOptions
 }
 
-const (
-	defaultMaxTime = 4 * time.Hour
-	// defaultBotRate is how often a second bots think in a game without ticks.
-	defaultBotRate = 20
-)
+const defaultMaxTime = 4 * time.Hour
 
 // Play plays a whole match between bots, with no network and no waiting. Every
 // message, either way, passes through the frame codec. Storage starts empty and
@@ -94,7 +91,7 @@ type table struct {
 	stopped  bool // by onStep
 	storage  map[string][]byte
 	down, up []byte // a frame to a bot, and one from it
-	commands []protocol.Command
+	thinker  botloop.Thinker
 }
 
 func (t *table) seatBots(cfg Config, opts PlayOptions) error {
@@ -116,7 +113,7 @@ func (t *table) seatBots(cfg Config, opts PlayOptions) error {
 
 func (t *table) play(limit time.Duration) error {
 	m := t.match
-	rate := cmp.Or(m.game.TickRate, defaultBotRate)
+	rate := botloop.Rate(m.game.TickRate)
 	for frame := int64(0); m.ctx.result == nil; frame++ {
 		before, now := m.Now(), tickTime(frame, rate)
 		if now > limit {
@@ -127,9 +124,8 @@ func (t *table) play(limit time.Duration) error {
 				return err
 			}
 		}
-		// The first to act changes each frame, so that no seat always wins a race.
-		for i := range t.bots {
-			if err := t.act((int(frame%int64(len(t.bots)))+i)%len(t.bots), now-before); err != nil {
+		for seat := range botloop.Order(frame, len(t.bots)) {
+			if err := t.act(seat, now-before); err != nil {
 				return err
 			}
 		}
@@ -137,22 +133,20 @@ func (t *table) play(limit time.Duration) error {
 	return nil
 }
 
-// act lets one bot think, and applies what it has sent. What it sends in reply
-// to those waits for the next frame, so time passes however much bots talk.
+// act gives one bot its turn, and applies what it has sent.
 func (t *table) act(seat int, dt time.Duration) error {
 	bot, id := t.bots[seat], PlayerID(-1-seat)
-	if err := bot.Update(dt); err != nil {
+	commands, err := t.thinker.Turn(bot, dt)
+	if err != nil {
 		return fmt.Errorf("bot %d: %w", id, err)
 	}
-	t.commands = bot.Drain(t.commands[:0])
-	for _, command := range t.commands {
+	for _, command := range commands {
 		t.up = protocol.AppendControl(t.up[:0], command)
-		in, err := throughFrame(t.up, DecodeCommand)
+		err := botloop.Receive(t.up, DecodeCommand, func(in Input[Message]) error {
+			in.Player = id
+			return t.apply(in)
+		})
 		if err != nil {
-			return err
-		}
-		in.Player = id
-		if err := t.apply(in); err != nil {
 			return err
 		}
 	}
@@ -190,24 +184,11 @@ func (t *table) settle(step *Step) error {
 			continue
 		}
 		t.down = o.AppendFrame(t.down[:0])
-		d, err := throughFrame(t.down, DecodeDelivery)
-		if err == nil {
-			err = t.bots[-1-o.To].Deliver(d)
-		}
-		if err != nil {
+		if err := botloop.Receive(t.down, DecodeDelivery, t.bots[-1-o.To].Deliver); err != nil {
 			return errors.Join(step.Failure, fmt.Errorf("bot %d: %w", o.To, err))
 		}
 	}
 	return step.Failure
-}
-
-func throughFrame[T any](wire []byte, decode func(protocol.Frame) (T, error)) (T, error) {
-	f, _, err := protocol.DecodeFrame(wire)
-	if err != nil {
-		var zero T
-		return zero, err
-	}
-	return decode(f)
 }
 
 func (t *table) close() error {

@@ -1,13 +1,16 @@
 package framework_test
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/minigame/minigame/examples/arena"
 	"github.com/minigame/minigame/examples/rps"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/protocol"
@@ -94,5 +97,29 @@ func TestObserveNeedsTheRightTypes(t *testing.T) {
 	game := framework.Observe(rps.Game(), func(framework.Transition[int, int, int]) {})
 	if _, err := framework.Play(game, framework.PlayOptions{}); !errors.Is(err, framework.ErrInvalid) || !strings.Contains(err.Error(), "rps.State") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// A seed gives the same match in every version. Unlike a recording, these digests
+// also cover when, and in which order, the bots act.
+func TestPlayKeepsItsMatches(t *testing.T) {
+	for name, c := range map[string]struct {
+		game   framework.Game
+		params map[string]string
+		want   string
+	}{
+		"turns": {rps.Game(), nil, "f5cadca77f0a4018"},
+		"ticks": {arena.Game(), map[string]string{"time": "3s"}, "60a0061a549f8d88"},
+	} {
+		digest := sha256.New()
+		for seed := range uint64(5) {
+			must(framework.Play(c.game, framework.PlayOptions{Seed: seed, Params: c.params, OnStep: func(_ *framework.Match, s *framework.Step) error {
+				fmt.Fprintln(digest, s.StateHash, s.OutputHash)
+				return nil
+			}}))
+		}
+		if got := fmt.Sprintf("%.8x", digest.Sum(nil)); got != c.want {
+			t.Errorf("%s: the digest is %s, want %s", name, got, c.want)
+		}
 	}
 }

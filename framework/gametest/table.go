@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/botloop"
 	"github.com/minigame/minigame/framework/internal/guard"
-	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -30,12 +30,9 @@ type table struct {
 	// watcher is the game's own client, looking over the first seat's shoulder.
 	watcher  *framework.ClientDriver
 	commands []framework.Input[framework.Message] // all that the bots have sent
-	outbox   []protocol.Command
-	frames   int
+	thinker  botloop.Thinker
+	frames   int64
 }
-
-// botRate is how often a second bots think in a game without ticks.
-const botRate = 20
 
 func (t *table) over() bool {
 	_, over := t.referee.match().Result()
@@ -74,23 +71,21 @@ func (t *table) play(sc scenario, rest time.Duration) (err error) {
 
 func (t *table) playUntil(end time.Duration) error {
 	m := t.referee.match()
-	frame := time.Second / time.Duration(cmp.Or(t.game.TickRate, botRate))
+	frame := time.Second / time.Duration(botloop.Rate(t.game.TickRate))
 	for m.Now() < end && !t.over() {
 		dt := min(frame, end-m.Now())
 		if err := t.advance(m.Now() + dt); err != nil {
 			return err
 		}
 		if t.watcher != nil {
-			if err := t.watcher.Update(dt); err != nil {
+			if _, err := t.thinker.Turn(t.watcher, dt); err != nil {
 				return clientFault("client", err)
 			}
-			t.outbox = t.watcher.Drain(t.outbox[:0])
 		}
-		// The first to act changes each frame, so that no seat always wins a race.
 		players := m.Players()
 		t.frames++
-		for i := range players {
-			if err := t.act(players[(t.frames+i)%len(players)], dt); err != nil {
+		for seat := range botloop.Order(t.frames, len(players)) {
+			if err := t.act(players[seat], dt); err != nil {
 				return err
 			}
 		}
@@ -103,11 +98,11 @@ func (t *table) act(p framework.Member, dt time.Duration) error {
 	if bot == nil || bot.Done() {
 		return nil
 	}
-	if err := bot.Update(dt); err != nil {
+	commands, err := t.thinker.Turn(bot, dt)
+	if err != nil {
 		return clientFault("bot", err)
 	}
-	t.outbox = bot.Drain(t.outbox[:0])
-	for _, c := range t.outbox {
+	for _, c := range commands {
 		in := commandOf(p, framework.Message{Opcode: c.GameOpcode, Payload: c.Payload})
 		in.Seq, in.Call = c.Seq, c.Call
 		t.commands = append(t.commands, in)
