@@ -107,6 +107,17 @@ func (a *adapter[S, C, E]) Close() error { return closeIfCloser(a.rules) }
 
 func (a *adapter[S, C, E]) typedState() *S { return &a.state } //nolint:unused // StateOf calls it through an interface
 
+// WatchEvents hands watch each event of a step, as a function that encodes it
+// against any state. Package gametest calls it through an interface, as it does
+// not know E.
+func (a *adapter[S, C, E]) WatchEvents(watch func(encode func(after S, v Viewer) (Message, bool))) {
+	a.observers = append(a.observers, func(t Transition[S, C, E]) {
+		for _, e := range t.Events {
+			watch(func(after S, v Viewer) (Message, bool) { return a.rules.EncodeEvent(after, e, v) })
+		}
+	})
+}
+
 func (a *adapter[S, C, E]) StateText() string { return dump.Text(a.state) }
 
 // Transition is one call of Init or Step, in the game's own types. State and

@@ -56,10 +56,25 @@ func scramble(s State, viewer framework.PlayerID, r rng.Source) State {
 	return s
 }
 
+// audit lets no event show a card that is still in a hand, but for the kitty.
+func audit(s State, out framework.Output) error {
+	if out.Kind != framework.DeliveryEvent {
+		return nil
+	}
+	e, err := DecodeEvent(out.Message)
+	newRound := e.Kind == EventPlay && s.Phase == Bidding // the last play of a round shares its step with the next deal
+	if hidden := e.Cards & (s.Hands[0] | s.Hands[1] | s.Hands[2]) &^ s.Kitty; hidden != 0 && !newRound {
+		return fmt.Errorf("it shows %v", hidden)
+	}
+	return err
+}
+
 func TestGame(t *testing.T) {
 	gametest.Check(t, Game(), gametest.Options[State]{
-		Invariant: invariant,
-		Scramble:  scramble,
+		Invariant:     invariant,
+		Scramble:      scramble,
+		Audit:         audit,
+		ExactSnapshot: true,
 		Configure: func(t *rapid.T, cfg *framework.Config) {
 			cfg.Params["rounds"] = strconv.Itoa(rapid.IntRange(1, 2).Draw(t, "rounds"))
 			cfg.Params["turn_seconds"] = rapid.SampledFrom([]string{"1", "10"}).Draw(t, "turn")

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"errors"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -18,8 +20,9 @@ import (
 )
 
 // Options tells [Check] what only a game's author knows. All of it is optional.
-// S is the state type of the game's rules. Only Invariant and Scramble use it,
-// so any type will do for a game without them, such as a sandboxed one.
+// S is the state type of the game's rules. Invariant, Scramble, Audit and
+// ExactSnapshot need it, and it sharpens the check of snapshots. For a game
+// without one, such as a sandboxed game, use struct{}.
 type Options[S any] struct {
 	_ struct{}
 
@@ -30,9 +33,18 @@ type Options[S any] struct {
 	// random, and nothing else. It is handed a copy, and may change that in place.
 	// The viewer is a player, or 0 for the spectators.
 	Scramble func(state S, viewer framework.PlayerID, r rng.Source) S
+	// Audit is called with each event, view, answer, roster and result that is
+	// sent, and the state after its step. It returns an error if out.To must not
+	// be told that. It finds what Scramble cannot: a secret that the rules put
+	// into the event or the result itself. It must change neither argument.
+	Audit func(state S, out framework.Output) error
 	// RevealsDraws allows a whole 64-bit draw of the secret stream in an output,
 	// for a game that shows its seed on purpose.
 	RevealsDraws bool
+	// ExactSnapshot demands that a decoded state equals the live one in every
+	// field, for a game that keeps no cache in its state. Without it, a field that
+	// differs fails only once it changes the match.
+	ExactSnapshot bool
 
 	// Params are those of every match. Choose ones that keep it short.
 	Params map[string]string
@@ -64,8 +76,9 @@ type Options[S any] struct {
 //  5. a decoded state encodes to the same bytes, and decoding a damaged one
 //     does not panic;
 //  6. opts.Invariant holds;
-//  7. opts.Scramble leaves that viewer's view as it was, and no output holds
-//     the secret or a draw from its stream.
+//  7. opts.Scramble leaves that viewer's view, events and refusals as they were;
+//  8. opts.Audit accepts every output, and none holds the secret or a draw from
+//     its stream.
 //
 // A failure is shrunk, explained, and saved as a recording under
 // testdata/failed.
@@ -79,7 +92,7 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 		opts.MaxTime = cmp.Or(opts.MaxTime, time.Minute)
 	}
 	opts.MaxTime = cmp.Or(opts.MaxTime, time.Hour)
-	c := &checker[S]{game: game, opts: opts}
+	c := &checker[S]{game: game, opts: opts, unsaved: map[field]bool{}}
 
 	// A game that is not deterministic fails only now and then. Remembering its
 	// failures lets rapid shrink them like any other.
@@ -91,12 +104,12 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 		}
 	}()
 	scenarios := c.scenarios(c.usualLength())
-	rapid.Check(t, func(rt *rapid.T) {
+	checkProperty(t, func(rt *rapid.T) {
 		sc := scenarios.Draw(rt, "case")
 		key := sc.key()
 		f := failures[key]
 		if f == nil {
-			f = c.run(sc)
+			f = c.explain(sc, c.run(sc))
 		}
 		if f != nil {
 			failures[key], last = f, f
@@ -114,6 +127,10 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 	if c.cannotRestore {
 		t.Log("The room has no Restore, so saving and restoring were not checked.")
 	}
+	if len(c.unsaved) > 0 {
+		t.Log("Saving and restoring changed these fields, but no match. Make sure that they are only caches: " +
+			fieldNames(slices.Collect(maps.Keys(c.unsaved))))
+	}
 }
 
 // checker is one call of Check.
@@ -121,9 +138,22 @@ type checker[S any] struct {
 	game framework.Game
 	opts Options[S]
 
-	secrets       *secretFinder // of the latest scenario, which shrinking mostly keeps
-	scrambled     bool          // Scramble has changed a state
+	secrets       *secretFinder  // of the latest scenario, which shrinking mostly keeps
+	scrambled     bool           // Scramble has changed a state
+	unsaved       map[field]bool // the fields that a decoded state has differed in
 	cannotRestore bool
+}
+
+// explain returns f or, if only the replay showed that two runs differ, the same
+// fault from a run that shows in what.
+func (c *checker[S]) explain(sc scenario, f *fault) *fault {
+	const tries = 32
+	for i := 0; i < tries && f != nil && f.unstable && f.detail == ""; i++ {
+		if g := c.run(sc); g != nil && g.unstable {
+			f = g
+		}
+	}
+	return f
 }
 
 func (c *checker[S]) playAlone(seed uint64, onStep func(*framework.Match, *framework.Step) error) {

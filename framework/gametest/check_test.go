@@ -128,9 +128,13 @@ func TestMistakesInTheTestItself(t *testing.T) {
 		idle := func(s *cardState, _ framework.PlayerID, _ rng.Source) *cardState { return s }
 		gametest.Check(tb, cardGame(sound), gametest.Options[*cardState]{Scramble: idle})
 	}), "Scramble never changed a state")
-	wantAll(t, complaint(t, func(tb testing.TB) {
-		gametest.Check(tb, cardGame(sound), gametest.Options[cardState]{Invariant: func(cardState) error { return nil }})
-	}), "state type gametest_test.cardState")
+	for _, opts := range []gametest.Options[cardState]{
+		{Invariant: func(cardState) error { return nil }},
+		{Audit: func(cardState, framework.Output) error { return nil }},
+		{ExactSnapshot: true},
+	} {
+		wantAll(t, complaint(t, func(tb testing.TB) { gametest.Check(tb, cardGame(sound), opts) }), "state type gametest_test.cardState")
+	}
 	wantAll(t, complaint(t, func(tb testing.TB) { gametest.Check(tb, framework.Game{ID: "x"}, cardOptions()) }), "Version must be above 0")
 }
 

@@ -23,7 +23,7 @@ import (
 func RoundTrip[T any](t testing.TB, values *rapid.Generator[T], encode func(dst []byte, v T) []byte, decode func(data []byte) (T, error)) {
 	t.Helper()
 	equal := cmp.Options{cmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.EquateNaNs()}
-	rapid.Check(t, func(t *rapid.T) {
+	checkProperty(t, func(t *rapid.T) {
 		v := values.Draw(t, "value")
 		data := slices.Clone(encode(nil, v))
 		const prefix = "prefix"

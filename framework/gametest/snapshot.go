@@ -21,13 +21,22 @@ func snapshotFault(detail string) error {
 	}
 }
 
-// checkSnapshot saves the live match, and checks all that needs a copy of it.
-func (t *trial[S]) checkSnapshot() error {
+// denseSteps is how many steps at the start of a match all get every check.
+const denseSteps = 64
+
+// checkCopies saves the live match, if this step is chosen for any of the checks
+// that need a copy of it.
+func (t *trial[S]) checkCopies(step *framework.Step) error {
+	all := t.sample(occasion{kind: onStep}, denseSteps) || step.Result != nil
+	fields, leaks := t.wantsFieldCheck(step), t.wantsLeakCheck(step)
+	if t.cannotRestore || !all && !fields && !leaks {
+		return nil
+	}
 	saved, err := t.live.AppendState(nil)
 	if err != nil {
 		return gameFault(err)
 	}
-	restored, err := t.restore(saved)
+	decoded, err := t.restore(saved)
 	if errors.Is(err, errors.ErrUnsupported) {
 		t.cannotRestore = true
 		return nil
@@ -39,26 +48,40 @@ func (t *trial[S]) checkSnapshot() error {
 			fix:      "DecodeState must read the fields in the order of AppendState, and accept every state that the rules can reach.",
 		}
 	}
-	t.restored.close()
-	t.restored = restored
-	again, err := restored.AppendState(nil)
-	if err != nil {
-		return gameFault(err)
+	if all {
+		t.restored.close()
+		t.restored = decoded
+	} else {
+		defer decoded.close()
 	}
-	if !bytes.Equal(saved, again) {
-		return &fault{
-			headline: "A state that was encoded and decoded encodes to other bytes.",
-			detail:   difference("encoded", t.live.StateText(), "decoded", restored.StateText()),
-			fix:      "DecodeState must set every field that AppendState writes, and AppendState must write a map in sorted order.",
-		}
-	}
-	if err := t.checkViewsSurvive(); err != nil {
+	if err := t.checkSameBytes(decoded, saved); err != nil {
 		return err
 	}
-	if err := t.checkLeak(saved); err != nil {
+	if err := t.checkFields(step, decoded, saved); err != nil || !all && !leaks {
+		return err
+	}
+	if err := t.checkViewsSurvive(decoded); err != nil {
+		return err
+	}
+	if err := t.checkLeaks(step, decoded, saved); err != nil || !all {
 		return err
 	}
 	return t.checkDamage()
+}
+
+func (t *trial[S]) checkSameBytes(decoded instance, saved []byte) error {
+	again, err := decoded.AppendState(nil)
+	if err != nil {
+		return gameFault(err)
+	}
+	if bytes.Equal(saved, again) {
+		return nil
+	}
+	return &fault{
+		headline: "A state that was encoded and decoded encodes to other bytes.",
+		detail:   difference("encoded", t.live.StateText(), "decoded", decoded.StateText()),
+		fix:      "DecodeState must set every field that AppendState writes, and AppendState must write a map in sorted order.",
+	}
 }
 
 func (t *trial[S]) restore(saved []byte) (instance, error) {
@@ -75,13 +98,13 @@ func (t *trial[S]) drawViewer() framework.PlayerID {
 
 // checkViewsSurvive finds a field that only a view reads, and that the next
 // step would set again: a player who resumes after a crash sees it missing.
-func (t *trial[S]) checkViewsSurvive() error {
+func (t *trial[S]) checkViewsSurvive(decoded instance) error {
 	viewer := t.drawViewer()
-	diff, same, err := t.compareViews(viewer, "live", t.live, "restored", t.restored)
+	diff, same, err := t.compareViews(viewer, "live", t.live, "restored", decoded)
 	if err != nil || same {
 		return err
 	}
-	return snapshotFault(fmt.Sprintf("The view of %s %s", viewerName(viewer), diff) + t.fieldDifference("live", t.live, "restored", t.restored))
+	return snapshotFault(fmt.Sprintf("The view of %s %s", viewerName(viewer), diff) + t.fieldDifference("live", t.live, "restored", decoded))
 }
 
 // fieldDifference compares the states field by field, whatever the game's own

@@ -25,6 +25,10 @@ type trial[S any] struct {
 	live     instance // is recorded, and heard by the bots
 	twin     instance // never saved or restored
 	restored instance // replaced by a restored copy again and again
+	suspects []suspect
+
+	events []eventEncoder[S] // of the live match's last step, if there is a Scramble
+	counts map[occasion]int
 
 	storage   map[string][]byte
 	rand      *rng.SplitMix64
@@ -68,10 +72,10 @@ func (t *trial[S]) open(newMatch func(framework.Game, framework.MatchOptions) (*
 
 // run returns nil if the game passes the scenario.
 func (c *checker[S]) run(sc scenario) *fault {
-	t := &trial[S]{checker: c, cfg: sc.cfg, storage: map[string][]byte{}, rand: rng.New(sc.cfg.Seed).Child("trial")}
+	t := &trial[S]{checker: c, cfg: sc.cfg, storage: map[string][]byte{}, counts: map[occasion]int{}, rand: rng.New(sc.cfg.Seed).Child("trial")}
 	maps.Copy(t.storage, c.opts.Stored)
 	t.recorder = replay.NewRecorder(&t.recording, replay.RecorderOptions{})
-	defer func() { t.live.close(); t.twin.close(); t.restored.close() }()
+	defer t.close()
 
 	err := t.play(sc)
 	if err == nil {
@@ -95,6 +99,15 @@ func (c *checker[S]) run(sc scenario) *fault {
 	return f
 }
 
+func (t *trial[S]) close() {
+	t.live.close()
+	t.twin.close()
+	t.restored.close()
+	for _, s := range t.suspects {
+		s.close()
+	}
+}
+
 func (t *trial[S]) play(sc scenario) (err error) {
 	for _, i := range []*instance{&t.live, &t.twin, &t.restored} {
 		*i, err = t.open(func(g framework.Game, o framework.MatchOptions) (*framework.Match, error) {
@@ -104,9 +117,11 @@ func (t *trial[S]) play(sc scenario) (err error) {
 			return err
 		}
 	}
-	if (t.opts.Invariant != nil || t.opts.Scramble != nil) && framework.StateOf[S](t.live.Match) == nil {
+	needsState := t.opts.Invariant != nil || t.opts.Scramble != nil || t.opts.Audit != nil || t.opts.ExactSnapshot
+	if needsState && framework.StateOf[S](t.live.Match) == nil {
 		return fmt.Errorf("the options are for the state type %v, but the game's room does not come from framework.Adapt with that type", reflect.TypeFor[S]())
 	}
+	t.watchEvents()
 	if t.secrets == nil || t.secrets.secret != sc.cfg.Secret {
 		if t.secrets, err = newSecretFinder(sc.cfg.Secret, !t.opts.RevealsDraws); err != nil {
 			return err
@@ -184,10 +199,14 @@ func (t *trial[S]) apply(in framework.Input[framework.Message]) (*framework.Step
 // step has all three matches take a step, and checks it. For an input that may
 // be refused, before is the room's state.
 func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]byte) (*framework.Step, error) {
+	t.events = t.events[:0]
 	step := take(t.live.Match)
 	if step == nil {
 		take(t.twin.Match) // moves the clock
 		take(t.restored.Match)
+		for _, s := range t.suspects {
+			take(s.Match)
+		}
 		return nil, nil
 	}
 	t.where = fmt.Sprintf("step %d, time %v (%s)", step.Index, step.Time, t.game.InputText(step.Input))
@@ -206,23 +225,18 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 	if diff, same := t.compare(step, "restored", t.restored, take); !same {
 		return nil, snapshotFault(diff + t.fieldDifference("live", t.live, "restored", t.restored))
 	}
+	for _, s := range t.suspects {
+		if diff, same := t.compare(step, "restored", s.instance, take); !same {
+			return nil, s.fault(diff)
+		}
+	}
 	for _, save := range step.Saves {
 		t.storage[save.Key] = slices.Clone(save.Value)
 	}
-	if err := cmp.Or(t.checkInvariant(), t.secrets.check(t.game, step)); err != nil {
+	if err := cmp.Or(t.checkInvariant(), t.secrets.check(t.game, step), t.audit(step)); err != nil {
 		return nil, err
 	}
-	if t.sampled(step) {
-		return step, t.checkSnapshot()
-	}
-	return step, nil
-}
-
-// sampled chooses the steps after which to save and restore: all at first, and
-// then ever fewer, so that a long match costs little more than a short one.
-func (t *trial[S]) sampled(step *framework.Step) bool {
-	const dense = 64
-	return !t.cannotRestore && (step.Result != nil || t.rand.IntN(int(step.Index)+1) < dense)
+	return step, t.checkCopies(step)
 }
 
 func (t *trial[S]) compare(want *framework.Step, name string, other instance, take func(*framework.Match) *framework.Step) (diff string, same bool) {

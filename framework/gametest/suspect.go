@@ -1,0 +1,103 @@
+package gametest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// A suspect is a match that was restored to other fields than the live one had.
+// What it lost may be a cache, or may matter a hundred steps later. So it is
+// never replaced, and plays on beside the live match.
+type suspect struct {
+	instance
+	step   int64   // after which it was restored
+	fields []field // that differed then
+}
+
+const (
+	// maxSuspects bounds what a game with caches pays for them.
+	maxSuspects = 3
+	// A state is compared with its decoded copy after this many inputs at first,
+	// and this many ticks, and then ever more rarely.
+	denseInputs, denseTicks = 1024, 64
+)
+
+func (s suspect) fault(detail string) error {
+	return snapshotFault(fmt.Sprintf("It was restored after step %d, with a difference in %s.\n%s", s.step, fieldNames(s.fields), detail))
+}
+
+// wantsFieldCheck chooses the steps after which to compare fields. Ticks are
+// counted apart, so that they do not crowd out the moves.
+func (t *trial[S]) wantsFieldCheck(step *framework.Step) bool {
+	switch {
+	case framework.StateOf[S](t.live.Match) == nil:
+		return false
+	case step.Input.Kind == framework.InputTick:
+		return t.sample(occasion{kind: onTick}, denseTicks)
+	}
+	return t.sample(occasion{kind: onInput}, denseInputs)
+}
+
+// checkFields looks for what decoded, just made from saved, has lost.
+func (t *trial[S]) checkFields(step *framework.Step, decoded instance, saved []byte) error {
+	live := framework.StateOf[S](t.live.Match)
+	if live == nil {
+		return nil
+	}
+	fields := differingFields(live, framework.StateOf[S](decoded.Match))
+	if len(fields) == 0 {
+		return nil
+	}
+	if t.opts.ExactSnapshot {
+		return &fault{
+			headline: fmt.Sprintf("A state that was encoded and decoded differs in %s.", fieldNames(fields)),
+			detail:   t.fieldDifference("live", t.live, "decoded", decoded),
+			fix:      "AppendState must write the field, or DecodeState must work it out. If it is only a cache, leave Options.ExactSnapshot off.",
+		}
+	}
+	// A cache differs after every step, and a lost counter perhaps after few. The
+	// rarer a difference is, the likelier it gets a suspect.
+	for _, f := range fields {
+		t.unsaved[f] = true
+		t.counts[occasion{kind: onLostField, field: f}]++
+	}
+	if step.Result != nil || t.rand.IntN(t.rarest(fields)) > 0 {
+		return nil
+	}
+	restored, err := t.restore(saved)
+	if err != nil {
+		return err
+	}
+	t.suspects = append(t.suspects, suspect{restored, step.Index, fields})
+	t.dismissSuspect()
+	return nil
+}
+
+// rarest returns how often the least often lost of the fields has been lost.
+func (t *trial[S]) rarest(fields []field) int {
+	least := math.MaxInt
+	for _, f := range fields {
+		least = min(least, t.counts[occasion{kind: onLostField, field: f}])
+	}
+	return least
+}
+
+// dismissSuspect makes room, if need be. It drops the one whose loss is the most common.
+func (t *trial[S]) dismissSuspect() {
+	if len(t.suspects) <= maxSuspects {
+		return
+	}
+	worst, most := 0, 0
+	for i, s := range t.suspects {
+		rarest := t.rarest(s.fields)
+		// Of equals the second goes, which keeps the oldest and the newest.
+		if rarest > most || rarest == most && i == 1 {
+			worst, most = i, rarest
+		}
+	}
+	t.suspects[worst].close()
+	t.suspects = slices.Delete(t.suspects, worst, worst+1)
+}
