@@ -94,6 +94,7 @@ func (r *report) suggest(word string, candidates []string) string {
 	if len(word) > maxNameLength {
 		return ""
 	}
+	//minigame:allow only the text of a fault depends on it
 	a := []rune(strings.ToLower(word))
 	best, nearest := "", len(a)/2+2
 	for _, c := range candidates {
@@ -101,6 +102,7 @@ func (r *report) suggest(word string, candidates []string) string {
 			break
 		}
 		r.suggestWork += (len(word) + 8) * (len(c) + 8)
+		//minigame:allow only the text of a fault depends on it
 		if d := editDistance(a, []rune(strings.ToLower(c))); d < nearest {
 			best, nearest = c, d
 		}

@@ -207,6 +207,7 @@ func enum[E ~uint8](v value, names string, def E, only ...E) E {
 		if len(only) > 0 && !slices.Contains(only, E(i)) {
 			continue
 		}
+		//minigame:allow the names are ASCII, and what folds to that does not change
 		if strings.EqualFold(word, name) {
 			return E(i)
 		}
@@ -282,6 +283,7 @@ func (o *object) get(key string) value {
 	v := value{file: o.file, node: o.node, absent: true, parent: o.prefix, key: key}
 	for i := range o.members {
 		m := &o.members[i]
+		//minigame:allow the keys are ASCII, and what folds to that does not change
 		if m.used || !strings.EqualFold(m.name, key) {
 			continue
 		}

@@ -86,6 +86,7 @@ func guard(f func() error) (err error) {
 				err = cause
 				return
 			}
+			//minigame:allow the stack is for people, and is neither hashed nor sent
 			err = &PanicError{Text: fmt.Sprint(v), Stack: string(debug.Stack()), cause: cause}
 		}
 	}()

@@ -50,7 +50,10 @@ func readParams(given map[string]string) (params, error) {
 	return p, nil
 }
 
-func tidy(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+func tidy(typed string) string {
+	//minigame:allow it is matched with ASCII names, and what maps to those does not change
+	return strings.ToLower(strings.TrimSpace(typed))
+}
 
 // dealClasses gives each seat the class that it asked for. The others, in random
 // order, each get the class that is rarer so far. An unknown name counts as no

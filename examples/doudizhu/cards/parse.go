@@ -19,6 +19,7 @@ func ParseRanks(text string) ([]Rank, error) {
 	var ranks []Rank
 	afterOne := false
 	for _, typed := range text {
+		//minigame:allow only ASCII is accepted, and what maps to that does not change
 		c := unicode.ToUpper(narrow(typed))
 		if afterOne {
 			if c != '0' {

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"go/token"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -27,8 +29,9 @@ func load(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 	if len(pkgs) == 0 {
 		return nil, fmt.Errorf("no package matches %q: run detvet inside a Go module, with patterns as for go build", patterns)
 	}
+	advice := bridgeToolchains(pkgs, goVersion(ctx), runtime.Version())
 	if packages.PrintErrors(pkgs) > 0 {
-		return nil, errors.New("nothing was checked, as the packages do not build")
+		return nil, cmp.Or(advice, errors.New("nothing was checked, as the packages do not build"))
 	}
 	return pkgs, nil
 }

@@ -35,6 +35,7 @@ func (p *printer) value(path string, v reflect.Value) {
 		return
 	}
 	if k := v.Kind(); k == reflect.Pointer || k == reflect.Map || k == reflect.Slice {
+		//minigame:allow the address only finds cycles, and is not printed
 		at := visit{v.Pointer(), v.Type()}
 		if p.open[at] && !v.IsNil() {
 			p.line(path, "(cycle)")

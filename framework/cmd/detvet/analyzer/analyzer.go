@@ -8,8 +8,8 @@
 //	//minigame:deterministic
 //
 // It follows their static calls into other packages, and judges the standard
-// library by a list. Calls through interfaces are not followed. The rules are
-// in docs/detvet.md.
+// library by a list of what is known to be sound. Calls through interfaces are
+// not followed. The rules are in docs/detvet.md.
 package analyzer
 
 import (
@@ -29,8 +29,8 @@ import (
 // between passes, which may run in parallel.
 //
 // The Category of a diagnostic is the name of its rule: clock, random,
-// environment, io, goroutine, select, global, maporder, fusion, math, sort or
-// directive.
+// environment, platform, release, unknown, io, goroutine, select, global,
+// maporder, fusion, math, sort or directive.
 var Analyzer = &analysis.Analyzer{
 	Name: "detvet",
 	Doc: `find code that can differ between runs or machines
@@ -38,35 +38,19 @@ var Analyzer = &analysis.Analyzer{
 In packages marked //minigame:deterministic, and in what they call, detvet
 reports the wall clock, global randomness, the environment, files, the network,
 goroutines, select, writes to package variables, map order, float products that
-can fuse into a sum, inexact math functions and unstable sorts.
+can fuse into a sum, inexact math functions, unstable sorts, and all else in
+the standard library that is not known to be deterministic.
 
 //minigame:allow REASON silences one line.`,
 	Run:       run,
-	FactTypes: []analysis.Fact{new(summary)},
+	FactTypes: []analysis.Fact{new(summary), new(packageKind)},
 }
 
-// A summary is all that other packages need to know of a function or of a
-// package variable's initializer.
-type summary struct {
-	Hazards []hazard // at most one for each rule
-	Effects effects
-	Floats  floatFlow
-}
+// A packageKind is what other packages need to know of a package as a whole.
+type packageKind struct{ Standard, Marked bool }
 
-// AFact makes a summary an [analysis.Fact].
-func (*summary) AFact() {}
-
-// A unit is a function, or the initializer of package variables.
-type unit struct {
-	summary
-	name    string
-	code    inspector.Cursor
-	decl    *ast.FuncDecl // nil for an initializer
-	callees []reference   // its mentions of units, but for the allowed ones
-	callers []reference   // mentions of it, each with the unit that it stands in
-	startup bool          // it runs only while the package is set up
-	traced  bool          // the search for fusion has entered it
-}
+// AFact makes a packageKind an [analysis.Fact].
+func (*packageKind) AFact() {}
 
 // A checker holds one package's pass.
 type checker struct {
@@ -79,6 +63,17 @@ type checker struct {
 	origins  map[*types.Var]ast.Expr // see findOrigins
 	hasFloat map[types.Type]bool
 	findings map[finding]string
+	imported map[types.Object]*summary
+	mapKeys  map[*types.Var]bool // see findMapKeys
+
+	// What findSharing works out.
+	definitions  map[*types.Var][]*definition
+	written      map[*types.Var]change // through inputs and fields
+	held         map[*types.Var][]link // the package variables that exported fields are given
+	results      map[*types.Signature][][]link
+	learned      int        // counts the additions to written and results
+	funcValues   []ast.Expr // functions that are mentioned and not called
+	implementers map[interfaceMethod][]*types.Func
 }
 
 // A finding is reported once, however many routes lead to it.
@@ -96,6 +91,14 @@ func run(pass *analysis.Pass) (any, error) {
 		origins:  map[*types.Var]ast.Expr{},
 		hasFloat: map[types.Type]bool{},
 		findings: map[finding]string{},
+		imported: map[types.Object]*summary{},
+		mapKeys:  map[*types.Var]bool{},
+
+		definitions:  map[*types.Var][]*definition{},
+		written:      map[*types.Var]change{},
+		held:         map[*types.Var][]link{},
+		results:      map[*types.Signature][][]link{},
+		implementers: map[interfaceMethod][]*types.Func{},
 	}
 	files := slices.DeleteFunc(slices.Clone(pass.Files), func(f *ast.File) bool {
 		return strings.HasSuffix(pass.Fset.File(f.FileStart).Name(), "_test.go")
@@ -104,6 +107,7 @@ func run(pass *analysis.Pass) (any, error) {
 		c.readDirectives(f)
 	}
 	if !c.marked && isStandard(pass) {
+		pass.ExportPackageFact(&packageKind{Standard: true})
 		return nil, nil
 	}
 	root := inspector.New(files).Root()
@@ -112,6 +116,10 @@ func run(pass *analysis.Pass) (any, error) {
 	c.findCallers()
 	c.findStartup()
 	c.findEffects()
+	c.findSorts()
+	c.findVariableKinds()
+	c.findSharing()
+	c.findClosures()
 	for _, u := range c.units {
 		c.scan(u)
 		c.traceFloats(u)
@@ -132,69 +140,12 @@ func isStandard(pass *analysis.Pass) bool {
 	return !strings.Contains(first, ".")
 }
 
-func (c *checker) findUnits(root inspector.Cursor) {
-	add := func(name *ast.Ident, code inspector.Cursor, decl *ast.FuncDecl) {
-		obj := c.info.ObjectOf(name)
-		u := &unit{name: displayName(obj), code: code, decl: decl}
-		u.startup = decl == nil || decl.Recv == nil && name.Name == "init"
-		c.units = append(c.units, u)
-		c.unitOf[obj] = u
+// kindOf may not be told of a package that is imported only indirectly.
+func (c *checker) kindOf(pkg *types.Package) (kind packageKind) {
+	if pkg != c.pass.Pkg {
+		c.pass.ImportPackageFact(pkg, &kind)
 	}
-	var inits []inspector.Cursor
-	for file := range root.Children() {
-		for top := range file.Children() {
-			if decl, ok := top.Node().(*ast.FuncDecl); ok && decl.Body != nil {
-				add(decl.Name, top, decl)
-				if decl.Recv == nil && decl.Name.Name == "init" {
-					inits = append(inits, top)
-				}
-				continue
-			}
-			for child := range top.Children() {
-				spec, ok := child.Node().(*ast.ValueSpec)
-				if !ok || len(spec.Values) == 0 || !isPackageVar(c.info.Defs[spec.Names[0]]) {
-					continue
-				}
-				for i, name := range spec.Names {
-					// In "var a, b = f()", both names share the one value.
-					add(name, child.Child(spec.Values[min(i, len(spec.Values)-1)]), nil)
-				}
-			}
-		}
-	}
-	// An assignment in init stands in for the initializer that a variable lacks.
-	for _, init := range inits {
-		for cur := range init.Preorder((*ast.AssignStmt)(nil)) {
-			set := cur.Node().(*ast.AssignStmt)
-			for i, target := range set.Lhs {
-				if name, ok := target.(*ast.Ident); ok && isPackageVar(c.info.Uses[name]) && c.unitOf[c.info.Uses[name]] == nil {
-					add(name, cur.Child(set.Rhs[min(i, len(set.Rhs)-1)]), nil)
-				}
-			}
-		}
-	}
-}
-
-// summaryOf returns what is known of obj so far. The result is never nil.
-func (c *checker) summaryOf(obj types.Object) *summary {
-	if u := c.unitOf[obj]; u != nil {
-		return &u.summary
-	}
-	s := new(summary)
-	if _, listed := listedRule(obj); listed || obj.Pkg() == c.pass.Pkg || !c.pass.ImportObjectFact(obj, s) {
-		s.Effects, s.Floats = listedEffects(obj), listedFloats(obj)
-	}
-	return s
-}
-
-func (c *checker) exportFacts() {
-	for obj, u := range c.unitOf {
-		// Other packages can reach only exported names, if need be on an unexported type.
-		if obj.Exported() && obj.Pkg() == c.pass.Pkg {
-			s := u.summary
-			c.pass.ExportObjectFact(obj, &s)
-		}
-	}
+	return kind
 }
 
 func (c *checker) reportFindings() {

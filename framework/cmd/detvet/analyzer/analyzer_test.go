@@ -24,7 +24,7 @@ var (
 
 func TestSamples(t *testing.T) {
 	seen := checkSamples(t, samples)
-	for category := range strings.FieldsSeq("clock random environment io goroutine select global maporder fusion math sort directive") {
+	for category := range strings.FieldsSeq("clock random environment platform release unknown io goroutine select global maporder fusion math sort directive") {
 		if !seen[category] {
 			t.Errorf("no finding has the category %s", category)
 		}

@@ -14,10 +14,10 @@ import (
 // effects says what a function changes. Bit i stands for its input i, where a
 // receiver comes first.
 type effects struct {
-	Writes uint64 // inputs that it is seen to write through
-	Far    uint64 // those of them where it passes a second pointer
-	Sorts  uint64 // inputs that it sorts
-	Impure bool   // it may change more than its own variables and those inputs
+	Writes  uint64 // inputs that it is seen to write through
+	Far     uint64 // those of them where it passes a second pointer
+	Appends uint64 // inputs that a listed function appends to
+	Impure  bool   // it may change more than its own variables and those inputs
 }
 
 // A write is a change to target or, if deep, to what target refers to.
@@ -25,7 +25,6 @@ type write struct {
 	target ast.Expr
 	deep   bool
 	far    bool // if deep: and then through another pointer
-	sorts  bool
 	cache  bool // it is a store to a sync.Map
 }
 
@@ -58,7 +57,7 @@ func (c *checker) callWrites(call *ast.CallExpr, yield func(write) bool) {
 	if fn := c.callee(call); fn != nil {
 		e = c.summaryOf(fn).Effects
 		cache = e.Writes != 0 && strings.HasPrefix(fullName(fn), "sync.Map.")
-		if sig := fn.Signature(); sig.Variadic() && !call.Ellipsis.IsValid() {
+		if sig := fn.Signature(); sig.Variadic() && !call.Ellipsis.IsValid() && !matches("fmt.?scan*", fullName(fn)) {
 			// The callee gets a new slice of the remaining arguments.
 			operands = operands[:min(len(operands), len(inputs(sig))-1)]
 		}
@@ -66,7 +65,7 @@ func (c *checker) callWrites(call *ast.CallExpr, yield func(write) bool) {
 		e.Writes = 1
 	}
 	for i, operand := range operands {
-		w := write{target: operand, deep: true, far: e.Far>>i&1 != 0, sorts: e.Sorts>>i&1 != 0, cache: cache}
+		w := write{target: operand, deep: true, far: e.Far>>i&1 != 0, cache: cache}
 		if e.Writes>>i&1 != 0 && !isOutput(c.variable(operand)) && !yield(w) {
 			return
 		}
@@ -185,9 +184,6 @@ func (c *checker) findEffects() {
 					if !c.isShallow(w, func(e ast.Expr) bool { return c.variable(e) == v }) {
 						u.Effects.Far |= 1 << i
 					}
-					if w.sorts {
-						u.Effects.Sorts |= 1 << i
-					}
 				case !c.isFresh(w):
 					u.Effects.Impure = true
 				}
@@ -205,10 +201,12 @@ func (c *checker) isQuiet(n ast.Node) bool {
 	case *ast.UnaryExpr:
 		return n.Op != token.ARROW
 	case *ast.RangeStmt:
-		return !someType(c.info.TypeOf(n.X), is[*types.Chan])
+		// An iterator that a call returns counts among that call's effects.
+		t := c.info.TypeOf(n.X)
+		return !someType(t, is[*types.Chan]) && (!someType(t, is[*types.Signature]) || is[*ast.CallExpr](ast.Unparen(n.X)))
 	case *ast.CallExpr:
 		if fn := c.callee(n); fn != nil {
-			return !c.summaryOf(fn).Effects.Impure
+			return !c.summaryOf(fn).Effects.Impure && !slices.ContainsFunc(n.Args, c.isActiveCallback)
 		}
 		if sel := c.method(n); sel != nil {
 			return sel.Sel.Name == "String" || sel.Sel.Name == "Error"
@@ -216,6 +214,16 @@ func (c *checker) isQuiet(n ast.Node) bool {
 		return c.isConversion(n) || c.builtin(n) != ""
 	}
 	return true
+}
+
+// isActiveCallback reports whether e is a function that may change something when
+// it is called back. The body of a literal is looked at where it stands.
+func (c *checker) isActiveCallback(e ast.Expr) bool {
+	if !someType(c.info.TypeOf(e), is[*types.Signature]) || is[*ast.FuncLit](ast.Unparen(e)) || is[*ast.CallExpr](ast.Unparen(e)) {
+		return false
+	}
+	fn, _ := c.function(e)
+	return fn == nil || c.summaryOf(fn).Effects.Impure || c.summaryOf(fn).Effects.Writes != 0
 }
 
 // isFresh reports whether w lands directly in memory that its own function made.

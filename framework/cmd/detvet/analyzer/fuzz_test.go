@@ -52,6 +52,7 @@ func analyze(t testing.TB, code string) (findings []analysis.Diagnostic, valid b
 		Instances:  map[*ast.Ident]types.Instance{},
 		Defs:       map[*ast.Ident]types.Object{},
 		Uses:       map[*ast.Ident]types.Object{},
+		Implicits:  map[ast.Node]types.Object{},
 		Selections: map[*ast.SelectorExpr]*types.Selection{},
 	}
 	pkg, err := new(types.Config).Check("p", fset, []*ast.File{file}, info)
@@ -60,8 +61,9 @@ func analyze(t testing.TB, code string) (findings []analysis.Diagnostic, valid b
 	}
 	_, err = analyzer.Analyzer.Run(&analysis.Pass{
 		Fset: fset, Files: []*ast.File{file}, Pkg: pkg, TypesInfo: info,
-		Report:           func(d analysis.Diagnostic) { findings = append(findings, d) },
-		ExportObjectFact: func(types.Object, analysis.Fact) {},
+		Report:            func(d analysis.Diagnostic) { findings = append(findings, d) },
+		ExportPackageFact: func(analysis.Fact) {},
+		ExportObjectFact:  func(types.Object, analysis.Fact) {},
 	})
 	if err != nil {
 		t.Fatal(err)

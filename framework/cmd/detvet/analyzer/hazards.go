@@ -21,6 +21,12 @@ func (c *checker) scan(u *unit) {
 		switch n := cur.Node().(type) {
 		case *ast.Ident:
 			c.scanName(u, cur)
+		case *ast.CallExpr:
+			if b := c.builtin(n); matches("Alignof Offsetof Sizeof", b) {
+				c.found(u, n.Pos(), listedHazard(rulePlatform, "unsafe."+b))
+			} else if c.printsAddress(n) {
+				c.found(u, n.Pos(), listedHazard(ruleAddress, "the verb %p"))
+			}
 		case *ast.GoStmt:
 			c.found(u, n.Pos(), hazard{Rule: ruleGoroutine, What: "go starts a goroutine"})
 		case *ast.SelectStmt:
@@ -30,13 +36,7 @@ func (c *checker) scan(u *unit) {
 				c.found(u, n.Pos(), hazard{Rule: ruleMapOrder, What: "range over a map runs in random order"})
 			}
 		}
-		for w := range c.writes(cur.Node()) {
-			v, _ := c.owner(w)
-			// A dependency's sync.Map is taken for a cache; a marked package must say so.
-			if isPackageVar(v) && (c.marked || !w.cache) && !c.atStartup(u, cur) {
-				c.found(u, w.target.Pos(), hazard{Rule: ruleGlobal, What: "package variable " + displayName(v) + " is written"})
-			}
-		}
+		c.scanGlobals(u, cur)
 	}
 }
 
@@ -52,30 +52,14 @@ func (c *checker) scanName(u *unit, cur inspector.Cursor) {
 		u.callees = append(u.callees, reference{cur, to})
 		return
 	}
-	if r, listed := listedRule(obj); listed {
-		if r != ruleNone && !c.isHarmless(r, cur) {
-			c.found(u, id.Pos(), listedHazard(r, displayName(obj)))
-		}
-		return
+	if r := c.summaryOf(obj).rule; r != ruleNone && !c.isHarmless(r, cur) && (r != ruleGlobal || !c.runsAtStartup(u, cur)) {
+		c.found(u, id.Pos(), listedHazard(r, displayName(obj)))
 	}
 	for _, h := range c.summaryOf(obj).Hazards {
 		if h, ok := c.inherit(u, cur, h); ok {
 			c.found(u, id.Pos(), h.through(displayName(obj)))
 		}
 	}
-}
-
-// isHarmless reports whether this use of a listed function is a sound one.
-func (c *checker) isHarmless(r rule, name inspector.Cursor) bool {
-	call, ok := callOf(name)
-	switch {
-	case ok && r == ruleMapOrder:
-		return c.useIgnoresOrder(call)
-	case ok && r == ruleSort:
-		// A marked package can just write slices.Sort; its dependencies cannot be told to.
-		return !c.marked && c.tiesAreEqual(call.Node().(*ast.CallExpr))
-	}
-	return false
 }
 
 // inherit returns a hazard of whatever name mentions as it holds for u, if it does.
@@ -127,6 +111,13 @@ func (c *checker) propagate() {
 		for _, ref := range u.callees {
 			for _, h := range ref.to.Hazards {
 				if h, ok := c.inherit(u, ref.at, h); ok && u.add(h.through(ref.to.name)) {
+					changed = true
+				}
+			}
+		}
+		for _, filler := range u.fillers {
+			for _, h := range filler.Hazards {
+				if h.Rule != ruleGlobal && !h.Generic && u.add(h.through(filler.name)) {
 					changed = true
 				}
 			}

@@ -16,7 +16,8 @@ type mapLoop struct {
 	table   ast.Expr   // the map
 	key     *types.Var // differs in every round; may be nil
 	updates []update
-	exits   []string // how the loop is left early: "break", or the results returned
+	grown   []*ast.CallExpr // the appends of the form x = append(x, ...)
+	exits   []string        // how the loop is left early: "break", or the results returned
 }
 
 // An update is a change to something that outlives a round. Updates of one
@@ -60,9 +61,9 @@ func (c *checker) loopIgnoresOrder(cur inspector.Cursor, table, key ast.Expr) bo
 		}
 		switch {
 		case c.countUses(stmt.Body, u.target) > uses,
-			u.way == wayAppend && !c.isSortedAfter(cur, u.target),
+			u.way == wayAppend && !c.isSortedAfter(cur, u.target, l.keyFields()...),
 			u.way != wayKey && sameExpr(u.target, table),
-			l.isReadByCall(u.target),
+			c.isReadByCall(stmt.Body, u.target),
 			len(l.exits) > 0 && !l.survivesExit(u):
 			return false
 		}
@@ -165,7 +166,11 @@ func (l *mapLoop) accepts(root ast.Node, nested bool) bool {
 			ok = l.acceptsAssign(n.X, token.ADD_ASSIGN, nil)
 		case *ast.AssignStmt:
 			for i, target := range n.Lhs {
-				ok = ok && l.acceptsAssign(target, n.Tok, n.Rhs[min(i, len(n.Rhs)-1)])
+				value := n.Rhs[min(i, len(n.Rhs)-1)]
+				if l.isAppend(target, value) {
+					l.grown = append(l.grown, ast.Unparen(value).(*ast.CallExpr))
+				}
+				ok = ok && l.acceptsAssign(target, n.Tok, value)
 			}
 		case *ast.CallExpr:
 			ok = l.acceptsCall(n)
@@ -211,21 +216,43 @@ func (l *mapLoop) staysInRound(w write) bool {
 	return true
 }
 
-// isReadByCall reports whether the loop hands a function something that holds
-// target, as w.neighbors(k) holds w.cells.
-func (l *mapLoop) isReadByCall(target ast.Expr) (read bool) {
-	ast.Inspect(l.stmt.Body, func(n ast.Node) bool {
-		if call, ok := n.(*ast.CallExpr); ok && l.builtin(call) == "" {
-			for holder := l.container(target); holder != nil; holder = l.container(holder) {
-				read = read || slices.ContainsFunc(l.operands(call), func(e ast.Expr) bool { return sameExpr(e, holder) })
+// keyFields returns the fields, such as ".name", that the loop's literals fill with its key.
+func (l *mapLoop) keyFields() (fields []string) {
+	for n := range ast.Preorder(l.stmt.Body) {
+		if lit, ok := n.(*ast.CompositeLit); ok {
+			for field, value := range l.fieldValues(lit) {
+				if l.isKey(value) {
+					fields = append(fields, "."+field.Name())
+				}
 			}
 		}
-		return !read
-	})
-	return read
+	}
+	return fields
+}
+
+// sharesRoom reports whether call appends to a slice from outside the loop, and
+// not to make it longer. All rounds may then write to the same spare capacity.
+func (l *mapLoop) sharesRoom(call *ast.CallExpr) bool {
+	var appends uint64
+	if fn := l.callee(call); fn != nil {
+		appends = l.summaryOf(fn).Effects.Appends
+	} else if l.builtin(call) == "append" {
+		appends = 1
+	}
+	for i, list := range l.operands(call) {
+		v := l.rootVariable(list)
+		cut, _ := ast.Unparen(list).(*ast.SliceExpr)
+		if appends>>i&1 != 0 && v != nil && !l.isLocal(v) && (cut == nil || !cut.Slice3) && !slices.Contains(l.grown, call) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *mapLoop) acceptsCall(call *ast.CallExpr) bool {
+	if l.sharesRoom(call) {
+		return false
+	}
 	if l.isDelete(call) {
 		way := "delete"
 		if l.isKey(call.Args[1]) {

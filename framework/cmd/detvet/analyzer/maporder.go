@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -25,7 +24,7 @@ func (c *checker) useIgnoresOrder(cur inspector.Cursor) bool {
 		case c.calls(n, "slices.Collect", "slices.AppendSeq") || c.builtin(n) == "append":
 			return c.useIgnoresOrder(up)
 		case c.calls(n, "slices.Sorted", "slices.SortedFunc", "slices.SortedStableFunc"):
-			return !c.leavesTies(n)
+			return c.leavesNoTies(c.sortOf(n))
 		}
 		return c.builtin(n) == "len" || c.calls(n, "maps.Collect", "maps.Insert", "slices.Contains", "slices.Max", "slices.Min")
 	case *ast.AssignStmt:
@@ -37,8 +36,8 @@ func (c *checker) useIgnoresOrder(cur inspector.Cursor) bool {
 }
 
 // isSortedAfter reports whether, after the statement at cur, list is sorted
-// before anything looks at its order.
-func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr) bool {
+// before anything looks at its order. unique is as for [checker.leavesNoTies].
+func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, unique ...string) bool {
 	if c.rootVariable(list) == nil {
 		return false
 	}
@@ -56,10 +55,10 @@ func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr) bool {
 				if _, other := next.Node().(*ast.CaseClause); other {
 					break
 				}
-				if c.sortsList(next.Node(), list) {
+				if c.sortsList(next.Node(), list, unique) {
 					return true
 				}
-				if c.seesOrder(next.Node(), list) {
+				if c.seesOrder(next.Node(), list) || c.leavesUnsorted(next.Node(), list) {
 					return false
 				}
 			}
@@ -93,114 +92,34 @@ func (c *checker) isAppend(list, value ast.Expr) bool {
 	return ok && c.builtin(call) == "append" && sameExpr(call.Args[0], list)
 }
 
-// sortsList reports whether the statement n sorts list, or returns or assigns it sorted.
-func (c *checker) sortsList(n ast.Node, list ast.Expr) bool {
-	var e ast.Expr
-	switch n := n.(type) {
-	case *ast.ExprStmt:
-		e = n.X
-	case *ast.AssignStmt:
-		e = n.Rhs[0]
-	case *ast.ReturnStmt:
-		if len(n.Results) > 0 {
-			e = n.Results[0]
-		}
-	}
-	call, ok := e.(*ast.CallExpr)
-	if !ok || c.leavesTies(call) {
-		return false
-	}
-	if c.calls(call, "slices.Sorted") {
-		return sameExpr(call.Args[0], list)
-	}
-	for w := range c.writes(call) {
-		if w.sorts && sameExpr(c.unwrapSorter(w.target), list) {
+// leavesUnsorted reports whether n can leave the function, or call another, while
+// list is in map order and can be reached from there.
+func (c *checker) leavesUnsorted(n ast.Node, list ast.Expr) bool {
+	v := c.variable(list)
+	for n := range ast.Preorder(n) {
+		if ret, ok := n.(*ast.ReturnStmt); ok && (v == nil || isPackageVar(v) || v.Kind() == types.ResultVar && len(ret.Results) == 0) {
 			return true
 		}
 	}
-	return false
+	return c.isReadByCall(n, list)
 }
 
-// unwrapSorter returns x for byName(x) and sort.Reverse(byName(x)).
-func (c *checker) unwrapSorter(e ast.Expr) ast.Expr {
-	for {
-		call, ok := ast.Unparen(e).(*ast.CallExpr)
-		if !ok || !c.isConversion(call) && !c.calls(call, "sort.Reverse") {
-			return e
+// isReadByCall reports whether n hands a function something that holds target, as
+// w.neighbors(k) holds w.cells.
+func (c *checker) isReadByCall(n ast.Node, target ast.Expr) (read bool) {
+	ast.Inspect(n, func(n ast.Node) bool {
+		if call, ok := n.(*ast.CallExpr); ok && c.builtin(call) == "" {
+			for holder := c.container(target); holder != nil; holder = c.container(holder) {
+				read = read || slices.ContainsFunc(c.operands(call), func(e ast.Expr) bool { return sameExpr(e, holder) })
+			}
 		}
-		e = call.Args[0]
-	}
-}
-
-// leavesTies reports whether call sorts numbers or strings by something else
-// alone, as when names are sorted by score. Ties then stay in map order.
-func (c *checker) leavesTies(call *ast.CallExpr) bool {
-	plain, compared := c.comparesElements(call)
-	return plain && !compared
-}
-
-// tiesAreEqual reports whether call sorts numbers or strings by their own
-// value in the end, so that no order of ties can be told from another.
-func (c *checker) tiesAreEqual(call *ast.CallExpr) bool {
-	if len(call.Args) == 1 {
-		t := c.info.TypeOf(call.Args[0])
-		if inner, ok := call.Args[0].(*ast.CallExpr); ok && c.calls(inner, "sort.Reverse") {
-			t = c.info.TypeOf(inner.Args[0])
-		}
-		return slices.Contains([]string{"sort.IntSlice", "sort.StringSlice"}, t.String())
-	}
-	_, compared := c.comparesElements(call)
-	return compared
-}
-
-// comparesElements looks at a sort by a function literal. It reports whether
-// the elements are plain, and whether the literal compares them whole.
-func (c *checker) comparesElements(call *ast.CallExpr) (plain, compared bool) {
-	if len(call.Args) != 2 {
-		return false, false
-	}
-	less, ok := ast.Unparen(call.Args[1]).(*ast.FuncLit)
-	if !ok {
-		return false, false
-	}
-	params := inputs(c.info.TypeOf(less).(*types.Signature))
-	if len(params) != 2 {
-		return false, false
-	}
-	elem := params[0].Type()
-	byIndex := c.calls(call, "sort.Slice", "sort.SliceStable")
-	if byIndex {
-		list, ok := c.info.TypeOf(call.Args[0]).Underlying().(*types.Slice)
-		if !ok {
-			return false, false
-		}
-		elem = list.Elem()
-	}
-	if !isPlain(elem) {
-		return false, false
-	}
-	var isElement func(ast.Expr) bool
-	isElement = func(e ast.Expr) bool {
-		switch e := ast.Unparen(e).(type) {
-		case *ast.CallExpr:
-			return c.isConversion(e) && isElement(e.Args[0])
-		case *ast.IndexExpr:
-			return byIndex && sameExpr(e.X, call.Args[0]) && slices.Contains(params, c.variable(e.Index))
-		}
-		if origin := c.origins[c.variable(e)]; origin != nil {
-			return isElement(origin)
-		}
-		return !byIndex && slices.Contains(params, c.variable(e))
-	}
-	ast.Inspect(less.Body, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.BinaryExpr:
-			compared = compared || n.Op != token.EQL && n.Op != token.NEQ && isElement(n.X) && isElement(n.Y)
-		case *ast.CallExpr:
-			both := c.operands(n)
-			compared = compared || len(both) == 2 && isElement(both[0]) && isElement(both[1])
-		}
-		return !compared
+		return !read
 	})
-	return true, compared
+	return read
+}
+
+// sortsList reports whether the statement n sorts list and leaves no ties.
+func (c *checker) sortsList(n ast.Node, list ast.Expr, unique []string) bool {
+	s := c.sortOf(callIn(n))
+	return s.list != nil && sameExpr(s.list, list) && c.leavesNoTies(s, unique...)
 }

@@ -3,124 +3,157 @@ package analyzer
 import (
 	"go/types"
 	"path"
+	"slices"
 	"strings"
 )
 
-// A listing gives a rule to the names of a package that match its patterns.
-// The patterns are those of [path.Match], for "F" or "T.M", between spaces.
+// The standard library is judged by lists, in place of its source. A name that
+// is on no list is a finding, so a list of sound names spells each of them out.
+// TestEveryStandardNameIsJudged names what a new Go release adds.
+
+// A listing gives a verdict to the names of a package that match its patterns.
+// The patterns are those of [path.Match], for "F" or "T.M", between spaces. The
+// first listing that matches counts.
 type listing struct {
-	rule  rule
-	names string
+	verdict verdict
+	names   string
+}
+
+// A verdict says which rule a name breaks, if any, and what it changes.
+type verdict struct {
+	rule    rule
+	effects effects
 }
 
 var (
-	randListings = []listing{
-		{ruleMath, "Rand.NormFloat64 Rand.ExpFloat64 Zipf.Uint64"},
-		{ruleNone, "New* *.*"},
-		{ruleRandom, "*"},
-	}
-	systemListings = []listing{{ruleNone, "*.Error *.String *.Unwrap *.Is Err* NsecTo* Time*.*"}, {ruleIO, "*"}}
-	keyListings    = []listing{{ruleRandom, "GenerateKey* *.Encapsulate"}}
-	textListings   = []listing{{ruleEnvironment, "Format Marshal MarshalOptions.*"}}
-	parseListings  = []listing{{ruleIO, "ParseFiles ParseGlob *.ParseFiles *.ParseGlob"}}
+	reads = verdict{}                               // changes nothing
+	acts  = verdict{effects: effects{Impure: true}} // has an effect that the game cannot see, as logging has
+	sorts = verdict{effects: effects{Writes: 1}}
+
+	sortsUnstably   = verdict{ruleSort, effects{Writes: 1}}
+	returnsUnstably = verdict{rule: ruleSort}
+	mapOrder        = verdict{rule: ruleMapOrder}
+	marshals        = verdict{rule: ruleMarshal}
+	marshalsTo      = verdict{ruleMarshal, effects{Writes: 1}}
+	inexactMath     = verdict{rule: ruleMath}
+	localZone       = verdict{rule: ruleZone}
+	unicodeTables   = verdict{rule: ruleUnicode}
+	paths           = verdict{rule: rulePath}
+	platform        = verdict{rule: rulePlatform}
+	address         = verdict{rule: ruleAddress}
+
+	clock       = verdict{ruleClock, acts.effects}
+	random      = verdict{ruleRandom, acts.effects}
+	environment = verdict{ruleEnvironment, acts.effects}
+	system      = verdict{ruleIO, acts.effects}
+	goroutine   = verdict{ruleGoroutine, acts.effects}
+	timing      = verdict{ruleSelect, acts.effects}
+	setting     = verdict{ruleGlobal, acts.effects}
+	release     = verdict{ruleRelease, acts.effects}
+	unknown     = verdict{ruleUnknown, acts.effects}
 )
 
-// Two modules are listed as a whole, like the standard library.
+// changes is for a sound function that writes through the given inputs, where a
+// receiver comes first. Keeping an input to write to it later counts too.
+func changes(inputs ...int) (v verdict) {
+	for _, i := range inputs {
+		v.effects.Writes |= 1 << i
+	}
+	return v
+}
+
+// appends is for a sound function that appends to one input, and returns that.
+func appends(input int) verdict { return verdict{effects: effects{Appends: 1 << input}} }
+
+// constants lists those that are not the same everywhere. All others are sound.
+// math.MaxInt is left out, as it mostly stands for "no limit".
+var constants = map[string][]listing{
+	"math/bits":     {{platform, "UintSize"}},
+	"os":            {{platform, "DevNull Path* O_*"}},
+	"path/filepath": {{paths, "*"}},
+	"runtime":       {{platform, "*"}},
+	"strconv":       {{platform, "IntSize"}},
+	"unicode":       {{unicodeTables, "Version"}},
+}
+
 const (
-	// Every generated message calls this one, which builds its tables lazily under locks of its own.
+	// Every generated message calls this module, which builds its tables lazily under locks of its own.
 	protobuf = "google.golang.org/protobuf/"
 	// This is encoding/json/v2 under another name.
-	jsonV2 = "github.com/go-json-experiment/json/"
+	jsonV2 = "github.com/go-json-experiment/json"
 )
 
-// listings judges packages in place of their source. The first match counts,
-// and a name that matches nothing is sound.
-var listings = map[string][]listing{
-	"time": {
-		{ruleClock, "Now Since Until Sleep After AfterFunc Tick NewTimer NewTicker Timer.Reset Ticker.Reset"},
-		{ruleEnvironment, "Local LoadLocation Time.Local"},
-	},
-	"context": {{ruleClock, "WithTimeout* WithDeadline*"}, {ruleGoroutine, "AfterFunc"}},
+var protoText = []listing{
+	// These vary their spacing from one binary to the next, on purpose.
+	{environment, "Format Marshal MarshalOptions.*"},
+	{changes(1), "Unmarshal"}, {changes(2), "UnmarshalOptions.Unmarshal"},
+}
 
-	"math/rand":      randListings,
-	"math/rand/v2":   randListings,
-	"crypto/rand":    {{ruleRandom, "*"}},
-	"crypto/ecdsa":   keyListings,
-	"crypto/ed25519": keyListings,
-	"crypto/mlkem":   keyListings,
-	"crypto/rsa":     keyListings,
-	"hash/maphash":   {{ruleRandom, "MakeSeed Hash.Sum*"}},
-
-	"os": {
-		// Printing and exiting bring nothing into the game.
-		{ruleNone, "Err* Is* Stdout Stderr File.Write* File.Name SameFile Exit Expand NewSyscallError *Error.*"},
-		{ruleEnvironment, "Args Environ ExpandEnv LookupEnv Get* Setenv Unsetenv Clearenv Hostname Executable TempDir User*"},
-		{ruleIO, "*"},
-	},
-	"os/user":       {{ruleEnvironment, "Current Lookup*"}},
-	"flag":          {{ruleEnvironment, "Parse Arg Args NArg Bool* Duration* Float64* Int* String* Uint* Lookup"}},
-	"runtime":       {{ruleEnvironment, "NumCPU NumGoroutine GOMAXPROCS GOROOT Version ReadMemStats"}, {ruleGoroutine, "SetFinalizer AddCleanup"}},
-	"runtime/debug": {{ruleEnvironment, "ReadBuildInfo ReadGCStats"}},
-	"weak":          {{ruleEnvironment, "Pointer.Value"}},
-
-	"os/exec":       systemListings,
-	"os/signal":     systemListings,
-	"plugin":        systemListings,
-	"syscall":       systemListings,
-	"syscall/js":    systemListings,
-	"net/rpc":       systemListings,
-	"net/smtp":      systemListings,
-	"database/sql":  {{ruleIO, "Open* DB.* Conn.* Stmt.* Tx.*"}},
-	"fmt":           {{ruleIO, "Scan Scanf Scanln"}},
-	"io/ioutil":     {{ruleIO, "ReadDir ReadFile WriteFile Temp*"}},
-	"path/filepath": {{ruleIO, "Abs EvalSymlinks Glob Walk*"}},
-	"archive/zip":   {{ruleIO, "OpenReader"}},
-	"text/template": parseListings,
-	"html/template": parseListings,
-	"net":           {{ruleIO, "Dial* Listen* Lookup* Resolve* Interface* File* *Conn.* *Listener.*"}},
-	"net/http":      {{ruleIO, "Get Head Post* ListenAndServe* Serve ServeTLS ServeFile Client.* Server.* Transport.*"}},
-	"crypto/tls":    {{ruleIO, "Dial* Listen LoadX509KeyPair Conn.*"}},
-
-	"sync":    {{ruleGoroutine, "WaitGroup.Go"}, {ruleMapOrder, "Map.Range"}},
-	"maps":    {{ruleMapOrder, "All Keys Values"}},
-	"reflect": {{ruleMapOrder, "Value.MapKeys Value.MapRange"}},
+// libraries lists packages of other modules whose source would mislead. There, a
+// name that matches nothing is sound.
+var libraries = map[string][]listing{
 	// Following these two would blame even a caller that sorts the result.
-	"golang.org/x/exp/maps": {{ruleMapOrder, "Keys Values"}},
-
+	"golang.org/x/exp/maps": {{mapOrder, "Keys Values"}, {changes(0), "Clear Copy DeleteFunc"}},
 	// Parsing a tag sorts its extensions, where only duplicates could tie.
 	"golang.org/x/text/language": nil,
 
-	protobuf + "types/known/timestamppb": {{ruleClock, "Now"}},
-	// These vary their spacing from one binary to the next, on purpose.
-	protobuf + "encoding/protojson": textListings,
-	protobuf + "encoding/prototext": textListings,
-
-	"math": {
-		{ruleNone, "Abs Ceil Copysign Dim FMA Float* Floor Frexp Ilogb Inf Is* Ldexp Logb Max Min Mod Modf NaN " +
-			"Nextafter* Pow10 Remainder Round* Signbit Sqrt Trunc"},
-		{ruleMath, "*"},
+	protobuf + "proto": {
+		{marshals, "Marshal MarshalOptions.Marshal*"}, {mapOrder, "RangeExtensions"},
+		{changes(0), "Merge Reset ClearExtension SetExtension"}, {changes(1), "Unmarshal"}, {changes(2), "UnmarshalOptions.Unmarshal"},
 	},
-	"math/cmplx": {{ruleNone, "Conj Inf Is* NaN"}, {ruleMath, "*"}},
-
-	"sort":   {{ruleSort, "Slice Sort"}},
-	"slices": {{ruleSort, "SortFunc SortedFunc"}},
+	protobuf + "types/known/timestamppb": {{clock, "Now"}},
+	protobuf + "encoding/protojson":      protoText,
+	protobuf + "encoding/prototext":      protoText,
 }
 
-// listedRule returns the rule that obj breaks, and whether its package is listed.
-func listedRule(obj types.Object) (rule, bool) {
-	pkg := obj.Pkg().Path()
-	list, ok := listings[pkg]
-	ok = ok || strings.HasPrefix(pkg, protobuf) || strings.HasPrefix(pkg+"/", jsonV2)
-	for _, l := range list {
-		if matches(l.names, obj) {
-			return l.rule, true
+// standardListings returns the listings of a package of the standard library.
+func standardListings(pkg string) ([]listing, bool) {
+	for _, table := range []map[string][]listing{corePackages, textPackages, dataPackages, systemPackages} {
+		if list, ok := table[pkg]; ok {
+			return list, true
 		}
 	}
-	return ruleNone, ok
+	for _, l := range wholePackages {
+		if slices.Contains(strings.Fields(l.names), pkg) {
+			return []listing{{l.verdict, "*"}}, true
+		}
+	}
+	return nil, false
 }
 
-func matches(patterns string, obj types.Object) bool {
-	name := localName(obj)
+// judge returns the verdict on obj, and false if its source is to be read instead.
+func (c *checker) judge(obj types.Object) (verdict, bool) {
+	if obj.Pkg() == nil { // the Error method of error
+		return reads, true
+	}
+	pkg, fallback := obj.Pkg().Path(), unknown
+	list, ok := standardListings(strings.Replace(strings.Replace(pkg, jsonV2+"/jsontext", "encoding/json/jsontext", 1), jsonV2, "encoding/json/v2", 1))
+	if !ok {
+		if list, ok = libraries[pkg]; ok || strings.HasPrefix(pkg, protobuf) || strings.HasPrefix(pkg, jsonV2+"/") {
+			fallback = acts
+		} else if !c.kindOf(obj.Pkg()).Standard {
+			return verdict{}, false
+		}
+	}
+	if _, isConstant := obj.(*types.Const); isConstant {
+		list, fallback = constants[pkg], reads
+	}
+	if v, ok := lookUp(list, localName(obj)); ok {
+		return v, true
+	}
+	return fallback, true
+}
+
+func lookUp(list []listing, name string) (verdict, bool) {
+	for _, l := range list {
+		if matches(l.names, name) {
+			return l.verdict, true
+		}
+	}
+	return verdict{}, false
+}
+
+func matches(patterns, name string) bool {
 	for pattern := range strings.FieldsSeq(patterns) {
 		if ok, _ := path.Match(pattern, name); ok {
 			return true
@@ -129,72 +162,76 @@ func matches(patterns string, obj types.Object) bool {
 	return false
 }
 
-// writers lists the functions that change their receiver or first argument.
-var writers = map[string]string{
-	"bufio":          "*.Read* *.Write* *.Reset Scanner.Scan",
-	"bytes":          "*.Read* *.Write* *.Reset Buffer.Truncate Buffer.Next",
-	"container/heap": "*",
-	"container/list": "List.Init List.Insert* List.Move* List.Push* List.Remove",
-	"fmt":            "Fprint*",
-	"maps":           "Copy DeleteFunc Insert",
-	"math/big":       "*.Set* *.Add *.Sub *.Mul *.Quo* *.Div* *.Mod* *.Rem *.Neg *.Exp *.Lsh *.Rsh",
-	"math/rand":      "Rand.*",
-	"math/rand/v2":   "Rand.* *.Uint64 *.Seed *.Read *.UnmarshalBinary",
-	"slices":         "Compact* Delete* Insert Replace Reverse",
-	"strings":        "Reader.Read* Builder.Write* *.Reset",
-	"sync":           "Map.Store Map.Swap Map.Clear Map.*Delete Map.LoadOrStore Map.CompareAndSwap",
-	"sync/atomic":    "Add* And* Or* Store* *Swap* *.Add *.And *.Or *.Store",
-}
-
-// sorters lists the functions that sort their receiver or first argument.
-var sorters = map[string]string{
-	"slices": "Sort SortFunc SortStableFunc",
-	"sort":   "Float64s Ints Strings Slice SliceStable Sort Stable *.Sort",
-}
-
-// readers lists the functions that change nothing, unless they are also above.
-var readers = map[string]string{
-	"bytes":           "*",
-	"cmp":             "*",
-	"crypto/sha256":   "Sum*",
-	"encoding/binary": "*.Uint* Uvarint Varint",
-	"encoding/hex":    "*String",
-	"errors":          "Is New Join Unwrap",
-	"fmt":             "Errorf Sprint*",
-	"hash/crc32":      "Checksum*",
-	"maps":            "*",
-	"math":            "*",
-	"math/bits":       "*",
-	"path":            "*",
-	"path/filepath":   "Base Clean Dir Ext Join Split *Slash",
-	"reflect":         "DeepEqual TypeOf ValueOf Value.Is* Value.Interface Value.Kind Value.Len Value.MapIndex Value.Type",
-	"regexp":          "Regexp.Find* Regexp.Match*",
-	"slices":          "*",
-	"strconv":         "*",
-	"strings":         "[^R]* Reader.Len Repeat Replace ReplaceAll Replacer.Replace",
-	"sync":            "*Mutex.* Once.Do Map.Load",
-	"sync/atomic":     "Load* *.Load",
-	"time":            "Duration.* Time.*",
-	"unicode":         "*",
-	"unicode/utf8":    "Decode* Rune* Valid*",
-}
-
-// listedEffects returns the effects of a function whose source is not read.
-func listedEffects(obj types.Object) effects {
-	pkg := obj.Pkg().Path()
-	switch {
-	case matches(sorters[pkg], obj):
-		return effects{Writes: 1, Sorts: 1}
-	case matches(writers[pkg], obj):
-		return effects{Writes: 1}
+// These list the functions whose results share memory with their first inputs:
+// as a part of one, as a new container of its elements, or as one of those.
+var (
+	returnsPart = map[string]string{
+		"bytes":   "Cut* Trim* Buffer.Bytes Buffer.AvailableBuffer",
+		"reflect": "ValueOf Indirect Value.Addr Value.Elem Value.Field* Value.Index Value.Interface Value.Slice*",
+		"slices":  "Clip Compact* Delete* Insert Replace",
+		"sort":    "Reverse",
 	}
-	return effects{Impure: !matches(readers[pkg], obj)}
+	returnsElements = map[string]string{
+		"maps":   "All Clone Collect Keys Values",
+		"slices": "All Backward Clone Collect Repeat Sorted* Values",
+	}
+	returnsElement = map[string]string{
+		"cmp":            "Or",
+		"container/list": "List.Back List.Front Element.*",
+		"slices":         "MaxFunc MinFunc",
+		"sync":           "Map.Load*",
+		"sync/atomic":    "*.Load",
+	}
+)
+
+// listedSharing returns what a listed function with the effects e writes and returns.
+func listedSharing(fn *types.Func, e effects) (s sharing) {
+	var result []link
+	params := inputs(fn.Signature())
+	for i, v := range params {
+		var ch change
+		t, rest := v.Type(), fn.Signature().Variadic() && i == len(params)-1
+		if list, ok := t.(*types.Slice); ok && rest {
+			t = list.Elem()
+		}
+		switch empty, _ := types.Unalias(t).(*types.Interface); {
+		case e.Appends>>i&1 != 0:
+			ch, result = change{Hops: 1, Append: true}, []link{{Input: i + 1, Up: 1, Down: 1}}
+		case e.Writes>>i&1 == 0:
+		case empty != nil && fn.Pkg().Path() != "sort":
+			ch.Hops = maxHops // a decoder fills whatever it finds
+		case rest:
+			ch.Hops = 2
+		default:
+			ch.Hops = 1
+		}
+		s.Writes = append(s.Writes, ch)
+	}
+	if fn.Pkg() == nil {
+		return s
+	}
+	switch pkg, name := fn.Pkg().Path(), localName(fn); {
+	case fullName(fn) == "slices.Clip":
+		result = []link{{Input: 1, Up: 1, Down: 1, Room: noRoom}}
+	case fullName(fn) == "slices.Concat":
+		result = []link{{Input: 1, Up: 2, Down: 3}}
+	case fullName(fn) == "slices.Chunk", pkg == "bytes" && matches("Fields* Lines Split*", name):
+		result = []link{{Input: 1, Up: 2, Down: 1}}
+	case matches(returnsPart[pkg], name):
+		result = []link{{Input: 1, Up: 1, Down: 1}}
+	case matches(returnsElements[pkg], name):
+		result = []link{{Input: 1, Up: 2, Down: 2}}
+	case matches(returnsElement[pkg], name):
+		result = []link{{Input: 1, Up: 1, Down: 2}}
+	}
+	s.Results = slices.Repeat([][]link{result}, fn.Signature().Results().Len())
+	return s
 }
 
 // listedFloats covers the two exact math functions that are inlined as a bare
 // product or difference.
 func listedFloats(obj types.Object) floatFlow {
-	if obj.Pkg().Path() != "math" {
+	if obj.Pkg() == nil || obj.Pkg().Path() != "math" {
 		return floatFlow{}
 	}
 	switch obj.Name() {

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"go/ast"
 	"go/types"
+	"iter"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -42,7 +43,7 @@ func callOf(fn inspector.Cursor) (inspector.Cursor, bool) {
 	return up, ok && ast.Unparen(call.Fun) == fn.Node()
 }
 
-// mentioned returns the concrete function or package variable that id uses, or nil.
+// mentioned returns the concrete function, package variable or package constant that id uses, or nil.
 func (c *checker) mentioned(id *ast.Ident) types.Object {
 	obj := c.info.Uses[id]
 	if fn, ok := obj.(*types.Func); ok {
@@ -50,7 +51,7 @@ func (c *checker) mentioned(id *ast.Ident) types.Object {
 			return fn.Origin()
 		}
 	}
-	if isPackageVar(obj) {
+	if isPackageVar(obj) || is[*types.Const](obj) && obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() {
 		return obj
 	}
 	return nil
@@ -137,12 +138,7 @@ func receiver(obj types.Object) *types.Named {
 	if !ok || fn.Signature().Recv() == nil {
 		return nil
 	}
-	t := types.Unalias(fn.Signature().Recv().Type())
-	if p, ok := t.(*types.Pointer); ok {
-		t = types.Unalias(p.Elem())
-	}
-	named, _ := t.(*types.Named)
-	return named
+	return namedOf(fn.Signature().Recv().Type())
 }
 
 // typeArguments returns those of the function, or of the method's type, that id names.
@@ -210,4 +206,70 @@ func (c *checker) rootVariable(e ast.Expr) *types.Var {
 		e = x
 	}
 	return c.variable(e)
+}
+
+// resolve returns the value of a local variable that is set just once, and otherwise e.
+func (c *checker) resolve(e ast.Expr) ast.Expr {
+	origin := c.origins[c.variable(e)]
+	// Of several results, or of a range, the origin is not the variable's value.
+	if t := c.info.TypeOf(origin); t != nil && !is[*types.Tuple](t) {
+		return c.resolve(origin)
+	}
+	return ast.Unparen(e)
+}
+
+// function returns the function or method that e names, or nil, and whether e
+// binds it to a receiver.
+func (c *checker) function(e ast.Expr) (fn *types.Func, bound bool) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		if fn, ok := c.info.Uses[e].(*types.Func); ok {
+			return fn.Origin(), false
+		}
+	case *ast.SelectorExpr:
+		fn, _ = c.function(e.Sel)
+		s := c.info.Selections[e]
+		return fn, s != nil && s.Kind() == types.MethodVal
+	case *ast.IndexExpr:
+		return c.function(e.X)
+	case *ast.IndexListExpr:
+		return c.function(e.X)
+	}
+	return nil, false
+}
+
+// enclosingSignature returns that of the innermost function or literal around cur.
+func (c *checker) enclosingSignature(cur inspector.Cursor) *types.Signature {
+	for fn := range cur.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
+		if decl, ok := fn.Node().(*ast.FuncDecl); ok {
+			return c.info.Defs[decl.Name].Type().(*types.Signature)
+		}
+		return c.info.TypeOf(fn.Node().(ast.Expr)).(*types.Signature)
+	}
+	return nil
+}
+
+// literalOf returns the literal of T{...} or &T{...}, and otherwise nil.
+func literalOf(e ast.Expr) *ast.CompositeLit {
+	if address, ok := ast.Unparen(e).(*ast.UnaryExpr); ok {
+		e = address.X
+	}
+	lit, _ := ast.Unparen(e).(*ast.CompositeLit)
+	return lit
+}
+
+// fieldValues yields the fields that a struct literal sets, with their values.
+func (c *checker) fieldValues(lit *ast.CompositeLit) iter.Seq2[*types.Var, ast.Expr] {
+	return func(yield func(*types.Var, ast.Expr) bool) {
+		fields := structOf(c.info.TypeOf(lit))
+		for i := 0; fields != nil && i < len(lit.Elts); i++ {
+			field, value := fields.Field(min(i, fields.NumFields()-1)), lit.Elts[i]
+			if pair, ok := value.(*ast.KeyValueExpr); ok {
+				field, value = c.variable(pair.Key), pair.Value
+			}
+			if !yield(field, value) {
+				return
+			}
+		}
+	}
 }

@@ -1,9 +1,13 @@
 package analyzer
 
-import "go/types"
+import (
+	"go/types"
+	"slices"
+)
 
-func is[T types.Type](t types.Type) bool {
-	_, ok := t.(T)
+// is reports whether a type, an object or a node is a T.
+func is[T, V any](v V) bool {
+	_, ok := any(v).(T)
 	return ok
 }
 
@@ -82,4 +86,66 @@ func (c *checker) holdsFloat(t types.Type) bool {
 	}
 	c.hasFloat[t] = holds
 	return holds
+}
+
+// holdsReference reports whether copies of a value of type t may share memory.
+// An error is taken to be constant.
+func holdsReference(t types.Type) bool {
+	if t == nil || t == types.Universe.Lookup("error").Type() {
+		return false
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Kind() == types.UnsafePointer
+	case *types.Array:
+		return holdsReference(u.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return holdsReference(f.Type()) })
+	case *types.Tuple:
+		return u.Len() > 0 && holdsReference(u.At(0).Type())
+	}
+	return true
+}
+
+// elementsHoldReference is false only for a slice, map or pointer of plain values.
+func elementsHoldReference(t types.Type) bool {
+	if m, ok := t.Underlying().(*types.Map); ok && holdsReference(m.Key()) {
+		return true
+	}
+	list, ok := t.Underlying().(interface{ Elem() types.Type })
+	return !ok || holdsReference(list.Elem())
+}
+
+// elementOf returns the type of what a slice holds or an iterator yields, or else t.
+func elementOf(t types.Type) types.Type {
+	switch u := t.Underlying().(type) {
+	case *types.Slice:
+		return u.Elem()
+	case *types.Signature:
+		if u.Params().Len() != 1 {
+			break
+		}
+		if yield, ok := u.Params().At(0).Type().Underlying().(*types.Signature); ok && yield.Params().Len() == 1 {
+			return yield.Params().At(0).Type()
+		}
+	}
+	return t
+}
+
+// structOf returns the struct that t is or points to, or nil.
+func structOf(t types.Type) *types.Struct {
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	s, _ := t.Underlying().(*types.Struct)
+	return s
+}
+
+// namedOf returns the named type that t is or points to, or nil.
+func namedOf(t types.Type) *types.Named {
+	if p, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	named, _ := types.Unalias(t).(*types.Named)
+	return named
 }

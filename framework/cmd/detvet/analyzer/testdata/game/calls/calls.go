@@ -17,7 +17,6 @@ import (
 	"net"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	. "time"
 
@@ -80,7 +79,7 @@ func sound(assets fs.FS, clock interface{ Now() }, conn net.Conn, log *slog.Logg
 	conn.Close()
 	rand.New(rand.NewChaCha8([32]byte{})).IntN(6)
 	oldrand.New(oldrand.NewSource(1)).Float64()
-	sha256.Sum256(debug.Stack())
+	sha256.Sum256(nil)
 	crc32.Checksum(nil, crc32.MakeTable(crc32.Castagnoli))
 	log.Info("step", "at", Second.Seconds())
 	fmt.Fprintln(os.Stderr, math.Floor(math.Sqrt(2)), math.Float32bits(1), math.Pi)

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"sort"
+	"strings"
 	"sync"
 	"time"
 )
@@ -51,3 +53,47 @@ func Sound(xs []int) int {
 	_ = time.Now() //minigame:allow for a log only
 	return table[0]
 }
+
+var (
+	Level   int
+	Names   = []string{"a"}
+	Roomy   = make([]string, 1, 8)
+	weights = map[string]int{}
+	order   []string
+)
+
+const Windows = runtime.GOOS == "windows"
+
+func Count() int              { return count }
+func Order() []string         { return order }
+func Weights() map[string]int { return weights }
+
+func init() {
+	for name := range weights {
+		enrol(name)
+	}
+}
+
+func enrol(name string) { order = append(order, name) }
+
+// A Unit comes with tags that all units share.
+type Unit struct {
+	Tags []string
+	Log  []string
+}
+
+func NewUnit() Unit { return Unit{Tags: Names} }
+
+func (u *Unit) Note(s string) { u.Log[0] = s }
+
+type Source interface{ Next() int }
+
+func Draw(s Source) int { return s.Next() }
+
+func Counter() func() int {
+	n := 0
+	return func() int { n++; return n }
+}
+
+func ByName(a, b string) int   { return strings.Compare(a, b) }
+func ByLength(a, b string) int { return len(a) - len(b) }

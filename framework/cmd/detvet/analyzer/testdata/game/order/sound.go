@@ -18,7 +18,7 @@ func collectThenSort(m map[string]int, units map[string]*unit, w *world) {
 		if v == 0 {
 			continue
 		}
-		a = append(a, strings.ToUpper(k))
+		a = append(a, strings.TrimSpace(k))
 	}
 	if len(a) == 0 {
 		return

@@ -1,0 +1,168 @@
+package analyzer
+
+import (
+	"go/types"
+	"slices"
+)
+
+// A package variable can change through any pointer, slice or map that leads into
+// it. So each value has links, which say whose memory it may lead into: that of a
+// package variable, of an input of its function, or of a struct field.
+//
+// A write that lands behind an input or a field is noted there. Handing a value
+// to that input, or storing it in that field of any struct, is then a write too.
+
+// maxHops bounds how many references in a row are told apart.
+const maxHops = 4
+
+// A link leads from a value into the memory of a root. For var table []*card:
+//
+//	&table               Up 1, Down 0
+//	table                Up 1, Down 1
+//	table[0]             Up 1, Down 2
+//	slices.Clone(table)  Up 2, Down 2
+type link struct {
+	Global string     // the root's name, if it is a package variable
+	Input  int        // among a function's results: the root's place in its inputs, from 1
+	root   *types.Var // nil for a link from another package
+
+	Up   uint8 // references to follow from the value, to get into that memory
+	Down uint8 // references between the root and where that leads
+	Room room
+	// Replaced lists, between spaces, the fields of a copied struct that have been
+	// given other values since.
+	Replaced string
+}
+
+// room says whether an append to a slice can write into its array.
+type room uint8
+
+const (
+	someRoom  room = iota
+	givenRoom      // as much as the root has
+	noRoom
+)
+
+// rootLink is the link of the value that an input or a field holds.
+func rootLink(v *types.Var) link { return link{root: v, Up: 1, Down: 1, Room: givenRoom} }
+
+// loaded returns the links of what a value refers to.
+func loaded(links []link) (out []link) {
+	for _, l := range links {
+		if l.Up > 1 {
+			l.Up--
+		} else {
+			l.Down, l.Room, l.Replaced = min(l.Down+1, maxHops), someRoom, ""
+		}
+		out = append(out, l)
+	}
+	return out
+}
+
+// wrapped returns the links of a new pointer to, or container of, a value.
+func wrapped(links []link) (out []link) {
+	for _, l := range links {
+		if l.Up++; l.Up <= maxHops {
+			out = append(out, l)
+		}
+	}
+	return out
+}
+
+// withRoom returns the links of a slice that has been cut anew.
+func withRoom(links []link, r room) []link {
+	links = slices.Clone(links)
+	for i := range links {
+		if links[i].Up == 1 {
+			links[i].Room = r
+		}
+	}
+	return links
+}
+
+// bind returns what l, a link of a result, comes to for an input with these links.
+func (l link) bind(input []link) []link {
+	for range l.Down - 1 {
+		input = loaded(input)
+	}
+	if l.Room != givenRoom {
+		input = withRoom(input, l.Room)
+	}
+	input = slices.Clone(input)
+	for i := range input {
+		if l.Replaced != "" {
+			input[i].Replaced = l.Replaced
+		}
+	}
+	for range l.Up - 1 {
+		input = wrapped(input)
+	}
+	return input
+}
+
+// addLinks adds to a set of links, and reports whether it grew.
+func addLinks(set *[]link, links []link) (grew bool) {
+	for _, l := range links {
+		if !slices.Contains(*set, l) {
+			*set, grew = append(*set, l), true
+		}
+	}
+	return grew
+}
+
+// A change is the deepest write through some value. The zero change is none.
+type change struct {
+	Hops   uint8 // references followed; 1 for p.x = 0 and for list[i] = 0
+	Append bool  // it is only appended to, which needs room
+}
+
+func (a change) join(b change) change {
+	if a.Hops == 0 || b.Hops == 0 {
+		return change{max(a.Hops, b.Hops), a.Append || b.Append}
+	}
+	return change{max(a.Hops, b.Hops), a.Append && b.Append}
+}
+
+// behind returns what ch, made through a value with the link l, does to l's root.
+func (ch change) behind(l link) (change, bool) {
+	// A struct with fields replaced is taken for a copy that is as deep as it must be.
+	if l.Up > ch.Hops || ch.Append && l.Room == noRoom || l.Replaced != "" {
+		return change{}, false
+	}
+	return change{min(l.Down+ch.Hops-l.Up, maxHops), ch.Append && l.Room == givenRoom}, true
+}
+
+// sharing is what a function does with the memory that its inputs lead to. A
+// field or a package variable counts as a function with one input and one result:
+// what is stored in it, and what is read from it.
+type sharing struct {
+	Writes  []change
+	Results [][]link
+}
+
+func (s sharing) result(i int) []link {
+	if i < len(s.Results) {
+		return s.Results[i]
+	}
+	return nil
+}
+
+func (s sharing) write(i int) change {
+	if i < len(s.Writes) {
+		return s.Writes[i]
+	}
+	return change{}
+}
+
+// forExport returns s without what means nothing to another package.
+func (s sharing) forExport() sharing {
+	out := sharing{Writes: s.Writes, Results: make([][]link, len(s.Results))}
+	for i, links := range s.Results {
+		for _, l := range links {
+			if l.root = nil; l.Global != "" || l.Input > 0 {
+				addLinks(&out.Results[i], []link{l})
+			}
+		}
+	}
+	return out
+}
