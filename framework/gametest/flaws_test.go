@@ -78,11 +78,21 @@ func TestEachBugIsCaughtUnderEverySeed(t *testing.T) {
 	}
 }
 
+// Now and then the three runs agree by chance, and only the replay differs.
+func TestMapOrderIsAlwaysExplained(t *testing.T) {
+	for range 5 {
+		underEachSeed(t, func(int) {
+			wantAll(t, complaint(t, func(tb testing.TB) { gametest.Check(tb, cardGame(mapOrder), cardOptions()) }), "Two runs", "(- ")
+		})
+	}
+}
+
 func TestSoundTwinsPass(t *testing.T) {
 	setFlag(t, "rapid.checks", "20")
 	opts := pokerOptions{Scramble: scramblePoker, Audit: noForeignCards, ExactSnapshot: true}
 	gametest.Check(t, pokerGame(flawless), opts)
 	gametest.Check(t, pokerGame(refusedIfLow), opts)
+	gametest.Check(t, pokerGame(deckToLeavers), opts)
 }
 
 // listener is a test that keeps its log.

@@ -24,7 +24,8 @@ const (
 	dealSentToAll
 	cardInRefusal
 	codeByCard
-	refusedIfLow // sound: a bet may be tried, and the answer is part of the game
+	refusedIfLow  // sound: a bet may be tried, and the answer is part of the game
+	deckToLeavers // sound: they are sent nothing
 	deckInResult
 	debtLeftOut
 	debtBesideCache
@@ -46,10 +47,15 @@ type pokerState struct {
 	deal, bets uint8
 	pot        uint8
 	debt       uint8
+	leavers    uint8 // a bit for each seat
 	bestCard   uint8 // the cache
 }
 
 func (s *pokerState) hole(seat int) []byte { return s.deck[seat*holeSize:][:holeSize] }
+
+func (s *pokerState) bitOf(id framework.PlayerID) uint8 {
+	return 1 << (slices.Index(s.players, id) + 1) &^ 1
+}
 
 const (
 	opDeal = iota + 1
@@ -95,6 +101,11 @@ func (p pokerRules) Step(ctx *framework.Context, s pokerState, in framework.Inpu
 	seat := int(s.bets % 2)
 	switch other := s.hole(1 - seat); {
 	case in.Kind == framework.InputTimer:
+	case in.Presence == framework.Left || in.Presence == framework.TakenOver:
+		if s.leavers &^= s.bitOf(in.Player); in.Presence == framework.Left {
+			s.leavers |= s.bitOf(in.Player)
+		}
+		return s, nil, nil
 	case in.Kind != framework.InputCommand:
 		return s, nil, nil
 	case in.Player != s.players[seat] && p.flaw == cardInRefusal:
@@ -135,7 +146,7 @@ func (p pokerRules) EncodeEvent(s pokerState, e pokerEvent, v framework.Viewer) 
 	if s.players[e.seat] == v.Player || p.flaw == dealSentToAll {
 		m.Payload = append(m.Payload, e.cards...)
 	}
-	if p.flaw == deckInEvents || p.flaw == deckInLastEvent && e.opcode == opGoodbye {
+	if p.flaw == deckInEvents || p.flaw == deckInLastEvent && e.opcode == opGoodbye || p.flaw == deckToLeavers && s.leavers&s.bitOf(v.Player) != 0 {
 		m.Payload = append(m.Payload, s.deck...)
 	}
 	return m, p.flaw != eventSentIfHigh || s.deck[deckSize-1]%2 == 0
@@ -146,12 +157,12 @@ func (p pokerRules) AppendState(dst []byte, s pokerState) []byte {
 	if p.losesDebt() {
 		debt = 0
 	}
-	return append(append(dst, s.deal, s.bets, s.pot, debt), s.deck...)
+	return append(append(dst, s.deal, s.bets, s.pot, debt, s.leavers), s.deck...)
 }
 
 func (p pokerRules) DecodeState(cfg framework.Config, data []byte) (pokerState, error) {
 	r := protocol.NewReader(data)
-	s := pokerState{players: seatIDs(cfg), deal: r.Uint8(), bets: r.Uint8(), pot: r.Uint8(), debt: r.Uint8()}
+	s := pokerState{players: seatIDs(cfg), deal: r.Uint8(), bets: r.Uint8(), pot: r.Uint8(), debt: r.Uint8(), leavers: r.Uint8()}
 	for range deckSize {
 		s.deck = append(s.deck, r.Uint8())
 	}

@@ -24,6 +24,10 @@ func FuzzAnalyzer(f *testing.F) {
 		"func f(c chan float64, x any) { v, ok := <-c; switch y := x.(type) { case float64: v = y * y }; select { case c <- v + 1: _ = ok } }",
 		"type s func() s; func f(g s) { var h func(); h = func() { h(); g = g() }; go h(); defer func() {}() }",
 		"func f(m map[int]int) (l []int) { i := 0; a: for k := range m { if k > i { continue a }; l[i] = k; i++ }; goto a }",
+		"type t struct{ f []int }; func f() { y := t{}; for { x := t{f: y.f}; y = t{f: x.f}; y.f[0] = 1 } }",
+		"type e struct{ *n }; type n struct{ l []*n }; func (p *n) m() *n { p.l = append(p.l, p); return p.l[0] }; var g e; func f() { h := g.m; e.m(g).l[0] = h() }",
+		"type i interface{ m(...[]int) }; func f[S ~[]E, E any, T ~struct{ a S }](s S, x i) (T, any) { x.m(nil, nil); copy(s, s[1:2:2]); return T{a: s}, new(s) }",
+		"var c = func() func() int { n := 0; return func() int { n++; return n } }(); func l(a, b *struct{ id int }) int { return l(b, a) + a.id - b.id }",
 		"func _(); func _() { var _, _ = 1, 2.5; _ = [...]*struct{ x float32 }{{1}, 2: {x: 2}}; _ = real(1i) }",
 	} {
 		if _, ok := analyze(f, seed); !ok {

@@ -159,13 +159,13 @@ func (c *checker) linksOfOwnField(e *ast.SelectorExpr) (links []link, ok bool) {
 	if !covered {
 		return nil, false
 	}
-	for _, d := range found {
+	for i, d := range found {
 		switch {
 		case isField(d):
 			addLinks(&links, d.links)
 		case isWhole(d):
 			lit := literalOf(d.value)
-			if lit == nil || c.variable(e.X) == nil || len(c.info.Selections[e].Index()) > 1 {
+			if i > 0 || lit == nil || c.variable(e.X) == nil || len(c.info.Selections[e].Index()) > 1 {
 				return nil, false
 			}
 			for field, value := range c.fieldValues(lit) {
