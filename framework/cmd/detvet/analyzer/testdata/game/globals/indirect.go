@@ -102,6 +102,8 @@ func all() func(func(*card) bool) {
 	return func(yield func(*card) bool) { yield(&starter) }
 }
 
+func retag(h *hero) { h.tags[0] = "c" }
+
 func aliases(sometimes bool) {
 	first().cost++ // want `globals.hand`
 	c, _ := find()
@@ -143,6 +145,7 @@ func aliases(sometimes bool) {
 	slices.Reverse(slices.Clone(hand))
 	list[0] = nil
 	h.tags[0] = "b"
+	retag(&h)
 	mine := deck
 	mine = slices.Clone(mine)
 	mine[0]++
