@@ -83,8 +83,10 @@ func (w *fieldWalk) compare(f field, a, b reflect.Value) {
 	case reflect.Array:
 		w.compareElements(f, a, b)
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+	case reflect.Float32, reflect.Float64:
+		w.check(f, cmp.Compare(a.Float(), b.Float()) == 0)
 	default:
-		w.check(f, a.Equal(b) || !a.Equal(a) && !b.Equal(b))
+		w.check(f, a.Equal(b))
 	}
 }
 

@@ -131,11 +131,12 @@ func (p pokerRules) Step(ctx *framework.Context, s pokerState, in framework.Inpu
 	if s.deal, s.bets = s.deal+1, 0; s.deal == deals-1 {
 		s.pot, events = s.pot+s.debt, append(events, pokerEvent{opcode: opGoodbye})
 	}
-	if s.deal < deals {
+	switch {
+	case s.deal < deals:
 		events = append(events, s.shuffle(ctx)...)
-	} else if p.flaw == deckInResult {
+	case p.flaw == deckInResult:
 		ctx.End(framework.Result{Data: s.deck})
-	} else {
+	default:
 		ctx.End(framework.Result{})
 	}
 	return s, events, nil

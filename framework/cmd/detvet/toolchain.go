@@ -24,7 +24,7 @@ func goVersion(ctx context.Context) string {
 // may then reject sound code. It clears the errors that cannot hide a finding, and
 // returns what to say of any others. With the same release it does nothing.
 func bridgeToolchains(pkgs []*packages.Package, used, built string) error {
-	if version.Compare(version.Lang(used), version.Lang(built)) <= 0 {
+	if !version.IsValid(built) || version.Compare(version.Lang(used), version.Lang(built)) <= 0 {
 		return nil
 	}
 	for pkg := range packages.Postorder(pkgs) {

@@ -116,11 +116,12 @@ type change struct {
 	Append bool  // it is only appended to, which needs room
 }
 
-func (a change) join(b change) change {
-	if a.Hops == 0 || b.Hops == 0 {
-		return change{max(a.Hops, b.Hops), a.Append || b.Append}
+func (ch change) join(other change) change {
+	hops := max(ch.Hops, other.Hops)
+	if ch.Hops == 0 || other.Hops == 0 {
+		return change{hops, ch.Append || other.Append}
 	}
-	return change{max(a.Hops, b.Hops), a.Append && b.Append}
+	return change{hops, ch.Append && other.Append}
 }
 
 // behind returns what ch, made through a value with the link l, does to l's root.

@@ -18,7 +18,7 @@ import (
 // TestEveryStandardNameIsJudged fails when a Go release adds a package, or a name
 // that no listing covers. Read what the name does, and give it a verdict.
 func TestEveryStandardNameIsJudged(t *testing.T) {
-	// Source is quicker than export data, which would have to be compiled first.
+	// Export data would have to be compiled first. The errors that missing bodies bring do not matter.
 	pkgs, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes | packages.NeedImports | packages.NeedDeps, ParseFile: withoutBodies}, "std")
 	if err != nil {
 		t.Fatal(err)
