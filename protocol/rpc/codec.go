@@ -1,12 +1,11 @@
 package rpc
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strconv"
+	"reflect"
+
+	"github.com/minigame/minigame/protocol/rpc/internal/jsonkeys"
+	"github.com/minigame/minigame/protocol/rpc/internal/jsonstatus"
 )
 
 // Codec turns messages into bodies and back. A message is a pointer to one of
@@ -25,6 +24,30 @@ type Codec interface {
 	Status(body []byte) (code int32, msg string, err error)
 }
 
+// StatusCodec writes and reads the code and msg of responses, as the methods of
+// these names in [Codec] do.
+type StatusCodec interface {
+	AddStatus(body []byte, code int32, msg string) ([]byte, error)
+	Status(body []byte) (code int32, msg string, err error)
+}
+
+// TypedCodec is a [Codec] in which a type of response may keep its code and msg
+// in its own way, such as under other field numbers.
+type TypedCodec interface {
+	Codec
+	// StatusOf returns what handles the status of responses like this zero one.
+	// Nil means the Codec's own methods, which also answer an unknown proto id.
+	StatusOf(response any) StatusCodec
+}
+
+// ownStatus returns nil unless Resp keeps its status in its own way.
+func ownStatus[Resp any](codec Codec) StatusCodec {
+	if typed, ok := codec.(TypedCodec); ok {
+		return typed.StatusOf(new(Resp))
+	}
+	return nil
+}
+
 // JSON is the default [Codec]: encoding/json, for plain Go structs. A response
 // must encode as an object. It gains "code" and "msg" if it lacks them, so its
 // struct need not declare either.
@@ -35,64 +58,19 @@ type JSON struct{}
 // Marshal implements [Codec].
 func (JSON) Marshal(message any) ([]byte, error) { return json.Marshal(message) }
 
-// Unmarshal implements [Codec]. Unknown fields are ignored.
-func (JSON) Unmarshal(body []byte, message any) error { return json.Unmarshal(body, message) }
+// Unmarshal implements [Codec]. Keys match whatever their letter case and
+// underscores, and unknown ones are ignored.
+func (JSON) Unmarshal(body []byte, message any) error {
+	return json.Unmarshal(jsonkeys.Respell(body, jsonkeys.OfType(reflect.TypeOf(message))), message)
+}
 
 // AddStatus implements [Codec].
-func (j JSON) AddStatus(body []byte, code int32, msg string) ([]byte, error) {
-	if body == nil {
-		body = []byte("{}")
-	}
-	// Status ignores letter case, so the values of untagged Code and Msg fields
-	// are repeated under the names that other languages look for.
-	ownCode, ownMsg, err := j.Status(body)
-	if err != nil {
-		return nil, err
-	}
-	var fields map[string]skipped
-	if err := json.Unmarshal(body, &fields); err != nil {
-		return nil, err
-	}
-
-	var members [][]byte
-	if _, ok := fields["code"]; !ok {
-		members = append(members, fmt.Appendf(nil, `"code":%d`, cmp.Or(ownCode, code)))
-	}
-	if _, ok := fields["msg"]; !ok {
-		quoted, err := json.Marshal(cmp.Or(ownMsg, msg))
-		if err != nil {
-			return nil, err
-		}
-		members = append(members, append([]byte(`"msg":`), quoted...))
-	}
-	if len(fields) > 0 {
-		body = bytes.TrimSpace(body)
-		members = append(members, body[1:len(body)-1])
-	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
+func (JSON) AddStatus(body []byte, code int32, msg string) ([]byte, error) {
+	return jsonstatus.Codec{}.AddStatus(body, code, msg)
 }
 
 // Status implements [Codec]. A missing code is zero and a quoted one is read as
 // its number, as in protobuf's JSON.
 func (JSON) Status(body []byte) (code int32, msg string, err error) {
-	var status *struct {
-		Code json.Number `json:"code"`
-		Msg  string      `json:"msg"`
-	}
-	if err := json.Unmarshal(body, &status); err != nil {
-		return 0, "", fmt.Errorf("a response must be an object whose code is a number and whose msg is a string: %w", err)
-	}
-	if status == nil {
-		return 0, "", errors.New("a response must be an object, not null")
-	}
-	n, err := strconv.ParseInt(cmp.Or(status.Code.String(), "0"), 10, 32)
-	if err != nil {
-		return 0, "", fmt.Errorf("a response's code must be a 32-bit integer: %w", err)
-	}
-	return int32(n), status.Msg, nil
+	return jsonstatus.Codec{}.Status(body)
 }
-
-// skipped takes any JSON value and keeps nothing.
-type skipped struct{}
-
-func (*skipped) UnmarshalJSON([]byte) error { return nil }

@@ -70,3 +70,13 @@ func FuzzJSONStatus(f *testing.F) {
 		}
 	})
 }
+
+func TestJSONKeysAsCSharpWritesThem(t *testing.T) {
+	var got struct {
+		GameID string `json:"game_id"`
+		Score  int    `json:"score"`
+	}
+	if err := (rpc.JSON{}).Unmarshal([]byte(`{"GameId":"rps","Score":3}`), &got); err != nil || got.GameID != "rps" || got.Score != 3 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -8,8 +8,12 @@ import (
 
 // TestImports keeps protobuf, and any other module, away from users of plain JSON.
 func TestImports(t *testing.T) {
-	for _, path := range must(build.ImportDir(".", 0)).Imports {
-		if root, _, _ := strings.Cut(path, "/"); strings.Contains(root, ".") && !strings.HasSuffix(path, "/minigame/protocol") {
+	var imports []string
+	for _, dir := range []string{".", "internal/jsonkeys", "internal/jsonstatus"} {
+		imports = append(imports, must(build.ImportDir(dir, 0)).Imports...)
+	}
+	for _, path := range imports {
+		if root, _, _ := strings.Cut(path, "/"); strings.Contains(root, ".") && !strings.Contains(path, "/minigame/protocol") {
 			t.Errorf("package rpc imports %s", path)
 		}
 	}

@@ -22,7 +22,8 @@ type Method[Req, Resp any] uint32
 // A nil response is an empty one.
 func (m Method[Req, Resp]) Handle(mux *Mux, handler func(ctx context.Context, c *Conn, req *Req) (*Resp, error)) error {
 	return mux.add(uint32(m), route{
-		name: routeName[Req](reflect.ValueOf(handler)),
+		name:   routeName[Req](reflect.ValueOf(handler)),
+		status: ownStatus[Resp],
 		request: func(c *Conn, p Packet) ([]byte, error) {
 			req, err := unpack[Req](c.opts, p)
 			if errors.Is(err, ErrTooLarge) {
@@ -54,7 +55,7 @@ func (m Method[Req, Resp]) Call(ctx context.Context, c *Conn, req *Req) (*Resp, 
 	if body, err = c.roundTrip(ctx, uint32(m), body); err != nil {
 		return nil, err
 	}
-	code, msg, err := c.opts.Codec.Status(body)
+	code, msg, err := m.readStatus(c.opts.Codec, body)
 	if err != nil {
 		return nil, badBody(err)
 	}
@@ -62,6 +63,21 @@ func (m Method[Req, Resp]) Call(ctx context.Context, c *Conn, req *Req) (*Resp, 
 		return nil, &Error{Code: code, Msg: msg}
 	}
 	return unmarshal[Resp](c.opts.Codec, body)
+}
+
+func (m Method[Req, Resp]) readStatus(codec Codec, body []byte) (code int32, msg string, err error) {
+	code, msg, err = codec.Status(body)
+	own := ownStatus[Resp](codec)
+	// A server that lacks the id cannot know the type, and answers in the codec's
+	// usual way. Read as a Resp, that could pass for a success.
+	if own == nil || err == nil && code == CodeUnknownID && msg == unknownID(uint32(m)).Msg {
+		return code, msg, err
+	}
+	return own.Status(body)
+}
+
+func unknownID(id uint32) *Error {
+	return &Error{Code: CodeUnknownID, Msg: fmt.Sprintf("unknown proto id %d", id)}
 }
 
 // roundTrip sends a request, and returns the plain body of its response.
@@ -103,7 +119,7 @@ func (c *Conn) answer(req Packet) {
 	}
 	handle := c.mux.find(req.ProtoID).request
 	if handle == nil {
-		c.refuse(req, &Error{Code: CodeUnknownID, Msg: fmt.Sprintf("unknown proto id %d", req.ProtoID)})
+		c.refuse(req, unknownID(req.ProtoID))
 		return
 	}
 	guard(func() error {
@@ -134,7 +150,13 @@ var errUnsendable = errors.New("the response does not fit")
 
 // respond fails only if it has sent nothing.
 func (c *Conn) respond(req Packet, body []byte, code int32, msg string) error {
-	body, err := c.opts.Codec.AddStatus(body, code, msg)
+	var status StatusCodec = c.opts.Codec
+	if find := c.mux.find(req.ProtoID).status; find != nil {
+		if own := find(c.opts.Codec); own != nil {
+			status = own
+		}
+	}
+	body, err := status.AddStatus(body, code, msg)
 	if err != nil {
 		return err
 	}

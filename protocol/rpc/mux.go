@@ -19,6 +19,7 @@ type Mux struct {
 type route struct {
 	name    string
 	request func(c *Conn, p Packet) (body []byte, err error)
+	status  func(Codec) StatusCodec // with request: see ownStatus
 	push    func(c *Conn, p Packet) error
 }
 

@@ -2,32 +2,27 @@
 // [JSON] and [Binary]. It stands apart from package rpc so that only its users
 // import protobuf.
 //
-// Every response must start with "sint32 code = 1" and "string msg = 2", which
-// protolint checks. Both codecs ignore unknown fields, so messages can grow.
+// Every response must have an integer "code" and a string "msg", which protolint
+// checks. Both codecs ignore unknown fields, so messages can grow.
 package protobody
 
 import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/minigame/minigame/protocol/rpc"
-)
-
-const (
-	codeField protowire.Number = 1
-	msgField  protowire.Number = 2
+	"github.com/minigame/minigame/protocol/rpc/internal/jsonkeys"
+	"github.com/minigame/minigame/protocol/rpc/internal/jsonstatus"
 )
 
 // JSON is protobuf's JSON. It writes the field names of the .proto file, enums
-// as numbers, and zero values too. It reads those names or lowerCamelCase, and
-// enums as numbers or names. As the mapping requires, 64-bit integers are
-// written as strings, and read either way.
+// as numbers, and zero values too. It reads names whatever their letter case and
+// underscores, and enums as numbers or names. As the mapping requires, 64-bit
+// integers are written as strings, and read either way.
 type JSON struct{}
 
 // Marshal implements [rpc.Codec].
@@ -54,6 +49,7 @@ func (JSON) Unmarshal(body []byte, message any) error {
 	if err != nil {
 		return err
 	}
+	body = jsonkeys.Respell(body, shapeOf(m.ProtoReflect().Descriptor()))
 	return protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(body, m)
 }
 
@@ -65,6 +61,15 @@ func (JSON) AddStatus(body []byte, code int32, msg string) ([]byte, error) {
 // Status implements [rpc.Codec].
 func (JSON) Status(body []byte) (code int32, msg string, err error) {
 	return rpc.JSON{}.Status(body)
+}
+
+// StatusOf implements [rpc.TypedCodec]. In an unsigned field, a negative code is
+// the uint32 with the same bits.
+func (JSON) StatusOf(response any) rpc.StatusCodec {
+	if layoutOf(response).unsigned() {
+		return jsonstatus.Codec{Unsigned: true}
+	}
+	return nil
 }
 
 // Binary is protobuf's binary format. As usual there, a zero code and an empty
@@ -89,46 +94,24 @@ func (Binary) Unmarshal(body []byte, message any) error {
 	return proto.Unmarshal(body, m)
 }
 
-// AddStatus implements [rpc.Codec].
+// AddStatus implements [rpc.Codec], for "sint32 code = 1" and "string msg = 2".
 func (Binary) AddStatus(body []byte, code int32, msg string) ([]byte, error) {
-	var status []byte
-	if code != 0 {
-		status = protowire.AppendTag(status, codeField, protowire.VarintType)
-		status = protowire.AppendVarint(status, protowire.EncodeZigZag(int64(code)))
-	}
-	if msg != "" {
-		// A proto3 parser refuses the whole message for one bad byte in a string.
-		status = protowire.AppendTag(status, msgField, protowire.BytesType)
-		status = protowire.AppendString(status, strings.ToValidUTF8(msg, "\uFFFD"))
-	}
-	if status == nil {
-		return body, nil
-	}
-	// The last value of a field wins, so the body's own go second.
-	return append(status, body...), nil
+	return usualLayout.AddStatus(body, code, msg)
 }
 
-// Status implements [rpc.Codec].
+// Status implements [rpc.Codec], for "sint32 code = 1" and "string msg = 2".
 func (Binary) Status(body []byte) (code int32, msg string, err error) {
-	for len(body) > 0 {
-		field, kind, n := protowire.ConsumeField(body)
-		if n < 0 {
-			return 0, "", protowire.ParseError(n)
-		}
-		_, _, tagSize := protowire.ConsumeTag(body)
-		value := body[tagSize:n]
-		body = body[n:]
-		switch {
-		case field == codeField && kind == protowire.VarintType:
-			v, _ := protowire.ConsumeVarint(value)
-			code = int32(protowire.DecodeZigZag(uint64(uint32(v))))
-		case field == msgField && kind == protowire.BytesType:
-			msg, _ = protowire.ConsumeString(value)
-		case field == codeField || field == msgField:
-			return 0, "", fmt.Errorf("a response must start with sint32 code = 1 and string msg = 2, but field %d has wire type %d", field, kind)
-		}
+	return usualLayout.Status(body)
+}
+
+// StatusOf implements [rpc.TypedCodec], with the response's own field numbers
+// and type of code. In an unsigned field, a negative code is the uint32 with the
+// same bits.
+func (Binary) StatusOf(response any) rpc.StatusCodec {
+	if own := layoutOf(response); own != usualLayout {
+		return own
 	}
-	return code, msg, nil
+	return nil
 }
 
 func generated(message any) (proto.Message, error) {
