@@ -26,7 +26,10 @@ const (
 	ruleEnumZero    rule = "enum-zero"
 	ruleOrder       rule = "order"
 	ruleOneofMap    rule = "oneof-map"
-	ruleCapitals    rule = "capitals" // the only warning
+
+	// These two are warnings.
+	ruleCapitals      rule = "capitals"
+	ruleStatusNumbers rule = "status-numbers"
 )
 
 // A place counts lines and columns from 1.
@@ -47,7 +50,7 @@ type finding struct {
 	text string
 }
 
-func (f finding) isError() bool { return f.rule != ruleCapitals }
+func (f finding) isError() bool { return f.rule != ruleCapitals && f.rule != ruleStatusNumbers }
 
 func (f finding) String() string {
 	text := f.text

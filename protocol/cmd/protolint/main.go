@@ -4,7 +4,7 @@
 //
 // Usage:
 //
-//	protolint [-I DIR] [--allow-oneof-map] [--go-out FILE [--go-messages] [--go-package NAME]] FILE...
+//	protolint [-I DIR] [--allow-oneof-map] [--go-out FILE [--go-messages] [--go-package NAME]] FILE|DIR...
 //
 // It prints each finding as "file:line:col: message (rule)", and exits with
 // status 1 if any is not a warning. The rules are listed in docs/protolint.md.
@@ -40,15 +40,15 @@ func run(args []string, stdout, stderr io.Writer) int {
 func newCommand() *cobra.Command {
 	var cfg config
 	cmd := &cobra.Command{
-		Use:   "protolint [flags] FILE...",
+		Use:   "protolint [flags] FILE|DIR...",
 		Short: "Check .proto files against the rpc conventions, and generate their table of ids",
 		Long: `Protolint checks .proto files against the conventions of the request, response
 and push protocol. Give it all files of a service at once, so that it can find
-ids that clash.
+ids that clash. A DIR stands for every .proto file in it and below it.
 
 Each finding is one line: file:line:col: message (rule). The exit status is 1
 if any finding is not a warning, and then nothing is generated.`,
-		Example: `  protolint proto/*.proto
+		Example: `  protolint proto
   protolint -I proto --go-out lobbypb/table.go --go-messages proto/lobby.proto`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return cfg.execute(paths, cmd.OutOrStdout())
@@ -65,7 +65,7 @@ if any finding is not a warning, and then nothing is generated.`,
 
 func (cfg config) execute(paths []string, out io.Writer) error {
 	if len(paths) == 0 {
-		return errors.New("name at least one .proto file; see protolint --help")
+		return errors.New("name at least one .proto file or folder; see protolint --help")
 	}
 	if cfg.goOut == "" && (cfg.goMessages || cfg.goPackage != "") {
 		return errors.New("--go-messages and --go-package need --go-out")

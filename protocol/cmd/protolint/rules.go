@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"iter"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bufbuild/protocompile/ast"
@@ -172,20 +174,37 @@ func typeName(field *descriptorpb.FieldDescriptorProto) string {
 	return strings.ToLower(strings.TrimPrefix(field.GetType().String(), "TYPE_"))
 }
 
+var integerType = regexp.MustCompile(`^([su]?int|s?fixed)(32|64)$`)
+
 func (c checker) checkStatus(m *descriptorpb.DescriptorProto) {
-	const text = "%s must start with sint32 code = 1; string msg = 2;"
-	for i, want := range []struct{ typeName, name string }{{"sint32", "code"}, {"string", "msg"}} {
-		if i >= len(m.GetField()) {
-			c.add(c.at(c.parsed.MessageNode(m).MessageName()), ruleStatus, text, m.GetName())
-			return
-		}
-		field := m.GetField()[i]
-		plain := field.OneofIndex == nil && field.GetLabel() != descriptorpb.FieldDescriptorProto_LABEL_REPEATED
-		if !plain || typeName(field) != want.typeName || field.GetName() != want.name || int(field.GetNumber()) != i+1 {
-			c.add(c.at(c.parsed.FieldNode(field)), ruleStatus, text, m.GetName())
-			return
-		}
+	code := c.statusField(m, "code", "an integer", integerType.MatchString)
+	msg := c.statusField(m, "msg", "a string", func(name string) bool { return name == "string" })
+	if code == nil || msg == nil {
+		return
 	}
+	const text = "%s has %s, so a peer cannot read the failure of a call whose id the server lacks: that comes as sint32 code = 1; string msg = 2;"
+	switch at := c.at(c.parsed.FieldNode(code)); {
+	case code.GetNumber() != 1 || msg.GetNumber() != 2:
+		c.add(at, ruleStatusNumbers, text, m.GetName(), fmt.Sprintf("code = %d and msg = %d", code.GetNumber(), msg.GetNumber()))
+	case strings.Contains(typeName(code), "fixed"):
+		c.add(at, ruleStatusNumbers, text, m.GetName(), "a "+typeName(code)+" code")
+	}
+}
+
+// statusField returns the field of that name, or nil after saying what is wrong.
+func (c checker) statusField(m *descriptorpb.DescriptorProto, name, want string, suits func(typeName string) bool) *descriptorpb.FieldDescriptorProto {
+	i := slices.IndexFunc(m.GetField(), func(field *descriptorpb.FieldDescriptorProto) bool { return field.GetName() == name })
+	if i < 0 {
+		c.add(c.at(c.parsed.MessageNode(m).MessageName()), ruleStatus, "%s must have %s field named %s", m.GetName(), want, name)
+		return nil
+	}
+	field := m.GetField()[i]
+	inOneof := field.OneofIndex != nil && !field.GetProto3Optional()
+	if inOneof || field.GetLabel() == descriptorpb.FieldDescriptorProto_LABEL_REPEATED || !suits(typeName(field)) {
+		c.add(c.at(c.parsed.FieldNode(field)), ruleStatus, "%s of %s must be %s, neither repeated nor in a oneof", name, m.GetName(), want)
+		return nil
+	}
+	return field
 }
 
 func (c checker) checkEnums(enums []*descriptorpb.EnumDescriptorProto) {

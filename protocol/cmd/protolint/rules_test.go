@@ -68,7 +68,7 @@ func wantFailure(t *testing.T, text string, args ...string) {
 func TestRules(t *testing.T) {
 	for _, r := range []rule{
 		ruleSyntax, ruleCompile, ruleFileName, ruleMessageName, ruleFieldName, ruleID, rulePair,
-		ruleDuplicateID, ruleStatus, ruleSignedInt, ruleEnumZero, ruleOrder, ruleOneofMap, ruleCapitals,
+		ruleDuplicateID, ruleStatus, ruleSignedInt, ruleEnumZero, ruleOrder, ruleOneofMap, ruleCapitals, ruleStatusNumbers,
 	} {
 		t.Run(string(r), func(t *testing.T) {
 			path := must(filepath.Abs(filepath.Join("testdata", "rules", string(r)+".txtar")))
@@ -92,7 +92,7 @@ func TestRules(t *testing.T) {
 			if diff := cmp.Diff(string(findings.Data), out); diff != "" || out == "" {
 				t.Errorf("findings (-want +got):\n%s", diff)
 			}
-			if isWarning := r == ruleCapitals; (status == 0) != isWarning {
+			if isWarning := r == ruleCapitals || r == ruleStatusNumbers; (status == 0) != isWarning {
 				t.Errorf("status %d", status)
 			}
 			for line := range strings.Lines(out) {
@@ -140,11 +140,49 @@ func TestImportDirs(t *testing.T) {
 	wantFailure(t, "imported by the same name", "-I", "api", "-I", "other", "api/lobby/a.proto", "other/lobby/a.proto")
 }
 
+func TestFolder(t *testing.T) {
+	inDir(t, map[string]string{
+		"api/main.proto":         proto3 + `import "lobby/a.proto"; message Main { A a = 1; }`,
+		"api/lobby/a.proto":      proto3 + `import "b.proto"; import "shared/c.proto"; message A { B b = 1; C c = 2; }`,
+		"api/lobby/b.proto":      proto3 + "message B {}\n//id=1\nmessage OnePush {}",
+		"api/shared/c.proto":     proto3 + "message C {}",
+		"api/one/common.proto":   proto3,
+		"api/other/common.proto": proto3,
+		"api/._main.proto":       "\x00",
+		"api/.git/d.proto":       "\x00",
+		"api/notes.txt":          "\x00",
+	})
+	for _, args := range [][]string{{"api"}, {"api/"}, {"."}, {"api/lobby/b.proto", "./api", "api/shared"}} {
+		wantClean(t, args...)
+	}
+	put(t, "api/shared/Chat.PROTO", proto3+"//id=1\nmessage TwoPush {}")
+	wantFailure(t, "(duplicate-id)", "api")
+	wantFailure(t, filepath.FromSlash("api/shared/Chat.PROTO:1:1: file name"), "api")
+
+	put(t, "api/one/e.proto", proto3+`import "common.proto";`)
+	put(t, "api/other/e.proto", proto3+`import "common.proto";`)
+	wantFailure(t, `both imported as "common.proto"`, "api")
+}
+
+func TestFolderGeneratesWhatItsFilesDo(t *testing.T) {
+	inDir(t, map[string]string{
+		"api/a.proto": proto3 + "import \"b.proto\";\n//id=1\nmessage OnePush { B b = 1; }",
+		"api/b.proto": proto3 + "message B {}",
+	})
+	wantClean(t, "--go-out", "files/pb/table.go", "--go-messages", "api/a.proto", "api/b.proto")
+	wantClean(t, "--go-out", "folder/pb/table.go", "--go-messages", "api")
+	for _, name := range []string{"table.go", "a.pb.go", "b.pb.go"} {
+		if want := read("files/pb/" + name); want == "" || read("folder/pb/"+name) != want {
+			t.Errorf("%s differs", name)
+		}
+	}
+}
+
 func TestUsageErrors(t *testing.T) {
-	inDir(t, map[string]string{"a.proto": proto3, "dir/b.proto": proto3})
+	inDir(t, map[string]string{"a.proto": proto3, "dir/b.txt": proto3})
 	wantFailure(t, "at least one", []string{}...)
 	wantFailure(t, "absent.proto", "absent.proto")
-	wantFailure(t, "dir", "dir")
+	wantFailure(t, "there is no .proto file in dir", "dir")
 	wantFailure(t, "-I: ", "-I", "absent", "a.proto")
 	wantFailure(t, "not a directory", "-I", "a.proto", "a.proto")
 	wantFailure(t, "need --go-out", "--go-messages", "a.proto")

@@ -54,8 +54,9 @@ func readSource(path string) (string, error) {
 
 // locate registers the files on the command line under the names by which
 // imports and generated code know them: the path below the first import
-// directory that holds the file. A file outside them all goes by its base name,
-// and its directory is searched for imports too.
+// directory that holds the file. A file outside them all goes by its name in the
+// folder that was given, or else by its base name, and that folder or its own is
+// searched for imports too.
 func (l *loader) locate(paths []string) ([]*file, error) {
 	roots := make([]string, len(l.importDirs))
 	for i, dir := range l.importDirs {
@@ -70,6 +71,10 @@ func (l *loader) locate(paths []string) ([]*file, error) {
 			return nil, err
 		}
 	}
+	paths, inFolder, err := l.expand(paths)
+	if err != nil {
+		return nil, err
+	}
 	var given []*file
 	seen := make(map[string]bool)
 	for _, path := range paths {
@@ -82,7 +87,9 @@ func (l *loader) locate(paths []string) ([]*file, error) {
 		}
 		seen[abs] = true
 		name, ok := nameBelow(roots, abs)
-		if !ok {
+		if !ok && inFolder[path] != "" {
+			name = inFolder[path]
+		} else if !ok {
 			name = filepath.Base(abs)
 			if dir := filepath.Dir(path); !slices.Contains(l.importDirs, dir) {
 				l.importDirs = append(l.importDirs, dir)
