@@ -53,7 +53,7 @@ var pure = map[string][]string{
 	"behavior/geom":    {},
 	"framework":        {"protocol", "rng", "framework/internal/dump"},
 	"framework/replay": {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/codec"},
-	"behavior":         {"protocol", "rng", "behavior/geom", "internal/worldscan", "github.com/go-json-experiment/json", "golang.org/x/text"},
+	"behavior":         {"protocol", "rng", "behavior/geom", "internal/worldscan", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text"},
 }
 
 func TestPurePackagesPullInLittle(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/minigame/minigame/internal/jsonhint"
 )
 
 const jsonSpace = " \t\r\n"
@@ -71,7 +73,7 @@ func parseJSON(r *report, name string, data []byte) *jsonFile {
 		f.nodes = append(f.nodes, node{int32(start), end, int32(len(f.nodes) + 1), f.line, f.column})
 	}
 	if rest := f.skip(int(dec.InputOffset()), jsonSpace); rest < len(f.text) {
-		return f.refuse(rest, f.explain(rest, "text follows the end of the JSON value"))
+		return f.refuse(rest, jsonhint.Explain(f.text, rest, "text follows the end of the JSON value"))
 	}
 	return f
 }
@@ -116,18 +118,5 @@ func (f *jsonFile) refuseSyntax(err error) *jsonFile {
 		return f.refuse(len(f.text), "the file ends before its JSON does")
 	}
 	offset := min(int(syntax.ByteOffset), len(f.text))
-	return f.refuse(offset, f.explain(offset, "invalid JSON: "+syntax.Err.Error()))
-}
-
-// explain names the two habits from other formats that JSON refuses.
-func (f *jsonFile) explain(offset int, otherwise string) string {
-	rest := f.text[f.skip(offset, jsonSpace+","):]
-	before := bytes.TrimRight(f.text[:len(f.text)-len(rest)], jsonSpace)
-	switch {
-	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")), bytes.HasPrefix(rest, []byte("#")):
-		return `JSON has no comments; use a "comment" key`
-	case bytes.HasSuffix(before, []byte(",")) && len(rest) > 0 && (rest[0] == '}' || rest[0] == ']'):
-		return "JSON allows no trailing comma"
-	}
-	return otherwise
+	return f.refuse(offset, jsonhint.Explain(f.text, offset, "invalid JSON: "+syntax.Err.Error()))
 }
