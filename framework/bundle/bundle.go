@@ -9,23 +9,26 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
-// Bundle is a verified version in a [Cache]. As an [fs.FS] it holds the listed
+// Bundle is a verified version in a [Cache]. As an [fs.FS] it holds the version's
 // files under their plain names, and game.json. It shows nothing else that lies
 // in the folder, and no real times or permissions, so it looks the same on
 // every machine.
 //
-// A Bundle is safe for concurrent use. It keeps nothing open, and so needs no
-// closing. Only a Cache makes one.
+// A Bundle is safe for concurrent use, and only a Cache makes one. Its version is
+// not evicted until [Bundle.Release], or until the Bundle is garbage collected.
 type Bundle struct {
 	dir     string
 	index   *index
 	nodes   map[string]*node
+	use     diskcache.Use
 	offline bool
 }
 
-func newBundle(dir string, x *index) (*Bundle, error) {
+func newBundle(dir string, x *index, use diskcache.Use) (*Bundle, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -34,8 +37,12 @@ func newBundle(dir string, x *index) (*Bundle, error) {
 	if data, unlisted := x.raw[manifestName]; unlisted {
 		entries = append(slices.Clip(entries), entryOf(manifestName, data))
 	}
-	return &Bundle{dir: dir, index: x, nodes: newTree(entries)}, nil
+	return &Bundle{dir: dir, index: x, nodes: newTree(entries), use: use}, nil
 }
+
+// Release lets the version be evicted, once no other Bundle in any process holds
+// it. Reading files may fail from then on. Releasing again does nothing.
+func (b *Bundle) Release() { b.use.Release() }
 
 // Manifest returns a copy of the bundle's manifest.
 func (b *Bundle) Manifest() Manifest {
@@ -45,7 +52,8 @@ func (b *Bundle) Manifest() Manifest {
 }
 
 // Dir returns the absolute path of the folder that holds the files, for
-// programs that cannot take an [fs.FS]. The caller must not change them.
+// programs that cannot take an [fs.FS]. The caller must not change them, and
+// must keep the Bundle for as long as they are needed.
 func (b *Bundle) Dir() string { return b.dir }
 
 // Offline reports whether the bundle came from the cache without the base

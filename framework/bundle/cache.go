@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
 // offlineTimeout is how long a base may keep a cached version waiting.
@@ -33,6 +35,10 @@ type Cache struct {
 	InsecureAllowUnsigned bool
 	// MaxBytes limits the sum of a version's file sizes. Zero means 2 GiB.
 	MaxBytes int64
+	// MaxCacheBytes limits the size of Dir, and zero means no limit. After each
+	// Fetch, the versions used least recently are evicted until the rest fit. One
+	// that a [Bundle] or a Fetch holds, in any process, stays even past the limit.
+	MaxCacheBytes int64
 	// HTTPClient makes the requests. Nil means [http.DefaultClient].
 	HTTPClient *http.Client
 	// Progress, if not nil, is told as a Fetch advances. The calls for one Fetch
@@ -42,35 +48,29 @@ type Cache struct {
 	_ struct{}
 }
 
-// Progress is the state of one [Cache.Fetch]. Its counts never fall.
-type Progress struct {
-	GameID  string
-	Version int32
-	Done    int64 // bytes that have arrived or were found on disk
-	Total   int64 // bytes in all listed files; Done reaches it on success
-
-	_ struct{}
-}
-
 // Fetch returns a version after making the cache's copy match the base's. It
 // checks the signature before it asks for any listed file, and transfers only
 // files of which neither this version nor a nearby one has a right copy.
 //
-// If the cache holds the version intact and the base fails to answer within 5
-// seconds, Fetch returns that copy: see [Bundle.Offline]. If the base answers
-// that it has no such version, the error is [ErrNotFound], cached or not.
+// If the cache holds the version intact and the base gives no signed answer
+// within 5 seconds, Fetch returns that copy: see [Bundle.Offline]. The exception
+// is an https base or a folder that has no such version, which is [ErrNotFound].
 //
 // A new version's folder appears only once it is complete. A failed Fetch does
-// not harm a copy that was there, and an interrupted one leaves its finished
-// files for the next. Fetches of one version take turns.
+// not harm a copy that was there, and leaves what has arrived for the next.
+// Fetches of one version take turns.
 func (c *Cache) Fetch(ctx context.Context, gameID string, version int32) (*Bundle, error) {
-	return c.run(ctx, "fetch", ref{gameID, version}, c.fetch)
+	b, err := c.run(ctx, "fetch", ref{gameID, version}, c.fetch)
+	if err == nil {
+		c.trim(ctx, false)
+	}
+	return b, err
 }
 
-// Open returns a version from the cache, and neither asks the base nor writes.
-// It verifies the signature and every file afresh, so a version signed by a
-// key that is no longer trusted does not open. A version that is not in the
-// cache is [ErrNotFound].
+// Open returns a version from the cache, and neither asks the base nor changes
+// the version. It verifies the signature and every file afresh, so a version
+// signed by a key that is no longer trusted does not open. A version that is not
+// in the cache is [ErrNotFound].
 func (c *Cache) Open(ctx context.Context, gameID string, version int32) (*Bundle, error) {
 	return c.run(ctx, "open", ref{gameID, version}, c.open)
 }
@@ -88,6 +88,17 @@ func (c *Cache) run(ctx context.Context, verb string, r ref, do func(context.Con
 }
 
 func (c *Cache) check(r ref) error {
+	if err := c.checkFields(); err != nil {
+		return err
+	}
+	if err := r.check(); err != nil {
+		// Players choose what is asked for, and to them this is one more miss.
+		return fmt.Errorf("%w: %w", ErrNotFound, err)
+	}
+	return nil
+}
+
+func (c *Cache) checkFields() error {
 	if c.Dir == "" {
 		return errors.New("no cache folder is given")
 	}
@@ -99,17 +110,31 @@ func (c *Cache) check(r ref) error {
 			return fmt.Errorf("trusted key %d: %w", i+1, err)
 		}
 	}
-	if err := r.check(); err != nil {
-		// Players choose what is asked for, and to them this is one more miss.
-		return fmt.Errorf("%w: %w", ErrNotFound, err)
-	}
 	return nil
 }
 
+var errNotCached = refuse(ErrNotFound, "not in the cache")
+
 func (c *Cache) open(ctx context.Context, r ref) (*Bundle, error) {
+	// Asking for a version that is not there must leave no file behind.
+	if _, err := os.Stat(filepath.Join(c.Dir, r.dir())); errors.Is(err, fs.ErrNotExist) {
+		return nil, errNotCached
+	}
+	use, err := c.hold(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	b, err := c.openHeld(ctx, r, use)
+	if err != nil {
+		use.Release()
+	}
+	return b, err
+}
+
+func (c *Cache) openHeld(ctx context.Context, r ref, use diskcache.Use) (*Bundle, error) {
 	root, err := os.OpenRoot(filepath.Join(c.Dir, r.dir()))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrNotFound, "not in the cache")
+		return nil, errNotCached
 	} else if err != nil {
 		return nil, err
 	}
@@ -118,7 +143,7 @@ func (c *Cache) open(ctx context.Context, r ref) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := newBundle(root.Name(), x)
+	b, err := newBundle(root.Name(), x, use)
 	if err != nil {
 		return nil, err
 	}
@@ -136,31 +161,52 @@ func (c *Cache) open(ctx context.Context, r ref) (*Bundle, error) {
 func (c *Cache) fetch(ctx context.Context, r ref) (*Bundle, error) {
 	// Whatever is wrong with the cached copy, a download is the remedy.
 	cached, _ := c.open(ctx, r)
-	asking := ctx
-	if cached != nil {
-		var cancel context.CancelFunc
-		asking, cancel = context.WithTimeout(ctx, offlineTimeout)
-		defer cancel()
+	b, err := c.update(ctx, r, cached)
+	switch {
+	case cached == nil:
+	case b == cached:
+		total := b.index.size()
+		newMeter(c.Progress, r, total).add(total)
+	default:
+		cached.Release()
 	}
-	var x *index
-	src, err := c.source(r)
-	if err == nil {
-		x, err = c.readIndex(asking, src, r)
+	return b, err
+}
+
+// update returns cached, which may be nil, unless the base has something else.
+func (c *Cache) update(ctx context.Context, r ref, cached *Bundle) (*Bundle, error) {
+	src, err := c.source(r.dir())
+	if cached != nil && errors.Is(err, errUnavailable) {
+		return cached, nil
+	} else if err != nil {
+		return nil, err
 	}
-	unanswered := errors.Is(err, errUnavailable) || errors.Is(err, context.DeadlineExceeded)
+	asking, cancel := askingContext(ctx, cached != nil)
+	defer cancel()
+	x, err := c.readIndex(asking, src, r)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case cached != nil && (unanswered || err == nil && x.equal(cached.index)):
-		cached.offline = unanswered
-		total := cached.index.size()
-		newMeter(c.Progress, r, total).add(total)
-		return cached, nil
+	case err != nil && (cached == nil || errors.Is(err, ErrNotFound) && src.authentic()):
+		return nil, err
 	case err != nil:
-		return nil, err
+		// Anyone on the way could have sent this, as a network's sign-in page does.
+		return cached, nil
+	case cached != nil && x.equal(cached.index):
+		cached.offline = false
+		return cached, nil
 	}
-	if err := c.install(ctx, src, x); err != nil {
-		return nil, err
+	b, err := c.install(ctx, src, x)
+	if err != nil && ctx.Err() == nil && cached != nil && x.sameList(cached.index) {
+		return cached, nil // the answer differed only in what is not signed, such as a size
 	}
-	return newBundle(filepath.Join(c.Dir, r.dir()), x)
+	return b, err
+}
+
+// askingContext bounds the wait for the base, if there is something to fall back on.
+func askingContext(ctx context.Context, hasCopy bool) (context.Context, context.CancelFunc) {
+	if hasCopy {
+		return context.WithTimeout(ctx, offlineTimeout)
+	}
+	return ctx, func() {}
 }

@@ -193,7 +193,7 @@ func finishes(t *testing.T, s *site) {
 	s.transfers()
 	holds(t, must(s.fetch()), game(1))
 	equal(t, "transfers", s.transfers(), []string{"icon"})
-	equal(t, "left", must(fs.Glob(os.DirFS(s.cache.Dir), "duel/*")), []string{"duel/.1.lock", "duel/1"})
+	equal(t, "left", must(fs.Glob(os.DirFS(s.cache.Dir), "duel/*")), []string{"duel/.1.lock", "duel/.1.use", "duel/1"})
 }
 
 func TestCancelledThenFinished(t *testing.T) {

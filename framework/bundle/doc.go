@@ -11,6 +11,10 @@
 // opens it there offline, and returns a [Bundle]: an [io/fs.FS] of the verified
 // files under their plain names.
 //
+// [PublishCurrent] writes {base}/current.txt, a signed and expiring record of
+// which version of each game is current. Clients read it with
+// [Cache.CurrentVersion], and a [Follower] keeps a host on it.
+//
 // The signature alone covers neither the manifest nor anything stronger than
 // MD5. Publish therefore lists the manifest among the files and records each
 // other file's SHA-256 in it, and [Bundle.Module] hands out code only from a

@@ -2,14 +2,16 @@ package bundle
 
 import (
 	"cmp"
+	"compress/gzip"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strconv"
-	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -17,6 +19,12 @@ import (
 const (
 	parallelFiles = 4
 	maxDonors     = 3
+	// One file that fails does not stop the others. This many show that the fault
+	// is the network's or the base's.
+	maxFailedFiles = parallelFiles
+
+	// inflatingFolder lies among the staged files, none of which can have this name.
+	inflatingFolder = "=inflating"
 )
 
 // download fills one staging folder.
@@ -48,7 +56,10 @@ func (c *Cache) stage(ctx context.Context, src source, x *index, root *os.Root, 
 	d := download{src, root.FS(), into, donors(root.FS(), r), newMeter(c.Progress, r, x.size())}
 	d.meter.add(0)
 	var staged []string
-	group, running := errgroup.WithContext(ctx)
+	var group errgroup.Group
+	var failed atomic.Int32
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	group.SetLimit(parallelFiles)
 	for _, e := range x.entries {
 		if running.Err() != nil {
@@ -59,9 +70,18 @@ func (c *Cache) stage(ctx context.Context, src source, x *index, root *os.Root, 
 			continue
 		}
 		staged = append(staged, e.name)
-		group.Go(func() error { return d.file(running, e) })
+		group.Go(func() error {
+			err := d.file(running, e)
+			if err != nil && failed.Add(1) == maxFailedFiles {
+				stop(err)
+			}
+			return err
+		})
 	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+	if err := group.Wait(); err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), context.Cause(running), err)
+	}
+	if err := into.RemoveAll(inflatingFolder); err != nil {
 		return nil, err
 	}
 	for _, name := range []string{manifestName, signatureName, listName} {
@@ -77,35 +97,99 @@ func (c *Cache) stage(ctx context.Context, src source, x *index, root *os.Root, 
 
 // file stages e from the cheapest place that has it.
 func (d *download) file(ctx context.Context, e entry) error {
-	if e.verify(ctx, d.staging.FS()) == nil {
-		d.meter.add(e.size)
-		return nil
-	}
-	for _, donor := range d.donors {
-		name := path.Join(donor, e.name)
-		if info, err := fs.Stat(d.cache, name); err != nil || info.Size() != e.size {
-			continue
-		}
-		if (folder{d.cache}).read(ctx, name, func(r io.Reader) error { return d.save(ctx, e, r) }) == nil {
-			d.meter.add(e.size)
-			return nil
-		}
-	}
 	var reported int64 // the furthest that any attempt has come
-	return missing(e, d.src.read(ctx, e.remoteName(), func(r io.Reader) error {
-		var arrived int64
-		return d.save(ctx, e, io.TeeReader(r, writerFunc(func(p []byte) (int, error) {
-			if arrived = min(arrived+int64(len(p)), e.size); arrived > reported {
-				d.meter.add(arrived - reported)
-				reported = arrived
-			}
-			return len(p), nil
-		})))
-	}))
+	advance := func(have int64) {
+		if have = min(have, e.size); have > reported {
+			d.meter.add(have - reported)
+			reported = have
+		}
+	}
+	if e.verify(ctx, d.staging.FS()) != nil && !d.borrow(ctx, e) {
+		if err := d.fetch(ctx, e, advance); err != nil {
+			return missing(e, err)
+		}
+	}
+	advance(e.size)
+	return nil
 }
 
-func (d *download) save(ctx context.Context, e entry, r io.Reader) error {
-	return writeFile(d.staging, e.name, func(w io.Writer) error { return e.copy(ctx, w, r) })
+// borrow copies e from another version, if one has it.
+func (d *download) borrow(ctx context.Context, e entry) bool {
+	return slices.ContainsFunc(d.donors, func(donor string) bool {
+		theirs := e
+		theirs.name = path.Join(donor, e.name)
+		// It is checked first, so that a wrong one does not overwrite a started download.
+		if info, err := fs.Stat(d.cache, theirs.name); err != nil || info.Size() != e.size || theirs.verify(ctx, d.cache) != nil {
+			return false
+		}
+		return folder{d.cache}.read(ctx, theirs.name, func(r io.Reader) error {
+			return writeFile(d.staging, e.name, func(w io.Writer) error { return e.copy(ctx, w, r) })
+		}) == nil
+	})
+}
+
+// fetch downloads e, going on from what an earlier attempt has left.
+func (d *download) fetch(ctx context.Context, e entry, advance func(have int64)) error {
+	for again := false; ; again = true {
+		t := &transfer{name: e.remoteName(), want: &e, grew: advance}
+		if err := d.fill(ctx, t); err != nil {
+			return err
+		}
+		err := e.verify(ctx, d.staging.FS())
+		if errors.Is(err, ErrCorrupt) && t.gzipped {
+			err = d.inflate(ctx, e)
+		}
+		if !errors.Is(err, ErrCorrupt) {
+			return err
+		}
+		if err := d.staging.Remove(e.name); err != nil {
+			return err
+		}
+		// Of a file that came in parts, only an early part may have been wrong.
+		if again || !t.resumed {
+			return err
+		}
+	}
+}
+
+// fill runs a transfer into the staging folder.
+func (d *download) fill(ctx context.Context, t *transfer) error {
+	name := t.want.name
+	if info, err := d.staging.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() < t.want.size {
+		t.have = info.Size()
+	} else if err := makeRoom(d.staging, name); err != nil {
+		return err
+	}
+	f, err := d.staging.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	t.into = f
+	t.grew(t.have)
+	if err = d.src.fill(ctx, t); err == nil {
+		err = f.Sync()
+	}
+	return cmp.Or(err, f.Close())
+}
+
+// inflate replaces the staged file with what it holds as gzip, if that is e.
+func (d *download) inflate(ctx context.Context, e entry) error {
+	temporary := path.Join(inflatingFolder, e.name)
+	err := folder{d.staging.FS()}.read(ctx, e.name, func(r io.Reader) error {
+		inflated, err := gzip.NewReader(r)
+		if err != nil {
+			return err
+		}
+		return writeFile(d.staging, temporary, func(w io.Writer) error { return e.copy(ctx, w, inflated) })
+	})
+	_, disk := errors.AsType[*fs.PathError](err)
+	switch {
+	case err == nil:
+		return d.staging.Rename(temporary, e.name)
+	case disk || ctx.Err() != nil || errors.Is(err, ErrCorrupt):
+		return err
+	}
+	return refuse(ErrCorrupt, "%q is wrong as it was sent, and does not inflate: %v", e.name, err)
 }
 
 // donors returns the folders of the cached versions nearest to r.
@@ -125,25 +209,4 @@ func donors(cache fs.FS, r ref) []string {
 		dirs = append(dirs, ref{r.game, v}.dir())
 	}
 	return dirs
-}
-
-// meter adds up the progress of several transfers.
-type meter struct {
-	mu     sync.Mutex
-	report func(Progress)
-	state  Progress
-}
-
-func newMeter(report func(Progress), r ref, total int64) *meter {
-	return &meter{report: report, state: Progress{GameID: r.game, Version: r.version, Total: total}}
-}
-
-func (m *meter) add(n int64) {
-	if m.report == nil {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.state.Done += n
-	m.report(m.state)
 }

@@ -50,16 +50,13 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
-// errShort marks the one mismatch that a broken connection can cause.
-var errShort = errors.New("shorter")
-
 // check reports how got differs from e.
 func (e entry) check(got entry) error {
 	switch {
 	case got.size > e.size:
 		return refuse(ErrCorrupt, "%q is longer than its stated size of %d bytes", e.name, e.size)
 	case got.size < e.size:
-		return refuse(ErrCorrupt, "%q is %w than its stated size of %d bytes: it has %d", e.name, errShort, e.size, got.size)
+		return refuse(ErrCorrupt, "%q is shorter than its stated size of %d bytes: it has %d", e.name, e.size, got.size)
 	case !strings.EqualFold(got.md5, e.md5):
 		return refuse(ErrCorrupt, "%q has MD5 %s, but %s says %s", e.name, got.md5, listName, e.md5)
 	case e.sha256 != "" && !strings.EqualFold(got.sha256, e.sha256):

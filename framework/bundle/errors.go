@@ -27,6 +27,8 @@ var (
 	ErrUnprotected = errors.New("module not protected")
 	// ErrExists means that the version is already published with other content.
 	ErrExists = errors.New("version already published")
+	// ErrExpired means that the newest record of current versions has expired.
+	ErrExpired = errors.New("record expired")
 )
 
 // errUnavailable marks a failure that says nothing about the bundle and may

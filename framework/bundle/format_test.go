@@ -97,8 +97,9 @@ func TestListLimits(t *testing.T) {
 	refused(t, err, ErrInvalid, "more than 10000")
 
 	m := must(parseManifest([]byte(plainManifest)))
-	check(m.check([]entry{{name: "m", size: maxModuleBytes}}))
-	refused(t, m.check([]entry{{name: "m", size: maxModuleBytes + 1}}), ErrInvalid, "larger than")
+	must(m.check([]entry{{name: "m", size: maxModuleBytes}}))
+	_, err = m.check([]entry{{name: "m", size: maxModuleBytes + 1}})
+	refused(t, err, ErrInvalid, "larger than")
 }
 
 func TestRemoteName(t *testing.T) {
@@ -113,6 +114,7 @@ func TestManifestForms(t *testing.T) {
 	text := string(fixture("rps/1/game.json"))
 	forms := savedAs(text)
 	forms["letter case"] = strings.NewReplacer("gameId", "GAMEID", "coreDll", "CoreDLL").Replace(text)
+	forms["fractions"] = strings.NewReplacer(`"version": 1`, `"version": 1.0`, `Version": 1`, `Version": 1e0`).Replace(text)
 	want := string(must(must(parseManifest([]byte(text))).encode()))
 	for name, form := range forms {
 		equal(t, name, string(must(must(parseManifest([]byte(form))).encode())), want)
@@ -126,8 +128,13 @@ func TestManifestErrors(t *testing.T) {
 	for manifest, text := range map[string]string{
 		"":                                       "want a JSON object",
 		"[]":                                     "want a JSON object",
-		"{":                                      "line 1",
-		"{\n\n\"version\": 1,}":                  "line 3",
+		"{":                                      "line 1: the file ends before its JSON does",
+		"{\n\n\"version\": 1,}":                  "line 3: JSON allows no trailing comma",
+		"{\n\"assets\": [\"a\", ]}":              "line 2: JSON allows no trailing comma",
+		"// a\n{}":                               "line 1: JSON has no comments",
+		"{\"version\": 1, /* a */\n}":            "line 1: JSON has no comments",
+		"{\"version\": 1\n# a\n}":                "line 2: JSON has no comments",
+		"{}\n// a":                               "line 2: JSON has no comments",
 		"{\n\"version\": \"1\"}":                 "line 2: version must be a whole number",
 		`{"version":1.5}`:                        "version must be a whole number",
 		`{"version":2147483648}`:                 "version must be a whole number",
@@ -144,7 +151,7 @@ func TestManifestErrors(t *testing.T) {
 	} {
 		m, err := parseManifest([]byte(manifest))
 		if err == nil {
-			err = m.check([]entry{{name: "m"}})
+			_, err = m.check([]entry{{name: "m"}})
 		}
 		refused(t, err, ErrInvalid, text)
 	}
@@ -174,11 +181,17 @@ func FuzzList(f *testing.F) {
 func FuzzManifest(f *testing.F) {
 	f.Add(fixture("rps/1/game.json"))
 	f.Add([]byte(`{"MODULE":"m","x":[{"version":1e9}],"sha256":{"m":""}}`))
+	f.Add([]byte(unlistedManifest("m", zeros, 1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := parseManifest(data)
 		if err != nil {
 			refused(t, err, ErrInvalid, manifestName)
 			return
+		}
+		if all, err := m.check([]entry{{name: manifestName}}); err == nil {
+			for _, e := range all {
+				check(checkName(e.name))
+			}
 		}
 		text := must(m.encode())
 		if again := must(must(parseManifest(text)).encode()); !bytes.Equal(again, text) {

@@ -91,23 +91,37 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, base: t.TempDir()}
-	static := http.FileServer(http.Dir(s.base))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.mu.Lock()
-		s.requested = append(s.requested, path.Base(r.URL.Path))
-		intercept := s.intercept
-		s.mu.Unlock()
-		if intercept == nil || !intercept(w, r) {
-			static.ServeHTTP(w, r)
-		}
-	}))
+	s := newMemorySite(t)
+	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	s.cache = &Cache{
-		Base: server.URL, Dir: t.TempDir(), HTTPClient: server.Client(),
-		Keys: []*rsa.PublicKey{&testKey().PublicKey},
-	}
+	s.cache.Base, s.cache.HTTPClient = server.URL, server.Client()
 	return s
+}
+
+// newMemorySite uses no socket, and so works in a synctest bubble.
+func newMemorySite(t *testing.T) *site {
+	s := &site{t: t, base: t.TempDir()}
+	client := &http.Client{Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
+		w := httptest.NewRecorder()
+		s.ServeHTTP(w, r)
+		return w.Result(), nil
+	})}
+	s.cache = &Cache{Base: "http://base.invalid", Dir: t.TempDir(), HTTPClient: client, Keys: []*rsa.PublicKey{&testKey().PublicKey}}
+	return s
+}
+
+func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	s.requested = append(s.requested, path.Base(r.URL.Path))
+	intercept := s.intercept
+	s.mu.Unlock()
+	if intercept == nil || !intercept(w, r) {
+		s.serveFile(w, r)
+	}
+}
+
+func (s *site) serveFile(w http.ResponseWriter, r *http.Request) {
+	http.FileServer(http.Dir(s.base)).ServeHTTP(w, r)
 }
 
 // published returns a site with version 1 of game.
@@ -200,7 +214,7 @@ func refused(t *testing.T, err, kind error, text string) {
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("error is %v, want one that says %s", err, text)
 	}
-	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists} {
+	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists, ErrExpired} {
 		if got := errors.Is(err, k); got != errors.Is(kind, k) {
 			t.Errorf("errors.Is(%q, %q) = %v", err, k, got)
 		}

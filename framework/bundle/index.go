@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"slices"
 
@@ -21,7 +20,8 @@ const (
 // against the trusted keys.
 type index struct {
 	manifest *manifest
-	entries  []entry // the listed files, in signing order
+	listed   []entry // the files of files.txt, in signing order
+	entries  []entry // those and the unlisted ones, with their SHA-256
 	// raw holds the describing files by name, except a manifest that is listed
 	// and so is one of entries.
 	raw map[string][]byte
@@ -37,7 +37,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		return nil, err
 	}
 	x := &index{raw: map[string][]byte{listName: list}}
-	if x.entries, err = parseList(list); err != nil {
+	if x.listed, err = parseList(list); err != nil {
 		return nil, err
 	}
 	if len(c.Keys) > 0 {
@@ -47,7 +47,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		} else if err != nil {
 			return nil, err
 		}
-		if err := verifySignature(c.Keys, x.entries, signature); err != nil {
+		if err := verifySignature(c.Keys, x.listed, signature); err != nil {
 			return nil, err
 		}
 		x.raw[signatureName] = signature
@@ -60,7 +60,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		limit = defaultMaxBytes
 	}
 	if size := x.size(); size > limit {
-		return nil, refuse(ErrInvalid, "%s states %d bytes in all, above the size limit of %d", listName, size, limit)
+		return nil, refuse(ErrInvalid, "the version has %d bytes in all, above the size limit of %d", size, limit)
 	}
 	return x, nil
 }
@@ -72,9 +72,9 @@ func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	} else if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(x.entries, func(e entry) bool { return e.name == manifestName }); i < 0 {
+	if i := slices.IndexFunc(x.listed, func(e entry) bool { return e.name == manifestName }); i < 0 {
 		x.raw[manifestName] = data
-	} else if err := x.entries[i].check(entryOf(manifestName, data)); err != nil {
+	} else if err := x.listed[i].check(entryOf(manifestName, data)); err != nil {
 		return err
 	}
 	m, err := parseManifest(data)
@@ -86,7 +86,7 @@ func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 		return refuse(framework.ErrNewerFormat, "%s has minFrameworkVersion %d, and this is version %d",
 			manifestName, m.MinFrameworkVersion, frameworkVersion)
 	}
-	if err := m.check(x.entries); err != nil {
+	if x.entries, err = m.check(x.listed); err != nil {
 		return err
 	}
 	if m.ref() != want {
@@ -111,23 +111,14 @@ func (x *index) size() int64 {
 	return total
 }
 
+// sameList reports whether x and y have the same signed text.
+func (x *index) sameList(y *index) bool {
+	return bytes.Equal(signedText(x.listed), signedText(y.listed))
+}
+
 // equal reports whether x and y describe the same content under one signature.
 func (x *index) equal(y *index) bool {
 	return slices.Equal(x.entries, y.entries) &&
 		bytes.Equal(x.raw[manifestName], y.raw[manifestName]) &&
 		bytes.Equal(x.raw[signatureName], y.raw[signatureName])
-}
-
-// readWhole reads a describing file.
-func readWhole(ctx context.Context, src source, name string) (data []byte, err error) {
-	err = src.read(ctx, name, func(r io.Reader) error {
-		if data, err = io.ReadAll(io.LimitReader(r, maxIndexBytes+1)); err != nil {
-			return err
-		}
-		if len(data) > maxIndexBytes {
-			return refuse(ErrInvalid, "%s is larger than %d bytes", name, maxIndexBytes)
-		}
-		return nil
-	})
-	return data, err
 }

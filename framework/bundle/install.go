@@ -11,12 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/minigame/minigame/framework/internal/diskcache"
 )
-
-const lockPoll = 25 * time.Millisecond
 
 // plan is how a version gets from its staging folder into its place.
 type plan int
@@ -28,37 +25,52 @@ const (
 )
 
 // install gathers x's files in a hidden folder and then puts them in place.
-func (c *Cache) install(ctx context.Context, src source, x *index) error {
+func (c *Cache) install(ctx context.Context, src source, x *index) (*Bundle, error) {
+	if size := x.size(); c.MaxCacheBytes > 0 && size > c.MaxCacheBytes {
+		return nil, refuse(ErrInvalid, "the version has %d bytes in all, above the cache's size limit of %d", size, c.MaxCacheBytes)
+	}
 	r := x.manifest.ref()
 	root, err := createRoot(c.Dir, r)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer closeRead(root)
+	use, err := c.hold(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	var b *Bundle
+	if err = c.download(ctx, src, x, root); err == nil {
+		b, err = newBundle(filepath.Join(c.Dir, r.dir()), x, use)
+	}
+	if err != nil {
+		c.trim(context.WithoutCancel(ctx), true)
+		use.Release()
+	}
+	return b, err
+}
 
-	// The system releases this lock when its holder dies. The file stays, since
-	// removing it would let two later fetches lock different files.
-	lock := flock.New(filepath.Join(c.Dir, r.beside("lock")), flock.SetPermissions(0o644))
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+func (c *Cache) download(ctx context.Context, src source, x *index, root *os.Root) error {
+	r := x.manifest.ref()
+	// The file stays, since removing it would let two later fetches lock different files.
+	unlock, err := diskcache.Lock(ctx, filepath.Join(c.Dir, r.beside("lock")))
+	if err != nil {
 		return fmt.Errorf("locking the cache: %w", err)
 	}
-	defer closeRead(lock)
+	defer unlock()
 
 	how, err := choosePlan(ctx, root, x)
 	if err != nil {
 		return err
 	}
 	// Named for the list, so that no file of another list can ride along.
-	digest := sha256.Sum256(signedText(x.entries))
+	digest := sha256.Sum256(signedText(x.listed))
 	staging := r.beside(fmt.Sprintf("tmp-%x", digest[:8]))
 	if err := sweep(root, r, staging); err != nil {
 		return err
 	}
 	staged, err := c.stage(ctx, src, x, root, staging, how)
-	if errors.Is(err, ErrCorrupt) {
-		// Nothing is kept from a base that serves wrong files.
-		return errors.Join(err, root.RemoveAll(staging))
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	if err := commit(root, r, staging, staged, how); err != nil {
@@ -77,24 +89,34 @@ func choosePlan(ctx context.Context, root *os.Root, x *index) (plan, error) {
 	}
 	defer closeRead(home)
 
-	// A repair deletes nothing, so it suits a folder that is not known to be ours.
-	list, err := readWhole(ctx, folder{home.FS()}, listName)
-	if err != nil {
+	switch old, err := readOwnList(ctx, root, r); {
+	case err != nil:
+		// A repair deletes nothing, so it suits a folder that is not known to be ours.
 		return repair, ctx.Err()
-	}
-	old, err := parseList(list)
-	if err != nil {
-		return repair, nil
-	}
-	for _, e := range old {
-		if _, err := home.Lstat(e.remoteName()); err == nil && !hasName(old, e.remoteName()) {
-			return 0, fmt.Errorf("%q is a published version: the cache needs a folder of its own", home.Name())
-		}
-	}
-	if slices.Equal(signedText(old), signedText(x.entries)) {
+	case isPublished(root, r, old):
+		return 0, fmt.Errorf("%q is a published version: the cache needs a folder of its own", home.Name())
+	case slices.Equal(signedText(old), signedText(x.listed)):
 		return repair, nil
 	}
 	return replace, nil
+}
+
+// readOwnList reads files.txt in the cache's folder of a version.
+func readOwnList(ctx context.Context, root *os.Root, r ref) ([]entry, error) {
+	list, err := readWhole(ctx, folder{root.FS()}, path.Join(r.dir(), listName))
+	if err != nil {
+		return nil, err
+	}
+	return parseList(list)
+}
+
+// isPublished reports whether the version's folder has its files under their
+// remote names.
+func isPublished(root *os.Root, r ref, listed []entry) bool {
+	return slices.ContainsFunc(listed, func(e entry) bool {
+		_, err := root.Lstat(path.Join(r.dir(), e.remoteName()))
+		return err == nil && !hasName(listed, e.remoteName())
+	})
 }
 
 func hasName(entries []entry, name string) bool {

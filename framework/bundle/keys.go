@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 )
 
@@ -18,6 +19,10 @@ const (
 	minKeyBits = 2048
 	maxKeyBits = 16384
 )
+
+// pemEnd matches the end of a block, which lacks its line break where two files
+// were joined. The second may bring a byte order mark.
+var pemEnd = regexp.MustCompile(`(-----END [A-Z ]+-----)[\s\x{feff}]*`)
 
 // ParsePublicKeys reads every RSA key of a PEM file, in order. It takes "PUBLIC
 // KEY" and "RSA PUBLIC KEY" blocks of 2048 to 16384 bits, and ignores text
@@ -120,7 +125,7 @@ func pemBlocks(data []byte) ([]*pem.Block, error) {
 	}
 	// A key that was pasted out of a configuration file is indented.
 	var rest []byte
-	for line := range bytes.Lines(text) {
+	for line := range bytes.Lines(pemEnd.ReplaceAll(text, []byte("$1\n"))) {
 		rest = append(append(rest, bytes.TrimSpace(line)...), '\n')
 	}
 	// pem.Decode passes over a damaged block, which would drop a key unnoticed.
@@ -158,16 +163,44 @@ func checkKey(key *rsa.PublicKey) error {
 func verifySignature(keys []*rsa.PublicKey, entries []entry, signature []byte) error {
 	digest := sha256.Sum256(signedText(entries))
 	fits := false
-	for _, key := range keys {
-		if rsa.VerifyPKCS1v15(key, crypto.SHA256, digest[:], signature) == nil {
-			return nil
+	for _, raw := range [][]byte{signature, fromBase64(signature)} {
+		for _, key := range keys {
+			if rsa.VerifyPKCS1v15(key, crypto.SHA256, digest[:], raw) == nil {
+				return nil
+			}
+			fits = fits || key.Size() == len(raw)
 		}
-		fits = fits || key.Size() == len(signature)
 	}
 	if !fits {
-		return refuse(ErrSignature, "%s has %d bytes, which fits no trusted key: the key is wrong, or the signature is not raw bytes",
+		return refuse(ErrSignature, "%s has %d bytes, which fits no trusted key: the key is wrong, or the signature is neither raw bytes nor base64",
 			signatureName, len(signature))
 	}
 	return refuse(ErrSignature, "%s does not match %s under any trusted key: one of them was changed, or the key is wrong",
 		signatureName, listName)
+}
+
+// fromBase64 returns nil if data is not a text file of base64.
+func fromBase64(data []byte) []byte {
+	text, err := decodeText(data)
+	if err != nil {
+		return nil
+	}
+	text = bytes.TrimRight(bytes.Join(bytes.Fields(text), nil), "=")
+	raw, err := base64.RawStdEncoding.AppendDecode(nil, text)
+	if err != nil {
+		return nil
+	}
+	return raw
+}
+
+// publicHalf returns the public key of a key that may sign.
+func publicHalf(key crypto.Signer) (*rsa.PublicKey, error) {
+	if key == nil {
+		return nil, errors.New("no key is given")
+	}
+	public, ok := key.Public().(*rsa.PublicKey)
+	if !ok {
+		return nil, fmt.Errorf("want an RSA key, found %T", key.Public())
+	}
+	return public, checkKey(public)
 }

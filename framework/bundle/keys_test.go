@@ -6,6 +6,8 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"os"
+	"strings"
 	"testing"
 )
 
@@ -23,7 +25,10 @@ func privatePEM(key *rsa.PrivateKey) string {
 
 func TestKeyForms(t *testing.T) {
 	two := "old key\n" + publicPEM(testKey()) + block("RSA PUBLIC KEY", x509.MarshalPKCS1PublicKey(&otherKey().PublicKey))
-	for name, form := range savedAs(two) {
+	joined := savedAs(two)
+	joined["no line break"] = strings.Replace(two, "-----\n-----BEGIN", "----------BEGIN", 1)
+	joined["BOM between"] = strings.Replace(two, "-----\n-----BEGIN", "-----\r\n\ufeff-----BEGIN", 1)
+	for name, form := range joined {
 		keys := must(ParsePublicKeys([]byte(form)))
 		if len(keys) != 2 || !keys[0].Equal(testKey().Public()) || !keys[1].Equal(otherKey().Public()) {
 			t.Errorf("%s: other public keys", name)
@@ -36,6 +41,22 @@ func TestKeyForms(t *testing.T) {
 			t.Errorf("%s: another private key", name)
 		}
 	}
+}
+
+func TestBase64Signature(t *testing.T) {
+	s := published(t)
+	s.cache.Base = s.base
+	text := base64.StdEncoding.EncodeToString(must(os.ReadFile(s.remote(signatureName))))
+	forms := savedAs(text[:76] + "\n" + text[76:] + "\n")
+	forms["no padding"] = strings.TrimRight(text, "=")
+	for name, form := range forms {
+		files{signatureName: form}.writeTo(s.remote(""))
+		equal(t, name+": offline", must(s.fetch()).Offline(), false)
+		must(s.open())
+	}
+	s.cache.Keys[0] = &otherKey().PublicKey
+	_, err := s.fetch()
+	refused(t, err, ErrSignature, "does not match")
 }
 
 func TestKeyErrors(t *testing.T) {
@@ -84,6 +105,9 @@ func FuzzKeys(f *testing.F) {
 	f.Add(fixture("public.pem"))
 	f.Add([]byte(block("RSA PRIVATE KEY", []byte{0x30, 0})))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if verifySignature([]*rsa.PublicKey{&testKey().PublicKey}, nil, data) == nil {
+			t.Fatal("it passed for a signature")
+		}
 		keys, err := ParsePublicKeys(data)
 		if (err == nil) != (len(keys) > 0) {
 			t.Fatalf("%d keys and %v", len(keys), err)

@@ -5,20 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"path"
-	"regexp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/minigame/minigame/internal/jsonhint"
 )
 
 // frameworkVersion is the highest minFrameworkVersion that can be fetched.
 const frameworkVersion = 1
-
-var sha256Hex = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
 
 // Manifest is what a bundle's game.json says. A bundle has the three Unity
 // fields, or Module, or both. For any other key, read game.json from the
@@ -40,8 +39,10 @@ type Manifest struct {
 // manifest is the whole of game.json.
 type manifest struct {
 	Manifest
-	sha256  map[string]string
-	unknown []member // in the author's order
+	sha256      map[string]string
+	notForUnity []string                // files and folders, as the author names them
+	unlisted    map[string]unlistedFile // the files among those, by name
+	unknown     []member                // in the author's order
 }
 
 type member struct {
@@ -63,15 +64,32 @@ func (m *manifest) fields() []field {
 	const text, number = "a string", "a whole number up to 2147483647"
 	return []field{
 		{"gameId", &m.GameID, text, false},
-		{"version", &m.Version, number, false},
+		{"version", (*wholeNumber)(&m.Version), number, false},
 		{"clientEntryType", &m.ClientEntryType, text, m.ClientEntryType == ""},
 		{"coreDll", &m.CoreDLL, text, m.CoreDLL == ""},
 		{"clientDll", &m.ClientDLL, text, m.ClientDLL == ""},
-		{"minFrameworkVersion", &m.MinFrameworkVersion, number, false},
+		{"minFrameworkVersion", (*wholeNumber)(&m.MinFrameworkVersion), number, false},
 		{"assets", &m.Assets, "an array of strings", false},
 		{"module", &m.Module, text, m.Module == ""},
 		{"sha256", &m.sha256, "an object of strings", false},
+		{"notForUnity", &m.notForUnity, "an array of strings", len(m.notForUnity) == 0},
+		{"unlistedFiles", &m.unlisted, "an object of objects with md5 and size", len(m.unlisted) == 0},
 	}
+}
+
+// wholeNumber also reads 1.0, as some programs write every number.
+type wholeNumber int32
+
+func (n *wholeNumber) UnmarshalJSON(data []byte) error {
+	var x float64
+	if err := json.Unmarshal(data, &x); err != nil {
+		return err
+	}
+	if x != math.Trunc(x) || math.Abs(x) > math.MaxInt32 {
+		return strconv.ErrRange
+	}
+	*n = wholeNumber(x)
+	return nil
 }
 
 func (m *manifest) ref() ref { return ref{m.GameID, m.Version} }
@@ -85,12 +103,15 @@ func parseManifest(data []byte) (*manifest, error) {
 	m := new(manifest)
 	dec := jsontext.NewDecoder(bytes.NewReader(text))
 	if err := m.decode(dec); err != nil {
-		offset := dec.InputOffset()
+		offset, cause := int(dec.InputOffset()), err.Error()
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			offset, err = syntax.ByteOffset, syntax.Err
+			offset = min(int(syntax.ByteOffset), len(text))
+			cause = jsonhint.Explain(text, offset, "invalid JSON: "+syntax.Err.Error())
 		}
-		line := 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n"))
-		return nil, refuse(ErrInvalid, "%s line %d: %w", manifestName, line, err)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			cause = "the file ends before its JSON does"
+		}
+		return nil, refuse(ErrInvalid, "%s line %d: %s", manifestName, 1+bytes.Count(text[:offset], []byte("\n")), cause)
 	}
 	return m, nil
 }
@@ -129,7 +150,11 @@ func (m *manifest) decode(dec *jsontext.Decoder) error {
 		}
 	}
 	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
-		return errors.New("text follows the closing brace")
+		follows := &jsontext.SyntacticError{ByteOffset: dec.InputOffset(), Err: errors.New("text follows the closing brace")}
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			follows.ByteOffset = syntax.ByteOffset
+		}
+		return follows
 	}
 	return nil
 }
@@ -166,68 +191,4 @@ func (m *manifest) encode() ([]byte, error) {
 		separator = ","
 	}
 	return append(out, "\n}\n"...), nil
-}
-
-// check reports whether m is complete, and names only files among entries.
-func (m *manifest) check(entries []entry) error {
-	if err := m.ref().check(); err != nil {
-		return fmt.Errorf("%w (in %s)", err, manifestName)
-	}
-	err := m.checkKeys()
-	if err == nil {
-		err = m.checkFiles(entries)
-	}
-	if err != nil {
-		return refuse(ErrInvalid, "%s: %w", manifestName, err)
-	}
-	return nil
-}
-
-func (m *manifest) checkKeys() error {
-	unity := []string{m.CoreDLL, m.ClientDLL, m.ClientEntryType}
-	absent := slices.Index(unity, "")
-	switch noUnity := strings.Join(unity, "") == ""; {
-	case m.MinFrameworkVersion < 0:
-		return errors.New("minFrameworkVersion is negative")
-	case noUnity && m.Module == "":
-		return errors.New("needs module, or coreDll, clientDll and clientEntryType")
-	case !noUnity && absent >= 0:
-		return fmt.Errorf("%s is missing, though another Unity key is given",
-			[]string{"coreDll", "clientDll", "clientEntryType"}[absent])
-	}
-	return nil
-}
-
-func (m *manifest) checkFiles(entries []entry) error {
-	files, stems := map[string]bool{}, map[string]bool{}
-	sizes := map[string]int64{}
-	for _, e := range entries {
-		files[e.name], sizes[e.name] = true, e.size
-		stems[strings.TrimSuffix(e.name, path.Ext(e.name))] = true
-	}
-	for _, dll := range []string{m.CoreDLL, m.ClientDLL} {
-		if dll != "" && !files[dll+dllSuffix] {
-			return fmt.Errorf("DLL %.200q is not among the files, as %.200q", dll, dll+dllSuffix)
-		}
-	}
-	if m.Module != "" && (!files[m.Module] || m.Module == manifestName) {
-		return fmt.Errorf("module %.200q is not among the files", m.Module)
-	}
-	if sizes[m.Module] > maxModuleBytes {
-		return fmt.Errorf("module %q is larger than %d bytes", m.Module, maxModuleBytes)
-	}
-	for _, asset := range m.Assets {
-		if !files[asset] && !stems[asset] {
-			return fmt.Errorf("asset %.200q is not among the files", asset)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(m.sha256)) {
-		if !files[name] || name == manifestName {
-			return fmt.Errorf("sha256 names %.200q, which is not among the other files", name)
-		}
-		if !sha256Hex.MatchString(m.sha256[name]) {
-			return fmt.Errorf("sha256 of %q is not 64 hex digits", name)
-		}
-	}
-	return nil
 }

@@ -27,7 +27,10 @@ var privateKeyLine = regexp.MustCompile(`(?m)^\s*-----BEGIN [A-Z ]*PRIVATE KEY--
 //
 // Files and folders whose names start with a dot are left out. A DLL that the
 // manifest names gains the suffix ".bytes" if it lacks it. A symbolic link, and
-// a file that holds a PEM private key, are refused.
+// a file that holds a PEM private key, are refused. So is a name that Windows
+// cannot store or, in a bundle for Unity, that its loader cannot load. Files that
+// the manifest's notForUnity names are left out of files.txt, and so out of what
+// Unity downloads.
 //
 // The same source and key give the same bytes. The version's folder appears
 // complete or not at all, and one that exists is never changed: Publish
@@ -57,14 +60,8 @@ type sourceFile struct {
 }
 
 func prepare(ctx context.Context, source fs.FS, key crypto.Signer) (*release, error) {
-	if key == nil {
-		return nil, errors.New("no key is given")
-	}
-	public, ok := key.Public().(*rsa.PublicKey)
-	if !ok {
-		return nil, fmt.Errorf("want an RSA key, found %T", key.Public())
-	}
-	if err := checkKey(public); err != nil {
+	public, err := publicHalf(key)
+	if err != nil {
 		return nil, err
 	}
 	data, err := readWhole(ctx, folder{source}, manifestName)
@@ -113,6 +110,9 @@ func (rel *release) scan(ctx context.Context) error {
 		rel.files = append(rel.files, sourceFile{entry{name: name}, path})
 		return nil
 	})
+	if err == nil {
+		err = rel.manifest.checkPlatforms(rel.files)
+	}
 	for i := 0; err == nil && i < len(rel.files); i++ {
 		f := &rel.files[i]
 		err = folder{rel.source}.read(ctx, f.path, func(r io.Reader) error { return f.hash(ctx, r) })
@@ -145,7 +145,8 @@ func (rel *release) sign(key crypto.Signer, public *rsa.PublicKey) error {
 		m.sha256[f.name] = f.sha256
 		entries = append(entries, f.entry)
 	}
-	if err := m.check(entries); err != nil {
+	entries, err := m.unlist(entries)
+	if err != nil {
 		return err
 	}
 	text, err := m.encode()
@@ -158,6 +159,9 @@ func (rel *release) sign(key crypto.Signer, public *rsa.PublicKey) error {
 	listed := entryOf(manifestName, text)
 	entries = append(entries, listed)
 	sortEntries(entries)
+	if _, err := m.check(entries); err != nil {
+		return err
+	}
 
 	digest := sha256.Sum256(signedText(entries))
 	signature, err := key.Sign(rand.Reader, digest[:], crypto.SHA256)

@@ -88,9 +88,7 @@ func TestFailingServer(t *testing.T) {
 
 				start := time.Now()
 				b, err := cache.Fetch(t.Context(), "duel", 1)
-				if tc.attempts == 1 {
-					refused(t, err, nil, text)
-				} else if err != nil || !b.Offline() || time.Since(start) > offlineTimeout {
+				if err != nil || !b.Offline() || time.Since(start) > offlineTimeout {
 					t.Errorf("a cached version gave %v after %v", err, time.Since(start))
 				}
 

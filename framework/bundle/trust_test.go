@@ -117,9 +117,15 @@ func TestRefusals(t *testing.T) {
 			if tc.early {
 				equal(t, "transfers", s.transfers(), nil)
 			}
-			left := readAll(os.DirFS(s.cache.Dir))
-			delete(left, "duel/.1.lock")
-			equal(t, "files left", left, files{})
+			// Only what is right may wait for the next fetch.
+			right := game(1)
+			right["a"] = "data"
+			for name, data := range readAll(os.DirFS(s.cache.Dir)) {
+				parts := strings.SplitN(name, "/", 3)
+				if own := parts[len(parts)-1]; tc.early || data != "" && data != right[own] && own != manifestName {
+					t.Errorf("%s is left, with %.20q", name, data)
+				}
+			}
 			if _, err := os.Stat(s.local("")); !errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("the version's folder exists: %v", err)
 			}

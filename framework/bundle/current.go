@@ -1,0 +1,182 @@
+package bundle
+
+import (
+	"context"
+	"crypto/rsa"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/framework/internal/diskcache"
+)
+
+const recordLockName = ".current.lock"
+
+// Current is the publisher's signed record of which version of each game is to
+// be played.
+type Current struct {
+	Versions map[string]int32 // by game id; the caller owns it
+	Issued   time.Time        // of two records, the later counts
+	Expires  time.Time
+	// Offline means that the record is one that the cache had kept, and that the
+	// base did not confirm it.
+	Offline bool
+
+	_ struct{}
+}
+
+func (rec *record) current() Current {
+	return Current{Versions: rec.versions, Issued: rec.issued, Expires: rec.expires}
+}
+
+// Current returns the newest record that the base has, or that any user of Dir
+// has seen under a trusted key. An older record never replaces a newer one. If
+// the base gives no good answer within 5 seconds, a kept record serves until it
+// expires.
+//
+// The error is [ErrExpired] if the newest record has expired, and [ErrNotFound]
+// if the base has none and none is kept.
+func (c *Cache) Current(ctx context.Context) (Current, error) {
+	current, err := c.current(ctx)
+	if err != nil {
+		return Current{}, fmt.Errorf("current versions: %w", err)
+	}
+	return current, nil
+}
+
+// CurrentVersion returns one game's version in [Cache.Current]. If the record
+// does not name the game, the error is [ErrNotFound].
+func (c *Cache) CurrentVersion(ctx context.Context, gameID string) (int32, error) {
+	current, err := c.Current(ctx)
+	if err == nil && current.Versions[gameID] == 0 {
+		err = refuse(ErrNotFound, "%s does not name the game %.80q", recordName, gameID)
+	}
+	return current.Versions[gameID], err
+}
+
+func (c *Cache) current(ctx context.Context) (Current, error) {
+	if err := c.checkFields(); err != nil {
+		return Current{}, err
+	}
+	src, err := c.source(".")
+	if err != nil && !errors.Is(err, errUnavailable) {
+		return Current{}, err
+	}
+	kept := c.keptRecord(ctx)
+	var offered *record
+	if err == nil {
+		asking, cancel := askingContext(ctx, kept != nil && time.Now().Before(kept.expires))
+		defer cancel()
+		offered, err = readRecord(asking, src, recordName)
+	}
+	if err == nil {
+		var name string
+		if name, err = c.trustRecord(offered); err == nil {
+			// Failing to keep it is an error, or an older one could follow it.
+			if kept, err = c.keepRecord(ctx, name, offered); err != nil {
+				return Current{}, err
+			}
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return Current{}, ctx.Err()
+	case kept == nil:
+		return Current{}, err
+	case !time.Now().Before(kept.expires):
+		why := "the publisher must renew it, or this machine's clock is wrong"
+		if err != nil {
+			why = fmt.Sprintf("the base gave no newer one (%v)", err)
+		}
+		return Current{}, refuse(ErrExpired, "%s was valid until %s: %s", recordName, kept.expires.Format(time.RFC3339), why)
+	}
+	current := kept.current()
+	current.Offline = err != nil || kept.issued.After(offered.issued)
+	return current, nil
+}
+
+func readRecord(ctx context.Context, src source, name string) (*record, error) {
+	data, err := readWhole(ctx, src, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, refuse(ErrNotFound, "the base has no %s", name)
+	} else if err != nil {
+		return nil, err
+	}
+	return parseRecord(data)
+}
+
+// keptName is the file that keeps the newest record of one key, or of none. With
+// a file for each, Caches that trust other keys cannot displace it.
+func keptName(key *rsa.PublicKey) string {
+	if key == nil {
+		return ".current-unsigned"
+	}
+	return fmt.Sprintf(".current-%.8x", sha256.Sum256(key.N.Bytes()))
+}
+
+// trustRecord checks the signature, and returns the name to keep rec under.
+func (c *Cache) trustRecord(rec *record) (name string, err error) {
+	if len(c.Keys) == 0 {
+		return keptName(nil), nil
+	}
+	i := slices.IndexFunc(c.Keys, rec.signedBy)
+	if i < 0 {
+		return "", refuse(ErrSignature, "no trusted key signed %s: it was changed, or the key is wrong", recordName)
+	}
+	return keptName(c.Keys[i]), nil
+}
+
+// keptRecord returns the newest trusted record in the cache, or nil.
+func (c *Cache) keptRecord(ctx context.Context) (newest *record) {
+	keys := c.Keys
+	if len(keys) == 0 {
+		keys = []*rsa.PublicKey{nil}
+	}
+	for _, key := range keys {
+		rec, err := readRecord(ctx, folder{os.DirFS(c.Dir)}, keptName(key))
+		if err == nil && (key == nil || rec.signedBy(key)) && (newest == nil || rec.issued.After(newest.issued)) {
+			newest = rec
+		}
+	}
+	return newest
+}
+
+// keepRecord stores rec unless the cache has one as new, and returns the newest.
+func (c *Cache) keepRecord(ctx context.Context, name string, rec *record) (*record, error) {
+	unlock, err := lockRecords(ctx, c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	// Without a context that can end, a kept record cannot be taken for missing.
+	if kept := c.keptRecord(context.WithoutCancel(ctx)); kept != nil && !rec.issued.After(kept.issued) {
+		return kept, nil
+	}
+	return rec, replaceFile(c.Dir, name, rec.encode())
+}
+
+func lockRecords(ctx context.Context, dir string) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	return diskcache.Lock(ctx, filepath.Join(dir, recordLockName))
+}
+
+// replaceFile writes a record in one step. The caller holds the lock of dir.
+func replaceFile(dir, name string, data []byte) error {
+	const temporary = ".current.new"
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer closeRead(root)
+	if err := writeBytes(root, temporary, data); err != nil {
+		return err
+	}
+	return root.Rename(temporary, name)
+}
