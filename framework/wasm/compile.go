@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,29 +31,21 @@ type program struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache // nil without a CacheDir
 	compiled wazero.CompiledModule
+	releases []func() // of what must stay on disk until the program is closed
 }
 
 func compile(ctx context.Context, code []byte, hash string, opts Options) (*program, error) {
-	metered, err := addMeter(code)
+	metered, err := addMeter(code, opts)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrModule, err)
 	}
 	if opts.CacheDir == "" {
 		return newProgram(ctx, metered, "", opts)
 	}
-	dir := filepath.Join(opts.CacheDir, hash)
-	_, missing := os.Stat(dir)
-	p, err := newProgram(ctx, metered, dir, opts)
-	if errors.Is(err, ErrModule) {
-		// wazero reports a damaged entry as it does a bad module, and keeps it.
-		if os.RemoveAll(dir) == nil && missing == nil {
-			return newProgram(ctx, metered, dir, opts)
-		}
-	}
-	return p, err
+	return newCachedProgram(ctx, metered, hash, opts)
 }
 
-func addMeter(code []byte) ([]byte, error) {
+func addMeter(code []byte, opts Options) ([]byte, error) {
 	module, err := meter.Parse(code)
 	if err != nil {
 		return nil, err
@@ -68,7 +59,14 @@ func addMeter(code []byte) ([]byte, error) {
 	if checkpoint < 0 {
 		return nil, fmt.Errorf("it does not import %s.%s: call guest.Export from an init function", abi.HostModule, abi.ImportCheckpoint)
 	}
-	return module.Metered(uint32(checkpoint))
+	metered, err := module.Metered(uint32(checkpoint))
+	if err != nil || opts.AllowCostly {
+		return metered, err
+	}
+	if err := module.CheckCost(metered); err != nil {
+		return nil, fmt.Errorf("%w: too costly to compile: %w", framework.ErrLimit, err)
+	}
+	return metered, nil
 }
 
 func newProgram(ctx context.Context, metered []byte, cacheDir string, opts Options) (_ *program, err error) {
@@ -139,6 +137,9 @@ func (p *program) close() error {
 	err := p.runtime.Close(context.Background())
 	if p.cache != nil {
 		err = errors.Join(err, p.cache.Close(context.Background()))
+	}
+	for _, release := range p.releases {
+		release()
 	}
 	return err
 }

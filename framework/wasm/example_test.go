@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -47,11 +48,18 @@ func publishServeAndPlay(ctx context.Context, dir string) error {
 
 	cache := &bundle.Cache{Base: baseURL, Dir: filepath.Join(dir, "bundles"), Keys: keys}
 	load := wasm.Loader(cache, wasm.Options{CacheDir: filepath.Join(dir, "compiled")})
-	h, err := host.New(ctx, host.Options{Load: load, Limits: host.Limits{BotWait: time.Millisecond}})
+	follower := &bundle.Follower{Cache: cache, Loader: load}
+	h, err := host.New(ctx, host.Options{Load: follower.Load, Limits: host.Limits{BotWait: time.Millisecond}})
 	if err != nil {
 		return err
 	}
 	defer h.Close()
+	ctx, stop := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	following.Go(func() { follower.Run(ctx, h) })
+	defer following.Wait()
+	defer stop()
+
 	server := httptest.NewServer(h)
 	defer server.Close()
 	return play(ctx, "ws"+strings.TrimPrefix(server.URL, "http"), baseURL, keys, dir)
@@ -66,9 +74,13 @@ func play(ctx context.Context, serverURL, baseURL string, keys []*rsa.PublicKey,
 	}
 	defer conn.Close()
 
+	version, err := cache.CurrentVersion(ctx, "rps")
+	if err != nil {
+		return err
+	}
 	// Join downloads, verifies and loads the version, and then waits for a match.
 	match, err := conn.Join(ctx, client.Request{
-		Join: protocol.Join{GameID: "rps", Version: 1},
+		Join: protocol.Join{GameID: "rps", Version: version},
 		// Without this the game's own client plays. Rock-paper-scissors has only a bot.
 		NewClient: func(game framework.Game, env framework.Env) (framework.Client, error) { return game.NewBot(env) },
 	})
@@ -99,6 +111,9 @@ func publish(ctx context.Context, source, site string) ([]*rsa.PublicKey, error)
 	if err != nil {
 		return nil, err
 	}
-	_, err = bundle.Publish(ctx, site, os.DirFS(source), key)
+	if _, err := bundle.Publish(ctx, site, os.DirFS(source), key); err != nil {
+		return nil, err
+	}
+	_, err = bundle.PublishCurrent(ctx, site, map[string]int32{"rps": 1}, time.Hour, key)
 	return []*rsa.PublicKey{&key.PublicKey}, err
 }

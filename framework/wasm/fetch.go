@@ -10,7 +10,8 @@ import (
 
 // Loader returns a function for the Load option of a host or a client. Each call
 // of it fetches and loads a version into a module of its own, which release
-// closes. It is safe for concurrent use.
+// closes. Until that module is freed, the cache does not evict the version. It is
+// safe for concurrent use.
 func Loader(cache *bundle.Cache, opts Options) func(ctx context.Context, gameID string, version int32) (game framework.Game, release func(), err error) {
 	return func(ctx context.Context, gameID string, version int32) (framework.Game, func(), error) {
 		b, err := cache.Fetch(ctx, gameID, version)
@@ -19,8 +20,10 @@ func Loader(cache *bundle.Cache, opts Options) func(ctx context.Context, gameID 
 		}
 		m, err := LoadBundle(ctx, b, opts)
 		if err != nil {
+			b.Release()
 			return framework.Game{}, nil, err
 		}
+		m.program.releases = append(m.program.releases, b.Release)
 		// Whoever releases a game is done with it, and could do nothing about an error.
 		return m.Game(), func() { _ = m.Close() }, nil
 	}
@@ -28,8 +31,9 @@ func Loader(cache *bundle.Cache, opts Options) func(ctx context.Context, gameID 
 
 // LoadBundle loads the module of b. The game has the bundle's files as its
 // assets, and the bundle's version and content hash, so a new version may change
-// only assets. The module must hold the same game, at that version or an earlier
-// one. The caller closes it.
+// only assets. Its Web is the bundle's folder "web", over the module's own. The
+// module must hold the same game, at that version or an earlier one. The caller
+// closes it, and does not release b while it is in use.
 func LoadBundle(ctx context.Context, b *bundle.Bundle, opts Options) (*Module, error) {
 	code, contentHash, err := b.Module()
 	if err != nil {
@@ -45,5 +49,6 @@ func LoadBundle(ctx context.Context, b *bundle.Bundle, opts Options) (*Module, e
 		return nil, fmt.Errorf("%s version %d: %s: %w", want.GameID, want.Version, want.Module, err)
 	}
 	m.game.Version, m.game.ContentHash = want.Version, contentHash
+	m.game.Web = withBundleWeb(b, m.game.Web)
 	return m, nil
 }

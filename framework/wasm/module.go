@@ -26,8 +26,8 @@ type Module struct {
 
 // Load compiles a module from anywhere, and checks no signature. The game has
 // assets, which may be nil, and the SHA-256 of code as its content hash. ctx
-// bounds only the loading, and does not interrupt the compiler. The caller closes
-// the module.
+// bounds only the loading, and does not interrupt the compiler, so a module that
+// would be too costly to compile is refused first. The caller closes the module.
 func Load(ctx context.Context, code []byte, assets fs.FS, opts Options) (*Module, error) {
 	opts, err := opts.orDefaults()
 	if err != nil {
@@ -75,6 +75,11 @@ func (m *Module) describe(ctx context.Context, assets fs.FS) error {
 	}
 	if parts&abi.PartCheckParams != 0 {
 		game.CheckParams = m.clerk.checkParams
+	}
+	if parts&abi.PartWeb != 0 {
+		if game.Web, err = in.readWeb(); err != nil {
+			return fmt.Errorf("its Web files: %w", err)
+		}
 	}
 	m.game = game
 	return game.Validate()

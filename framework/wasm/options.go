@@ -12,7 +12,8 @@ import (
 // The ways in which a module or an instance fails, for errors.Is.
 var (
 	// ErrModule means that the code is no module that can be loaded. A module
-	// for a later guest interface also matches [framework.ErrNewerFormat].
+	// for a later guest interface also matches [framework.ErrNewerFormat], and one
+	// that is too costly to compile [framework.ErrLimit].
 	ErrModule = errors.New("bad module")
 	// ErrTimeout means that a call ran for longer than Options.CallTimeout.
 	ErrTimeout = errors.New("the guest ran out of time")
@@ -44,6 +45,13 @@ type Options struct {
 	// module, so that it is compiled once. Processes may share it. What it holds
 	// runs outside the sandbox: nobody else may be able to write there.
 	CacheDir string
+	// MaxCacheBytes limits the size of CacheDir, and zero means no limit. After
+	// each load, the machine code used least recently is evicted until the rest
+	// fits. That of a module which is loaded, in any process, stays.
+	MaxCacheBytes int64
+	// AllowCostly compiles a module even if its counts of functions, locals and
+	// blocks say that this could take minutes or gigabytes.
+	AllowCostly bool
 }
 
 const (
@@ -58,7 +66,7 @@ const (
 )
 
 func (o Options) orDefaults() (Options, error) {
-	if o.MaxMemory < 0 || o.MaxMemory > highestMaxMemory || o.CallTimeout < 0 || o.MaxInstances < 0 {
+	if o.MaxMemory < 0 || o.MaxMemory > highestMaxMemory || o.CallTimeout < 0 || o.MaxInstances < 0 || o.MaxCacheBytes < 0 {
 		return o, fmt.Errorf("%w: sandbox limits must not be negative, and MaxMemory must be under 2 GiB", framework.ErrInvalid)
 	}
 	o.MaxMemory = cmp.Or(o.MaxMemory, defaultMaxMemory)

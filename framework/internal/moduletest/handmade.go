@@ -12,11 +12,13 @@ import (
 // ask 2, answer 3, minigame_buffer 4 and minigame_call 5. Calls arrive at address
 // 0, and global 0 is an i32 that can change.
 type Handmade struct {
-	Call  []byte // the instructions of minigame_call, without the last "end"
-	Data  []byte // at DataAt
-	Host  string // the module that it imports from; "minigame_v1" if empty
-	Pages uint32 // of memory at the start; 16 if zero
-	Table uint32 // entries
+	Call     []byte   // the instructions of minigame_call, without the last "end"
+	Data     []byte   // at DataAt
+	Host     string   // the module that it imports from; "minigame_v1" if empty
+	Pages    uint32   // of memory at the start; 16 if zero
+	Table    uint32   // entries
+	Locals   uint32   // of minigame_call, each an i32
+	Elements [][]byte // segments
 }
 
 // DataAt is the address of a [Handmade] module's data.
@@ -57,7 +59,8 @@ func (h Handmade) Bytes() []byte {
 		[]byte{5}, blob([]byte{1, 0}, number(cmp.Or(h.Pages, 16))),
 		[]byte{6}, blob([]byte{1, i32, 1}, I32(0), []byte{end}),
 		[]byte{7}, blob([]byte{3}, name("memory"), []byte{2, 0}, name("minigame_buffer"), []byte{0, 4}, name("minigame_call"), []byte{0, 5}),
-		[]byte{10}, blob([]byte{2}, blob([]byte{0}, I32(0), []byte{end}), blob([]byte{0}, h.Call, []byte{end})),
+		[]byte{9}, blob(number(uint32(len(h.Elements))), slices.Concat(h.Elements...)),
+		[]byte{10}, blob([]byte{2}, blob([]byte{0}, I32(0), []byte{end}), blob([]byte{1}, number(h.Locals), []byte{i32}, h.Call, []byte{end})),
 		[]byte{11}, blob([]byte{1, 0}, I32(DataAt), []byte{end}, blob(h.Data)),
 	)
 }

@@ -120,6 +120,10 @@ func serve(request []byte) {
 		replyText(game.Text.Event(framework.Message{Opcode: r.Uint16(), Payload: ownBlob(r)}))
 	case abi.CallCheckParams:
 		replyText("", game.CheckParams(abi.ReadConfig(r).Params))
+	case abi.CallListWeb:
+		listWeb(game.Web)
+	case abi.CallReadWeb:
+		readWeb(game.Web, r.Text(), r.Varint64())
 	default:
 		begin(fmt.Errorf("call %d: %w", op, errors.ErrUnsupported))
 	}

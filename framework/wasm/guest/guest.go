@@ -21,5 +21,6 @@ import "github.com/minigame/minigame/framework"
 // wasip1 it does nothing, so the program still builds there.
 //
 // The game's rooms and clients find the bundle's files in their Env. Where the
-// bundle has no file of a name, they find the one in game.Assets.
+// bundle has no file of a name, they find the one in game.Assets. The files of
+// game.Web travel in the module, and the host can serve them.
 func Export(game framework.Game) { export(game) }

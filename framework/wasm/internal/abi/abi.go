@@ -54,7 +54,12 @@ const (
 	CallPrintCommand Call = 32
 	CallPrintEvent   Call = 33
 	CallCheckParams  Call = 34
+	CallListWeb      Call = 35
+	CallReadWeb      Call = 36
 )
+
+// WebPartBytes is how much of a file [CallReadWeb] gives, short of its end.
+const WebPartBytes = 256 << 10
 
 // An Ask is the first byte of what a guest wants from the host during a call.
 type Ask uint8

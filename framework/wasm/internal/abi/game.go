@@ -17,6 +17,7 @@ const (
 	PartPrintCommand Parts = 1 << 4
 	PartPrintEvent   Parts = 1 << 5
 	PartCheckParams  Parts = 1 << 6
+	PartWeb          Parts = 1 << 7
 )
 
 // WriteGame writes the plain fields of g, and which functions it has.
@@ -34,6 +35,7 @@ func WriteGame(w *protocol.Writer, g *framework.Game) {
 	for bit, present := range []bool{
 		g.NewClient != nil, g.NewBot != nil,
 		g.Text.State != nil, g.Text.View != nil, g.Text.Command != nil, g.Text.Event != nil, g.CheckParams != nil,
+		g.Web != nil,
 	} {
 		if present {
 			parts |= 1 << bit

@@ -24,6 +24,7 @@ const (
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
+	opElse         = 0x05
 	opEnd          = 0x0b
 	opBr           = 0x0c
 	opBrIf         = 0x0d
@@ -33,6 +34,7 @@ const (
 	opTypedSelect  = 0x1c
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
+	opMemoryGrow   = 0x40
 	opI32Const     = 0x41
 	opI64Const     = 0x42
 	opF32Const     = 0x43
@@ -41,7 +43,15 @@ const (
 	opI32Sub       = 0x6b
 	opI32ShiftDown = 0x76
 	opRefNull      = 0xd0
+	opRefFunc      = 0xd2
 	opPrefix       = 0xfc
+
+	prefixedMemoryInit = 8
+	prefixedDataDrop   = 9
+	prefixedMemoryCopy = 10
+	prefixedMemoryFill = 11
+	prefixedElemDrop   = 13
+	prefixedTableSize  = 16
 
 	typeNone = 0x40
 	typeI32  = 0x7f
@@ -188,13 +198,13 @@ func skipInstruction(r *protocol.Reader, globals uint32) effect {
 			r.Fail(fmt.Errorf("alignment %d", align))
 		}
 		r.Uvarint32()
-	case op == 0x3f, op == 0x40: // memory.size, memory.grow
+	case op == 0x3f, op == opMemoryGrow: // memory.size too
 		skipMemoryIndex(r)
-	case op >= 0x20 && op <= 0x22, op == 0x25, op == 0xd2: // locals, table.get, ref.func
+	case op >= 0x20 && op <= 0x22, op == 0x25, op == opRefFunc: // locals and table.get too
 		r.Uvarint32()
 	case op == opPrefix:
 		return skipPrefixed(r)
-	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4, op == 0xd1:
+	case op <= 0x01, op == opElse, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4, op == 0xd1:
 		// These have no immediates.
 	default:
 		r.Fail(fmt.Errorf("instruction 0x%02x is not supported", op))
@@ -206,16 +216,16 @@ func skipPrefixed(r *protocol.Reader) effect {
 	switch op := r.Uint8(); {
 	case op <= 7: // saturating conversions
 		return plain
-	case op == 8: // memory.init
+	case op == prefixedMemoryInit:
 		r.Uvarint32()
 		skipMemoryIndex(r)
-	case op == 9: // data.drop
+	case op == prefixedDataDrop, op == prefixedElemDrop, op == prefixedTableSize:
 		r.Uvarint32()
 		return plain
-	case op == 10: // memory.copy
+	case op == prefixedMemoryCopy:
 		skipMemoryIndex(r)
 		skipMemoryIndex(r)
-	case op == 11: // memory.fill
+	case op == prefixedMemoryFill:
 		skipMemoryIndex(r)
 	default:
 		r.Fail(fmt.Errorf("instruction 0xfc 0x%02x is not supported", op))

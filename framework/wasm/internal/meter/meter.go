@@ -28,8 +28,11 @@ type Import struct{ Module, Name string }
 
 // A Module is a WebAssembly binary, split into sections.
 type Module struct {
-	Imports  []Import // in the order of their function indices
-	sections []section
+	Imports        []Import // in the order of their function indices
+	sections       []section
+	types          []signature
+	functions      []uint32 // the type of each, imports first
+	mutableGlobals int
 }
 
 type section struct {
@@ -79,10 +82,7 @@ func (m *Module) Metered(checkpoint uint32) ([]byte, error) {
 			if s.id == sectionGlobal {
 				globals = s.body
 			}
-			globals, own, err := addGlobals(globals)
-			if err != nil {
-				return nil, fmt.Errorf("globals: %w", err)
-			}
+			globals, own := addGlobals(globals)
 			rewriter = newRewriter(own, checkpoint)
 			w.Uint8(sectionGlobal)
 			w.Blob(globals)
@@ -105,19 +105,13 @@ func (m *Module) Metered(checkpoint uint32) ([]byte, error) {
 }
 
 // addGlobals returns the section with the meter's two globals at its end, and
-// the number of the module's own.
-func addGlobals(body []byte) (out []byte, own uint32, err error) {
+// the number of the module's own. Parse has checked body.
+func addGlobals(body []byte) (out []byte, own uint32) {
 	r := protocol.NewReader(body)
-	n := r.Count(5)
-	entries := body[r.Offset():]
-	for range n {
-		skipValueType(r)
-		r.Uint8() // whether it can change
-		skipConstant(r)
-	}
-	out = append(binary.AppendUvarint(nil, uint64(n)+2), entries...)
+	own = r.Uvarint32()
+	out = append(binary.AppendUvarint(nil, uint64(own)+2), body[r.Offset():]...)
 	for range 2 {
 		out = append(appendConst(append(out, typeI32, 1), fuelPerCheckpoint), opEnd)
 	}
-	return out, uint32(n), r.End()
+	return out, own
 }

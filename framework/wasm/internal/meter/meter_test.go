@@ -25,7 +25,11 @@ func metered(code []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Metered(0)
+	out, err := m.Metered(0)
+	if err == nil {
+		err = m.CheckCost(out)
+	}
+	return out, err
 }
 
 // run calls a module with the argument 60, stops it at its first checkpoint, and
@@ -96,12 +100,45 @@ func TestRefusals(t *testing.T) {
 		"instruction 0xfd":         moduletest.Handmade{Call: []byte{0xfd, 12}}.Bytes(),
 		"instruction 0x12":         moduletest.Handmade{Call: []byte{0x20, 0, 0x12, 5}}.Bytes(), // a tail call
 		"instruction 0xfc 0x0f":    moduletest.Handmade{Call: []byte{0xfc, 15, 0}}.Bytes(),      // table.grow
+		"instruction 0xfc 0x0c":    moduletest.Handmade{Call: []byte{0xfc, 12, 0, 0}}.Bytes(),   // table.init
 		"block type 0x63":          moduletest.Handmade{Call: []byte{0x02, 0x63, 0x03}}.Bytes(),
 		"section 1: ":              []byte("\x00asm\x01\x00\x00\x00\x01\x07\x01\x60\xff\xff\xff\xff\x0f"), // 2^32 parameters
 		"tables of more than":      moduletest.Handmade{Call: i64(0), Table: 1 << 26}.Bytes(),
 	} {
 		if _, err := metered(code); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTableSizeAndElementSegments(t *testing.T) {
+	atOne, end := append(i32(1), 0x0b), byte(0x0b)
+	const funcref, refFunc, refNull = 0x70, 0xd2, 0xd0
+	// Each segment holds minigame_buffer, which returns 0.
+	for form, c := range []struct {
+		rest  []byte
+		fills bool
+	}{
+		{slices.Concat(atOne, []byte{1, 4}), true},
+		{[]byte{0, 1, 4}, false},
+		{slices.Concat([]byte{0}, atOne, []byte{0, 1, 4}), true},
+		{[]byte{0, 1, 4}, false},
+		{slices.Concat(atOne, []byte{2, refFunc, 4, end, refNull, funcref, end}), true},
+		{[]byte{funcref, 1, refFunc, 4, end}, false},
+		{slices.Concat([]byte{0}, atOne, []byte{funcref, 1, refFunc, 4, end}), true},
+		{[]byte{funcref, 1, refFunc, 4, end}, false},
+	} {
+		call := []byte{0xfc, 13, 0, 0xfc, 16, 0} // elem.drop, table.size
+		if c.fills {
+			call = slices.Concat(call, i32(0), i32(1), []byte{0x11, 4, 0, 0x6a}) // plus what entry 1 returns
+		}
+		segment := append([]byte{byte(form)}, c.rest...)
+		code, err := metered(moduletest.Handmade{Call: append(call, 0xad), Table: 3, Elements: [][]byte{segment}}.Bytes())
+		if err != nil {
+			t.Fatalf("form %d: %v", form, err)
+		}
+		if got, _, err := run(code); err != nil || got[0] != 3 {
+			t.Errorf("form %d: %v, %v", form, got, err)
 		}
 	}
 }
@@ -134,7 +171,7 @@ func FuzzFunction(f *testing.F) {
 }
 
 func FuzzModule(f *testing.F) {
-	f.Add(moduletest.Handmade{Call: forever(), Data: []byte("data")}.Bytes())
+	f.Add(moduletest.Handmade{Call: forever(), Data: []byte("data"), Elements: [][]byte{{5, 0x70, 1, 0xd2, 4, 0x0b}}}.Bytes())
 	f.Fuzz(func(t *testing.T, code []byte) {
 		proptest.BoundAlloc(t, 4*len(code), 4<<10, func() { _, _ = metered(code) })
 	})

@@ -37,14 +37,16 @@ func (m *Module) inspect(s section) error {
 	var tableSize uint64
 	var entry func(*protocol.Reader)
 	switch s.id {
-	case sectionGlobal, sectionCode, sectionStart, sectionDataCount:
-		return nil // the first two are walked as they are rewritten, and the others hold one number
+	case sectionCode, sectionStart, sectionDataCount:
+		return nil // the first is walked as it is rewritten, and the others hold one number
+	case sectionGlobal:
+		entry = m.readGlobal
 	case sectionType:
-		entry = skipFunctionType
+		entry = m.readType
 	case sectionImport:
 		entry = m.readImport
 	case sectionFunction:
-		entry = skipIndex
+		entry = m.readFunction
 	case sectionTable:
 		entry = func(r *protocol.Reader) {
 			skipValueType(r)
@@ -67,10 +69,12 @@ func (m *Module) inspect(s section) error {
 	return r.End()
 }
 
-func skipList(r *protocol.Reader, entry func(*protocol.Reader)) {
-	for n := r.Count(1); n > 0 && r.Err() == nil; n-- {
+func skipList(r *protocol.Reader, entry func(*protocol.Reader)) (length int) {
+	length = r.Count(1)
+	for i := 0; i < length && r.Err() == nil; i++ {
 		entry(r)
 	}
+	return length
 }
 
 func skipIndex(r *protocol.Reader) { r.Uvarint32() }
@@ -84,10 +88,17 @@ func readForm(r *protocol.Reader, lowest, highest uint8) uint8 {
 	return form
 }
 
-func skipFunctionType(r *protocol.Reader) {
+func (m *Module) readType(r *protocol.Reader) {
 	readForm(r, 0x60, 0x60)
-	skipList(r, skipValueType)
-	skipList(r, skipValueType)
+	m.types = append(m.types, signature{params: skipList(r, skipValueType), results: skipList(r, skipValueType)})
+}
+
+func (m *Module) readFunction(r *protocol.Reader) { m.functions = append(m.functions, r.Uvarint32()) }
+
+func (m *Module) readGlobal(r *protocol.Reader) {
+	skipValueType(r)
+	m.mutableGlobals += int(readForm(r, 0, 1))
+	skipConstant(r)
 }
 
 func (m *Module) readImport(r *protocol.Reader) {
@@ -95,7 +106,7 @@ func (m *Module) readImport(r *protocol.Reader) {
 	if kind := r.Uint8(); kind != 0 {
 		r.Fail(fmt.Errorf("the import %.64q is not a function", imp.Name))
 	}
-	skipIndex(r)
+	m.readFunction(r)
 	m.Imports = append(m.Imports, imp)
 }
 
@@ -113,17 +124,42 @@ func skipExport(r *protocol.Reader) {
 	skipIndex(r)
 }
 
-// skipElements takes the one form that compilers write: functions for table 0.
-func skipElements(r *protocol.Reader) {
-	readForm(r, 0, 0)
+// The bits in the form of a segment.
+const (
+	formInactive    = 1 << 0 // it fills nothing by itself, and so has no offset
+	formIndexed     = 1 << 1 // if active, it names its table or memory
+	formExpressions = 1 << 2 // its elements are expressions, not function indices
+)
+
+func skipPlace(r *protocol.Reader, form uint8) {
+	if form&formInactive != 0 {
+		return
+	}
+	if form&formIndexed != 0 {
+		skipIndex(r)
+	}
 	skipConstant(r)
+}
+
+func skipElements(r *protocol.Reader) {
+	form := readForm(r, 0, 7)
+	skipPlace(r, form)
+	typed := form&(formInactive|formIndexed) != 0
+	if form&formExpressions != 0 {
+		if typed {
+			skipValueType(r)
+		}
+		skipList(r, skipConstant)
+		return
+	}
+	if typed {
+		readForm(r, 0, 0) // functions
+	}
 	skipList(r, skipIndex)
 }
 
 func skipData(r *protocol.Reader) {
-	if active := readForm(r, 0, 1) == 0; active {
-		skipConstant(r)
-	}
+	skipPlace(r, readForm(r, 0, 2))
 	r.Blob()
 }
 

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"testing/fstest"
 	"time"
 	"unsafe"
 
@@ -24,11 +25,19 @@ import (
 //go:embed own
 var own embed.FS
 
+// web has a file of exactly three parts. It is made when it is asked for, so that
+// rooms do not pay for it.
+type web struct{}
+
+func (web) Open(name string) (fs.File, error) {
+	return fstest.MapFS{"deep/large.txt": {Data: []byte(strings.Repeat("abc", 256<<10))}}.Open(name)
+}
+
 // Game returns the probe.
 func Game() framework.Game {
 	return framework.Game{
 		ID: "probe", Version: 1, MinPlayers: 1, MaxPlayers: 4, LateJoin: true, TickRate: 20,
-		ViewOpcode: 7, RefusalOpcode: 8, Assets: own, Views: framework.ViewsOnRequest, ContentHash: "probe",
+		ViewOpcode: 7, RefusalOpcode: 8, Assets: own, Web: web{}, Views: framework.ViewsOnRequest, ContentHash: "probe",
 		CheckParams: func(params map[string]string) error {
 			misbehave(params["check"])
 			if params["bad"] != "" {
