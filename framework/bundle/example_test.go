@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing/fstest"
+	"time"
 
 	"github.com/minigame/minigame/framework/bundle"
 )
@@ -28,6 +29,7 @@ func Example() {
 	// Output:
 	// duel version 1: {"rounds": 3}
 	// version 2 is not out yet
+	// the current version is 1
 }
 
 func publishAndFetch(ctx context.Context, dir string) error {
@@ -53,6 +55,7 @@ func publishAndFetch(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	defer b.Release()
 	rules, err := fs.ReadFile(b, "rules.json")
 	if err != nil {
 		return err
@@ -62,5 +65,14 @@ func publishAndFetch(ctx context.Context, dir string) error {
 	if _, err := cache.Fetch(ctx, "duel", 2); errors.Is(err, bundle.ErrNotFound) {
 		fmt.Println("version 2 is not out yet")
 	}
+
+	if _, err := bundle.PublishCurrent(ctx, siteDir, map[string]int32{"duel": 1}, 30*24*time.Hour, key); err != nil {
+		return err
+	}
+	version, err := cache.CurrentVersion(ctx, "duel")
+	if err != nil {
+		return err
+	}
+	fmt.Println("the current version is", version)
 	return nil
 }

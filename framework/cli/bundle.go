@@ -2,17 +2,21 @@ package cli
 
 import (
 	"context"
+	"crypto/rsa"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/time/rate"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/bundle"
@@ -31,6 +35,7 @@ type bundleFlags struct {
 	base      string
 	keys      []string
 	cacheDir  string
+	cacheMiB  uint32
 	memoryMiB uint16
 	sandbox   wasm.Options
 }
@@ -41,24 +46,17 @@ func addBundleFlags(cmd *cobra.Command, flag, usage string) *bundleFlags {
 	flags.StringVar(&f.base, flag, "", usage)
 	flags.StringArrayVar(&f.keys, "key", nil, "trust bundles signed by the public keys in this PEM `FILE` (may be repeated)")
 	flags.StringVar(&f.cacheDir, "cache", "", "keep bundles and their machine code in `DIR` (default minigame in the user's cache folder)")
+	flags.Uint32Var(&f.cacheMiB, "cache-limit", 0, "keep at most this many `MiB` of a base's bundles, and as many of machine code (default no limit)")
+	flags.BoolVar(&f.sandbox.AllowCostly, "sandbox-allow-costly", false, "compile a module even if that could take minutes or gigabytes")
 	flags.Uint16Var(&f.memoryMiB, "sandbox-memory", 0, "let each room or bot of a bundle have this many `MiB` (default 64)")
 	flags.DurationVar(&f.sandbox.CallTimeout, "sandbox-timeout", 0, "let each call into a bundle's code run for this `TIME` (default 1s)")
 	flags.IntVar(&f.sandbox.MaxInstances, "sandbox-instances", 0, "let each version of a bundle have `N` rooms and bots at once (default 1024)")
 	return f
 }
 
-// loader returns nil, and no error, if the command was given no base.
-func (f *bundleFlags) loader() (gameLoader, error) {
-	loaderFor, err := f.loaders()
-	if loaderFor == nil {
-		return nil, err
-	}
-	return loaderFor(f.base), nil
-}
-
-// loaders checks the flags, and returns what makes the loader of a base. It
-// returns nil, and no error, if the command was given none.
-func (f *bundleFlags) loaders() (func(base string) gameLoader, error) {
+// setup checks the flags. It returns nil, and no error, if the command was given
+// no base.
+func (f *bundleFlags) setup() (*bundleSetup, error) {
 	const maxMemoryMiB = 2047
 	switch {
 	case !f.cmd.Flags().Changed(f.flag) && len(f.keys) == 0:
@@ -94,25 +92,53 @@ func (f *bundleFlags) loaders() (func(base string) gameLoader, error) {
 	}
 	opts := f.sandbox
 	opts.MaxMemory, opts.CacheDir = int(f.memoryMiB)<<20, filepath.Join(dir, "compiled")
-	return func(base string) gameLoader {
-		// Each base has its own folder, or trying a candidate from a staging site
-		// would replace the files under a server that runs the same version.
-		name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.TrimRight(base, "/"))))
-		return wasm.Loader(&bundle.Cache{Base: base, Dir: filepath.Join(dir, "bundles", name), Keys: keys}, opts)
-	}, nil
+	opts.MaxCacheBytes = int64(f.cacheMiB) << 20
+	return &bundleSetup{dir: filepath.Join(dir, "bundles"), keys: keys, sandbox: opts}, nil
+}
+
+// bundleSetup is how a command fetches and loads bundles, from any base.
+type bundleSetup struct {
+	dir      string
+	keys     []*rsa.PublicKey
+	sandbox  wasm.Options
+	progress func(bundle.Progress) // may be nil
+}
+
+func (b *bundleSetup) cache(base string) *bundle.Cache {
+	// Each base has its own folder, or trying a candidate from a staging site
+	// would replace the files under a server that runs the same version.
+	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.TrimRight(base, "/"))))
+	return &bundle.Cache{Base: base, Dir: filepath.Join(b.dir, name), Keys: b.keys, MaxCacheBytes: b.sandbox.MaxCacheBytes, Progress: b.progress}
+}
+
+func (b *bundleSetup) loader(base string) gameLoader { return wasm.Loader(b.cache(base), b.sandbox) }
+
+// logProgress logs unfinished downloads, with one line a second at most.
+func logProgress(log *slog.Logger) func(bundle.Progress) {
+	sometimes := rate.Sometimes{Interval: time.Second}
+	return func(p bundle.Progress) {
+		if p.Done < p.Total {
+			sometimes.Do(func() {
+				log.Info("downloading", "game", p.GameID, "version", p.Version, "bytes", p.Done, "of", p.Total)
+			})
+		}
+	}
 }
 
 // withGames calls use with the games that the flags name or, if they name none,
 // with the program's own.
 func (a *app) withGames(ctx context.Context, f *bundleFlags, use func(gameFinder) error) error {
-	loaderFor, err := f.loaders()
+	setup, err := f.setup()
 	if err != nil {
 		return err
 	}
-	if loaderFor == nil {
+	if setup == nil {
 		return use(a.games.recorded)
 	}
-	loaded := bundleShelf{place: f.base, loaderFor: loaderFor, games: map[bundleRef]func() (framework.Game, error){}}
+	if a.onTerminal() {
+		setup.progress = logProgress(a.logger(slog.LevelInfo))
+	}
+	loaded := bundleShelf{place: f.base, loaderFor: setup.loader, games: map[bundleRef]func() (framework.Game, error){}}
 	defer loaded.close()
 	return use(func(h replay.Header) (framework.Game, error) { return loaded.recorded(ctx, h) })
 }

@@ -13,9 +13,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"github.com/minigame/minigame/examples/rps"
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/bundle"
 	"github.com/minigame/minigame/framework/cli"
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/internal/moduletest"
@@ -43,7 +46,7 @@ func TestBundles(t *testing.T) {
 	t.Cleanup(moduletest.Cleanup)
 	s := &bundleSite{dir: t.TempDir(), requests: map[string]int{}}
 	moduletest.Publish(t, s.dir, "rps", 1, moduletest.Example(t, "rps"), nil)
-	moduletest.Publish(t, s.dir, "rps", 2, moduletest.SecondRPS(t), nil)
+	moduletest.Publish(t, s.dir, "rps", 2, moduletest.SecondRPS(t), fstest.MapFS{"web/index.html": {Data: []byte("page two")}})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.requests[r.URL.Path]++
@@ -56,6 +59,7 @@ func TestBundles(t *testing.T) {
 	s.url, s.flags = server.URL, " --key "+key+" --cache "+t.TempDir()+" --sandbox-timeout 1m "
 
 	t.Run("serve", s.testServe)
+	t.Run("follow", s.testFollow)
 	t.Run("verify", s.testVerify)
 	t.Run("view", s.testView)
 	t.Run("flags", func(t *testing.T) {
@@ -96,23 +100,25 @@ func (s *bundleSite) testView(t *testing.T) {
 	}
 }
 
-func (s *bundleSite) testServe(t *testing.T) {
+// serve runs the command until the test ends. It returns the HTTP address, and
+// what joins a version.
+func (s *bundleSite) serve(t *testing.T, flags string) (url string, join func(version int32) error) {
 	ctx, stop := context.WithCancel(t.Context())
 	stdout, printed := io.Pipe()
 	var running sync.WaitGroup
-	defer running.Wait()
-	defer stop()
+	t.Cleanup(func() { stop(); running.Wait() })
 	running.Go(func() {
 		defer printed.Close()
-		args := strings.Fields("serve --json --addr 127.0.0.1:0 --bot-wait 0 --drain 0 --bundles " + s.url + s.flags)
+		args := strings.Fields("serve --json --addr 127.0.0.1:0 --bot-wait 0 --drain 0 " + flags + s.flags)
 		if status := cli.Run(ctx, args, printed, t.Output()); status != 0 {
 			t.Errorf("status %d", status)
 		}
 	})
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	dialer := ws.Dialer(decodeJSON[struct{ WebSocket string }](t, line).WebSocket, ws.DialOptions{})
+	where := decodeJSON[struct{ HTTP, WebSocket string }](t, line)
+	dialer := ws.Dialer(where.WebSocket, ws.DialOptions{})
 
-	join := func(version int32) error {
+	return where.HTTP, func(version int32) error {
 		conn, err := client.Dial(ctx, dialer, client.Options{})
 		if err != nil {
 			return err
@@ -127,6 +133,46 @@ func (s *bundleSite) testServe(t *testing.T) {
 		}
 		return match.Close()
 	}
+}
+
+func pageAt(t *testing.T, url string) string {
+	resp, err := http.Get(url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	page, _ := io.ReadAll(resp.Body)
+	return string(page)
+}
+
+func (s *bundleSite) testFollow(t *testing.T) {
+	base := t.TempDir()
+	for version, page := range map[int32]string{2: "two", 3: "three"} {
+		moduletest.Publish(t, base, "rps", version, moduletest.SecondRPS(t), fstest.MapFS{"web/index.html": {Data: []byte(page)}})
+	}
+	url, join := s.serve(t, "--follow-every 5ms --bundles "+base)
+	for _, step := range []struct {
+		current, retired int32
+		page             string
+	}{{3, 2, "three"}, {2, 3, "two"}} {
+		if _, err := bundle.PublishCurrent(t.Context(), base, map[string]int32{"rps": step.current}, time.Hour, moduletest.Key()); err != nil {
+			t.Fatal(err)
+		}
+		// The page changes first, and the old version is retired last.
+		for tries := 0; pageAt(t, url) != step.page || join(step.retired) == nil; tries++ {
+			if tries == 20_000 {
+				t.Fatalf("the server did not move to version %d", step.current)
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
+		if err := join(step.current); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func (s *bundleSite) testServe(t *testing.T) {
+	url, join := s.serve(t, "--bundles "+s.url)
 	var players sync.WaitGroup
 	for range 8 {
 		players.Go(func() {
@@ -139,6 +185,9 @@ func (s *bundleSite) testServe(t *testing.T) {
 		})
 	}
 	players.Wait()
+	if page := pageAt(t, url); page != "page two" {
+		t.Errorf("the page is %q", page)
+	}
 	for path, want := range map[string]int{"/rps/1/files.txt": 0, "/rps/2/files.txt": 1, "/rps/3/files.txt": 1} {
 		if got := s.count(path); got != want {
 			t.Errorf("%d requests for %s, want %d", got, path, want)

@@ -12,11 +12,15 @@ import (
 // to draw it is no reason to stop.
 type progress struct{ bar *progressbar.ProgressBar }
 
-func (a *app) progress(total int, what string) progress {
+func (a *app) onTerminal() bool {
 	file, ok := a.stderr.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *app) progress(total int, what string) progress {
 	return progress{progressbar.NewOptions(total,
 		progressbar.OptionSetWriter(a.stderr),
-		progressbar.OptionSetVisibility(ok && term.IsTerminal(int(file.Fd()))),
+		progressbar.OptionSetVisibility(a.onTerminal()),
 		progressbar.OptionSetDescription(what),
 		progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond),

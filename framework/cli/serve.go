@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/minigame/minigame/framework/bundle"
 	"github.com/minigame/minigame/framework/cli/internal/web"
 	"github.com/minigame/minigame/framework/host"
 )
@@ -25,34 +26,41 @@ type server struct {
 	suspend       bool
 	opts          host.Options
 	mux           *http.ServeMux // gets the host at /ws, and the games' pages
+	pages         *web.Shelf
+	follower      *bundle.Follower // or nil
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux()}
-	var botWait time.Duration
+	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux(), pages: web.NewShelf(a.games...)}
+	var botWait, followEvery time.Duration
 	var level slog.Level
 	var bundles *bundleFlags
 	cmd := &cobra.Command{
 		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR] [--bundles URL --key FILE]",
 		Short: "Host live matches, over WebSocket at /ws",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
-			case botWait < 0 || s.drain < 0:
-				return errors.New("--bot-wait and --drain cannot be negative")
+			case botWait < 0 || s.drain < 0 || followEvery < 0:
+				return errors.New("--bot-wait, --drain and --follow-every cannot be negative")
 			case (s.suspend || s.opts.Sync) && s.opts.DataDir == "":
 				return errors.New("--suspend and --sync need --data")
 			}
-			if s.opts.Load, err = bundles.loader(); err != nil {
+			setup, err := bundles.setup()
+			if err != nil {
 				return err
 			}
 			s.opts.Limits.BotWait = max(botWait, time.Nanosecond) // to the host, 0 is its default
 			s.opts.Logger = a.logger(level)
+			if setup != nil {
+				s.useBundles(setup, bundles.base, followEvery)
+			}
 			return s.run(cmd.Context(), a)
 		},
 	}
 	bundles = addBundleFlags(cmd, "bundles", "load any other game or version that a player asks for from this base `URL` or folder")
 	flags := cmd.Flags()
+	flags.DurationVar(&followEvery, "follow-every", 30*time.Second, "how often to read the record of current versions at --bundles; 0 is never")
 	flags.StringVar(&s.addr, "addr", "127.0.0.1:8080", "listen here for HTTP; port 0 takes a free one")
 	flags.StringVar(&s.tcpAddr, "tcp", "", "also listen here for frames over plain TCP")
 	flags.DurationVar(&botWait, "bot-wait", 10*time.Second, "how long a player waits for others before bots fill the seats")
@@ -112,7 +120,7 @@ func (s *server) run(ctx context.Context, a *app) error {
 		return err
 	}
 	s.mux.Handle("/ws", h)
-	web.MountPages(s.mux, a.games...)
+	web.MountPages(s.mux, s.pages)
 	httpServer := &http.Server{
 		Handler: s.mux, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(s.opts.Logger.Handler(), slog.LevelWarn),
@@ -123,12 +131,14 @@ func (s *server) run(ctx context.Context, a *app) error {
 		go func() { failed <- h.Serve(plain) }()
 	}
 	where.Restored = h.Stats().RoomsRestored
+	stopFollowing := s.follow(ctx, h)
 	if err = a.print(where); err == nil {
 		select {
 		case <-ctx.Done():
 		case err = <-failed:
 		}
 	}
+	stopFollowing()
 	return errors.Join(err, s.stop(h), httpServer.Close())
 }
 

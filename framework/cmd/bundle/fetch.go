@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -25,7 +24,8 @@ func fetchCommand() *cobra.Command {
 		Short: "Download and verify a version",
 		Long: `Download a version to CACHE_DIR/GAME/VERSION and verify it. Files that are there
 and right are not transferred again. BASE_URL may also be a local folder. If it
-cannot be reached, a copy that was fetched before is verified and accepted.`,
+gives no signed answer, a copy that was fetched before is verified and accepted.
+The VERSION "current" is the one that the base's signed record names.`,
 		Args: arguments("BASE_URL", "GAME", "VERSION"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(keyPaths) == 0 && !cache.InsecureAllowUnsigned {
@@ -35,18 +35,27 @@ cannot be reached, a copy that was fetched before is verified and accepted.`,
 			if cache.Keys, err = keyfile.Public(keyPaths); err != nil {
 				return err
 			}
-			version, err := strconv.ParseInt(args[2], 10, 32)
-			if err != nil || version <= 0 {
-				return fmt.Errorf("VERSION must be a whole number from 1 to 2147483647, not %q", args[2])
+			version, err := parseVersion(args[2], "current")
+			if err != nil {
+				return err
+			}
+			if cache.MaxCacheBytes < 0 {
+				return errors.New("--max-cache-bytes cannot be negative")
 			}
 			cache.Base = args[0]
-			return fetch(cmd, &cache, args[1], int32(version))
+			if version == 0 {
+				if version, err = cache.CurrentVersion(cmd.Context(), args[1]); err != nil {
+					return err
+				}
+			}
+			return fetch(cmd, &cache, args[1], version)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&keyPaths, "key", nil, "trust the public keys in this PEM `FILE` (may be repeated)")
 	flags.StringVar(&cache.Dir, "out", "", "keep versions in `CACHE_DIR`")
 	flags.Int64Var(&cache.MaxBytes, "max-bytes", 0, "refuse a version of more than `N` bytes (default 2 GiB)")
+	flags.Int64Var(&cache.MaxCacheBytes, "max-cache-bytes", 0, "evict unused versions from CACHE_DIR down to `N` bytes (default no limit)")
 	flags.BoolVar(&cache.InsecureAllowUnsigned, "insecure-allow-unsigned", false, "with no --key, skip the signature; for development only")
 	return cmd
 }
@@ -54,6 +63,7 @@ cannot be reached, a copy that was fetched before is verified and accepted.`,
 func fetch(cmd *cobra.Command, cache *bundle.Cache, game string, version int32) error {
 	stderr := cmd.ErrOrStderr()
 	erase := func() {}
+	cache.Progress = newLines(stderr)
 	if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		cache.Progress, erase = newBar(f)
 	}
@@ -62,8 +72,9 @@ func fetch(cmd *cobra.Command, cache *bundle.Cache, game string, version int32) 
 	if err != nil {
 		return err
 	}
+	defer b.Release()
 	if b.Offline() {
-		fmt.Fprintln(stderr, "bundle: the base cannot be reached; using the cached copy")
+		fmt.Fprintln(stderr, "bundle: the base gave no signed answer; using the cached copy")
 	}
 	verdict := "verified"
 	if len(cache.Keys) == 0 {
@@ -71,6 +82,17 @@ func fetch(cmd *cobra.Command, cache *bundle.Cache, game string, version int32) 
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(fmt.Sprintf("%s %s version %d in %s", verdict, game, version, b.Dir())))
 	return err
+}
+
+// newLines writes progress for a log: a line after each second.
+func newLines(w io.Writer) func(bundle.Progress) {
+	last := time.Now()
+	return func(p bundle.Progress) {
+		if time.Since(last) >= time.Second && p.Done < p.Total {
+			last = time.Now()
+			fmt.Fprintf(w, "bundle: %d of %d bytes\n", p.Done, p.Total)
+		}
+	}
 }
 
 // newBar draws progress on a terminal. A bar that fails to draw is no reason

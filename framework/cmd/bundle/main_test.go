@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"testing/synctest"
+	"time"
 
 	"github.com/minigame/minigame/framework/bundle"
 	"github.com/minigame/minigame/internal/testfixtures"
@@ -57,6 +59,19 @@ func TestCommands(t *testing.T) {
 		{"fetch --key keys/public.pem --out cache unmounted duel 3", 0, "using the cached copy"},
 		{"fetch " + unityKey + " --out cache unity/bundle rps 1", 0, "verified rps version 1"},
 		{"fetch --insecure-allow-unsigned --out dev URL duel 3", 0, "no signature check"},
+		{"fetch --key keys/public.pem --out cache URL duel current", 1, "has no current.txt"},
+		{"current --key keys/private.pem --out site", 1, "no current.txt to renew"},
+		{"current --key keys/private.pem --out site duel", 1, "missing VERSION"},
+		{"current --key keys/private.pem --out site duel 4", 1, "is not published"},
+		{"current --key keys/private.pem --out site duel 3 duel none", 1, "given twice"},
+		{"current --out site duel 3", 1, "missing --key"},
+		{"current --key keys/private.pem --out site duel 3", 0, "duel is at version 3"},
+		{"fetch --key keys/public.pem --out cache URL duel current", 0, "verified duel version 3"},
+		{"current --key keys/private.pem --out site --valid-for 1ns", 0, "duel is at version 3"},
+		{"fetch --key keys/public.pem --out cache URL duel current", 1, "record expired"},
+		{"current --key keys/private.pem --out site duel none", 0, "the record expires at"},
+		{"fetch --key keys/public.pem --out cache URL duel current", 1, "does not name the game"},
+		{"fetch --key keys/public.pem --max-cache-bytes 9 --out small URL duel 3", 1, "cache's size limit of 9"},
 		{"sign", 1, "unknown command"},
 	} {
 		var out bytes.Buffer
@@ -75,6 +90,20 @@ func TestCommands(t *testing.T) {
 	if info, err := os.Stat("keys/private.pem"); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("private key: %v, %v", info, err)
 	}
+}
+
+func TestProgressLines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out bytes.Buffer
+		report := newLines(&out)
+		for done := range int64(7) {
+			report(bundle.Progress{Done: done, Total: 6})
+			time.Sleep(time.Second / 2)
+		}
+		if want := "bundle: 2 of 6 bytes\nbundle: 4 of 6 bytes\n"; out.String() != want {
+			t.Errorf("wrote %q", &out)
+		}
+	})
 }
 
 func TestBar(t *testing.T) {

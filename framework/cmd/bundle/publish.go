@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rsa"
 	"errors"
 	"fmt"
 	"os"
@@ -23,10 +24,7 @@ game.json names them. Names that start with a dot are left out. A version that
 exists is never changed.`,
 		Args: arguments("SOURCE_DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if keyPath == "" {
-				return errors.New("missing --key: give the private key, as made by bundle keygen")
-			}
-			key, err := keyfile.Private(keyPath)
+			key, err := privateKey(keyPath)
 			if err != nil {
 				return err
 			}
@@ -42,9 +40,20 @@ exists is never changed.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&keyPath, "key", "", "sign with the private key in this PEM `FILE`")
-	cmd.Flags().StringVar(&out, "out", "", "the folder that is served, `BASE_DIR`")
+	addSigningFlags(cmd, &keyPath, &out)
 	return cmd
+}
+
+func addSigningFlags(cmd *cobra.Command, keyPath, out *string) {
+	cmd.Flags().StringVar(keyPath, "key", "", "sign with the private key in this PEM `FILE`")
+	cmd.Flags().StringVar(out, "out", "", "the folder that is served, `BASE_DIR`")
+}
+
+func privateKey(path string) (*rsa.PrivateKey, error) {
+	if path == "" {
+		return nil, errors.New("missing --key: give the private key, as made by bundle keygen")
+	}
+	return keyfile.Private(path)
 }
 
 // checkFolders refuses an output inside the source, which would make each

@@ -34,7 +34,7 @@ func (v *Viewer) Handler(host string) http.Handler {
 	page, _ := fs.Sub(embedded, "page") // fails only for an invalid path
 	mux := http.NewServeMux()
 	mux.Handle("GET /", web.Files(page))
-	web.MountFiles(mux, v.game)
+	web.MountFiles(mux, web.NewShelf(v.game))
 	mux.HandleFunc("GET /api/outline", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.known()) })
 	mux.HandleFunc("GET /api/moment", v.serveMoment)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

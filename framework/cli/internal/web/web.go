@@ -31,13 +31,13 @@ func Has(game framework.Game, name string) bool {
 }
 
 // MountFiles serves the codec at /minigame/wire.js, and each game's Web at its
-// [Path]. Of several versions of a game, the latest has the path.
-func MountFiles(mux *http.ServeMux, games ...framework.Game) {
-	byID := latest(games)
+// [Path]. Of several versions of a game, the current one or else the latest has
+// the path.
+func MountFiles(mux *http.ServeMux, games *Shelf) {
 	mux.Handle("GET /minigame/", http.StripPrefix("/minigame", Files(library)))
 	// An id is any text, so it cannot be part of a pattern.
 	mux.HandleFunc("GET /games/{id}/", func(w http.ResponseWriter, r *http.Request) {
-		game := byID[r.PathValue("id")]
+		game := games.served()[r.PathValue("id")]
 		if game.Web == nil {
 			http.NotFound(w, r)
 			return
@@ -46,16 +46,6 @@ func MountFiles(mux *http.ServeMux, games ...framework.Game) {
 		r.URL.RawPath = "" // the browser may have escaped the id in its own way
 		http.StripPrefix("/games/"+game.ID, Files(game.Web)).ServeHTTP(w, r)
 	})
-}
-
-func latest(games []framework.Game) map[string]framework.Game {
-	byID := map[string]framework.Game{}
-	for _, g := range games {
-		if g.Version > byID[g.ID].Version {
-			byID[g.ID] = g
-		}
-	}
-	return byID
 }
 
 // Files serves files that a browser must ask for anew, since the next program on
@@ -83,17 +73,17 @@ var listing = template.Must(template.New("").Parse(`<!doctype html>
 
 // MountPages is [MountFiles], and has / lead to the games' pages: straight to
 // the only one, or else to a list.
-func MountPages(mux *http.ServeMux, games ...framework.Game) {
-	MountFiles(mux, games...)
-	pages := map[string]string{}
-	var last string
-	for _, g := range latest(games) {
-		if Has(g, "index.html") {
-			last = Path(g, "")
-			pages[g.ID] = last
-		}
-	}
+func MountPages(mux *http.ServeMux, games *Shelf) {
+	MountFiles(mux, games)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		pages := map[string]string{}
+		var last string
+		for _, g := range games.served() {
+			if Has(g, "index.html") {
+				last = Path(g, "")
+				pages[g.ID] = last
+			}
+		}
 		if len(pages) == 1 {
 			http.Redirect(w, r, last, http.StatusFound)
 			return

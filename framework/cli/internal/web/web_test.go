@@ -18,7 +18,7 @@ func game(id string, version int32, file string) framework.Game {
 
 func get(path string, games ...framework.Game) *httptest.ResponseRecorder {
 	mux, w := http.NewServeMux(), httptest.NewRecorder()
-	web.MountPages(mux, games...)
+	web.MountPages(mux, web.NewShelf(games...))
 	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
 	return w
 }
@@ -28,6 +28,27 @@ func Example() {
 	page := get("/", chess).Header().Get("Location")
 	fmt.Println(page, get(page, chess).Body)
 	// Output: /games/chess/ index.html of version 1
+}
+
+func TestVersionsComeAndGo(t *testing.T) {
+	shelf, mux := web.NewShelf(game("a", 2, "index.html")), http.NewServeMux()
+	web.MountPages(mux, shelf)
+	want := func(version string) {
+		t.Helper()
+		w := httptest.NewRecorder()
+		mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/games/a/", nil))
+		if w.Body.String() != "index.html of version "+version {
+			t.Errorf("got %q, want version %s", w.Body, version)
+		}
+	}
+	removeFirst, removeThird := shelf.Add(game("a", 1, "index.html")), shelf.Add(game("a", 3, "index.html"))
+	want("3")
+	shelf.SetCurrent("a", 1)
+	want("1")
+	removeFirst()
+	want("3")
+	removeThird()
+	want("2")
 }
 
 func TestPaths(t *testing.T) {

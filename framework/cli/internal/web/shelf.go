@@ -1,0 +1,58 @@
+package web
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// Shelf is the games whose files are served, as versions come and go. It is safe
+// for concurrent use.
+type Shelf struct {
+	mu      sync.Mutex
+	games   []*framework.Game
+	current map[string]int32
+}
+
+// NewShelf returns a shelf that always has these games.
+func NewShelf(games ...framework.Game) *Shelf {
+	s := &Shelf{current: map[string]int32{}}
+	for _, game := range games {
+		s.Add(game)
+	}
+	return s
+}
+
+// Add puts a game on the shelf until remove is called.
+func (s *Shelf) Add(game framework.Game) (remove func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.games = append(s.games, &game)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.games = slices.DeleteFunc(s.games, func(g *framework.Game) bool { return g == &game })
+	}
+}
+
+// SetCurrent has one version of a game served, even if the shelf has later ones.
+func (s *Shelf) SetCurrent(id string, version int32) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current[id] = version
+}
+
+// served returns, of each game, the current version or else the latest.
+func (s *Shelf) served() map[string]framework.Game {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	byID := map[string]framework.Game{}
+	for _, g := range s.games {
+		chosen, current := byID[g.ID].Version, s.current[g.ID]
+		if g.Version == current || g.Version > chosen && (current == 0 || chosen != current) {
+			byID[g.ID] = *g
+		}
+	}
+	return byID
+}
