@@ -51,15 +51,16 @@ func (s *site) currentError() error {
 
 func TestRecordBytes(t *testing.T) {
 	withThreeVersions(t, func(t *testing.T, s *site) {
+		odd := " 斗 地主"
 		s.publish(files{manifestName: `{"gameId":" 斗 地主","version":7,"module":"m"}`, "m": ""})
 		s.makeCurrent(versions{"duel": 2})
-		text := s.makeCurrent(versions{" 斗 地主": 7})
+		text := s.makeCurrent(versions{odd: 7})
 		signed, _, _ := strings.Cut(text, "signature ")
 		equal(t, "record", signed, "minigame-current 1\nissued 2000-01-01T00:00:00.001Z\nexpires 2000-01-01T01:00:00Z\ngame 7  斗 地主\ngame 2 duel\n")
 		for name, form := range savedAs(text) {
 			s.serveRecord(form)
 			s.cache.Dir = t.TempDir()
-			equal(t, name, must(s.cache.Current(t.Context())).Versions, versions{"duel": 2, " 斗 地主": 7})
+			equal(t, name, must(s.cache.Current(t.Context())).Versions, versions{"duel": 2, odd: 7})
 		}
 		s.makeCurrent(versions{"duel": 0})
 		refused(t, s.currentError(), ErrNotFound, `does not name the game "duel"`)
@@ -131,6 +132,7 @@ func TestRecordRefusals(t *testing.T) {
 	withThreeVersions(t, func(t *testing.T, s *site) {
 		refused(t, s.currentError(), ErrNotFound, "has no current.txt")
 		text := s.makeCurrent(versions{"duel": 2})
+		_, signature, _ := strings.Cut(text, "signature")
 		for _, c := range []struct {
 			old, replacement string
 			kind             error
@@ -144,7 +146,7 @@ func TestRecordRefusals(t *testing.T) {
 			{"game 2 duel", "game 2 ../duel", ErrInvalid, "line 4"},
 			{"game 2 duel", "game 2 duel\ngame 1 duel", ErrInvalid, "appears twice"},
 			{"==\n", "==\ngame 1 tag", ErrInvalid, "line 6"},
-			{text[strings.Index(text, "signature"):], "", ErrInvalid, "ends before its signature"},
+			{"signature" + signature, "", ErrInvalid, "ends before its signature"},
 		} {
 			s.serveRecord(strings.Replace(text, c.old, c.replacement, 1))
 			refused(t, s.currentError(), c.kind, c.says)

@@ -40,7 +40,7 @@ func (c *Cache) trim(ctx context.Context, failed bool) {
 		for _, game := range games {
 			found, _ := fs.ReadDir(root.FS(), game.Name())
 			for _, f := range found {
-				if e, finished, ok := c.evictable(ctx, root, game.Name(), f); ok && !(failed && finished) {
+				if e, finished, ok := c.evictable(ctx, root, game.Name(), f); ok && (!failed || !finished) {
 					entries = append(entries, e)
 				}
 			}

@@ -51,7 +51,9 @@ func TestPublishedNamesStillOpen(t *testing.T) {
 	source := unityGame(`,"assets":["ui[1].txt"]`)
 	manifest := source[manifestName]
 	delete(source, manifestName)
-	maps.Copy(source, files{"C#.txt": "a", " lead.txt": "b", "ui[1].txt": "c"})
+	for _, name := range []string{"C#.txt", " lead.txt", "ui[1].txt"} {
+		source[name] = name
+	}
 	if os.PathSeparator == '/' {
 		maps.Copy(source, files{"why?.txt": "d", "aux/nul": "e"})
 	}

@@ -71,7 +71,7 @@ func (s *site) serveEncoded(encode func(r *http.Request, stored string) (sent st
 }
 
 func withBig(content string) files {
-	return files{manifestName: plainManifest, "m": "code", "empty": "", "big.gz": content}
+	return files{manifestName: plainManifest, "m": "code", "empty": "", "big.dat": content}
 }
 
 func TestEveryConnectionBreaks(t *testing.T) {
@@ -105,8 +105,8 @@ func TestContentEncoding(t *testing.T) {
 		content string
 		encode  func(r *http.Request, stored string) (string, bool)
 	}{
-		"a stored .gz": {gzipped(plain), func(r *http.Request, stored string) (string, bool) {
-			return stored, path.Ext(r.URL.Path) == ".gz"
+		"stored as gzip": {gzipped(plain), func(r *http.Request, stored string) (string, bool) {
+			return stored, path.Ext(r.URL.Path) == ".dat"
 		}},
 		"compressed at upload": {plain, func(_ *http.Request, stored string) (string, bool) { return gzipped(stored), true }},
 		"compressed twice":     {gzipped(plain), func(_ *http.Request, stored string) (string, bool) { return gzipped(stored), true }},
@@ -135,6 +135,50 @@ func TestContentEncoding(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestStoredGz(t *testing.T) {
+	plain := noise(300_000)
+	stored := gzipped(plain)
+	for name, answer := range map[string]func(gzipAccepted bool, r *http.Request) (sent, encoding string){
+		"always as gzip": func(bool, *http.Request) (string, string) { return stored, "gzip" },
+		"else inflated": func(gzipAccepted bool, _ *http.Request) (string, string) {
+			if gzipAccepted {
+				return stored, "gzip"
+			}
+			return plain, "identity"
+		},
+		"compressed again, with no ranges": func(gzipAccepted bool, r *http.Request) (string, string) {
+			if gzipAccepted {
+				r.Header.Del("Range")
+				return gzipped(stored), "gzip"
+			}
+			return stored, "identity"
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s, source := newMemorySite(t), with(withBig(""), files{"level.gz": stored})
+				s.publish(source)
+				s.on("level", func(w http.ResponseWriter, r *http.Request) bool {
+					sent, encoding := answer(r.Header.Get("Accept-Encoding") == "gzip", r)
+					w.Header().Set("Content-Encoding", encoding)
+					http.ServeContent(w, r, "", time.Time{}, strings.NewReader(sent))
+					return true
+				})
+				s.breakAfter(60_000)
+				holds(t, must(s.fetch()), source)
+			})
+		})
+	}
+}
+
+// Over a real connection, net/http would inflate the file by itself.
+func TestStoredGzOverASocket(t *testing.T) {
+	s, source := newSite(t), with(withBig(""), files{"level.gz": gzipped("level")})
+	s.publish(source)
+	s.serveEncoded(func(r *http.Request, stored string) (string, bool) { return stored, path.Ext(r.URL.Path) == ".gz" })
+	holds(t, must(s.fetch()), source)
 }
 
 func TestWhatInflatesIsCheckedToo(t *testing.T) {
@@ -213,7 +257,7 @@ func TestALaterFetchGoesOn(t *testing.T) {
 			return true
 		}), 40_000},
 		"past a wrong donor": {content[:60_000], func(s *site) {
-			files{"duel/2/big.gz": strings.Repeat("x", len(content))}.writeTo(s.cache.Dir)
+			files{"duel/2/big.dat": strings.Repeat("x", len(content))}.writeTo(s.cache.Dir)
 		}, 40_000},
 		"from a wrong start": {strings.Repeat("x", 60_000), func(*site) {}, 140_000},
 		"range ignored": {content[:60_000], func(s *site) {

@@ -78,14 +78,21 @@ func (t *transfer) append(ctx context.Context, r io.Reader) error {
 // of our own, net/http leaves the body as it is sent.
 func (t *transfer) prepare(h http.Header) {
 	h.Set("Accept-Encoding", "identity")
+	if t.acceptsGzip() {
+		h.Set("Accept-Encoding", "gzip")
+	}
 	if t.have > 0 {
 		h.Set("Range", fmt.Sprintf("bytes=%d-", t.have))
-	} else if t.startsOver == 0 && t.limit() <= maxCompressedBytes {
-		h.Set("Accept-Encoding", "gzip")
 	}
 	if t.name == recordName {
 		h.Set("Cache-Control", "no-cache") // the one file that changes
 	}
+}
+
+func (t *transfer) acceptsGzip() bool {
+	// Some stores inflate a stored .gz for a client that does not accept gzip.
+	stored := t.want != nil && strings.EqualFold(path.Ext(t.name), ".gz")
+	return t.startsOver == 0 && (stored || t.have == 0 && t.limit() <= maxCompressedBytes)
 }
 
 // startOver drops what has arrived, because the server's answer does not fit it.
@@ -114,6 +121,9 @@ func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Rea
 	}
 	if t.have > 0 && t.answered && gzipped != t.gzipped {
 		return t.startOver(fmt.Sprintf("%q: the server changed its Content-Encoding", t.name))
+	}
+	if t.have > 0 && gzipped && resp.StatusCode == http.StatusOK && t.acceptsGzip() && total != t.want.size {
+		return t.startOver(fmt.Sprintf("%q: the server compresses it as it sends", t.name))
 	}
 	t.answered, t.gzipped = true, gzipped
 

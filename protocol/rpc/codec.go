@@ -59,7 +59,7 @@ type JSON struct{}
 func (JSON) Marshal(message any) ([]byte, error) { return json.Marshal(message) }
 
 // Unmarshal implements [Codec]. Keys match whatever their letter case and
-// underscores, and unknown ones are ignored.
+// inner underscores, and unknown ones are ignored.
 func (JSON) Unmarshal(body []byte, message any) error {
 	return json.Unmarshal(jsonkeys.Respell(body, jsonkeys.OfType(reflect.TypeOf(message))), message)
 }

@@ -21,7 +21,7 @@ import (
 
 // JSON is protobuf's JSON. It writes the field names of the .proto file, enums
 // as numbers, and zero values too. It reads names whatever their letter case and
-// underscores, and enums as numbers or names. As the mapping requires, 64-bit
+// inner underscores, and enums as numbers or names. As the mapping requires, 64-bit
 // integers are written as strings, and read either way.
 type JSON struct{}
 

@@ -54,7 +54,11 @@ func (s *Shape) Add(value *Shape, spellings ...string) {
 	}
 }
 
-func fold(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
+// fold keeps leading underscores, which mark a serializer's own keys such as "__type".
+func fold(text string) string {
+	words := strings.TrimLeft(text, "_")
+	return text[:len(text)-len(words)] + strings.ToLower(strings.ReplaceAll(words, "_", ""))
+}
 
 // find returns the name that a JSON string stands for, or nil.
 func (s *Shape) find(quoted []byte) (n *name, exact bool) {
@@ -87,7 +91,7 @@ type level struct {
 }
 
 // Respell returns body with each name that differs from one of shape's only by
-// letter case or underscores spelled as that one. A key is left alone if its
+// letter case or inner underscores spelled as that one. A key is left alone if its
 // object also has the exact spelling. Only strings change, so what is not JSON
 // is still the decoder's to refuse.
 func Respell(body []byte, shape *Shape) []byte {

@@ -11,7 +11,7 @@ import (
 
 type header struct {
 	TraceID string `json:"trace_id"`
-	*header
+	*header        //nolint:unused // it makes a cycle
 }
 
 type custom struct {
@@ -43,8 +43,8 @@ var respelled = map[string]string{
 	`{"ByName":{"GameId":{"GameId":"a"}}}`:           `{"by_name":{"GameId":{"game_id":"a"}}}`,
 	`{"Custom":{"GameId":1},"Unknown":{"GameId":1}}`: `{"custom":{"GameId":1},"Unknown":{"GameId":1}}`,
 	`{"GameId":"a","game_id":"b"}`:                   `{"GameId":"a","game_id":"b"}`,
-	`{"skipped":1,"ABC":1,"":1}`:                     `{"skipped":1,"ABC":1,"":1}`,
-	`}]{"GameId`:                                     `}]{"GameId`,
+	`{"skipped":1,"ABC":1,"":1,"__custom":1}`:        `{"skipped":1,"ABC":1,"":1,"__custom":1}`,
+	`}]{"GameId`: `}]{"GameId`,
 }
 
 func TestRespell(t *testing.T) {
