@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rsa"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -163,6 +164,27 @@ func TestRecordRefusals(t *testing.T) {
 		edit(kept, "game 2", "game 1")
 		s.wantCurrent(2, false)
 	})
+}
+
+func TestRecordIsAskedForAfresh(t *testing.T) {
+	s, header := newMemorySite(t), ""
+	s.on(recordName, func(_ http.ResponseWriter, r *http.Request) bool {
+		header = r.Header.Get("Cache-Control")
+		return false
+	})
+	refused(t, s.currentError(), ErrNotFound, recordName)
+	equal(t, "Cache-Control", header, "no-cache")
+}
+
+func TestRecordLimit(t *testing.T) {
+	rec := &record{versions: versions{}, signature: []byte("x")}
+	for i := range maxGames {
+		rec.versions[fmt.Sprint(i)] = 1
+	}
+	must(parseRecord(rec.encode()))
+	rec.versions["one more"] = 1
+	_, err := parseRecord(rec.encode())
+	refused(t, err, ErrInvalid, "more than 10000 games")
 }
 
 func TestPublishCurrentRefusals(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -89,6 +90,16 @@ func TestWhatIsInUseIsNotEvicted(t *testing.T) {
 	s.use(4)
 	equal(t, "after a release", s.folders(), "24")
 	runtime.KeepAlive(opened)
+}
+
+func TestAReplacedVersionIsNotLeftInUse(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // which would let go of it too
+	s := limited(t)
+	s.use(1)
+	check(os.RemoveAll(s.remote("")))
+	s.publish(with(sized(1), files{"more": ""}))
+	s.use(1, 2, 3)
+	equal(t, "cached", s.folders(), "23")
 }
 
 func TestWhatAnotherProcessUsesIsNotEvicted(t *testing.T) {

@@ -111,6 +111,8 @@ func TestHostFollowsTheRecord(t *testing.T) {
 		f.wantServed(3)
 		f.pass(30 * time.Minute)
 		equal(f.t, "loaded when idle", f.open, []int32{3})
+		f.setBroken(3) // it must need no loading
+		f.wantServed(3)
 
 		f.moveTo(1)
 		f.wantServed(1)

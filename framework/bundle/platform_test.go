@@ -122,3 +122,13 @@ func TestUnlistedFilesAreCheckedLikeListedOnes(t *testing.T) {
 	_, err := s.fetch()
 	refused(t, err, ErrInvalid, "the signature does not cover them")
 }
+
+func TestUnlistedFilesCountTowardsTheLimit(t *testing.T) {
+	m, listed := must(parseManifest([]byte(unlistedManifest("m", zeros, 1)))), []entry{{name: manifestName}}
+	for len(listed) < maxFiles-1 {
+		listed = append(listed, entry{name: fmt.Sprint(len(listed))})
+	}
+	must(m.check(listed))
+	_, err := m.check(append(listed, entry{name: "one more"}))
+	refused(t, err, ErrInvalid, "more than 10000 files")
+}

@@ -46,7 +46,7 @@ func (s *site) breakAfter(limit int) *atomic.Int64 {
 		resp := must(whole.RoundTrip(r))
 		body := must(io.ReadAll(resp.Body))
 		end := io.EOF
-		if len(body) > limit {
+		if len(body) >= limit {
 			body, end = body[:limit], errors.New("connection reset")
 		}
 		if strings.HasPrefix(path.Base(r.URL.Path), "big") {
@@ -75,7 +75,7 @@ func withBig(content string) files {
 }
 
 func TestEveryConnectionBreaks(t *testing.T) {
-	for _, c := range []struct{ size, each int }{{100_000, 60_000}, {100_000, 1000}, {1000, 20}} { // the last cuts files.txt too
+	for _, c := range []struct{ size, each int }{{100_000, 60_000}, {100_000, 1000}, {1000, 23}} { // the last cuts files.txt too
 		synctest.Test(t, func(t *testing.T) {
 			s, source := newMemorySite(t), withBig(noise(c.size))
 			s.publish(source)

@@ -116,6 +116,9 @@ func (s *server) get(ctx context.Context, t *transfer) (again bool, err error) {
 	body := &watchedBody{r: resp.Body, stall: stall}
 	again, err = t.receive(ctx, resp, body)
 	if err != nil && body.err != nil {
+		if t.want != nil && !t.gzipped && t.have == t.want.size {
+			return false, nil // it broke after the last byte
+		}
 		return true, broken(body.err)
 	}
 	return again, err
