@@ -164,3 +164,12 @@ func FuzzLoad(f *testing.F) {
 		})
 	})
 }
+
+func TestTableSizeAndAnyElementSegmentCompile(t *testing.T) {
+	// It traps unless the table has 3 entries, and entry 1 can be called.
+	call := slices.Concat([]byte{0xfc, 16, 0}, moduletest.I32(3), []byte{0x47, 0x04, 0x40, 0x00, 0x0b},
+		moduletest.I32(0), moduletest.I32(1), []byte{0x11, 4, 0, 0x1a}, replyAt(len(description), len(noEffects)))
+	module := scripted(description, call, noEffects)
+	module.Table, module.Elements = 3, [][]byte{{6, 0, 0x41, 1, 0x0b, 0x70, 1, 0xd2, 4, 0x0b}, {3, 0, 1, 5}}
+	check(t, firstStep(t, module.Bytes()).Failure)
+}

@@ -1,14 +1,9 @@
 package wasm
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"slices"
 	"strings"
-
-	"golang.org/x/tools/txtar"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/wasm/internal/abi"
@@ -18,6 +13,7 @@ const (
 	webFolder       = "web" // of a bundle
 	maxWebFiles     = 10_000
 	maxWebNameBytes = 512
+	maxWebNameParts = 16
 )
 
 // readWeb copies the Web files out of a guest, so that serving them runs none of
@@ -32,25 +28,29 @@ func (in *instance) readWeb() (fs.FS, error) {
 	if count > maxWebFiles {
 		return nil, fmt.Errorf("%w: there are %d, limit %d", framework.ErrLimit, count, maxWebFiles)
 	}
-	files := make([]txtar.File, count)
-	for i := range files {
-		files[i].Name = r.Text()
+	names := make([]string, count)
+	for i := range names {
+		names[i] = r.Text()
 	}
 	if err := in.end(r); err != nil || count == 0 {
 		return nil, err
 	}
-	room := in.memory.limit
-	for i := range files {
-		if files[i].Data, err = in.readWebFile(files[i].Name, room); err != nil {
-			return nil, fmt.Errorf("%.200q: %w", files[i].Name, err)
+	files, room := newMemoryFS(), in.memory.limit
+	for _, name := range names {
+		data, err := in.readWebFile(name, room)
+		if err == nil {
+			err = files.add(name, &memoryNode{data: data})
 		}
-		room -= len(files[i].Data)
+		if err != nil {
+			return nil, fmt.Errorf("%.200q: %w", name, err)
+		}
+		room -= len(data)
 	}
-	return txtar.FS(&txtar.Archive{Files: files})
+	return files, nil
 }
 
 func (in *instance) readWebFile(name string, room int) (data []byte, err error) {
-	if len(name) > maxWebNameBytes || !fs.ValidPath(name) || name == "." {
+	if len(name) > maxWebNameBytes || strings.Count(name, "/") >= maxWebNameParts || !fs.ValidPath(name) {
 		return nil, fs.ErrInvalid
 	}
 	for {
@@ -83,40 +83,4 @@ func withBundleWeb(bundle, own fs.FS) fs.FS {
 		return upper
 	}
 	return overlay{upper, own}
-}
-
-// overlay has the files of upper, and those of lower that upper lacks.
-type overlay struct{ upper, lower fs.FS }
-
-func (o overlay) Open(name string) (fs.File, error) {
-	f, err := o.upper.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return o.lower.Open(name)
-	} else if err != nil {
-		return nil, err
-	}
-	entries, err := fs.ReadDir(o.upper, name)
-	if err != nil {
-		return f, nil // it is no folder
-	}
-	below, _ := fs.ReadDir(o.lower, name) // the folder may be upper's alone
-	entries = append(entries, below...)
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return &mergedFolder{f, slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() })}, nil
-}
-
-type mergedFolder struct {
-	fs.File
-	unread []fs.DirEntry
-}
-
-func (f *mergedFolder) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n <= 0 {
-		n = len(f.unread)
-	} else if n = min(n, len(f.unread)); n == 0 {
-		return nil, io.EOF
-	}
-	next := f.unread[:n:n]
-	f.unread = f.unread[n:]
-	return next, nil
 }

@@ -76,7 +76,10 @@ func TestWebFilesOfAnUntrustedGuest(t *testing.T) {
 		want error
 	}{
 		"a name that goes up": {withWeb("", "../a"), fs.ErrInvalid},
-		"a long name":         {withWeb("", strings.Repeat("a/", 256)+"a"), fs.ErrInvalid},
+		"a long name":         {withWeb("", strings.Repeat("a", 513)), fs.ErrInvalid},
+		"a deep name":         {withWeb("", strings.Repeat("a/", 16)+"a"), fs.ErrInvalid},
+		"a file in a file":    {withWeb("", "a", "a/b"), fs.ErrExist},
+		"the root as a file":  {withWeb("", "."), fs.ErrExist},
 		"too many":            {withWeb("", make([]string, 10_001)...), framework.ErrLimit},
 		"an endless file":     {withWeb(strings.Repeat("x", 256<<10), "a"), framework.ErrLimit},
 		"large together":      {withWeb(strings.Repeat("x", 255<<10), strings.Fields("a b c d e f g h i")...), framework.ErrLimit},

@@ -28,7 +28,8 @@ type frame struct {
 }
 
 // counter walks one function. It need be right only about valid code, since
-// wazero validates before it compiles.
+// wazero validates before it compiles. Code after a branch may pop what is not
+// there, but is not compiled, and the end of its block sets the height again.
 type counter struct {
 	*Module
 	counts
@@ -50,9 +51,6 @@ func (m *Module) count(index int, body []byte) counts {
 		start := r.Offset()
 		skipInstruction(r, math.MaxUint32)
 		c.instruction(body[start], protocol.NewReader(body[start+1:r.Offset()]))
-		if len(c.open) > 0 {
-			c.height = max(c.height, c.open[len(c.open)-1].floor) // code after a branch may pop what is not there
-		}
 		c.deepest = max(c.deepest, c.height)
 	}
 	c.values += c.deepest
