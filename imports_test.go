@@ -51,8 +51,8 @@ var pure = map[string][]string{
 	"protocol":         {},
 	"rng":              {},
 	"behavior/geom":    {},
-	"framework":        {"protocol", "rng", "framework/internal/dump"},
-	"framework/replay": {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/codec"},
+	"framework":        {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
+	"framework/replay": {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
 	"behavior":         {"protocol", "rng", "behavior/geom", "internal/worldscan", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text"},
 }
 
@@ -87,6 +87,21 @@ func TestPurePackagesPullInLittle(t *testing.T) {
 	}
 }
 
+const hostParts = "framework/host/internal/"
+
+// partImports lists which other parts of the host each may use. Sessions, the lobby
+// and rooms reach each other only through the addresses of package message.
+var partImports = map[string][]string{
+	"catalog":   {"message", "report"},
+	"directory": {"message"},
+	"quota":     {"message"},
+	"store":     {"message", "disk"},
+	"session":   {"message", "report", "quota"},
+	"lobby":     {"message", "catalog", "directory", "quota"},
+	"router":    {"message", "report", "catalog", "directory", "lobby"},
+	"room":      {"message", "report", "catalog", "directory", "quota", "store", "saves"},
+}
+
 func TestWhoMayImportWhom(t *testing.T) {
 	for path, p := range listPackages(t) {
 		name, isOurs := ours(path)
@@ -106,6 +121,13 @@ func TestWhoMayImportWhom(t *testing.T) {
 		}
 		if p.Name != "main" && !forTests && !withinAny(name, "framework/cli", "internal/terminal") {
 			forbid(p.Imports, "os/signal", "internal/terminal", "framework/cli")
+		}
+		if part, ok := strings.CutPrefix(name, hostParts); ok && !forTests {
+			for _, imported := range p.Imports {
+				if other, ok := strings.CutPrefix(imported, module+"/"+hostParts); ok && !slices.Contains(partImports[part], other) {
+					t.Errorf("the host's %s must not use its %s", part, other)
+				}
+			}
 		}
 		switch {
 		case withinAny(name, "framework/host", "framework/client"):

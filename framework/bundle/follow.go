@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/restoring"
 )
 
 const (
@@ -56,27 +57,28 @@ type loadedGame struct {
 
 // Load is Loader, but fails with [ErrNotFound] for a version below the one that
 // Run has made current. A higher one still loads, since a client may read a new
-// record before the host does. Load is safe for concurrent use.
+// record before the host does. So does a lower one for a room that the host is
+// restoring, and Run then retires it. Load is safe for concurrent use.
 func (f *Follower) Load(ctx context.Context, id string, version int32) (game framework.Game, release func(), err error) {
 	r := ref{id, version}
-	if err := f.admit(r, false); err != nil {
+	if err := f.admit(ctx, r, false); err != nil {
 		return framework.Game{}, nil, err
 	}
 	if game, release, err = f.Loader(ctx, id, version); err != nil {
 		return framework.Game{}, nil, err
 	}
 	// The record may have changed meanwhile.
-	if err := f.admit(r, true); err != nil {
+	if err := f.admit(ctx, r, true); err != nil {
 		loadedGame{game, release}.free()
 		return framework.Game{}, nil, err
 	}
 	return game, release, nil
 }
 
-func (f *Follower) admit(r ref, loaded bool) error {
+func (f *Follower) admit(ctx context.Context, r ref, loaded bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if current := f.current[r.game]; r.version < current {
+	if current := f.current[r.game]; r.version < current && !restoring.Marked(ctx) {
 		return refuse(ErrNotFound, "%v is older than the current version %d", r, current)
 	}
 	if loaded {
@@ -154,6 +156,7 @@ func (f *Follower) moveTo(ctx context.Context, h Host, r ref, log *slog.Logger) 
 		if hasSpare && h.AddGame(spare.game, spare.release) == nil {
 			delete(f.spare, r.game)
 		}
+		f.retireOlder(h, r, 0)
 		return nil
 	}
 
@@ -167,9 +170,7 @@ func (f *Follower) moveTo(ctx context.Context, h Host, r ref, log *slog.Logger) 
 	if h.AddGame(next.game, next.release) != nil {
 		f.spare[r.game] = next
 	}
-	for _, old := range f.advance(r, previous) {
-		h.RetireGame(old.game, old.version)
-	}
+	f.retireOlder(h, r, previous)
 	log.Info("a version is now current", "game", r.game, "version", r.version)
 	return nil
 }
@@ -188,6 +189,12 @@ func (f *Follower) obtain(ctx context.Context, r ref) (next loadedGame, err erro
 		next.free()
 	}
 	return next, err
+}
+
+func (f *Follower) retireOlder(h Host, r ref, previous int32) {
+	for _, old := range f.advance(r, previous) {
+		h.RetireGame(old.game, old.version)
+	}
 }
 
 // advance makes r current, and returns the versions that are to be retired.

@@ -100,6 +100,27 @@ func (f *following) wantServed(want ...int32) {
 	equal(f.t, "served", slices.DeleteFunc([]int32{1, 2, 3}, func(v int32) bool { return !f.starts(v) }), want)
 }
 
+func TestRoomOfAnOlderVersionIsRestoredAfterTheHostHasMovedOn(t *testing.T) {
+	withThreeVersions(t, func(t *testing.T, s *site) {
+		f, dir := &following{site: s}, t.TempDir()
+		last := must(host.New(t.Context(), host.Options{Games: []framework.Game{duel(2)}, DataDir: dir}))
+		must(last.StartRoom(t.Context(), host.RoomConfig{GameID: "duel", Version: 2, Seats: make([]host.Seat, 2)}))
+		check(last.Close())
+
+		f.setBroken(2)
+		f.makeCurrent(versions{"duel": 3})
+		follower := &Follower{Cache: s.cache, Loader: f.load}
+		f.host = must(host.New(t.Context(), host.Options{Load: follower.Load, DataDir: dir}))
+		defer f.host.Close()
+		go follower.Run(t.Context(), f.host)
+		f.pass(time.Second)
+		f.setBroken(0)
+		f.pass(defaultFollowInterval)
+		equal(t, "restored", f.host.Stats().RoomsRestored, 1)
+		f.wantServed(3)
+	})
+}
+
 func TestHostFollowsTheRecord(t *testing.T) {
 	withFollower(t, func(f *following) {
 		equal(f.t, "log with no record", f.log.String(), "")

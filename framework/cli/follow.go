@@ -43,8 +43,17 @@ func (s *server) follow(ctx context.Context, h bundle.Host) (stop func()) {
 		defer close(done)
 		s.follower.Run(ctx, pagedHost{h, s.pages})
 	}()
-	return func() { cancel(); <-done }
+	return func() {
+		cancel()
+		select {
+		case <-done:
+		case <-time.After(followerPatience):
+		}
+	}
 }
+
+// followerPatience keeps a module that is being compiled from holding up Ctrl-C.
+const followerPatience = 250 * time.Millisecond
 
 // pagedHost tells the shelf which version the follower has made current.
 type pagedHost struct {

@@ -149,7 +149,9 @@ func (s *server) stop(h *host.Host) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), s.drain)
 	defer cancel()
-	// Aborting what outlasts the drain is what was asked for. Close repeats any other error.
-	_ = h.Shutdown(ctx)
-	return h.Close()
+	// Aborting what outlasts the drain is what was asked for.
+	if err := h.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return nil
 }

@@ -170,9 +170,9 @@ func (h *Host) AddGame(game framework.Game, release func()) error {
 	return h.catalog.Add(game, release)
 }
 
-// RetireGame starts no more matches of a version, and does not load it again.
-// Those who wait for one are refused. Its running rooms finish, and it is then
-// released.
+// RetireGame starts no more matches of a version, and does not load it again for
+// one. Those who wait for one are refused. Its rooms finish, also those that are
+// still being restored, and it is then released.
 func (h *Host) RetireGame(id string, version int32) {
 	h.catalog.Retire(message.Game{ID: id, Version: version})
 	h.lobby.DismissRetired()

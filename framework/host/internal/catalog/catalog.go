@@ -68,6 +68,8 @@ func (c *Catalog) Add(game framework.Game, release func()) error {
 	switch {
 	case c.ctx.Err() != nil:
 		return message.ErrClosed
+	case c.versions[key] != nil && c.retired[key]:
+		c.withdraw(c.versions[key]) // it was loaded only for restored rooms
 	case c.versions[key] != nil:
 		return fmt.Errorf("%w: version %d of %q is being served already", framework.ErrInvalid, game.Version, game.ID)
 	}
@@ -84,7 +86,8 @@ func (c *Catalog) add(key message.Game, game framework.Game, release func()) *ve
 	return v
 }
 
-// Retire gives no more leases of a version, and does not load it again.
+// Retire gives no more leases of a version, and does not load it again, but for
+// rooms that are being restored.
 func (c *Catalog) Retire(key message.Game) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -135,6 +138,8 @@ func (c *Catalog) releaseIfUnused(v *version) {
 	case v.withdrawn:
 		c.release(v.key, v.release)
 		c.work.Done()
+	case c.retired[v.key]:
+		c.withdraw(v)
 	case v.idle != nil:
 		v.idle.Reset(c.cfg.Idle)
 	}
@@ -165,12 +170,12 @@ type Lease struct {
 func (c *Catalog) Lease(key message.Game) (Lease, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.lease(key)
+	return c.lease(key, asker{})
 }
 
-func (c *Catalog) lease(key message.Game) (Lease, bool) {
+func (c *Catalog) lease(key message.Game, by asker) (Lease, bool) {
 	v := c.versions[key]
-	if v == nil {
+	if v == nil || c.retired[key] && !by.room {
 		return Lease{}, false
 	}
 	v.leases++

@@ -83,3 +83,20 @@ func TestRoomLoadsAgainSoonerThanAPlayer(t *testing.T) {
 		}
 	})
 }
+
+func TestRetiredVersionIsLoadedOnlyForARoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var ear messagetest.Ear
+		c, key := newCatalog(t, &ear), message.Game{ID: "game", Version: 1}
+		c.Retire(key)
+		lease, err := c.AcquireForRoom(t.Context(), key, time.Second)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := c.Acquire(t.Context(), key, ""); !errors.Is(err, message.ErrUnknownGame) {
+			t.Fatal(err)
+		}
+		lease.Release()
+		ear.Want(t, "load, release")
+	})
+}

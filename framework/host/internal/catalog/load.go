@@ -3,12 +3,12 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/internal/guard"
+	"github.com/minigame/minigame/framework/internal/restoring"
 )
 
 const (
@@ -23,20 +23,27 @@ const (
 // the player's, and empty for the embedder. An error is ctx's, or matches
 // message.ErrUnknownGame, ErrBusy or ErrClosed.
 func (c *Catalog) Acquire(ctx context.Context, key message.Game, account string) (Lease, error) {
-	return c.acquire(ctx, key, account, c.cfg.Miss, maxLoads)
+	return c.acquire(ctx, key, asker{account: account}, c.cfg.Miss)
 }
 
 // AcquireForRoom is Acquire for a room that is being restored. Players' loads
-// cannot crowd it out, and it loads again once a failure is older than missAge.
+// cannot crowd it out, and it loads again once a failure is older than missAge. It
+// also loads a version that is retired, since the rooms of one finish.
 func (c *Catalog) AcquireForRoom(ctx context.Context, key message.Game, missAge time.Duration) (Lease, error) {
-	return c.acquire(ctx, key, "", min(missAge, c.cfg.Miss), math.MaxInt)
+	return c.acquire(ctx, key, asker{room: true}, min(missAge, c.cfg.Miss))
 }
 
-func (c *Catalog) acquire(ctx context.Context, key message.Game, account string, missAge time.Duration, loadLimit int) (Lease, error) {
+// asker is who wants a version.
+type asker struct {
+	account string
+	room    bool
+}
+
+func (c *Catalog) acquire(ctx context.Context, key message.Game, by asker, missAge time.Duration) (Lease, error) {
 	// A load that fails from here on is the answer, however short missAge is.
 	missedSince := time.Now().Add(-missAge)
 	for {
-		lease, loading, err := c.leaseOrLoad(key, account, missedSince, loadLimit)
+		lease, loading, err := c.leaseOrLoad(key, by, missedSince)
 		if loading == nil {
 			return lease, err
 		}
@@ -49,26 +56,26 @@ func (c *Catalog) acquire(ctx context.Context, key message.Game, account string,
 	}
 }
 
-func (c *Catalog) leaseOrLoad(key message.Game, account string, missedSince time.Time, loadLimit int) (_ Lease, loading <-chan struct{}, _ error) {
+func (c *Catalog) leaseOrLoad(key message.Game, by asker, missedSince time.Time) (_ Lease, loading <-chan struct{}, _ error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if lease, ok := c.lease(key); ok {
+	if lease, ok := c.lease(key, by); ok {
 		return lease, nil, nil
 	}
 	possible := key.ID != "" && len(key.ID) <= maxGameIDBytes && key.Version > 0
 	switch {
 	case c.ctx.Err() != nil:
 		return Lease{}, nil, message.ErrClosed
-	case c.cfg.Load == nil || !possible || c.retired[key] || c.misses[key].After(missedSince):
+	case c.cfg.Load == nil || !possible || c.retired[key] && !by.room || c.misses[key].After(missedSince):
 		return Lease{}, nil, fmt.Errorf("%w: version %d of %.128q", message.ErrUnknownGame, key.Version, key.ID)
 	case c.loads[key].done != nil:
-	case len(c.loads) >= loadLimit:
-		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded", message.ErrBusy, loadLimit)
-	case account != "" && c.loadsFor(account) >= maxLoadsEach:
+	case !by.room && len(c.loads) >= maxLoads:
+		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded", message.ErrBusy, maxLoads)
+	case by.account != "" && c.loadsFor(by.account) >= maxLoadsEach:
 		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded for this client", message.ErrBusy, maxLoadsEach)
 	default:
-		c.loads[key] = load{make(chan struct{}), account}
-		c.work.Go(func() { c.load(key) })
+		c.loads[key] = load{make(chan struct{}), by.account}
+		c.work.Go(func() { c.load(key, by) })
 	}
 	return Lease{}, c.loads[key].done, nil
 }
@@ -89,9 +96,12 @@ func (c *Catalog) loadsFor(account string) (n int) {
 }
 
 // load runs under the catalog's context, so that it outlives whoever asked first.
-func (c *Catalog) load(key message.Game) {
+func (c *Catalog) load(key message.Game, by asker) {
 	ctx, cancel := context.WithTimeout(c.ctx, loadTimeout)
 	defer cancel()
+	if by.room {
+		ctx = restoring.Mark(ctx)
+	}
 	var game framework.Game
 	var release func()
 	err := guard.Run(func() error {
@@ -115,7 +125,7 @@ func (c *Catalog) load(key message.Game) {
 	defer c.mu.Unlock()
 	close(c.loads[key].done)
 	delete(c.loads, key)
-	if err != nil || c.ctx.Err() != nil || c.retired[key] || c.versions[key] != nil {
+	if err != nil || c.ctx.Err() != nil || c.retired[key] && !by.room || c.versions[key] != nil {
 		c.rememberMiss(key)
 		c.release(key, release)
 		return

@@ -1,7 +1,6 @@
 package room
 
 import (
-	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -11,13 +10,11 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/report"
+	"github.com/minigame/minigame/framework/internal/botloop"
 	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
-
-// botRate is how often a second bots think in a game without ticks.
-const botRate = 20
 
 // bot plays a seat from a goroutine of its own. It reads its mail and acts once
 // a frame, so a bot that answers every message cannot spin.
@@ -118,10 +115,10 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 	}
 	driver := framework.NewClientDriver(client, cfg)
 	defer func() { err = errors.Join(err, driver.Close()) }()
-	ticker := time.NewTicker(time.Second / time.Duration(cmp.Or(game.TickRate, botRate)))
+	ticker := time.NewTicker(time.Second / time.Duration(botloop.Rate(game.TickRate)))
 	defer ticker.Stop()
 	var mail []byte
-	var commands []protocol.Command
+	var thinker botloop.Thinker
 	for last, stopped := time.Now(), false; !driver.Done(); {
 		b.probation.playing(false)
 		if last.Sub(began) > botProbation {
@@ -137,10 +134,11 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 			return err
 		}
 		now := time.Now()
-		if err := driver.Update(now.Sub(last)); err != nil {
+		commands, err := thinker.Turn(driver, now.Sub(last))
+		if err != nil {
 			return err
 		}
-		last, commands = now, driver.Drain(commands[:0])
+		last = now
 		b.send(commands)
 	}
 	return nil
@@ -155,21 +153,7 @@ func (b *bot) read(driver *framework.ClientDriver, used []byte) ([]byte, error) 
 	if missed {
 		_ = b.post(eventBotBehind, protocol.Command{}) // if the room is busy, the next frame asks again
 	}
-	for rest := mail; len(rest) > 0; {
-		f, n, err := protocol.DecodeFrame(rest)
-		if err != nil {
-			return nil, err
-		}
-		d, err := framework.DecodeDelivery(f)
-		if err == nil {
-			err = driver.Deliver(d)
-		}
-		if err != nil {
-			return nil, err
-		}
-		rest = rest[n:]
-	}
-	return mail, nil
+	return mail, botloop.Receive(mail, framework.DecodeDelivery, driver.Deliver)
 }
 
 func (b *bot) send(commands []protocol.Command) {

@@ -3,6 +3,7 @@ package room
 import (
 	"context"
 	"log/slog"
+	"math"
 	"math/bits"
 	"sync"
 	"time"
@@ -100,8 +101,9 @@ func (r *room) fail(err error) {
 // run plays the match until it is over, and returns the events that it had taken
 // from the inbox but not handled.
 func (r *room) run() []event {
-	timer := time.NewTimer(0)
+	timer := time.NewTimer(math.MaxInt64)
 	defer timer.Stop()
+	r.inbox.rouse()
 	// Every room would otherwise queue on the context's one channel at each wait.
 	defer context.AfterFunc(r.manager.ctx, r.inbox.rouse)()
 	var events []event
@@ -131,15 +133,25 @@ func (r *room) run() []event {
 			r.meetDeadlines(now)
 			r.submit()
 		}
-		next := r.nextWake()
-		if next.IsZero() {
-			timer.Stop()
-		} else if !next.Equal(timerAt) {
-			timer.Reset(time.Until(next))
+		if next := r.nextWake(); !next.Equal(timerAt) {
+			timerAt = r.wakeAt(timer, next)
 		}
-		timerAt = next
 	}
 	return nil
+}
+
+// wakeAt has the room wake at a time, or with the zero time not at all. It returns
+// what the timer is set for.
+func (r *room) wakeAt(timer *time.Timer, at time.Time) time.Time {
+	if wait := time.Until(at); wait > 0 {
+		timer.Reset(wait)
+		return at
+	}
+	timer.Stop()
+	if !at.IsZero() {
+		r.inbox.rouse()
+	}
+	return time.Time{}
 }
 
 // mayGoOn waits for a store that is behind, heeds a host that is stopping, and
