@@ -89,6 +89,7 @@ func TestWrongTokenAfterADrop(t *testing.T) {
 		r := serve(t, host.Options{})
 		a, b := r.pair()
 		a.drop()
+		synctest.Wait()
 		wrong := r.greet("ann")
 		wrong.send(protocol.Resume{Token: "wrong"})
 		wrong.refused(protocol.CodeNoSeat)
