@@ -32,15 +32,15 @@ type Limits struct {
 	// without a data folder too.
 	SeatBytes int
 
-	// These bound one client: a Login.User, or without one, a connection.
-
-	// Places is how many seats, waits and spectators' places it may hold at once; 32,
-	// or a quarter of Rooms if that is less, but 2 at least.
+	// Places is how many seats, waits and spectators' places one client may hold at
+	// once; 32, or a quarter of Rooms if that is less, but 2 at least. A client is a
+	// Login.User or, without one, a connection. It may have twice as many connections,
+	// and 16 in any case.
 	Places int
-	// Joins is how many requests it may make in a minute; 60. One that ends with the
-	// match's result does not count.
+	// Joins is how many requests one client may make in a minute; 60. One that ends
+	// with the match's result does not count.
 	Joins      int
-	WrongCodes int // room codes and ids that lead nowhere, in a minute; 20
+	WrongCodes int // room codes and ids of one client that lead nowhere, in a minute; 20
 	// ByAddress takes all connections without a User from one address for one client.
 	// Leave it off where a proxy, or a carrier, gives many players the same address.
 	ByAddress bool

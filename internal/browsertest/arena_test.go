@@ -181,6 +181,26 @@ func TestLostConnectionComesBack(t *testing.T) {
 	}
 }
 
+func TestWaitingPageKeepsItsPlaceOrAsksAgain(t *testing.T) {
+	t.Parallel()
+	network := newRelay(t, serve(t, duel(), "--bot-wait=1h"))
+	p := open(t, network.address)
+	// It notes the opcodes of Join and Resume, and can spoil a Resume's token.
+	eval[bool](p, `(window.asked = [], window.spoil = false, ((send) => WebSocket.prototype.send = function (frame) {
+		if (frame[1] === 15 || frame[1] === 19) asked.push(frame[1]);
+		if (frame[1] === 19 && spoil) frame[frame.length - 1] = 0;
+		send.call(this, frame);
+	})(WebSocket.prototype.send), true)`)
+	p.join("Ann", "fighter")
+	const waiting = `text("#progress").startsWith("1 of 2 seats") && asked.join() === %s`
+	p.await(waiting, "15")
+	network.cut()
+	p.await(waiting, "15,19")
+	eval[bool](p, `window.spoil = true`)
+	network.cut()
+	p.await(waiting, "15,19,19,15")
+}
+
 func TestFranticKeysStayUnderTheRateLimit(t *testing.T) {
 	t.Parallel()
 	p := open(t, serve(t, duel()))

@@ -20,7 +20,8 @@ const (
 	// long for the storage on behalf of one.
 	restorePatience = 5 * time.Second
 	savePatience    = 500 * time.Millisecond
-	maxClaims       = 8
+	// maxClaims is how often a room's notes are read before the room is left alone.
+	maxClaims = 8
 	// The pause between a room's tries is half the time that it has waited so far,
 	// within these bounds.
 	minAdoptPause = 250 * time.Millisecond
