@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/minigame/minigame/framework/internal/diskcache"
@@ -83,6 +84,9 @@ func (c *Cache) run(ctx context.Context, verb string, r ref, do func(context.Con
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s %v: %w", verb, r, err)
+	}
+	if !c.needsHolding(runtime.GOOS) {
+		b.Release()
 	}
 	return b, nil
 }

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"context"
 	"crypto/rsa"
 	"crypto/sha256"
@@ -42,10 +43,12 @@ func (rec *record) current() Current {
 // The error is [ErrExpired] if the newest record has expired, and [ErrNotFound]
 // if the base has none and none is kept.
 func (c *Cache) Current(ctx context.Context) (Current, error) {
-	current, err := c.current(ctx)
+	rec, unconfirmed, err := c.current(ctx)
 	if err != nil {
 		return Current{}, fmt.Errorf("current versions: %w", err)
 	}
+	current := rec.current()
+	current.Offline = unconfirmed != nil
 	return current, nil
 }
 
@@ -59,45 +62,49 @@ func (c *Cache) CurrentVersion(ctx context.Context, gameID string) (int32, error
 	return current.Versions[gameID], err
 }
 
-func (c *Cache) current(ctx context.Context) (Current, error) {
+// current returns the newest record. If that is not the one which the base gave,
+// unconfirmed says why.
+func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err error) {
 	if err := c.checkFields(); err != nil {
-		return Current{}, err
+		return nil, nil, err
 	}
 	src, err := c.source(".")
 	if err != nil && !errors.Is(err, errUnavailable) {
-		return Current{}, err
+		return nil, nil, err
 	}
-	kept := c.keptRecord(ctx)
+	newest = c.keptRecord(ctx)
 	var offered *record
+	var name string
 	if err == nil {
-		asking, cancel := askingContext(ctx, kept != nil && time.Now().Before(kept.expires))
+		asking, cancel := askingContext(ctx, newest != nil && !newest.expired())
 		defer cancel()
 		offered, err = readRecord(asking, src, recordName)
 	}
 	if err == nil {
-		var name string
-		if name, err = c.trustRecord(offered); err == nil {
-			// Failing to keep it is an error, or an older one could follow it.
-			if kept, err = c.keepRecord(ctx, name, offered); err != nil {
-				return Current{}, err
-			}
+		name, err = c.trustRecord(offered)
+	}
+	if err == nil && offered.supersedes(newest) {
+		// Failing to keep it is an error, or an older one could follow it.
+		if newest, err = c.keepRecord(ctx, name, offered); err != nil {
+			return nil, nil, err
 		}
+	}
+	if err == nil && !bytes.Equal(newest.signedText(), offered.signedText()) {
+		err = fmt.Errorf("the base's %s, issued at %s, is no newer than the kept one", recordName, offered.issued.Format(time.RFC3339))
 	}
 	switch {
 	case ctx.Err() != nil:
-		return Current{}, ctx.Err()
-	case kept == nil:
-		return Current{}, err
-	case !time.Now().Before(kept.expires):
+		return nil, nil, ctx.Err()
+	case newest == nil:
+		return nil, nil, err
+	case newest.expired():
 		why := "the publisher must renew it, or this machine's clock is wrong"
 		if err != nil {
-			why = fmt.Sprintf("the base gave no newer one (%v)", err)
+			why += fmt.Sprintf(" (%v)", err)
 		}
-		return Current{}, refuse(ErrExpired, "%s was valid until %s: %s", recordName, kept.expires.Format(time.RFC3339), why)
+		return nil, nil, refuse(ErrExpired, "%s was valid until %s: %s", recordName, newest.expires.Format(time.RFC3339), why)
 	}
-	current := kept.current()
-	current.Offline = err != nil || kept.issued.After(offered.issued)
-	return current, nil
+	return newest, err, nil
 }
 
 func readRecord(ctx context.Context, src source, name string) (*record, error) {
@@ -139,7 +146,7 @@ func (c *Cache) keptRecord(ctx context.Context) (newest *record) {
 	}
 	for _, key := range keys {
 		rec, err := readRecord(ctx, folder{os.DirFS(c.Dir)}, keptName(key))
-		if err == nil && (key == nil || rec.signedBy(key)) && (newest == nil || rec.issued.After(newest.issued)) {
+		if err == nil && (key == nil || rec.signedBy(key)) && rec.supersedes(newest) {
 			newest = rec
 		}
 	}
@@ -154,7 +161,7 @@ func (c *Cache) keepRecord(ctx context.Context, name string, rec *record) (*reco
 	}
 	defer unlock()
 	// Without a context that can end, a kept record cannot be taken for missing.
-	if kept := c.keptRecord(context.WithoutCancel(ctx)); kept != nil && !rec.issued.After(kept.issued) {
+	if kept := c.keptRecord(context.WithoutCancel(ctx)); !rec.supersedes(kept) {
 		return kept, nil
 	}
 	return rec, replaceFile(c.Dir, name, rec.encode())

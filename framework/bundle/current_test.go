@@ -166,6 +166,32 @@ func TestRecordRefusals(t *testing.T) {
 	})
 }
 
+func TestKeptRecordNeedsNoWriting(t *testing.T) {
+	withThreeVersions(t, func(t *testing.T, s *site) {
+		s.makeCurrent(versions{"duel": 1})
+		s.wantCurrent(1, false)
+		// A lock that cannot be made stands for a read-only cache, even to root.
+		lock := filepath.Join(s.cache.Dir, recordLockName)
+		check(os.Remove(lock))
+		if err := os.Symlink(filepath.Join("missing", "lock"), lock); err != nil {
+			needs(t, "symbolic links", err)
+		}
+		s.wantCurrent(1, false)
+		s.makeCurrent(versions{"duel": 2})
+		refused(t, s.currentError(), nil, recordLockName)
+	})
+}
+
+func TestAnotherRecordOfTheSameTimeConfirmsNothing(t *testing.T) {
+	withThreeVersions(t, func(_ *testing.T, s *site) {
+		s.makeCurrent(versions{"duel": 1})
+		s.wantCurrent(1, false)
+		check(os.Remove(filepath.Join(s.base, recordName)))
+		s.makeCurrent(versions{"duel": 2})
+		s.wantCurrent(1, true)
+	})
+}
+
 func TestRecordIsAskedForAfresh(t *testing.T) {
 	s, header := newMemorySite(t), ""
 	s.on(recordName, func(_ http.ResponseWriter, r *http.Request) bool {

@@ -130,8 +130,8 @@ func (d *download) borrow(ctx context.Context, e entry) bool {
 
 // fetch downloads e, going on from what an earlier attempt has left.
 func (d *download) fetch(ctx context.Context, e entry, advance func(have int64)) error {
-	for again := false; ; again = true {
-		t := &transfer{name: e.remoteName(), want: &e, grew: advance}
+	for again, refuseGzip := false, false; ; again = true {
+		t := &transfer{name: e.remoteName(), want: &e, grew: advance, refuseGzip: refuseGzip}
 		if err := d.fill(ctx, t); err != nil {
 			return err
 		}
@@ -149,6 +149,8 @@ func (d *download) fetch(ctx context.Context, e entry, advance func(have int64))
 		if again || !t.resumed {
 			return err
 		}
+		// A proxy that compresses each part by itself gives parts that do not join.
+		refuseGzip = t.gzipped
 	}
 }
 
@@ -160,16 +162,22 @@ func (d *download) fill(ctx context.Context, t *transfer) error {
 	} else if err := makeRoom(d.staging, name); err != nil {
 		return err
 	}
-	f, err := d.staging.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o644)
+	f, err := d.staging.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
 	}
-	t.into = f
+	t.into, t.foundGzip = f, startsAsGzip(f)
 	t.grew(t.have)
 	if err = d.src.fill(ctx, t); err == nil {
 		err = f.Sync()
 	}
 	return cmp.Or(err, f.Close())
+}
+
+func startsAsGzip(f io.ReaderAt) bool {
+	var magic [2]byte
+	_, err := f.ReadAt(magic[:], 0)
+	return err == nil && magic == [2]byte{0x1f, 0x8b}
 }
 
 // inflate replaces the staged file with what it holds as gzip, if that is e.

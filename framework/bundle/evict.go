@@ -13,12 +13,26 @@ import (
 	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
+// trimLockName is the file that diskcache.Trim leaves in the folder.
+const trimLockName = ".trim.lock"
+
 // cacheFolder matches the folder of a version, and its temporary ones.
 var cacheFolder = regexp.MustCompile(`^(?:([1-9][0-9]*)|\.([1-9][0-9]*)\.tmp-.+)$`)
 
 // hold keeps a version and its temporary folders from eviction.
 func (c *Cache) hold(ctx context.Context, r ref) (diskcache.Use, error) {
 	return diskcache.Hold(ctx, c.useFile(r))
+}
+
+// needsHolding reports whether a Bundle is to keep its hold. On Windows an open
+// lock file would stop a program that never calls Release from deleting its cache,
+// so there it does only once some user of the folder has set a limit.
+func (c *Cache) needsHolding(goos string) bool {
+	if goos != "windows" || c.MaxCacheBytes > 0 {
+		return true
+	}
+	_, err := os.Stat(filepath.Join(c.Dir, trimLockName))
+	return err == nil
 }
 
 func (c *Cache) useFile(r ref) string { return filepath.Join(c.Dir, r.beside("use")) }

@@ -92,6 +92,17 @@ func TestWhatIsInUseIsNotEvicted(t *testing.T) {
 	runtime.KeepAlive(opened)
 }
 
+func TestWindowsHoldsNoFileOpenInACacheWithoutALimit(t *testing.T) {
+	s := limited(t)
+	unlimited := &Cache{Base: s.base, Dir: s.cache.Dir, Keys: s.cache.Keys}
+	must(unlimited.Fetch(t.Context(), "duel", 1)).Release()
+	equal(t, "with no limit", unlimited.needsHolding("windows"), false)
+	equal(t, "on another system", unlimited.needsHolding("linux"), true)
+	equal(t, "with a limit", s.cache.needsHolding("windows"), true)
+	s.use(2)
+	equal(t, "with another user's limit", unlimited.needsHolding("windows"), true)
+}
+
 func TestAReplacedVersionIsNotLeftInUse(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // which would let go of it too
 	s := limited(t)

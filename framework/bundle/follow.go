@@ -133,13 +133,18 @@ func (f *Follower) Run(ctx context.Context, h Host) {
 }
 
 func (f *Follower) follow(ctx context.Context, h Host, log *slog.Logger) error {
-	current, err := f.Cache.Current(ctx)
+	rec, unconfirmed, err := f.Cache.current(ctx)
 	if errors.Is(err, ErrNotFound) {
 		return nil // this base has no record
+	} else if err != nil {
+		return err
 	}
-	errs := []error{err}
-	for _, id := range slices.Sorted(maps.Keys(current.Versions)) {
-		r := ref{id, current.Versions[id]}
+	var errs []error
+	if unconfirmed != nil {
+		errs = append(errs, fmt.Errorf("keeping to the record of %s: %w", rec.issued.Format(time.RFC3339), unconfirmed))
+	}
+	for _, id := range slices.Sorted(maps.Keys(rec.versions)) {
+		r := ref{id, rec.versions[id]}
 		if err := f.moveTo(ctx, h, r, log); err != nil {
 			errs = append(errs, fmt.Errorf("%v: %w", r, err))
 		}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -171,5 +173,25 @@ func TestHostKeepsWhatWorks(t *testing.T) {
 		f.pass(2 * time.Hour)
 		f.wantServed(3)
 		equal(f.t, "warnings", strings.Count(f.log.String(), "record expired"), 1)
+	})
+}
+
+func TestFollowerSaysWhyItKeepsAnEarlierRecord(t *testing.T) {
+	withFollower(t, func(f *following) {
+		first := f.makeCurrent(versions{"duel": 1})
+		f.moveTo(2)
+		for says, record := range map[string]string{
+			"no trusted key signed": strings.Replace(first, "game 1", "game 3", 1),
+			"is no newer":           first,
+			"has no current.txt":    "",
+		} {
+			f.serveRecord(record)
+			if record == "" {
+				check(os.Remove(filepath.Join(f.base, recordName)))
+			}
+			f.pass(2 * defaultFollowInterval)
+			equal(f.t, "warnings that "+says, strings.Count(f.log.String(), says), 1)
+		}
+		f.wantServed(2, 3)
 	})
 }

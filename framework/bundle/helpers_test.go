@@ -104,7 +104,9 @@ func newMemorySite(t *testing.T) *site {
 	client := &http.Client{Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
 		w := httptest.NewRecorder()
 		s.ServeHTTP(w, r)
-		return w.Result(), nil
+		resp := w.Result()
+		resp.Request = r
+		return resp, nil
 	})}
 	s.cache = &Cache{Base: "http://base.invalid", Dir: t.TempDir(), HTTPClient: client, Keys: []*rsa.PublicKey{&testKey().PublicKey}}
 	return s

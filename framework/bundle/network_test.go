@@ -57,6 +57,33 @@ func TestOnlyTheBaseItselfCanWithdrawAVersion(t *testing.T) {
 	refused(t, err, ErrNotFound, "404")
 }
 
+func TestAnswerAfterARedirectToPlainHTTPWithdrawsNothing(t *testing.T) {
+	for offline, hops := range map[bool][]string{
+		true:  {"http://mirror.invalid", "https://portal.invalid"},
+		false: {"https://mirror.invalid", "https://store.invalid"},
+	} {
+		s := newMemorySite(t)
+		s.publish(game(1))
+		s.cache.Base = "https://base.invalid"
+		must(s.fetch())
+		s.on("", func(w http.ResponseWriter, r *http.Request) bool {
+			if len(hops) == 0 {
+				http.NotFound(w, r)
+				return true
+			}
+			http.Redirect(w, r, hops[0]+r.URL.Path, http.StatusFound)
+			hops = hops[1:]
+			return true
+		})
+		b, err := s.fetch()
+		if offline {
+			equal(t, "offline", must(b, err).Offline(), true)
+		} else {
+			refused(t, err, ErrNotFound, "404")
+		}
+	}
+}
+
 func TestSignInPageIsNamed(t *testing.T) {
 	for _, file := range []string{listName, manifestName, "icon_"} {
 		s := published(t)

@@ -62,6 +62,14 @@ func TestPublishedNamesStillOpen(t *testing.T) {
 	holds(t, must(s.fetch()), with(source, files{manifestName: ""}))
 }
 
+func TestVersionWithSuchNamesCanBePublishedAgain(t *testing.T) {
+	source, base := with(unityGame(""), files{"C#.txt": "old"}), t.TempDir()
+	check(must(prepare(t.Context(), source.fs(), testKey())).write(t.Context(), base))
+	must(Publish(t.Context(), base, source.fs(), testKey()))
+	_, err := Publish(t.Context(), base, with(source, files{"C#.txt": "new"}).fs(), testKey())
+	refused(t, err, ErrInvalid, "Unity")
+}
+
 func TestNotForUnity(t *testing.T) {
 	source := with(unityGame(`,"notForUnity":["m","web/"]`), files{"web/index.html": "page", "webcam": "listed"})
 	s := newSite(t)

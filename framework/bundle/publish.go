@@ -37,6 +37,12 @@ var privateKeyLine = regexp.MustCompile(`(?m)^\s*-----BEGIN [A-Z ]*PRIVATE KEY--
 // succeeds if it already holds those bytes, and fails with [ErrExists] if not.
 func Publish(ctx context.Context, baseDir string, source fs.FS, key crypto.Signer) (Manifest, error) {
 	rel, err := prepare(ctx, source, key)
+	if err == nil {
+		// A version from before these rules may be published again, which changes nothing.
+		if err = rel.manifest.checkPlatforms(rel.files); err != nil && rel.compare(ctx, os.DirFS(baseDir)) == nil {
+			err = nil
+		}
+	}
 	if err != nil {
 		return Manifest{}, fmt.Errorf("publish: %w", err)
 	}
@@ -110,9 +116,6 @@ func (rel *release) scan(ctx context.Context) error {
 		rel.files = append(rel.files, sourceFile{entry{name: name}, path})
 		return nil
 	})
-	if err == nil {
-		err = rel.manifest.checkPlatforms(rel.files)
-	}
 	for i := 0; err == nil && i < len(rel.files); i++ {
 		f := &rel.files[i]
 		err = folder{rel.source}.read(ctx, f.path, func(r io.Reader) error { return f.hash(ctx, r) })
@@ -190,7 +193,7 @@ func (rel *release) write(ctx context.Context, baseDir string) (err error) {
 		return err == nil
 	}
 	if exists() {
-		return rel.compare(ctx, root)
+		return rel.compare(ctx, root.FS())
 	}
 
 	staging := r.beside("new-" + rand.Text())
@@ -203,7 +206,7 @@ func (rel *release) write(ctx context.Context, baseDir string) (err error) {
 	}
 	// A rename cannot replace a folder that holds files, so one publisher wins.
 	if err = root.Rename(staging, r.dir()); err != nil && exists() {
-		return rel.compare(ctx, root)
+		return rel.compare(ctx, root.FS())
 	}
 	return err
 }
@@ -228,8 +231,8 @@ func (rel *release) fill(ctx context.Context, root *os.Root, dir string) error {
 }
 
 // compare reports whether the published version is this release.
-func (rel *release) compare(ctx context.Context, root *os.Root) error {
-	published, err := fs.Sub(root.FS(), rel.manifest.ref().dir())
+func (rel *release) compare(ctx context.Context, base fs.FS) error {
+	published, err := fs.Sub(base, rel.manifest.ref().dir())
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,13 @@ type record struct {
 	signature       []byte
 }
 
+func (rec *record) expired() bool { return !time.Now().Before(rec.expires) }
+
+// supersedes reports whether rec counts instead of other, which may be nil.
+func (rec *record) supersedes(other *record) bool {
+	return other == nil || rec.issued.After(other.issued)
+}
+
 // signedText holds line breaks, which the signed text of a file list cannot. So
 // the signature of one cannot pass for that of the other.
 func (rec *record) signedText() []byte {

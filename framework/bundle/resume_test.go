@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path"
 	"path/filepath"
@@ -170,6 +171,84 @@ func TestStoredGz(t *testing.T) {
 				holds(t, must(s.fetch()), source)
 			})
 		})
+	}
+}
+
+// serveAsStore answers like an object store that holds the big file as gzip. To a
+// client that does not accept that, it sends the whole file inflated.
+func (s *site) serveAsStore(stored, inflated string) {
+	s.on("big", func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Header.Get("Accept-Encoding") != "gzip" {
+			r.Header.Del("Range")
+			http.ServeContent(w, r, "", time.Time{}, strings.NewReader(inflated))
+			return true
+		}
+		w.Header().Set("Content-Encoding", "gzip")
+		w.Header().Set("Content-Length", fmt.Sprint(len(stored)))
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(stored))
+		return true
+	})
+}
+
+func TestWhatAStoreHoldsAsGzipIsResumedAsGzip(t *testing.T) {
+	plain := noise(300_000)
+	stored := gzipped(plain)
+	for name, content := range map[string]string{"compressed at upload": plain, "gzip under another extension": stored} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := newMemorySite(t)
+				s.publish(withBig(content))
+				s.serveAsStore(stored, plain)
+				sent := s.breakAfter(60_000)
+				holds(t, must(s.fetch()), withBig(content))
+				equal(t, "bytes sent", sent.Load(), int64(len(stored)))
+
+				s = interrupted(t, withBig(content), stored[:60_000])
+				s.serveAsStore(stored, plain)
+				sent = s.breakAfter(60_000)
+				holds(t, must(s.fetch()), withBig(content))
+				equal(t, "bytes sent to a later fetch", sent.Load(), int64(len(stored)-60_000))
+			})
+		})
+	}
+}
+
+func TestLargeFileIsAskedForAsGzipOnlyIfItsNameSaysSo(t *testing.T) {
+	for name, want := range map[string]bool{"a.gz": true, "a.TGZ": true, "a.svgz": true, "a.gz.txt": false} {
+		large := transfer{name: name, want: &entry{size: maxCompressedBytes + 1}}
+		equal(t, name, large.acceptsGzip(), want)
+	}
+}
+
+// A compressing proxy may gzip each range of a file by itself.
+func TestRangesThatAreCompressedOneByOne(t *testing.T) {
+	for _, name := range []string{"big.dat", "big.gz"} {
+		for _, statesLength := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, " ", statesLength), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					s, source := newMemorySite(t), files{manifestName: plainManifest, "m": "code", name: noise(300_000)}
+					s.publish(source)
+					s.on("big", func(w http.ResponseWriter, r *http.Request) bool {
+						if r.Header.Get("Accept-Encoding") != "gzip" {
+							return false
+						}
+						origin := httptest.NewRecorder()
+						s.serveFile(origin, r)
+						body := gzipped(origin.Body.String())
+						w.Header().Set("Content-Encoding", "gzip")
+						w.Header().Set("Content-Range", origin.Header().Get("Content-Range"))
+						if statesLength {
+							w.Header().Set("Content-Length", fmt.Sprint(len(body)))
+						}
+						w.WriteHeader(origin.Code)
+						must(io.WriteString(w, body))
+						return true
+					})
+					s.breakAfter(60_000)
+					holds(t, must(s.fetch()), source)
+				})
+			})
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,11 +30,23 @@ type server struct {
 	base   *url.URL
 	dir    string
 
+	redirectedToHTTP atomic.Bool
+
 	mu        sync.Mutex
 	notBefore time.Time // from Retry-After, which holds for every file
 }
 
-func (s *server) authentic() bool { return s.base.Scheme == "https" }
+func (s *server) authentic() bool { return s.base.Scheme == "https" && !s.redirectedToHTTP.Load() }
+
+// usedPlainHTTP looks at every redirect that led to resp.
+func usedPlainHTTP(resp *http.Response) bool {
+	for ; resp != nil && resp.Request != nil; resp = resp.Request.Response {
+		if resp.Request.URL.Scheme != "https" {
+			return true
+		}
+	}
+	return false
+}
 
 func (s *server) fill(ctx context.Context, t *transfer) error {
 	var backoff time.Duration
@@ -99,6 +112,9 @@ func (s *server) get(ctx context.Context, t *transfer) (again bool, err error) {
 		return true, broken(err)
 	}
 	defer func() { _ = resp.Body.Close() }()
+	if usedPlainHTTP(resp) {
+		s.redirectedToHTTP.Store(true)
+	}
 
 	// The server's own wording of the status is not trusted on a terminal.
 	status := fmt.Sprintf("%q: HTTP %d %s", t.name, resp.StatusCode, http.StatusText(resp.StatusCode))

@@ -9,6 +9,7 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -18,6 +19,8 @@ const (
 	maxCompressedBytes = 16 << 20
 	maxStartsOver      = 2
 )
+
+var gzipName = regexp.MustCompile(`(?i)\.(gz|tgz|svgz)$`)
 
 // transfer is one file on its way from a base, over as many connections as it
 // takes. It keeps the bytes as they are sent, since that is what a Range counts.
@@ -29,9 +32,12 @@ type transfer struct {
 	have int64            // bytes in the spool
 	grew func(have int64) // may be nil
 
-	answered   bool // gzipped is known
-	gzipped    bool // the bytes came with Content-Encoding: gzip
-	resumed    bool // the bytes are from more than one answer
+	answered   bool  // gzipped and total are known
+	gzipped    bool  // the bytes came with Content-Encoding: gzip
+	total      int64 // their length as the server states it, or -1
+	resumed    bool  // the bytes are from more than one answer
+	foundGzip  bool  // what an earlier fetch has left looks like gzip
+	refuseGzip bool  // gzip has been tried, and did not work
 	startsOver int
 }
 
@@ -90,9 +96,10 @@ func (t *transfer) prepare(h http.Header) {
 }
 
 func (t *transfer) acceptsGzip() bool {
-	// Some stores inflate a stored .gz for a client that does not accept gzip.
-	stored := t.want != nil && strings.EqualFold(path.Ext(t.name), ".gz")
-	return t.startsOver == 0 && (stored || t.have == 0 && t.limit() <= maxCompressedBytes)
+	// Some stores inflate what they hold as gzip, and ignore Range, for a client
+	// that does not accept gzip. What is compressed as it is sent has no length.
+	stored := t.gzipped && t.total >= 0 || t.foundGzip || gzipName.MatchString(t.name)
+	return !t.refuseGzip && (stored || t.have == 0 && t.limit() <= maxCompressedBytes)
 }
 
 // startOver drops what has arrived, because the server's answer does not fit it.
@@ -101,6 +108,7 @@ func (t *transfer) startOver(why string) (again bool, err error) {
 		return false, err
 	}
 	t.startsOver++
+	t.refuseGzip = true
 	return t.startsOver <= maxStartsOver, refuse(errUnavailable, "%s", why)
 }
 
@@ -119,13 +127,13 @@ func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Rea
 	if sized && total >= 0 && total != t.want.size {
 		return false, t.wrongSize(resp, total)
 	}
-	if t.have > 0 && t.answered && gzipped != t.gzipped {
-		return t.startOver(fmt.Sprintf("%q: the server changed its Content-Encoding", t.name))
+	if t.have > 0 && t.answered && (gzipped != t.gzipped || min(total, t.total) >= 0 && total != t.total) {
+		return t.startOver(fmt.Sprintf("%q: the server changed its Content-Encoding or its length", t.name))
 	}
-	if t.have > 0 && gzipped && resp.StatusCode == http.StatusOK && t.acceptsGzip() && total != t.want.size {
+	if t.have > 0 && gzipped && resp.StatusCode == http.StatusOK && t.acceptsGzip() && (t.want == nil || total != t.want.size) {
 		return t.startOver(fmt.Sprintf("%q: the server compresses it as it sends", t.name))
 	}
-	t.answered, t.gzipped = true, gzipped
+	t.answered, t.gzipped, t.total = true, gzipped, total
 
 	// A server that ignores Range sends again what is here.
 	had := t.have
