@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,6 +40,16 @@ func newCachedProgram(ctx context.Context, metered []byte, hash string, opts Opt
 		diskcache.Trim(ctx, opts.CacheDir, opts.MaxCacheBytes, func() []diskcache.Entry { return codeEntries(opts.CacheDir) })
 	}
 	return p, nil
+}
+
+// wasCompiled reports whether the cache, if there is one, has machine code of a
+// module. wazero writes it, to a folder of its own, only once it has compiled all.
+func wasCompiled(cacheDir, hash string) bool {
+	if cacheDir == "" {
+		return false
+	}
+	found, _ := fs.Glob(os.DirFS(cacheDir), hash+"/*/*") // fails only for a bad pattern
+	return len(found) > 0
 }
 
 func codeEntry(cacheDir, hash string) diskcache.Entry {

@@ -35,7 +35,7 @@ type program struct {
 }
 
 func compile(ctx context.Context, code []byte, hash string, opts Options) (*program, error) {
-	metered, err := addMeter(code, opts)
+	metered, err := addMeter(code, opts.AllowCostly || wasCompiled(opts.CacheDir, hash))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrModule, err)
 	}
@@ -45,7 +45,7 @@ func compile(ctx context.Context, code []byte, hash string, opts Options) (*prog
 	return newCachedProgram(ctx, metered, hash, opts)
 }
 
-func addMeter(code []byte, opts Options) ([]byte, error) {
+func addMeter(code []byte, allowCostly bool) ([]byte, error) {
 	module, err := meter.Parse(code)
 	if err != nil {
 		return nil, err
@@ -60,11 +60,11 @@ func addMeter(code []byte, opts Options) ([]byte, error) {
 		return nil, fmt.Errorf("it does not import %s.%s: call guest.Export from an init function", abi.HostModule, abi.ImportCheckpoint)
 	}
 	metered, err := module.Metered(uint32(checkpoint))
-	if err != nil || opts.AllowCostly {
+	if err != nil || allowCostly {
 		return metered, err
 	}
 	if err := module.CheckCost(metered); err != nil {
-		return nil, fmt.Errorf("%w: too costly to compile: %w", framework.ErrLimit, err)
+		return nil, fmt.Errorf("%w: too costly to compile without AllowCostly (--sandbox-allow-costly): %w", framework.ErrLimit, err)
 	}
 	return metered, nil
 }

@@ -30,13 +30,27 @@ func TestACostlyModuleIsRefusedBeforeItIsCompiled(t *testing.T) {
 	if left := must(os.ReadDir(opts.CacheDir))(t); len(left) > 0 {
 		t.Errorf("the compiler left %v", left)
 	}
-	load(t, module.Bytes(), wasm.Options{AllowCostly: true})
+
+	// A compiler that was killed leaves its folder, which proves nothing.
+	entry := filepath.Join(opts.CacheDir, fmt.Sprintf("%x", sha256.Sum256(module.Bytes())))
+	check(t, os.MkdirAll(filepath.Join(entry, "wazero"), 0o700))
+	if _, err := wasm.Load(t.Context(), module.Bytes(), nil, opts); !errors.Is(err, framework.ErrLimit) {
+		t.Errorf("with an empty entry: %v", err)
+	}
+
+	check(t, must(wasm.Load(t.Context(), module.Bytes(), nil, wasm.Options{CacheDir: opts.CacheDir, AllowCostly: true}))(t).Close())
+	needsMachineCode(t)
+	check(t, must(wasm.Load(t.Context(), module.Bytes(), nil, opts))(t).Close())
 }
 
-func TestALoadedVersionIsNotEvicted(t *testing.T) {
+func needsMachineCode(t *testing.T) {
 	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
 		t.Skip("wazero keeps no machine code here")
 	}
+}
+
+func TestALoadedVersionIsNotEvicted(t *testing.T) {
+	needsMachineCode(t)
 	site := t.TempDir()
 	code := func(version int32) []byte { return canned(description, "", noEffects+fmt.Sprint(version)) }
 	for version := range int32(3) {

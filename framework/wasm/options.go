@@ -58,7 +58,8 @@ type Options struct {
 	// fits. That of a module which is loaded, in any process, stays.
 	MaxCacheBytes int64
 	// AllowCostly compiles a module even if its counts of functions, locals and
-	// blocks say that this could take minutes or gigabytes.
+	// blocks say that this could take minutes or gigabytes. A module whose
+	// machine code is in CacheDir loads without it.
 	AllowCostly bool
 }
 

@@ -18,6 +18,9 @@ const (
 	usualValues    = 64
 	maxValueBlocks = 4_000_000
 
+	// The compiler keeps about 1 kB for each step of a function: see [steps].
+	maxSteps = 1_000_000
+
 	// A module may cost this much, in the units of [counts.cost].
 	baseCost    = 0.5e9
 	costPerByte = 20e3
@@ -33,6 +36,13 @@ func (c counts) cost() float64 {
 		12*values*values + // values are given registers
 		4*blocks*blocks + 30*blocks*loops + // blocks are put in order
 		3*values*values*loops*float64(c.nesting) // values that no loop changes are found
+}
+
+// lookupCost is what a function costs for the rest of its module. wazero walks
+// every type, global and import for each function, and the imports for each call.
+func (m *Module) lookupCost(c counts) float64 {
+	imports := float64(len(m.Imports))
+	return 20*float64(len(m.types)) + 15*float64(m.globals) + 5*imports + 2*imports*float64(c.calls)
 }
 
 // crossings is at how many places each value may have to be carried or saved.
@@ -70,14 +80,18 @@ func (m *Module) CheckCost(metered []byte) error {
 		if int64(c.values-usualValues)*int64(c.crossings()) > maxValueBlocks {
 			return fmt.Errorf("function %d has too many locals for its blocks: %v", i, c)
 		}
+		if c.steps > maxSteps {
+			return fmt.Errorf("function %d has instructions worth %d steps, limit %d", i, c.steps, maxSteps)
+		}
+		total += m.lookupCost(c)
 		if total += c.cost(); c.cost() > worst.cost() {
 			worst, worstIndex = c, i
 		}
 	}
 	size := len(m.code())
 	if limit := min(baseCost+costPerByte*float64(size), maxCost); total > limit {
-		return fmt.Errorf("its %d functions cost %.1f times what %d bytes of code may; the costliest is function %d, with %v",
-			len(m.functions)-len(m.Imports), total/limit, size, worstIndex, worst)
+		return fmt.Errorf("its %d functions, with %d types, %d globals and %d imports, cost %.1f times what %d bytes of code may; the costliest is function %d, with %v",
+			len(m.functions)-len(m.Imports), len(m.types), m.globals, len(m.Imports), total/limit, size, worstIndex, worst)
 	}
 	return nil
 }

@@ -23,15 +23,18 @@ func blob(parts ...[]byte) []byte {
 // as many values as wide says.
 type repetitive struct {
 	functions, locals, globals, wide int
+	types, imports, constants        int // beyond those that the functions use
 	code                             []byte
 }
 
 func (m repetitive) bytes() []byte {
 	body := blob([]byte{1}, binary.AppendUvarint(nil, uint64(m.locals)), []byte{0x7f}, m.code, []byte{0x0b})
 	return slices.Concat([]byte("\x00asm\x01\x00\x00\x00"),
-		[]byte{1}, blob([]byte{1, 0x60}, list(m.wide, 0x7f), list(m.wide, 0x7f)),
+		[]byte{1}, blob(list(1+m.types, slices.Concat([]byte{0x60}, list(m.wide, 0x7f), list(m.wide, 0x7f))...)),
+		[]byte{2}, blob(list(m.imports, 0, 0, 0, 0)),
 		[]byte{3}, blob(list(max(m.functions, 1), 0)),
-		[]byte{6}, blob(list(m.globals, 0x7f, 1, 0x41, 0, 0x0b)),
+		[]byte{6}, blob(binary.AppendUvarint(nil, uint64(m.globals+m.constants)),
+			times(m.globals, 0x7f, 1, 0x41, 0, 0x0b), times(m.constants, 0x7f, 0, 0x41, 0, 0x0b)),
 		[]byte{10}, blob(list(max(m.functions, 1), body...)))
 }
 
@@ -57,6 +60,21 @@ func TestCost(t *testing.T) {
 		"locals":    {func(n int) repetitive { return repetitive{locals: n} }, 5000, 10_000, "10002 locals"},
 		"locals in many functions": {func(n int) repetitive { return repetitive{functions: n, locals: 1000} },
 			10, 3000, "3000 functions"},
+		"types and functions":     {func(n int) repetitive { return repetitive{functions: n, types: n} }, 5000, 15_000, "15001 types"},
+		"constants and functions": {func(n int) repetitive { return repetitive{functions: n, constants: n} }, 5000, 15_000, "15000 globals"},
+		"imports and functions":   {func(n int) repetitive { return repetitive{functions: n, imports: n} }, 10_000, 30_000, "30000 imports"},
+		"imports and calls": {func(n int) repetitive { return repetitive{functions: 100, imports: n, code: times(500, aCall...)} },
+			5000, 50_000, "50000 imports"},
+		"conversions": {func(n int) repetitive {
+			return repetitive{code: slices.Concat(constant, times(n, 0xb2, 0xa9), []byte{0x1a})}
+		},
+			76_000, 77_000, "steps, limit 1000000"},
+		"loads": {func(n int) repetitive {
+			return repetitive{code: slices.Concat(constant, times(n, 0x28, 0, 0), []byte{0x1a})}
+		},
+			199_000, 200_000, "steps, limit 1000000"},
+		"arithmetic": {func(n int) repetitive { return repetitive{code: slices.Concat(constant, times(n, 0x45), []byte{0x1a})} },
+			999_000, 1_000_000, "steps, limit 1000000"},
 		"locals and blocks": {func(n int) repetitive { return repetitive{locals: n, code: times(n, anIf...)} },
 			300, 600, "605 locals"},
 		"locals and a jump table": {func(n int) repetitive {

@@ -16,6 +16,7 @@ type counts struct {
 	blocks  int // straight runs of code as the compiler splits them, and 3 for a branch
 	targets int // of jump tables
 	calls   int // one with many values counts as several
+	steps   int
 	loops   int
 	nesting int // of loops, at the deepest
 }
@@ -51,6 +52,7 @@ func (m *Module) count(index int, body []byte) counts {
 		start := r.Offset()
 		skipInstruction(r, math.MaxUint32)
 		c.instruction(body[start], protocol.NewReader(body[start+1:r.Offset()]))
+		c.steps += steps(body[start])
 		c.deepest = max(c.deepest, c.height)
 	}
 	c.values += c.deepest
@@ -116,21 +118,40 @@ func (c *counter) call(s signature) {
 	c.height += s.results - s.params
 }
 
+// steps is roughly how much machine code an instruction becomes. Those that can
+// trap, or that convert numbers, take several times the usual.
+func steps(op uint8) int {
+	switch {
+	case between(op, 0xa8, 0xab), between(op, 0xae, 0xb1): // truncations
+		return 8
+	case op == 0x25, between(op, 0x28, 0x3e), // table.get, loads and stores
+		between(op, 0x6d, 0x70), between(op, 0x7f, 0x82), // divisions
+		between(op, 0xb2, 0xba), op == opPrefix: // other conversions
+		return 5
+	case between(op, 0x96, 0x98), between(op, 0xa4, 0xa6): // min, max and copysign
+		return 3
+	case op >= 0x45, op == 0x1b, op == opTypedSelect, op == 0x3f, op == opMemoryGrow, op == opGlobalSet:
+		return 1
+	}
+	return 0
+}
+
 // stackChange is for the instructions that take and leave a fixed number of values.
 func stackChange(op uint8) int {
-	between := func(first, last uint8) bool { return op >= first && op <= last }
 	switch {
-	case op == 0x20, op == opGlobalGet, op == 0x3f, between(opI32Const, opF64Const), op == opRefNull, op == opRefFunc:
+	case op == 0x20, op == opGlobalGet, op == 0x3f, between(op, opI32Const, opF64Const), op == opRefNull, op == opRefFunc:
 		return 1
-	case op == 0x1b, op == opTypedSelect, between(0x36, 0x3e): // selects and stores
+	case op == 0x1b, op == opTypedSelect, between(op, 0x36, 0x3e): // selects and stores
 		return -2
 	case op == 0x1a, op == 0x21, op == opGlobalSet, // drop and sets
-		between(0x46, 0x4f), between(0x51, 0x66), // comparisons
-		between(0x6a, 0x78), between(0x7c, 0x8a), between(0x92, 0x98), between(0xa0, 0xa6): // arithmetic on two values
+		between(op, 0x46, 0x4f), between(op, 0x51, 0x66), // comparisons
+		between(op, 0x6a, 0x78), between(op, 0x7c, 0x8a), between(op, 0x92, 0x98), between(op, 0xa0, 0xa6): // arithmetic on two values
 		return -1
 	}
 	return 0
 }
+
+func between(op, first, last uint8) bool { return op >= first && op <= last }
 
 func (m *Module) typeAt(index int) signature {
 	if index < 0 || index >= len(m.types) {

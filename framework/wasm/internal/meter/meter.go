@@ -32,6 +32,7 @@ type Module struct {
 	sections       []section
 	types          []signature
 	functions      []uint32 // the type of each, imports first
+	globals        int
 	mutableGlobals int
 }
 

@@ -97,6 +97,7 @@ func (m *Module) readFunction(r *protocol.Reader) { m.functions = append(m.funct
 
 func (m *Module) readGlobal(r *protocol.Reader) {
 	skipValueType(r)
+	m.globals++
 	m.mutableGlobals += int(readForm(r, 0, 1))
 	skipConstant(r)
 }
