@@ -44,19 +44,31 @@ func TestKeysAsCSharpWritesThem(t *testing.T) {
 	desc := compile(`import "google/protobuf/struct.proto";
 		message M { sint32 foo_bar = 1; sint32 foobar = 2; repeated M all_parts = 3; map<string, M> by_name = 4;
 		google.protobuf.Struct extra = 5; repeated Pace paces = 6; string note = 7; }
-		enum Pace { SLOW = 0; REAL_TIME = 1; }`)
+		enum Pace { SLOW = 0; REAL_TIME = 1; PACE_TURN_BASED = 2; }`)
 	for body, clean := range map[string]string{
 		`{"FooBar":1,"Foobar":2}`:                        `{"foo_bar":1,"foobar":2}`,
 		`{"ALL_PARTS":[{"AllParts":[{"NOTE":"Note"}]}]}`: `{"all_parts":[{"all_parts":[{"note":"Note"}]}]}`,
 		`{"ByName":{"Note":{"Note":"a"}}}`:               `{"by_name":{"Note":{"note":"a"}}}`,
 		`{"Extra":{"Fields":1}}`:                         `{"extra":{"Fields":1}}`,
 		`{"Paces":["RealTime",0],"Note":"RealTime"}`:     `{"paces":[1,0],"note":"RealTime"}`,
+		`{"Paces":["TurnBased","PaceTurnBased"]}`:        `{"paces":[2,2]}`,
 		`{"note":"a","Note":"a","Newer":1}`:              `{"note":"a"}`,
 	} {
 		got, want := dynamicpb.NewMessage(desc), dynamicpb.NewMessage(desc)
 		err := errors.Join(protobody.JSON{}.Unmarshal([]byte(body), got), protojson.Unmarshal([]byte(clean), want))
 		if err != nil || !proto.Equal(got, want) {
 			t.Errorf("%s gave %v, %v; want %v", body, got, err, want)
+		}
+	}
+}
+
+func TestByteOrderMark(t *testing.T) {
+	for _, codec := range []rpc.Codec{rpc.JSON{}, protobody.JSON{}} {
+		body := []byte("\ufeff" + `{"GameId":"rps","Code":7}`)
+		var request lobbypb.SubmitScoreRequest
+		code, _, err := codec.Status(body)
+		if err = errors.Join(err, codec.Unmarshal(body, &request)); err != nil || request.GameId != "rps" || code != 7 {
+			t.Errorf("%T: got %v and code %d, %v", codec, &request, code, err)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (set shapeSet) ofField(field protoreflect.FieldDescriptor) *jsonkeys.Shape 
 	case field.Message() != nil:
 		return set.ofMessage(field.Message())
 	case field.Enum() != nil:
-		shape, values := &jsonkeys.Shape{Enum: true}, field.Enum().Values()
+		shape, values := &jsonkeys.Shape{Enum: string(field.Enum().Name())}, field.Enum().Values()
 		for i := range values.Len() {
 			shape.Add(nil, string(values.Get(i).Name()))
 		}

@@ -21,8 +21,9 @@ type Shape struct {
 	// Values, if set, makes this a map: its keys are data, and its values have
 	// that shape.
 	Values *Shape
-	// Enum makes the names those of a string value rather than of keys.
-	Enum bool
+	// Enum, if set, is the name of an enum. The names are then those of a string
+	// value rather than of keys, and may lack it as a prefix, as they do in C#.
+	Enum string
 
 	exact  map[string]*name
 	folded map[string]*name // nil where two names fold alike
@@ -73,8 +74,11 @@ func (s *Shape) find(quoted []byte) (n *name, exact bool) {
 		return n, true
 	}
 	// The first tells FooBar from Foobar, where a message has foo_bar and foobar.
-	return cmp.Or(s.exact[strings.ToLower(text[:1])+text[1:]], s.folded[fold(text)]), false
+	return cmp.Or(s.exact[strings.ToLower(text[:1])+text[1:]], s.folded[fold(text)], s.folded[fold(s.Enum+text)]), false
 }
+
+// TrimBOM drops the byte order mark that C#'s StreamWriter can put before a body.
+func TrimBOM(body []byte) []byte { return bytes.TrimLeft(body, "\ufeff") }
 
 // edit replaces body[start:end] with a name.
 type edit struct {
@@ -93,8 +97,9 @@ type level struct {
 // Respell returns body with each name that differs from one of shape's only by
 // letter case or inner underscores spelled as that one. A key is left alone if its
 // object also has the exact spelling. Only strings change, so what is not JSON
-// is still the decoder's to refuse.
+// is still the decoder's to refuse, but a byte order mark is dropped.
 func Respell(body []byte, shape *Shape) []byte {
+	body = TrimBOM(body)
 	if shape == nil {
 		return body
 	}
@@ -117,7 +122,7 @@ func Respell(body []byte, shape *Shape) []byte {
 			}
 			if bytes.HasPrefix(bytes.TrimLeft(body[end:], " \t\r\n"), []byte(":")) {
 				top.readKey(body, i, end)
-			} else if top.value != nil && top.value.Enum {
+			} else if top.value != nil && top.value.Enum != "" {
 				if n, exact := top.value.find(body[i:end]); n != nil && !exact {
 					edits = append(edits, edit{i, end, n})
 				}

@@ -69,7 +69,7 @@ func FuzzRespell(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		once := jsonkeys.Respell(body, shape)
-		if json.Valid(once) != json.Valid(body) || string(jsonkeys.Respell(once, shape)) != string(once) {
+		if json.Valid(once) != json.Valid(jsonkeys.TrimBOM(body)) || string(jsonkeys.Respell(once, shape)) != string(once) {
 			t.Errorf("%q became %q", body, once)
 		}
 	})

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/minigame/minigame/protocol/rpc/internal/jsonkeys"
 )
 
 // Codec is an rpc.StatusCodec.
@@ -61,7 +63,7 @@ func (c Codec) Status(body []byte) (code int32, msg string, err error) {
 		Code json.Number `json:"code"`
 		Msg  string      `json:"msg"`
 	}
-	if err := json.Unmarshal(body, &status); err != nil {
+	if err := json.Unmarshal(jsonkeys.TrimBOM(body), &status); err != nil {
 		return 0, "", fmt.Errorf("a response must be an object whose code is a number and whose msg is a string: %w", err)
 	}
 	if status == nil {
