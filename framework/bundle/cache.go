@@ -39,6 +39,7 @@ type Cache struct {
 	// MaxCacheBytes limits the size of Dir, and zero means no limit. After each
 	// Fetch, the versions used least recently are evicted until the rest fit. One
 	// that a [Bundle] or a Fetch holds, in any process, stays even past the limit.
+	// A version that is larger by itself is refused with framework.ErrLimit.
 	MaxCacheBytes int64
 	// HTTPClient makes the requests. Nil means [http.DefaultClient].
 	HTTPClient *http.Client

@@ -63,7 +63,7 @@ func (c *Cache) CurrentVersion(ctx context.Context, gameID string) (int32, error
 }
 
 // current returns the newest record. If that is not the one which the base gave,
-// unconfirmed says why.
+// unconfirmed says why. It returns a kept record beside an error too.
 func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err error) {
 	if err := c.checkFields(); err != nil {
 		return nil, nil, err
@@ -85,16 +85,18 @@ func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err e
 	}
 	if err == nil && offered.supersedes(newest) {
 		// Failing to keep it is an error, or an older one could follow it.
-		if newest, err = c.keepRecord(ctx, name, offered); err != nil {
-			return nil, nil, err
+		kept, err := c.keepRecord(ctx, name, offered)
+		if err != nil {
+			return newest, nil, err
 		}
+		newest = kept
 	}
 	if err == nil && !bytes.Equal(newest.signedText(), offered.signedText()) {
 		err = fmt.Errorf("the base's %s, issued at %s, is no newer than the kept one", recordName, offered.issued.Format(time.RFC3339))
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
+		return newest, nil, ctx.Err()
 	case newest == nil:
 		return nil, nil, err
 	case newest.expired():
@@ -102,7 +104,7 @@ func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err e
 		if err != nil {
 			why += fmt.Sprintf(" (%v)", err)
 		}
-		return nil, nil, refuse(ErrExpired, "%s was valid until %s: %s", recordName, newest.expires.Format(time.RFC3339), why)
+		return newest, nil, refuse(ErrExpired, "%s was valid until %s: %s", recordName, newest.expires.Format(time.RFC3339), why)
 	}
 	return newest, err, nil
 }
@@ -140,6 +142,8 @@ func (c *Cache) trustRecord(rec *record) (name string, err error) {
 
 // keptRecord returns the newest trusted record in the cache, or nil.
 func (c *Cache) keptRecord(ctx context.Context) (newest *record) {
+	// The end of ctx must not make a kept record pass for missing.
+	ctx = context.WithoutCancel(ctx)
 	keys := c.Keys
 	if len(keys) == 0 {
 		keys = []*rsa.PublicKey{nil}
@@ -160,8 +164,7 @@ func (c *Cache) keepRecord(ctx context.Context, name string, rec *record) (*reco
 		return nil, err
 	}
 	defer unlock()
-	// Without a context that can end, a kept record cannot be taken for missing.
-	if kept := c.keptRecord(context.WithoutCancel(ctx)); !rec.supersedes(kept) {
+	if kept := c.keptRecord(ctx); !rec.supersedes(kept) {
 		return kept, nil
 	}
 	return rec, replaceFile(c.Dir, name, rec.encode())

@@ -232,6 +232,22 @@ func TestPublishCurrentRefusals(t *testing.T) {
 	refused(t, s.currentError(), ErrNotFound, "has no current.txt")
 }
 
+func TestOnlyAWholeVersionIsMadeCurrent(t *testing.T) {
+	for says, c := range map[string]struct {
+		spoil func(*site)
+		kind  error
+	}{
+		"listed but missing":       {func(s *site) { check(os.Remove(s.remote("rules_*"))) }, ErrCorrupt},
+		"has MD5":                  {func(s *site) { edit(s.remote("rules_*"), "1", "2") }, ErrCorrupt},
+		"files.txt.sig is missing": {func(s *site) { check(os.Remove(s.remote(signatureName))) }, ErrSignature},
+	} {
+		s := published(t)
+		c.spoil(s)
+		_, err := PublishCurrent(t.Context(), s.base, versions{"duel": 1}, time.Hour, testKey())
+		refused(t, err, c.kind, says)
+	}
+}
+
 func TestPublishersOfRecordsTakeTurns(t *testing.T) {
 	s := newSite(t)
 	var group sync.WaitGroup

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/minigame/minigame/framework"
 )
 
 // sized is a version that takes a little over 100,000 bytes, and shares none.
@@ -66,7 +68,7 @@ func TestLeastRecentlyUsedIsEvicted(t *testing.T) {
 	s.cache.MaxCacheBytes = 100_000
 	s.transfers()
 	_, err := s.cache.Fetch(t.Context(), "duel", 2)
-	refused(t, err, ErrInvalid, "cache's size limit of 100000")
+	refused(t, err, framework.ErrLimit, "cache's size limit of 100000")
 	equal(t, "transfers", s.transfers(), nil)
 
 	s.cache.MaxCacheBytes = 0

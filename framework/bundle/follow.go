@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	defaultFollowInterval = 30 * time.Second
+	defaultFollowInterval = 5 * time.Second
+	followRetryInterval   = 30 * time.Second // for a version that did not load
 	followLoadTimeout     = 10 * time.Minute
 )
 
@@ -37,17 +38,27 @@ type Follower struct {
 	// Games are those that the host has compiled in. They are retired like any
 	// other, and used in place of a bundle of the same version.
 	Games []framework.Game
-	// Interval is the time between two reads of the record. Zero means 30 seconds.
+	// Interval is the time between two reads of the record. Zero means 5 seconds.
 	Interval time.Duration
 	// Logger is told of each change and failure. Nil discards.
 	Logger *slog.Logger
 
 	mu      sync.Mutex
+	asked   bool             // the record has been looked for
+	record  *record          // the newest, even if it has expired; or nil
 	current map[string]int32 // what the host has been moved to
-	loaded  map[ref]bool     // through Load
-	// spare holds a current version while the host has a copy of its own, which it
-	// may unload when idle. Only Run uses it.
-	spare map[string]loadedGame
+	loaded  map[ref]bool     // what the host may have
+
+	// Only Run uses these, which are by game id. A spare is a current version of
+	// which the host has a copy of its own, and may unload that when it is idle.
+	spare  map[string]loadedGame
+	failed map[string]failedLoad
+}
+
+type failedLoad struct {
+	version int32
+	at      time.Time
+	err     error
 }
 
 type loadedGame struct {
@@ -55,12 +66,18 @@ type loadedGame struct {
 	release func() // may be nil
 }
 
-// Load is Loader, but fails with [ErrNotFound] for a version below the one that
-// Run has made current. A higher one still loads, since a client may read a new
-// record before the host does. So does a lower one for a room that the host is
-// restoring, and Run then retires it. Load is safe for concurrent use.
+// Load is Loader, but of a game that the record names it loads only the current
+// version: any other is [ErrNotFound]. It reads the record again before it refuses,
+// since a client may have read a newer one. A room that the host is restoring gets
+// its version whatever that is, and Run then retires it. Load is safe for
+// concurrent use.
 func (f *Follower) Load(ctx context.Context, id string, version int32) (game framework.Game, release func(), err error) {
 	r := ref{id, version}
+	if !restoring.Marked(ctx) && f.inDoubt(r) {
+		asking, cancel := context.WithTimeout(ctx, offlineTimeout)
+		_, _, _ = f.read(asking) // Run reports a failure
+		cancel()
+	}
 	if err := f.admit(ctx, r, false); err != nil {
 		return framework.Game{}, nil, err
 	}
@@ -75,11 +92,42 @@ func (f *Follower) Load(ctx context.Context, id string, version int32) (game fra
 	return game, release, nil
 }
 
+// read is Cache.current, and remembers the record, since the cache may be deleted.
+func (f *Follower) read(ctx context.Context) (rec *record, unconfirmed, err error) {
+	rec, unconfirmed, err = f.Cache.current(ctx)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.asked = true
+	if rec != nil && rec.supersedes(f.record) {
+		f.record = rec
+	}
+	if err == nil && f.record.supersedes(rec) {
+		err = fmt.Errorf("%s is older than one that was read before", recordName)
+	}
+	return rec, unconfirmed, err
+}
+
+// inDoubt reports whether the record must be read before r is loaded or refused.
+func (f *Follower) inDoubt(r ref) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return !f.asked || !f.allows(r)
+}
+
+// allows reports whether new matches may use r. The caller holds f.mu.
+func (f *Follower) allows(r ref) bool {
+	if f.record == nil {
+		return true
+	}
+	named, ok := f.record.versions[r.game]
+	return !ok || r.version == named || r.version == f.current[r.game]
+}
+
 func (f *Follower) admit(ctx context.Context, r ref, loaded bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if current := f.current[r.game]; r.version < current && !restoring.Marked(ctx) {
-		return refuse(ErrNotFound, "%v is older than the current version %d", r, current)
+	if !f.allows(r) && !restoring.Marked(ctx) {
+		return refuse(ErrNotFound, "%v is not the current version, which is %d", r, f.record.versions[r.game])
 	}
 	if loaded {
 		f.note(r)
@@ -97,13 +145,13 @@ func (f *Follower) note(r ref) {
 
 // Run reads the record at once and at each Interval, until ctx ends. When a game's
 // version changes, it loads that one and adds it to h. Only then does it retire
-// the version that was current, and all lower ones. Their running rooms finish.
+// the game's other versions. Their running rooms finish.
 //
-// If the record is missing or expired, or a version does not load, h keeps what
-// it has and Run tries again at the next Interval. Call Run once.
+// If the record is missing or expired, h keeps what it has. So it does if a version
+// does not load, which Run tries again after 30 seconds. Call Run once.
 func (f *Follower) Run(ctx context.Context, h Host) {
 	log := cmp.Or(f.Logger, slog.New(slog.DiscardHandler))
-	f.spare = map[string]loadedGame{}
+	f.spare, f.failed = map[string]loadedGame{}, map[string]failedLoad{}
 	defer func() {
 		for _, spare := range f.spare {
 			spare.free()
@@ -133,7 +181,7 @@ func (f *Follower) Run(ctx context.Context, h Host) {
 }
 
 func (f *Follower) follow(ctx context.Context, h Host, log *slog.Logger) error {
-	rec, unconfirmed, err := f.Cache.current(ctx)
+	rec, unconfirmed, err := f.read(ctx)
 	if errors.Is(err, ErrNotFound) {
 		return nil // this base has no record
 	} else if err != nil {
@@ -161,12 +209,17 @@ func (f *Follower) moveTo(ctx context.Context, h Host, r ref, log *slog.Logger) 
 		if hasSpare && h.AddGame(spare.game, spare.release) == nil {
 			delete(f.spare, r.game)
 		}
-		f.retireOlder(h, r, 0)
+		f.retireOthers(h, r)
 		return nil
 	}
 
+	// Each try hashes the whole bundle, and may compile it.
+	if last := f.failed[r.game]; last.version == r.version && time.Since(last.at) < followRetryInterval {
+		return last.err
+	}
 	next, err := f.obtain(ctx, r)
 	if err != nil {
+		f.failed[r.game] = failedLoad{r.version, time.Now(), err}
 		return err
 	}
 	spare.free()
@@ -175,13 +228,18 @@ func (f *Follower) moveTo(ctx context.Context, h Host, r ref, log *slog.Logger) 
 	if h.AddGame(next.game, next.release) != nil {
 		f.spare[r.game] = next
 	}
-	f.retireOlder(h, r, previous)
-	log.Info("a version is now current", "game", r.game, "version", r.version)
+	f.retireOthers(h, r)
+	log.Info("a version is now current", "game", r.game, "version", r.version, "compiledIn", f.compiledIn(r) >= 0)
 	return nil
 }
 
+// compiledIn returns the index of r in Games, or -1.
+func (f *Follower) compiledIn(r ref) int {
+	return slices.IndexFunc(f.Games, func(g framework.Game) bool { return ref{g.ID, g.Version} == r })
+}
+
 func (f *Follower) obtain(ctx context.Context, r ref) (next loadedGame, err error) {
-	if i := slices.IndexFunc(f.Games, func(g framework.Game) bool { return ref{g.ID, g.Version} == r }); i >= 0 {
+	if i := f.compiledIn(r); i >= 0 {
 		return loadedGame{game: f.Games[i]}, nil
 	}
 	// A download that crawls must not hold up every other game. The next one resumes it.
@@ -196,20 +254,20 @@ func (f *Follower) obtain(ctx context.Context, r ref) (next loadedGame, err erro
 	return next, err
 }
 
-func (f *Follower) retireOlder(h Host, r ref, previous int32) {
-	for _, old := range f.advance(r, previous) {
+func (f *Follower) retireOthers(h Host, r ref) {
+	for _, old := range f.advance(r) {
 		h.RetireGame(old.game, old.version)
 	}
 }
 
 // advance makes r current, and returns the versions that are to be retired.
-func (f *Follower) advance(r ref, previous int32) (retired []ref) {
+func (f *Follower) advance(r ref) (retired []ref) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.note(r)
 	f.current[r.game] = r.version
 	for old := range f.loaded {
-		if old.game == r.game && (old.version < r.version || old.version == previous) {
+		if old.game == r.game && !f.allows(old) {
 			retired = append(retired, old)
 			delete(f.loaded, old)
 		}

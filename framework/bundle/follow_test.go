@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,10 +32,11 @@ type following struct {
 	host *host.Host
 	log  bytes.Buffer
 
-	mu     sync.Mutex
-	open   []int32       // loaded and not released
-	broken int32         // does not load
-	slow   chan struct{} // if set, version 2 waits for it
+	mu       sync.Mutex
+	open     []int32 // loaded and not released
+	broken   int32   // does not load
+	failures int
+	slow     chan struct{} // if set, version 2 waits for it
 }
 
 func withFollower(t *testing.T, test func(f *following)) {
@@ -61,6 +63,7 @@ func (f *following) load(_ context.Context, _ string, version int32) (framework.
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if version == f.broken {
+		f.failures++
 		return framework.Game{}, nil, errors.New("it does not load")
 	}
 	f.open = append(f.open, version)
@@ -117,7 +120,7 @@ func TestRoomOfAnOlderVersionIsRestoredAfterTheHostHasMovedOn(t *testing.T) {
 		go follower.Run(t.Context(), f.host)
 		f.pass(time.Second)
 		f.setBroken(0)
-		f.pass(defaultFollowInterval)
+		f.pass(followRetryInterval + defaultFollowInterval)
 		equal(t, "restored", f.host.Stats().RoomsRestored, 1)
 		f.wantServed(3)
 	})
@@ -128,9 +131,11 @@ func TestHostFollowsTheRecord(t *testing.T) {
 		equal(f.t, "log with no record", f.log.String(), "")
 		f.moveTo(2)
 		equal(f.t, "loaded before anyone asks", f.open, []int32{2})
-		f.wantServed(2, 3)
+		equal(f.t, "version 1 starts", f.starts(1), false)
 
-		f.moveTo(3) // which the host has loaded by itself
+		f.makeCurrent(versions{"duel": 3})
+		f.wantServed(2, 3) // for clients that have read the record before Run does
+		f.pass(defaultFollowInterval)
 		f.wantServed(3)
 		f.pass(30 * time.Minute)
 		equal(f.t, "loaded when idle", f.open, []int32{3})
@@ -142,10 +147,49 @@ func TestHostFollowsTheRecord(t *testing.T) {
 	})
 }
 
-func TestLowerVersionsAreNotLoaded(t *testing.T) {
+func TestClientReadsARollbackFirst(t *testing.T) {
 	withFollower(t, func(f *following) {
 		f.moveTo(3)
-		f.wantServed(3)
+		f.makeCurrent(versions{"duel": 2})
+		f.wantServed(2, 3)
+		f.pass(defaultFollowInterval)
+		f.wantServed(2)
+	})
+}
+
+func TestOtherVersionsStayRefusedAfterARestart(t *testing.T) {
+	for name, meantime := range map[string]func(*site){
+		"at once":    func(*site) {},
+		"new cache":  func(s *site) { s.cache.Dir = s.t.TempDir() },
+		"no network": func(s *site) { s.on("", signInPage(200, 0)) },
+		"expired":    func(*site) { time.Sleep(2 * time.Hour) },
+		"expired, and a silent base": func(s *site) {
+			time.Sleep(2 * time.Hour)
+			s.on("", func(_ http.ResponseWriter, r *http.Request) bool { <-r.Context().Done(); return true })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withThreeVersions(t, func(t *testing.T, s *site) {
+				s.makeCurrent(versions{"duel": 2})
+				s.wantCurrent(2, false)
+				meantime(s)
+				f := &following{site: s}
+				follower := &Follower{Cache: s.cache, Loader: f.load}
+				f.host = must(host.New(t.Context(), host.Options{Load: follower.Load}))
+				defer f.host.Close()
+				f.wantServed(2) // even before Run
+			})
+		})
+	}
+}
+
+func TestGameThatTheRecordDoesNotNameIsLeftAlone(t *testing.T) {
+	withFollower(t, func(f *following) {
+		f.publish(files{manifestName: `{"gameId":"other","version":1,"module":"m"}`, "m": ""})
+		f.setBroken(1)
+		f.makeCurrent(versions{"other": 1})
+		f.pass(defaultFollowInterval)
+		f.wantServed(1, 2, 3)
 	})
 }
 
@@ -154,6 +198,7 @@ func TestRecordChangesDuringALoad(t *testing.T) {
 		f.slow = make(chan struct{})
 		started := make(chan bool)
 		go func() { started <- f.starts(2) }()
+		synctest.Wait()
 		f.moveTo(3)
 		close(f.slow)
 		equal(f.t, "version 2 started", <-started, false)
@@ -166,6 +211,7 @@ func TestHostKeepsWhatWorks(t *testing.T) {
 		f.setBroken(3)
 		f.moveTo(3)
 		f.pass(10 * time.Minute)
+		equal(f.t, "tries in 10 minutes", f.failures, 21)
 		f.wantServed(2)
 		equal(f.t, "warnings", strings.Count(f.log.String(), "it does not load"), 1)
 
@@ -192,6 +238,17 @@ func TestFollowerSaysWhyItKeepsAnEarlierRecord(t *testing.T) {
 			f.pass(2 * defaultFollowInterval)
 			equal(f.t, "warnings that "+says, strings.Count(f.log.String(), says), 1)
 		}
-		f.wantServed(2, 3)
+		f.wantServed(2)
+	})
+}
+
+func TestDeletingTheCacheLetsNoOlderRecordIn(t *testing.T) {
+	withFollower(t, func(f *following) {
+		first := f.makeCurrent(versions{"duel": 2})
+		f.moveTo(3)
+		check(os.RemoveAll(f.cache.Dir))
+		f.serveRecord(first)
+		f.pass(defaultFollowInterval)
+		f.wantServed(3)
 	})
 }

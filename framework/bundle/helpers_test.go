@@ -216,7 +216,7 @@ func refused(t *testing.T, err, kind error, text string) {
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("error is %v, want one that says %s", err, text)
 	}
-	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists, ErrExpired} {
+	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists, ErrExpired, framework.ErrLimit} {
 		if got := errors.Is(err, k); got != errors.Is(kind, k) {
 			t.Errorf("errors.Is(%q, %q) = %v", err, k, got)
 		}

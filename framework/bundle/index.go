@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/minigame/minigame/framework"
 )
@@ -41,13 +42,14 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		return nil, err
 	}
 	if len(c.Keys) > 0 {
-		signature, err := readWhole(ctx, src, signatureName)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, refuse(ErrSignature, "%s is missing", signatureName)
-		} else if err != nil {
+		signature, err := readSignature(ctx, src)
+		if err != nil {
 			return nil, err
 		}
 		if err := verifySignature(c.Keys, x.listed, signature); err != nil {
+			if isMarkup(signature) && utf8.Valid(signature) { // as raw bytes are not
+				err = webPageError(signatureName)
+			}
 			return nil, err
 		}
 		x.raw[signatureName] = signature
@@ -63,6 +65,14 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		return nil, refuse(ErrInvalid, "the version has %d bytes in all, above the size limit of %d", size, limit)
 	}
 	return x, nil
+}
+
+func readSignature(ctx context.Context, src source) ([]byte, error) {
+	signature, err := readWhole(ctx, src, signatureName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, refuse(ErrSignature, "%s is missing", signatureName)
+	}
+	return signature, err
 }
 
 func (x *index) readManifest(ctx context.Context, src source, want ref) error {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
@@ -27,7 +28,7 @@ const (
 // install gathers x's files in a hidden folder and then puts them in place.
 func (c *Cache) install(ctx context.Context, src source, x *index) (*Bundle, error) {
 	if size := x.size(); c.MaxCacheBytes > 0 && size > c.MaxCacheBytes {
-		return nil, refuse(ErrInvalid, "the version has %d bytes in all, above the cache's size limit of %d", size, c.MaxCacheBytes)
+		return nil, refuse(framework.ErrLimit, "the version has %d bytes in all, above the cache's size limit of %d", size, c.MaxCacheBytes)
 	}
 	r := x.manifest.ref()
 	root, err := createRoot(c.Dir, r)

@@ -142,7 +142,7 @@ func pemBlocks(data []byte) ([]*pem.Block, error) {
 	case want == 0:
 		return nil, errors.New(`not a PEM file: no "-----BEGIN" line`)
 	case len(blocks) < want:
-		return nil, errors.New("a PEM block is damaged or cut short")
+		return nil, errors.New("a PEM block is damaged or cut short, or has lost its line breaks")
 	}
 	return blocks, nil
 }

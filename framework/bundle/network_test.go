@@ -85,11 +85,13 @@ func TestAnswerAfterARedirectToPlainHTTPWithdrawsNothing(t *testing.T) {
 }
 
 func TestSignInPageIsNamed(t *testing.T) {
-	for _, file := range []string{listName, manifestName, "icon_"} {
-		s := published(t)
-		s.on(file, signInPage(200, 0))
-		_, err := s.fetch()
-		refused(t, err, nil, "the network may want a sign-in")
+	for _, file := range []string{listName, signatureName, manifestName, "icon_"} {
+		for _, status := range []int{http.StatusOK, http.StatusNetworkAuthenticationRequired} {
+			s := published(t)
+			s.on(file, signInPage(status, 0))
+			_, err := s.fetch()
+			refused(t, err, nil, "the network may want a sign-in")
+		}
 	}
 }
 

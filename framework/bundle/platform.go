@@ -52,7 +52,10 @@ func (m *manifest) checkPlatforms(files []sourceFile) error {
 		}
 		return nil
 	}
-	errs := []error{check("gameId", m.GameID, forUnity)}
+	errs := []error{check("gameId", m.GameID, forUnity), m.checkMisspelling()}
+	if fold(m.GameID) == recordName {
+		errs = append(errs, refuse(ErrInvalid, "gameId %q is the name of the record of current versions", m.GameID))
+	}
 	for _, f := range files {
 		errs = append(errs, check("name", f.name, forUnity && !m.keepsFromUnity(f.name)))
 	}

@@ -33,6 +33,7 @@ func TestNamesThatWindowsCannotStore(t *testing.T) {
 		refused(t, err, ErrInvalid, "Windows")
 	}
 	refused(t, publishError(t, files{manifestName: `{"gameId":"con","version":1,"module":"m"}`, "m": ""}), ErrInvalid, `gameId "con"`)
+	refused(t, publishError(t, files{manifestName: `{"gameId":"Current.txt","version":1,"module":"m"}`, "m": ""}), ErrInvalid, "name of the record")
 	check(publishError(t, with(game(1), files{"console.json": "", "a.con": "", "com10": "", "null/aux1": ""})))
 }
 
@@ -99,6 +100,8 @@ func TestNotForUnityRefusals(t *testing.T) {
 	for more, says := range map[string]string{
 		`,"notForUnity":["typo"]`:                   `notForUnity names "typo"`,
 		`,"notForUnity":["game.json"]`:              `notForUnity names "game.json"`,
+		`,"not_for_unity":["m"]`:                    "did you mean notForUnity",
+		`,"notForUnty":["m"]`:                       "did you mean notForUnity",
 		`,"notForUnity":"m"`:                        "notForUnity must be an array",
 		`,"notForUnity":["C.dll.bytes"]`:            `DLL "C.dll" cannot be kept from Unity`,
 		`,"notForUnity":["ui.txt"],"assets":["ui"]`: `asset "ui" cannot be kept from Unity`,

@@ -15,7 +15,7 @@ import (
 
 // PublishCurrent signs a record of the current versions, and writes it to
 // baseDir/current.txt in one step. The record is the one that is there, with the
-// given changes by game id. A version must be published in baseDir, and may be
+// given changes by game id. A version must be whole in baseDir, and may be
 // lower than before; 0 drops the game. With no changes the record is only
 // renewed. It expires validFor from now, and key is as for [Publish].
 //
@@ -98,13 +98,32 @@ func (rec *record) change(ctx context.Context, baseDir string, r ref) error {
 	if err := r.check(); err != nil {
 		return err
 	}
-	// An earlier key may have signed the version, so only its form is checked.
-	lenient := Cache{MaxBytes: maxFiles * maxFileSize}
-	if _, err := lenient.readIndex(ctx, folder{os.DirFS(filepath.Join(baseDir, r.dir()))}, r); errors.Is(err, ErrNotFound) {
+	if err := checkPublished(ctx, baseDir, r); errors.Is(err, ErrNotFound) {
 		return refuse(ErrNotFound, "%v is not published in %s", r, baseDir)
 	} else if err != nil {
 		return fmt.Errorf("%v: %w", r, err)
 	}
 	rec.versions[r.game] = r.version
+	return nil
+}
+
+// checkPublished reports whether the version is whole. An earlier key may have
+// signed it, so its signature need only be there.
+func checkPublished(ctx context.Context, baseDir string, r ref) error {
+	published := os.DirFS(filepath.Join(baseDir, r.dir()))
+	anyKey := Cache{MaxBytes: maxFiles * maxFileSize}
+	x, err := anyKey.readIndex(ctx, folder{published}, r)
+	if err != nil {
+		return err
+	}
+	if _, err := readSignature(ctx, folder{published}); err != nil {
+		return err
+	}
+	for _, e := range x.entries {
+		e.name = e.remoteName()
+		if err := e.verify(ctx, published); err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -121,6 +121,8 @@ func (s *server) get(ctx context.Context, t *transfer) (again bool, err error) {
 	switch code := resp.StatusCode; {
 	case code == http.StatusNotFound || code == http.StatusGone:
 		return false, fmt.Errorf("%s: %w", status, fs.ErrNotExist)
+	case code == http.StatusNetworkAuthenticationRequired:
+		return false, webPageError(t.name)
 	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
 		return s.busy(ctx, status, retryAfter(resp.Header))
 	case code == http.StatusRequestedRangeNotSatisfiable && t.have > 0:

@@ -185,6 +185,10 @@ func (t *transfer) wrongSize(resp *http.Response, size int64) error {
 	return t.want.check(entry{size: size})
 }
 
+func isMarkup(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("<"))
+}
+
 func webPageError(name string) error {
 	return refuse(errUnavailable, "a web page came in place of %q: the network may want a sign-in, or the base is wrong", name)
 }
@@ -221,7 +225,7 @@ func readWhole(ctx context.Context, src source, name string) ([]byte, error) {
 		return nil, refuse(errUnavailable, "%q does not inflate: %w", name, err)
 	case len(data) > maxIndexBytes:
 		return nil, refuse(ErrInvalid, "%s is larger than %d bytes", name, maxIndexBytes)
-	case t.answered && name != signatureName && bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("<")):
+	case t.answered && name != signatureName && isMarkup(data):
 		return nil, webPageError(name)
 	}
 	return data, nil

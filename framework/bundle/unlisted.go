@@ -31,6 +31,20 @@ func (m *manifest) keepsFromUnity(name string) bool {
 	return slices.ContainsFunc(m.notForUnity, func(place string) bool { return isWithin(name, place) })
 }
 
+// notForUnityLike matches "not_for_unity", "notForUnty" and their like.
+var notForUnityLike = regexp.MustCompile(`(?i)^no?t[-_ ]?(fo?r|4)[-_ ]?u[nity]{3,5}$`)
+
+// checkMisspelling refuses an unknown key that was meant as notForUnity. Kept like
+// any other, it would have Unity download those files in a version that cannot change.
+func (m *manifest) checkMisspelling() error {
+	for _, u := range m.unknown {
+		if notForUnityLike.MatchString(u.key) {
+			return refuse(ErrInvalid, "%s: the key %.80q is unknown: did you mean notForUnity?", manifestName, u.key)
+		}
+	}
+	return nil
+}
+
 // unlist moves the files that the author keeps from Unity into the manifest, and
 // returns the others.
 func (m *manifest) unlist(all []entry) (listed []entry, err error) {
@@ -39,7 +53,7 @@ func (m *manifest) unlist(all []entry) (listed []entry, err error) {
 	}
 	for _, place := range m.notForUnity {
 		if !slices.ContainsFunc(all, func(e entry) bool { return isWithin(e.name, place) }) {
-			return nil, refuse(ErrInvalid, "%s: notForUnity names %.200q, which is not among the other files or their folders", manifestName, place)
+			return nil, refuse(ErrInvalid, "%s: notForUnity names %.200q, which is not among the other files or their folders: write it in the same letter case, and with no leading ./", manifestName, place)
 		}
 	}
 	m.unlisted = map[string]unlistedFile{}

@@ -60,7 +60,7 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 	bundles = addBundleFlags(cmd, "bundles", "load any other game or version that a player asks for from this base `URL` or folder")
 	flags := cmd.Flags()
-	flags.DurationVar(&followEvery, "follow-every", 30*time.Second, "how often to read the record of current versions at --bundles; 0 is never")
+	flags.DurationVar(&followEvery, "follow-every", 5*time.Second, "how often to read the record of current versions at --bundles; 0 is never")
 	flags.StringVar(&s.addr, "addr", "127.0.0.1:8080", "listen here for HTTP; port 0 takes a free one")
 	flags.StringVar(&s.tcpAddr, "tcp", "", "also listen here for frames over plain TCP")
 	flags.DurationVar(&botWait, "bot-wait", 10*time.Second, "how long a player waits for others before bots fill the seats")

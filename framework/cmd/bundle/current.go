@@ -46,7 +46,7 @@ game. The record expires: to renew it, run this again with no GAME.`,
 		},
 	}
 	addSigningFlags(cmd, &keyPath, &out)
-	cmd.Flags().DurationVar(&validFor, "valid-for", 30*24*time.Hour, "let the record expire after this `TIME`, such as 48h")
+	cmd.Flags().DurationVar(&validFor, "valid-for", 30*24*time.Hour, "let the record expire after this `TIME`, such as 168h for a week")
 	return cmd
 }
 

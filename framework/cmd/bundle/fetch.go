@@ -44,7 +44,7 @@ The VERSION "current" is the one that the base's signed record names.`,
 			}
 			cache.Base = args[0]
 			if version == 0 {
-				if version, err = cache.CurrentVersion(cmd.Context(), args[1]); err != nil {
+				if version, err = currentVersion(cmd, &cache, args[1]); err != nil {
 					return err
 				}
 			}
@@ -58,6 +58,21 @@ The VERSION "current" is the one that the base's signed record names.`,
 	flags.Int64Var(&cache.MaxCacheBytes, "max-cache-bytes", 0, "evict unused versions from CACHE_DIR down to `N` bytes (default no limit)")
 	flags.BoolVar(&cache.InsecureAllowUnsigned, "insecure-allow-unsigned", false, "with no --key, skip the signature; for development only")
 	return cmd
+}
+
+// currentVersion is Cache.CurrentVersion, with a note if the record is a kept one.
+func currentVersion(cmd *cobra.Command, cache *bundle.Cache, game string) (int32, error) {
+	current, err := cache.Current(cmd.Context())
+	if err != nil {
+		return 0, err
+	}
+	if current.Offline {
+		fmt.Fprintln(cmd.ErrOrStderr(), "bundle: the base gave no newer signed record; using the one of", current.Issued.Format(time.RFC3339))
+	}
+	if current.Versions[game] == 0 {
+		return 0, fmt.Errorf("the record of current versions does not name the game %q", game)
+	}
+	return current.Versions[game], nil
 }
 
 func fetch(cmd *cobra.Command, cache *bundle.Cache, game string, version int32) error {

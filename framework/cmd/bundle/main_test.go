@@ -67,6 +67,7 @@ func TestCommands(t *testing.T) {
 		{"current --out site duel 3", 1, "missing --key"},
 		{"current --key keys/private.pem --out site duel 3", 0, "duel is at version 3"},
 		{"fetch --key keys/public.pem --out cache URL duel current", 0, "verified duel version 3"},
+		{"fetch --key keys/public.pem --out cache unmounted duel current", 0, "no newer signed record"},
 		{"current --key keys/private.pem --out site --valid-for 1ns", 0, "duel is at version 3"},
 		{"fetch --key keys/public.pem --out cache URL duel current", 1, "record expired"},
 		{"current --key keys/private.pem --out site duel none", 0, "the record expires at"},

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -12,19 +13,21 @@ import (
 type Shelf struct {
 	mu      sync.Mutex
 	games   []*framework.Game
+	last    map[string]framework.Game // by id: the one that was removed last
 	current map[string]int32
 }
 
 // NewShelf returns a shelf that always has these games.
 func NewShelf(games ...framework.Game) *Shelf {
-	s := &Shelf{current: map[string]int32{}}
+	s := &Shelf{last: map[string]framework.Game{}, current: map[string]int32{}}
 	for _, game := range games {
 		s.Add(game)
 	}
 	return s
 }
 
-// Add puts a game on the shelf until remove is called.
+// Add puts a game on the shelf until remove is called. Even then it is served
+// while no other version is, since it takes a page to bring the next player.
 func (s *Shelf) Add(game framework.Game) (remove func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -33,6 +36,7 @@ func (s *Shelf) Add(game framework.Game) (remove func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.games = slices.DeleteFunc(s.games, func(g *framework.Game) bool { return g == &game })
+		s.last[game.ID] = game
 	}
 }
 
@@ -52,6 +56,26 @@ func (s *Shelf) served() map[string]framework.Game {
 		chosen, current := byID[g.ID].Version, s.current[g.ID]
 		if g.Version == current || g.Version > chosen && (current == 0 || chosen != current) {
 			byID[g.ID] = *g
+		}
+	}
+	for id, g := range s.last {
+		if _, ok := byID[id]; !ok {
+			byID[id] = g
+		}
+	}
+	return byID
+}
+
+// versions returns, by id, the version that each game's page should ask the host
+// for. That is the current one, even if the page comes from another.
+func (s *Shelf) versions() map[string]int32 {
+	served := s.served()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	byID := map[string]int32{}
+	for id, g := range served {
+		if g.Web != nil {
+			byID[id] = cmp.Or(s.current[id], g.Version)
 		}
 	}
 	return byID

@@ -5,6 +5,7 @@ package web
 
 import (
 	"embed"
+	"encoding/json"
 	"html/template"
 	"io/fs"
 	"net/http"
@@ -72,9 +73,15 @@ var listing = template.Must(template.New("").Parse(`<!doctype html>
 {{end}}`))
 
 // MountPages is [MountFiles], and has / lead to the games' pages: straight to
-// the only one, or else to a list.
+// the only one, or else to a list. At /minigame/versions.json it tells a page
+// which version to join.
 func MountPages(mux *http.ServeMux, games *Shelf) {
 	MountFiles(mux, games)
+	mux.HandleFunc("GET /minigame/versions.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Cache-Control", "no-cache")
+		_ = json.NewEncoder(w).Encode(games.versions()) // fails only if the browser has gone
+	})
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		pages := map[string]string{}
 		var last string

@@ -51,6 +51,26 @@ func TestVersionsComeAndGo(t *testing.T) {
 	want("2")
 }
 
+func TestPageOutlastsItsVersionAndIsToldWhichToJoin(t *testing.T) {
+	shelf, mux := web.NewShelf(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
+	web.MountPages(mux, shelf)
+	want := func(path, body string) {
+		t.Helper()
+		w := httptest.NewRecorder()
+		mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
+		if got := strings.TrimSpace(w.Body.String()); got != body {
+			t.Errorf("%s is %q, want %q", path, got, body)
+		}
+	}
+	remove := shelf.Add(game("a", 2, "index.html"))
+	remove()
+	want("/games/a/", "index.html of version 2")
+	want("/minigame/versions.json", `{"a":2}`)
+	shelf.SetCurrent("a", 3) // which has no page
+	want("/games/a/", "index.html of version 2")
+	want("/minigame/versions.json", `{"a":3}`)
+}
+
 func TestPaths(t *testing.T) {
 	odd := game("<b> a/{b}?", 1, "index.html")
 	games := []framework.Game{game("a", 2, "index.html"), game("a", 1, "index.html"), game("b", 1, "draw.js"), {ID: "c", Version: 1}, odd}
