@@ -252,3 +252,15 @@ func TestDeletingTheCacheLetsNoOlderRecordIn(t *testing.T) {
 		f.wantServed(3)
 	})
 }
+
+func TestIdleVersionLoadsAgainWhileItsSuccessorIsBroken(t *testing.T) {
+	withFollower(t, func(f *following) {
+		f.makeCurrent(versions{"duel": 2})
+		f.starts(2) // so the host has a copy of its own, which it unloads when idle
+		f.pass(defaultFollowInterval)
+		f.setBroken(3)
+		f.moveTo(3)
+		f.pass(30 * time.Minute)
+		f.wantServed(2)
+	})
+}

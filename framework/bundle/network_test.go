@@ -95,6 +95,13 @@ func TestSignInPageIsNamed(t *testing.T) {
 	}
 }
 
+func TestRawSignatureIsNoWebPage(t *testing.T) {
+	s := published(t)
+	files{signatureName: "<" + strings.Repeat("\xff", 255)}.writeTo(s.remote(""))
+	_, err := s.fetch()
+	refused(t, err, ErrSignature, "does not match")
+}
+
 func twentyFiles() files {
 	source := files{manifestName: plainManifest, "m": "code"}
 	for i := range 18 {

@@ -244,8 +244,12 @@ func TestRangesThatAreCompressedOneByOne(t *testing.T) {
 						must(io.WriteString(w, body))
 						return true
 					})
-					s.breakAfter(60_000)
+					sent := s.breakAfter(60_000)
 					holds(t, must(s.fetch()), source)
+					// A stated length shows at the second answer that the parts will not join.
+					if statesLength {
+						equal(t, "bytes sent", sent.Load(), 300_000+2*60_000)
+					}
 				})
 			})
 		}
