@@ -32,7 +32,7 @@ const (
 // compiles several times faster.
 func (c counts) cost() float64 {
 	values, blocks, loops := float64(c.values), float64(c.blocks), float64(c.loops)
-	return 1000*values*float64(c.crossings()) +
+	return 1000*float64(c.steps) + 1000*values*float64(c.crossings()) +
 		12*values*values + // values are given registers
 		4*blocks*blocks + 30*blocks*loops + // blocks are put in order
 		3*values*values*loops*float64(c.nesting) // values that no loop changes are found
@@ -67,7 +67,7 @@ func (m *Module) CheckCost(metered []byte) error {
 	if err != nil {
 		return err
 	}
-	var total float64
+	total := 2 * float64(len(m.functions)) * float64(m.exports) // each function is looked for among the exports
 	var worst counts
 	var worstIndex int
 	r := protocol.NewReader(rewritten.code())
@@ -90,8 +90,8 @@ func (m *Module) CheckCost(metered []byte) error {
 	}
 	size := len(m.code())
 	if limit := min(baseCost+costPerByte*float64(size), maxCost); total > limit {
-		return fmt.Errorf("its %d functions, with %d types, %d globals and %d imports, cost %.1f times what %d bytes of code may; the costliest is function %d, with %v",
-			len(m.functions)-len(m.Imports), len(m.types), m.globals, len(m.Imports), total/limit, size, worstIndex, worst)
+		return fmt.Errorf("its %d functions, with %d types, %d globals, %d imports and %d exports, cost %.1f times what %d bytes of code may; the costliest is function %d, with %v",
+			len(m.functions)-len(m.Imports), len(m.types), m.globals, len(m.Imports), m.exports, total/limit, size, worstIndex, worst)
 	}
 	return nil
 }

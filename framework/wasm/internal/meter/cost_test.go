@@ -22,9 +22,9 @@ func blob(parts ...[]byte) []byte {
 // repetitive is a module whose functions are all alike. They take and return
 // as many values as wide says.
 type repetitive struct {
-	functions, locals, globals, wide int
-	types, imports, constants        int // beyond those that the functions use
-	code                             []byte
+	functions, locals, globals, wide   int
+	types, imports, constants, exports int // beyond those that the functions use
+	code                               []byte
 }
 
 func (m repetitive) bytes() []byte {
@@ -35,6 +35,7 @@ func (m repetitive) bytes() []byte {
 		[]byte{3}, blob(list(max(m.functions, 1), 0)),
 		[]byte{6}, blob(binary.AppendUvarint(nil, uint64(m.globals+m.constants)),
 			times(m.globals, 0x7f, 1, 0x41, 0, 0x0b), times(m.constants, 0x7f, 0, 0x41, 0, 0x0b)),
+		[]byte{7}, blob(list(m.exports, 0, 0, 0)),
 		[]byte{10}, blob(list(max(m.functions, 1), body...)))
 }
 
@@ -63,6 +64,10 @@ func TestCost(t *testing.T) {
 		"types and functions":     {func(n int) repetitive { return repetitive{functions: n, types: n} }, 5000, 15_000, "15001 types"},
 		"constants and functions": {func(n int) repetitive { return repetitive{functions: n, constants: n} }, 5000, 15_000, "15000 globals"},
 		"imports and functions":   {func(n int) repetitive { return repetitive{functions: n, imports: n} }, 10_000, 30_000, "30000 imports"},
+		"exports and functions":   {func(n int) repetitive { return repetitive{functions: n, exports: n} }, 20_000, 80_000, "80000 exports"},
+		"conversions in a very large module": {func(n int) repetitive {
+			return repetitive{functions: 500, locals: 5000, code: slices.Concat(constant, times(n, 0xb2, 0xa9), times(20_000, 0x01), []byte{0x1a})}
+		}, 1000, 10_000, "500 functions"},
 		"imports and calls": {func(n int) repetitive { return repetitive{functions: 100, imports: n, code: times(500, aCall...)} },
 			5000, 50_000, "50000 imports"},
 		"conversions": {func(n int) repetitive {

@@ -34,6 +34,7 @@ type Module struct {
 	functions      []uint32 // the type of each, imports first
 	globals        int
 	mutableGlobals int
+	exports        int
 }
 
 type section struct {

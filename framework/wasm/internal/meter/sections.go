@@ -57,7 +57,7 @@ func (m *Module) inspect(s section) error {
 	case sectionMemory:
 		entry = func(r *protocol.Reader) { readLimits(r) }
 	case sectionExport:
-		entry = skipExport
+		entry = m.readExport
 	case sectionElement:
 		entry = skipElements
 	case sectionData:
@@ -119,7 +119,8 @@ func readLimits(r *protocol.Reader) (least uint32) {
 	return least
 }
 
-func skipExport(r *protocol.Reader) {
+func (m *Module) readExport(r *protocol.Reader) {
+	m.exports++
 	r.Blob()
 	readForm(r, 0, 3)
 	skipIndex(r)
