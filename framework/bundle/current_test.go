@@ -166,6 +166,32 @@ func TestRecordRefusals(t *testing.T) {
 	})
 }
 
+func TestKeptRecordNeedsNoWriting(t *testing.T) {
+	withThreeVersions(t, func(t *testing.T, s *site) {
+		s.makeCurrent(versions{"duel": 1})
+		s.wantCurrent(1, false)
+		// A lock that cannot be made stands for a read-only cache, even to root.
+		lock := filepath.Join(s.cache.Dir, recordLockName)
+		check(os.Remove(lock))
+		if err := os.Symlink(filepath.Join("missing", "lock"), lock); err != nil {
+			needs(t, "symbolic links", err)
+		}
+		s.wantCurrent(1, false)
+		s.makeCurrent(versions{"duel": 2})
+		refused(t, s.currentError(), nil, recordLockName)
+	})
+}
+
+func TestAnotherRecordOfTheSameTimeConfirmsNothing(t *testing.T) {
+	withThreeVersions(t, func(_ *testing.T, s *site) {
+		s.makeCurrent(versions{"duel": 1})
+		s.wantCurrent(1, false)
+		check(os.Remove(filepath.Join(s.base, recordName)))
+		s.makeCurrent(versions{"duel": 2})
+		s.wantCurrent(1, true)
+	})
+}
+
 func TestRecordIsAskedForAfresh(t *testing.T) {
 	s, header := newMemorySite(t), ""
 	s.on(recordName, func(_ http.ResponseWriter, r *http.Request) bool {
@@ -204,6 +230,22 @@ func TestPublishCurrentRefusals(t *testing.T) {
 		refused(t, err, c.kind, says)
 	}
 	refused(t, s.currentError(), ErrNotFound, "has no current.txt")
+}
+
+func TestOnlyAWholeVersionIsMadeCurrent(t *testing.T) {
+	for says, c := range map[string]struct {
+		spoil func(*site)
+		kind  error
+	}{
+		"listed but missing":       {func(s *site) { check(os.Remove(s.remote("rules_*"))) }, ErrCorrupt},
+		"has MD5":                  {func(s *site) { edit(s.remote("rules_*"), "1", "2") }, ErrCorrupt},
+		"files.txt.sig is missing": {func(s *site) { check(os.Remove(s.remote(signatureName))) }, ErrSignature},
+	} {
+		s := published(t)
+		c.spoil(s)
+		_, err := PublishCurrent(t.Context(), s.base, versions{"duel": 1}, time.Hour, testKey())
+		refused(t, err, c.kind, says)
+	}
 }
 
 func TestPublishersOfRecordsTakeTurns(t *testing.T) {

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/minigame/minigame/framework"
 )
 
 // sized is a version that takes a little over 100,000 bytes, and shares none.
@@ -66,7 +68,7 @@ func TestLeastRecentlyUsedIsEvicted(t *testing.T) {
 	s.cache.MaxCacheBytes = 100_000
 	s.transfers()
 	_, err := s.cache.Fetch(t.Context(), "duel", 2)
-	refused(t, err, ErrInvalid, "cache's size limit of 100000")
+	refused(t, err, framework.ErrLimit, "cache's size limit of 100000")
 	equal(t, "transfers", s.transfers(), nil)
 
 	s.cache.MaxCacheBytes = 0
@@ -90,6 +92,17 @@ func TestWhatIsInUseIsNotEvicted(t *testing.T) {
 	s.use(4)
 	equal(t, "after a release", s.folders(), "24")
 	runtime.KeepAlive(opened)
+}
+
+func TestWindowsHoldsNoFileOpenInACacheWithoutALimit(t *testing.T) {
+	s := limited(t)
+	unlimited := &Cache{Base: s.base, Dir: s.cache.Dir, Keys: s.cache.Keys}
+	must(unlimited.Fetch(t.Context(), "duel", 1)).Release()
+	equal(t, "with no limit", unlimited.needsHolding("windows"), false)
+	equal(t, "on another system", unlimited.needsHolding("linux"), true)
+	equal(t, "with a limit", s.cache.needsHolding("windows"), true)
+	s.use(2)
+	equal(t, "with another user's limit", unlimited.needsHolding("windows"), true)
 }
 
 func TestAReplacedVersionIsNotLeftInUse(t *testing.T) {

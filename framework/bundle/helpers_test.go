@@ -104,7 +104,9 @@ func newMemorySite(t *testing.T) *site {
 	client := &http.Client{Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
 		w := httptest.NewRecorder()
 		s.ServeHTTP(w, r)
-		return w.Result(), nil
+		resp := w.Result()
+		resp.Request = r
+		return resp, nil
 	})}
 	s.cache = &Cache{Base: "http://base.invalid", Dir: t.TempDir(), HTTPClient: client, Keys: []*rsa.PublicKey{&testKey().PublicKey}}
 	return s
@@ -214,7 +216,7 @@ func refused(t *testing.T, err, kind error, text string) {
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("error is %v, want one that says %s", err, text)
 	}
-	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists, ErrExpired} {
+	for _, k := range []error{ErrNotFound, ErrSignature, ErrCorrupt, ErrInvalid, framework.ErrNewerFormat, ErrNoModule, ErrUnprotected, ErrExists, ErrExpired, framework.ErrLimit} {
 		if got := errors.Is(err, k); got != errors.Is(kind, k) {
 			t.Errorf("errors.Is(%q, %q) = %v", err, k, got)
 		}

@@ -57,13 +57,49 @@ func TestOnlyTheBaseItselfCanWithdrawAVersion(t *testing.T) {
 	refused(t, err, ErrNotFound, "404")
 }
 
-func TestSignInPageIsNamed(t *testing.T) {
-	for _, file := range []string{listName, manifestName, "icon_"} {
-		s := published(t)
-		s.on(file, signInPage(200, 0))
-		_, err := s.fetch()
-		refused(t, err, nil, "the network may want a sign-in")
+func TestAnswerAfterARedirectToPlainHTTPWithdrawsNothing(t *testing.T) {
+	for offline, hops := range map[bool][]string{
+		true:  {"http://mirror.invalid", "https://portal.invalid"},
+		false: {"https://mirror.invalid", "https://store.invalid"},
+	} {
+		s := newMemorySite(t)
+		s.publish(game(1))
+		s.cache.Base = "https://base.invalid"
+		must(s.fetch())
+		s.on("", func(w http.ResponseWriter, r *http.Request) bool {
+			if len(hops) == 0 {
+				http.NotFound(w, r)
+				return true
+			}
+			http.Redirect(w, r, hops[0]+r.URL.Path, http.StatusFound)
+			hops = hops[1:]
+			return true
+		})
+		b, err := s.fetch()
+		if offline {
+			equal(t, "offline", must(b, err).Offline(), true)
+		} else {
+			refused(t, err, ErrNotFound, "404")
+		}
 	}
+}
+
+func TestSignInPageIsNamed(t *testing.T) {
+	for _, file := range []string{listName, signatureName, manifestName, "icon_"} {
+		for _, status := range []int{http.StatusOK, http.StatusNetworkAuthenticationRequired} {
+			s := published(t)
+			s.on(file, signInPage(status, 0))
+			_, err := s.fetch()
+			refused(t, err, nil, "the network may want a sign-in")
+		}
+	}
+}
+
+func TestRawSignatureIsNoWebPage(t *testing.T) {
+	s := published(t)
+	files{signatureName: "<" + strings.Repeat("\xff", 255)}.writeTo(s.remote(""))
+	_, err := s.fetch()
+	refused(t, err, ErrSignature, "does not match")
 }
 
 func twentyFiles() files {

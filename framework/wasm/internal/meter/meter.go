@@ -32,7 +32,9 @@ type Module struct {
 	sections       []section
 	types          []signature
 	functions      []uint32 // the type of each, imports first
+	globals        int
 	mutableGlobals int
+	exports        int
 }
 
 type section struct {

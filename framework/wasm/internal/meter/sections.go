@@ -57,7 +57,7 @@ func (m *Module) inspect(s section) error {
 	case sectionMemory:
 		entry = func(r *protocol.Reader) { readLimits(r) }
 	case sectionExport:
-		entry = skipExport
+		entry = m.readExport
 	case sectionElement:
 		entry = skipElements
 	case sectionData:
@@ -97,6 +97,7 @@ func (m *Module) readFunction(r *protocol.Reader) { m.functions = append(m.funct
 
 func (m *Module) readGlobal(r *protocol.Reader) {
 	skipValueType(r)
+	m.globals++
 	m.mutableGlobals += int(readForm(r, 0, 1))
 	skipConstant(r)
 }
@@ -118,7 +119,8 @@ func readLimits(r *protocol.Reader) (least uint32) {
 	return least
 }
 
-func skipExport(r *protocol.Reader) {
+func (m *Module) readExport(r *protocol.Reader) {
+	m.exports++
 	r.Blob()
 	readForm(r, 0, 3)
 	skipIndex(r)
