@@ -201,6 +201,15 @@ func TestWaitingPageKeepsItsPlaceOrAsksAgain(t *testing.T) {
 	p.await(waiting, "15,19,19,15")
 }
 
+func TestPageAsksForTheVersionThatItWasServedFor(t *testing.T) {
+	t.Parallel()
+	game := duel()
+	game.Version = 2
+	p := open(t, serve(t, game))
+	p.join("Ann", "fighter")
+	p.awaitSeat("Ann")
+}
+
 func TestFranticKeysStayUnderTheRateLimit(t *testing.T) {
 	t.Parallel()
 	p := open(t, serve(t, duel()))

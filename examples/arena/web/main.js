@@ -89,10 +89,14 @@ function begin(request) {
   session = new Session(form.player.value, request, handlers);
 }
 
-function join(event) {
+// The version that this page was served for, where the server tells it.
+const served = fetch("/minigame/versions.json").then((response) => response.json()).catch(() => ({}));
+
+async function join(event) {
   event.preventDefault();
   save();
-  begin({ type: "Join", ...GAME, private: new TextEncoder().encode(form.role.value) });
+  const version = (await served)[GAME.gameId] ?? GAME.version;
+  begin({ type: "Join", ...GAME, version, private: new TextEncoder().encode(form.role.value) });
 }
 
 let drawnAt = 0;
