@@ -26,7 +26,7 @@ func TestFramesThatAStallBunchesAreTaken(t *testing.T) {
 	}{
 		{host.Limits{}, 5 * time.Second, 300, 1},
 		{host.Limits{}, 25 * time.Second, 25 * 120, 1},
-		{host.Limits{}, time.Hour, 240 + 30*120 + 1, 0},
+		{host.Limits{}, time.Hour, 2 * (240 + 30*120), 0},
 		{host.Limits{FrameBurst: 240}, 5 * time.Second, 241, 0},
 	} {
 		bubble(t, func(t *testing.T) {
@@ -338,5 +338,79 @@ func TestKeptPlacesAndConnectionsCountAgainstAUser(t *testing.T) {
 		p.drop()
 		synctest.Wait()
 		r.greet("eve")
+	})
+}
+
+func TestNewcomersDoNotDisplaceEachOther(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Limits: host.Limits{Connections: 10}})
+		for range 10 {
+			r.greet("idle")
+		}
+		pass(time.Hour)
+		a := r.connect()
+		pass(20 * time.Millisecond)
+		r.connect()
+		pass(20 * time.Millisecond)
+		a.send(protocol.Hello{Version: 1})
+		next[protocol.Welcome](a)
+	})
+}
+
+// narrow is a link that takes a megabyte a second.
+type narrow struct{ transport.Conn }
+
+func (n narrow) WriteFrames(frames []byte) error {
+	time.Sleep(time.Duration(len(frames)) * time.Microsecond)
+	return n.Conn.WriteFrames(frames)
+}
+
+func TestBacklogOfOnePlayerCutsNobodyOff(t *testing.T) {
+	for name, c := range map[string]struct{ view, event, commands int }{
+		"large views": {16 << 10, 0, 300},
+		"many events": {0, 2 << 10, 3000},
+	} {
+		bubble(t, func(t *testing.T) {
+			r := serve(t, host.Options{})
+			var players []*peer
+			for range 2 {
+				near, far := transport.Pipe()
+				r.ServeConn(narrow{far})
+				p := newPeer(t, near)
+				p.send(protocol.Hello{Version: 1})
+				p.send(anyDiary)
+				players = append(players, p)
+			}
+			a := players[0]
+			a.enter()
+			a.call(opSay, strings.Repeat("x", c.view))
+			pass(29 * time.Second)
+			for range c.commands {
+				a.command(false, opShout, fmt.Sprint(c.event))
+			}
+			a.command(false, opSay, "the end")
+			pass(5 * time.Second)
+			for _, p := range players {
+				frames, open := p.rest()
+				events := 0
+				for _, f := range frames {
+					if f.Channel == protocol.ChannelGame && f.Opcode == opShout {
+						events++
+					}
+				}
+				equal(t, name+": open, and events", fmt.Sprint(open, events), fmt.Sprint(true, c.commands))
+				contains(t, string(frames[len(frames)-1].Payload), "the end;")
+			}
+		})
+	}
+}
+
+func TestUnityClientIsToldOfAFrameThatIsTooLarge(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		p := serve(t, host.Options{}, diaryGame(1)).connect()
+		p.send(protocol.MatchRequest{GameID: "diary", Version: 1})
+		next[protocol.MatchFound](p)
+		p.send(protocol.GameInput{GameOpcode: opShout, Payload: []byte("2000000")})
+		p.refused(protocol.CodeOverflow)
 	})
 }

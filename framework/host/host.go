@@ -62,10 +62,10 @@ type Host struct {
 
 // New returns a running host. End it with [Host.Shutdown] or [Host.Close].
 //
-// With a data folder, it restores the rooms that were running there. It waits for
-// them for a few seconds at most, and not past ctx's deadline. Any that need longer
-// come back in the background, and their players wait. If ctx is cancelled, New
-// fails, and leaves the rooms for the next host.
+// With a data folder, it restores the rooms that were running there. Once it has
+// read their tokens, it waits for them for a few seconds at most, and not past ctx's
+// deadline. Any that need longer come back in the background, and their players
+// wait. If ctx is cancelled, New fails, and leaves the rooms for the next host.
 func New(ctx context.Context, opts Options) (*Host, error) { return newHost(ctx, opts, disk.OS{}) }
 
 func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) {

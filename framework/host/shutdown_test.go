@@ -150,3 +150,19 @@ func TestOneClientsSavesDoNotHoldUpShutdown(t *testing.T) {
 		_ = r.hurry() // the time is what counts
 	})
 }
+
+func TestSignalWhoseSaveIsLeftForTheNextHostHasNotFailed(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		storage := &slowStorage{takes: 400 * time.Millisecond}
+		opts := host.Options{DataDir: t.TempDir(), Storage: storage}
+		r := serve(t, opts)
+		a, _ := r.pair()
+		done := make(chan error, 1)
+		go func() { done <- r.Signal(t.Context(), a.RoomID, framework.Message{Opcode: opCount}) }()
+		synctest.Wait()
+		must(t, r.Close())
+		must(t, <-done)
+		serve(t, opts)
+		equal(t, "stored", stored(t, storage), "i")
+	})
+}

@@ -1,7 +1,9 @@
 package host_test
 
 import (
+	"context"
 	"crypto/sha256"
+	"fmt"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -75,5 +77,47 @@ func TestReadErrorDoesNotLoseTheGameOfOldNotes(t *testing.T) {
 		p, _ := r.resume(a)
 		p.call(opCount, "")
 		equal(t, "stored", stored(t, storage), "i")
+	})
+}
+
+func TestRoomThatIsBeingRestoredKeepsItsRetiredGame(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		opts := host.Options{DataDir: t.TempDir()}
+		r := serve(t, opts)
+		r.pair()
+		must(t, r.Close())
+		r = serveOn(t, failOnce("read", ".mgr"), opts)
+		r.RetireGame("diary", 1)
+		pass(time.Minute)
+		equal(t, "rooms, restoring", fmt.Sprint(r.Stats().Rooms, r.Stats().Restoring), "1 0")
+	})
+}
+
+func TestNotesAreReadSideBySide(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		opts := host.Options{DataDir: t.TempDir()}
+		r := serve(t, opts)
+		for range 200 {
+			r.pair()
+		}
+		must(t, r.Close())
+		d := new(disktest.Disk)
+		d.SetHook(func(op, path string) error {
+			if op == "open" {
+				time.Sleep(10 * time.Millisecond)
+			}
+			return nil
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		opts.Games = []framework.Game{diaryGame(2)}
+		began := time.Now()
+		h, err := host.NewOn(ctx, opts, d)
+		must(t, err)
+		defer h.Close()
+		d.SetHook(nil)
+		if took := time.Since(began); took > 2*time.Second {
+			t.Fatal(took)
+		}
 	})
 }

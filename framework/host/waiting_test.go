@@ -203,3 +203,20 @@ func TestPrivateRoomThatIsGoneIsMadeAnew(t *testing.T) {
 		}
 	})
 }
+
+func TestCancelledWaitThatBecameASeatIsGivenUp(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		game := diaryGame(4)
+		game.LateJoin = true
+		r := serve(t, host.Options{}, game)
+		w := r.wait(anyDiary, client.Options{Name: "ann"})
+		<-w.status
+		w.silence()
+		w.cancel()
+		<-w.entered
+		w.ask(t, anyDiary)
+		m := <-w.entered
+		pass(time.Second)
+		equal(t, "her id, and the rooms that run and were aborted", fmt.Sprint(m.Info().Self, r.Stats().Rooms, r.Stats().RoomsAborted), "1 1 1")
+	})
+}

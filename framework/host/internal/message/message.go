@@ -79,6 +79,8 @@ type Room interface {
 	Command(from Peer, seat framework.PlayerID, c protocol.Command) error
 	// Detach tells that a peer has Left or Dropped. It is never refused.
 	Detach(from Peer, seat framework.PlayerID, how framework.Presence)
+	// Withdraw gives up a seat for whoever has its token.
+	Withdraw(seat framework.PlayerID, token TokenHash)
 	Signal(ctx context.Context, m framework.Message) error
 	Abort(ctx context.Context, cause string) error
 }

@@ -26,6 +26,11 @@ var (
 	Retired  = Refuse(protocol.CodeUnknownGame, "that version of the game has been retired")
 )
 
+// Overflow refuses a client to whom a game sends more at once than a limit.
+func Overflow(limit int) *framework.Refusal {
+	return Refuse(protocol.CodeOverflow, "the game sends more at once than the %d bytes that the host holds for a client", limit)
+}
+
 // Refuse is framework.Refuse with a precise type.
 func Refuse(code int32, format string, args ...any) *framework.Refusal {
 	return &framework.Refusal{Code: code, Text: fmt.Sprintf(format, args...)}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/quota"
@@ -21,7 +23,8 @@ const (
 	restorePatience = 5 * time.Second
 	savePatience    = 500 * time.Millisecond
 	// maxClaims is how often a room's notes are read before the room is left alone.
-	maxClaims = 8
+	maxClaims    = 8
+	claimsAtOnce = 16
 	// The pause between a room's tries is half the time that it has waited so far,
 	// within these bounds.
 	minAdoptPause = 250 * time.Millisecond
@@ -44,9 +47,9 @@ type adoption struct {
 	unstarted bool
 	lastErr   string
 
-	// ctx ends when the host drains or the room is aborted, with that as its cause.
-	ctx    context.Context
-	cancel context.CancelCauseFunc
+	ctx    context.Context // ends when the host drains, or the room is aborted
+	cancel context.CancelFunc
+	aborts []*control  // answered once the room has been set aside
 	held   []heldEvent // what waits for the room, oldest first
 }
 
@@ -55,9 +58,14 @@ type heldEvent struct {
 	since time.Time
 }
 
-func (a *adoption) tried() {
-	if a != nil {
-		a.firstTry()
+// finish is told that the room is gone.
+func (a *adoption) finish() {
+	if a == nil {
+		return
+	}
+	a.firstTry()
+	for _, c := range a.aborts {
+		c.done <- nil
 	}
 }
 
@@ -97,25 +105,26 @@ func (m *Manager) Restore(ctx context.Context) error {
 
 // claimAll tries each room a few times. One that stays unreadable cannot wait like
 // the others, as its tokens are unknown.
-func (m *Manager) claimAll(ctx context.Context, ids []string, tried chan<- struct{}) (rooms []*room) {
-	for triesLeft := maxClaims - 1; len(ids) > 0; triesLeft-- {
-		ids = slices.DeleteFunc(ids, func(id string) bool {
-			r, err := m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} }))
-			switch {
-			case err == nil:
-				rooms = append(rooms, r)
-			case triesLeft == 0 || ctx.Err() != nil || errors.Is(err, framework.ErrNewerFormat):
-				m.cfg.Log.Error("the room is left for the next start", "room", id, "error", err)
-			default:
-				return false
+func (m *Manager) claimAll(ctx context.Context, ids []string, tried chan<- struct{}) []*room {
+	rooms := make([]*room, len(ids))
+	var claims errgroup.Group
+	claims.SetLimit(claimsAtOnce)
+	for i, id := range ids {
+		claims.Go(func() (err error) {
+			for tries := 1; ; tries++ {
+				if rooms[i], err = m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} })); err == nil {
+					return nil
+				}
+				if tries == maxClaims || ctx.Err() != nil || errors.Is(err, framework.ErrNewerFormat) {
+					m.cfg.Log.Error("the room is left for the next start", "room", id, "error", err)
+					return nil
+				}
+				time.Sleep(minAdoptPause)
 			}
-			return true
 		})
-		if len(ids) > 0 {
-			time.Sleep(minAdoptPause)
-		}
 	}
-	return rooms
+	_ = claims.Wait() // none fails
+	return slices.DeleteFunc(rooms, func(r *room) bool { return r == nil })
 }
 
 // claim takes a room from the store and lists it, for the caller to launch.
@@ -133,7 +142,7 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 			return nil, errors.Join(err, stored.Close())
 		}
 	}
-	a.ctx, a.cancel = context.WithCancelCause(m.open)
+	a.ctx, a.cancel = context.WithCancel(m.open)
 	at := restoring
 	if a.filed() {
 		at = finished
@@ -149,6 +158,10 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	if !a.filed() {
 		r.list()
 	}
+	// From here on, retiring the version cannot take it from the room.
+	if lease, served := m.cfg.Catalog.Lease(game); served {
+		r.lease, r.game = lease, lease.Game()
+	}
 	m.cfg.Saves.BeginRestore()
 	return r, nil
 }
@@ -158,7 +171,7 @@ func (r *room) adopt() {
 	a := r.adoption
 	err := r.restore()
 	r.cfg.Saves.EndRestore()
-	a.cancel(nil)
+	a.cancel()
 	var held []event
 	for _, h := range a.held {
 		held = append(held, h.event)
@@ -166,7 +179,10 @@ func (r *room) adopt() {
 	r.inbox.putBack(held)
 	if err != nil {
 		r.giveUpRestoring(err)
-	} else if !a.filed() {
+	} else {
+		r.registerRestoredSeats()
+	}
+	if err == nil && !a.filed() {
 		r.carryOn()
 	}
 	a.found.Notes, a.header, a.held = store.Notes{}, nil, nil
@@ -260,12 +276,9 @@ func (r *room) seatFromNotes() {
 	}
 }
 
-// carryOn starts a restored room. Every person has lost the connection.
-func (r *room) carryOn() {
-	m := r.manager
-	m.moveTo(r, running)
-	m.cfg.Counts.Restored.Add(1)
-	r.log.Info("room restored", "content", r.game.ContentHash, "time", r.match.Now())
+// registerRestoredSeats drops the tokens that open nothing, and counts the other
+// seats against their users.
+func (r *room) registerRestoredSeats() {
 	for id := range r.tokens {
 		if s := r.seatOf[id]; s == nil || s.left {
 			r.tokens.unlist(r.cfg.Directory, id)
@@ -274,6 +287,14 @@ func (r *room) carryOn() {
 			r.cfg.Quota.Hold(s.account)
 		}
 	}
+}
+
+// carryOn starts a restored room. Every person has lost the connection.
+func (r *room) carryOn() {
+	m := r.manager
+	m.moveTo(r, running)
+	m.cfg.Counts.Restored.Add(1)
+	r.log.Info("room restored", "content", r.game.ContentHash, "time", r.match.Now())
 	r.adoption.firstTry()
 	// Its clock must not run before players can connect.
 	<-m.begun

@@ -296,10 +296,15 @@ func (c *committer) salvage(byRules bool) (recorded, saved bool) {
 	return recorded, saved
 }
 
-// discard drops what is left after the committer has given up.
+// discard leaves the rest to the next host, after the committer has given up. That
+// host applies the saves of a step that is stored, so such a step has not failed.
 func (c *committer) discard() {
-	for _, e := range c.remaining {
-		if e.reply != nil {
+	for i, e := range c.remaining {
+		switch {
+		case e.reply == nil:
+		case i < c.appended:
+			e.reply.done <- e.reply.err
+		default:
 			e.reply.done <- c.err
 		}
 	}

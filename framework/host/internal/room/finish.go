@@ -38,7 +38,7 @@ func (r *room) finish(unhandled []event) {
 	}
 	r.ending.retain(notes, r.suspended && r.result == nil)
 	r.game, r.seats, r.seatOf, r.recorder, r.outgoing = nil, nil, nil, nil, outgoing{}
-	r.adoption.tried()
+	r.adoption.finish()
 }
 
 func (r *room) closeMatch() {

@@ -20,6 +20,8 @@ func (r *room) handle(e *event) {
 		r.handleRequest(e.request)
 	case eventDetach:
 		r.detach(e.peer, e.sender, e.how)
+	case eventWithdraw:
+		r.withdraw(e.sender, *e.token)
 	case eventControl:
 		r.handleControl(e.control)
 	case eventBotBehind:

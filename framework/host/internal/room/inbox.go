@@ -17,6 +17,7 @@ const (
 	eventCommand eventKind = iota // from a peer or a bot
 	eventRequest
 	eventDetach
+	eventWithdraw
 	eventControl
 	eventBotBehind
 	eventBotEnded
@@ -32,6 +33,7 @@ type event struct {
 	command protocol.Command
 	request *message.Request
 	control *control
+	token   *message.TokenHash // of a withdrawal
 }
 
 // These senders have no seat.
@@ -174,6 +176,12 @@ func (r *room) Detach(from message.Peer, seat framework.PlayerID, how framework.
 	if r.inbox.post(event{kind: eventDetach, sender: seat, peer: from, how: how}) != nil {
 		r.ending.detach(seat, how)
 	}
+}
+
+// Withdraw posts a withdrawal. If that is lost, the seat goes as any other whose
+// player does not come back.
+func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash) {
+	_ = r.inbox.post(event{kind: eventWithdraw, sender: seat, token: &token})
 }
 
 // Signal is host.Host.Signal.

@@ -73,11 +73,13 @@ func (r *room) persevere(try func() error, final func(error) bool) error {
 
 // interruption returns why the room is not to be tried again, if it is not.
 func (a *adoption) interruption() error {
-	cause := context.Cause(a.ctx)
-	if cause != nil && !errors.Is(cause, errAborted) {
+	switch {
+	case len(a.aborts) > 0:
+		return fmt.Errorf("%w: %s", errAborted, a.aborts[0].cause)
+	case a.ctx.Err() != nil:
 		return errLeftWaiting
 	}
-	return cause
+	return nil
 }
 
 // holdRequests keeps what comes for the room for as long as a client would wait,
@@ -87,8 +89,8 @@ func (r *room) holdRequests(until <-chan struct{}) {
 	for {
 		for _, e := range r.inbox.swap(nil) {
 			if c := e.control; c != nil && c.abort {
-				a.cancel(fmt.Errorf("%w: %s", errAborted, c.cause))
-				c.done <- nil
+				a.aborts = append(a.aborts, c)
+				a.cancel()
 			} else {
 				a.held = append(a.held, heldEvent{e, time.Now()})
 			}

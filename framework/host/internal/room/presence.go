@@ -62,6 +62,22 @@ func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Pr
 	r.updateDeadlines()
 }
 
+// withdraw gives up a seat that its player never knew of: she had cancelled her
+// wait over a link that was dead.
+func (r *room) withdraw(id framework.PlayerID, token message.TokenHash) {
+	s := r.seatOf[id]
+	if s == nil || r.tokens[id].hash != token {
+		return
+	}
+	if s.peer != nil {
+		s.peer.Replace()
+	}
+	r.stopBot(s)
+	s.peer, s.takeoverAt, s.invited, s.backlog = nil, time.Time{}, false, nil
+	r.leave(s)
+	r.updateDeadlines()
+}
+
 func (r *room) drop(s *seat) {
 	if s.presence != framework.Dropped {
 		r.announce(s, framework.Dropped)

@@ -66,7 +66,7 @@ const overflowPause = 5 * time.Second
 // resume gives s to peer, whoever holds it.
 func (r *room) resume(peer message.Peer, s *seat) {
 	if time.Since(s.overflowedAt) < overflowPause {
-		peer.Fail(r.overflow())
+		peer.Fail(message.Overflow(r.cfg.OutboxBytes))
 		return
 	}
 	if s.peer != nil {
@@ -203,12 +203,8 @@ func (r *room) welcome(peer message.Peer, s *seat, size int) bool {
 		return true
 	}
 	r.log.Error("the game sends a client more at once than Limits.OutboxBytes", "seat", entry.Self, "bytes", size, "limit", r.cfg.OutboxBytes)
-	peer.Fail(r.overflow())
+	peer.Fail(message.Overflow(r.cfg.OutboxBytes))
 	return false
-}
-
-func (r *room) overflow() *framework.Refusal {
-	return message.Refuse(protocol.CodeOverflow, "the game sends more at once than the %d bytes that the host holds for a client", r.cfg.OutboxBytes)
 }
 
 func (r *room) entry(s *seat) message.Entry {

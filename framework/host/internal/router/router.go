@@ -108,11 +108,24 @@ func (r *Router) Resume(t message.Ticket) *framework.Refusal {
 	if r.Lobby.Resume(t) {
 		return nil
 	}
-	seat, found := r.Directory.Tokens.Get(message.HashToken(t.Token))
-	if !found || seat.User != "" && seat.User != t.User {
+	seat, found := r.seatOf(t.Token, t.User)
+	if !found {
 		return message.NoSeat
 	}
 	return r.refusalFor(seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: t}), message.NoSeat)
+}
+
+// Withdraw gives up the place that a token opens, even if it has become a seat.
+func (r *Router) Withdraw(token, user string) {
+	r.Lobby.Withdraw(token, user)
+	if seat, found := r.seatOf(token, user); found {
+		seat.Room.Withdraw(seat.Player, message.HashToken(token))
+	}
+}
+
+func (r *Router) seatOf(token, user string) (directory.Seat, bool) {
+	seat, found := r.Directory.Tokens.Get(message.HashToken(token))
+	return seat, found && (seat.User == "" || seat.User == user)
 }
 
 func (r *Router) refusalFor(err error, ifOver *framework.Refusal) *framework.Refusal {

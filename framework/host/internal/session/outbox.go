@@ -18,6 +18,7 @@ const (
 // outbox is the sending half of a session, under that session's lock.
 type outbox struct {
 	pending  *[]byte       // frames; nil when there are none, so an idle connection holds no buffer
+	skimmed  int           // bytes that were pending after skipStaleViews last looked
 	inFlight int           // bytes being written
 	flushing bool          // someone has the duty of handing the session to the courier
 	deadline time.Duration // of the write under way, as a time since opened; else 0
@@ -77,6 +78,10 @@ func (s *session) refuse(r *framework.Refusal) { s.send(errorMessage(r)) }
 func (s *session) hangUp(why *framework.Refusal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.hangUpLocked(why)
+}
+
+func (s *session) hangUpLocked(why *framework.Refusal) {
 	if why != nil {
 		s.write(errorMessage(why))
 	}
@@ -87,9 +92,13 @@ func (s *session) hangUp(why *framework.Refusal) {
 
 // expel hangs up on a connection that has passed a limit.
 func (s *session) expel(why *framework.Refusal) {
-	s.server.cfg.Counts.Expelled.Add(1)
-	s.server.cfg.Log.Info("connection closed", "addr", s.addr, "cause", why.Text)
+	s.reportExpelled(why.Text)
 	s.hangUp(why)
+}
+
+func (s *session) reportExpelled(cause string) {
+	s.server.cfg.Counts.Expelled.Add(1)
+	s.server.cfg.Log.Info("connection closed", "addr", s.addr, "cause", cause)
 }
 
 // closeSoon gives a connection that is ending just the time to write what a
@@ -114,8 +123,7 @@ func (s *session) cut(cause string) {
 	// Closing TLS can block, and the caller may be a room.
 	s.server.tasks.Go(func() {
 		if expelled {
-			s.server.cfg.Counts.Expelled.Add(1)
-			s.server.cfg.Log.Info("connection closed", "addr", s.addr, "cause", cause)
+			s.reportExpelled(cause)
 		}
 		_ = s.conn.Close() // the reader finds out, and tidies up
 	})
@@ -160,7 +168,7 @@ func (s *session) flush() {
 	defer s.mu.Unlock()
 	for s.pending != nil && !s.closed {
 		buf, batch := s.pending, s.greeted
-		s.pending, s.inFlight = nil, len(*buf)
+		s.pending, s.skimmed, s.inFlight = nil, 0, len(*buf)
 		s.setWriteDeadline(srv.cfg.Write)
 		s.mu.Unlock()
 		err := s.transmit(*buf, batch)

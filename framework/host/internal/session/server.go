@@ -4,6 +4,7 @@
 package session
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"log/slog"
@@ -67,7 +68,7 @@ const (
 	maxLeaving = 16
 	// maxEvictions is how many idle connections one newcomer may displace.
 	maxEvictions = 2
-	// minIdle gives a client that has logged in the time to ask for something.
+	// minIdle gives a newcomer the time to log in, and then to ask for something.
 	minIdle = 3 * time.Second
 )
 
@@ -142,16 +143,19 @@ func (srv *Server) count() int { return len(srv.sessions) - srv.leaving }
 // evictOne makes way for a newcomer. A client may sit in its menu for hours, so
 // an idle connection has no deadline, and goes only when its place is needed.
 func (srv *Server) evictOne() bool {
-	var s *session
-	if first := srv.unheard.Front(); first != nil {
-		s = first.Value.(*session)
-	} else if first := srv.idle.Front(); first != nil && time.Since(first.Value.(*session).idleSince) >= minIdle {
-		s = first.Value.(*session)
-	} else {
-		return false
+	s := cmp.Or(oldest(&srv.unheard, minIdle), oldest(&srv.idle, minIdle), oldest(&srv.unheard, 0))
+	if s != nil {
+		srv.dismiss(s, refusalEvicted)
 	}
-	srv.dismiss(s, refusalEvicted)
-	return true
+	return s != nil
+}
+
+// oldest returns the first session of a line, if it has been there for so long.
+func oldest(line *list.List, age time.Duration) *session {
+	if first := line.Front(); first != nil && time.Since(first.Value.(*session).idleSince) >= age {
+		return first.Value.(*session)
+	}
+	return nil
 }
 
 // dismiss stops counting a session, and ends it.

@@ -30,7 +30,7 @@ type session struct {
 	refused                   bool   // from the start, so nothing that it sends is heeded
 	login                     *Login // nil once let in
 	addr, name, user, account string
-	frames                    quota.Bucket
+	frames, backlog           quota.Bucket
 
 	mu       sync.Mutex
 	greeted  bool
@@ -104,6 +104,21 @@ func (s *session) checkSilence() {
 	})
 }
 
+// catchUpSpeed is how many times faster than the frame rate a backlog is read.
+const catchUpSpeed = 2
+
+// spreadBacklog holds back the frames that are past a connection's first burst.
+// All that a stalled link has saved up would otherwise flood the other players.
+func (s *session) spreadBacklog(now time.Time) {
+	frames := s.server.cfg.Frames
+	pace := quota.Rate{PerSecond: catchUpSpeed * frames.PerSecond, Start: frames.Start, Max: frames.Start}
+	missing := 1 - s.backlog.Level(pace, now)
+	s.backlog.Add(-1)
+	if missing > 0 {
+		time.Sleep(time.Duration(missing / pace.PerSecond * float64(time.Second)))
+	}
+}
+
 func (s *session) receive(f protocol.Frame, err error) {
 	cfg, now := &s.server.cfg, time.Now()
 	s.heard.Store(int64(now.Sub(s.opened)))
@@ -115,9 +130,11 @@ func (s *session) receive(f protocol.Frame, err error) {
 	case errors.Is(err, protocol.ErrFrameTooLarge):
 		s.expel(message.Refuse(protocol.CodeTooLarge, "a frame may have a payload of %d bytes", cfg.FrameBytes))
 		return
-	case err == nil && s.login != nil:
+	}
+	s.spreadBacklog(now)
+	if err == nil && s.login != nil {
 		err = s.logIn(f)
-	case err == nil:
+	} else if err == nil {
 		err = s.handle(f)
 	}
 	if errors.Is(err, protocol.ErrMalformed) {

@@ -110,6 +110,12 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 	if t.room == nil || s.ending.Load() {
 		return false
 	}
+	if limit := s.server.cfg.OutboxBytes; len(d.Payload) > limit {
+		why := message.Overflow(limit)
+		s.hangUpLocked(why)
+		s.server.tasks.Go(func() { s.reportExpelled(why.Text) })
+		return false
+	}
 	if d.Kind == framework.DeliveryResult {
 		t.end()
 		t.refund()
@@ -120,6 +126,7 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 	} else {
 		*buf = d.AppendUnityFrame(*buf, t.dialect)
 	}
+	s.skipStaleViews()
 	return s.queued()
 }
 

@@ -109,6 +109,9 @@ func (r *Room) Detach(_ message.Peer, seat framework.PlayerID, how framework.Pre
 	r.Hear("%d %v", seat, how)
 }
 
+// Withdraw hears "withdraw SEAT".
+func (r *Room) Withdraw(seat framework.PlayerID, _ message.TokenHash) { r.Hear("withdraw %d", seat) }
+
 // Signal hears nothing.
 func (r *Room) Signal(context.Context, framework.Message) error { return r.Err }
 
