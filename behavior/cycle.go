@@ -148,6 +148,6 @@ func reportCycle(start *step, r *report) {
 	}
 	cycle = append(cycle, start)
 	slices.Reverse(cycle)
-	names := mapSlice(cycle, func(s *step) string { return fmt.Sprintf("%s %q", s.verb, s.id) })
+	names := mapSlice(cycle, func(s *step) string { return fmt.Sprintf("%s %q", s.verb, s.id) }) //minigame:allow only people read it
 	r.addf(*start.via, "a cycle with no delay (under %v): %s", minDelay, strings.Join(names, " -> "))
 }

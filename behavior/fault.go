@@ -110,7 +110,7 @@ func (r *report) suggest(word string, candidates []string) string {
 	if best == "" {
 		return ""
 	}
-	return fmt.Sprintf("; did you mean %q?", best)
+	return fmt.Sprintf("; did you mean %q?", best) //minigame:allow only people read it
 }
 
 func editDistance(a, b []rune) int {

@@ -36,13 +36,13 @@ func (g Game) InputText(in Input[Message]) string {
 	case InputTick:
 		return fmt.Sprintf("tick %d", in.Tick)
 	case InputTimer:
-		return fmt.Sprintf("timer %q", in.Timer)
+		return fmt.Sprintf("timer %q", in.Timer) //minigame:allow only people read it
 	case InputPresence:
 		return fmt.Sprintf("player %d %v", in.Player, in.Presence)
 	case InputSignal:
 		return "signal " + messageText(nil, in.Signal)
 	case InputEnd:
-		return fmt.Sprintf("abort %q", in.Cause)
+		return fmt.Sprintf("abort %q", in.Cause) //minigame:allow only people read it
 	}
 	return in.Kind.String()
 }
@@ -54,15 +54,15 @@ func (m *Match) StateText() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "time: %v\ntick: %d\npublic stream: %016x\nsecret draws: %d\n", m.ctx.now, m.tick, m.rand.State(), m.secret.drawn)
 	for i, p := range m.ctx.members {
-		fmt.Fprintf(&b, "player %d %q: %v, last command %d\n", p.ID, p.Name, p.Presence, *m.lastSeq(i))
+		fmt.Fprintf(&b, "player %d %q: %v, last command %d\n", p.ID, p.Name, p.Presence, *m.lastSeq(i)) //minigame:allow only people read it
 	}
 	for _, t := range m.ctx.timers {
-		fmt.Fprintf(&b, "timer %q: due at %v\n", t.Key, t.Due)
+		fmt.Fprintf(&b, "timer %q: due at %v\n", t.Key, t.Due) //minigame:allow only people read it
 	}
 	if r := m.ctx.result; r != nil {
 		fmt.Fprintf(&b, "result: %v [%x]\n", r.Reason, r.Data)
 		for _, s := range r.Standings {
-			fmt.Fprintf(&b, "result of player %d: %v, score %d, role %q\n", s.Player, s.Outcome, s.Score, s.Role)
+			fmt.Fprintf(&b, "result of player %d: %v, score %d, role %q\n", s.Player, s.Outcome, s.Score, s.Role) //minigame:allow only people read it
 		}
 	}
 	if m.hasRoomState() {

@@ -77,9 +77,9 @@ func describe(m Control) string {
 	case Heartbeat:
 		return fmt.Sprintf("Heartbeat time=%dms", m.ClientTimeMs)
 	case MatchRequest:
-		return fmt.Sprintf("MatchRequest game=%.64q version=%d", m.GameID, m.Version)
+		return fmt.Sprintf("MatchRequest game=%.64q version=%d", m.GameID, m.Version) //minigame:allow only people read it
 	case MatchFound:
-		return fmt.Sprintf("MatchFound room=%.64q version=%d self=%d players=%s", m.RoomID, m.Version, m.Self, describePlayers(m.Players))
+		return fmt.Sprintf("MatchFound room=%.64q version=%d self=%d players=%s", m.RoomID, m.Version, m.Self, describePlayers(m.Players)) //minigame:allow only people read it
 	case GameInput:
 		return fmt.Sprintf("GameInput 0x%04x %s", m.GameOpcode, hexPrefix(m.Payload))
 	case Snapshot:
@@ -87,11 +87,11 @@ func describe(m Control) string {
 	case RoomEnd:
 		return fmt.Sprintf("RoomEnd winner=%d result=%s", m.Winner, hexPrefix(m.Result))
 	case Error:
-		return fmt.Sprintf("Error code=%d message=%.200q", m.Code, m.Message)
+		return fmt.Sprintf("Error code=%d message=%.200q", m.Code, m.Message) //minigame:allow only people read it
 	case Command:
 		return fmt.Sprintf("Command seq=%d call=%t 0x%04x %s", m.Seq, m.Call, m.GameOpcode, hexPrefix(m.Payload))
 	case Answer:
-		return fmt.Sprintf("Answer seq=%d refused=%t code=%d text=%.200q", m.Seq, m.Refused, m.Code, m.Text)
+		return fmt.Sprintf("Answer seq=%d refused=%t code=%d text=%.200q", m.Seq, m.Refused, m.Code, m.Text) //minigame:allow only people read it
 	case View:
 		return fmt.Sprintf("View tick=%d time=%v seq=%d state=%s", m.Tick, m.Time, m.Seq, hexPrefix(m.State))
 	case Roster:
@@ -109,7 +109,7 @@ func describePlayers(players []Player) string {
 		if i > 0 {
 			text = append(text, ", "...)
 		}
-		text = fmt.Appendf(text, "%d %.64q", p.ID, p.Name)
+		text = fmt.Appendf(text, "%d %.64q", p.ID, p.Name) //minigame:allow only people read it
 		if p.IsAI {
 			text = append(text, " AI"...)
 		}

@@ -361,17 +361,17 @@ func sessionDecoder(opcode uint16) func([]byte) (Control, error) {
 func describeSession(m Control) string {
 	switch m := m.(type) {
 	case Hello:
-		return fmt.Sprintf("Hello version=%d name=%.64q", m.Version, m.Name)
+		return fmt.Sprintf("Hello version=%d name=%.64q", m.Version, m.Name) //minigame:allow only people read it
 	case Welcome:
-		return fmt.Sprintf("Welcome version=%d name=%.64q silence=%dms maxPayload=%d", m.Version, m.Name, m.SilenceMs, m.MaxPayload)
+		return fmt.Sprintf("Welcome version=%d name=%.64q silence=%dms maxPayload=%d", m.Version, m.Name, m.SilenceMs, m.MaxPayload) //minigame:allow only people read it
 	case Join:
-		return fmt.Sprintf("Join mode=%d game=%.64q version=%d params=%d", m.Mode, m.GameID, m.Version, len(m.Params))
+		return fmt.Sprintf("Join mode=%d game=%.64q version=%d params=%d", m.Mode, m.GameID, m.Version, len(m.Params)) //minigame:allow only people read it
 	case Waiting:
-		return fmt.Sprintf("Waiting game=%.64q version=%d seats=%d/%d owner=%t", m.GameID, m.Version, m.Taken, m.Seats, m.Owner)
+		return fmt.Sprintf("Waiting game=%.64q version=%d seats=%d/%d owner=%t", m.GameID, m.Version, m.Taken, m.Seats, m.Owner) //minigame:allow only people read it
 	case Begin:
 		return "Begin"
 	case Entered:
-		return fmt.Sprintf("Entered room=%.64q game=%.64q version=%d self=%d seq=%d players=%s",
+		return fmt.Sprintf("Entered room=%.64q game=%.64q version=%d self=%d seq=%d players=%s", //minigame:allow only people read it
 			m.RoomID, m.GameID, m.Version, m.Self, m.LastSeq, describePlayers(m.Players))
 	case Resume:
 		return "Resume"

@@ -73,7 +73,7 @@ func (p *Playback) compare(rec *Record, got *framework.Step, notTaken error) *Di
 		kind, what = DivergedState, "the game fails in the replay: "+got.Failure.Error()
 	case got.Failure == nil && rec.Failure != "":
 		line, _, _ := strings.Cut(rec.Failure, "\n")
-		kind, what = DivergedState, fmt.Sprintf("the game failed only when recorded: %.300q", line)
+		kind, what = DivergedState, fmt.Sprintf("the game failed only when recorded: %.300q", line) //minigame:allow only people read it
 	// A failure may have struck between two loads, where it was a matter of time.
 	case got.Failure == nil && (p.storage.unrecorded || len(p.storage.loads) > 0):
 		kind, what = DivergedInput, "the game loads other keys from storage"
@@ -118,7 +118,7 @@ func (p *Playback) versionHint() string {
 	case h.GameVersion != p.game.Version:
 		return fmt.Sprintf("; recorded with version %d, replayed with %d", h.GameVersion, p.game.Version)
 	case h.ContentHash != p.game.ContentHash:
-		return fmt.Sprintf("; recorded with content %.64q, replayed with %.64q", h.ContentHash, p.game.ContentHash)
+		return fmt.Sprintf("; recorded with content %.64q, replayed with %.64q", h.ContentHash, p.game.ContentHash) //minigame:allow only people read it
 	}
 	return ""
 }

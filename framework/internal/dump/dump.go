@@ -58,7 +58,7 @@ func (p *printer) value(path string, v reflect.Value) {
 	case reflect.Map:
 		p.entries(path, v)
 	case reflect.String:
-		p.line(path, fmt.Sprintf("%q", v))
+		p.line(path, fmt.Sprintf("%q", v)) //minigame:allow only people read it
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
 	default:
 		p.line(path, fmt.Sprint(v))

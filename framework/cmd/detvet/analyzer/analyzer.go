@@ -47,7 +47,12 @@ the standard library that is not known to be deterministic.
 }
 
 // A packageKind is what other packages need to know of a package as a whole.
-type packageKind struct{ Standard, Marked bool }
+type packageKind struct {
+	Standard, Marked bool
+	// These two cover all that it imports as well.
+	Reads  []string       // the variables of unmarked packages that marked ones read
+	Writes []foreignWrite // to variables that are not among those
+}
 
 // AFact makes a packageKind an [analysis.Fact].
 func (*packageKind) AFact() {}
@@ -64,14 +69,19 @@ type checker struct {
 	hasFloat map[types.Type]bool
 	findings map[finding]string
 	imported map[types.Object]*summary
-	mapKeys  map[*types.Var]bool // see findMapKeys
+	filings  []filing
+
+	foreignWrites []foreignWrite
 
 	// What findSharing works out.
 	definitions  map[*types.Var][]*definition
 	written      map[*types.Var]change // through inputs and fields
 	held         map[*types.Var][]link // the package variables that exported fields are given
+	stored       map[*types.Var][]link // behind inputs
+	made         map[result]fieldLinks
+	lateReads    map[token.Pos]ast.Node // with the function literal that each is in
 	results      map[*types.Signature][][]link
-	learned      int        // counts the additions to written and results
+	learned      int        // counts the additions to written, stored, made and results
 	funcValues   []ast.Expr // functions that are mentioned and not called
 	implementers map[interfaceMethod][]*types.Func
 }
@@ -92,11 +102,13 @@ func run(pass *analysis.Pass) (any, error) {
 		hasFloat: map[types.Type]bool{},
 		findings: map[finding]string{},
 		imported: map[types.Object]*summary{},
-		mapKeys:  map[*types.Var]bool{},
 
 		definitions:  map[*types.Var][]*definition{},
 		written:      map[*types.Var]change{},
 		held:         map[*types.Var][]link{},
+		stored:       map[*types.Var][]link{},
+		made:         map[result]fieldLinks{},
+		lateReads:    map[token.Pos]ast.Node{},
 		results:      map[*types.Signature][][]link{},
 		implementers: map[interfaceMethod][]*types.Func{},
 	}
@@ -125,7 +137,7 @@ func run(pass *analysis.Pass) (any, error) {
 		c.traceFloats(u)
 	}
 	c.propagate()
-	c.exportFacts()
+	c.exportFacts(c.matchForeignWrites(files))
 	c.reportFindings()
 	return nil, nil
 }
@@ -154,7 +166,8 @@ func (c *checker) reportFindings() {
 		all = append(all, analysis.Diagnostic{Pos: f.pos, Category: rules[f.rule].name, Message: message})
 	}
 	slices.SortFunc(all, func(a, b analysis.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.Category, b.Category))
+		// Files get their positions in the order in which they happen to be parsed.
+		return cmp.Or(cmp.Compare(c.pass.Fset.File(a.Pos).Name(), c.pass.Fset.File(b.Pos).Name()), cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.Category, b.Category))
 	})
 	for _, d := range all {
 		c.pass.Report(d)

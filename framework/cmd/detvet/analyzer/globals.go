@@ -26,7 +26,7 @@ func (c *checker) scanGlobals(u *unit, cur inspector.Cursor) {
 }
 
 func (c *checker) foundWrite(u *unit, cur inspector.Cursor, w linkedWrite, l link) {
-	const useCopy = "use a copy, as slices.Clone makes"
+	const useCopy = "use a copy, with slices.Clone or maps.Clone for each slice and map in it"
 	own := c.unitOf[l.root]
 	h := hazard{Rule: ruleGlobal, What: "package variable " + l.Global + " is written"}
 	switch {
@@ -53,6 +53,8 @@ func (c *checker) foundWrite(u *unit, cur inspector.Cursor, w linkedWrite, l lin
 	case l.root != nil && c.kindOf(l.root.Pkg()).Marked:
 		// No call from the marked package leads here, so it would not be told.
 		c.findings[finding{w.pos, h.Rule}] = h.message()
+	default:
+		c.foreignWrites = append(c.foreignWrites, foreignWrite{l.Global, c.where(w.pos), w.pos})
 	}
 }
 

@@ -20,7 +20,11 @@ func (c *checker) isHarmless(r rule, name inspector.Cursor) bool {
 	}
 	switch call := cur.Node().(*ast.CallExpr); r {
 	case ruleMapOrder:
-		return c.useIgnoresOrder(cur)
+		var from gathering
+		if c.calls(call, "maps.Values", "golang.org/x/exp/maps.Values") {
+			from.table = c.info.TypeOf(call.Args[0])
+		}
+		return c.useIgnoresOrder(cur, from)
 	case ruleSort:
 		// A marked package can just write slices.Sort; its dependencies cannot be told to.
 		return !c.marked && slices.Contains(c.sortOf(call).keys, wholeElement)
@@ -33,6 +37,10 @@ func (c *checker) isHarmless(r rule, name inspector.Cursor) bool {
 		return ok && (same.Op == token.EQL || same.Op == token.NEQ)
 	case ruleMarshal:
 		return c.marshalsInOrder(call)
+	case rulePool:
+		return c.startsEmpty(cur)
+	case ruleLog:
+		return c.logsToOutput(call)
 	}
 	return false
 }
@@ -126,36 +134,69 @@ func (c *checker) marshalsInOrder(call *ast.CallExpr) bool {
 	if sig.Variadic() {
 		last--
 	}
-	return last < len(call.Args) && !mayHoldMap(c.info.TypeOf(call.Args[last]), map[types.Type]bool{})
+	isMap := func(t types.Type) bool { return is[*types.Map](t.Underlying()) || types.IsInterface(t) }
+	return last < len(call.Args) && !mayHold(c.info.TypeOf(call.Args[last]), isMap, map[types.Type]bool{})
 }
 
-// mayHoldMap looks at the exported fields only, as a marshaler does.
-func mayHoldMap(t types.Type, seen map[types.Type]bool) bool {
+// mayHold reports whether a type in t is wanted. It looks at the exported fields
+// only, as a marshaler does.
+func mayHold(t types.Type, wanted func(types.Type) bool, seen map[types.Type]bool) bool {
 	if seen[t] {
 		return false
 	}
+	if wanted(t) {
+		return true
+	}
 	seen[t] = true
 	switch u := t.Underlying().(type) {
-	case *types.Map, *types.Interface:
-		return true
 	case *types.Struct:
 		for field := range u.Fields() {
-			if (field.Exported() || field.Embedded()) && mayHoldMap(field.Type(), seen) {
+			if (field.Exported() || field.Embedded()) && mayHold(field.Type(), wanted, seen) {
 				return true
 			}
 		}
 	case interface{ Elem() types.Type }:
-		return mayHoldMap(u.Elem(), seen)
+		return mayHold(u.Elem(), wanted, seen)
 	}
 	return false
 }
 
-// printsAddress reports whether call formats a pointer with %p, into something
-// other than an error or a log.
-func (c *checker) printsAddress(call *ast.CallExpr) bool {
-	if !c.calls(call, "fmt.Sprintf", "fmt.Appendf", "fmt.Fprintf") || isOutput(c.variable(call.Args[0])) {
+// decodesTime reports whether call, of a JSON or XML decoder, fills a time.Time. That
+// gets the machine's zone, if the text has the same offset.
+func (c *checker) decodesTime(call *ast.CallExpr) bool {
+	fn := c.callee(call)
+	if fn == nil || !matches("encoding/json.* encoding/xml.* encoding/json/v2.* "+jsonV2+".*", fullName(fn)) || !matches("Unmarshal* Decode*", fn.Name()) {
 		return false
 	}
-	format := c.info.TypeOf(call.Fun).(*types.Signature).Params().Len() - 2
-	return format < len(call.Args) && strings.Contains(strings.ReplaceAll(c.constantText(call.Args[format]), "%%", ""), "%p")
+	isTime := func(t types.Type) bool { return types.TypeString(types.Unalias(t), nil) == "time.Time" }
+	return slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return mayHold(c.info.TypeOf(e), isTime, map[types.Type]bool{}) })
+}
+
+// logsToOutput reports whether call makes a logger that the game cannot read back.
+func (c *checker) logsToOutput(call *ast.CallExpr) bool {
+	return isOutput(c.variable(call.Args[0])) || !someType(c.info.TypeOf(call.Args[0]), is[*types.Pointer])
+}
+
+// isReadOnlyBuffer reports whether the call at cur is a bytes.NewBuffer that is
+// handed straight to a function as a reader.
+func (c *checker) isReadOnlyBuffer(cur inspector.Cursor) bool {
+	call := cur.Node().(*ast.CallExpr)
+	user, ok := parent(cur).Node().(*ast.CallExpr)
+	if !ok || !c.calls(call, "bytes.NewBuffer") {
+		return false
+	}
+	sig, ok := c.info.TypeOf(user.Fun).(*types.Signature)
+	i := slices.Index(user.Args, ast.Expr(call))
+	return ok && 0 <= i && i < sig.Params().Len() && types.TypeString(sig.Params().At(i).Type(), nil) == "io.Reader"
+}
+
+// staysAnAddress reports whether the uintptr at cur is only a step on the way to
+// another pointer.
+func (c *checker) staysAnAddress(cur inspector.Cursor) bool {
+	for around := range cur.Enclosing((*ast.CallExpr)(nil)) {
+		if c.info.TypeOf(around.Node().(ast.Expr)) == types.Typ[types.UnsafePointer] {
+			return true
+		}
+	}
+	return false
 }

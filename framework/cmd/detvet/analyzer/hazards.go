@@ -22,21 +22,38 @@ func (c *checker) scan(u *unit) {
 		case *ast.Ident:
 			c.scanName(u, cur)
 		case *ast.CallExpr:
-			if b := c.builtin(n); matches("Alignof Offsetof Sizeof", b) {
-				c.found(u, n.Pos(), listedHazard(rulePlatform, "unsafe."+b))
-			} else if c.printsAddress(n) {
-				c.found(u, n.Pos(), listedHazard(ruleAddress, "the verb %p"))
-			}
+			c.scanCall(u, cur)
 		case *ast.GoStmt:
 			c.found(u, n.Pos(), hazard{Rule: ruleGoroutine, What: "go starts a goroutine"})
 		case *ast.SelectStmt:
 			c.found(u, n.Pos(), hazard{Rule: ruleSelect, What: "select depends on timing and chance"})
 		case *ast.RangeStmt:
 			if someType(c.info.TypeOf(n.X), is[*types.Map]) && !c.loopIgnoresOrder(cur, n.X, n.Key) {
-				c.found(u, n.Pos(), hazard{Rule: ruleMapOrder, What: "range over a map runs in random order"})
+				c.found(u, n.Pos(), hazard{Rule: ruleMapOrder, What: "range over a map runs in random order", Advice: c.adviceOnTies(u, cur)})
 			}
 		}
 		c.scanGlobals(u, cur)
+	}
+}
+
+// scanCall finds the hazards that lie in what a call is given.
+func (c *checker) scanCall(u *unit, cur inspector.Cursor) {
+	call := cur.Node().(*ast.CallExpr)
+	switch b := c.builtin(call); {
+	case matches("Alignof Offsetof Sizeof", b):
+		c.found(u, call.Pos(), listedHazard(rulePlatform, "unsafe."+b))
+	case c.isConversion(call):
+		if c.info.TypeOf(call.Args[0]) == types.Typ[types.UnsafePointer] && mayBe(c.info.TypeOf(call), types.IsInteger) && !c.staysAnAddress(cur) {
+			c.found(u, call.Pos(), listedHazard(ruleAddress, "converting a pointer"))
+		}
+	case c.decodesTime(call):
+		h := listedHazard(ruleZone, "decoding a time.Time")
+		h.Advice = "decode a string, and use time.ParseInLocation with time.UTC"
+		c.found(u, call.Pos(), h)
+	case c.calls(call, "maps.DeleteFunc", "maps.EqualFunc") && !c.callbackIgnoresOrder(cur):
+		c.found(u, call.Pos(), hazard{Rule: ruleMapOrder, What: displayName(c.callee(call)) + " calls its function in random order"})
+	default:
+		c.scanPrinting(u, cur)
 	}
 }
 
@@ -53,8 +70,13 @@ func (c *checker) scanName(u *unit, cur inspector.Cursor) {
 		return
 	}
 	if r := c.summaryOf(obj).rule; r != ruleNone && !c.isHarmless(r, cur) && (r != ruleGlobal || !c.runsAtStartup(u, cur)) {
-		c.found(u, id.Pos(), listedHazard(r, displayName(obj)))
+		h := listedHazard(r, displayName(obj))
+		if r == ruleMapOrder {
+			h.Advice = c.adviceOnTies(u, cur)
+		}
+		c.found(u, id.Pos(), h)
 	}
+	u.Reads = append(u.Reads, c.summaryOf(obj).Reads...)
 	for _, h := range c.summaryOf(obj).Hazards {
 		if h, ok := c.inherit(u, cur, h); ok {
 			c.found(u, id.Pos(), h.through(displayName(obj)))

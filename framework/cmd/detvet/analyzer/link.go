@@ -100,6 +100,20 @@ func (l link) bind(input []link) []link {
 	return input
 }
 
+// behindHops returns the links of what holds a value so many references away.
+func behindHops(links []link, hops uint8) []link {
+	return link{Up: hops + 1, Down: 1, Room: givenRoom}.bind(links)
+}
+
+// numbered returns links in which those to an input of sig say which.
+func numbered(links []link, sig *types.Signature) []link {
+	links = slices.Clone(links)
+	for i, l := range links {
+		links[i].Input = slices.Index(inputs(sig), l.root) + 1
+	}
+	return links
+}
+
 // addLinks adds to a set of links, and reports whether it grew.
 func addLinks(set *[]link, links []link) (grew bool) {
 	for _, l := range links {
@@ -138,6 +152,7 @@ func (ch change) behind(l link) (change, bool) {
 // what is stored in it, and what is read from it.
 type sharing struct {
 	Writes  []change
+	Stores  [][]link // the links that each input gains
 	Results [][]link
 }
 
@@ -157,11 +172,15 @@ func (s sharing) write(i int) change {
 
 // forExport returns s without what means nothing to another package.
 func (s sharing) forExport() sharing {
-	out := sharing{Writes: s.Writes, Results: make([][]link, len(s.Results))}
-	for i, links := range s.Results {
+	return sharing{Writes: s.Writes, Stores: withoutRoots(s.Stores), Results: withoutRoots(s.Results)}
+}
+
+func withoutRoots(sets [][]link) [][]link {
+	out := make([][]link, len(sets))
+	for i, links := range sets {
 		for _, l := range links {
 			if l.root = nil; l.Global != "" || l.Input > 0 {
-				addLinks(&out.Results[i], []link{l})
+				addLinks(&out[i], []link{l})
 			}
 		}
 	}

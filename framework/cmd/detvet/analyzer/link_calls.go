@@ -19,6 +19,7 @@ func (c *checker) sharingOfBody(sig *types.Signature) sharing {
 	s := sharing{Results: c.results[sig]}
 	for _, v := range inputs(sig) {
 		s.Writes = append(s.Writes, c.written[v])
+		s.Stores = append(s.Stores, numbered(c.stored[v], sig))
 	}
 	return s
 }
@@ -144,6 +145,24 @@ func (c *checker) linksOfInputs(call *ast.CallExpr) (given [][]link) {
 		}
 	}
 	return given
+}
+
+// linksAtCall returns what the links of a callee come to for the inputs of call.
+func (c *checker) linksAtCall(call *ast.CallExpr, inside []link) (links []link) {
+	var given [][]link
+	for _, l := range inside {
+		if l.Input == 0 {
+			addLinks(&links, []link{l})
+			continue
+		}
+		if given == nil {
+			given = c.linksOfInputs(call)
+		}
+		if l.Input <= len(given) {
+			addLinks(&links, l.bind(given[l.Input-1]))
+		}
+	}
+	return links
 }
 
 // changesOfCall returns what call does through each of its inputs.

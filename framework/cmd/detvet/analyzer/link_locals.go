@@ -14,29 +14,40 @@ import (
 type definition struct {
 	at     inspector.Cursor // holds from its end to the end of its parent
 	target ast.Expr         // nil for the whole variable
-	value  ast.Expr         // nil unless one expression spells it
 	find   func() []link
 	links  []link // what find has given so far
+
+	// For a whole struct that is assigned: its fields, and what adds to them.
+	fields     fieldLinks
+	findFields func() (grew bool)
+
+	adds    bool        // it is a store: what the target held before stays
+	changes func() bool // for a call: whether it writes through the target
+}
+
+func (c *checker) define(u *unit, v *types.Var, d *definition) {
+	if v != nil && !isPackageVar(v) && holdsReference(v.Type()) {
+		c.definitions[v] = append(c.definitions[v], d)
+		u.definitions = append(u.definitions, d)
+	}
 }
 
 // findDefinitions notes those of u, in the order of the source.
 func (c *checker) findDefinitions(u *unit) {
-	define := func(v *types.Var, d *definition) {
-		if v != nil && !isPackageVar(v) && holdsReference(v.Type()) {
-			c.definitions[v] = append(c.definitions[v], d)
-			u.definitions = append(u.definitions, d)
-		}
-	}
 	assign := func(at inspector.Cursor, target ast.Expr, values []ast.Expr, i int) {
+		if !holdsReference(c.info.TypeOf(target)) {
+			return
+		}
 		d := &definition{at: at, find: func() []link { return c.linksOfValue(values, i) }}
-		if i < len(values) {
-			d.value = values[i]
-		}
+		c.define(u, c.rootVariable(target), d)
 		if c.variable(target) == nil {
-			d.target = target
-		}
-		if holdsReference(c.info.TypeOf(target)) {
-			define(c.rootVariable(target), d)
+			d.target = ast.Unparen(target)
+			c.defineInOrigin(u, *d)
+		} else if s := structOf(c.info.TypeOf(target)); s != nil {
+			d.fields = fieldLinks{}
+			d.findFields = func() bool {
+				return d.fields.add(s, func(field *types.Var) ([]link, bool) { return c.linksOfGivenField(values, i, field) })
+			}
 		}
 	}
 	for cur := range u.code.Preorder() {
@@ -51,19 +62,33 @@ func (c *checker) findDefinitions(u *unit) {
 			}
 		case *ast.RangeStmt:
 			for _, name := range []ast.Expr{n.Key, n.Value} {
-				define(c.variable(name), &definition{at: cur.Child(n.X), find: func() []link { _, value := c.locateElement(n.X); return value }})
+				c.define(u, c.variable(name), &definition{at: cur.Child(n.X), find: func() []link { _, value := c.locateElement(n.X); return value }})
 			}
 		case *ast.CaseClause:
 			if v, ok := c.info.Implicits[n].(*types.Var); ok {
 				guard := cur.Parent().Parent().Child(cur.Parent().Parent().Node().(*ast.TypeSwitchStmt).Assign)
 				x := ast.Unparen(guard.Node().(*ast.AssignStmt).Rhs[0]).(*ast.TypeAssertExpr).X
-				define(v, &definition{at: guard, find: func() []link { return c.linksOf(x) }})
+				c.define(u, v, &definition{at: guard, find: func() []link { return c.linksOf(x) }})
 			}
 		case *ast.CallExpr:
-			if len(n.Args) == 2 && (c.builtin(n) == "copy" || c.calls(n, "maps.Copy")) && elementsHoldReference(c.info.TypeOf(n.Args[0])) {
-				into := &ast.IndexExpr{X: n.Args[0]}
-				define(c.rootVariable(into), &definition{at: cur, target: into, find: func() []link { return loaded(c.linksOf(n.Args[1])) }})
-			}
+			c.defineStoresOfCall(u, cur)
+		case *ast.SendStmt:
+			c.defineStore(u, n.Chan, definition{at: cur, find: func() []link { return wrapped(c.linksOf(n.Value)) }})
+		case *ast.FuncLit:
+			c.findLateReads(cur)
+		}
+	}
+}
+
+// findLateReads notes where the literal at cur, if it is kept for later, reads the
+// variables around it. They may have been given other values by then.
+func (c *checker) findLateReads(cur inspector.Cursor) {
+	if up := parent(cur); is[*ast.CallExpr](up.Node()) && !is[*ast.DeferStmt](up.Parent().Node()) {
+		return
+	}
+	for n := range ast.Preorder(cur.Node()) {
+		if id, ok := n.(*ast.Ident); ok && isCaptured(c.variable(id), cur.Node()) {
+			c.lateReads[id.Pos()] = cur.Node()
 		}
 	}
 }
@@ -97,12 +122,18 @@ func (c *checker) reaching(v *types.Var, pos token.Pos, covers func(*definition)
 			break
 		}
 	}
+	// Unless the literal sets it itself, a late read can see any later value.
+	late := c.lateReads[pos] != nil && from <= c.lateReads[pos].Pos()
 	for _, d := range all {
-		if d.at.Node().End() <= pos || d.repeatsAround(from, pos) {
+		if late || d.at.Node().End() <= pos || d.repeatsAround(from, pos) {
 			found = append(found, d)
 		}
 	}
 	return found, covered
+}
+
+func isInput(v *types.Var) bool {
+	return v != nil && (v.Kind() == types.ParamVar || v.Kind() == types.RecvVar)
 }
 
 func isWhole(d *definition) bool { return d.target == nil }
@@ -110,7 +141,7 @@ func isWhole(d *definition) bool { return d.target == nil }
 // linksOfLocal returns the links that a local variable or an input has at pos.
 func (c *checker) linksOfLocal(v *types.Var, pos token.Pos) (links []link) {
 	found, covered := c.reaching(v, pos, isWhole)
-	if !covered && (v.Kind() == types.ParamVar || v.Kind() == types.RecvVar) {
+	if !covered && isInput(v) {
 		links = []link{rootLink(v)}
 	}
 	var replaced []string
@@ -122,12 +153,12 @@ func (c *checker) linksOfLocal(v *types.Var, pos token.Pos) (links []link) {
 		field, hops := c.outermostField(d.target)
 		switch {
 		case field == "":
-			if d.repeatsAround(0, d.at.Node().Pos()) && d.at.Node().End() <= pos && c.countUses(d.at.Node(), d.target) > 1 {
+			if !d.adds && d.repeatsAround(0, d.at.Node().Pos()) && d.at.Node().End() <= pos && c.countUses(d.at.Node(), d.target) > 1 {
 				// A loop with x[i] = clone(x[i]) makes a shallow copy a deep one.
 				links = slices.DeleteFunc(links, func(l link) bool { return l.Up > 1 })
 			}
-			addLinks(&links, link{Up: hops + 1, Down: 1, Room: givenRoom}.bind(d.links))
-		case !isReference(v.Type()) && !slices.Contains(replaced, field):
+			addLinks(&links, behindHops(d.links, hops))
+		case !d.adds && !isReference(v.Type()) && !slices.Contains(replaced, field):
 			replaced = append(replaced, field)
 		}
 	}
@@ -149,31 +180,4 @@ func (c *checker) outermostField(e ast.Expr) (field string, hops uint8) {
 		}
 	}
 	return field, hops
-}
-
-// linksOfOwnField returns the links of x.f, if its own function has just set it.
-// Writing through it then says nothing of that field in other structs.
-func (c *checker) linksOfOwnField(e *ast.SelectorExpr) (links []link, ok bool) {
-	isField := func(d *definition) bool { return d.target != nil && sameExpr(d.target, e) }
-	found, covered := c.reaching(c.rootVariable(e), e.Pos(), func(d *definition) bool { return isWhole(d) || isField(d) })
-	if !covered {
-		return nil, false
-	}
-	for i, d := range found {
-		switch {
-		case isField(d):
-			addLinks(&links, d.links)
-		case isWhole(d):
-			lit := literalOf(d.value)
-			if i > 0 || lit == nil || c.variable(e.X) == nil || len(c.info.Selections[e].Index()) > 1 {
-				return nil, false
-			}
-			for field, value := range c.fieldValues(lit) {
-				if field.Name() == e.Sel.Name {
-					addLinks(&links, c.linksOf(value))
-				}
-			}
-		}
-	}
-	return links, true
 }

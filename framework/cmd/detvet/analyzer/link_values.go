@@ -128,7 +128,7 @@ func (c *checker) selectFields(sel *ast.SelectorExpr, path []int) (pointer, valu
 func (c *checker) linksOfReceiver(sel *ast.SelectorExpr) []link {
 	s := c.info.Selections[sel]
 	pointer, value, t := c.selectFields(sel, s.Index()[:len(s.Index())-1])
-	has, wants := is[*types.Pointer](t.Underlying()), is[*types.Pointer](s.Obj().(*types.Func).Signature().Recv().Type().Underlying())
+	has, wants := is[*types.Pointer](t.Underlying()), c.takesPointer(sel)
 	switch {
 	case wants && !has:
 		return pointerTo(pointer, value)
@@ -136,6 +136,11 @@ func (c *checker) linksOfReceiver(sel *ast.SelectorExpr) []link {
 		return loaded(value)
 	}
 	return value
+}
+
+// takesPointer reports whether the method of sel has a pointer receiver.
+func (c *checker) takesPointer(sel *ast.SelectorExpr) bool {
+	return is[*types.Pointer](c.info.Selections[sel].Obj().(*types.Func).Signature().Recv().Type().Underlying())
 }
 
 // linksOfElements leaves out a struct's fields, which are roots of their own.
@@ -185,7 +190,7 @@ func (c *checker) linksOfValue(list []ast.Expr, i int) []link {
 	return nil
 }
 
-func (c *checker) linksOfResult(call *ast.CallExpr, i int) (links []link) {
+func (c *checker) linksOfResult(call *ast.CallExpr, i int) []link {
 	switch name := c.builtin(call); {
 	case c.isConversion(call):
 		return c.linksOf(call.Args[0])
@@ -205,25 +210,12 @@ func (c *checker) linksOfResult(call *ast.CallExpr, i int) (links []link) {
 	if !holdsReference(t) {
 		return nil
 	}
-	var given [][]link
+	var inside []link
 	for _, callee := range c.possibleCallees(call) {
-		for _, l := range callee.result(i) {
-			switch {
-			case l.Up > 1 && !elementsHoldReference(t):
-				// A copy of plain values shares nothing.
-			case l.Input == 0:
-				addLinks(&links, []link{l})
-			default:
-				if given == nil {
-					given = c.linksOfInputs(call)
-				}
-				if l.Input <= len(given) {
-					addLinks(&links, l.bind(given[l.Input-1]))
-				}
-			}
-		}
+		addLinks(&inside, callee.result(i))
 	}
-	return links
+	// A copy of plain values shares nothing.
+	return c.linksAtCall(call, slices.DeleteFunc(inside, func(l link) bool { return l.Up > 1 && !elementsHoldReference(t) }))
 }
 
 func (c *checker) linksOfAppend(call *ast.CallExpr) (links []link) {

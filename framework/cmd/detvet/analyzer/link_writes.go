@@ -50,8 +50,10 @@ func (c *checker) share(u *unit) {
 		grew = false
 		for _, d := range u.definitions {
 			grew = addLinks(&d.links, d.find()) || grew
+			grew = d.fields != nil && d.findFields() || grew
 		}
 	}
+	c.noteStores(u)
 	for cur := range u.code.Preorder() {
 		if ret, ok := cur.Node().(*ast.ReturnStmt); ok {
 			c.noteResults(cur, ret)
@@ -83,16 +85,14 @@ func (c *checker) noteResults(cur inspector.Cursor, ret *ast.ReturnStmt) {
 	for i := range c.results[sig] {
 		var links []link
 		if len(ret.Results) > 0 {
-			links = slices.Clone(c.linksOfValue(ret.Results, i))
+			links = c.linksOfValue(ret.Results, i)
 		} else if v := sig.Results().At(i); holdsReference(v.Type()) {
 			links = c.linksOfLocal(v, ret.Pos())
 		}
-		for j, l := range links {
-			links[j].Input = slices.Index(inputs(sig), l.root) + 1
-		}
-		if addLinks(&c.results[sig][i], links) {
+		if addLinks(&c.results[sig][i], numbered(links, sig)) {
 			c.learned++
 		}
+		c.noteMadeFields(sig, ret, i)
 	}
 }
 
@@ -120,7 +120,9 @@ func (c *checker) linkedWrites(cur inspector.Cursor) (writes []linkedWrite) {
 	case *ast.AssignStmt:
 		assign(n.Lhs...)
 		for i, target := range n.Lhs {
-			writes = append(writes, c.storeInto(target, n.Rhs, i)...)
+			if !c.isUnsharedNext(cur, target, c.info.TypeOf(target)) {
+				writes = append(writes, c.storeInto(target, n.Rhs[min(i, len(n.Rhs)-1)].Pos(), c.linksOfValue(n.Rhs, i))...)
+			}
 		}
 	case *ast.IncDecStmt:
 		assign(n.X)
@@ -129,13 +131,16 @@ func (c *checker) linkedWrites(cur inspector.Cursor) (writes []linkedWrite) {
 		useChannel(n.X)
 	case *ast.SendStmt:
 		useChannel(n.Chan)
+		writes = append(writes, c.storeInto(n.Chan, n.Value.Pos(), wrapped(c.linksOf(n.Value)))...)
 	case *ast.UnaryExpr:
 		if n.Op == token.ARROW {
 			useChannel(n.X)
 		}
 	case *ast.CompositeLit:
 		for field, value := range c.fieldValues(n) {
-			writes = append(writes, c.storeInField(field, 0, []ast.Expr{value}, 0)...)
+			if !c.isFieldUnsharedNext(cur, field) {
+				writes = append(writes, c.storeInField(field, value.Pos(), c.linksOf(value))...)
+			}
 		}
 	case *ast.ReturnStmt:
 		return c.returnsState(cur, n)
@@ -145,9 +150,10 @@ func (c *checker) linkedWrites(cur inspector.Cursor) (writes []linkedWrite) {
 		}
 	case *ast.CallExpr:
 		changes := c.changesOfCall(n)
-		if c.isCache(n) || !slices.ContainsFunc(changes, func(ch change) bool { return ch.Hops > 0 }) {
+		if c.isCache(n) || c.isReadOnlyBuffer(cur) || !slices.ContainsFunc(changes, func(ch change) bool { return ch.Hops > 0 }) {
 			return nil
 		}
+		writes = c.storesInFields(n)
 		operands := c.operands(n)
 		for i, links := range c.linksOfInputs(n) {
 			through(operands[min(i, len(operands)-1)], links, sharing{Writes: changes}.write(i))
@@ -180,11 +186,11 @@ func (c *checker) linksOfBound(sel *ast.SelectorExpr) []link {
 }
 
 // storeInto is [checker.storeInField] for the last field that target names.
-func (c *checker) storeInto(target ast.Expr, values []ast.Expr, i int) []linkedWrite {
+func (c *checker) storeInto(target ast.Expr, pos token.Pos, links []link) []linkedWrite {
 	var hops uint8
 	for e, x := target, c.container(target); x != nil; e, x = x, c.container(x) {
 		if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-			return c.storeInField(c.info.Selections[sel].Obj().(*types.Var), hops, values, i)
+			return c.storeInField(c.info.Selections[sel].Obj().(*types.Var), pos, behindHops(links, hops))
 		}
 		if isReference(c.info.TypeOf(x)) {
 			hops = min(hops+1, maxHops)
@@ -193,12 +199,9 @@ func (c *checker) storeInto(target ast.Expr, values []ast.Expr, i int) []linkedW
 	return nil
 }
 
-// storeInField returns the write that it comes to when value i of values is put
-// so many references behind a field.
-func (c *checker) storeInField(field *types.Var, hops uint8, values []ast.Expr, i int) []linkedWrite {
-	field = field.Origin()
-	value := values[min(i, len(values)-1)]
-	links := link{Up: hops + 1, Down: 1, Room: givenRoom}.bind(c.linksOfValue(values, i))
+// storeInField returns the write that it comes to when a field gains these links.
+func (c *checker) storeInField(field *types.Var, pos token.Pos, links []link) []linkedWrite {
+	field, links = field.Origin(), slices.Clone(links)
 	if slices.ContainsFunc(links, func(l link) bool { return l.root == field && l.Up == 1 }) {
 		// What comes from the same field was judged when it was first stored.
 		links = slices.DeleteFunc(links, func(l link) bool { return l.Up == 1 && l.Global == "" })
@@ -212,7 +215,7 @@ func (c *checker) storeInField(field *types.Var, hops uint8, values []ast.Expr, 
 	if ch.Hops == 0 || len(links) == 0 {
 		return nil
 	}
-	return []linkedWrite{{value.Pos(), links, ch, "the field " + field.Name()}}
+	return []linkedWrite{{pos, links, ch, "the field " + field.Name()}}
 }
 
 // returnsState is for a method of a game's rules, such as Init, whose result comes

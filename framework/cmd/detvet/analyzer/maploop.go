@@ -18,6 +18,8 @@ type mapLoop struct {
 	updates []update
 	grown   []*ast.CallExpr // the appends of the form x = append(x, ...)
 	exits   []string        // how the loop is left early: "break", or the results returned
+
+	inLiteral bool // a return now leaves only a function literal
 }
 
 // An update is a change to something that outlives a round. Updates of one
@@ -40,10 +42,47 @@ const (
 func (c *checker) loopIgnoresOrder(cur inspector.Cursor, table, key ast.Expr) bool {
 	stmt := cur.Node().(*ast.RangeStmt)
 	if isBlank(stmt.Key) && isBlank(stmt.Value) {
-		return true
+		// Its rounds are all alike, but changing the map changes their number by chance.
+		return !c.changesEntries(stmt.Body, table)
 	}
 	l := &mapLoop{checker: c, stmt: stmt, table: table, key: c.variable(key)}
-	if stmt.Tok != token.DEFINE || !l.accepts(stmt.Body, false) || len(slices.Compact(l.exits)) > 1 {
+	return stmt.Tok == token.DEFINE && l.accepts(stmt.Body, false) && l.commutes(cur)
+}
+
+// changesEntries reports whether body sets or deletes an entry of table.
+func (c *checker) changesEntries(body ast.Node, table ast.Expr) bool {
+	for n := range ast.Preorder(body) {
+		for w := range c.writes(n) {
+			if entry, ok := w.target.(*ast.IndexExpr); w.deep && sameExpr(w.target, table) || ok && !w.deep && sameExpr(entry.X, table) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// callbackIgnoresOrder is [checker.loopIgnoresOrder] for the call at cur of
+// maps.DeleteFunc or maps.EqualFunc, whose function is the body of a loop.
+func (c *checker) callbackIgnoresOrder(cur inspector.Cursor) bool {
+	call := cur.Node().(*ast.CallExpr)
+	table, callback := call.Args[0], c.resolve(call.Args[len(call.Args)-1])
+	lit, ok := callback.(*ast.FuncLit)
+	if !ok {
+		return !c.isActiveCallback(callback)
+	}
+	l := &mapLoop{checker: c, stmt: &ast.RangeStmt{For: lit.Pos(), Body: lit.Body}, table: table}
+	if c.calls(call, "maps.EqualFunc") {
+		l.exits = []string{"break"}
+	} else {
+		l.key = c.info.TypeOf(lit).(*types.Signature).Params().At(0)
+		l.updates = []update{{target: table, way: wayKey}}
+	}
+	return l.accepts(lit, false) && l.commutes(cur)
+}
+
+// commutes judges the updates and exits of the loop at cur.
+func (l *mapLoop) commutes(cur inspector.Cursor) bool {
+	if len(slices.Compact(l.exits)) > 1 {
 		return false
 	}
 	for _, u := range l.updates {
@@ -60,10 +99,10 @@ func (c *checker) loopIgnoresOrder(cur inspector.Cursor, table, key ast.Expr) bo
 			uses = l.countKeyed(u.target)
 		}
 		switch {
-		case c.countUses(stmt.Body, u.target) > uses,
-			u.way == wayAppend && !c.isSortedAfter(cur, u.target, l.keyFields()...),
-			u.way != wayKey && sameExpr(u.target, table),
-			c.isReadByCall(stmt.Body, u.target),
+		case l.countUses(l.stmt.Body, u.target) > uses,
+			u.way == wayAppend && !l.isSortedAfter(cur, u.target, l.gathering()),
+			u.way != wayKey && sameExpr(u.target, l.table),
+			l.isReadByCall(l.stmt.Body, u.target),
 			len(l.exits) > 0 && !l.survivesExit(u):
 			return false
 		}
@@ -141,8 +180,10 @@ func (l *mapLoop) accepts(root ast.Node, nested bool) bool {
 		case *ast.DeferStmt:
 			ok = false
 		case *ast.FuncLit:
+			outer := l.inLiteral
+			l.inLiteral = true
 			exits := l.exits
-			ok, l.exits = l.accepts(n.Body, true), exits
+			ok, l.exits, l.inLiteral = l.accepts(n.Body, true), exits, outer
 			return false
 		case *ast.BranchStmt:
 			if n.Label != nil {
@@ -153,7 +194,7 @@ func (l *mapLoop) accepts(root ast.Node, nested bool) bool {
 		case *ast.ReturnStmt:
 			results := "return"
 			for _, e := range n.Results {
-				ok = ok && !l.variesByRound(e)
+				ok = ok && (l.inLiteral || !l.variesByRound(e))
 				results += " " + types.ExprString(e)
 			}
 			l.exits = append(l.exits, results)
@@ -216,18 +257,23 @@ func (l *mapLoop) staysInRound(w write) bool {
 	return true
 }
 
-// keyFields returns the fields, such as ".name", that the loop's literals fill with its key.
-func (l *mapLoop) keyFields() (fields []string) {
+// gathering tells which fields the loop's literals fill with its key, or with what
+// its value is filed by.
+func (l *mapLoop) gathering() gathering {
+	from := gathering{table: l.info.TypeOf(l.table)}
 	for n := range ast.Preorder(l.stmt.Body) {
-		if lit, ok := n.(*ast.CompositeLit); ok {
-			for field, value := range l.fieldValues(lit) {
-				if l.isKey(value) {
-					fields = append(fields, "."+field.Name())
-				}
+		lit, ok := n.(*ast.CompositeLit)
+		if !ok {
+			continue
+		}
+		for field, value := range l.fieldValues(lit) {
+			owner, name := l.partOf(value)
+			if l.isKey(value) || l.isLocal(l.variable(owner)) && l.isFiledBy(from.table, l.info.TypeOf(owner), name) {
+				from.keyFields = append(from.keyFields, field.Name())
 			}
 		}
 	}
-	return fields
+	return from
 }
 
 // sharesRoom reports whether call appends to a slice from outside the loop, and

@@ -10,7 +10,7 @@ import (
 
 // useIgnoresOrder reports whether the sequence or slice that the call at cur
 // returns in map order is used in a way that hides that order.
-func (c *checker) useIgnoresOrder(cur inspector.Cursor) bool {
+func (c *checker) useIgnoresOrder(cur inspector.Cursor, from gathering) bool {
 	call := cur.Node().(*ast.CallExpr)
 	up := parent(cur)
 	switch n := up.Node().(type) {
@@ -22,22 +22,22 @@ func (c *checker) useIgnoresOrder(cur inspector.Cursor) bool {
 	case *ast.CallExpr:
 		switch {
 		case c.calls(n, "slices.Collect", "slices.AppendSeq") || c.builtin(n) == "append":
-			return c.useIgnoresOrder(up)
+			return c.useIgnoresOrder(up, from)
 		case c.calls(n, "slices.Sorted", "slices.SortedFunc", "slices.SortedStableFunc"):
-			return c.leavesNoTies(c.sortOf(n))
+			return c.leavesNoTies(c.sortOf(n), from)
 		}
 		return c.builtin(n) == "len" || c.calls(n, "maps.Collect", "maps.Insert", "slices.Contains", "slices.Max", "slices.Min")
 	case *ast.AssignStmt:
-		return len(n.Lhs) == 1 && c.isSortedAfter(up, n.Lhs[0])
+		return len(n.Lhs) == 1 && c.isSortedAfter(up, n.Lhs[0], from)
 	case *ast.ValueSpec:
-		return len(n.Names) == 1 && c.isSortedAfter(up.Parent().Parent(), n.Names[0])
+		return len(n.Names) == 1 && c.isSortedAfter(up.Parent().Parent(), n.Names[0], from)
 	}
 	return false
 }
 
 // isSortedAfter reports whether, after the statement at cur, list is sorted
-// before anything looks at its order. unique is as for [checker.leavesNoTies].
-func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, unique ...string) bool {
+// before anything looks at its order.
+func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, from gathering) bool {
 	if c.rootVariable(list) == nil {
 		return false
 	}
@@ -55,8 +55,13 @@ func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, unique ...s
 				if _, other := next.Node().(*ast.CaseClause); other {
 					break
 				}
-				if c.sortsList(next.Node(), list, unique) {
-					return true
+				if s := c.sortOf(callIn(next.Node())); s.list != nil && sameExpr(s.list, list) {
+					if c.leavesNoTies(s, from) {
+						return true
+					}
+					if _, listed := c.judge(c.callee(callIn(next.Node()))); listed && is[*ast.ExprStmt](next.Node()) {
+						continue // a later sort may break its ties
+					}
 				}
 				if c.seesOrder(next.Node(), list) || c.leavesUnsorted(next.Node(), list) {
 					return false
@@ -118,8 +123,21 @@ func (c *checker) isReadByCall(n ast.Node, target ast.Expr) (read bool) {
 	return read
 }
 
-// sortsList reports whether the statement n sorts list and leaves no ties.
-func (c *checker) sortsList(n ast.Node, list ast.Expr, unique []string) bool {
-	s := c.sortOf(callIn(n))
-	return s.list != nil && sameExpr(s.list, list) && c.leavesNoTies(s, unique...)
+// adviceOnTies names the sort that was meant to hide the map order at cur, if there is one.
+func (c *checker) adviceOnTies(u *unit, cur inspector.Cursor) string {
+	stmt := cur
+	for !is[ast.Stmt](stmt.Node()) && stmt != u.code {
+		stmt = stmt.Parent()
+	}
+	for n := range ast.Preorder(u.code.Node()) {
+		call, _ := n.(*ast.CallExpr)
+		s := c.sortOf(call)
+		if s.list == nil || n.End() < cur.Node().End() || c.leavesNoTies(s, gathering{}) {
+			continue
+		}
+		if s.list.Pos() <= cur.Node().Pos() || c.rootVariable(s.list) != nil && c.countUses(stmt.Node(), s.list) > 0 {
+			return "the sort at " + c.where(n.Pos()) + " is not seen to break every tie, so let it compare the map's keys last"
+		}
+	}
+	return ""
 }

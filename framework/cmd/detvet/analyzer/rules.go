@@ -12,6 +12,7 @@ type rule uint8
 const (
 	ruleNone rule = iota
 	ruleClock
+	ruleLog
 	ruleRandom
 	ruleEnvironment
 	ruleZone
@@ -25,6 +26,7 @@ const (
 	ruleGoroutine
 	ruleSelect
 	ruleGlobal
+	rulePool
 	ruleMapOrder
 	ruleMarshal
 	ruleFusion
@@ -37,9 +39,10 @@ const (
 // what to write instead.
 var rules = [...]struct{ name, verb, advice string }{
 	ruleClock:       {"clock", "uses the wall clock", "use the match time and timers of the Context"},
+	ruleLog:         {"clock", "writes the wall clock where the game can read it", "log through the Context's logger"},
 	ruleRandom:      {"random", "uses randomness that no seed of the match decides", "draw from the Context's random streams"},
 	ruleEnvironment: {"environment", "depends on the environment", "pass the value in through Config.Params"},
-	ruleZone:        {"environment", "uses the machine's time zone", "call UTC on its result at once, or use time.ParseInLocation with time.UTC"},
+	ruleZone:        {"environment", "uses the machine's time zone", "keep to UTC: write time.Unix(n, 0).UTC(), and time.ParseInLocation in place of time.Parse"},
 	rulePlatform:    {"platform", "differs between systems or CPUs", "use sized integers and a fixed byte order, and decide nothing by the platform"},
 	rulePath:        {"platform", "differs between operating systems", "use package path, whose slashes fs.FS takes everywhere"},
 	ruleAddress:     {"platform", "gives an address, which differs between runs", "give the value an id"},
@@ -50,6 +53,7 @@ var rules = [...]struct{ name, verb, advice string }{
 	ruleGoroutine:   {"goroutine", "starts a goroutine", "do the work in the step itself"},
 	ruleSelect:      {"select", "depends on timing", "take events as inputs, one step at a time"},
 	ruleGlobal:      {"global", "changes the state of its package", "keep what changes in the game's state"},
+	rulePool:        {"global", "hands back what its last user left in it", "empty the value before its first use, as with Reset, *p = T{} or p[:0]"},
 	ruleMapOrder:    {"maporder", "gives map order, which is random", "range over slices.Sorted(maps.Keys(m)), or keep a slice"},
 	ruleMarshal:     {"maporder", "may write a map in random order", "set its option Deterministic"},
 	ruleFusion:      {"fusion", "", "round it first with a conversion, as in float32(a*b) + c"},

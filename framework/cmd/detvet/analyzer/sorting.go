@@ -2,14 +2,14 @@ package analyzer
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 )
 
 // A sort hides map order only if it leaves no ties. So its comparison is read for
-// its keys: the parts of two elements that it compares, such as ".Score" and ".ID".
+// its keys: the parts, such as ".Score" and ".ID", that are equal in any two
+// elements that it calls a tie.
 
 // wholeElement is the key of a comparison of the elements themselves.
 const wholeElement = ""
@@ -29,7 +29,7 @@ type sortedInput struct {
 // findSorts reads the package's comparisons, and the functions that sort an input.
 func (c *checker) findSorts() {
 	for _, u := range c.units {
-		c.findMapKeys(u)
+		c.findFilings(u)
 	}
 	c.untilStable(func(u *unit) bool {
 		before := len(u.Compares)
@@ -133,7 +133,7 @@ func (c *checker) keysOf(compare, list ast.Expr) []string {
 }
 
 func (c *checker) keysOfNamed(fn *types.Func) []string {
-	if _, listed := c.judge(fn); listed && matches("Compare Less Cmp Before After", fn.Name()) {
+	if c.isListedComparison(fn) && fn.Name() != "Equal" {
 		return []string{wholeElement}
 	}
 	return c.summaryOf(fn).Compares
@@ -155,116 +155,43 @@ func (c *checker) keysOfFunction(u *unit) []string {
 	return c.keysOfBody(sig, body, nil)
 }
 
-// maxKeys ends the reading of a comparison that calls itself, as on a tree.
-const maxKeys = 32
-
-func (c *checker) keysOfBody(sig *types.Signature, body ast.Node, list ast.Expr) (keys []string) {
-	params := inputs(sig)
-	if len(params) < 2 {
-		return nil
-	}
-	r := keyReader{c, params[len(params)-2:], list}
-	note := func(x, y ast.Expr, within ...string) {
-		a, key := r.read(x)
-		b, other := r.read(y)
-		for _, rest := range within {
-			if a != nil && b != nil && a != b && key == other && len(keys) < maxKeys && !slices.Contains(keys, key+rest) {
-				keys = append(keys, key+rest)
-			}
-		}
-	}
-	for n := range ast.Preorder(body) {
-		switch n := n.(type) {
-		case *ast.BinaryExpr:
-			if slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ, token.SUB}, n.Op) {
-				note(n.X, n.Y, wholeElement)
-			}
-		case *ast.CallExpr:
-			if both := c.operands(n); len(both) >= 2 {
-				note(both[len(both)-2], both[len(both)-1], c.keysOf(n.Fun, nil)...)
-			}
-		}
-	}
-	return keys
-}
-
-// A keyReader reads the expressions of one comparison.
-type keyReader struct {
-	*checker
-	sides []*types.Var // the two elements, or their indexes into list
-	list  ast.Expr
-}
-
-// read returns the side whose element e is a part of, or nil, and which part.
-func (r keyReader) read(e ast.Expr) (side *types.Var, key string) {
-	switch e := r.resolve(e).(type) {
-	case *ast.Ident:
-		if r.list == nil && slices.Contains(r.sides, r.variable(e)) {
-			return r.variable(e), wholeElement
-		}
-	case *ast.IndexExpr:
-		x := ast.Unparen(e.X)
-		if star, ok := x.(*ast.StarExpr); ok && r.list != nil && !is[*ast.StarExpr](r.list) {
-			x = star.X
-		}
-		if r.list != nil && sameExpr(x, r.list) && slices.Contains(r.sides, r.variable(e.Index)) {
-			return r.variable(e.Index), wholeElement
-		}
-	case *ast.SelectorExpr:
-		side, key = r.read(e.X)
-		return side, key + "." + e.Sel.Name
-	case *ast.StarExpr:
-		return r.read(e.X)
-	case *ast.UnaryExpr:
-		return r.read(e.X)
-	case *ast.SliceExpr:
-		if e.Low == nil && e.High == nil {
-			return r.read(e.X)
-		}
-	case *ast.CallExpr:
-		if sel := r.method(e); sel != nil && len(e.Args) == 0 {
-			return r.read(sel)
-		}
-		if r.isConversion(e) && keepsDistinct(r.info.TypeOf(e.Args[0]), r.info.TypeOf(e)) {
-			return r.read(e.Args[0])
-		}
-	}
-	return nil, ""
-}
-
-// keepsDistinct reports whether a conversion leaves different values different.
-func keepsDistinct(from, to types.Type) bool {
-	a, _ := from.Underlying().(*types.Basic)
-	b, _ := to.Underlying().(*types.Basic)
-	if a == nil || b == nil || a == b {
-		return true
-	}
-	sizes := types.SizesFor("gc", "amd64")
-	return a.Info()&b.Info()&types.IsInteger != 0 && sizes.Sizeof(a) <= sizes.Sizeof(b)
-}
-
-// leavesNoTies reports whether the keys of s tell any two entries of a map apart.
-// unique names the parts of an element that are known to.
-func (c *checker) leavesNoTies(s sorting, unique ...string) bool {
+// leavesNoTies reports whether the keys of s tell any two of its elements apart.
+func (c *checker) leavesNoTies(s sorting, from gathering) bool {
 	if s.list == nil {
 		return false
 	}
 	element := elementOf(c.info.TypeOf(s.list))
-	if covers(s.keys, wholeElement, element) || slices.ContainsFunc(s.keys, isIdentity) {
+	if covers(s.keys, wholeElement, element) {
 		return true
 	}
-	if fields := structOf(element); fields != nil {
-		for field := range fields.Fields() {
-			if key := "." + field.Name(); (slices.Contains(unique, key) || c.mapKeys[field.Origin()]) && covers(s.keys, key, field.Type()) {
-				return true
-			}
+	for _, key := range s.keys {
+		name, _, _ := strings.Cut(strings.TrimPrefix(key, "."), ".")
+		part := c.typeOfPart(element, name)
+		if part != nil && covers(s.keys, "."+name, part) && (slices.Contains(from.keyFields, name) || c.isFiledBy(from.table, element, name)) {
+			return true
 		}
 	}
 	return false
 }
 
-// isIdentity takes an element's id, and its text, to be its own.
-func isIdentity(key string) bool { return strings.EqualFold(key, ".id") || key == ".String" }
+// A gathering says where the elements of a list in map order come from.
+type gathering struct {
+	table     types.Type // of the map, if they may be its values
+	keyFields []string   // their fields that hold what differs in every entry
+}
+
+// typeOfPart returns the type of a field of t or of a method's result, or nil.
+func (c *checker) typeOfPart(t types.Type, name string) types.Type {
+	switch part, _, _ := types.LookupFieldOrMethod(t, true, c.pass.Pkg, name); part := part.(type) {
+	case *types.Var:
+		return part.Type()
+	case *types.Func:
+		if results := part.Signature().Results(); results.Len() == 1 {
+			return results.At(0).Type()
+		}
+	}
+	return nil
+}
 
 // covers reports whether keys compare the part of type t at key, or all of its fields.
 func covers(keys []string, key string, t types.Type) bool {
@@ -281,20 +208,4 @@ func covers(keys []string, key string, t types.Type) bool {
 		}
 	}
 	return true
-}
-
-// findMapKeys notes the fields by which the package files structs: m[x.Name] = x.
-func (c *checker) findMapKeys(u *unit) {
-	for cur := range u.code.Preorder((*ast.AssignStmt)(nil)) {
-		set := cur.Node().(*ast.AssignStmt)
-		entry, ok := set.Lhs[0].(*ast.IndexExpr)
-		if !ok || !someType(c.info.TypeOf(entry.X), is[*types.Map]) {
-			continue
-		}
-		if key, ok := entry.Index.(*ast.SelectorExpr); ok && c.info.Selections[key] != nil && sameExpr(key.X, set.Rhs[0]) {
-			if field, ok := c.info.Selections[key].Obj().(*types.Var); ok {
-				c.mapKeys[field.Origin()] = true
-			}
-		}
-	}
 }

@@ -49,6 +49,8 @@ var (
 	goroutine   = verdict{ruleGoroutine, acts.effects}
 	timing      = verdict{ruleSelect, acts.effects}
 	setting     = verdict{ruleGlobal, acts.effects}
+	pooled      = verdict{rulePool, acts.effects}
+	stampsTime  = verdict{ruleLog, acts.effects}
 	release     = verdict{ruleRelease, acts.effects}
 	unknown     = verdict{ruleUnknown, acts.effects}
 )
@@ -60,6 +62,11 @@ func changes(inputs ...int) (v verdict) {
 		v.effects.Writes |= 1 << i
 	}
 	return v
+}
+
+// setsFromFlag is for a function that keeps an input, to write a flag's value through it.
+func setsFromFlag(input int) verdict {
+	return verdict{ruleEnvironment, effects{Writes: 1 << input, Impure: true}}
 }
 
 // appends is for a sound function that appends to one input, and returns that.
@@ -177,12 +184,22 @@ var (
 	}
 	returnsElement = map[string]string{
 		"cmp":            "Or",
+		"context":        "Context.Value",
 		"container/list": "List.Back List.Front Element.*",
 		"slices":         "MaxFunc MinFunc",
 		"sync":           "Map.Load*",
-		"sync/atomic":    "*.Load",
+		"sync/atomic":    "*.Load *.Swap",
 	}
 )
+
+// keepsOthers lists the functions that put their other inputs into their first, or
+// into a result that is like it.
+var keepsOthers = map[string]string{
+	"container/list": "List.Insert* List.PushBack List.PushFront",
+	"context":        "WithValue",
+	"sync":           "Map.CompareAndSwap Map.LoadOrStore Map.Store Map.Swap",
+	"sync/atomic":    "*.CompareAndSwap *.Store *.Swap",
+}
 
 // listedSharing returns what a listed function with the effects e writes and returns.
 func listedSharing(fn *types.Func, e effects) (s sharing) {
@@ -223,6 +240,20 @@ func listedSharing(fn *types.Func, e effects) (s sharing) {
 		result = []link{{Input: 1, Up: 2, Down: 2}}
 	case matches(returnsElement[pkg], name):
 		result = []link{{Input: 1, Up: 1, Down: 2}}
+	}
+	var kept []link
+	switch last := len(params); {
+	case matches(keepsOthers[fn.Pkg().Path()], localName(fn)):
+		for input := 2; input <= last; input++ {
+			kept = append(kept, link{Input: input, Up: 2, Down: 1})
+		}
+	case matches("maps.Copy maps.Insert slices.AppendSeq slices.Insert slices.Replace", fullName(fn)):
+		kept = []link{{Input: last, Up: 2, Down: 2}}
+	}
+	if fn.Signature().Recv() == nil && fn.Signature().Results().Len() > 0 {
+		result = append(result, kept...)
+	} else {
+		s.Stores = [][]link{kept}
 	}
 	s.Results = slices.Repeat([][]link{result}, fn.Signature().Results().Len())
 	return s

@@ -36,11 +36,12 @@ var corePackages = map[string][]listing{
 		{changes(0, 1, 2), "CopyBuffer"},
 	},
 	"io/fs": {
+		{environment, "FileInfo.ModTime FileInfo.Sys FormatFileInfo"},
 		{changes(0, 1), "File.Read"},
 		{changes(0), "File.Close ReadDirFile.ReadDir"},
-		{reads, `ErrClosed ErrExist ErrInvalid ErrNotExist ErrPermission FileInfoToDirEntry FormatDirEntry FormatFileInfo Glob
+		{reads, `ErrClosed ErrExist ErrInvalid ErrNotExist ErrPermission FileInfoToDirEntry FormatDirEntry Glob
 			Lstat ReadDir ReadFile ReadLink SkipAll SkipDir Stat Sub ValidPath WalkDir DirEntry.Info DirEntry.IsDir DirEntry.Name
-			DirEntry.Type FS.Open File.Stat FileInfo.IsDir FileInfo.ModTime FileInfo.Mode FileInfo.Name FileInfo.Size FileInfo.Sys
+			DirEntry.Type FS.Open File.Stat FileInfo.IsDir FileInfo.Mode FileInfo.Name FileInfo.Size
 			FileMode.IsDir FileMode.IsRegular FileMode.Perm FileMode.String FileMode.Type GlobFS.Glob PathError.Error
 			PathError.Timeout PathError.Unwrap ReadDirFS.ReadDir ReadFileFS.ReadFile ReadLinkFS.Lstat ReadLinkFS.ReadLink
 			StatFS.Stat SubFS.Sub`},
@@ -113,16 +114,17 @@ var corePackages = map[string][]listing{
 		{mapOrder, "Value.MapKeys Value.MapRange Value.Seq Value.Seq2"},
 		{timing, "Select Value.TryRecv Value.TrySend"},
 		{address, "Value.InterfaceData Value.Pointer Value.UnsafeAddr"},
+		{platform, "Type.Align Type.FieldAlign Type.Size"},
 		{appends(0), "Append AppendSlice"},
 		{acts, "MakeFunc Value.Call Value.CallSlice"},
 		{reads, `ArrayOf ChanOf DeepEqual FuncOf Indirect MakeChan MakeMap MakeMapWithSize MakeSlice MapOf New NewAt PointerTo
 			PtrTo SliceAt SliceOf StructOf TypeAssert TypeFor TypeOf ValueOf VisibleFields Zero ChanDir.String Kind.String
-			MapIter.Key MapIter.Value Method.IsExported StructField.IsExported StructTag.Get StructTag.Lookup Type.Align
+			MapIter.Key MapIter.Value Method.IsExported StructField.IsExported StructTag.Get StructTag.Lookup
 			Type.AssignableTo Type.Bits Type.CanSeq Type.CanSeq2 Type.ChanDir Type.Comparable Type.ConvertibleTo Type.Elem
-			Type.Field Type.FieldAlign Type.FieldByIndex Type.FieldByName Type.FieldByNameFunc Type.Fields Type.Implements Type.In
+			Type.Field Type.FieldByIndex Type.FieldByName Type.FieldByNameFunc Type.Fields Type.Implements Type.In
 			Type.Ins Type.IsVariadic Type.Key Type.Kind Type.Len Type.Method Type.MethodByName Type.Methods Type.Name Type.NumField
 			Type.NumIn Type.NumMethod Type.NumOut Type.Out Type.Outs Type.OverflowComplex Type.OverflowFloat Type.OverflowInt
-			Type.OverflowUint Type.PkgPath Type.Size Type.String Value.Addr Value.Bool Value.Bytes Value.CanAddr Value.CanComplex
+			Type.OverflowUint Type.PkgPath Type.String Value.Addr Value.Bool Value.Bytes Value.CanAddr Value.CanComplex
 			Value.CanConvert Value.CanFloat Value.CanInt Value.CanInterface Value.CanSet Value.CanUint Value.Cap Value.Comparable
 			Value.Complex Value.Convert Value.Elem Value.Equal Value.Field Value.FieldByIndex Value.FieldByIndexErr
 			Value.FieldByName Value.FieldByNameFunc Value.Fields Value.Float Value.Index Value.Int Value.Interface Value.IsNil
@@ -156,7 +158,8 @@ var corePackages = map[string][]listing{
 			RWMutex.Lock RWMutex.RLock RWMutex.RLocker RWMutex.RUnlock RWMutex.Unlock`},
 		{changes(0), `Map.Clear Map.CompareAndDelete Map.CompareAndSwap Map.Delete Map.LoadAndDelete Map.LoadOrStore Map.Store
 			Map.Swap`},
-		{acts, "Cond.Broadcast Cond.Signal Cond.Wait Pool.Get Pool.Put WaitGroup.Add WaitGroup.Done WaitGroup.Wait"},
+		{pooled, "Pool.Get"},
+		{acts, "Cond.Broadcast Cond.Signal Cond.Wait Pool.Put WaitGroup.Add WaitGroup.Done WaitGroup.Wait"},
 	},
 	"sync/atomic": {
 		{reads, `LoadInt32 LoadInt64 LoadPointer LoadUint32 LoadUint64 LoadUintptr Bool.Load Int32.Load Int64.Load Pointer.Load
@@ -177,8 +180,8 @@ var corePackages = map[string][]listing{
 	},
 	"time": {
 		{clock, "After AfterFunc NewTicker NewTimer Now Since Sleep Tick Until Ticker.Reset Timer.Reset"},
-		{environment, "LoadLocation Local Time.Local"},
-		{localZone, "Parse Unix UnixMicro UnixMilli Time.GobDecode Time.UnmarshalBinary Time.UnmarshalJSON Time.UnmarshalText"},
+		{environment, "LoadLocation"},
+		{localZone, "Local Parse Time.Local Unix UnixMicro UnixMilli Time.GobDecode Time.UnmarshalBinary Time.UnmarshalJSON Time.UnmarshalText"},
 		{appends(1), "Time.AppendBinary Time.AppendFormat Time.AppendText"},
 		{changes(0), "Ticker.Stop Timer.Stop"},
 		{reads, `Date FixedZone LoadLocationFromTZData ParseDuration ParseInLocation UTC Duration.Abs Duration.Hours

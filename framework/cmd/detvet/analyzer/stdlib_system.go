@@ -2,7 +2,7 @@ package analyzer
 
 // systemPackages judges the standard packages for the machine.
 var systemPackages = map[string][]listing{
-	"flag": {{reads, "ErrHelp"}, {environment, "*"}},
+	"flag": {{reads, "ErrHelp"}, {setsFromFlag(1), "FlagSet.*Var"}, {setsFromFlag(0), "*Var"}, {environment, "*"}},
 	"net": {
 		{reads, `CIDRMask ErrClosed IPv4 IPv4Mask IPv4allrouter IPv4allsys IPv4bcast IPv4zero JoinHostPort ParseCIDR ParseIP
 			ParseMAC SplitHostPort AddrError.Error AddrError.Temporary AddrError.Timeout DNSConfigError.Error

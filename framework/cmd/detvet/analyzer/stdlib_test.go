@@ -117,3 +117,13 @@ func TestNewStandardPackageIsUnknown(t *testing.T) {
 		}
 	}
 }
+
+// The sample for package uuid builds only from Go 1.27 on.
+func TestUUIDIsJudgedUnderAnyRelease(t *testing.T) {
+	for name, want := range map[string]rule{"New": ruleRandom, "Parse": ruleNone} {
+		fn := types.NewFunc(token.NoPos, types.NewPackage("uuid", "uuid"), name, types.NewSignatureType(nil, nil, nil, nil, nil, false))
+		if v, listed := new(checker).judge(fn); !listed || v.rule != want {
+			t.Errorf("uuid.%s: got %v, %t", name, v, listed)
+		}
+	}
+}

@@ -45,12 +45,14 @@ var textPackages = map[string][]listing{
 	},
 	"log": {
 		{setting, "SetFlags SetOutput SetPrefix"},
-		{acts, `Default Fatal Fatalf Fatalln Flags New Output Panic Panicf Panicln Prefix Print Printf Println Writer
+		{stampsTime, "New"},
+		{acts, `Default Fatal Fatalf Fatalln Flags Output Panic Panicf Panicln Prefix Print Printf Println Writer
 			Logger.Fatal Logger.Fatalf Logger.Fatalln Logger.Flags Logger.Output Logger.Panic Logger.Panicf Logger.Panicln
 			Logger.Prefix Logger.Print Logger.Printf Logger.Println Logger.SetFlags Logger.SetOutput Logger.SetPrefix Logger.Writer`},
 	},
 	"log/slog": {
 		{setting, "SetDefault SetLogLoggerLevel"},
+		{stampsTime, "NewJSONHandler NewTextHandler"},
 		{platform, "Record.Source"},
 		{changes(0), "Level.UnmarshalJSON Level.UnmarshalText LevelVar.Set LevelVar.UnmarshalText Record.Add Record.AddAttrs"},
 		{appends(1), "Level.AppendText LevelVar.AppendText"},
@@ -61,7 +63,7 @@ var textPackages = map[string][]listing{
 			MultiHandler.Enabled MultiHandler.Handle MultiHandler.WithAttrs MultiHandler.WithGroup TextHandler.Enabled
 			TextHandler.Handle TextHandler.WithAttrs TextHandler.WithGroup`},
 		{reads, `Any AnyValue Bool BoolValue DiscardHandler Duration DurationValue Float64 Float64Value Group GroupAttrs
-			GroupValue Int Int64 Int64Value IntValue New NewJSONHandler NewLogLogger NewMultiHandler NewRecord NewTextHandler String
+			GroupValue Int Int64 Int64Value IntValue New NewLogLogger NewMultiHandler NewRecord String
 			StringValue Time TimeValue Uint64 Uint64Value With Attr.Equal Attr.String Kind.String Level.Level Level.MarshalJSON
 			Level.MarshalText Level.String LevelVar.Level LevelVar.MarshalText LevelVar.String Leveler.Level LogValuer.LogValue
 			Record.Attrs Record.Clone Record.NumAttrs Value.Any Value.Bool Value.Duration Value.Equal Value.Float64 Value.Group

@@ -43,11 +43,12 @@ func callOf(fn inspector.Cursor) (inspector.Cursor, bool) {
 	return up, ok && ast.Unparen(call.Fun) == fn.Node()
 }
 
-// mentioned returns the concrete function, package variable or package constant that id uses, or nil.
+// mentioned returns the function, package variable or package constant that id uses,
+// or nil. The method of an interface counts only if the standard library declares it.
 func (c *checker) mentioned(id *ast.Ident) types.Object {
 	obj := c.info.Uses[id]
 	if fn, ok := obj.(*types.Func); ok {
-		if recv := fn.Signature().Recv(); recv == nil || !types.IsInterface(recv.Type()) {
+		if recv := fn.Signature().Recv(); recv == nil || !types.IsInterface(recv.Type()) || fn.Pkg() != nil && c.kindOf(fn.Pkg()).Standard {
 			return fn.Origin()
 		}
 	}

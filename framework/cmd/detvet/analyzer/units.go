@@ -15,6 +15,7 @@ type summary struct {
 	Floats  floatFlow
 	Sharing sharing
 
+	Reads    []string // the variables of unmarked packages that it leads to
 	Compares []string // the keys of the comparison that it is, or returns
 	Sorts    []sortedInput
 	Closure  bool // it returns a function that changes its own variables
@@ -100,12 +101,13 @@ func (c *checker) summaryOf(obj types.Object) *summary {
 	return s
 }
 
-func (c *checker) exportFacts() {
-	c.pass.ExportPackageFact(&packageKind{Marked: c.marked})
+func (c *checker) exportFacts(kind packageKind) {
+	c.pass.ExportPackageFact(&kind)
 	for _, u := range c.units {
 		// Other packages can reach only exported names, if need be on an unexported type.
 		if u.object.Exported() && (len(u.Hazards) > 0 || !is[*types.Const](u.object)) {
 			s := u.summary
+			s.Reads = c.variablesRead(u)
 			if u.decl != nil {
 				s.Sharing = c.sharingOfBody(c.signature(u))
 			}

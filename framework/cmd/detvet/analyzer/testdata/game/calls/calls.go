@@ -37,7 +37,7 @@ func direct(ctx context.Context, r *rand.Rand, wg *sync.WaitGroup, ch chan int) 
 	maphash.MakeSeed()                 // want `randomness`
 	os.Getenv("A")                     // want `os.Getenv depends on the environment`
 	_ = os.Args                        // want `environment`
-	_ = Local                          // want `environment`
+	_ = Local                          // want `time zone`
 	runtime.NumCPU()                   // want `environment`
 	os.Open("a")                       // want `os.Open uses files`
 	_ = net.Dial                       // want `network`
@@ -76,7 +76,7 @@ func sound(assets fs.FS, clock interface{ Now() }, conn net.Conn, log *slog.Logg
 	twoPackagesAway()
 	near.Sound()
 	clock.Now()
-	conn.Close()
+	conn.Close() // want `net.Conn.Close uses files`
 	rand.New(rand.NewChaCha8([32]byte{})).IntN(6)
 	oldrand.New(oldrand.NewSource(1)).Float64()
 	sha256.Sum256(nil)

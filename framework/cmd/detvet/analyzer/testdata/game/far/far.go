@@ -45,7 +45,7 @@ func MapOrder(m map[int]int) int {
 }
 
 func Sound(xs []int) int {
-	pool.Put(pool.Get())
+	pool.Put(pool.Get().([]int)[:0])
 	cache.Store(1, 2)
 	once.Do(func() { table = []int{1} })
 	sort.Slice(xs, func(i, j int) bool { return xs[i] > xs[j] })
@@ -97,3 +97,9 @@ func Counter() func() int {
 
 func ByName(a, b string) int   { return strings.Compare(a, b) }
 func ByLength(a, b string) int { return len(a) - len(b) }
+
+var Volume, Gravity, Wind, Tide int
+
+func Weather() int { return Gravity + Wind + Tide }
+
+func Fill(out *[]string) { *out = Names }

@@ -83,7 +83,7 @@ func sound() int {
 	redact(count, deck)
 	fmt.Fprint(io.Discard)
 	escaper.WriteString(io.Discard, "a")
-	pool.Put(pool.Get())
+	pool.Put(nil)
 	pattern.MatchString("a")
 
 	c := starter

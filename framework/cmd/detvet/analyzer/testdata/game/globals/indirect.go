@@ -62,7 +62,7 @@ func byTheLibrary(data []byte, r io.Reader) {
 	mine := starter
 	json.Unmarshal(scratch[:], &mine)
 	json.Marshal(&starter)
-	fmt.Sprint(&count, errLost.Error())
+	fmt.Sprint(&starter, errLost.Error())
 	bytes.NewReader(scratch[:]).Read(data)
 	new(big.Int).DivMod(ten, ten, new(big.Int))
 	sha256.New().Write(scratch[:])

@@ -30,7 +30,7 @@ import (
 )
 
 func zones(n int64, text string, t *time.Time) {
-	time.Unix(n, 0).Weekday()               // want `^time.Unix uses the machine's time zone; call UTC`
+	time.Unix(n, 0).Weekday()               // want `^time.Unix uses the machine's time zone; keep to UTC`
 	time.UnixMilli(n).Add(time.Hour).Hour() // want `time zone`
 	*t = time.UnixMicro(n)                  // want `time zone`
 	time.Parse(time.RFC1123, text)          // want `time.Parse uses`

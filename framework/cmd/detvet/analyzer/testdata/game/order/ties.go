@@ -87,13 +87,13 @@ func structs(board map[cell]bool, players map[string]*player, m map[string]int, 
 	slices.SortedStableFunc(maps.Keys(board), func(a, b cell) int { return a.x - b.x })                // want `map order`
 	slices.SortedStableFunc(maps.Values(players), func(a, b *player) int { return a.score - b.score }) // want `map order`
 	var top, all []entry
-	for name, score := range m { // want `map`
+	for name, score := range m { // want `random order; the sort at ties.go:\d+ is not seen to break every tie`
 		top = append(top, entry{name, score})
 	}
 	slices.SortStableFunc(top, func(a, b entry) int { return a.score - b.score })
 
 	slices.SortedStableFunc(maps.Keys(board), func(a, b cell) int { return cmp.Or(a.x-b.x, a.y-b.y) })
-	slices.SortedStableFunc(maps.Values(players), func(a, b *player) int { return cmp.Or(a.score-b.score, a.ID-b.ID) })
+	slices.SortedStableFunc(maps.Values(map[int]*player{}), func(a, b *player) int { return cmp.Or(a.score-b.score, a.ID-b.ID) })
 	players[p.nick] = p
 	slices.SortedStableFunc(maps.Values(players), func(a, b *player) int { return cmp.Compare(a.nick, b.nick) })
 	for name, score := range m {

@@ -1,0 +1,107 @@
+package analyzer
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// A filing is an assignment to a map's entry. In m[p.Name] = p, the value is filed
+// by its Name, so no two values of such a map have the same.
+type filing struct {
+	table types.Type
+	by    string // a field or method of the value; "" if the key is not seen to be one
+}
+
+func (c *checker) findFilings(u *unit) {
+	for cur := range u.code.Preorder((*ast.AssignStmt)(nil)) {
+		set := cur.Node().(*ast.AssignStmt)
+		entry, ok := set.Lhs[0].(*ast.IndexExpr)
+		if !ok || !is[*types.Map](c.info.TypeOf(entry.X).Underlying()) {
+			continue
+		}
+		f := filing{table: c.info.TypeOf(entry.X).Underlying()}
+		value := ast.Unparen(set.Rhs[0])
+		if address, ok := value.(*ast.UnaryExpr); ok {
+			value = address.X
+		}
+		if owner, name := c.partOf(c.resolve(entry.Index)); owner != nil && sameExpr(owner, value) {
+			f.by = name
+		} else if lit := literalOf(c.resolve(value)); lit != nil {
+			for field, e := range c.fieldValues(lit) {
+				if sameExpr(e, entry.Index) {
+					f.by = field.Name()
+				}
+			}
+		}
+		// What is taken from a map like it, or made from its key, says nothing new.
+		if f.by != "" || !c.comesFromEntry(value, entry) {
+			c.filings = append(c.filings, f)
+		}
+	}
+}
+
+// comesFromEntry reports whether value is made from the key of entry, as newUnit(id)
+// is, or from the values of a map of the same type.
+func (c *checker) comesFromEntry(value ast.Expr, entry *ast.IndexExpr) bool {
+	if origin := c.origins[c.variable(value)]; origin != nil {
+		value = origin
+	}
+	switch e := value.(type) {
+	case *ast.IndexExpr:
+		return types.Identical(c.info.TypeOf(e.X), c.info.TypeOf(entry.X))
+	case *ast.StarExpr:
+		return c.comesFromEntry(e.X, entry)
+	case *ast.CallExpr:
+		return slices.ContainsFunc(c.operands(e), func(operand ast.Expr) bool {
+			return sameExpr(operand, entry.Index) || c.comesFromEntry(operand, entry)
+		})
+	}
+	return false
+}
+
+// partOf returns x and "F" for x.F and x.F(), and otherwise nil.
+func (c *checker) partOf(e ast.Expr) (owner ast.Expr, name string) {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && len(call.Args) == 0 {
+		e = call.Fun
+	}
+	if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && c.info.Selections[sel] != nil {
+		return sel.X, sel.Sel.Name
+	}
+	return nil, ""
+}
+
+// isFiledBy reports whether the named part of an element is its key in the map type
+// table. The package must file such maps by it and by nothing else. An id of the
+// key's own type needs no such sign.
+func (c *checker) isFiledBy(table, element types.Type, name string) bool {
+	if table == nil {
+		return false
+	}
+	m, ok := table.Underlying().(*types.Map)
+	if !ok || !types.Identical(pointee(m.Elem()), pointee(element)) {
+		return false
+	}
+	part := c.typeOfPart(element, name)
+	filed := strings.EqualFold(name, "id") && part != nil && types.Identical(part, m.Key())
+	if filed && is[*types.Named](types.Unalias(part)) {
+		return true
+	}
+	for _, f := range c.filings {
+		if types.Identical(f.table, m) {
+			if filed = f.by == name; !filed {
+				return false
+			}
+		}
+	}
+	return filed
+}
+
+// pointee returns what t points to, or else t.
+func pointee(t types.Type) types.Type {
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		return p.Elem()
+	}
+	return t
+}
