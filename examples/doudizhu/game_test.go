@@ -71,10 +71,11 @@ func audit(s State, out framework.Output) error {
 
 func TestGame(t *testing.T) {
 	gametest.Check(t, Game(), gametest.Options[State]{
-		Invariant:     invariant,
-		Scramble:      scramble,
-		Audit:         audit,
-		ExactSnapshot: true,
+		Invariant:      invariant,
+		Scramble:       scramble,
+		Audit:          audit,
+		ExactSnapshot:  true,
+		StrictRefusals: true,
 		Configure: func(t *rapid.T, cfg *framework.Config) {
 			cfg.Params["rounds"] = strconv.Itoa(rapid.IntRange(1, 2).Draw(t, "rounds"))
 			cfg.Params["turn_seconds"] = rapid.SampledFrom([]string{"1", "10"}).Draw(t, "turn")

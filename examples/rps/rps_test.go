@@ -17,7 +17,8 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 
 func TestGame(t *testing.T) {
 	gametest.Check(t, Game(), gametest.Options[State]{
-		ExactSnapshot: true,
+		ExactSnapshot:  true,
+		StrictRefusals: true,
 		Invariant: func(s State) error {
 			if s.wins[0]+s.wins[1] > s.round {
 				return fmt.Errorf("%v wins by round %d", s.wins, s.round)

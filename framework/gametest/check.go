@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"errors"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -38,6 +36,18 @@ type Options[S any] struct {
 	// be told that. It finds what Scramble cannot: a secret that the rules put
 	// into the event or the result itself. It must change neither argument.
 	Audit func(state S, out framework.Output) error
+	// RevealingEvents are the opcodes of events for which EncodeEvent takes a secret
+	// from the state on purpose, as for a look at a card. Scramble may change them.
+	RevealingEvents []uint16
+	// StrictRefusals demands that no secret decides whether a command is refused,
+	// since a refusal costs its sender nothing. Leave it off for a game that is
+	// played by trying. It needs Scramble.
+	StrictRefusals bool
+	// StrictEnding demands that secrets stay secret when the match ends: Scramble
+	// must then change neither the events of the last step nor, while it leaves the
+	// standings alone, the result's Data. Leave it off for a game that ends by
+	// showing its secrets. It needs Scramble.
+	StrictEnding bool
 	// RevealsDraws allows a whole 64-bit draw of the secret stream in an output,
 	// for a game that shows its seed on purpose.
 	RevealsDraws bool
@@ -76,7 +86,8 @@ type Options[S any] struct {
 //  5. a decoded state encodes to the same bytes, and decoding a damaged one
 //     does not panic;
 //  6. opts.Invariant holds;
-//  7. opts.Scramble leaves that viewer's view, events and refusals as they were;
+//  7. opts.Scramble leaves that viewer's view, events and refusals as they were,
+//     and with opts.StrictEnding the result;
 //  8. opts.Audit accepts every output, and none holds the secret or a draw from
 //     its stream.
 //
@@ -86,6 +97,9 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 	t.Helper()
 	if err := game.Validate(); err != nil {
 		t.Fatal(err)
+	}
+	if (opts.StrictRefusals || opts.StrictEnding) && opts.Scramble == nil {
+		t.Fatal("StrictRefusals and StrictEnding need a Scramble, which says what is secret.")
 	}
 	opts.Endless = opts.Endless || game.NewBot == nil
 	if opts.Endless {
@@ -124,13 +138,7 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 		t.Error("One seed gave two different matches, although the rules are deterministic.\n" +
 			"Fix: the bot must draw only from ClientContext.Rand, and not range over a map or keep state in a package variable.")
 	}
-	if c.cannotRestore {
-		t.Log("The room has no Restore, so saving and restoring were not checked.")
-	}
-	if len(c.unsaved) > 0 {
-		t.Log("Saving and restoring changed these fields, but no match. Make sure that they are only caches: " +
-			fieldNames(slices.Collect(maps.Keys(c.unsaved))))
-	}
+	c.logNotes(t)
 }
 
 // checker is one call of Check.
@@ -142,6 +150,9 @@ type checker[S any] struct {
 	scrambled     bool           // Scramble has changed a state
 	unsaved       map[field]bool // the fields that a decoded state has differed in
 	cannotRestore bool
+	lastConfig    framework.Config
+	// refusedBySecret is that of a command which a scrambled match accepted.
+	refusedBySecret *framework.Refusal
 }
 
 // explain returns f or, if only the replay showed that two runs differ, the same

@@ -59,7 +59,7 @@ func unstableFault(detail string) *fault {
 		headline: "Two runs of the same inputs differ.",
 		detail:   detail,
 		fix: "look for map order that reaches the state or an output, a package variable shared between matches, " +
-			"the wall clock and global randomness. detvet names the line.",
+			"the wall clock and global randomness, whose line detvet names, and for a value that NewRoom hands to every room.",
 		unstable: true,
 	}
 }

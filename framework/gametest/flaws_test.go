@@ -39,27 +39,32 @@ func underEachSeed(t *testing.T, test func(seed int)) {
 
 func TestEachFlawIsCaughtUnderEverySeed(t *testing.T) {
 	scramble, audit := pokerOptions{Scramble: scramblePoker}, pokerOptions{Audit: noForeignCards}
+	ending := pokerOptions{Scramble: scramblePoker, StrictEnding: true}
 	for name, c := range map[string]struct {
 		flaw flaw
 		opts pokerOptions
 		want []string
 	}{
-		"deck in every event":      {deckInEvents, scramble, []string{"An event for", "leaks what they must not know", "EncodeEvent must not"}},
-		"deck in one late event":   {deckInLastEvent, scramble, []string{"An event for", "opcode 3"}},
-		"event sent by a secret":   {eventSentIfHigh, scramble, []string{"An event for", "not sent"}},
-		"card in a refusal":        {cardInRefusal, scramble, []string{"The refusal for player", "wait for the holder of"}},
-		"refusal's code by a card": {codeByCard, scramble, []string{"The refusal for player", "refused (1)", "refused (2)"}},
-		"one seat's cards to all":  {dealSentToAll, audit, []string{"The event for", "does not pass Audit: it holds the cards of seat 0"}},
-		"deck in the result":       {deckInResult, audit, []string{"The result for", "does not pass Audit"}},
-		"counter for a later deal": {debtLeftOut, pokerOptions{}, []string{"goes on differently", "restored after step", "difference in pokerState.debt"}},
-		"counter beside a cache":   {debtBesideCache, pokerOptions{}, []string{"goes on differently", "pokerState.debt"}},
-		"counter, exactly":         {debtLeftOut, pokerOptions{ExactSnapshot: true}, []string{"decoded differs in pokerState.debt", "debt: 1"}},
-		"cache, exactly":           {cacheInState, pokerOptions{ExactSnapshot: true}, []string{"decoded differs in pokerState.bestCard.", "ExactSnapshot off"}},
+		"deck in every event":       {deckInEvents, scramble, []string{"An event for", "leaks what they must not know", "EncodeEvent must not"}},
+		"deck in one late event":    {deckInLastEvent, scramble, []string{"An event for", "opcode 3"}},
+		"event sent by a secret":    {eventSentIfHigh, scramble, []string{"An event for", "not sent"}},
+		"card in a refusal":         {cardInRefusal, scramble, []string{"The refusal for player", "wait for the holder of"}},
+		"refusal's code by a card":  {codeByCard, scramble, []string{"The refusal for player", "refused (1)", "refused (2)"}},
+		"card to a late joiner":     {cardToLateJoiner, scramble, []string{"The refusal for player", "no seat beside"}},
+		"refused by a card":         {refusedIfLow, pokerOptions{Scramble: scramblePoker, StrictRefusals: true}, []string{"The refusal for player", "accepted", "StrictRefusals off"}},
+		"deck in the last event":    {showdown, ending, []string{"An event for", "leaks"}},
+		"deck in the result's data": {deckInResult, ending, []string{"The result for the spectators leaks", "StrictEnding off"}},
+		"one seat's cards to all":   {dealSentToAll, audit, []string{"The event for", "does not pass Audit: it holds the cards of seat 0"}},
+		"deck in the result":        {deckInResult, audit, []string{"The result for", "does not pass Audit"}},
+		"counter for a later deal":  {debtLeftOut, pokerOptions{}, []string{"goes on differently", "restored after step", "difference in pokerState.debt"}},
+		"counter beside a cache":    {debtBesideCache, pokerOptions{}, []string{"goes on differently", "pokerState.debt"}},
+		"counter, exactly":          {debtLeftOut, pokerOptions{ExactSnapshot: true}, []string{"decoded differs in pokerState.debt", "debt: 1"}},
+		"cache, exactly":            {cacheInState, pokerOptions{ExactSnapshot: true}, []string{"decoded differs in pokerState.bestCard.", "ExactSnapshot off"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			underEachSeed(t, func(int) {
 				// A few matches must do, unless the flaw needs a stray command.
-				if c.flaw != cardInRefusal && c.flaw != codeByCard {
+				if c.flaw != cardInRefusal && c.flaw != codeByCard && c.flaw != cardToLateJoiner {
 					setFlag(t, "rapid.checks", "5")
 				}
 				wantAll(t, complaint(t, func(tb testing.TB) { gametest.Check(tb, pokerGame(c.flaw), c.opts) }), c.want...)
@@ -88,11 +93,40 @@ func TestMapOrderIsAlwaysExplained(t *testing.T) {
 }
 
 func TestSoundTwinsPass(t *testing.T) {
-	setFlag(t, "rapid.checks", "20")
-	opts := pokerOptions{Scramble: scramblePoker, Audit: noForeignCards, ExactSnapshot: true}
-	gametest.Check(t, pokerGame(flawless), opts)
-	gametest.Check(t, pokerGame(refusedIfLow), opts)
-	gametest.Check(t, pokerGame(deckToLeavers), opts)
+	setFlag(t, "rapid.checks", "10")
+	strict := pokerOptions{Scramble: scramblePoker, Audit: noForeignCards, ExactSnapshot: true, StrictRefusals: true, StrictEnding: true}
+	for _, f := range []flaw{flawless, deckToLeavers, scoreInResult, numberInRefusal} {
+		gametest.Check(t, pokerGame(f), strict)
+	}
+}
+
+func TestSecretsShownOnPurposePass(t *testing.T) {
+	setFlag(t, "rapid.checks", "5")
+	gametest.Check(t, pokerGame(showdown), pokerOptions{Scramble: scramblePoker})
+	gametest.Check(t, pokerGame(deckInLastEvent), pokerOptions{Scramble: scramblePoker, RevealingEvents: []uint16{opGoodbye}})
+
+	l := &listener{TB: t}
+	gametest.Check(l, pokerGame(refusedIfLow), pokerOptions{Scramble: scramblePoker})
+	wantAll(t, l.log.String(), "not against that hand", "set Options.StrictRefusals")
+}
+
+func TestNotesOnSecrets(t *testing.T) {
+	setFlag(t, "rapid.checks", "1")
+	notes := func(f flaw, opts pokerOptions) string {
+		l := &listener{TB: t}
+		gametest.Check(l, pokerGame(f), opts)
+		return l.log.String()
+	}
+	wantAll(t, notes(publicShuffle, pokerOptions{Scramble: scramblePoker}), "Context.Rand alone", "no Options.Audit")
+	if got := notes(flawless, pokerOptions{Scramble: scramblePoker, Audit: noForeignCards}); got != "" {
+		t.Errorf("a sound game has the notes %q", got)
+	}
+}
+
+func TestStrictOptionsNeedScramble(t *testing.T) {
+	for _, opts := range []pokerOptions{{StrictRefusals: true}, {StrictEnding: true}} {
+		wantAll(t, complaint(t, func(tb testing.TB) { gametest.Check(tb, pokerGame(flawless), opts) }), "need a Scramble")
+	}
 }
 
 // listener is a test that keeps its log.

@@ -3,6 +3,7 @@ package gametest
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/minigame/minigame/framework"
@@ -51,8 +52,8 @@ func (t *trial[S]) wantsLeakCheck(step *framework.Step) (wanted bool) {
 	return wanted
 }
 
-// checkLeaks scrambles a copy of the live match for one viewer: the sender of a
-// refused command, or else anyone.
+// checkLeaks scrambles a copy of the live match for one viewer: whoever was refused,
+// or else anyone.
 func (t *trial[S]) checkLeaks(step *framework.Step, decoded instance, saved []byte) error {
 	if t.opts.Scramble == nil {
 		return nil
@@ -62,14 +63,14 @@ func (t *trial[S]) checkLeaks(step *framework.Step, decoded instance, saved []by
 		return err
 	}
 	defer scrambled.close()
-	viewer, state := t.drawViewer(), framework.StateOf[S](scrambled.Match)
-	refused := step.Refusal != nil && step.Input.Kind == framework.InputCommand
-	if refused {
-		viewer = step.Input.Player
+	viewer, refused := refusedViewer(step)
+	if !refused {
+		viewer = t.drawViewer()
 	}
+	state := framework.StateOf[S](scrambled.Match)
 	events := t.encodeEvents(*state, viewer)
-	if err := guard.Run(func() error { *state = t.opts.Scramble(*state, viewer, rng.New(t.rand.Uint64())); return nil }); err != nil {
-		return &fault{headline: "Scramble failed: " + err.Error(), detail: stackOf(err)}
+	if err := t.scramble(state, viewer); err != nil {
+		return err
 	}
 	if !t.scrambled {
 		after, _ := scrambled.AppendState(nil) // a state too scrambled to save has changed
@@ -81,9 +82,30 @@ func (t *trial[S]) checkLeaks(step *framework.Step, decoded instance, saved []by
 	case !same:
 		return leakFault("The view of", viewer, diff, "AppendView must leave out what differs above.")
 	case refused:
-		return t.checkRefusalLeak(step, scrambled)
+		return t.checkRefusalLeak(step.Input, saved, scrambled)
+	case step.Result != nil && !t.opts.StrictEnding:
+		return nil // many a game ends by showing its hands
 	}
 	return t.checkEventLeak(viewer, events, t.encodeEvents(*state, viewer))
+}
+
+// refusedViewer returns who is told of the step's refusal, if a viewer is. One who
+// may not join knows what the spectators do.
+func refusedViewer(step *framework.Step) (viewer framework.PlayerID, refused bool) {
+	if step.Refusal == nil {
+		return 0, false
+	}
+	if step.Input.Kind == framework.InputCommand {
+		return step.Input.Player, true
+	}
+	return 0, step.Input.Kind == framework.InputPresence
+}
+
+func (t *trial[S]) scramble(state *S, viewer framework.PlayerID) error {
+	if err := guard.Run(func() error { *state = t.opts.Scramble(*state, viewer, rng.New(t.rand.Uint64())); return nil }); err != nil {
+		return &fault{headline: "Scramble failed: " + err.Error(), detail: stackOf(err)}
+	}
+	return nil
 }
 
 func leakFault(what string, viewer framework.PlayerID, diff, fix string) error {
@@ -132,25 +154,74 @@ func (t *trial[S]) checkEventLeak(viewer framework.PlayerID, plain, scrambled []
 	}
 	for i, a := range plain {
 		b := scrambled[i]
-		if !a.failed && !b.failed && (a.visible != b.visible || a.Opcode != b.Opcode || !bytes.Equal(a.Payload, b.Payload)) {
+		if a.failed || b.failed || t.reveals(a) || t.reveals(b) {
+			continue
+		}
+		if a.visible != b.visible || a.Opcode != b.Opcode || !bytes.Equal(a.Payload, b.Payload) {
 			return leakFault("An event for", viewer, difference("as it is", text(a), "scrambled", text(b)),
-				"EncodeEvent must not take from the state what differs above. An event that reveals something carries it itself.")
+				"EncodeEvent must not take from the state what differs above. If the event is meant to reveal it, list its opcode in Options.RevealingEvents.")
 		}
 	}
 	return nil
 }
 
-// checkRefusalLeak sends a refused command again, to the scrambled match. That it
-// is accepted there is no fault, as some games are played by trying.
-func (t *trial[S]) checkRefusalLeak(step *framework.Step, scrambled instance) error {
-	in := step.Input
+func (t *trial[S]) reveals(e encodedEvent) bool {
+	return e.visible && slices.Contains(t.opts.RevealingEvents, e.Opcode)
+}
+
+// checkRefusalLeak sends a refused input again, to the scrambled match and to a plain
+// copy of what was saved.
+func (t *trial[S]) checkRefusalLeak(in framework.Input[framework.Message], saved []byte, scrambled instance) error {
+	plain, err := t.restore(saved)
+	if err != nil {
+		return err
+	}
+	defer plain.close()
 	in.Seq = 0 // its own number is used up
-	again, _ := scrambled.Apply(in)
-	if again == nil || again.Refusal == nil || *again.Refusal == *step.Refusal {
+	want, _ := plain.Apply(in)
+	got, _ := scrambled.Apply(in)
+	switch {
+	case want == nil || want.Refusal == nil || got == nil || got.Failure != nil:
+		return nil // the rules need not be able to play on from a scrambled state
+	case got.Refusal == nil && !t.opts.StrictRefusals:
+		t.refusedBySecret = want.Refusal
+		return nil
+	case got.Refusal == nil:
+		return leakFault("The refusal for", in.Player, difference("as it is", want.Refusal.Error(), "scrambled", "accepted"),
+			"refuse only for what the sender knows. If the game is played by trying, leave Options.StrictRefusals off.")
+	case *got.Refusal == *want.Refusal:
 		return nil
 	}
-	return leakFault("The refusal for", in.Player, difference("as it is", step.Refusal.Error(), "scrambled", again.Refusal.Error()),
+	return leakFault("The refusal for", in.Player, difference("as it is", want.Refusal.Error(), "scrambled", got.Refusal.Error()),
 		"the code and the text of a refusal must come from what its sender knows.")
+}
+
+// checkResultLeak takes the last step again, from a state scrambled for the spectators.
+// It comes while the twin still shows the state before that step.
+func (t *trial[S]) checkResultLeak(last *framework.Step, take func(*framework.Match) *framework.Step) error {
+	if !t.opts.StrictEnding || last.Result == nil || last.Index == 0 {
+		return nil
+	}
+	saved, err := t.twin.AppendState(nil)
+	if err != nil {
+		return gameFault(err)
+	}
+	scrambled, err := t.restore(saved)
+	if err != nil {
+		return nil //nolint:nilerr // the check of snapshots explains it better
+	}
+	defer scrambled.close()
+	if err := t.scramble(framework.StateOf[S](scrambled.Match), 0); err != nil {
+		return err
+	}
+	// Secrets may decide who wins, and the data may follow from that.
+	got := take(scrambled.Match)
+	if got == nil || got.Result == nil || got.Result.Reason != last.Result.Reason ||
+		!slices.Equal(got.Result.Standings, last.Result.Standings) || bytes.Equal(got.Result.Data, last.Result.Data) {
+		return nil
+	}
+	return leakFault("The result for", 0, difference("as it is", fmt.Sprintf("%x", last.Result.Data), "scrambled", fmt.Sprintf("%x", got.Result.Data)),
+		"everyone gets the result's Data. If the game ends by showing its secrets, leave Options.StrictEnding off.")
 }
 
 // audit shows each output of a step to the author's Audit.

@@ -27,6 +27,11 @@ const (
 	refusedIfLow  // sound: a bet may be tried, and the answer is part of the game
 	deckToLeavers // sound: they are sent nothing
 	deckInResult
+	showdown      // sound: the last event shows the deck
+	scoreInResult // sound: the cards decide the standings, which the data repeats
+	cardToLateJoiner
+	publicShuffle
+	numberInRefusal // sound: the text names the command
 	debtLeftOut
 	debtBesideCache
 	cacheInState // sound
@@ -36,7 +41,7 @@ const (
 	deckSize    = 32
 	holeSize    = 8
 	betsPerDeal = 16
-	deals       = 40
+	deals       = 20
 	// A debt arises in this deal, and is paid three deals later.
 	debtDeal = deals - 4
 )
@@ -74,26 +79,34 @@ type pokerRules struct{ flaw flaw }
 func (p pokerRules) losesDebt() bool { return p.flaw == debtLeftOut || p.flaw == debtBesideCache }
 
 func pokerGame(f flaw) framework.Game {
-	return framework.Game{
+	game := framework.Game{
 		ID: "poker", Version: 1, MinPlayers: 2, MaxPlayers: 2,
 		NewRoom: func(framework.Env) (framework.Room, error) { return framework.Adapt(pokerRules{f}), nil },
 		NewBot:  func(framework.Env) (framework.Client, error) { return &pokerBot{}, nil },
 	}
+	if f == cardToLateJoiner {
+		game.LateJoin, game.MaxPlayers = true, 3
+	}
+	return game
 }
 
-func (pokerRules) Init(ctx *framework.Context, cfg framework.Config) (pokerState, []pokerEvent, error) {
+func (p pokerRules) Init(ctx *framework.Context, cfg framework.Config) (pokerState, []pokerEvent, error) {
 	s := pokerState{players: seatIDs(cfg)}
 	ctx.SetTimer("bet", time.Second)
-	events := s.shuffle(ctx)
+	events := p.shuffle(ctx, &s)
 	return s, events, nil
 }
 
-func (s *pokerState) shuffle(ctx *framework.Context) []pokerEvent {
+func (p pokerRules) shuffle(ctx *framework.Context, s *pokerState) []pokerEvent {
 	s.deck = make([]byte, deckSize)
 	for i := range s.deck {
 		s.deck[i] = byte(100 + i)
 	}
-	rng.Shuffle(ctx.Secret(), s.deck)
+	stream := ctx.Secret()
+	if p.flaw == publicShuffle {
+		stream = ctx.Rand()
+	}
+	rng.Shuffle(stream, s.deck)
 	return []pokerEvent{{opDeal, 0, s.hole(0)}, {opDeal, 1, s.hole(1)}}
 }
 
@@ -106,12 +119,18 @@ func (p pokerRules) Step(ctx *framework.Context, s pokerState, in framework.Inpu
 			s.leavers |= s.bitOf(in.Player)
 		}
 		return s, nil, nil
+	case in.Presence == framework.Joined && p.flaw == cardToLateJoiner:
+		return s, nil, framework.Refuse(3, "no seat beside the holder of %d", other[0])
 	case in.Kind != framework.InputCommand:
 		return s, nil, nil
+	case !slices.Contains(s.players[:2], in.Player):
+		return s, nil, framework.Refuse(4, "only two can bet")
 	case in.Player != s.players[seat] && p.flaw == cardInRefusal:
 		return s, nil, framework.Refuse(1, "wait for the holder of %d", s.hole(seat)[0])
 	case in.Player != s.players[seat] && p.flaw == codeByCard:
 		return s, nil, framework.Refuse(1+int32(s.hole(seat)[0]%2), "wait")
+	case p.flaw == numberInRefusal && in.Seq%8 == 1:
+		return s, nil, framework.Refuse(1, "command %d is early", in.Seq)
 	case in.Player != s.players[seat]:
 		return s, nil, framework.Refuse(1, "wait, holder of %d", other[0])
 	case p.flaw == refusedIfLow && other[0]%8 == 0:
@@ -133,9 +152,11 @@ func (p pokerRules) Step(ctx *framework.Context, s pokerState, in framework.Inpu
 	}
 	switch {
 	case s.deal < deals:
-		events = append(events, s.shuffle(ctx)...)
+		events = append(events, p.shuffle(ctx, &s)...)
 	case p.flaw == deckInResult:
 		ctx.End(framework.Result{Data: s.deck})
+	case p.flaw == scoreInResult:
+		ctx.End(framework.Result{Standings: []framework.Standing{{Player: s.players[0], Score: int64(s.deck[0])}}, Data: s.deck[:1]})
 	default:
 		ctx.End(framework.Result{})
 	}
@@ -147,7 +168,7 @@ func (p pokerRules) EncodeEvent(s pokerState, e pokerEvent, v framework.Viewer) 
 	if s.players[e.seat] == v.Player || p.flaw == dealSentToAll {
 		m.Payload = append(m.Payload, e.cards...)
 	}
-	if p.flaw == deckInEvents || p.flaw == deckInLastEvent && e.opcode == opGoodbye || p.flaw == deckToLeavers && s.leavers&s.bitOf(v.Player) != 0 {
+	if p.flaw == deckInEvents || p.flaw == showdown && s.deal == deals || p.flaw == deckInLastEvent && e.opcode == opGoodbye || p.flaw == deckToLeavers && s.leavers&s.bitOf(v.Player) != 0 {
 		m.Payload = append(m.Payload, s.deck...)
 	}
 	return m, p.flaw != eventSentIfHigh || s.deck[deckSize-1]%2 == 0

@@ -17,7 +17,8 @@ func snapshotFault(detail string) error {
 	return &fault{
 		headline: "A match that was saved and restored goes on differently.",
 		detail:   detail,
-		fix:      "a field is left out of the snapshot. AppendState must write, and DecodeState must read, everything that a step or a view depends on.",
+		fix: "a field is left out of the snapshot. AppendState must write, and DecodeState must read, everything that a step or a view depends on. " +
+			"What changes must be in the state, and not in a field of the rules.",
 	}
 }
 

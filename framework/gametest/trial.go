@@ -73,6 +73,7 @@ func (t *trial[S]) open(newMatch func(framework.Game, framework.MatchOptions) (*
 // run returns nil if the game passes the scenario.
 func (c *checker[S]) run(sc scenario) *fault {
 	t := &trial[S]{checker: c, cfg: sc.cfg, storage: map[string][]byte{}, counts: map[occasion]int{}, rand: rng.New(sc.cfg.Seed).Child("trial")}
+	c.lastConfig = sc.cfg
 	maps.Copy(t.storage, c.opts.Stored)
 	t.recorder = replay.NewRecorder(&t.recording, replay.RecorderOptions{})
 	defer t.close()
@@ -218,6 +219,9 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 		if err := t.checkRefusal(step, *before); err != nil {
 			return nil, err
 		}
+	}
+	if err := t.checkResultLeak(step, take); err != nil {
+		return nil, err
 	}
 	if diff, same := t.compare(step, "second run", t.twin, take); !same {
 		return nil, unstableFault(diff)
