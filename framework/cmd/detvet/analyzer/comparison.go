@@ -69,10 +69,7 @@ func (c *checker) keysOfBody(sig *types.Signature, body *ast.BlockStmt, list ast
 	if !mayBe(result, types.IsInteger|types.IsBoolean) || !types.Identical(r.sides[0].Type(), r.sides[1].Type()) {
 		return nil
 	}
-	onResult := func(t trial, s sign) {
-		if s != 0 {
-			return
-		}
+	onTie := func(t trial) {
 		if !tied {
 			keys, tied = slices.Compact(slices.Sorted(slices.Values(t.equal))), true
 		}
@@ -81,13 +78,17 @@ func (c *checker) keysOfBody(sig *types.Signature, body *ast.BlockStmt, list ast
 	}
 	run := func(t trial, then outcome) { r.run(body.List, t, func(trial) {}, then) }
 	run(trial{assumed: map[any]sign{}}, func(t trial, s sign) {
-		if s != 0 || !mayBe(result, types.IsBoolean) {
-			onResult(t, s)
-			return
+		if mayBe(result, types.IsBoolean) {
+			// Two elements tie if the answer is the same both ways round.
+			t.swapped = true
+			run(t, func(t trial, back sign) {
+				if back == s {
+					onTie(t)
+				}
+			})
+		} else if s == 0 {
+			onTie(t)
 		}
-		// Two elements tie only if neither is less.
-		t.swapped = !t.swapped
-		run(t, onResult)
 	})
 	if r.lost {
 		return nil
@@ -121,6 +122,10 @@ func (r *comparison) run(list []ast.Stmt, t trial, next func(trial), returned ou
 		}, returned)
 	case *ast.SwitchStmt:
 		r.run([]ast.Stmt{n.Init, asIfs(n)}, t, rest, returned)
+	case *ast.ForStmt:
+		r.runLoop(n.Body, t, rest, returned)
+	case *ast.RangeStmt:
+		r.runLoop(n.Body, t, rest, returned)
 	case *ast.AssignStmt:
 		r.assign(n, t, rest)
 	case nil, *ast.DeclStmt, *ast.ExprStmt:
@@ -128,6 +133,17 @@ func (r *comparison) run(list []ast.Stmt, t trial, next func(trial), returned ou
 	default:
 		r.lost = true
 	}
+}
+
+// runLoop lets one round stand for any, and runs that or none.
+func (r *comparison) runLoop(body *ast.BlockStmt, t trial, next func(trial), returned outcome) {
+	r.assume(body, anyBool, t, func(t trial, entered sign) {
+		if entered == 0 {
+			next(t)
+		} else {
+			r.run(body.List, t, next, returned)
+		}
+	})
 }
 
 // asIfs returns the chain of ifs that does what the clauses of n do.

@@ -30,6 +30,10 @@ func (r keyReader) read(e ast.Expr) (side *types.Var, key string) {
 		if r.list != nil && sameExpr(x, r.list) && slices.Contains(r.sides, r.variable(e.Index)) {
 			return r.variable(e.Index), wholeElement
 		}
+		if i := r.info.Types[e.Index].Value; i != nil && someType(r.info.TypeOf(e.X), is[*types.Array]) {
+			side, key = r.read(e.X)
+			return side, key + "." + i.String()
+		}
 	case *ast.SelectorExpr:
 		side, key = r.read(e.X)
 		return side, key + "." + e.Sel.Name

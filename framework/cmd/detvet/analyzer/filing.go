@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A filing is an assignment to a map's entry. In m[p.Name] = p, the value is filed
+// A filing is an entry that the package gives a map. In m[p.Name] = p, the value is filed
 // by its Name, so no two values of such a map have the same.
 type filing struct {
 	table types.Type
@@ -15,47 +15,59 @@ type filing struct {
 }
 
 func (c *checker) findFilings(u *unit) {
-	for cur := range u.code.Preorder((*ast.AssignStmt)(nil)) {
-		set := cur.Node().(*ast.AssignStmt)
-		entry, ok := set.Lhs[0].(*ast.IndexExpr)
-		if !ok || !is[*types.Map](c.info.TypeOf(entry.X).Underlying()) {
-			continue
-		}
-		f := filing{table: c.info.TypeOf(entry.X).Underlying()}
-		value := ast.Unparen(set.Rhs[0])
-		if address, ok := value.(*ast.UnaryExpr); ok {
-			value = address.X
-		}
-		if owner, name := c.partOf(c.resolve(entry.Index)); owner != nil && sameExpr(owner, value) {
-			f.by = name
-		} else if lit := literalOf(c.resolve(value)); lit != nil {
-			for field, e := range c.fieldValues(lit) {
-				if sameExpr(e, entry.Index) {
-					f.by = field.Name()
+	for n := range ast.Preorder(u.code.Node()) {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			if entry, ok := n.Lhs[0].(*ast.IndexExpr); ok {
+				c.noteFiling(c.info.TypeOf(entry.X), entry.Index, n.Rhs[0])
+			}
+		case *ast.CompositeLit:
+			for _, e := range n.Elts {
+				if pair, ok := e.(*ast.KeyValueExpr); ok {
+					c.noteFiling(c.info.TypeOf(n), pair.Key, pair.Value)
 				}
 			}
-		}
-		// What is taken from a map like it, or made from its key, says nothing new.
-		if f.by != "" || !c.comesFromEntry(value, entry) {
-			c.filings = append(c.filings, f)
 		}
 	}
 }
 
-// comesFromEntry reports whether value is made from the key of entry, as newUnit(id)
-// is, or from the values of a map of the same type.
-func (c *checker) comesFromEntry(value ast.Expr, entry *ast.IndexExpr) bool {
+func (c *checker) noteFiling(table types.Type, key, value ast.Expr) {
+	if !is[*types.Map](table.Underlying()) {
+		return
+	}
+	f := filing{table: table.Underlying()}
+	if address, ok := ast.Unparen(value).(*ast.UnaryExpr); ok {
+		value = address.X
+	}
+	if owner, name := c.partOf(c.resolve(key)); owner != nil && sameExpr(owner, value) {
+		f.by = name
+	} else if lit := literalOf(c.resolve(value)); lit != nil {
+		for field, e := range c.fieldValues(lit) {
+			if sameExpr(e, key) && !strings.EqualFold(f.by, "id") {
+				f.by = field.Name()
+			}
+		}
+	}
+	// What is taken from a map like it, or made from its key, says nothing new.
+	if (f.by != "" || !c.comesFromEntry(value, table, key)) && !slices.Contains(c.filings, f) {
+		c.filings = append(c.filings, f)
+	}
+}
+
+// comesFromEntry reports whether value is made from key, as newUnit(id)
+// is, or from the values of a map of the type table.
+func (c *checker) comesFromEntry(value ast.Expr, table types.Type, key ast.Expr) bool {
 	if origin := c.origins[c.variable(value)]; origin != nil {
 		value = origin
 	}
 	switch e := value.(type) {
 	case *ast.IndexExpr:
-		return types.Identical(c.info.TypeOf(e.X), c.info.TypeOf(entry.X))
+		return types.Identical(c.info.TypeOf(e.X), table)
 	case *ast.StarExpr:
-		return c.comesFromEntry(e.X, entry)
+		return c.comesFromEntry(e.X, table, key)
 	case *ast.CallExpr:
 		return slices.ContainsFunc(c.operands(e), func(operand ast.Expr) bool {
-			return sameExpr(operand, entry.Index) || c.comesFromEntry(operand, entry)
+			return sameExpr(operand, key) || c.comesFromEntry(operand, table, key)
 		})
 	}
 	return false

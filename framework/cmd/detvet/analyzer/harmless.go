@@ -104,8 +104,11 @@ func (c *checker) constantText(e ast.Expr) string {
 }
 
 func (c *checker) isASCII(e ast.Expr) bool {
-	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && c.isConversion(call) && c.info.Types[e].Value == nil {
-		return c.isASCII(call.Args[0])
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && c.info.Types[e].Value == nil {
+		if fn := c.callee(call); fn != nil {
+			return matches("strconv.Itoa strconv.Format* math/big.*.String encoding/hex.EncodeToString", fullName(fn))
+		}
+		return c.isConversion(call) && c.isASCII(call.Args[0])
 	}
 	return c.info.Types[e].Value != nil && !strings.ContainsFunc(c.constantText(e), func(r rune) bool { return r > unicode.MaxASCII })
 }

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -193,13 +194,24 @@ func (c *checker) typeOfPart(t types.Type, name string) types.Type {
 	return nil
 }
 
-// covers reports whether keys compare the part of type t at key, or all of its fields.
+// covers reports whether keys compare the part of type t at key, or all of its own parts.
 func covers(keys []string, key string, t types.Type) bool {
 	if slices.Contains(keys, key) {
 		return true
 	}
+	if !slices.ContainsFunc(keys, func(k string) bool { return strings.HasPrefix(k, key+".") }) {
+		return false
+	}
+	if array, ok := t.Underlying().(*types.Array); ok {
+		for i := range array.Len() {
+			if !covers(keys, fmt.Sprint(key, ".", i), array.Elem()) {
+				return false
+			}
+		}
+		return true
+	}
 	fields := structOf(t)
-	if fields == nil || !slices.ContainsFunc(keys, func(k string) bool { return strings.HasPrefix(k, key+".") }) {
+	if fields == nil {
 		return false
 	}
 	for field := range fields.Fields() {

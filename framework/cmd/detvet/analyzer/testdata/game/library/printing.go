@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"reflect"
+	"strconv"
 	"time"
 	"unsafe"
 )
@@ -34,7 +35,7 @@ func printing(name string, u unit, s *spot, t *time.Time, seen map[*time.Time]bo
 	_ = fmt.Sprint(seen)                // want `address`
 	_ = uintptr(unsafe.Pointer(s))      // want `converting a pointer gives an address`
 
-	_ = fmt.Sprintf("%+q %q %T", name, "plain", u)
+	_ = fmt.Sprintf("%+q %q %q %T", name, "plain", strconv.Itoa(u.hp), u)
 	_ = fmt.Sprint(s, []*time.Time{t})
 	_ = errors.New(fmt.Sprintf("%q", name))
 	fmt.Fprintln(os.Stderr, u)

@@ -31,8 +31,9 @@ func branchesThatTie(m map[string]int, numbers map[int]bool, fair bool) {
 		c = m[a] - m[b]
 		return c
 	})
-	slices.SortedStableFunc(maps.Keys(numbers), func(a, b int) int { return (a - b) / 10 }) // want `map order`
-	k := slices.Collect(maps.Keys(m))                                                       // want `map order`
+	slices.SortedStableFunc(maps.Keys(numbers), func(a, b int) int { return (a - b) / 10 })             // want `map order`
+	slices.SortedStableFunc(maps.Keys(map[[2]int]bool{}), func(a, b [2]int) int { return a[0] - b[0] }) // want `map order`
+	k := slices.Collect(maps.Keys(m))                                                                   // want `map order`
 	sort.SliceStable(k, func(i, j int) bool { return m[k[i]] > m[k[j]] && k[i] < k[j] })
 }
 
@@ -78,6 +79,17 @@ func branchesThatDoNot(m map[string]int, alive map[string]bool, sizes map[string
 		}
 		return l[i] < l[j]
 	})
+	slices.SortedStableFunc(maps.Keys(m), func(a, b string) int {
+		for i := range min(len(a), len(b)) {
+			if a[i] != b[i] {
+				return int(b[i]) - int(a[i])
+			}
+		}
+		return cmp.Compare(a, b)
+	})
+	loose := slices.Collect(maps.Keys(m))
+	sort.SliceStable(loose, func(i, j int) bool { return loose[i] <= loose[j] })
+	slices.SortedStableFunc(maps.Keys(map[[2]int]bool{}), func(a, b [2]int) int { return cmp.Or(a[0]-b[0], a[1]-b[1]) })
 	twice := slices.Collect(maps.Keys(m))
 	slices.SortStableFunc(twice, byScore)
 	slices.Sort(twice)
@@ -96,6 +108,9 @@ func (t tile) String() string { return "tile" }
 
 func identities(set map[tile]bool, byOwner map[int]tile, byID map[tileID]tile, slots map[int]piece, made map[int]*piece, n int) {
 	slots[n] = piece{ID: 7}
+	type card struct{ ID, owner int }
+	pile := map[int]card{1: {7, 3}, 2: {7, 4}}
+	slices.SortedStableFunc(maps.Values(pile), func(a, b card) int { return a.ID - b.ID }) // want `map order`
 	made[n] = &piece{owner: n}
 	slices.SortedStableFunc(maps.Keys(set), func(a, b tile) int { return strings.Compare(a.String(), b.String()) }) // want `map order`
 	slices.SortedStableFunc(maps.Keys(set), func(a, b tile) int { return int(a.ID - b.ID) })                        // want `map order`
