@@ -21,6 +21,11 @@ func pointTwice(out *[]int)         { point(out) }
 func pointAtCopy(out *[]int)        { *out = slices.Clone(deck) }
 func file(m map[int][]int, l []int) { m[0] = l }
 
+func fileInCopy(m map[int][]int) {
+	m = maps.Clone(m)
+	m[0] = deck
+}
+
 func storesOfCallees(g *game) {
 	var a, b, c []int
 	var names []string
@@ -39,6 +44,9 @@ func storesOfCallees(g *game) {
 	pointAtCopy(&c)
 	c[0]++
 	point(&g.rules)
+	mine := map[int][]int{}
+	fileInCopy(mine)
+	mine[0][0]++
 }
 
 func storesThroughOtherNames() {
@@ -139,6 +147,8 @@ func newStates() {
 
 	half := match{settings: defaults} // want `globals.defaults is shared with the field settings`
 	half.settings.order = nil
+	same := match{settings: defaults} // want `globals.defaults is shared with the field settings`
+	same.settings.bonus, same.settings.order = maps.Clone(defaults.bonus), defaults.order
 	whole := match{settings: defaults}
 	whole.settings.bonus, whole.settings.order = maps.Clone(defaults.bonus), nil
 	whole.settings = defaults

@@ -106,12 +106,19 @@ type (
 
 func (t tile) String() string { return "tile" }
 
+func newPiece(owner int) *piece { return &piece{owner: owner} }
+
 func identities(set map[tile]bool, byOwner map[int]tile, byID map[tileID]tile, slots map[int]piece, made map[int]*piece, n int) {
 	slots[n] = piece{ID: 7}
 	type card struct{ ID, owner int }
 	pile := map[int]card{1: {7, 3}, 2: {7, 4}}
 	slices.SortedStableFunc(maps.Values(pile), func(a, b card) int { return a.ID - b.ID }) // want `map order`
 	made[n] = &piece{owner: n}
+	made[n+1] = newPiece(n + 1)
+	for k, p := range made {
+		made[k] = p
+	}
+	byID[tileID(n)] = tile{}
 	slices.SortedStableFunc(maps.Keys(set), func(a, b tile) int { return strings.Compare(a.String(), b.String()) }) // want `map order`
 	slices.SortedStableFunc(maps.Keys(set), func(a, b tile) int { return int(a.ID - b.ID) })                        // want `map order`
 	slices.SortedStableFunc(maps.Values(byOwner), func(a, b tile) int { return int(a.ID - b.ID) })                  // want `map order`
