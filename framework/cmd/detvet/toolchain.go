@@ -32,7 +32,9 @@ func bridgeToolchains(pkgs []*packages.Package, used, built string) error {
 		first, _, _ := strings.Cut(pkg.PkgPath, "/")
 		standard := pkg.Module == nil && !strings.Contains(first, ".") && pkg.PkgPath != "command-line-arguments"
 		pkg.Errors = slices.DeleteFunc(pkg.Errors, func(e packages.Error) bool {
-			return standard && e.Kind != packages.ListError || strings.Contains(e.Msg, "requires newer Go version")
+			// Package packages adds the second message to any other error.
+			aboutVersions := strings.Contains(e.Msg, "requires newer Go version") || strings.HasPrefix(e.Msg, "This application uses version")
+			return aboutVersions || standard && e.Kind != packages.ListError
 		})
 		if !standard && pkg.TypesInfo != nil {
 			pkg.Errors = append(pkg.Errors, unreadNames(pkg)...)
@@ -47,7 +49,8 @@ func bridgeToolchains(pkgs []*packages.Package, used, built string) error {
 // type checker could not read. It is silent about those itself.
 func unreadNames(pkg *packages.Package) (errs []packages.Error) {
 	for id, obj := range pkg.TypesInfo.Uses {
-		if obj.Pkg() != nil && obj.Pkg() != pkg.Types && strings.Contains(obj.Type().String(), types.Typ[types.Invalid].String()) {
+		// The functions of package unsafe are built in, and never have a type.
+		if obj.Pkg() != nil && obj.Pkg() != pkg.Types && obj.Pkg() != types.Unsafe && strings.Contains(obj.Type().String(), types.Typ[types.Invalid].String()) {
 			errs = append(errs, packages.Error{Pos: pkg.Fset.Position(id.Pos()).String(), Msg: "cannot read the declaration of " + id.Name})
 		}
 	}

@@ -33,12 +33,13 @@ func TestLaterToolchain(t *testing.T) {
 	for name, c := range map[string]struct{ used, body, finding, problem string }{
 		"sound":            {"go1.27.0", "utf16.IsSurrogate(0)", "", ""},
 		"a new name":       {"go1.27.0", "utf16.Fresh()", "utf16.Fresh is not known to be deterministic", ""},
+		"a built-in":       {"go1.27.0", "_ = unsafe.Sizeof(utf16.IsSurrogate(0))", "unsafe.Sizeof differs", ""},
 		"an unread name":   {"go1.27.0", "utf16.Later()", "", "cannot read the declaration of Later"},
 		"a mistake":        {"go1.27.0", "utf16.IsSurrogate()", "", "not enough arguments"},
 		"the same release": {"go1.26.9", "utf16.IsSurrogate(0)", "", "undefined: newSyntax"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			source := marker + "\npackage game\n\nimport \"unicode/utf16\"\n\nfunc F() { " + c.body + " }\n"
+			source := marker + "\npackage game\n\nimport (\"unicode/utf16\"; \"unsafe\")\n\nvar _ unsafe.Pointer\n\nfunc F() { " + c.body + " }\n"
 			if err := os.WriteFile(filepath.Join(dir, "game.go"), []byte(source), 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -47,7 +48,8 @@ func TestLaterToolchain(t *testing.T) {
 				t.Fatal(err)
 			}
 			if c.used == "go1.27.0" {
-				pkgs[0].Errors = append(pkgs[0].Errors, packages.Error{Msg: "package requires newer Go version go1.27 (application built with go1.26)"})
+				pkgs[0].Errors = append(pkgs[0].Errors, packages.Error{Msg: "package requires newer Go version go1.27 (application built with go1.26)"},
+					packages.Error{Msg: "This application uses version go1.26 of the source-processing packages but runs version go1.27 of 'go list'."})
 			}
 			advice := bridgeToolchains(pkgs, c.used, "go1.26.8")
 			if later := c.used == "go1.27.0"; later != strings.Contains(fmt.Sprint(advice), "install detvet again with GOTOOLCHAIN=go1.27.0") {
