@@ -39,6 +39,9 @@ type Options[S any] struct {
 	// RevealingEvents are the opcodes of events for which EncodeEvent takes a secret
 	// from the state on purpose, as for a look at a card. Scramble may change them.
 	RevealingEvents []uint16
+	// RevealingRefusals are the codes of refusals that tell of a secret on purpose, as
+	// "too high" does. Scramble may change their text, or one of them into another.
+	RevealingRefusals []int32
 	// StrictRefusals demands that no secret decides whether a command is refused,
 	// since a refusal costs its sender nothing. Leave it off for a game that is
 	// played by trying. It needs Scramble.

@@ -104,6 +104,9 @@ func TestSecretsShownOnPurposePass(t *testing.T) {
 	setFlag(t, "rapid.checks", "5")
 	gametest.Check(t, pokerGame(showdown), pokerOptions{Scramble: scramblePoker})
 	gametest.Check(t, pokerGame(deckInLastEvent), pokerOptions{Scramble: scramblePoker, RevealingEvents: []uint16{opGoodbye}})
+	for _, f := range []flaw{cardInRefusal, codeByCard} {
+		gametest.Check(t, pokerGame(f), pokerOptions{Scramble: scramblePoker, RevealingRefusals: []int32{1, 2}})
+	}
 
 	l := &listener{TB: t}
 	gametest.Check(l, pokerGame(refusedIfLow), pokerOptions{Scramble: scramblePoker})

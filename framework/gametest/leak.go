@@ -191,9 +191,11 @@ func (t *trial[S]) checkRefusalLeak(in framework.Input[framework.Message], saved
 			"refuse only for what the sender knows. If the game is played by trying, leave Options.StrictRefusals off.")
 	case *got.Refusal == *want.Refusal:
 		return nil
+	case slices.Contains(t.opts.RevealingRefusals, want.Refusal.Code) && slices.Contains(t.opts.RevealingRefusals, got.Refusal.Code):
+		return nil
 	}
 	return leakFault("The refusal for", in.Player, difference("as it is", want.Refusal.Error(), "scrambled", got.Refusal.Error()),
-		"the code and the text of a refusal must come from what its sender knows.")
+		"the code and the text of a refusal must come from what its sender knows. If it is meant as a hint, list its codes in Options.RevealingRefusals.")
 }
 
 // checkResultLeak takes the last step again, from a state scrambled for the spectators.
