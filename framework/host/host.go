@@ -132,7 +132,6 @@ func (h *Host) connectParts(ctx context.Context, frames quota.Rate) {
 		BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), Spectators: l.Spectators,
 		Catalog: h.catalog, Directory: &h.directory, Quota: h.quota, Rooms: h.rooms,
 	})
-	h.rooms.SetQueue(h.lobby)
 	descriptors := disk.MaxDescriptors()
 	h.sessions = session.NewServer(ctx, session.Config{
 		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write,
@@ -140,6 +139,7 @@ func (h *Host) connectParts(ctx context.Context, frames quota.Rate) {
 		Authenticate: h.authenticate, Quota: h.quota, Counts: &h.counts, Log: h.log,
 		Router: &router.Router{Admit: h.admit, Catalog: h.catalog, Directory: &h.directory, Lobby: h.lobby, Counts: &h.counts},
 	})
+	h.rooms.Connect(h.lobby, h.sessions)
 }
 
 func (h *Host) start(ctx context.Context) error {

@@ -2,7 +2,6 @@ package ws
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -86,10 +85,10 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		}
 		return nil, nil, fmt.Errorf("the ResponseWriter, a %T, cannot hijack; middleware that wraps one needs an Unwrap method: %w", h.ResponseWriter, err)
 	}
-	answer := bytes.NewBufferString("HTTP/1.1 101 Switching Protocols\r\n")
-	_ = header.Write(answer) // a buffer takes everything
-	answer.WriteString("\r\n")
-	_, _ = raw.Write(answer.Bytes()) // the first read meets any failure too
+	_, _ = buffers.WriteString("HTTP/1.1 101 Switching Protocols\r\n")
+	_ = header.Write(buffers)
+	_, _ = buffers.WriteString("\r\n")
+	_ = buffers.Flush() // the first read meets any failure too
 
 	h.sender = &sender{raw: raw}
 	reader := buffers.Reader

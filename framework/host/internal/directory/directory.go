@@ -91,6 +91,13 @@ func (t *Table[K, V]) Put(key K, value V) {
 	t.put(key, value)
 }
 
+// Delete deletes the entry for a key that is never used again.
+func (t *Table[K, V]) Delete(key K) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.entries, key)
+}
+
 // Remove deletes the entry for key, unless another value has replaced it.
 func (t *Table[K, V]) Remove(key K, value V) {
 	t.mu.Lock()

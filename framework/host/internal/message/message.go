@@ -53,15 +53,18 @@ type Peer interface {
 	// room then hears of the client's departure through [Room.Detach], at once if
 	// the client has gone already.
 	Enter(room Room, entry Entry)
-	// Deliver queues d, and reports whether it needs a Flush. All that is queued
-	// before a Flush goes out together. A result ends the ticket.
+	// Deliver queues d, and reports whether the peer must be given to a [Flusher].
+	// All that is queued until then goes out together. A result ends the ticket.
 	Deliver(d *framework.Delivery) (needsFlush bool)
-	Flush()
 	// Fail ends the ticket, and tells the client why.
 	Fail(why *framework.Refusal)
 	// Replace closes the connection, because another has taken its place.
 	Replace()
 }
+
+// Flusher sends what has been delivered to peers, all of a step's in one go. It
+// does not block, or keep the slice.
+type Flusher interface{ Flush(peers []Peer) }
 
 // Entry is what a peer must know of its room.
 type Entry struct {

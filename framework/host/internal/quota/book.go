@@ -33,7 +33,7 @@ type Book struct {
 }
 
 type account struct {
-	places, connections int
+	places, connections int32
 	joins, codes        Bucket
 }
 
@@ -73,7 +73,7 @@ func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	a := b.open(name)
-	if a.connections >= minConnections && a.connections/2 >= b.limits.Places {
+	if a.connections >= minConnections && int(a.connections/2) >= b.limits.Places {
 		return name, message.Refuse(protocol.CodeBusy, "%d connections are open already", a.connections)
 	}
 	a.connections++
@@ -113,7 +113,7 @@ func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 	switch {
 	case byCode && a.codes.Level(b.codes, now) < 1:
 		return message.Refuse(protocol.CodeBusy, "more than %d wrong room codes in a minute", b.limits.WrongCodes)
-	case a.places >= b.limits.Places:
+	case int(a.places) >= b.limits.Places:
 		return message.Refuse(protocol.CodeBusy, "%d places in rooms and queues are held already", b.limits.Places)
 	case !a.joins.Take(b.joins, now):
 		return message.Refuse(protocol.CodeBusy, "more than %d requests in a minute", b.limits.Joins)
@@ -150,7 +150,7 @@ func (b *Book) Places() (n int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, a := range b.accounts {
-		n += a.places
+		n += int(a.places)
 	}
 	return n
 }

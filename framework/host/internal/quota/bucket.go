@@ -14,16 +14,20 @@ type Rate struct {
 // safe for concurrent use.
 type Bucket struct {
 	level float64
-	at    time.Time
+	at    time.Duration // since epoch, which takes a third of the memory of a Time
 }
+
+// epoch is in the past, so that only a new bucket is at 0.
+var epoch = time.Now().Add(-time.Second)
 
 // Level returns what the bucket holds now, which may be a debt.
 func (b *Bucket) Level(rate Rate, now time.Time) float64 {
-	if b.at.IsZero() {
-		b.level, b.at = rate.Start, now
+	at := now.Sub(epoch)
+	if b.at == 0 {
+		b.level, b.at = rate.Start, at
 	}
-	if passed := now.Sub(b.at); passed > 0 {
-		b.level, b.at = b.level+passed.Seconds()*rate.PerSecond, now
+	if at > b.at {
+		b.level, b.at = b.level+(at-b.at).Seconds()*rate.PerSecond, at
 	}
 	b.level = min(b.level, rate.Max)
 	return b.level

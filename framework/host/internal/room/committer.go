@@ -134,7 +134,7 @@ func (c *committer) commit(batches []*batch) error {
 				return err
 			}
 		}
-		c.unflushed.flush()
+		c.unflushed.flush(c.manager)
 		c.pop(b)
 	}
 	return nil
@@ -194,10 +194,10 @@ func (c *committer) perform(e *effect) error {
 	case e.reply != nil:
 		e.reply.done <- e.reply.err
 	case e.checkpoint != nil:
-		c.unflushed.flush()
+		c.unflushed.flush(c.manager)
 		return c.retry(func() error { return c.stored.Note(store.Update{Checkpoint: e.checkpoint}) })
 	default:
-		c.unflushed.flush()
+		c.unflushed.flush(c.manager)
 		return c.applySave(e.save)
 	}
 	return nil
@@ -292,7 +292,7 @@ func (c *committer) salvage(byRules bool) (recorded, saved bool) {
 			_ = c.perform(e) // which fails only for the other kinds
 		}
 	}
-	c.unflushed.flush()
+	c.unflushed.flush(c.manager)
 	return recorded, saved
 }
 

@@ -138,5 +138,5 @@ func (e *ending) resume(req message.Request) {
 		unflushed.deliver(peer, &framework.Delivery{Kind: framework.DeliveryAnswer, Seq: a.Seq, Refusal: a.Refusal})
 	}
 	unflushed.deliver(peer, &framework.Delivery{Kind: framework.DeliveryResult, Result: e.result})
-	unflushed.flush()
+	unflushed.flush(e.manager)
 }

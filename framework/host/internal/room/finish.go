@@ -75,7 +75,7 @@ func (r *room) commitLastSteps() {
 	r.savesLeft = !saved && !r.incomplete && r.manager.ctx.Err() != nil
 	if r.result == nil || r.result.Reason == framework.EndAborted {
 		for _, s := range r.seats {
-			s.answers = nil // some are to steps that came to nothing
+			s.answers, s.owed = nil, 0 // some are to steps that came to nothing
 		}
 	}
 }

@@ -38,8 +38,8 @@ var refusalOverBudget = message.Refuse(protocol.CodeBusy, "the seat has sent too
 
 func (r *room) command(s *seat, c *protocol.Command) {
 	person := s.bot == nil
-	for person && len(s.owed) > 0 && s.owed[0].Seq <= c.Seq {
-		s.owed = s.owed[1:]
+	for person && s.owed > 0 && s.owedAnswers()[0].Seq <= c.Seq {
+		s.owed--
 	}
 	// A call that comes again is owed its first answer, whatever the budget.
 	if repeated := c.Seq != 0 && c.Seq <= s.lastSeq; person && !repeated && s.budget.Level(r.cfg.SeatBytes, time.Now()) <= 0 {

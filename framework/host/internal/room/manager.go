@@ -60,8 +60,9 @@ var (
 // Manager starts, restores, counts and stops rooms. It is safe for concurrent
 // use.
 type Manager struct {
-	cfg   Config
-	queue Queue
+	cfg     Config
+	queue   Queue
+	flusher message.Flusher
 
 	ctx        context.Context
 	stop       context.CancelCauseFunc
@@ -78,7 +79,7 @@ type Manager struct {
 	endings map[*ending]struct{}
 }
 
-// NewManager returns a manager, which needs [Manager.SetQueue] before any other call.
+// NewManager returns a manager, which needs [Manager.Connect] before any other call.
 func NewManager(cfg Config) *Manager {
 	m := &Manager{
 		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)),
@@ -90,8 +91,8 @@ func NewManager(cfg Config) *Manager {
 	return m
 }
 
-// SetQueue connects the rooms to the lobby, which is made after the manager.
-func (m *Manager) SetQueue(queue Queue) { m.queue = queue }
+// Connect gives the rooms the parts that are made after the manager.
+func (m *Manager) Connect(queue Queue, flusher message.Flusher) { m.queue, m.flusher = queue, flusher }
 
 // Check says why no room could start now.
 func (m *Manager) Check() *framework.Refusal {

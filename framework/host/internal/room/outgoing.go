@@ -35,7 +35,7 @@ func (r *room) nothingWaits() bool {
 // submit ends a piece of work, so that what it sends to a client goes out together.
 func (r *room) submit() {
 	o := &r.outgoing
-	o.unflushed.flush()
+	o.unflushed.flush(r.manager)
 	if o.draft == nil {
 		return
 	}
@@ -124,7 +124,7 @@ func (r *room) checkpoint(offset, step int64) *store.Checkpoint {
 func (r *room) noteSeat(s *seat) {
 	if r.stored != nil {
 		b := r.draft()
-		b.seats = append(b.seats, s.note())
+		b.seats = append(b.seats, r.noteOf(s))
 	}
 }
 
@@ -142,21 +142,25 @@ func (r *room) send(step *framework.Step) {
 		case s.peer != nil:
 			if o.Kind == framework.DeliveryResult {
 				// After the result, it is too late to send a call again.
-				for _, a := range s.owed {
+				for _, a := range s.owedAnswers() {
 					r.answer(s, a.Seq, a.Refusal)
 				}
 			}
 			r.deliver(s.peer, &o.Delivery)
 		case s.bot != nil:
 			s.bot.deliver(&o.Delivery)
-		case s.invited:
-			s.keep(&o.Delivery, r.cfg.OutboxBytes/2)
+		case s.invitation != nil:
+			s.invitation.keep(&o.Delivery, r.cfg.OutboxBytes/2)
 		}
 	}
 }
 
 func (r *room) deliver(peer message.Peer, d *framework.Delivery) {
-	r.deliverToAll([]message.Peer{peer}, d)
+	if r.nothingWaits() {
+		r.outgoing.unflushed.deliver(peer, d)
+	} else {
+		r.draft().addDelivery([]message.Peer{peer}, d)
+	}
 }
 
 func (r *room) deliverToAll(peers []message.Peer, d *framework.Delivery) {
@@ -255,10 +259,10 @@ func (l *flushList) deliver(peer message.Peer, d *framework.Delivery) {
 	}
 }
 
-func (l *flushList) flush() {
-	for i, peer := range *l {
-		peer.Flush()
-		(*l)[i] = nil
+func (l *flushList) flush(m *Manager) {
+	if len(*l) > 0 {
+		m.flusher.Flush(*l)
+		clear(*l)
+		*l = (*l)[:0]
 	}
-	*l = (*l)[:0]
 }

@@ -66,14 +66,10 @@ func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Pr
 // wait over a link that was dead.
 func (r *room) withdraw(id framework.PlayerID, token message.TokenHash) {
 	s := r.seatOf[id]
-	if s == nil || r.tokens[id].hash != token {
+	if s == nil || r.tokens[id] != token {
 		return
 	}
-	if s.peer != nil {
-		s.peer.Replace()
-	}
-	r.stopBot(s)
-	s.peer, s.takeoverAt, s.invited, s.backlog = nil, time.Time{}, false, nil
+	r.vacate(s)
 	r.leave(s)
 	r.updateDeadlines()
 }
@@ -91,7 +87,7 @@ func (r *room) leave(s *seat) {
 	r.release(s)
 	r.tokens.unlist(r.cfg.Directory, s.ID)
 	r.announce(s, framework.Left)
-	s.answers = nil
+	s.answers, s.owed = nil, 0
 	r.replace(s)
 }
 
@@ -126,7 +122,7 @@ func (r *room) updateDeadlines() {
 	if r.over() {
 		return
 	}
-	if !r.heldUntil.IsZero() && !slices.ContainsFunc(r.seats, func(s *seat) bool { return s.invited }) {
+	if !r.heldUntil.IsZero() && !slices.ContainsFunc(r.seats, func(s *seat) bool { return s.invitation != nil }) {
 		r.releaseClock()
 	}
 	people, present := false, false
@@ -149,8 +145,8 @@ func (r *room) releaseClock() {
 	r.heldUntil = time.Time{}
 	r.setClock()
 	for _, s := range r.seats {
-		if s.invited {
-			s.invited, s.backlog = false, nil
+		if s.invitation != nil {
+			s.invitation = nil
 			r.announce(s, framework.Dropped)
 			if r.game.NewBot != nil {
 				r.takeOver(s)

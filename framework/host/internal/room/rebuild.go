@@ -207,7 +207,6 @@ func (r *room) seatFromMatch(match *framework.Match, noted map[framework.PlayerI
 
 func (r *room) addNotedSeat(p framework.Player, noted map[framework.PlayerID]store.Seat) *seat {
 	s := newSeat(p.ID, p.Name, noted[p.ID].User)
-	s.hash = noted[p.ID].Token
 	r.addSeat(s)
 	return s
 }

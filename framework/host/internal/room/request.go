@@ -65,19 +65,17 @@ const overflowPause = 5 * time.Second
 
 // resume gives s to peer, whoever holds it.
 func (r *room) resume(peer message.Peer, s *seat) {
-	if time.Since(s.overflowedAt) < overflowPause {
+	if time.Since(r.overflowedAt[s.ID]) < overflowPause {
 		peer.Fail(message.Overflow(r.cfg.OutboxBytes))
 		return
 	}
-	if s.peer != nil {
-		s.peer.Replace()
-	}
-	if !s.invited {
+	var first []framework.Delivery
+	if s.invitation != nil {
+		first = s.invitation.backlog
+	} else {
 		r.cfg.Counts.Resumes.Add(1)
 	}
-	r.stopBot(s)
-	first := s.backlog
-	s.peer, s.takeoverAt, s.invited, s.backlog = nil, time.Time{}, false, nil
+	r.vacate(s)
 	var step *framework.Step
 	var size int
 	if s.presence == framework.Dropped || s.presence == framework.TakenOver {
@@ -91,7 +89,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	}
 	welcomed := r.welcome(peer, s, size)
 	if welcomed {
-		s.peer, s.owed = peer, s.answers
+		s.peer, s.owed = peer, int16(len(s.answers))
 		for i := range first {
 			r.deliver(peer, &first[i])
 		}
@@ -100,7 +98,10 @@ func (r *room) resume(peer message.Peer, s *seat) {
 		r.send(step)
 	}
 	if !welcomed {
-		s.overflowedAt = time.Now()
+		if r.overflowedAt == nil {
+			r.overflowedAt = map[framework.PlayerID]time.Time{}
+		}
+		r.overflowedAt[s.ID] = time.Now()
 		r.drop(s)
 	}
 	r.updateDeadlines()

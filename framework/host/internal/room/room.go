@@ -45,15 +45,16 @@ type room struct {
 	lease  catalog.Lease
 	game   *framework.Game // nil without a lease
 
-	match      *framework.Match
-	seats      []*seat
-	seatOf     map[framework.PlayerID]*seat
-	players    []framework.Player // beside seats; shared, and so only appended to
-	tokens     tokens
-	spectators []message.Peer
-	bots       sync.WaitGroup
-	stalled    bool // it has waited for the store for long, and takes nobody from the queue
-	vacant     int  // as the queue was last told
+	match        *framework.Match
+	seats        []*seat
+	seatOf       map[framework.PlayerID]*seat
+	players      []framework.Player // beside seats; shared, and so only appended to
+	tokens       tokens
+	spectators   []message.Peer
+	overflowedAt map[framework.PlayerID]time.Time // when a resume last failed for the size of its view
+	bots         sync.WaitGroup
+	stalled      bool // it has waited for the store for long, and takes nobody from the queue
+	vacant       int  // as the queue was last told
 
 	stored    store.Log        // nil without a store
 	recorder  *replay.Recorder // likewise

@@ -42,7 +42,7 @@ func newRig(t *testing.T, s store.Store) *rig {
 		Store: s, Saves: saves.NewKeeper(nil), Catalog: games, Directory: new(directory.Directory),
 		Quota: quota.NewBook(quota.Limits{}), Counts: new(report.Counters), Log: slog.New(slog.DiscardHandler),
 	})
-	r.SetQueue(r)
+	r.Connect(r, nil)
 	if err := errors.Join(games.Add(game, nil), r.Restore(t.Context())); err != nil {
 		t.Fatal(err)
 	}

@@ -21,28 +21,41 @@ type seat struct {
 	framework.Player
 	user    string
 	account string // that the seat counts against; empty once it no longer does
-	private []byte
+	private []byte // until the match has it
 	token   string // known only until a restore
-	hash    message.TokenHash
 
-	peer         message.Peer
-	bot          *bot
-	presence     framework.Presence
-	left         bool // the person is gone for good, though a bot may play on
-	takeoverAt   time.Time
-	overflowedAt time.Time // when a resume last failed for the size of the view
+	peer       message.Peer
+	bot        *bot
+	invitation *invitation // while the embedder's guest has not come
+	takeoverAt time.Time
 
-	lastSeq uint32
 	answers []store.Answer // to the person's latest calls, oldest first
-	// owed is those of the answers that a person who has resumed may have missed,
-	// and has not yet asked for again.
-	owed   []store.Answer
-	budget quota.Bucket // of recorded bytes
+	budget  quota.Bucket   // of recorded bytes
+	lastSeq uint32
+	// owed is how many of the latest answers a person who has resumed may have
+	// missed, and has not yet asked for again.
+	owed int16
 
-	reserved     bool // for its user's next request of the queue
-	invited      bool // by the embedder, and has not come yet
-	backlog      []framework.Delivery
-	backlogBytes int
+	presence framework.Presence
+	left     bool // the person is gone for good, though a bot may play on
+	reserved bool // for its user's next request of the queue
+}
+
+// invitation is what a seat has been sent before its player came.
+type invitation struct {
+	backlog []framework.Delivery
+	bytes   int
+}
+
+func (s *seat) owedAnswers() []store.Answer { return s.answers[len(s.answers)-int(s.owed):] }
+
+// vacate takes whoever is behind a seat out of it.
+func (r *room) vacate(s *seat) {
+	if s.peer != nil {
+		s.peer.Replace()
+	}
+	r.stopBot(s)
+	s.peer, s.invitation, s.takeoverAt, s.owed = nil, nil, time.Time{}, 0
 }
 
 func newSeat(id framework.PlayerID, name, user string) *seat {
@@ -52,12 +65,12 @@ func newSeat(id framework.PlayerID, name, user string) *seat {
 func seatFor(t *message.Ticket, id framework.PlayerID) *seat {
 	s := newSeat(id, t.Name, t.User)
 	s.account, s.private, s.peer = t.Account, t.Private, t.Peer
-	s.token, s.hash = t.Token, message.HashToken(t.Token)
+	s.token = t.Token
 	return s
 }
 
-func (s *seat) note() store.Seat {
-	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: s.hash}
+func (r *room) noteOf(s *seat) store.Seat {
+	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: r.tokens[s.ID]}
 }
 
 func (r *room) addSeat(s *seat) {
@@ -67,7 +80,7 @@ func (r *room) addSeat(s *seat) {
 
 // register lets a seat be resumed, and counts it against its account.
 func (r *room) register(s *seat) {
-	r.listToken(s.note())
+	r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(s.token)})
 	r.cfg.Quota.Hold(s.account)
 }
 
@@ -90,32 +103,26 @@ func (r *room) reservation(s *seat) (directory.Reservation, directory.Seat) {
 }
 
 // tokens is what a room has put in the directory, for each seat.
-type tokens map[framework.PlayerID]listedToken
-
-type listedToken struct {
-	hash message.TokenHash
-	seat directory.Seat
-}
+type tokens map[framework.PlayerID]message.TokenHash
 
 func (r *room) listToken(s store.Seat) {
 	if s.Token != (message.TokenHash{}) {
-		t := listedToken{s.Token, directory.Seat{Room: r, Player: s.ID, User: s.User}}
-		r.tokens[s.ID] = t
-		r.cfg.Directory.Tokens.Put(t.hash, t.seat)
+		r.tokens[s.ID] = s.Token
+		r.cfg.Directory.Tokens.Put(s.Token, directory.Seat{Room: r, Player: s.ID, User: s.User})
 	}
 }
 
 func (all tokens) unlist(d *directory.Directory, id framework.PlayerID) {
-	if t, listed := all[id]; listed {
-		d.Tokens.Remove(t.hash, t.seat)
+	if hash, listed := all[id]; listed {
+		d.Tokens.Delete(hash)
 		delete(all, id)
 	}
 }
 
 // open reports whether a Resume's token still opens its seat.
 func (all tokens) open(req *message.Request) bool {
-	t, listed := all[req.Seat]
-	return listed && t.hash == message.HashToken(req.Ticket.Token)
+	hash, listed := all[req.Seat]
+	return listed && hash == message.HashToken(req.Ticket.Token)
 }
 
 // track keeps what the host must know of a step, live or read from a recording.
@@ -153,13 +160,13 @@ func (s *seat) answerTo(seq uint32) *framework.Refusal {
 const deliveryOverhead = 128
 
 // keep holds d for an invited player. Past the limit they start from a view.
-func (s *seat) keep(d *framework.Delivery, limit int) {
-	if s.backlogBytes > limit {
+func (i *invitation) keep(d *framework.Delivery, limit int) {
+	if i.bytes > limit {
 		return
 	}
-	s.backlog = append(s.backlog, d.Clone())
-	s.backlogBytes += len(d.Payload) + deliveryOverhead
-	if s.backlogBytes > limit {
-		s.backlog = nil
+	i.backlog = append(i.backlog, d.Clone())
+	i.bytes += len(d.Payload) + deliveryOverhead
+	if i.bytes > limit {
+		i.backlog = nil
 	}
 }

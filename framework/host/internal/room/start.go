@@ -57,6 +57,7 @@ func (m *Manager) Start(a message.Assignment) *framework.Refusal {
 		return refusal
 	}
 	r.code, r.public, r.params = a.Code, a.Code == "", a.Params
+	r.players = make([]framework.Player, 0, len(a.Players))
 	for i := range a.Players {
 		s := seatFor(&a.Players[i], framework.PlayerID(i+1))
 		r.addSeat(s)
@@ -146,8 +147,7 @@ func (r *room) invite(seats []Seat) {
 		} else {
 			people++
 			s = newSeat(people, want.Name, want.User)
-			s.token, s.invited, s.reserved = rand.Text(), true, s.user != ""
-			s.hash = message.HashToken(s.token)
+			s.token, s.invitation, s.reserved = rand.Text(), new(invitation), s.user != ""
 			r.heldUntil = time.Now().Add(r.cfg.Grace)
 		}
 		s.private = slices.Clone(want.Private)
@@ -204,6 +204,7 @@ func (r *room) create() error {
 	cfg := framework.Config{Params: r.params}
 	for _, s := range r.seats {
 		cfg.Seats = append(cfg.Seats, framework.Seat{Player: s.Player, Private: s.private})
+		s.private = nil
 	}
 	var seed [8]byte
 	_, _ = rand.Read(seed[:]) // it never fails
@@ -228,7 +229,7 @@ func (r *room) create() error {
 func (r *room) notes() store.Notes {
 	notes := store.Notes{Game: r.key, Code: r.code, Public: r.public}
 	for _, s := range r.seats {
-		notes.Seats = append(notes.Seats, s.note())
+		notes.Seats = append(notes.Seats, r.noteOf(s))
 	}
 	return notes
 }

@@ -1,9 +1,13 @@
 package session
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/minigame/minigame/framework/host/internal/message"
+)
 
 // courier writes for every session, so that none needs a goroutine to wait with,
-// and a room's whole tick costs one new goroutine. Any write may block, so a worker
+// and a room's whole tick costs one hand-over. Any write may block, so a worker
 // first makes sure that a spare is on its way for the sessions behind. Mostly
 // the spare finds them done, and ends.
 type courier struct {
@@ -20,13 +24,26 @@ type courier struct {
 func (c *courier) take(s *session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.add(s)
+	c.startSpare()
+}
+
+func (c *courier) takePeers(peers []message.Peer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, peer := range peers {
+		c.add(peer.(*ticket).session)
+	}
+	c.startSpare()
+}
+
+func (c *courier) add(s *session) {
 	if c.next > len(c.queue)/2 {
 		n := copy(c.queue, c.queue[c.next:])
 		clear(c.queue[n:])
 		c.queue, c.next = c.queue[:n], 0
 	}
 	c.queue = append(c.queue, s)
-	c.startSpare()
 }
 
 func (c *courier) startSpare() {

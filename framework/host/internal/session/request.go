@@ -81,7 +81,7 @@ func (s *session) resume(token string) {
 	if !s.makeFree() {
 		return
 	}
-	cfg, t := &s.server.cfg, &ticket{cancel: func() {}}
+	cfg, t := &s.server.cfg, new(ticket)
 	cfg.Quota.Hold(s.account)
 	if refusal := cfg.Router.Resume(s.issue(t, token)); refusal != nil {
 		t.Fail(refusal)
@@ -121,7 +121,7 @@ func (s *session) join(m protocol.Join) {
 	s.requests.Add(1)
 	srv.tasks.Go(func() {
 		defer s.requests.Add(-1)
-		defer t.cancel()
+		defer t.cancelHooks()
 		if refusal := srv.cfg.Router.Join(ctx, issued, m); refusal != nil {
 			t.Fail(refusal)
 		}
@@ -172,7 +172,7 @@ func (s *session) vacate(how framework.Presence) {
 	t.departure = how
 	room := t.room
 	s.mu.Unlock()
-	t.cancel()
+	t.cancelHooks()
 	if room != nil {
 		room.Detach(t, t.seat, how)
 	} else {

@@ -93,10 +93,15 @@ type Server struct {
 
 // standing is how the server sees a session. It is under the server's lock.
 type standing struct {
-	leaving   bool
-	line      *list.List // unheard, idle or nil
-	place     *list.Element
-	idleSince time.Time
+	leaving bool
+	line    *list.List // unheard, idle or nil
+	place   *list.Element
+}
+
+// idler is a session in one of the server's lines.
+type idler struct {
+	session *session
+	since   time.Time
 }
 
 // NewServer returns a server whose hooks get the values of ctx.
@@ -152,8 +157,8 @@ func (srv *Server) evictOne() bool {
 
 // oldest returns the first session of a line, if it has been there for so long.
 func oldest(line *list.List, age time.Duration) *session {
-	if first := line.Front(); first != nil && time.Since(first.Value.(*session).idleSince) >= age {
-		return first.Value.(*session)
+	if first := line.Front(); first != nil && time.Since(first.Value.(idler).since) >= age {
+		return first.Value.(idler).session
 	}
 	return nil
 }
@@ -180,7 +185,7 @@ func (srv *Server) moveTo(s *session, line *list.List) {
 	}
 	s.line, s.place = nil, nil
 	if _, open := srv.sessions[s]; open && line != nil && !s.leaving {
-		s.line, s.place, s.idleSince = line, line.PushBack(s), time.Now()
+		s.line, s.place = line, line.PushBack(idler{s, time.Now()})
 	}
 }
 
@@ -204,6 +209,9 @@ func (srv *Server) remove(s *session) {
 		srv.leaving--
 	}
 }
+
+// Flush sends what has been delivered to peers, which are this server's.
+func (srv *Server) Flush(peers []message.Peer) { srv.courier.takePeers(peers) }
 
 // Count returns the number of connections.
 func (srv *Server) Count() int {

@@ -107,7 +107,7 @@ func TestCommandsReachOnlyTheRoomThatWasEntered(t *testing.T) {
 		peer.Enter(room, seat(7))
 		c.send(protocol.Command{Seq: 2})
 		if peer.Deliver(&framework.Delivery{Kind: framework.DeliveryResult, Result: new(framework.Result)}) {
-			peer.Flush()
+			r.Flush([]message.Peer{peer})
 		}
 		c.send(protocol.Command{Seq: 3}, protocol.Join{})
 		room.Want(t, "command 2 of 7, 7 left")

@@ -13,13 +13,13 @@ import (
 // current ticket reaches the client.
 type ticket struct {
 	session   *session
-	cancel    context.CancelFunc // of its hooks and loads
 	queuedFor message.Game
 	byCode    bool
 	charged   bool // to the account's requests
 
 	// These are under the session's lock. The last three are fixed once set.
-	holdsPlace bool // in the account; a room counts a seat itself
+	cancel     context.CancelFunc // of its hooks and loads, while they run
+	holdsPlace bool               // in the account; a room counts a seat itself
 	hasWaited  bool
 	departure  framework.Presence // Left or Dropped, once the client has gone
 	room       message.Room
@@ -39,6 +39,16 @@ func (t *ticket) lock() bool {
 }
 
 func (t *ticket) unlock() { t.session.mu.Unlock() }
+
+func (t *ticket) cancelHooks() {
+	t.session.mu.Lock()
+	cancel := t.cancel
+	t.cancel = nil
+	t.session.mu.Unlock()
+	if cancel != nil {
+		cancel()
+	}
+}
 
 // end frees the session. The caller holds its lock, as for releasePlace.
 func (t *ticket) end() {
@@ -129,8 +139,6 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 	s.skipStaleViews()
 	return s.queued()
 }
-
-func (t *ticket) Flush() { t.session.server.courier.take(t.session) }
 
 // answer refuses a command that no room has seen. A Unity client gets a host's
 // refusal as Error, whatever its game does with its own.

@@ -77,9 +77,6 @@ func (p *Peer) Deliver(d *framework.Delivery) bool {
 	return false
 }
 
-// Flush does nothing.
-func (*Peer) Flush() {}
-
 // Fail hears "failed CODE".
 func (p *Peer) Fail(why *framework.Refusal) { p.Hear("failed %d", why.Code) }
 
