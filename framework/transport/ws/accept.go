@@ -57,7 +57,7 @@ func (a accepted) CloseWrite() error { return a.socket.Close(websocket.StatusNor
 // The HTTP server's own buffers have 4 KiB each. Commands are short, and the
 // library writes only control frames, which must each fit for [sender.Write].
 const (
-	readBufferSize  = 256
+	readBufferSize  = 128
 	writeBufferSize = 128
 )
 

@@ -39,7 +39,7 @@ const (
 	maxHeaderSize = 8 // of a frame
 	// A host holds a buffer for each connection, so it starts small, and one that
 	// a rare message has grown is let go.
-	firstBufferSize = 128
+	firstBufferSize = 64
 	keptBufferSize  = 16 << 10
 )
 

@@ -17,15 +17,12 @@ const (
 
 // outbox is the sending half of a session, under that session's lock.
 type outbox struct {
-	pending  *[]byte       // frames; nil when there are none, so an idle connection holds no buffer
-	skimmed  int           // bytes that were pending after skipStaleViews last looked
-	inFlight int           // bytes being written
-	flushing bool          // someone has the duty of handing the session to the courier
-	deadline time.Duration // of the write under way, as a time since opened; else 0
-	alarm    *time.Timer   // rings at or before the deadline
-	alarmAt  time.Duration // 0 once it has rung
-	ending   atomic.Bool   // nothing more is queued or heeded
-	hurried  bool          // no deadline is longer than briefLinger
+	pending  *[]byte     // frames; nil when there are none, so an idle connection holds no buffer
+	skimmed  int         // bytes that were pending after skipStaleViews last looked
+	inFlight int         // bytes being written
+	flushing bool        // someone has the duty of handing the session to the courier
+	ending   atomic.Bool // nothing more is queued or heeded
+	hurried  bool        // no deadline is longer than briefLinger
 	closed   bool
 }
 
@@ -127,38 +124,6 @@ func (s *session) cut(cause string) {
 		}
 		_ = s.conn.Close() // the reader finds out, and tidies up
 	})
-}
-
-// setWriteDeadline cuts the connection after d, unless the deadline is cleared.
-// Setting a timer for each write would be a twentieth of a busy host's work, so an
-// alarm that rings early is left to set itself again. The caller holds s.mu.
-func (s *session) setWriteDeadline(d time.Duration) {
-	if s.hurried {
-		d = min(d, briefLinger)
-	}
-	s.deadline = time.Since(s.opened) + d
-	switch {
-	case s.alarm == nil:
-		s.alarm = time.AfterFunc(d, s.checkWriteDeadline)
-	case s.alarmAt == 0 || s.alarmAt > s.deadline:
-		s.alarm.Reset(d)
-	default:
-		return
-	}
-	s.alarmAt = s.deadline
-}
-
-func (s *session) checkWriteDeadline() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.alarmAt = 0
-	switch left := s.deadline - time.Since(s.opened); {
-	case s.deadline == 0 || s.closed:
-	case left > 0:
-		s.setWriteDeadline(left)
-	default:
-		s.cut("a write was blocked")
-	}
 }
 
 // flush writes until nothing is pending. Only the courier calls it.

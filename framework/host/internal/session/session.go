@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"errors"
 	"math"
 	"slices"
@@ -36,7 +35,7 @@ type session struct {
 	greeted  bool
 	ticket   *ticket // the request under way, or the place in a room
 	finished *ticket // of a room that has ended, until the client shows that it knows
-	watchdog *time.Timer
+	watchdog
 	outbox
 }
 
@@ -49,7 +48,7 @@ func newSession(srv *Server, conn transport.Conn, login *Login) *session {
 func (s *session) run() {
 	cfg := &s.server.cfg
 	s.mu.Lock()
-	s.watchdog = time.AfterFunc(cfg.Silence/pingsPerSilence, s.checkSilence)
+	s.checkSilenceIn(cfg.Silence / pingsPerSilence)
 	s.mu.Unlock()
 	for {
 		f, err := s.conn.ReadFrame(cfg.FrameBytes)
@@ -63,45 +62,12 @@ func (s *session) run() {
 	s.mu.Lock()
 	s.closed = true
 	s.ending.Store(true)
-	s.watchdog.Stop()
-	if s.alarm != nil {
-		s.alarm.Stop()
-	}
+	s.alarm.Stop()
 	s.mu.Unlock()
 	_ = s.conn.Close() // the peer is gone either way
 	s.server.remove(s)
 	cfg.Quota.Disconnect(s.account)
 	s.vacate(framework.Dropped)
-}
-
-// pingsPerSilence gives a quiet peer two thirds of the limit to answer a ping.
-const pingsPerSilence = 3
-
-// checkSilence pings a quiet peer, and gives up on a silent one.
-func (s *session) checkSilence() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return
-	}
-	limit := s.server.cfg.Silence
-	quiet := time.Since(s.opened) - time.Duration(s.heard.Load())
-	if quiet >= limit {
-		s.cut("silence")
-		return
-	}
-	s.watchdog.Reset(min(limit/pingsPerSilence, limit-quiet))
-	pinger, ok := s.conn.(interface{ Ping(context.Context) error })
-	if !ok || quiet < limit/pingsPerSilence/2 {
-		return
-	}
-	s.server.tasks.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), limit-quiet)
-		defer cancel()
-		if pinger.Ping(ctx) == nil {
-			s.heard.Store(int64(time.Since(s.opened)))
-		}
-	})
 }
 
 // catchUpSpeed is how many times faster than the frame rate a backlog is read.
