@@ -12,8 +12,15 @@ func (m *Match) admit(in *Input[Message]) (Input[Message], error) {
 		return m.admitPresence(in)
 	case InputSignal:
 		return Input[Message]{Kind: InputSignal, Signal: in.Signal}, checkPayload(in.Signal)
+	case InputReply:
+		return m.admitReply(in.Reply)
+	case InputDrain:
+		if !m.game.Features.Has(FeatureDrain) {
+			return Input[Message]{}, fmt.Errorf("%w: the Features of %q lack FeatureDrain", ErrInvalid, m.game.ID)
+		}
+		return Input[Message]{Kind: InputDrain, Remaining: max(in.Remaining, 0)}, nil
 	}
-	return Input[Message]{}, fmt.Errorf("%w: Apply takes a command, a presence or a signal, not %v", ErrInvalid, in.Kind)
+	return Input[Message]{}, fmt.Errorf("%w: Apply takes a command, a presence, a signal, a reply or a drain, not %v", ErrInvalid, in.Kind)
 }
 
 func (m *Match) admitCommand(in *Input[Message]) (out Input[Message], err error) {
@@ -48,7 +55,7 @@ func (m *Match) admitPresence(in *Input[Message]) (Input[Message], error) {
 		return out, fmt.Errorf("%w: presence %v", ErrInvalid, in.Presence)
 	case m.ctx.members[i].Presence != Left:
 		return out, nil
-	case in.Presence == TakenOver:
+	case in.Presence == TakenOver && !m.ctx.members[i].Freed && !m.game.Features.Has(FeatureForgetLeavers):
 		return out, m.checkRoomForOne()
 	}
 	return out, errLeft(in.Player)
@@ -61,6 +68,8 @@ func (m *Match) checkJoin(s Seat) error {
 		return fmt.Errorf("%w: %q takes no late joiners", ErrInvalid, m.game.ID)
 	case taken:
 		return fmt.Errorf("%w: player %d has, or had, a seat already", ErrInvalid, s.ID)
+	case m.game.Features.Has(FeatureForgetLeavers) && s.ID >= m.lowestID && s.ID <= m.highestID:
+		return fmt.Errorf("%w: a forgotten player may have had the id %d; take one from NextID", ErrInvalid, s.ID)
 	case len(m.ctx.members) >= maxSeats:
 		return fmt.Errorf("%w: %w", ErrInvalid, errLimit("seats in one match", maxSeats))
 	}
@@ -69,8 +78,10 @@ func (m *Match) checkJoin(s Seat) error {
 	}
 	// A late seat is saved with the state, so together they share its limit.
 	size := len(s.Private)
-	for _, p := range m.ctx.members[len(m.cfg.Seats):] {
-		size += len(p.Private)
+	for i := range m.ctx.members {
+		if m.records[i].late {
+			size += len(m.ctx.members[i].Private)
+		}
 	}
 	if size > maxStepBytes {
 		return fmt.Errorf("%w: %w", ErrInvalid, errLimit("private bytes of late joiners", maxStepBytes))

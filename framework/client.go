@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -50,7 +51,7 @@ type ClientContext struct {
 // Self returns the client's own id, which is 0 for a spectator.
 func (c *ClientContext) Self() PlayerID { return c.cfg.Self }
 
-// Players returns a new slice of everyone who has had a seat.
+// Players returns a new slice of everyone who has had a seat, and is not forgotten.
 func (c *ClientContext) Players() []Player { return slices.Clone(c.cfg.Players) }
 
 // Rand returns a stream of the client's own.
@@ -106,6 +107,7 @@ type ClientDriver struct {
 	client        Client
 	ctx           ClientContext
 	entered, done bool
+	dismissal     *Dismissal
 }
 
 // NewClientDriver returns a driver for client. Whichever of its methods first
@@ -122,7 +124,12 @@ func NewClientDriver(client Client, cfg ClientConfig) *ClientDriver {
 func (d *ClientDriver) Deliver(delivery Delivery) error {
 	switch delivery.Kind {
 	case DeliveryResult:
-		return errors.Join(d.call(func() {}), d.exit(delivery.Result.clone()))
+		result := delivery.Result.clone()
+		result.Dismissal = cmp.Or(result.Dismissal, d.dismissal)
+		return errors.Join(d.call(func() {}), d.exit(result))
+	case DeliveryDismissal:
+		d.dismissal = new(*delivery.Dismissal)
+		return nil
 	case DeliveryRoster:
 		d.ctx.cfg.Players = slices.Clone(delivery.Players)
 	case DeliveryView:

@@ -14,6 +14,7 @@ type Member struct {
 	_ struct{}
 	Seat
 	Presence Presence
+	Freed    bool // by [Context.FreeSeat], so that no bot may take it over
 }
 
 // Context is all that a game may use during a step, and all that it may do.
@@ -25,6 +26,8 @@ type Context struct {
 	rand, secret rng.Source
 	logger       *slog.Logger
 	storage      func(key string) ([]byte, error)
+	features     Features
+	lastAsk      uint64
 
 	members []Member
 	seatOf  map[PlayerID]int
@@ -37,6 +40,8 @@ type Context struct {
 	outputs []Output
 	loads   []Load
 	saves   []Save
+	asks    []Ask
+	freed   []Dismissal
 	views   bool
 	arena   []byte // backs the payloads of this step
 	bytes   int    // counts against maxStepBytes
@@ -53,6 +58,8 @@ type ContextConfig struct {
 	Rand, Secret rng.Source // nil gives the stream of a zero seed or secret
 	Load         func(key string) ([]byte, error)
 	Logger       *slog.Logger
+	Features     Features // the game's
+	LastAsk      uint64   // the number of the latest ask so far
 }
 
 // NewContext returns a context outside any match, to unit-test one step from a
@@ -70,6 +77,7 @@ func NewContext(cfg ContextConfig) *Context {
 func (c *Context) Reset(cfg ContextConfig) {
 	c.beginStep()
 	c.now, c.rand, c.secret, c.storage, c.result = cfg.Now, cfg.Rand, cfg.Secret, cfg.Load, cfg.Result
+	c.features, c.lastAsk = cfg.Features, cfg.LastAsk
 	c.logger = Env{Logger: cfg.Logger}.orDefaults().Logger
 	if c.rand == nil {
 		c.rand = rng.New(0)
@@ -106,7 +114,7 @@ func (c *Context) Secret() rng.Source { return c.secret }
 func (c *Context) Logger() *slog.Logger { return c.logger }
 
 // Players returns a new slice of the seats in the order in which they were
-// taken, those who left included.
+// taken, those who left included unless they are forgotten.
 func (c *Context) Players() []Member { return slices.Clone(c.members) }
 
 // Player returns the seat of a player, if they have or had one.
@@ -171,17 +179,20 @@ func (c *Context) Result() (Result, bool) {
 // Effects is what has been done through a [Context]. Its slices belong to the
 // context.
 type Effects struct {
-	_      struct{}
-	Events []Output // one for each recipient
-	Saves  []Save
-	Timers []Timer // all that are set, in firing order
-	Views  bool    // whether SendViews was called
+	_       struct{}
+	Events  []Output // one for each recipient
+	Saves   []Save
+	Timers  []Timer // all that are set, in firing order
+	Views   bool    // whether SendViews was called
+	Asks    []Ask
+	LastAsk uint64 // the number of the latest ask, of any step
+	Freed   []Dismissal
 }
 
 // Effects returns what has been done through c, in this step for a match's
 // context, and since [NewContext] or [Context.Reset] for a hand-made one.
 func (c *Context) Effects() Effects {
-	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.views}
+	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.views, Asks: c.asks, LastAsk: c.lastAsk, Freed: c.freed}
 }
 
 // audience yields those who are sent things: the seats in order, then the
@@ -234,25 +245,27 @@ func checkKey(key string) {
 
 // mark is a point in a step that the context can go back to.
 type mark struct {
-	outputs, saves int
-	views          bool
-	result         *Result
+	outputs, saves, asks, freed int
+	views                       bool
+	result                      *Result
 }
 
 func (c *Context) beginStep() {
 	c.outputs, c.loads, c.saves, c.arena = c.outputs[:0], c.loads[:0], c.saves[:0], c.arena[:0]
-	c.views, c.bytes = false, 0
+	c.asks, c.freed, c.views, c.bytes = c.asks[:0], c.freed[:0], false, 0
 }
 
 func (c *Context) mark() mark {
 	c.timersKept = false
-	return mark{outputs: len(c.outputs), saves: len(c.saves), views: c.views, result: c.result}
+	return mark{outputs: len(c.outputs), saves: len(c.saves), asks: len(c.asks), freed: len(c.freed), views: c.views, result: c.result}
 }
 
 // takeBack undoes all since the last mark, but for loads: a replay must feed
 // the refused step what it read.
 func (c *Context) takeBack(to mark) {
 	c.outputs, c.saves, c.views, c.result = c.outputs[:to.outputs], c.saves[:to.saves], to.views, to.result
+	c.lastAsk -= uint64(len(c.asks) - to.asks)
+	c.asks, c.freed = c.asks[:to.asks], c.freed[:to.freed]
 	if c.timersKept {
 		c.timers, c.oldTimers = c.oldTimers, c.timers
 	}

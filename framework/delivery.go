@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -26,11 +27,14 @@ const (
 	// DeliveryResult is the last delivery, with Result. A [Client] meets it as
 	// OnExit.
 	DeliveryResult DeliveryKind = 5
+	// DeliveryDismissal says why the seat has ended, with Dismissal. A result with
+	// the reason EndExited follows. A [Client] meets it in the result of OnExit.
+	DeliveryDismissal DeliveryKind = 6
 )
 
 // String returns the kind's name, such as "view".
 func (k DeliveryKind) String() string {
-	return enumName(k, "", "event", "view", "answer", "roster", "result")
+	return enumName(k, "", "event", "view", "answer", "roster", "result", "dismissal")
 }
 
 // Delivery is one thing that a match tells one viewer. Fields that do not
@@ -42,11 +46,12 @@ type Delivery struct {
 	// commands that a view includes, accepted or not.
 	Seq uint32
 	Message
-	Tick    int64
-	Time    time.Duration
-	Refusal *Refusal // nil when the command was accepted
-	Players []Player
-	Result  *Result
+	Tick      int64
+	Time      time.Duration
+	Refusal   *Refusal // nil when the command was accepted
+	Players   []Player
+	Result    *Result
+	Dismissal *Dismissal
 }
 
 // Output is a delivery and its recipient.
@@ -79,6 +84,9 @@ func (d *Delivery) AppendFrame(dst []byte) []byte {
 		return protocol.AppendControl(dst, protocol.Roster{Players: d.Players})
 	case DeliveryResult:
 		return protocol.AppendControl(dst, d.Result.message())
+	case DeliveryDismissal:
+		why := d.Dismissal
+		return protocol.AppendControl(dst, protocol.Dismissed{Player: why.Player, Reason: uint8(why.Reason), Code: why.Code, Text: why.Text})
 	}
 	return dst
 }
@@ -95,15 +103,21 @@ func (d *Delivery) AppendUnityFrame(dst []byte, game *Game) []byte {
 	case d.Kind == DeliveryView:
 		return protocol.AppendControl(dst, protocol.Snapshot{Tick: int32(d.Tick), State: d.Payload})
 	case d.Kind == DeliveryAnswer && d.Refusal != nil:
-		refusal := protocol.Error{Code: d.Refusal.Code, Message: d.Refusal.Text}
-		if game.RefusalOpcode != 0 {
-			return appendGameFrame(dst, game.RefusalOpcode, refusal.Append(nil))
-		}
-		return protocol.AppendControl(dst, refusal)
+		return appendUnityError(dst, game, protocol.Error{Code: d.Refusal.Code, Message: d.Refusal.Text})
+	case d.Kind == DeliveryDismissal:
+		why := d.Dismissal
+		return appendUnityError(dst, game, protocol.Error{Code: cmp.Or(why.Code, protocol.CodeDismissed), Message: cmp.Or(why.Text, why.Reason.String())})
 	case d.Kind == DeliveryResult:
 		return protocol.AppendControl(dst, protocol.RoomEnd{Winner: d.Result.Winner(), Result: d.Result.Data})
 	}
 	return dst
+}
+
+func appendUnityError(dst []byte, game *Game, m protocol.Error) []byte {
+	if game.RefusalOpcode != 0 {
+		return appendGameFrame(dst, game.RefusalOpcode, m.Append(nil))
+	}
+	return protocol.AppendControl(dst, m)
 }
 
 func appendGameFrame(dst []byte, opcode uint16, payload []byte) []byte {
@@ -139,6 +153,10 @@ func DecodeDelivery(f protocol.Frame) (Delivery, error) {
 	case protocol.OpResult:
 		d.Kind = DeliveryResult
 		d.Result, err = decodeResult(f.Payload)
+	case protocol.OpDismissed:
+		var m protocol.Dismissed
+		err = m.Decode(f.Payload)
+		d = Delivery{Kind: DeliveryDismissal, Dismissal: &Dismissal{Player: m.Player, Reason: SeatEnd(m.Reason), Code: m.Code, Text: m.Text}}
 	default:
 		err = protocol.ErrUnknownOpcode
 	}

@@ -14,7 +14,7 @@ var (
 	// ErrOver is matched when a match has ended, or a client has exited.
 	ErrOver = errors.New("the match is over")
 	// ErrDuplicate is matched when a command's Seq is not above the last one of
-	// its seat.
+	// its seat, or an ask has had its reply.
 	ErrDuplicate = errors.New("command was already applied")
 	// ErrLimit is matched when a game or a client passes one of the limits in
 	// docs/match.md.
@@ -31,7 +31,9 @@ const (
 	maxNameBytes    = 128      // of a game id
 	maxKeyBytes     = 1 << 10  // of a timer's or storage key, a player's name, a refusal's text
 	maxTickRate     = 1000     // ticks a second
-	maxSeats        = 4096     // in one match, those who left included
+	maxSeats        = 4096     // in one match, those who left included until they are forgotten
+	maxOpenAsks     = 1 << 14  // that have had no reply
+	maxAskBytes     = 64 << 10 // of one
 	maxTimers       = 4096     // set at once
 	maxTimerBurst   = 10_000   // timers that fire with no time passing and no input between
 	maxStepEffects  = 1 << 18  // outputs, loads and saves of one step

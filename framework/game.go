@@ -38,6 +38,8 @@ type Game struct {
 	// LateJoin lets players join a running match. A host then adds bots only up
 	// to MinPlayers, and keeps the other seats free.
 	LateJoin bool
+	// Features are what the game does beyond the first engine's rules.
+	Features Features
 	// TickRate is ticks a second, at most 1000. With 0 the game moves only on
 	// commands and timers.
 	TickRate int
@@ -119,6 +121,10 @@ func (g Game) Validate() error {
 		fault = fmt.Sprintf("TickRate must be from 0 to %d", maxTickRate)
 	case g.Views > ViewsOnRequest:
 		fault = "Views is no known policy"
+	case g.Features&^knownFeatures != 0:
+		fault = "Features has a bit that this library does not know"
+	case g.Features&(FeatureForgetLeavers|FeatureBotsYield) != 0 && !g.LateJoin:
+		fault = "FeatureForgetLeavers and FeatureBotsYield need LateJoin"
 	case g.NewRoom == nil:
 		fault = "NewRoom is nil"
 	default:

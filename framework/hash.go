@@ -7,8 +7,11 @@ import (
 )
 
 // EngineVersion numbers the rules by which a [Match] orders, takes back and
-// hashes its steps. Recordings keep it.
+// hashes its steps, for a game without Features. Recordings keep it.
 const EngineVersion = 1
+
+// LatestEngineVersion is the highest that this library can run. It may rise.
+const LatestEngineVersion = 2
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 

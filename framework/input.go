@@ -26,11 +26,16 @@ const (
 	// input that ended the match, within the same step, or comes from
 	// [Match.Abort]. It does not come after the game has failed.
 	InputEnd InputKind = 7
+	// InputReply is the embedding server's answer to [Context.Ask]. Refusing it
+	// aborts the match.
+	InputReply InputKind = 8
+	// InputDrain warns a game with [FeatureDrain] that its host is about to stop.
+	InputDrain InputKind = 9
 )
 
 // String returns the kind's name, such as "tick".
 func (k InputKind) String() string {
-	return enumName(k, "", "start", "command", "tick", "timer", "presence", "signal", "end")
+	return enumName(k, "", "start", "command", "tick", "timer", "presence", "signal", "end", "reply", "drain")
 }
 
 // Presence is a change in who is behind a seat, and then that seat's standing
@@ -56,7 +61,7 @@ func (p Presence) String() string {
 type Input[C any] struct {
 	_      struct{}
 	Kind   InputKind
-	Player PlayerID // whose command or presence it is
+	Player PlayerID // whose command or presence it is, or whom a reply's ask was about
 
 	Command C
 	// Seq numbers a seat's commands, rising from 1. With 0 the command has no
@@ -76,6 +81,10 @@ type Input[C any] struct {
 	Signal Message
 
 	Cause string // what was given to [Match.Abort]
+
+	Reply *Reply
+
+	Remaining time.Duration // until a draining host aborts the match; 0 if it has set no time
 }
 
 func withCommand[C, D any](in Input[C], command D) Input[D] {
@@ -84,6 +93,7 @@ func withCommand[C, D any](in Input[C], command D) Input[D] {
 		Command: command, Seq: in.Seq, Call: in.Call, ByBot: in.ByBot,
 		Tick: in.Tick, Elapsed: in.Elapsed, Timer: in.Timer,
 		Presence: in.Presence, Seat: in.Seat, Signal: in.Signal, Cause: in.Cause,
+		Reply: in.Reply, Remaining: in.Remaining,
 	}
 }
 

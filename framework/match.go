@@ -34,21 +34,28 @@ type Match struct {
 	ctx        *Context // also holds the clock, the seats, the timers and the result
 	skipHashes bool
 
-	rand   rng.SplitMix64
-	secret secretStream
-	seqs   []seatSeqs // beside ctx.members
-	steps  int64
-	tick   int64
-	burst  int  // timers fired since time last passed or an input came
-	failed bool // the room's state cannot be trusted
+	rand                rng.SplitMix64
+	secret              secretStream
+	records             []seatRecord // beside ctx.members
+	lowestID, highestID PlayerID     // of all who have had a seat, and 0
+	open                []Ask        // that have had no reply, oldest first
+	steps               int64
+	tick                int64
+	burst               int  // timers fired since time last passed or an input came
+	failed              bool // the room's state cannot be trusted
 
 	step    Step
+	undo    undo
 	scratch []byte
 }
 
-// seatSeqs holds the last command numbers of a seat. A bot that takes over
-// counts for itself, so that the person's numbers still hold on their return.
-type seatSeqs struct{ person, bot uint32 }
+// seatRecord is what a match keeps of a seat beside its [Member].
+type seatRecord struct {
+	// These are the last command numbers. A bot that takes over counts for itself,
+	// so that the person's numbers still hold on their return.
+	person, bot uint32
+	late        bool // the seat is not in the config
+}
 
 // NewMatch makes a match of game, with a copy of cfg. The first call of
 // [Match.Advance] starts it. The caller closes it.
@@ -61,9 +68,10 @@ func NewMatch(game Game, cfg Config, opts MatchOptions) (*Match, error) {
 	}
 	m := &Match{game: game, cfg: cfg.clone(), skipHashes: opts.SkipHashes, rand: *rng.New(cfg.Seed)}
 	m.secret.key = cfg.Secret
-	m.ctx = NewContext(ContextConfig{Rand: publicStream{&m.rand}, Secret: &m.secret, Load: opts.Load, Logger: opts.Logger})
+	m.ctx = NewContext(ContextConfig{Rand: publicStream{&m.rand}, Secret: &m.secret, Load: opts.Load, Logger: opts.Logger, Features: game.Features})
 	for _, s := range cfg.Seats {
-		m.seat(s)
+		m.seat(s, false)
+		m.noteID(s.ID)
 	}
 	err := guard(func() (err error) { m.room, err = game.NewRoom(game.Env(opts.Logger)); return err })
 	if err != nil {
@@ -77,12 +85,6 @@ func NewMatch(game Game, cfg Config, opts MatchOptions) (*Match, error) {
 type publicStream struct{ r *rng.SplitMix64 }
 
 func (s publicStream) Uint64() uint64 { return s.r.Uint64() }
-
-func (m *Match) seat(s Seat) {
-	s.Private = cloneOrNil(s.Private)
-	m.ctx.seat(Member{Seat: s, Presence: Joined})
-	m.seqs = append(m.seqs, seatSeqs{})
-}
 
 // Close closes the room, if it is an io.Closer. It does not end the match: that
 // is [Match.Abort].
@@ -170,8 +172,9 @@ func (m *Match) setClock(t time.Duration) {
 	}
 }
 
-// Apply gives the game a command, a change of presence or a signal, at the
-// present match time: advance first. The input stays the caller's.
+// Apply gives the game a command, a change of presence, a signal, a reply or a
+// drain, at the present match time: advance first. The input stays the caller's.
+// Of a reply's Ask, only the Number is read.
 //
 // A refusal, or a failure of the game, is told in the step. An error means that
 // the input never reached the game and there is nothing to record; it matches
@@ -237,9 +240,9 @@ func (m *Match) hasRoomState() bool { return m.steps > 0 && !m.failed }
 // lastSeq returns the counter of whoever plays seat i now.
 func (m *Match) lastSeq(i int) *uint32 {
 	if m.ctx.members[i].playedByBot() {
-		return &m.seqs[i].bot
+		return &m.records[i].bot
 	}
-	return &m.seqs[i].person
+	return &m.records[i].person
 }
 
 func (p *Member) playedByBot() bool { return p.IsAI || p.Presence == TakenOver }

@@ -27,6 +27,10 @@ type PlayOptions struct {
 	Params  map[string]string
 	// NewBot makes the bot of a seat, counted from 0, in place of the game's.
 	NewBot func(seat int, env Env) (Client, error)
+	// Reply stands in for the embedding server, and answers each ask in the next frame.
+	// A [*Refusal] refuses the ask, and any other error stops the match. Without it,
+	// every ask is refused with protocol.CodeUnavailable.
+	Reply func(ask Ask) (Message, error)
 	// MaxTime is the match time after which the match is aborted; 0 means 4 hours.
 	MaxTime time.Duration
 	// OnStep sees each step before the bots do, and an error from it stops the
@@ -55,7 +59,7 @@ func Play(game Game, opts PlayOptions) (_ Result, err error) {
 	if err := cmp.Or(game.Validate(), game.checkPlayers(players)); err != nil {
 		return Result{}, err
 	}
-	t := &table{onStep: opts.OnStep, storage: map[string][]byte{}}
+	t := &table{onStep: opts.OnStep, reply: opts.Reply, storage: map[string][]byte{}}
 	cfg := botConfig(players, opts)
 	load := func(key string) ([]byte, error) { return t.storage[key], nil }
 	if t.match, err = NewMatch(game, cfg, MatchOptions{Load: load, Logger: opts.Logger, SkipHashes: opts.SkipHashes}); err != nil {
@@ -89,6 +93,7 @@ type table struct {
 	bots     []*ClientDriver // the bot with the id -1 first
 	onStep   func(*Match, *Step) error
 	stopped  bool // by onStep
+	reply    func(Ask) (Message, error)
 	storage  map[string][]byte
 	down, up []byte // a frame to a bot, and one from it
 	thinker  botloop.Thinker
@@ -124,6 +129,9 @@ func (t *table) play(limit time.Duration) error {
 				return err
 			}
 		}
+		if err := t.answerAsks(); err != nil {
+			return err
+		}
 		for seat := range botloop.Order(frame, len(t.bots)) {
 			if err := t.act(seat, now-before); err != nil {
 				return err
@@ -141,6 +149,9 @@ func (t *table) act(seat int, dt time.Duration) error {
 		return fmt.Errorf("bot %d: %w", id, err)
 	}
 	for _, command := range commands {
+		if !t.seated(id) {
+			return nil
+		}
 		t.up = protocol.AppendControl(t.up[:0], command)
 		err := botloop.Receive(t.up, DecodeCommand, func(in Input[Message]) error {
 			in.Player = id
@@ -150,8 +161,29 @@ func (t *table) act(seat int, dt time.Duration) error {
 			return err
 		}
 	}
-	if bot.Done() && t.match.ctx.members[seat].Presence != Left {
+	if bot.Done() && t.seated(id) {
 		return t.apply(Input[Message]{Kind: InputPresence, Player: id, Presence: Left})
+	}
+	return nil
+}
+
+func (t *table) seated(id PlayerID) bool {
+	p, ok := t.match.ctx.Player(id)
+	return ok && p.Presence != Left
+}
+
+func (t *table) answerAsks() error {
+	for _, ask := range t.match.OpenAsks() {
+		reply, err := &Reply{Ask: ask}, Refuse(protocol.CodeUnavailable, "no server answers asks")
+		if t.reply != nil {
+			err = guard(func() (err error) { reply.Message, err = t.reply(reply.Clone().Ask); return err })
+		}
+		if reply.Refusal, _ = errors.AsType[*Refusal](err); err != nil && reply.Refusal == nil {
+			return fmt.Errorf("the reply to ask %d: %w", ask.Number, err)
+		}
+		if err := t.apply(Input[Message]{Kind: InputReply, Reply: reply}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -56,6 +56,8 @@ type Result struct {
 	// in any order, and leave out players who are Undecided.
 	Standings []Standing
 	Data      []byte // the game's own bytes
+	// Dismissal is set only for a client whose seat was ended, with EndExited.
+	Dismissal *Dismissal
 }
 
 // Winner returns the sole player who won, or 0 when none or several did.

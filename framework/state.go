@@ -14,7 +14,6 @@ import (
 
 const (
 	stateMagic    = "MGMS"
-	stateVersion  = 1
 	checksumSize  = 4
 	minMemberSize = 3
 	minTimerSize  = 2
@@ -24,7 +23,7 @@ const (
 // secret, the clock, both streams, the seats, the timers and the room. Equal
 // matches give equal bytes. It fails only if the game does.
 func (m *Match) AppendState(dst []byte) ([]byte, error) {
-	w := startFormat(dst, stateMagic, stateVersion)
+	w := startFormat(dst, stateMagic, uint8(m.game.Engine())) // each engine has its own format
 	w.Text(m.game.ID)
 	w.Varint32(m.game.Version)
 	w.BlobFunc(m.cfg.append)
@@ -45,15 +44,9 @@ func (m *Match) appendMoving(dst []byte) ([]byte, error) {
 	w.Uvarint32(uint32(m.burst))
 	w.Uint64(m.rand.State())
 	w.Uvarint64(m.secret.drawn)
-	w.Count(len(c.members))
-	for i := range c.members {
-		p := &c.members[i]
-		if i >= len(m.cfg.Seats) {
-			writeSeat(w, p.Seat)
-		}
-		w.Uint8(uint8(p.Presence))
-		w.Uvarint32(m.seqs[i].person)
-		w.Uvarint32(m.seqs[i].bot)
+	m.writeMembers(w)
+	if c.features != 0 {
+		m.writeAsks(w)
 	}
 	w.Count(len(c.timers))
 	for _, t := range c.timers {
@@ -87,7 +80,7 @@ func (m *Match) appendMoving(dst []byte) ([]byte, error) {
 // a later library's [ErrNewerFormat]. The room's own error is wrapped.
 func RestoreMatch(game Game, data []byte, opts MatchOptions) (*Match, error) {
 	body := data[:max(len(data)-checksumSize, 0)]
-	r, err := openFormat(body, stateMagic, stateVersion, "saved match")
+	r, err := openFormat(body, stateMagic, LatestEngineVersion, "saved match")
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +93,9 @@ func RestoreMatch(game Game, data []byte, opts MatchOptions) (*Match, error) {
 	}
 	if id != game.ID || version != game.Version {
 		return nil, fmt.Errorf("%w: the saved match is of %.128q version %d, not %q version %d", ErrInvalid, id, version, game.ID, game.Version)
+	}
+	if engine := int(body[len(stateMagic)]); engine != game.Engine() {
+		return nil, fmt.Errorf("%w: the saved match is of engine %d, and the game's Features select %d", ErrInvalid, engine, game.Engine())
 	}
 	var cfg Config
 	if err := cfg.UnmarshalBinary(config); err != nil {
@@ -124,6 +120,9 @@ func (m *Match) restoreMoving(r *protocol.Reader, body []byte) error {
 	m.rand = *rng.New(r.Uint64())
 	m.secret.drawn = r.Uvarint64()
 	m.restoreMembers(r)
+	if c.features != 0 {
+		m.restoreAsks(r)
+	}
 	m.restoreTimers(r)
 	if r.Bool() {
 		var err error
@@ -153,27 +152,84 @@ func (m *Match) clockIsSound() bool {
 	return m.tick/int64(rate) <= int64(now/time.Second) && tickTime(m.tick, rate) <= now && now < tickTime(m.tick+1, rate)
 }
 
+// writeMembers leaves out what the config holds. On engine 2 some of its seats may
+// have been forgotten, so each is named.
+func (m *Match) writeMembers(w *protocol.Writer) {
+	c := m.ctx
+	named := c.features != 0
+	if named {
+		w.Varint32(int32(m.lowestID))
+		w.Varint32(int32(m.highestID))
+	}
+	w.Count(len(c.members))
+	for i := range c.members {
+		p, record := &c.members[i], m.records[i]
+		if named {
+			w.Bool(p.Freed)
+			w.Bool(record.late)
+		}
+		if record.late {
+			writeSeat(w, p.Seat)
+		} else if named {
+			w.Varint32(int32(p.ID))
+		}
+		w.Uint8(uint8(p.Presence))
+		w.Uvarint32(record.person)
+		w.Uvarint32(record.bot)
+	}
+}
+
 func (m *Match) restoreMembers(r *protocol.Reader) {
 	c := m.ctx
-	n := readCount(r, minMemberSize, maxSeats, "seats")
-	if n < len(c.members) {
-		r.Fail(fmt.Errorf("%d seats, but the match started with %d", n, len(c.members)))
+	named, first := c.features != 0, c.members
+	if named {
+		m.noteID(PlayerID(r.Varint32()))
+		m.noteID(PlayerID(r.Varint32()))
 	}
+	n := readCount(r, minMemberSize, maxSeats, "seats")
+	if n < len(first) && !c.features.Has(FeatureForgetLeavers) {
+		r.Fail(fmt.Errorf("%d seats, but the match started with %d", n, len(first)))
+	}
+	m.setSeats(nil, nil)
 	for i := 0; i < n && r.Err() == nil; i++ {
-		if i >= len(m.cfg.Seats) {
-			s := readSeat(r)
-			if _, taken := c.seatOf[s.ID]; taken || s.validate() != nil {
-				r.Fail(fmt.Errorf("a late seat with the id %d", s.ID))
-			}
-			m.seat(s)
+		freed, late := false, len(first) == 0
+		if named {
+			freed, late = r.Bool(), r.Bool()
+		}
+		var s Seat
+		if late {
+			s = readSeat(r)
+		} else {
+			s, first = nextOfConfig(r, first, named)
+		}
+		if _, taken := c.seatOf[s.ID]; taken || s.validate() != nil {
+			r.Fail(fmt.Errorf("a seat with the id %d", s.ID))
+		}
+		m.seat(s, late)
+		// On engine 2, the joiner of a step that failed has no id that counts.
+		if !named {
+			m.noteID(s.ID)
 		}
 		p := Presence(r.Uint8())
 		if p < Joined || p > TakenOver {
 			r.Fail(fmt.Errorf("presence %v", p))
 		}
-		c.members[i].Presence = p
-		m.seqs[i] = seatSeqs{person: r.Uvarint32(), bot: r.Uvarint32()}
+		c.members[i].Presence, c.members[i].Freed = p, freed
+		m.records[i].person, m.records[i].bot = r.Uvarint32(), r.Uvarint32()
 	}
+}
+
+// nextOfConfig takes the next of the config's seats or, if they are named, the one
+// that r names. It returns the zero seat if there is none.
+func nextOfConfig(r *protocol.Reader, seats []Member, named bool) (next Seat, rest []Member) {
+	i := 0
+	if named {
+		id := PlayerID(r.Varint32())
+		if i = slices.IndexFunc(seats, func(p Member) bool { return p.ID == id }); i < 0 {
+			return Seat{}, nil
+		}
+	}
+	return seats[i].Seat, seats[i+1:]
 }
 
 func (m *Match) restoreTimers(r *protocol.Reader) {

@@ -99,8 +99,8 @@ func TestRestoreRefusesByName(t *testing.T) {
 	if _, err := framework.RestoreMatch(newer, saved, framework.MatchOptions{}); !errors.Is(err, framework.ErrInvalid) || !strings.Contains(err.Error(), `"tally" version 1, not "tally" version 2`) {
 		t.Errorf("another version: %v", err)
 	}
-	saved[4] = 2
-	if _, err := framework.RestoreMatch(newer, saved, framework.MatchOptions{}); !errors.Is(err, framework.ErrNewerFormat) || !strings.Contains(err.Error(), "format 2") {
+	saved[4] = 3
+	if _, err := framework.RestoreMatch(newer, saved, framework.MatchOptions{}); !errors.Is(err, framework.ErrNewerFormat) || !strings.Contains(err.Error(), "format 3") {
 		t.Errorf("a newer format: %v", err)
 	}
 }

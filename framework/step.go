@@ -14,7 +14,7 @@ import (
 // its slices and payloads, and is valid until that match's next step.
 //
 // The caller's duties, in this order: record it, apply its saves, and send its
-// outputs.
+// outputs and its asks.
 type Step struct {
 	_     struct{}
 	Index int64 // counts from 0, which is the start
@@ -33,10 +33,17 @@ type Step struct {
 
 	// Outputs are in sending order. Each viewer gets a roster if there is a new
 	// one, events, an answer, a view and the result; a player who returns or is
-	// taken over gets a view before all of those.
+	// taken over gets a view before all of those. The roster without those who are
+	// forgotten follows the answer.
 	Outputs []Output
 	Loads   []Load
 	Saves   []Save
+	// Asks each need an InputReply.
+	Asks []Ask
+	// Dismissed are the players whose seats the game has freed, and Forgotten those
+	// who are no longer among [Match.Players].
+	Dismissed []Dismissal
+	Forgotten []PlayerID
 
 	// StateHash covers the whole match after the step, and OutputHash its outputs
 	// and saves. They find accidents; they do not resist forgery. Both are 0 with
@@ -49,10 +56,11 @@ func (m *Match) run(in *Input[Message]) *Step {
 	*s = Step{Index: m.steps, Time: c.now, Input: *in}
 	m.steps++
 	c.beginStep()
+	m.beginUndo()
 	if err := guard(m.play); err != nil {
 		m.fail(err)
 	}
-	s.Outputs, s.Loads, s.Saves = c.outputs, c.loads, c.saves
+	s.Outputs, s.Loads, s.Saves, s.Asks = c.outputs, c.loads, c.saves, c.asks
 	return s
 }
 
@@ -71,6 +79,11 @@ func (m *Match) play() error {
 	if refusal != nil && in.Presence == Joined {
 		c.outputs = c.outputs[:beforeJoin.outputs]
 		m.unseatLast()
+	} else if in.Presence == Joined {
+		m.noteID(in.Player)
+	}
+	if err := m.releaseFreed(); err != nil {
+		return err
 	}
 	if c.result != nil && in.Kind != InputEnd {
 		if _, err := m.handle(&Input[Message]{Kind: InputEnd}); err != nil {
@@ -81,6 +94,13 @@ func (m *Match) play() error {
 	if in.Kind == InputCommand && (in.Call || refusal != nil) {
 		answer := c.emit(in.Player, DeliveryAnswer)
 		answer.Seq, answer.Refusal = in.Seq, refusal
+	}
+	if c.features != 0 {
+		if err := m.trackAsks(); err != nil {
+			return err
+		}
+		m.tellDismissed()
+		m.forgetLeavers()
 	}
 	m.sendDueViews()
 	return m.seal()
@@ -95,26 +115,14 @@ func (m *Match) prepare(in *Input[Message]) {
 	case in.Seq != 0:
 		*m.lastSeq(c.seatOf[in.Player]) = in.Seq
 	case in.Presence == Joined:
-		m.seat(in.Seat)
-		roster := make([]Player, len(c.members))
-		for i, p := range c.members {
-			roster[i] = p.Player
-		}
-		for id := range c.audience {
-			c.emit(id, DeliveryRoster).Players = roster
-		}
+		m.seat(in.Seat, true)
+		m.sendRoster()
 	case in.Kind == InputPresence:
 		c.members[c.seatOf[in.Player]].Presence = in.Presence
 		if in.Presence == Returned || in.Presence == TakenOver {
 			m.sendView(in.Player)
 		}
 	}
-}
-
-func (m *Match) unseatLast() {
-	c, last := m.ctx, len(m.seqs)-1
-	delete(c.seatOf, c.members[last].ID)
-	c.members, m.seqs = c.members[:last], m.seqs[:last]
 }
 
 // handle gives the room one input, and takes back what it did if it refuses.
@@ -126,7 +134,7 @@ func (m *Match) handle(in *Input[Message]) (*Refusal, error) {
 	// the live match and the replay would part ways.
 	own := *in
 	own.Command.Payload, own.Signal.Payload = cloneOrNil(in.Command.Payload), cloneOrNil(in.Signal.Payload)
-	own.Seat.Private = cloneOrNil(in.Seat.Private)
+	own.Seat.Private, own.Reply = cloneOrNil(in.Seat.Private), in.Reply.Clone()
 
 	before, rand, drawn := m.ctx.mark(), m.rand, m.secret.drawn
 	err := m.room.Handle(m.ctx, own)
@@ -152,7 +160,9 @@ func (m *Match) sendDueViews() {
 			m.sendView(id)
 		}
 	case in.Presence == Joined && accepted:
-		m.sendView(in.Player)
+		if p, seated := c.Player(in.Player); seated && p.Presence != Left {
+			m.sendView(in.Player)
+		}
 	}
 }
 
@@ -191,6 +201,7 @@ func (m *Match) fail(cause error) {
 	m.failed = true
 	// How far the game got may depend on the machine, as when a sandbox stops it
 	// for time. None of that may reach the hash.
+	m.undo.apply(m)
 	c.outputs, c.saves, c.result = c.outputs[:0], c.saves[:0], &Result{Reason: EndAborted}
 	for _, p := range c.members {
 		c.result.Standings = append(c.result.Standings, Standing{Player: p.ID})

@@ -41,6 +41,14 @@ func (g Game) InputText(in Input[Message]) string {
 		return fmt.Sprintf("player %d %v", in.Player, in.Presence)
 	case InputSignal:
 		return "signal " + messageText(nil, in.Signal)
+	case InputReply:
+		if r := in.Reply; r != nil && r.Refusal != nil {
+			return fmt.Sprintf("ask %d %v", r.Ask.Number, r.Refusal)
+		} else if r != nil {
+			return fmt.Sprintf("reply to ask %d: %s", r.Ask.Number, messageText(nil, r.Message))
+		}
+	case InputDrain:
+		return fmt.Sprintf("drain, with %v left", in.Remaining)
 	case InputEnd:
 		return fmt.Sprintf("abort %q", in.Cause) //minigame:allow only people read it
 	}
@@ -55,6 +63,9 @@ func (m *Match) StateText() string {
 	fmt.Fprintf(&b, "time: %v\ntick: %d\npublic stream: %016x\nsecret draws: %d\n", m.ctx.now, m.tick, m.rand.State(), m.secret.drawn)
 	for i, p := range m.ctx.members {
 		fmt.Fprintf(&b, "player %d %q: %v, last command %d\n", p.ID, p.Name, p.Presence, *m.lastSeq(i)) //minigame:allow only people read it
+	}
+	for _, a := range m.open {
+		fmt.Fprintf(&b, "ask %d about player %d: %s\n", a.Number, a.Player, messageText(nil, a.Message))
 	}
 	for _, t := range m.ctx.timers {
 		fmt.Fprintf(&b, "timer %q: due at %v\n", t.Key, t.Due) //minigame:allow only people read it

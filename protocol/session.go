@@ -104,6 +104,7 @@ const (
 	JoinCreate JoinMode = 1 // a new private room of GameID and Version, with Params
 	JoinCode   JoinMode = 2 // a seat in the private room with Code
 	JoinWatch  JoinMode = 3 // no seat, in the room whose code or id is Code
+	JoinAgain  JoinMode = 4 // as JoinCode, but it opens the room anew if its match has ended
 )
 
 // Join asks for a place in a room. The host ignores fields that do not belong
@@ -116,6 +117,8 @@ type Join struct {
 	Code    string
 	Private []byte // the seat's bytes that only the rules see
 	Params  map[string]string
+	// Queue is the one that the player would like. The embedding server decides.
+	Queue string
 }
 
 // minParamSize is an empty key and an empty value.
@@ -144,6 +147,9 @@ func (m Join) Append(dst []byte) []byte {
 		w.Text(p.key)
 		w.Text(p.value)
 	}
+	if m.Queue != "" {
+		w.Text(m.Queue)
+	}
 	return w.Bytes()
 }
 
@@ -166,6 +172,10 @@ func (m *Join) Decode(data []byte) error {
 			m.Params[key] = r.textIn(all)
 		}
 	}
+	m.Queue = ""
+	if r.Remaining() > 0 {
+		m.Queue = r.Text()
+	}
 	return r.Err()
 }
 
@@ -182,6 +192,8 @@ type Waiting struct {
 	// leads to. Keep it secret. It is empty for a spectator, and from a host that
 	// keeps no places.
 	Token string
+	// Queue is the named queue that the player or the party waits in, if any.
+	Queue string
 }
 
 // Opcode returns [OpWaiting].
@@ -200,8 +212,11 @@ func (m Waiting) Append(dst []byte) []byte {
 	for _, name := range m.Names {
 		w.Text(name)
 	}
-	if m.Token != "" {
+	if m.Token != "" || m.Queue != "" {
 		w.Text(m.Token)
+	}
+	if m.Queue != "" {
+		w.Text(m.Queue)
 	}
 	return w.Bytes()
 }
@@ -223,6 +238,10 @@ func (m *Waiting) Decode(data []byte) error {
 	m.Token = ""
 	if r.Remaining() > 0 {
 		m.Token = r.textIn(all)
+	}
+	m.Queue = ""
+	if r.Remaining() > 0 {
+		m.Queue = r.textIn(all)
 	}
 	return r.Err()
 }
@@ -353,6 +372,12 @@ func sessionDecoder(opcode uint16) func([]byte) (Control, error) {
 		return decodeAs[Resume]
 	case OpLeave:
 		return decodeAs[Leave]
+	case OpDismissed:
+		return decodeAs[Dismissed]
+	case OpEnqueue:
+		return decodeAs[Enqueue]
+	case OpDeclined:
+		return decodeAs[Declined]
 	}
 	return nil
 }
@@ -377,6 +402,12 @@ func describeSession(m Control) string {
 		return "Resume"
 	case Leave:
 		return "Leave"
+	case Dismissed:
+		return fmt.Sprintf("Dismissed player=%d reason=%d code=%d text=%.200q", m.Player, m.Reason, m.Code, m.Text) //minigame:allow only people read it
+	case Enqueue:
+		return fmt.Sprintf("Enqueue queue=%.64q cancel=%t", m.Queue, m.Cancel) //minigame:allow only people read it
+	case Declined:
+		return fmt.Sprintf("Declined code=%d text=%.200q", m.Code, m.Text) //minigame:allow only people read it
 	}
 	return fmt.Sprintf("control 0x%04x", m.Opcode())
 }

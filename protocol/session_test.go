@@ -26,9 +26,14 @@ func sessionVectors() map[string]protocol.Control {
 		"001200 10 0152 0167 02 0143 04 0154 05 01 01 0162 01": protocol.Entered{
 			RoomID: "R", GameID: "g", Version: 1, Code: "C", Self: 2, Token: "T", LastSeq: 5, Players: []protocol.Player{{ID: -1, Name: "b", IsAI: true}},
 		},
-		"001300 02 0154": protocol.Resume{Token: "T"},
-		"001400 02 0154": protocol.Leave{Token: "T"},
-		"001400 00":      protocol.Leave{},
+		"001300 02 0154":                         protocol.Resume{Token: "T"},
+		"001400 02 0154":                         protocol.Leave{Token: "T"},
+		"001400 00":                              protocol.Leave{},
+		"000f00 08 00 00 00 00 00 00 0151":       protocol.Join{Queue: "Q"},
+		"001000 0a 00 00 00 00 00 00 00 00 0151": protocol.Waiting{Queue: "Q"},
+		"001500 05 04 02 06 0174":                protocol.Dismissed{Player: 2, Reason: 2, Code: 3, Text: "t"},
+		"001600 03 0151 01":                      protocol.Enqueue{Queue: "Q", Cancel: true},
+		"001700 03 06 0174":                      protocol.Declined{Code: 3, Text: "t"},
 	}
 }
 
@@ -39,40 +44,47 @@ func TestGoldenSessionMessages(t *testing.T) {
 	}
 }
 
-// firstAndFullForm returns m without the fields that were added at its end, and
-// with all of them set.
-func firstAndFullForm(m protocol.Control) (first, full protocol.Control) {
+// forms returns m as it was before each addition of fields at its end, and last with
+// all of them set.
+func forms(m protocol.Control) []protocol.Control {
 	switch m := m.(type) {
 	case protocol.Welcome:
 		first := m
 		first.FrameRate, first.FrameBurst = 0, 0
 		m.FrameRate |= 1
-		return first, m
+		return []protocol.Control{first, m}
 	case protocol.Waiting:
+		m.Token, m.Queue = m.Token+"T", m.Queue+"Q"
+		first, second := m, m
+		first.Token, first.Queue, second.Queue = "", "", ""
+		return []protocol.Control{first, second, m}
+	case protocol.Join:
 		first := m
-		first.Token = ""
-		m.Token += "T"
-		return first, m
+		first.Queue = ""
+		m.Queue += "Q"
+		return []protocol.Control{first, m}
 	case protocol.Leave:
 		m.Token += "T"
-		return protocol.Leave{}, m
+		return []protocol.Control{protocol.Leave{}, m}
 	}
-	return m, m
+	return []protocol.Control{m}
 }
 
 func TestSessionMessagesRoundTrip(t *testing.T) {
 	messages := rapid.OneOf(
 		message[protocol.Hello](), message[protocol.Welcome](), message[protocol.Join](), message[protocol.Waiting](),
 		message[protocol.Begin](), message[protocol.Entered](), message[protocol.Resume](), message[protocol.Leave](),
+		message[protocol.Dismissed](), message[protocol.Enqueue](), message[protocol.Declined](),
 	)
 	rapid.Check(t, func(t *rapid.T) {
-		m := messages.Draw(t, "message")
-		first, m := firstAndFullForm(m)
+		all := forms(messages.Draw(t, "message"))
+		m := all[len(all)-1]
 		payload := m.Append(nil)
 		for n := range payload {
 			got, err := protocol.DecodeControl(protocol.Frame{Opcode: m.Opcode(), Payload: payload[:n]})
-			if n == len(first.Append(nil)) {
-				wantEqual(t, got, first)
+			if n == len(all[0].Append(nil)) {
+				wantEqual(t, got, all[0])
+				all = all[1:]
 			} else if !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Fatalf("a cut at %d gave %v", n, err)
 			}

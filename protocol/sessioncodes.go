@@ -19,4 +19,5 @@ const (
 	CodeUnavailable int32 = -113 // the host is stopping, or has a fault; try again
 	CodeStale       int32 = -114 // a call was overtaken by a later command, and no answer to it is kept
 	CodeOverflow    int32 = -115 // the game sends this client more at once than the host holds for one connection
+	CodeDismissed   int32 = -116 // the seat has ended, as a client that has not greeted is told it
 )

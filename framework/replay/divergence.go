@@ -86,7 +86,7 @@ func (p *Playback) compare(rec *Record, got *framework.Step, notTaken error) *Di
 	}
 	in := rec.Input
 	in.Command.Payload, in.Signal.Payload = slices.Clone(in.Command.Payload), slices.Clone(in.Signal.Payload)
-	in.Seat.Private = slices.Clone(in.Seat.Private)
+	in.Seat.Private, in.Reply = slices.Clone(in.Seat.Private), in.Reply.Clone()
 	text := fmt.Sprintf("diverged at step %d, time %v (%s): %s%s", rec.Index, rec.Time, p.game.InputText(in), what, p.versionHint())
 	d := &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, text: text}
 	if got != nil {
@@ -117,6 +117,8 @@ func (p *Playback) versionHint() string {
 	switch h := p.reader.header; {
 	case h.GameVersion != p.game.Version:
 		return fmt.Sprintf("; recorded with version %d, replayed with %d", h.GameVersion, p.game.Version)
+	case h.EngineVersion != p.game.Engine():
+		return fmt.Sprintf("; recorded on engine %d, but the game's Features select %d", h.EngineVersion, p.game.Engine())
 	case h.ContentHash != p.game.ContentHash:
 		return fmt.Sprintf("; recorded with content %.64q, replayed with %.64q", h.ContentHash, p.game.ContentHash) //minigame:allow only people read it
 	}

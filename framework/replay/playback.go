@@ -57,8 +57,8 @@ func NewPlayback(game framework.Game, src io.Reader, opts PlaybackOptions) (*Pla
 		return nil, err
 	}
 	switch h := reader.header; {
-	case h.EngineVersion > framework.EngineVersion:
-		return nil, fmt.Errorf("recording %w: engine %d, but this library has %d", framework.ErrNewerFormat, h.EngineVersion, framework.EngineVersion)
+	case h.EngineVersion > framework.LatestEngineVersion:
+		return nil, fmt.Errorf("recording %w: engine %d, but this library has %d", framework.ErrNewerFormat, h.EngineVersion, framework.LatestEngineVersion)
 	case h.GameID != game.ID:
 		return nil, fmt.Errorf("%w: the recording is of %.128q, not %q", framework.ErrInvalid, h.GameID, game.ID)
 	}

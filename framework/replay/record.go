@@ -24,7 +24,7 @@ type Header struct {
 func appendHeader(dst []byte, m *framework.Match) ([]byte, error) {
 	game := m.Game()
 	w := protocol.NewWriter(dst)
-	w.Uint16(framework.EngineVersion)
+	w.Uint16(uint16(game.Engine()))
 	w.Text(game.ID)
 	w.Varint32(game.Version)
 	w.Text(game.ContentHash)

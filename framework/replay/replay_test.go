@@ -256,9 +256,9 @@ func reseal(file []byte) []byte {
 
 func TestNewerAndForeignRecordings(t *testing.T) {
 	file, _ := record(tally.Game(nil), script.Everything(), 8)
-	for want, at := range map[string]int{"format 2": 8, "engine 2": preambleSize + 7} {
+	for want, at := range map[string]int{"format 3": 8, "engine 3": preambleSize + 7} {
 		newer := slices.Clone(file)
-		newer[at] = 2
+		newer[at] = 3
 		if _, err := replay.Verify(tally.Game(nil), bytes.NewReader(reseal(newer))); !errors.Is(err, framework.ErrNewerFormat) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", want, err)
 		}

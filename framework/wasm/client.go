@@ -16,8 +16,9 @@ import (
 // compiled-in client's panic.
 type client struct {
 	tenant
-	ctx  *framework.ClientContext
-	done bool // the guest has had its OnExit, or has failed
+	ctx      *framework.ClientContext
+	done     bool // the guest has had its OnExit, or has failed
+	version2 bool // a guest of version 1 cannot read a dismissal
 }
 
 func (m *Module) newClient(env framework.Env, op abi.Call) (framework.Client, error) {
@@ -25,7 +26,7 @@ func (m *Module) newClient(env framework.Env, op abi.Call) (framework.Client, er
 	if err != nil {
 		return nil, err
 	}
-	return &client{tenant: t}, nil
+	return &client{tenant: t, version2: m.game.Features != 0}, nil
 }
 
 func (c *client) OnEnter(ctx *framework.ClientContext) {
@@ -48,6 +49,9 @@ func (c *client) OnUpdate(dt time.Duration) {
 }
 
 func (c *client) OnExit(r framework.Result) {
+	if r.Dismissal != nil && c.version2 {
+		c.OnMessage(framework.Delivery{Kind: framework.DeliveryDismissal, Dismissal: r.Dismissal})
+	}
 	c.OnMessage(framework.Delivery{Kind: framework.DeliveryResult, Result: &r})
 }
 

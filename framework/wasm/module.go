@@ -57,12 +57,18 @@ func (m *Module) describe(ctx context.Context, assets fs.FS) error {
 		return err
 	}
 	defer in.free()
-	in.begin(abi.CallDescribe)
+	call := abi.CallDescribe
+	in.begin(call)
 	r, err := in.call()
+	if errors.Is(err, framework.ErrNewerFormat) {
+		call = abi.CallDescribe2
+		in.begin(call)
+		r, err = in.call()
+	}
 	if err != nil {
 		return err
 	}
-	game, parts := abi.ReadGame(r)
+	game, parts := abi.ReadGame(r, call)
 	if err := in.end(r); err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func (m *Module) newRoom(env framework.Env) (framework.Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &room{tenant: t}, nil
+	return &room{tenant: t, scene: abi.Scene{Features: m.game.Features}}, nil
 }
 
 func (r *room) Start(ctx *framework.Context, cfg framework.Config) error {
@@ -45,7 +45,7 @@ func (r *room) play(ctx *framework.Context) error {
 	if err != nil {
 		return err
 	}
-	abi.ApplyEffects(reply, ctx)
+	r.scene.ApplyEffects(reply, ctx)
 	return r.end(reply)
 }
 

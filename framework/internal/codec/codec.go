@@ -38,6 +38,10 @@ func WriteInput(w *protocol.Writer, in *framework.Input[framework.Message]) {
 		writeMessage(w, in.Signal)
 	case framework.InputEnd:
 		w.Text(in.Cause)
+	case framework.InputReply:
+		WriteReply(w, in.Reply)
+	case framework.InputDrain:
+		w.Varint64(int64(in.Remaining))
 	}
 }
 
@@ -66,10 +70,49 @@ func ReadInput(r *protocol.Reader) (in framework.Input[framework.Message]) {
 		in.Signal = readMessage(r)
 	case framework.InputEnd:
 		in.Cause = r.Text()
+	case framework.InputReply:
+		in.Reply = ReadReply(r)
+		in.Player = in.Reply.Ask.Player
+	case framework.InputDrain:
+		in.Remaining = time.Duration(r.Varint64())
 	default:
 		r.Fail(fmt.Errorf("input kind %d", uint8(in.Kind)))
 	}
 	return in
+}
+
+// WriteAsk writes an ask.
+func WriteAsk(w *protocol.Writer, a *framework.Ask) {
+	w.Uvarint64(a.Number)
+	w.Varint32(int32(a.Player))
+	writeMessage(w, a.Message)
+}
+
+// ReadAsk reads what WriteAsk wrote. Its payload aliases the reader's bytes.
+func ReadAsk(r *protocol.Reader) framework.Ask {
+	return framework.Ask{Number: r.Uvarint64(), Player: framework.PlayerID(r.Varint32()), Message: readMessage(r)}
+}
+
+// WriteReply writes a reply with its ask.
+func WriteReply(w *protocol.Writer, reply *framework.Reply) {
+	WriteAsk(w, &reply.Ask)
+	if w.Bool(reply.Refusal != nil); reply.Refusal == nil {
+		writeMessage(w, reply.Message)
+		return
+	}
+	w.Varint32(reply.Refusal.Code)
+	w.Text(reply.Refusal.Text)
+}
+
+// ReadReply reads what WriteReply wrote. Its payloads alias the reader's bytes.
+func ReadReply(r *protocol.Reader) *framework.Reply {
+	reply := &framework.Reply{Ask: ReadAsk(r)}
+	if r.Bool() {
+		reply.Refusal = &framework.Refusal{Code: r.Varint32(), Text: r.Text()}
+	} else {
+		reply.Message = readMessage(r)
+	}
+	return reply
 }
 
 func writeMessage(w *protocol.Writer, m framework.Message) {

@@ -92,7 +92,11 @@ func serve(request []byte) {
 		return
 	}
 	switch op := abi.Call(r.Uint8()); op {
-	case abi.CallDescribe:
+	case abi.CallDescribe, abi.CallDescribe2:
+		if op == abi.CallDescribe && game.Features != 0 {
+			begin(fmt.Errorf("%w: its game has Features, and needs guest interface 2", framework.ErrNewerFormat))
+			return
+		}
 		abi.WriteGame(begin(game.Validate()), game)
 	case abi.CallNewRoom:
 		begin(instance.room.open(game.NewRoom))

@@ -21,7 +21,7 @@ type room struct {
 }
 
 func (g *room) open(newRoom func(framework.Env) (framework.Room, error)) (err error) {
-	g.ctx = framework.NewContext(framework.ContextConfig{})
+	g.ctx, g.scene.Features = framework.NewContext(framework.ContextConfig{}), instance.game.Features
 	g.Room, err = newRoom(instance.env)
 	instance.closer, _ = g.Room.(io.Closer)
 	return err
@@ -38,6 +38,7 @@ func (g *room) serve(op abi.Call, r *protocol.Reader) {
 		for _, b := range [...]*[]byte{&in.Command.Payload, &in.Signal.Payload, &in.Seat.Private} {
 			*b = slices.Clip(slices.Clone(*b))
 		}
+		in.Reply = in.Reply.Clone()
 		g.settle(g.Handle(g.ctx, in))
 	case abi.CallView:
 		v := framework.Viewer{Player: framework.PlayerID(r.Varint32()), Now: time.Duration(r.Varint64())}
@@ -59,7 +60,7 @@ func (g *room) enter(r *protocol.Reader) {
 	s := &g.scene
 	s.Read(r)
 	g.ctx.Reset(framework.ContextConfig{
-		Now: s.Now, Players: s.Players, Timers: s.Timers, Result: s.Result,
+		Now: s.Now, Players: s.Players, Timers: s.Timers, Result: s.Result, Features: s.Features, LastAsk: s.LastAsk,
 		Rand: stream(abi.StreamPublic), Secret: stream(abi.StreamSecret), Load: load, Logger: instance.env.Logger,
 	})
 }

@@ -1,4 +1,4 @@
-// Package abi is version 1 of the guest interface, which docs/sandbox.md
+// Package abi is the guest interface, which docs/sandbox.md
 // describes: its names and numbers, and the layouts that host and guest share.
 // Published modules depend on every byte of it.
 //
@@ -13,7 +13,7 @@ import (
 )
 
 // The names of imports and exports. The name of the host's module carries the
-// version, so a guest that is too new is refused before any of it runs.
+// version of the imports, so a guest that is too new is refused before any of it runs.
 const (
 	HostPrefix = "minigame_v"
 	HostModule = HostPrefix + "1"
@@ -37,6 +37,9 @@ const (
 	CallNewClient Call = 3
 	CallNewBot    Call = 4
 	CallClose     Call = 5
+	// CallDescribe2 is for a guest that has answered CallDescribe with
+	// framework.ErrNewerFormat. Its game has Features, and it speaks version 2.
+	CallDescribe2 Call = 6
 
 	CallStart     Call = 10
 	CallHandle    Call = 11

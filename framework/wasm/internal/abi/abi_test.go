@@ -80,7 +80,7 @@ func TestTimersKeepTheirOrder(t *testing.T) {
 			}
 			var w protocol.Writer
 			scene.WriteEffects(&w, guest)
-			ApplyEffects(protocol.NewReader(w.Bytes()), host)
+			new(Scene).ApplyEffects(protocol.NewReader(w.Bytes()), host)
 			if got, want := host.Effects().Timers, guest.Effects().Timers; !slices.Equal(got, want) {
 				t.Fatalf("from %v: got %v, want %v", scene.Timers, got, want)
 			}

@@ -42,17 +42,25 @@ func WriteGame(w *protocol.Writer, g *framework.Game) {
 		}
 	}
 	w.Uvarint32(uint32(parts))
+	if g.Features != 0 {
+		w.Uvarint32(uint32(g.Features))
+	}
 }
 
-// ReadGame reads what WriteGame wrote. The game has no functions yet.
-func ReadGame(r *protocol.Reader) (framework.Game, Parts) {
+// ReadGame reads what WriteGame wrote in reply to a call. The game has no functions
+// yet.
+func ReadGame(r *protocol.Reader, call Call) (framework.Game, Parts) {
 	g := framework.Game{
 		ID: r.Text(), Version: r.Varint32(),
 		MinPlayers: int(r.Varint32()), MaxPlayers: int(r.Varint32()), LateJoin: r.Bool(),
 		TickRate: int(r.Varint32()), Views: framework.ViewPolicy(r.Uint8()),
 		ViewOpcode: r.Uint16(), RefusalOpcode: r.Uint16(),
 	}
-	return g, Parts(r.Uvarint32())
+	parts := Parts(r.Uvarint32())
+	if call == CallDescribe2 {
+		g.Features = framework.Features(r.Uvarint32())
+	}
+	return g, parts
 }
 
 // WriteConfig writes cfg without its secret, which no game may see.

@@ -17,6 +17,9 @@ type Scene struct {
 	Players []framework.Member
 	Timers  []framework.Timer
 	Result  *framework.Result
+	// Features are the game's. With any, the layouts are those of version 2.
+	Features framework.Features
+	LastAsk  uint64
 }
 
 // Write brings s up to date with ctx, and writes what [Scene.Read] needs to do
@@ -36,6 +39,9 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 			w.Bool(p.IsAI)
 			w.Blob(p.Private)
 			w.Uint8(uint8(p.Presence))
+			if s.Features != 0 {
+				w.Bool(p.Freed)
+			}
 		}
 	}
 
@@ -48,6 +54,10 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 
 	s.Result = resultOf(ctx)
 	writeResult(w, s.Result)
+	if s.Features != 0 {
+		s.LastAsk = ctx.Effects().LastAsk
+		w.Uvarint64(s.LastAsk)
+	}
 }
 
 // Read reads what [Scene.Write] wrote, and keeps none of r's bytes.
@@ -59,6 +69,7 @@ func (s *Scene) Read(r *protocol.Reader) {
 			p := &s.Players[i]
 			p.Player = framework.Player{ID: framework.PlayerID(r.Varint32()), Name: r.Text(), IsAI: r.Bool()}
 			p.Private, p.Presence = slices.Clone(r.Blob()), framework.Presence(r.Uint8())
+			p.Freed = s.Features != 0 && r.Bool()
 		}
 	}
 	if r.Bool() {
@@ -68,10 +79,13 @@ func (s *Scene) Read(r *protocol.Reader) {
 		}
 	}
 	s.Result = readResult(r)
+	if s.Features != 0 {
+		s.LastAsk = r.Uvarint64()
+	}
 }
 
 func sameMember(a, b framework.Member) bool {
-	return a.Player == b.Player && a.Presence == b.Presence && bytes.Equal(a.Private, b.Private)
+	return a.Player == b.Player && a.Presence == b.Presence && a.Freed == b.Freed && bytes.Equal(a.Private, b.Private)
 }
 
 // WriteEffects writes what a step did through ctx, which began as s.
@@ -109,12 +123,39 @@ func (s *Scene) WriteEffects(w *protocol.Writer, ctx *framework.Context) {
 		result = nil
 	}
 	writeResult(w, result)
+	if s.Features != 0 {
+		writeFeatureEffects(w, &effects)
+	}
+}
+
+func writeFeatureEffects(w *protocol.Writer, effects *framework.Effects) {
+	w.Count(len(effects.Asks))
+	for _, ask := range effects.Asks {
+		w.Varint32(int32(ask.Player))
+		w.Uint16(ask.Opcode)
+		w.Blob(ask.Payload)
+	}
+	w.Count(len(effects.Freed))
+	for _, d := range effects.Freed {
+		w.Varint32(int32(d.Player))
+		w.Varint32(d.Code)
+		w.Text(d.Text)
+	}
+}
+
+func applyFeatureEffects(r *protocol.Reader, ctx *framework.Context) {
+	for n := r.Count(4); n > 0 && r.Err() == nil; n-- {
+		ctx.Ask(framework.PlayerID(r.Varint32()), framework.Message{Opcode: r.Uint16(), Payload: r.Blob()})
+	}
+	for range readCount(r, "freed seats") {
+		ctx.FreeSeat(framework.PlayerID(r.Varint32()), r.Varint32(), r.Text())
+	}
 }
 
 // ApplyEffects does to ctx what [Scene.WriteEffects] wrote. It uses only the
 // methods that a compiled-in game has, so the same limits hold, and it panics
 // where they do.
-func ApplyEffects(r *protocol.Reader, ctx *framework.Context) {
+func (s *Scene) ApplyEffects(r *protocol.Reader, ctx *framework.Context) {
 	var m framework.Message
 	for n := r.Count(2); n > 0; n-- {
 		to := framework.PlayerID(r.Varint32())
@@ -141,6 +182,9 @@ func ApplyEffects(r *protocol.Reader, ctx *framework.Context) {
 	}
 	if result := readResult(r); result != nil && r.Err() == nil {
 		ctx.End(*result)
+	}
+	if s.Features != 0 {
+		applyFeatureEffects(r, ctx)
 	}
 }
 

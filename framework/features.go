@@ -1,0 +1,46 @@
+package framework
+
+import "fmt"
+
+// Features is a set of things that a game may do only if it says so. A game with
+// any of them runs on engine 2, whose state and hashes differ, so raise its Version
+// when you change the set.
+type Features uint32
+
+// The features.
+const (
+	// FeatureAsk lets a game call [Context.Ask].
+	FeatureAsk Features = 1 << 0
+	// FeatureFreeSeats lets a game call [Context.FreeSeat].
+	FeatureFreeSeats Features = 1 << 1
+	// FeatureForgetLeavers drops a player from the match at the end of the step in
+	// which they leave or, if asks about them are open, in which the last is answered.
+	// The match can then take any number of visitors. It needs LateJoin.
+	FeatureForgetLeavers Features = 1 << 2
+	// FeatureBotsYield lets a host have a bot leave a full match to make way for a
+	// person, and add bots when fewer than MinPlayers are left. It needs LateJoin.
+	FeatureBotsYield Features = 1 << 3
+	// FeatureDrain has a game sent InputDrain.
+	FeatureDrain Features = 1 << 4
+
+	knownFeatures = FeatureDrain<<1 - 1
+)
+
+// Has reports whether f includes all of want.
+func (f Features) Has(want Features) bool { return f&want == want }
+
+// Engine returns the engine version of g's matches: [EngineVersion] without
+// Features, and [LatestEngineVersion] with any.
+func (g Game) Engine() int {
+	if g.Features != 0 {
+		return LatestEngineVersion
+	}
+	return EngineVersion
+}
+
+// need panics unless the game has declared the feature that a method belongs to.
+func (c *Context) need(feature Features, name string) {
+	if !c.features.Has(feature) {
+		panic(fmt.Errorf("%w: the game's Features lack %s", ErrInvalid, name))
+	}
+}
