@@ -48,12 +48,13 @@ func listPackages(t *testing.T) map[string]listed {
 // pure lists what each pure package may pull in, directly or not: packages of
 // ours, and other modules. detvet checks them for goroutines, clocks and state.
 var pure = map[string][]string{
-	"protocol":         {},
-	"rng":              {},
-	"behavior/geom":    {},
-	"framework":        {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
-	"framework/replay": {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
-	"behavior":         {"protocol", "rng", "behavior/geom", "internal/worldscan", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text"},
+	"protocol":             {},
+	"rng":                  {},
+	"behavior/geom":        {},
+	"framework/matchmaker": {},
+	"framework":            {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
+	"framework/replay":     {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
+	"behavior":             {"protocol", "rng", "behavior/geom", "internal/worldscan", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text"},
 }
 
 func TestPurePackagesPullInLittle(t *testing.T) {
@@ -97,9 +98,10 @@ var partImports = map[string][]string{
 	"quota":     {"message"},
 	"store":     {"message", "disk"},
 	"session":   {"message", "report", "quota"},
+	"notice":    {"message", "report", "store"},
 	"lobby":     {"message", "catalog", "directory", "quota"},
 	"router":    {"message", "report", "catalog", "directory", "lobby"},
-	"room":      {"message", "report", "catalog", "directory", "quota", "store", "saves"},
+	"room":      {"message", "report", "catalog", "directory", "quota", "store", "saves", "notice"},
 }
 
 func TestWhoMayImportWhom(t *testing.T) {
@@ -128,6 +130,9 @@ func TestWhoMayImportWhom(t *testing.T) {
 					t.Errorf("the host's %s must not use its %s", part, other)
 				}
 			}
+		}
+		if withinAny(name, "framework/host", "framework/client") && name != "framework/host/metrics" {
+			forbid(p.Deps, "github.com/prometheus")
 		}
 		switch {
 		case withinAny(name, "framework/host", "framework/client"):

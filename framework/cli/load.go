@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,9 +35,10 @@ func (a *app) loadCommand() *cobra.Command {
 		address, name string
 		clients       int
 		duration      time.Duration
+		run           loadRun
 	)
 	cmd := &cobra.Command{
-		Use:   "load --url URL --game G [--clients N] [--duration D]",
+		Use:   "load --url URL --game G [--clients N] [--duration D] [--private N]",
 		Short: "Have the game's bots play on your server, and measure it",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -53,8 +56,11 @@ func (a *app) loadCommand() *cobra.Command {
 				return fmt.Errorf("--clients must be from 1 to %d", maxLoadClients)
 			case duration <= 0:
 				return errors.New("--duration must be above 0")
+			case run.groupSize < 0 || run.groupSize > game.MaxPlayers:
+				return fmt.Errorf("--private takes up to the %d players of %q", game.MaxPlayers, game.ID)
 			}
-			r := runLoad(cmd.Context(), dial, game, clients, duration)
+			run.dial, run.game = dial, game
+			r := run.measure(cmd.Context(), clients, duration)
 			if err := a.print(r); err != nil || r.Errors == 0 {
 				return err
 			}
@@ -66,6 +72,9 @@ func (a *app) loadCommand() *cobra.Command {
 	flags.StringVar(&name, "game", "", "one of "+a.games.names())
 	flags.IntVar(&clients, "clients", 10, "connections, each playing one match after another")
 	flags.DurationVar(&duration, "duration", 30*time.Second, "after this, the clients leave their matches")
+	flags.IntVar(&run.groupSize, "private", 0, "play in private rooms of `N` clients each, with bots in the other seats")
+	flags.StringVar(&run.queue, "queue", "", "ask for the queue of this `name`; with --private, as parties")
+	flags.StringVar(&run.credentials, "credentials", "", "send this `text` to sign in, with each {n} replaced by the client's number")
 	return cmd
 }
 
@@ -87,29 +96,40 @@ func dialerOf(address string) (transport.Dialer, error) {
 
 // loadRun is a load test under way.
 type loadRun struct {
-	dial    transport.Dialer
-	game    framework.Game
+	dial               transport.Dialer
+	game               framework.Game
+	queue, credentials string
+	groupSize          int // of a private room; 0 for the queue
+
 	dialing chan struct{}
 	tally   *loadTally
 }
 
-func runLoad(ctx context.Context, dial transport.Dialer, game framework.Game, clients int, duration time.Duration) loadReport {
+func (l *loadRun) measure(ctx context.Context, clients int, duration time.Duration) loadReport {
 	began := time.Now()
 	// A deadline would also reach the sockets, which can fail before ctx says why.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer time.AfterFunc(duration, cancel).Stop()
-	run := &loadRun{dial: dial, game: game, dialing: make(chan struct{}, dialsAtOnce), tally: newLoadTally()}
+	l.dialing, l.tally = make(chan struct{}, dialsAtOnce), newLoadTally()
 	var players sync.WaitGroup
+	var group *loadGroup
 	for i := range clients {
-		players.Go(func() { run.player(ctx, fmt.Sprintf("load %d", i+1)) })
+		var seat loadSeat
+		if l.groupSize > 0 {
+			if seat.owner = i%l.groupSize == 0; seat.owner {
+				group = newLoadGroup(min(l.groupSize, clients-i))
+			}
+			seat.group = group
+		}
+		players.Go(func() { l.player(ctx, i+1, &seat) })
 	}
 	players.Wait()
-	return run.tally.report(game.ID, clients, time.Since(began))
+	return l.tally.report(l.game.ID, clients, time.Since(began))
 }
 
-func (l *loadRun) player(ctx context.Context, name string) {
-	conn, err := l.connect(ctx, name)
+func (l *loadRun) player(ctx context.Context, number int, seat *loadSeat) {
+	conn, err := l.connect(ctx, number)
 	if err != nil {
 		l.tally.fail(err)
 		return
@@ -119,7 +139,7 @@ func (l *loadRun) player(ctx context.Context, name string) {
 		_ = conn.Close() // it cannot fail
 	}()
 	for ctx.Err() == nil && !errors.Is(err, client.ErrClosed) {
-		if err = l.play(ctx, conn); err == nil || ctx.Err() != nil {
+		if err = l.play(ctx, conn, seat); err == nil || ctx.Err() != nil {
 			continue
 		}
 		l.tally.fail(err)
@@ -133,27 +153,31 @@ func (l *loadRun) player(ctx context.Context, name string) {
 	}
 }
 
-func (l *loadRun) connect(ctx context.Context, name string) (*client.Conn, error) {
+func (l *loadRun) connect(ctx context.Context, number int) (*client.Conn, error) {
 	l.dialing <- struct{}{}
 	defer func() { <-l.dialing }()
 	attempt, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	conn, err := client.Dial(attempt, l.dial, client.Options{Name: name, Games: []framework.Game{l.game}})
+	conn, err := client.Dial(attempt, l.dial, client.Options{
+		Name: fmt.Sprintf("load %d", number), Games: []framework.Game{l.game},
+		Credentials: []byte(strings.ReplaceAll(l.credentials, "{n}", strconv.Itoa(number))),
+	})
 	if err != nil && ctx.Err() != nil {
 		return nil, errors.New("not connected by the end")
 	}
 	return conn, err
 }
 
-func (l *loadRun) play(ctx context.Context, conn *client.Conn) error {
-	asked := time.Now()
-	match, err := conn.Join(ctx, client.Request{
-		Join: protocol.Join{GameID: l.game.ID, Version: l.game.Version},
+func (l *loadRun) play(ctx context.Context, conn *client.Conn, seat *loadSeat) error {
+	req := client.Request{
+		Join: protocol.Join{GameID: l.game.ID, Version: l.game.Version, Queue: l.queue},
 		NewClient: func(game framework.Game, env framework.Env) (framework.Client, error) {
 			bot, err := game.NewBot(env)
 			return &timedBot{bot: bot, conn: conn, tally: l.tally}, err
 		},
-	})
+	}
+	asked := time.Now()
+	match, err := seat.join(ctx, conn, req, &asked)
 	if err != nil {
 		return err
 	}

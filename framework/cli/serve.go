@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/minigame/minigame/framework/bundle"
+	"github.com/minigame/minigame/framework/cli/internal/admin"
 	"github.com/minigame/minigame/framework/cli/internal/web"
 	"github.com/minigame/minigame/framework/host"
 )
@@ -21,19 +22,20 @@ const headerTimeout = 10 * time.Second
 
 // server is what the serve command runs.
 type server struct {
-	addr, tcpAddr string
-	drain         time.Duration
-	suspend       bool
-	opts          host.Options
-	mux           *http.ServeMux // gets the host at /ws, and the games' pages
-	pages         *web.Shelf
-	follower      *bundle.Follower // or nil
+	addr, tcpAddr, adminAddr string
+	drain                    time.Duration
+	suspend                  bool
+	opts                     host.Options
+	mux                      *http.ServeMux // gets the host at /ws, and the games' pages
+	pages                    *web.Shelf
+	follower                 *bundle.Follower // or nil
 }
 
 func (a *app) serveCommand() *cobra.Command {
 	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux(), pages: web.NewShelf(a.games...)}
 	var botWait, followEvery time.Duration
 	var level slog.Level
+	var recordingMiB uint32
 	var bundles *bundleFlags
 	cmd := &cobra.Command{
 		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR] [--bundles URL --key FILE]",
@@ -43,6 +45,10 @@ func (a *app) serveCommand() *cobra.Command {
 			switch {
 			case botWait < 0 || s.drain < 0 || followEvery < 0:
 				return errors.New("--bot-wait, --drain and --follow-every cannot be negative")
+			case s.opts.Limits.Vacate < 0 || s.opts.Limits.RecordingAge < 0:
+				return errors.New("--vacate and --recording-age cannot be negative")
+			case (s.opts.Limits.RecordingAge > 0 || recordingMiB > 0) && s.opts.DataDir == "":
+				return errors.New("--recording-age and --recording-limit need --data")
 			case (s.suspend || s.opts.Sync) && s.opts.DataDir == "":
 				return errors.New("--suspend and --sync need --data")
 			}
@@ -51,6 +57,7 @@ func (a *app) serveCommand() *cobra.Command {
 				return err
 			}
 			s.opts.Limits.BotWait = max(botWait, time.Nanosecond) // to the host, 0 is its default
+			s.opts.Limits.RecordingBytes = int64(recordingMiB) << 20
 			s.opts.Logger = a.logger(level)
 			if setup != nil {
 				s.useBundles(setup, bundles.base, followEvery)
@@ -63,6 +70,10 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.DurationVar(&followEvery, "follow-every", 5*time.Second, "how often to read the record of current versions at --bundles; 0 is never")
 	flags.StringVar(&s.addr, "addr", "127.0.0.1:8080", "listen here for HTTP; port 0 takes a free one")
 	flags.StringVar(&s.tcpAddr, "tcp", "", "also listen here for frames over plain TCP")
+	flags.StringVar(&s.adminAddr, "admin", "", "also listen here for /metrics, /healthz and a page of live rooms; keep it from players")
+	flags.DurationVar(&s.opts.Limits.Vacate, "vacate", 0, "in a game with late joining, end a seat whose player has been away for so long (default never)")
+	flags.DurationVar(&s.opts.Limits.RecordingAge, "recording-age", 0, "delete complete recordings that are older (default never)")
+	flags.Uint32Var(&recordingMiB, "recording-limit", 0, "delete the oldest complete recordings beyond this many `MiB` (default no limit)")
 	flags.DurationVar(&botWait, "bot-wait", 10*time.Second, "how long a player waits for others before bots fill the seats")
 	flags.StringVar(&s.opts.DataDir, "data", "", "keep recordings and storage in this folder, and restore its running rooms")
 	flags.BoolVar(&s.opts.Sync, "sync", false, "wait for the disk at each write to --data")
@@ -86,6 +97,7 @@ type listening struct {
 	HTTP      string `json:"http"`
 	WebSocket string `json:"websocket"`
 	TCP       string `json:"tcp,omitempty"`
+	Admin     string `json:"admin,omitempty"`
 	Restored  int64  `json:"roomsRestored"`
 }
 
@@ -93,6 +105,9 @@ func (l listening) writeText(w io.Writer) {
 	fmt.Fprintf(w, "listening on %s\nWebSocket    %s\n", l.HTTP, l.WebSocket)
 	if l.TCP != "" {
 		fmt.Fprintf(w, "TCP          %s\n", l.TCP)
+	}
+	if l.Admin != "" {
+		fmt.Fprintf(w, "admin        %s\n", l.Admin)
 	}
 	if l.Restored > 0 {
 		fmt.Fprintf(w, "rooms restored: %d\n", l.Restored)
@@ -115,18 +130,26 @@ func (s *server) run(ctx context.Context, a *app) error {
 		defer plain.Close() //nolint:errcheck // serving closes it too
 		where.TCP = "tcp://" + plain.Addr().String()
 	}
+	var forAdmin net.Listener
+	if s.adminAddr != "" {
+		if forAdmin, err = net.Listen("tcp", s.adminAddr); err != nil {
+			return fmt.Errorf("--admin: %w", err)
+		}
+		defer forAdmin.Close() //nolint:errcheck // serving closes it too
+		where.Admin = "http://" + forAdmin.Addr().String()
+	}
 	h, err := host.New(ctx, s.opts)
 	if err != nil {
 		return err
 	}
 	s.mux.Handle("/ws", h)
 	web.MountPages(s.mux, s.pages)
-	httpServer := &http.Server{
-		Handler: s.mux, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute,
-		ErrorLog: slog.NewLogLogger(s.opts.Logger.Handler(), slog.LevelWarn),
+	failed := make(chan error, 3)
+	httpServer := s.serveHTTP(listener, s.mux, failed)
+	if forAdmin != nil {
+		name, _, _ := net.SplitHostPort(s.adminAddr)                        // it has been listened on
+		defer s.serveHTTP(forAdmin, admin.Handler(h, name), failed).Close() //nolint:errcheck // it has nothing to lose
 	}
-	failed := make(chan error, 2)
-	go func() { failed <- httpServer.Serve(listener) }()
 	if plain != nil {
 		go func() { failed <- h.Serve(plain) }()
 	}
@@ -140,6 +163,15 @@ func (s *server) run(ctx context.Context, a *app) error {
 	}
 	stopFollowing()
 	return errors.Join(err, s.stop(h), httpServer.Close())
+}
+
+func (s *server) serveHTTP(l net.Listener, handler http.Handler, failed chan<- error) *http.Server {
+	httpServer := &http.Server{
+		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute,
+		ErrorLog: slog.NewLogLogger(s.opts.Logger.Handler(), slog.LevelWarn),
+	}
+	go func() { failed <- httpServer.Serve(l) }()
+	return httpServer
 }
 
 func (s *server) stop(h *host.Host) error {

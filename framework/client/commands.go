@@ -102,6 +102,7 @@ func (m *Match) answered(d framework.Delivery) bool {
 
 // suspend is told that the link is lost.
 func (m *Match) suspend() {
+	m.answerEnqueue(errReconnecting)
 	calls := slices.DeleteFunc(m.queued, func(c command) bool { return !c.Call })
 	m.live, m.queued, m.awaited = false, slices.Concat(m.awaited, calls), nil
 }

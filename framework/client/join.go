@@ -40,22 +40,6 @@ func (c *Conn) Join(ctx context.Context, req Request) (*Match, error) {
 	return m, nil
 }
 
-// Begin starts the match of the private room that [Conn.Join] is waiting in, with
-// bots in the empty seats. It fails unless this player owns that room. If the
-// game has no bots and too few players, the wait goes on.
-func (c *Conn) Begin() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch m := c.match; {
-	case m == nil || m.waiting == nil || !m.waiting.Owner:
-		return fmt.Errorf("%w: only the owner of a private room can begin its match", framework.ErrInvalid)
-	case c.link == nil:
-		return errors.New("the connection is being made again")
-	}
-	c.link.send(protocol.Begin{})
-	return nil
-}
-
 func (m *Match) join(ctx context.Context) error {
 	c, req := m.conn, &m.request
 	// A download must not eat into the match, so it comes as early as it can.

@@ -25,6 +25,7 @@ type Match struct {
 	// These are under the Conn's lock.
 	waiting   *protocol.Waiting
 	lobbyCode string
+	enqueuing chan error       // of an Enqueue that awaits its answer; else nil
 	token     string           // of the seat, or of the place among those who wait
 	resuming  bool             // the request on the present link is a Resume, and has no answer yet
 	first     protocol.Entered // fixed once entered
@@ -37,13 +38,14 @@ type Match struct {
 	backlog   int // bytes in inbox
 	commands
 
-	game    *framework.Game
-	release func()
-	driver  *framework.ClientDriver
-	batch   []framework.Delivery
-	drain   []protocol.Command
-	result  *framework.Result
-	closed  bool
+	game      *framework.Game
+	release   func()
+	driver    *framework.ClientDriver
+	batch     []framework.Delivery
+	drain     []protocol.Command
+	result    *framework.Result
+	dismissal *framework.Dismissal
+	closed    bool
 }
 
 // Info returns the room, the players and this player's id and token.
@@ -56,7 +58,8 @@ func (m *Match) Info() protocol.Entered {
 }
 
 // Result returns the result, once the match is over for this client. If it left
-// or lost the match before the end, the reason is framework.EndExited.
+// or lost the match before the end, the reason is framework.EndExited. If its seat
+// was ended for it, Dismissal then says why.
 func (m *Match) Result() (framework.Result, bool) {
 	if m.result == nil {
 		return framework.Result{}, false
@@ -109,8 +112,12 @@ func (m *Match) pump(dt time.Duration, update bool) error {
 
 	var err error
 	for _, d := range m.batch {
+		if d.Kind == framework.DeliveryDismissal {
+			m.dismissal = d.Dismissal
+		}
 		if d.Kind == framework.DeliveryResult && !m.driver.Done() {
 			m.result = d.Result
+			m.result.Dismissal = m.dismissal
 		}
 		err = errors.Join(err, m.driver.Deliver(d))
 	}

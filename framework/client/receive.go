@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -57,7 +58,15 @@ func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
 	case protocol.Waiting:
 		if m != nil && !m.entered {
 			m.waiting, m.lobbyCode, m.token, m.resuming = &message, message.Code, message.Token, false
-			signal(m.changed)
+			if signal(m.changed); message.Queue != "" {
+				m.answerEnqueue(nil)
+			}
+		}
+	case protocol.Declined:
+		if m != nil && m.enqueuing != nil {
+			m.answerEnqueue(&framework.Refusal{Code: message.Code, Text: message.Text})
+		} else {
+			c.log.Warn("the host has sent the party back from its queue", "code", message.Code, "text", message.Text)
 		}
 	case protocol.Entered:
 		if m != nil {
@@ -124,6 +133,7 @@ func (c *Conn) leave(cause error) {
 func (c *Conn) end(cause error) {
 	m := c.match
 	c.match, m.live, m.ended, m.cause = nil, false, true, cause
+	m.answerEnqueue(cmp.Or(cause, framework.ErrOver))
 	signal(m.changed)
 	signal(m.drained)
 }
@@ -136,6 +146,7 @@ func (m *Match) enter(e protocol.Entered) {
 		m.first = e
 	}
 	m.info, m.token, m.entered, m.live = e, e.Token, true, true
+	m.answerEnqueue(nil)
 	m.transmit()
 	signal(m.changed)
 }

@@ -69,6 +69,10 @@ type Options[S any] struct {
 	// Commands are sent from any seat at any time, beside junk and the bots' own
 	// commands altered. Signals are sent as the embedding server would.
 	Commands, Signals *rapid.Generator[framework.Message]
+	// Reply stands in for the embedding server, as in framework.PlayOptions, and must
+	// answer the same ask in the same way. Check also delays replies, and refuses some
+	// asks itself, as a host that is behind would.
+	Reply func(ask framework.Ask) (framework.Message, error)
 
 	// MaxTime is the match time that bots get to finish, once nothing disturbs
 	// them any more; 0 means an hour.
@@ -103,6 +107,9 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 	}
 	if (opts.StrictRefusals || opts.StrictEnding) && opts.Scramble == nil {
 		t.Fatal("StrictRefusals and StrictEnding need a Scramble, which says what is secret.")
+	}
+	if game.Features.Has(framework.FeatureAsk) && opts.Reply == nil {
+		t.Fatal("The game has FeatureAsk, so it needs a Reply, which stands in for the server.")
 	}
 	opts.Endless = opts.Endless || game.NewBot == nil
 	if opts.Endless {
@@ -172,7 +179,7 @@ func (c *checker[S]) explain(sc scenario, f *fault) *fault {
 
 func (c *checker[S]) playAlone(seed uint64, onStep func(*framework.Match, *framework.Step) error) {
 	// What goes wrong here goes wrong in a scenario too, where it is explained.
-	_, _ = framework.Play(c.game, framework.PlayOptions{Seed: seed, Params: c.opts.Params, MaxTime: c.opts.MaxTime, OnStep: onStep})
+	_, _ = framework.Play(c.game, framework.PlayOptions{Seed: seed, Params: c.opts.Params, Reply: c.opts.Reply, MaxTime: c.opts.MaxTime, OnStep: onStep})
 }
 
 // usualLength is the span of match time over which to spread disturbances.

@@ -8,26 +8,36 @@ import (
 
 func (t *table) disturb(d disturbance) error {
 	m := t.referee.match()
-	players := m.Players()
-	p := players[d.seat%len(players)]
 	switch d.kind {
 	case authorSignal:
 		return t.apply(framework.Input[framework.Message]{Kind: framework.InputSignal, Signal: d.message})
+	case joinLate:
+		return t.join(d.seat)
+	case timeJump:
+		return t.advance(m.Now() + d.pause)
+	case slowServer:
+		t.server.silentUntil = m.Now() + d.pause
+		return nil
+	case busyServer:
+		t.server.busyUntil = m.Now() + d.pause
+		return nil
+	case drain:
+		return t.apply(framework.Input[framework.Message]{Kind: framework.InputDrain, Remaining: d.pause})
+	case abort:
+		return t.apply(framework.Input[framework.Message]{Kind: framework.InputEnd, Cause: "by gametest"})
+	}
+	players := m.Players()
+	if len(players) == 0 {
+		return nil
+	}
+	p := players[d.seat%len(players)]
+	switch d.kind {
 	case junkCommand, authorCommand:
 		return t.apply(commandOf(p, d.message))
 	case freshBot:
 		return t.replaceBot(p.ID)
 	case dropOrReturn, takeOver, leave:
 		return t.changePresence(p, d.kind)
-	case joinLate:
-		in := presenceOf(0, framework.Joined)
-		in.Seat = newSeat(len(players), false)
-		in.Seat.Private = p.Private
-		return t.apply(in)
-	case timeJump:
-		return t.advance(m.Now() + d.pause)
-	case abort:
-		return t.apply(framework.Input[framework.Message]{Kind: framework.InputEnd, Cause: "by gametest"})
 	}
 	if len(t.commands) == 0 {
 		return nil
@@ -35,11 +45,27 @@ func (t *table) disturb(d disturbance) error {
 	return t.apply(commandOf(p, t.strayCommand(p.ID, d)))
 }
 
+// join seats a new person, with the private bytes of another seat.
+func (t *table) join(like int) error {
+	m := t.referee.match()
+	players, in := m.Players(), presenceOf(0, framework.Joined)
+	in.Seat = newSeat(len(players), false)
+	in.Seat.ID = max(in.Seat.ID, m.NextID(false))
+	if len(players) > 0 {
+		in.Seat.Private = players[like%len(players)].Private
+	} else {
+		in.Seat.Private = m.Config().Seats[0].Private
+	}
+	return t.apply(in)
+}
+
 // changePresence keeps to the changes that a host makes.
 func (t *table) changePresence(p framework.Member, kind disturbanceKind) error {
 	away := p.Presence == framework.Dropped || p.Presence == framework.TakenOver
 	var changes []framework.Presence
 	switch {
+	case p.IsAI && kind == leave && t.game.Features.Has(framework.FeatureBotsYield):
+		changes = []framework.Presence{framework.Left}
 	case p.IsAI:
 	case kind == leave:
 		changes = []framework.Presence{framework.Left}

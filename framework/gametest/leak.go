@@ -127,10 +127,8 @@ type encodedEvent struct {
 // encodeEvents encodes the last step's events anew. A viewer who has left is
 // sent none.
 func (t *trial[S]) encodeEvents(after S, viewer framework.PlayerID) []encodedEvent {
-	for _, p := range t.live.Players() {
-		if p.ID == viewer && p.Presence == framework.Left {
-			return nil
-		}
+	if viewer != 0 && !t.isSeated(viewer) {
+		return nil
 	}
 	events := make([]encodedEvent, len(t.events))
 	for i, encode := range t.events {
@@ -143,6 +141,10 @@ func (t *trial[S]) encodeEvents(after S, viewer framework.PlayerID) []encodedEve
 		}) != nil
 	}
 	return events
+}
+
+func (t *trial[S]) isSeated(id framework.PlayerID) bool {
+	return slices.ContainsFunc(t.live.Players(), func(p framework.Member) bool { return p.ID == id && p.Presence != framework.Left })
 }
 
 func (t *trial[S]) checkEventLeak(viewer framework.PlayerID, plain, scrambled []encodedEvent) error {

@@ -37,6 +37,9 @@ const (
 	leave
 	joinLate
 	timeJump
+	slowServer
+	busyServer
+	drain
 	abort
 )
 
@@ -54,6 +57,9 @@ var kindNames = [...]string{
 	leave:         "leaves",
 	joinLate:      "someone joins",
 	timeJump:      "nobody acts for",
+	slowServer:    "the server answers nothing for",
+	busyServer:    "the server refuses every ask for",
+	drain:         "the host drains, with a time left of",
 	abort:         "the match is aborted",
 }
 
@@ -130,6 +136,12 @@ func (c *checker[S]) disturbances(length time.Duration) *rapid.Generator[disturb
 	if c.game.LateJoin {
 		kinds = append(kinds, joinLate)
 	}
+	if c.game.Features.Has(framework.FeatureAsk) {
+		kinds = append(kinds, slowServer, busyServer)
+	}
+	if c.game.Features.Has(framework.FeatureDrain) {
+		kinds = append(kinds, drain)
+	}
 	kinds = append(kinds, freshBot, dropOrReturn, takeOver, timeJump, leave, alterCommand)
 	return rapid.Custom(func(t *rapid.T) disturbance {
 		d := disturbance{at: drawTime(t, length), kind: rapid.SampledFrom(kinds).Draw(t, "kind")}
@@ -143,7 +155,7 @@ func (c *checker[S]) disturbances(length time.Duration) *rapid.Generator[disturb
 			d.message = c.opts.Commands.Draw(t, "command")
 		case authorSignal:
 			d.message = c.opts.Signals.Draw(t, "signal")
-		case timeJump:
+		case timeJump, slowServer, busyServer, drain:
 			d.pause = time.Duration(rapid.IntRange(1, int(maxPause/time.Second)).Draw(t, "seconds")) * time.Second
 		}
 		return d
@@ -165,7 +177,7 @@ func (sc scenario) GoString() string {
 	for _, d := range sc.disturbances {
 		fmt.Fprintf(&b, "\n  at %v, ", d.at)
 		switch d.kind {
-		case timeJump:
+		case timeJump, slowServer, busyServer, drain:
 			fmt.Fprintf(&b, "%s %v", kindNames[d.kind], d.pause)
 		case authorSignal, joinLate, abort:
 			b.WriteString(kindNames[d.kind])

@@ -2,6 +2,8 @@ package gametest
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -23,12 +25,14 @@ type referee interface {
 type table struct {
 	game    framework.Game
 	referee referee
+	server  server
 	rand    *rng.SplitMix64
 
 	// bots plays the seats of people too. A seat that is away has none.
 	bots map[framework.PlayerID]*framework.ClientDriver
 	// watcher is the game's own client, looking over the first seat's shoulder.
 	watcher  *framework.ClientDriver
+	watched  framework.PlayerID
 	commands []framework.Input[framework.Message] // all that the bots have sent
 	thinker  botloop.Thinker
 	frames   int64
@@ -47,7 +51,8 @@ func (t *table) play(sc scenario, rest time.Duration) (err error) {
 			return err
 		}
 	}
-	if t.watcher, err = t.newDriver(t.game.NewClient, sc.cfg.Seats[0].ID, 0); err != nil {
+	t.watched = sc.cfg.Seats[0].ID
+	if t.watcher, err = t.newDriver(t.game.NewClient, t.watched, 0); err != nil {
 		return err
 	}
 	if err := t.advance(0); err != nil {
@@ -77,6 +82,9 @@ func (t *table) playUntil(end time.Duration) error {
 		if err := t.advance(m.Now() + dt); err != nil {
 			return err
 		}
+		if err := t.answerAsks(); err != nil {
+			return err
+		}
 		if t.watcher != nil {
 			if _, err := t.thinker.Turn(t.watcher, dt); err != nil {
 				return clientFault("client", err)
@@ -89,8 +97,21 @@ func (t *table) playUntil(end time.Duration) error {
 				return err
 			}
 		}
+		// No bot can take over a seat that is freed or forgotten, and a host would give up.
+		if t.game.Features != 0 && t.playing() == 0 && len(m.OpenAsks()) == 0 {
+			return t.disturb(disturbance{kind: abort})
+		}
 	}
 	return nil
+}
+
+func (t *table) playing() (n int) {
+	for _, p := range t.referee.match().Players() {
+		if p.Presence != framework.Left {
+			n++
+		}
+	}
+	return n
 }
 
 func (t *table) act(p framework.Member, dt time.Duration) error {
@@ -156,17 +177,21 @@ func (t *table) apply(in framework.Input[framework.Message]) error {
 }
 
 func (t *table) deliver(step *framework.Step) error {
-	first := t.referee.match().Players()[0].ID
 	for _, o := range step.Outputs {
 		if bot := t.bots[o.To]; bot != nil {
 			if err := bot.Deliver(o.Clone()); err != nil {
 				return clientFault("bot", err)
 			}
 		}
-		if t.watcher != nil && o.To == first {
+		if t.watcher != nil && o.To == t.watched {
 			if err := t.watcher.Deliver(o.Clone()); err != nil {
 				return clientFault("client", err)
 			}
+		}
+	}
+	for _, d := range step.Dismissed {
+		if err := t.unseatBot(d.Player); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -240,13 +265,21 @@ func (t *table) refill() error {
 			return err
 		}
 	}
+	if t.game.Features == 0 || !t.game.LateJoin {
+		return nil
+	}
+	for range t.game.MinPlayers - t.playing() {
+		if err := t.join(0); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func (t *table) close() error {
 	err := closeDriver(t.watcher)
-	for _, p := range t.referee.match().Players() {
-		err = cmp.Or(err, t.unseatBot(p.ID))
+	for _, id := range slices.Sorted(maps.Keys(t.bots)) {
+		err = cmp.Or(err, t.unseatBot(id))
 	}
 	return err
 }

@@ -128,7 +128,7 @@ func (t *trial[S]) play(sc scenario) (err error) {
 			return err
 		}
 	}
-	tb := &table{game: t.game, referee: t, rand: rng.New(sc.cfg.Seed).Child("bots"), bots: map[framework.PlayerID]*framework.ClientDriver{}}
+	tb := &table{game: t.game, referee: t, server: server{reply: t.opts.Reply}, rand: rng.New(sc.cfg.Seed).Child("bots"), bots: map[framework.PlayerID]*framework.ClientDriver{}}
 	defer func() { err = cmp.Or(err, tb.close()) }()
 	switch err := tb.play(sc, t.opts.MaxTime); {
 	case err != nil || tb.over():

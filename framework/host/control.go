@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
@@ -16,45 +17,15 @@ type RoomConfig struct {
 	Version int32
 	Seats   []Seat
 	Params  map[string]string
-}
-
-// Seat is a player as the embedding server knows them.
-type Seat struct {
-	_ struct{}
-	// Player has the Name and IsAI that the embedder chooses. The host gives the ID.
-	framework.Player
-	User    string // as Options.Authenticate set it
-	Private []byte // for the rules; not given back
-	Token   string // only in what StartRoom returns, for a person
-}
-
-// RoomInfo describes a room. It is the receiver's to keep.
-type RoomInfo struct {
-	_           struct{}
-	ID          string
-	Code        string // of a private room
-	GameID      string
-	Version     int32
-	ContentHash string
-	Seats       []Seat
-	Params      map[string]string
-	// Recording is where the recording is moved once Options.OnEnd has returned,
-	// or empty without a data folder.
-	Recording string
-	// Err is the failure of the game, the disk or the storage that ended the room,
-	// or why it could not be restored.
-	Err error
-}
-
-func publicInfo(r room.Info) RoomInfo {
-	info := RoomInfo{
-		ID: r.ID, Code: r.Code, GameID: r.Game.ID, Version: r.Game.Version, ContentHash: r.ContentHash,
-		Params: r.Params, Recording: r.Recording, Err: r.Err,
-	}
-	for _, s := range r.Seats {
-		info.Seats = append(info.Seats, Seat{Player: s.Player, User: s.User, Token: s.Token})
-	}
-	return info
+	// WithCode gives the room a code, by which players can watch it, and join it if
+	// its game has LateJoin.
+	WithCode bool
+	// Public has the room take late joiners from Queue, or from the queue without a
+	// name. A named queue's Params are the room's, so leave its own nil.
+	Public bool
+	Queue  string
+	// Lasting keeps the room running while no person is in it. It needs LateJoin.
+	Lasting bool
 }
 
 // StartRoom starts a match between players of the caller's choice. A person
@@ -66,12 +37,48 @@ func publicInfo(r room.Info) RoomInfo {
 // framework.ErrInvalid, or is the game's, the disk's or ctx's. Ctx bounds only
 // the loading of the game.
 func (h *Host) StartRoom(ctx context.Context, cfg RoomConfig) (RoomInfo, error) {
-	seats := make([]room.Seat, len(cfg.Seats))
-	for i, s := range cfg.Seats {
-		seats[i] = room.Seat{Player: s.Player, User: s.User, Private: s.Private}
+	plan := room.Plan{
+		Game: message.Game{ID: cfg.GameID, Version: cfg.Version}, Params: cfg.Params,
+		WithCode: cfg.WithCode, Public: cfg.Public, Queue: cfg.Queue, Lasting: cfg.Lasting,
 	}
-	info, err := h.rooms.Invite(ctx, message.Game{ID: cfg.GameID, Version: cfg.Version}, seats, cfg.Params)
+	switch queue := h.queues[cfg.Queue]; {
+	case cfg.Queue == "":
+	case queue.GameID != cfg.GameID:
+		return RoomInfo{}, fmt.Errorf("%w: %q has no queue %q", framework.ErrInvalid, cfg.GameID, cfg.Queue)
+	case !cfg.Public || len(cfg.Params) > 0:
+		return RoomInfo{}, fmt.Errorf("%w: a room with a Queue must be Public, and has that queue's Params", framework.ErrInvalid)
+	default:
+		plan.Params = queue.Params
+	}
+	for _, s := range cfg.Seats {
+		plan.Seats = append(plan.Seats, s.wanted())
+	}
+	info, err := h.rooms.Invite(ctx, plan)
 	return publicInfo(info), err
+}
+
+func (s Seat) wanted() message.Seat {
+	return message.Seat{Player: s.Player, User: s.User, Private: slices.Clone(s.Private)}
+}
+
+// AddSeat seats a person or a bot in a running match whose game has LateJoin. A
+// person takes the seat as after [Host.StartRoom], and until then counts as dropped.
+// It waits and fails as [Host.Signal] does, or with [ErrRoomFull].
+func (h *Host) AddSeat(ctx context.Context, roomID string, seat Seat) (Seat, error) {
+	outcome, err := h.order(ctx, roomID, message.Order{Kind: message.AddSeat, Seat: seat.wanted()})
+	if err != nil {
+		return Seat{}, err
+	}
+	return publicSeat(roomID, outcome.Seat), nil
+}
+
+// Kick ends a seat, as if its player had left. They are told why, with the code and
+// the text, and may ask for another unless Admit says no. It waits and fails as
+// [Host.Signal] does, or with [ErrNoSeat].
+func (h *Host) Kick(ctx context.Context, roomID string, player framework.PlayerID, code int32, text string) error {
+	why := framework.Dismissal{Player: player, Reason: framework.SeatKicked, Code: code, Text: fmt.Sprintf("%.1024s", text)}
+	_, err := h.order(ctx, roomID, message.Order{Kind: message.Kick, Kick: why})
+	return err
 }
 
 // Signal gives a room's game a message from the embedding server, and waits until
@@ -79,28 +86,23 @@ func (h *Host) StartRoom(ctx context.Context, cfg RoomConfig) (RoomInfo, error) 
 // or matches [ErrNoRoom], [ErrBusy] or framework.ErrInvalid. If ctx ends first,
 // the signal may still be applied. The room's own OnStart must not wait for it.
 func (h *Host) Signal(ctx context.Context, roomID string, m framework.Message) error {
-	r, err := h.findRoom(roomID)
-	if err != nil {
-		return err
-	}
-	return r.Signal(ctx, m)
+	m.Payload = slices.Clone(m.Payload)
+	_, err := h.order(ctx, roomID, message.Order{Kind: message.Signal, Signal: m})
+	return err
 }
 
 // Abort ends a room's match as aborted. The cause is recorded and logged, and not
 // sent to players. It waits and fails as [Host.Signal] does. A room that is still
 // waiting to be restored is set aside.
 func (h *Host) Abort(ctx context.Context, roomID, cause string) error {
-	r, err := h.findRoom(roomID)
-	if err != nil {
-		return err
-	}
-	return r.Abort(ctx, cause)
+	_, err := h.order(ctx, roomID, message.Order{Kind: message.Abort, Cause: cause})
+	return err
 }
 
-func (h *Host) findRoom(id string) (message.Room, error) {
-	listing, running := h.directory.Rooms.Get(id)
+func (h *Host) order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error) {
+	listing, running := h.directory.Rooms.Get(roomID)
 	if !running {
-		return nil, fmt.Errorf("%w: %.64q", ErrNoRoom, id)
+		return message.Outcome{}, fmt.Errorf("%w: %.64q", ErrNoRoom, roomID)
 	}
-	return listing.Room, nil
+	return listing.Room.Order(ctx, o)
 }

@@ -16,5 +16,5 @@ func (h *Host) Residue() int {
 	_, entries := h.lobby.Count()
 	running, restoring, ended := h.rooms.Count()
 	_, leases := h.catalog.Count()
-	return entries + running + restoring + ended + leases + h.directory.Len() + h.quota.Places()
+	return entries + running + restoring + ended + leases + h.directory.Len() + h.quota.Places() + h.post.Outliving()
 }

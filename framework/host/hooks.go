@@ -3,11 +3,12 @@ package host
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/report"
-	"github.com/minigame/minigame/framework/host/internal/room"
+	"github.com/minigame/minigame/framework/host/internal/router"
 	"github.com/minigame/minigame/framework/host/internal/session"
 	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
@@ -23,13 +24,14 @@ func (h *Host) authenticate(ctx context.Context, l *session.Login) *framework.Re
 	return refusal
 }
 
-func (h *Host) admit(ctx context.Context, t message.Ticket, join *protocol.Join) *framework.Refusal {
-	if h.opts.Admit == nil {
-		return nil
+func (h *Host) admit(ctx context.Context, a *router.Admission) *framework.Refusal {
+	req := Request{Join: a.Join, User: a.User, Name: a.Name, Again: a.Again, Party: a.Party}
+	if a.Room != nil {
+		req.Room = new(publicInfo(*a.Room))
 	}
-	req := Request{Join: *join, User: t.User, Name: t.Name}
 	refusal := h.ask(ctx, "Admit", func(ctx context.Context) error { return h.opts.Admit(ctx, &req) })
-	join.Private, join.Params = req.Private, req.Params
+	a.Private, a.Params, a.Join.Queue = req.Private, maps.Clone(req.Params), req.Join.Queue
+	a.Queue, a.Rating, a.Reclaim = req.Queue, req.Rating, req.Reclaim
 	return refusal
 }
 
@@ -53,14 +55,16 @@ func (h *Host) ask(ctx context.Context, name string, hook func(context.Context) 
 	return message.Refuse(protocol.CodeUnavailable, "the server could not decide; try again")
 }
 
-func (h *Host) onStart(info room.Info) {
-	if h.opts.OnStart != nil {
-		h.opts.OnStart(publicInfo(info))
-	}
+func (h *Host) onStart(info message.RoomInfo) { h.opts.OnStart(publicInfo(info)) }
+
+func (h *Host) onEnd(info message.RoomInfo, result framework.Result) {
+	h.opts.OnEnd(publicInfo(info), result)
 }
 
-func (h *Host) onEnd(info room.Info, result framework.Result) {
-	if h.opts.OnEnd != nil {
-		h.opts.OnEnd(publicInfo(info), result)
+// when returns hook if the embedder has given what it calls, and else nil.
+func when[F any](given bool, hook F) (none F) {
+	if given {
+		return hook
 	}
+	return none
 }

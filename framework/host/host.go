@@ -16,6 +16,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/disk"
 	"github.com/minigame/minigame/framework/host/internal/lobby"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/notice"
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/room"
@@ -35,6 +36,10 @@ var (
 	ErrUnknownGame = message.ErrUnknownGame
 	// ErrBusy is matched when the host, or a room's inbox, is at its limit.
 	ErrBusy = message.ErrBusy
+	// ErrNoSeat is matched when a room has no such player, or they have left.
+	ErrNoSeat = message.ErrNoSeat
+	// ErrRoomFull is matched when a room has no seat free.
+	ErrRoomFull = message.ErrRoomFull
 )
 
 // Host serves games to connections. It is safe for concurrent use.
@@ -43,18 +48,22 @@ type Host struct {
 	log       *slog.Logger // throttled, for what strangers can cause
 	counts    report.Counters
 	directory directory.Directory
+	queues    map[string]lobby.QueueRules
 
 	reserve  *disk.Reserve // nil if the host has no files
 	store    store.Store   // nil without a folder
 	saves    *saves.Keeper
 	catalog  *catalog.Catalog
 	quota    *quota.Book
+	post     *notice.Post
 	rooms    *room.Manager
 	lobby    *lobby.Lobby
 	sessions *session.Server
 
 	listeners sync.Map // its keys are the *net.Listener of each Serve
 	stopping  atomic.Bool
+	closing   chan struct{} // closed when the host begins to stop
+	pruning   sync.WaitGroup
 	stopOnce  sync.Once
 	stopErr   error
 	stopped   chan struct{} // closed when no goroutine is left
@@ -78,7 +87,10 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
-	h := &Host{opts: opts, log: report.Throttle(opts.Logger), stopped: make(chan struct{})}
+	h := &Host{opts: opts, log: report.Throttle(opts.Logger), closing: make(chan struct{}), stopped: make(chan struct{})}
+	if h.queues, err = queueRules(opts.Queues, opts.Games); err != nil {
+		return nil, err
+	}
 	if err := h.openFiles(files); err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
@@ -123,13 +135,15 @@ func (h *Host) connectParts(ctx context.Context, frames quota.Rate) {
 	l := h.opts.Limits
 	h.catalog = catalog.New(ctx, catalog.Config{Load: h.opts.Load, Miss: l.Miss, Idle: l.Idle, Log: h.log})
 	h.quota = quota.NewBook(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
+	h.post = notice.NewPost(ctx, notice.Config{Give: when(h.opts.OnNotice != nil, h.onNotice), Timeout: l.Silence, Counts: &h.counts, Log: h.log})
 	h.rooms = room.NewManager(room.Config{
 		Rooms: l.Rooms, Spectators: l.Spectators, Inbox: l.Inbox, OutboxBytes: l.OutboxBytes, SeatBytes: l.seatAllowance(),
-		Grace: l.Grace, Abandon: l.Abandon, Silence: l.Silence, OnStart: h.onStart, OnEnd: h.onEnd,
+		Grace: l.Grace, Abandon: l.Abandon, Silence: l.Silence, Vacate: l.Vacate, Notices: l.Notices,
+		OnStart: when(h.opts.OnStart != nil, h.onStart), OnEnd: when(h.opts.OnEnd != nil, h.onEnd), Post: h.post,
 		Store: h.store, Saves: h.saves, Catalog: h.catalog, Directory: &h.directory, Quota: h.quota, Counts: &h.counts, Log: h.opts.Logger,
 	})
 	h.lobby = lobby.New(lobby.Config{
-		BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), Spectators: l.Spectators,
+		BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), KeepCode: l.Abandon, Spectators: l.Spectators, Queues: h.queues,
 		Catalog: h.catalog, Directory: &h.directory, Quota: h.quota, Rooms: h.rooms,
 	})
 	descriptors := disk.MaxDescriptors()
@@ -137,7 +151,9 @@ func (h *Host) connectParts(ctx context.Context, frames quota.Rate) {
 		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write,
 		Sockets: func() int { return h.socketsWithin(descriptors) }, SlowJoins: h.opts.Admit != nil || h.opts.Load != nil,
 		Authenticate: h.authenticate, Quota: h.quota, Counts: &h.counts, Log: h.log,
-		Router: &router.Router{Admit: h.admit, Catalog: h.catalog, Directory: &h.directory, Lobby: h.lobby, Counts: &h.counts},
+		Router: &router.Router{
+			Admit: when(h.opts.Admit != nil, h.admit), Queues: h.queues, Catalog: h.catalog, Directory: &h.directory, Lobby: h.lobby, Counts: &h.counts,
+		},
 	})
 	h.rooms.Connect(h.lobby, h.sessions)
 }
@@ -160,7 +176,27 @@ func (h *Host) start(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
+	if l := h.opts.Limits; l.RecordingAge > 0 || l.RecordingBytes > 0 {
+		h.pruning.Go(h.pruneRecordings)
+	}
 	return nil
+}
+
+const pruneEvery = time.Minute
+
+func (h *Host) pruneRecordings() {
+	for {
+		deleted, err := h.store.Prune(h.opts.Limits.RecordingAge, h.opts.Limits.RecordingBytes)
+		h.counts.RecordingsDeleted.Add(int64(deleted))
+		if err != nil {
+			h.log.Warn("deleting old recordings failed", "error", err)
+		}
+		select {
+		case <-time.After(pruneEvery):
+		case <-h.closing:
+			return
+		}
+	}
 }
 
 // AddGame serves another game, or another version of one, even if that was
@@ -176,81 +212,4 @@ func (h *Host) AddGame(game framework.Game, release func()) error {
 func (h *Host) RetireGame(id string, version int32) {
 	h.catalog.Retire(message.Game{ID: id, Version: version})
 	h.lobby.DismissRetired()
-}
-
-// Shutdown stops matchmaking and waits for the running rooms, whose players can
-// still resume. If ctx ends first, it aborts those rooms and returns ctx's error.
-// It then stops the host as [Host.Close] does.
-//
-// Once ctx has ended, Shutdown still waits for the games' code, for OnEnd, and for
-// a storage that makes progress. For all else it waits only a moment: a failing
-// storage, a slow client, a Load, or another hook. Close waits for those too.
-func (h *Host) Shutdown(ctx context.Context) error {
-	drained := h.rooms.Drain()
-	h.lobby.Close()
-	var err error
-	select {
-	case <-drained:
-	case <-ctx.Done():
-		if h.Stats().Rooms > 0 {
-			err = ctx.Err()
-		}
-	}
-	defer h.waitUntil(ctx)
-	return errors.Join(err, h.stop(false))
-}
-
-// Close stops the host now. With a data folder, running rooms stay in it for the
-// next host to restore; without one they are aborted. Close ends every
-// connection and listener and releases every game. It returns when no goroutine
-// is left, so it waits for hooks and games' code, and they must not call it.
-func (h *Host) Close() error {
-	err := h.stop(true)
-	<-h.stopped
-	return err
-}
-
-// stop ends the rooms and lets go of the folder. The other parts are told to stop,
-// and not waited for.
-func (h *Host) stop(suspend bool) error {
-	h.stopOnce.Do(func() {
-		if suspend && h.store != nil {
-			h.sessions.Suspend()
-		}
-		h.stopListening()
-		h.lobby.Close()
-		h.rooms.Stop(suspend)
-		h.sessions.Close()
-		h.catalog.Close()
-		if h.store != nil {
-			h.stopErr = h.store.Close()
-		}
-		if h.reserve != nil {
-			h.reserve.Close()
-		}
-		go func() {
-			h.sessions.Wait()
-			h.catalog.Wait()
-			h.saves.Wait()
-			close(h.stopped)
-		}()
-	})
-	return h.stopErr
-}
-
-// lastWords is how long a host that is out of time lets results reach clients.
-const lastWords = 250 * time.Millisecond
-
-// waitUntil waits for the parts that were told to stop, until just after ctx ends.
-func (h *Host) waitUntil(ctx context.Context) {
-	select {
-	case <-h.stopped:
-		return
-	case <-ctx.Done():
-	}
-	select {
-	case <-h.stopped:
-	case <-time.After(lastWords):
-		h.sessions.Cut()
-	}
 }

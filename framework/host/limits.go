@@ -31,6 +31,9 @@ type Limits struct {
 	// and 16 times as many at once; 64 KiB, or FrameBytes if that is more. It holds
 	// without a data folder too.
 	SeatBytes int
+	// Notices is how many may wait for Options.OnNotice in one room, beyond two for each
+	// of its game's MaxPlayers; 256. Past it, the room's asks and late joins are refused.
+	Notices int
 
 	// Places is how many seats, waits and spectators' places one client may hold at
 	// once; 32, or a quarter of Rooms if that is less, but 2 at least. A client is a
@@ -51,11 +54,18 @@ type Limits struct {
 	// Grace is how long after a drop a bot takes the seat over, or a player who was
 	// waiting loses the place; 15 s.
 	Grace time.Duration
+	// Vacate is how long after a drop the seat ends, in a game with LateJoin; 0 is never.
+	Vacate time.Duration
 	// Abandon is how long a room lasts with no person connected, or with a disk or
-	// storage that fails, and how long its result waits for a player; 2 min.
+	// storage that fails, and how long its result and its code wait for a player; 2 min.
 	Abandon time.Duration
 	Miss    time.Duration // for which a failure of Options.Load is remembered; 30 s
 	Idle    time.Duration // before an unused game from Options.Load is released; 5 min
+
+	// RecordingAge and RecordingBytes have the oldest complete recordings in the data
+	// folder deleted, when they are older or take more in all; 0 is never.
+	RecordingAge   time.Duration
+	RecordingBytes int64
 }
 
 func (l Limits) withDefaults() (Limits, error) {
@@ -79,10 +89,14 @@ func (l Limits) withDefaults() (Limits, error) {
 	orDefault(&l.Abandon, 2*time.Minute, "Abandon", &err)
 	orDefault(&l.Miss, 30*time.Second, "Miss", &err)
 	orDefault(&l.Idle, 5*time.Minute, "Idle", &err)
+	orDefault(&l.Notices, 256, "Notices", &err)
+	orDefault(&l.Vacate, 0, "Vacate", &err)
+	orDefault(&l.RecordingAge, 0, "RecordingAge", &err)
+	orDefault(&l.RecordingBytes, 0, "RecordingBytes", &err)
 	return l, err
 }
 
-func orDefault[T int | time.Duration](field *T, fallback T, name string, err *error) {
+func orDefault[T int | int64 | time.Duration](field *T, fallback T, name string, err *error) {
 	if *field < 0 && *err == nil {
 		*err = fmt.Errorf("%w: Limits.%s is %v, below 0", framework.ErrInvalid, name, *field)
 	}

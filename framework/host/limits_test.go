@@ -249,7 +249,7 @@ func TestLimitsOfARequest(t *testing.T) {
 			}
 			return m
 		}
-		for _, m := range []protocol.Join{request(16<<10+1, 0), request(0, 65), {Mode: 4}} {
+		for _, m := range []protocol.Join{request(16<<10+1, 0), request(0, 65), {Mode: 5}} {
 			p.send(m)
 			p.refused(protocol.CodeInvalid)
 		}

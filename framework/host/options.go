@@ -28,7 +28,8 @@ type Options struct {
 	// with its code and text, any other with protocol.CodeDenied and no detail.
 	Authenticate func(ctx context.Context, login *Login) error
 	// Admit sees each request for a place in a room, and may change its Private and
-	// Params, which come from the player. It refuses as Authenticate does.
+	// Params, which come from the player, and set its Queue, Rating and Reclaim. It
+	// refuses as Authenticate does.
 	Admit func(ctx context.Context, req *Request) error
 	// OnStart is told of each new room, which waits for it.
 	OnStart func(room RoomInfo)
@@ -36,6 +37,17 @@ type Options struct {
 	// that call, the next host calls it again for the same room id. A room that
 	// cannot be restored ends as aborted, which may be told before [New] returns.
 	OnEnd func(room RoomInfo, result framework.Result)
+
+	// OnNotice is told of all that happens in rooms, and answers what games ask. It
+	// gets a room's notices one at a time and in order, each again and again until it
+	// returns nil or a [*framework.Refusal]. With a data folder, that holds across
+	// crashes, so a notice that it has taken may also come again, even before [New]
+	// returns. Ctx ends after Limits.Silence. docs/notices.md is the guide.
+	OnNotice func(ctx context.Context, n Notice) (reply framework.Message, err error)
+
+	// Queues are those that Admit can send players to, beside each game's queue
+	// without a name.
+	Queues []Queue
 
 	// DataDir is the folder in which matches are recorded as they run, and from
 	// which [New] restores them. One host uses it at a time.
@@ -69,9 +81,27 @@ type Login struct {
 }
 
 // Request is a player's request for a place in a room. GameID and Version are
-// filled in for every mode.
+// filled in for every mode. The queue that the player would like is Join.Queue: the
+// request is refused if that is left set, and Queue is not.
 type Request struct {
 	_ struct{}
 	protocol.Join
 	User, Name string
+	// Room is the one that a code or an id leads to, in the modes JoinCode and JoinWatch.
+	Room *RoomInfo
+	// Again says that the player wants to play again under Code. Whoever comes first opens
+	// the room anew, as JoinCreate with its old Params, and the others are JoinCode.
+	Again bool
+	// Party has the users of a private room that its owner is sending to a queue, the
+	// owner first. Each of them is then admitted once more, as JoinQueue.
+	Party []string
+
+	// Queue, which Admit may set for JoinQueue, names one of Options.Queues. Rating is the
+	// player's there.
+	Queue  string
+	Rating int32
+	// Reclaim, which Admit may set, gives the User the seat that she has in this version
+	// of the game, if any, in place of what she asked for. It also ends her other wait
+	// that had Reclaim. The connection that held either is closed.
+	Reclaim bool
 }

@@ -26,7 +26,8 @@ func main() {
 
 type options struct {
 	server, name        string
-	create              bool
+	credentials, queue  string
+	create, again       bool
 	room, watch         string
 	rounds, turnSeconds int
 }
@@ -52,17 +53,23 @@ func run(ctx context.Context, args []string, in input, stdout, stderr io.Writer)
 	f.StringVar(&o.room, "room", "", "sit down in the private room with this `CODE` instead")
 	f.StringVar(&o.watch, "watch", "", "watch the room with this `CODE` or id instead")
 	f.StringVar(&o.name, "name", "", "what other players call you")
+	f.StringVar(&o.credentials, "credentials", "", "sign in to the server with this `text`")
+	f.StringVar(&o.queue, "queue", "", "ask for the queue of this `name`")
+	f.BoolVar(&o.again, "again", false, "after each match play again, with the same friends, until you quit")
 	f.IntVar(&o.rounds, "rounds", 3, "rounds to play, offline or with --create")
 	f.IntVar(&o.turnSeconds, "turn-seconds", 0, "time for a move (default 3600 offline, 30 with --create)")
-	cmd.MarkFlagsMutuallyExclusive("create", "room", "watch")
+	cmd.MarkFlagsMutuallyExclusive("create", "room", "watch", "queue")
+	cmd.MarkFlagsMutuallyExclusive("again", "watch")
 	return terminal.Execute(ctx, cmd, args, stdout, stderr)
 }
 
 // join turns the flags into a request. An offline game is a private room too.
 func (o options) join(given func(flag string) bool) (protocol.Join, error) {
 	game := doudizhu.Game()
-	j := protocol.Join{GameID: game.ID, Version: game.Version}
+	j := protocol.Join{GameID: game.ID, Version: game.Version, Queue: o.queue}
 	switch {
+	case o.server == "" && (given("queue") || given("credentials")):
+		return j, errors.New("--queue and --credentials need --server")
 	case o.server == "" && (o.create || given("room") || given("watch")):
 		return j, errors.New("--create, --room and --watch need --server")
 	case o.server == "" || o.create:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/minigame/minigame/examples/doudizhu"
@@ -125,6 +126,10 @@ func (p *player) obey(text string) {
 }
 
 func (p *player) OnExit(r framework.Result) {
+	if d := r.Dismissal; d != nil {
+		p.con.say("The server has ended your seat: %s.", terminal.Line(cmp.Or(d.Text, d.Reason.String())))
+		return
+	}
 	if r.Reason == framework.EndExited {
 		p.con.say("You have left the table.")
 		return

@@ -20,7 +20,7 @@ import (
 
 const dialTime = 10 * time.Second
 
-// play is one match. Offline and on a server differ only in what is dialed, and
+// play is one match, or with --again several. Offline and on a server differ only in what is dialed, and
 // in who says start.
 func play(ctx context.Context, o options, join protocol.Join, in input, out io.Writer) (err error) {
 	games := []framework.Game{doudizhu.Game()}
@@ -46,7 +46,7 @@ func play(ctx context.Context, o options, join protocol.Join, in input, out io.W
 	}
 	dialing, cancel := context.WithTimeout(ctx, dialTime)
 	defer cancel()
-	conn, err := client.Dial(dialing, dial, client.Options{Name: o.name, Games: games})
+	conn, err := client.Dial(dialing, dial, client.Options{Name: o.name, Credentials: []byte(o.credentials), Games: games})
 	if err != nil {
 		return fmt.Errorf("cannot connect to %s: %w", o.server, err)
 	}
@@ -54,10 +54,17 @@ func play(ctx context.Context, o options, join protocol.Join, in input, out io.W
 
 	con := newConsole(in, out)
 	defer con.close()
-	match, err := (&lobby{con: con, conn: conn, offline: o.server == ""}).wait(ctx, join)
 	var result framework.Result
-	if err == nil {
+	for playing := true; playing; {
+		var match *client.Match
+		if match, err = (&lobby{con: con, conn: conn, offline: o.server == ""}).wait(ctx, join); err != nil {
+			break
+		}
 		result, err = match.Run(ctx)
+		playing = o.again && err == nil && result.Reason != framework.EndExited && result.Reason != framework.EndAborted
+		if code := match.Info().Code; code != "" && o.server != "" {
+			join = protocol.Join{Mode: protocol.JoinAgain, Code: code}
+		}
 	}
 	switch {
 	case errors.Is(err, context.Canceled): // by quit or Ctrl-C
@@ -106,6 +113,8 @@ func (l *lobby) wait(ctx context.Context, join protocol.Join) (match *client.Mat
 				l.con.say("%s", help)
 			case text == "start" && l.status.Owner:
 				l.begin()
+			case strings.HasPrefix(text, "queue ") && l.status.Owner:
+				l.enqueue(ctx, strings.TrimPrefix(text, "queue "))
 			case text != "":
 				l.con.say("The match has not begun. %s", l.choices())
 			}
@@ -116,12 +125,16 @@ func (l *lobby) wait(ctx context.Context, join protocol.Join) (match *client.Mat
 func (l *lobby) show(w protocol.Waiting) {
 	before := l.status
 	l.status = w
+	l.status.Owner = w.Owner && (w.Queue == "" || l.con.live)
 	switch {
 	case l.offline:
 		l.begin()
 		return
 	case w.Code == "":
 		l.con.say("In the queue: %d of %d seats taken. Bots fill the rest after a wait.", w.Taken, w.Seats)
+		return
+	case w.Queue != "":
+		l.con.say("In the queue %s: %s.", terminal.Line(w.Queue), terminal.Line(strings.Join(w.Names, ", ")))
 		return
 	case w.Code != before.Code:
 		l.con.say("Room code: %s", terminal.Line(w.Code))
@@ -131,7 +144,7 @@ func (l *lobby) show(w protocol.Waiting) {
 
 func (l *lobby) choices() string {
 	if l.status.Owner {
-		return "Type start to fill the rest with bots, or quit."
+		return "Type start to fill the rest with bots, queue and its name to find others, or quit."
 	}
 	return "Type quit to stop waiting."
 }
@@ -142,4 +155,14 @@ func (l *lobby) begin() {
 		return
 	}
 	l.status.Owner = false // so that a script's next line is kept for the match
+}
+
+func (l *lobby) enqueue(ctx context.Context, queue string) {
+	ctx, cancel := context.WithTimeout(ctx, dialTime)
+	defer cancel()
+	if err := l.conn.Enqueue(ctx, queue); err != nil {
+		l.con.say("Cannot queue: %s.", terminal.Line(err.Error()))
+		return
+	}
+	l.status.Owner = l.con.live // a script's next line is kept for the match
 }

@@ -1,8 +1,10 @@
-// Package directory knows where each room, code, token and kept seat is.
+// Package directory knows where each room, code, token and user's seat is.
 package directory
 
 import (
 	"crypto/rand"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/minigame/minigame/framework"
@@ -35,13 +37,13 @@ type Reservation struct {
 	Game message.Game
 }
 
-// Directory is safe for concurrent use, and calls nothing. Its zero value is
-// empty.
+// Directory is safe for concurrent use. Its zero value is empty.
 type Directory struct {
 	Rooms    Table[string, Listing] // running, by id
 	Codes    Table[string, Listing]
 	Tokens   Table[message.TokenHash, Seat] // also of rooms that have lately ended
 	Reserved Table[Reservation, Seat]
+	Users    Users
 }
 
 // NewRoomID returns an id that is too long to guess or to repeat.
@@ -58,7 +60,7 @@ func (d *Directory) NewCode(game message.Game) string {
 
 // Len returns the number of all entries.
 func (d *Directory) Len() int {
-	return d.Rooms.len() + d.Codes.len() + d.Tokens.len() + d.Reserved.len()
+	return d.Rooms.len() + d.Codes.len() + d.Tokens.len() + d.Reserved.len() + d.Users.len()
 }
 
 func randomName(length int) string {
@@ -82,6 +84,13 @@ func (t *Table[K, V]) Get(key K) (V, bool) {
 	defer t.mu.Unlock()
 	value, ok := t.entries[key]
 	return value, ok
+}
+
+// Values returns all entries, in no order.
+func (t *Table[K, V]) Values() []V {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Values(t.entries))
 }
 
 // Put adds or replaces the entry for key.

@@ -5,48 +5,46 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/host/internal/catalog"
 	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/protocol"
 )
 
-const (
-	// In a group of more than this many, everyone is told of changes only once in
-	// each tellEvery. Filling it would otherwise take the square of its size.
-	smallGroup = 16
-	tellEvery  = 250 * time.Millisecond
-)
-
-// group is the people who wait for one match: a queue, or a private room. All of
-// it is under the lobby's lock.
+// group is a private room that has not begun.
 type group struct {
-	lobby  *Lobby
-	game   message.Game
-	lease  catalog.Lease
-	code   string // empty for a queue
-	params map[string]string
+	crowd
+	game     message.Game
+	code     string
+	params   map[string]string
+	expected int // players with whom it begins, if it is playing again; else 0
 
 	players    []*member // oldest first
 	spectators []*member
-	away       int // players for whom a private room stays open
-	dissolved  bool
+	away       int // players for whom it stays open
 
-	botTimer  *time.Timer
-	tellTimer *time.Timer // while a change is yet to be told
+	entry   *entry // while it is in a queue, as a party
+	changes int    // to its players or its owner's wish, by which a stale Enqueue is told
+}
+
+func (g *group) open(first message.Ticket) {
+	g.lobby.private[g.code] = g
+	g.addPlayer(&member{Ticket: first, game: g.game, came: time.Now()})
 }
 
 func (g *group) addPlayer(m *member) {
+	g.leaveQueue()
 	// A player who returns goes back to where she stood.
 	place := len(g.players)
-	for place > 0 && g.players[place-1].since.After(m.since) {
+	for place > 0 && g.players[place-1].came.After(m.came) {
 		place--
 	}
 	g.players = slices.Insert(g.players, place, m)
 	m.group = g
 	g.lobby.waiting++
 	g.lobby.list(m)
-	if !g.beginIfReady() && !g.tellAll() {
+	if len(g.players) == g.lease.Game().MaxPlayers || len(g.players) == g.expected && g.canBegin() {
+		g.begin()
+	} else if !g.tellAll() {
 		g.tell(m, g.status())
 	}
 }
@@ -67,10 +65,11 @@ func (g *group) remove(m *member) {
 		g.spectators = slices.Delete(g.spectators, i, i+1)
 		return
 	}
+	g.leaveQueue()
 	i := slices.Index(g.players, m)
 	g.players = slices.Delete(g.players, i, i+1)
 	g.lobby.waiting--
-	if !g.dissolveIfEmpty() && !g.beginIfReady() {
+	if !g.dissolveIfEmpty() {
 		g.tellAll()
 	}
 }
@@ -83,7 +82,7 @@ func (g *group) dissolveIfEmpty() bool {
 }
 
 func (g *group) isOwner(m *member) bool {
-	return g.code != "" && len(g.players) > 0 && g.players[0] == m
+	return len(g.players) > 0 && g.players[0] == m
 }
 
 func (g *group) canBegin() bool {
@@ -91,51 +90,8 @@ func (g *group) canBegin() bool {
 	return game.NewBot != nil || len(g.players) >= game.MinPlayers
 }
 
-// beginIfReady begins the match if it is due, and otherwise sets a queue's wait
-// for bots.
-func (g *group) beginIfReady() bool {
-	ready := len(g.players) == g.lease.Game().MaxPlayers
-	if g.code == "" && !ready {
-		switch wait := g.lobby.cfg.BotWait - time.Since(g.players[0].since); {
-		case wait <= 0:
-			ready = g.canBegin()
-		case g.botTimer == nil:
-			g.botTimer = g.after(wait, func() { g.beginIfReady() })
-		default:
-			g.botTimer.Reset(wait)
-		}
-	}
-	if ready {
-		g.begin()
-	}
-	return ready
-}
-
-// after runs f under the lobby's lock, if the group is still there by then.
-func (g *group) after(d time.Duration, f func()) *time.Timer {
-	return time.AfterFunc(d, func() {
-		g.lobby.mu.Lock()
-		defer g.lobby.mu.Unlock()
-		if !g.dissolved {
-			f()
-		}
-	})
-}
-
 // tellAll reports false if it has put the telling off.
-func (g *group) tellAll() bool {
-	if len(g.players)+len(g.spectators) <= smallGroup {
-		g.tellAllNow()
-		return true
-	}
-	if g.tellTimer == nil {
-		g.tellTimer = g.after(tellEvery, func() {
-			g.tellTimer = nil
-			g.tellAllNow()
-		})
-	}
-	return false
-}
+func (g *group) tellAll() bool { return g.tellSoon(len(g.players)+len(g.spectators), g.tellAllNow) }
 
 func (g *group) tellAllNow() {
 	status := g.status()
@@ -154,18 +110,41 @@ func (g *group) status() protocol.Waiting {
 		GameID: g.game.ID, Version: g.game.Version, Code: g.code,
 		Taken: uint32(len(g.players)), Seats: uint32(g.lease.Game().MaxPlayers),
 	}
-	if g.code != "" {
-		for i, m := range g.players {
-			status.Names = append(status.Names, message.NewPlayer(framework.PlayerID(i+1), m.Name).Name)
-		}
+	for i, m := range g.players {
+		status.Names = append(status.Names, message.NewPlayer(framework.PlayerID(i+1), m.Name).Name)
+	}
+	if g.entry != nil {
+		status.Queue = g.entry.queue.key.name
 	}
 	return status
 }
 
+func (g *group) describe() message.RoomInfo {
+	info := message.RoomInfo{
+		Code: g.code, Game: g.game, ContentHash: g.lease.Game().ContentHash, Stage: message.Gathering, Params: g.params,
+		Spectators: len(g.spectators),
+	}
+	if g.entry != nil {
+		info.Queue = g.entry.queue.key.name
+	} else {
+		info.FreeSeats = g.lease.Game().MaxPlayers - len(g.players)
+	}
+	for i, m := range g.players {
+		player := message.NewPlayer(framework.PlayerID(i+1), m.Name)
+		info.Seats = append(info.Seats, message.Seat{Player: player, User: m.User, Presence: framework.Joined, Connected: true})
+	}
+	return info
+}
+
 func (g *group) begin() {
-	g.dissolve(g.lobby.cfg.Rooms.Start(message.Assignment{
+	g.leaveQueue()
+	refusal := g.lobby.cfg.Rooms.Start(message.Assignment{
 		Game: g.game, Code: g.code, Params: g.params, Players: tickets(g.players), Spectators: tickets(g.spectators),
-	}))
+	})
+	if refusal == nil {
+		g.lobby.dropRematch(g.code)
+	}
+	g.dissolve(refusal)
 }
 
 func tickets(members []*member) []message.Ticket {
@@ -179,24 +158,16 @@ func tickets(members []*member) []message.Ticket {
 // dissolve ends the group and, unless why is nil, the requests in it.
 func (g *group) dissolve(why *framework.Refusal) {
 	l := g.lobby
+	g.leaveQueue()
 	for _, m := range slices.Concat(g.players, g.spectators) {
 		l.unlist(m)
 		if why != nil {
 			m.Peer.Fail(why)
 		}
 	}
-	for _, timer := range []*time.Timer{g.botTimer, g.tellTimer} {
-		if timer != nil {
-			timer.Stop()
-		}
-	}
-	if g.code == "" {
-		delete(l.queues, g.game)
-	} else {
-		delete(l.private, g.code)
-		l.cfg.Directory.Codes.Remove(g.code, directory.Listing{Game: g.game}) // unless the room has taken it over
-	}
+	delete(l.private, g.code)
+	l.cfg.Directory.Codes.Remove(g.code, directory.Listing{Game: g.game}) // unless the room has taken it over
 	l.waiting -= len(g.players)
-	g.players, g.spectators, g.dissolved = nil, nil, true
-	g.lease.Release()
+	g.players, g.spectators = nil, nil
+	g.end()
 }

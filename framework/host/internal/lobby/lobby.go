@@ -1,4 +1,4 @@
-// Package lobby holds the people who wait for a match: the queue of each game,
+// Package lobby holds the people who wait for a match: the queues of each game,
 // and the private rooms that have not begun. Tickets come in, and assignments go
 // out.
 package lobby
@@ -28,7 +28,9 @@ type Rooms interface {
 type Config struct {
 	BotWait    time.Duration
 	KeepPlace  time.Duration // for a player whose connection is lost
+	KeepCode   time.Duration // after a match, for playing again
 	Spectators int
+	Queues     map[string]QueueRules // by name
 
 	Catalog   *catalog.Catalog
 	Directory *directory.Directory
@@ -40,30 +42,34 @@ type Config struct {
 type Lobby struct {
 	cfg Config
 
-	mu        sync.Mutex
-	closed    bool
-	queues    map[message.Game]*group
-	private   map[string]*group // by code
-	members   map[message.Peer]*member
-	tokens    map[message.TokenHash]*member
-	waiting   int // members who are players
-	vacancies vacancies
+	mu         sync.Mutex
+	closed     bool
+	queues     map[queueKey]*queue
+	rematches  map[string]*rematch // by code
+	reclaimers map[directory.Reservation]*member
+	private    map[string]*group // by code
+	members    map[message.Peer]*member
+	tokens     map[message.TokenHash]*member
+	waiting    int // members who are players
+	vacancies  vacancies
 }
 
 // member is a ticket that waits.
 type member struct {
 	message.Ticket // its Peer is nil while the player is away
 	game           message.Game
-	since          time.Time
-	group          *group      // nil while away from a queue
+	came           time.Time
+	group          *group      // its private room, if any
+	entry          *entry      // in a queue, unless it is away or in a private room
 	expiry         *time.Timer // while away
 }
 
 // New returns an empty lobby.
 func New(cfg Config) *Lobby {
 	return &Lobby{
-		cfg: cfg, queues: map[message.Game]*group{}, private: map[string]*group{},
+		cfg: cfg, queues: map[queueKey]*queue{}, private: map[string]*group{}, rematches: map[string]*rematch{},
 		members: map[message.Peer]*member{}, tokens: map[message.TokenHash]*member{}, vacancies: newVacancies(),
+		reclaimers: map[directory.Reservation]*member{},
 	}
 }
 
@@ -73,12 +79,28 @@ func New(cfg Config) *Lobby {
 func (l *Lobby) Queue(t message.Ticket, game message.Game) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if t.Peer.Active() {
-		l.queue(&member{Ticket: t, game: game, since: time.Now()})
+	if t.Since.IsZero() {
+		t.Since = time.Now()
+	}
+	if l.admit(t, game) {
+		l.enqueue(&member{Ticket: t, game: game})
 	}
 }
 
-func (l *Lobby) queue(m *member) {
+// admit reports whether a ticket is to wait. If it reclaims, it ends its user's other
+// wait, and goes to her seat if she has one. A new room lists its seats under the
+// lobby's lock, so she cannot get two.
+func (l *Lobby) admit(t message.Ticket, game message.Game) bool {
+	if !t.Peer.Active() {
+		return false
+	}
+	if earlier := l.reclaimers[directory.Reservation{User: t.User, Game: game}]; t.Reclaim && earlier != nil {
+		l.withdraw(earlier)
+	}
+	return !t.Reclaim || !l.cfg.Directory.Users.Reclaim(t, game)
+}
+
+func (l *Lobby) enqueue(m *member) {
 	lease, refusal := l.lease(m.game)
 	if refusal != nil {
 		m.Peer.Fail(refusal)
@@ -88,47 +110,46 @@ func (l *Lobby) queue(m *member) {
 	if l.offer(m.Ticket, m.game) {
 		return
 	}
-	if g := l.groupFor(m, true); g != nil {
-		g.addPlayer(m)
+	q, refusal := l.queueFor(queueKey{m.game, m.Queue})
+	if refusal != nil {
+		m.Peer.Fail(refusal)
+		return
 	}
+	m.entry = &entry{queue: q, members: []*member{m}, since: m.Since, rating: m.Rating}
+	l.waiting++
+	l.list(m)
+	q.add(m.entry)
 }
 
 // Create opens a private room.
 func (l *Lobby) Create(t message.Ticket, game message.Game, params map[string]string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !t.Peer.Active() {
+	if !l.admit(t, game) {
 		return
 	}
-	m := &member{Ticket: t, game: game, since: time.Now()}
-	if g := l.groupFor(m, false); g != nil {
-		g.params = params
-		g.addPlayer(m)
+	if g := l.newGroup(t, game, params); g != nil {
+		g.code = l.cfg.Directory.NewCode(game)
+		g.open(t)
 	}
 }
 
-// groupFor returns the queue of m's game or a new private room, or refuses m.
-func (l *Lobby) groupFor(m *member, queue bool) *group {
-	if refusal := l.cfg.Rooms.Check(); refusal != nil {
-		m.Peer.Fail(refusal)
-		return nil
-	}
-	if g := l.queues[m.game]; g != nil && queue {
-		return g
-	}
-	lease, refusal := l.lease(m.game)
+// newGroup returns a private room without a code, or refuses t.
+func (l *Lobby) newGroup(t message.Ticket, game message.Game, params map[string]string) *group {
+	lease, refusal := l.leaseForRoom(game)
 	if refusal != nil {
-		m.Peer.Fail(refusal)
+		t.Peer.Fail(refusal)
 		return nil
 	}
-	g := &group{lobby: l, game: m.game, lease: lease}
-	if queue {
-		l.queues[m.game] = g
-	} else {
-		g.code = l.cfg.Directory.NewCode(m.game)
-		l.private[g.code] = g
+	return &group{crowd: crowd{lobby: l, lease: lease}, game: game, params: params}
+}
+
+// leaseForRoom is lease for those who will need a new room.
+func (l *Lobby) leaseForRoom(game message.Game) (catalog.Lease, *framework.Refusal) {
+	if refusal := l.cfg.Rooms.Check(); refusal != nil {
+		return catalog.Lease{}, refusal
 	}
-	return g
+	return l.lease(game)
 }
 
 func (l *Lobby) lease(game message.Game) (catalog.Lease, *framework.Refusal) {
@@ -147,14 +168,26 @@ func (l *Lobby) lease(game message.Game) (catalog.Lease, *framework.Refusal) {
 func (l *Lobby) Join(t message.Ticket, code string, watch bool) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch g := l.private[code]; {
+	return l.join(t, code, watch)
+}
+
+func (l *Lobby) join(t message.Ticket, code string, watch bool) bool {
+	g := l.private[code]
+	switch {
 	case g == nil:
 		return false
-	case !t.Peer.Active():
-	case watch:
+	case watch && t.Peer.Active():
 		g.addSpectator(&member{Ticket: t, game: g.game})
+	case watch:
+	case g.entry != nil:
+		t.Peer.Fail(message.Refuse(protocol.CodeRoomFull, "the party has gone to a queue"))
 	default:
-		g.addPlayer(&member{Ticket: t, game: g.game, since: time.Now()})
+		g.away++ // which keeps it open, should t replace its only player
+		admitted := l.admit(t, g.game)
+		if g.away--; admitted && !g.dissolved {
+			g.addPlayer(&member{Ticket: t, game: g.game, came: time.Now()})
+		}
+		g.dissolveIfEmpty()
 	}
 	return true
 }
@@ -168,7 +201,7 @@ func (l *Lobby) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) {
 	switch {
 	case m == nil:
 		return false, NotOwner
-	case !m.group.isOwner(m):
+	case m.group == nil || !m.group.isOwner(m):
 		return true, NotOwner
 	case !m.group.canBegin():
 		return true, message.Refuse(protocol.CodeOutOfPlace, "the game has no bots, and needs %d players", m.group.lease.Game().MinPlayers)
@@ -184,9 +217,18 @@ var NotOwner = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a priv
 func (l *Lobby) DismissRetired() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, g := range l.groups() {
-		if g.lease.Retired() {
-			g.dissolve(message.Retired)
+	l.dismiss(message.Retired, catalog.Lease.Retired)
+}
+
+func (l *Lobby) dismiss(why *framework.Refusal, applies func(catalog.Lease) bool) {
+	for _, q := range l.queues {
+		if applies(q.lease) {
+			q.dissolve(why)
+		}
+	}
+	for _, g := range l.private {
+		if applies(g.lease) {
+			g.dissolve(why)
 		}
 	}
 }
@@ -196,23 +238,43 @@ func (l *Lobby) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	for _, g := range l.groups() {
-		g.dissolve(message.Stopping)
+	l.dismiss(message.Stopping, func(catalog.Lease) bool { return true })
+	for code := range l.rematches {
+		l.dropRematch(code)
 	}
 	for _, m := range l.tokens {
 		l.giveUpPlace(m)
 	}
 }
 
-func (l *Lobby) groups() []*group {
-	var all []*group
-	for _, g := range l.queues {
-		all = append(all, g)
+// Describe returns the private room that waits under a code.
+func (l *Lobby) Describe(code string) (message.RoomInfo, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if g := l.private[code]; g != nil {
+		return g.describe(), true
 	}
+	return message.RoomInfo{}, false
+}
+
+// DescribeAll returns the private rooms that have not begun.
+func (l *Lobby) DescribeAll() (all []message.RoomInfo) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for _, g := range l.private {
-		all = append(all, g)
+		all = append(all, g.describe())
 	}
 	return all
+}
+
+// EachQueue tells how many players wait in each queue that has any. Visit must not
+// call the lobby.
+func (l *Lobby) EachQueue(visit func(game message.Game, name string, players int)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key, q := range l.queues {
+		visit(key.game, key.name, q.players)
+	}
 }
 
 // Count returns how many players wait, and how many entries of any kind the
@@ -220,5 +282,5 @@ func (l *Lobby) groups() []*group {
 func (l *Lobby) Count() (waiting, entries int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.waiting, len(l.queues) + len(l.private) + len(l.members) + len(l.tokens) + len(l.vacancies.rooms)
+	return l.waiting, len(l.queues) + len(l.private) + len(l.members) + len(l.tokens) + len(l.reclaimers) + len(l.vacancies.rooms)
 }

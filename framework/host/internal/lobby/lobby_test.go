@@ -118,8 +118,8 @@ func TestEachFreeSeatIsOfferedOnce(t *testing.T) {
 		first.Want(t, "request 4 of a, request 4 of b")
 		second.Want(t, "request 4 of c")
 		r.Vacancy(message.Vacancy{RoomID: "2", Game: r.game, Free: 1, Answered: 1})
-		r.queue("e")
-		second.Want(t, "request 4 of e")
+		second.Want(t, "request 4 of d")
+		r.queue("e").Want(t, "waiting 1")
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
@@ -12,11 +13,31 @@ func (l *Lobby) list(m *member) {
 	if m.Token != "" {
 		l.tokens[message.HashToken(m.Token)] = m
 	}
+	if m.Reclaim {
+		l.reclaimers[m.reservation()] = m
+	}
+}
+
+func (m *member) reservation() directory.Reservation {
+	return directory.Reservation{User: m.User, Game: m.game}
 }
 
 func (l *Lobby) unlist(m *member) {
 	delete(l.members, m.Peer)
 	delete(l.tokens, message.HashToken(m.Token))
+	if l.reclaimers[m.reservation()] == m {
+		delete(l.reclaimers, m.reservation())
+	}
+}
+
+// remove takes a player or a spectator who is there out of the wait.
+func (l *Lobby) remove(m *member) {
+	if m.entry != nil {
+		m.entry.queue.remove(m.entry)
+	} else {
+		l.unlist(m)
+		m.group.remove(m)
+	}
 }
 
 // Cancel is told that a peer has Left or Dropped. A player who has dropped can
@@ -29,23 +50,22 @@ func (l *Lobby) Cancel(peer message.Peer, how framework.Presence) {
 	if m == nil {
 		return
 	}
-	g := m.group
-	l.unlist(m)
-	if how == framework.Dropped && m.Token != "" {
+	keep := how == framework.Dropped && m.Token != ""
+	if keep && m.group != nil {
+		m.group.away++
+	}
+	if l.remove(m); keep {
 		l.keepPlace(m)
 	}
-	g.remove(m)
 }
 
 func (l *Lobby) keepPlace(m *member) {
 	hash := message.HashToken(m.Token)
 	l.tokens[hash], m.Peer = m, nil
-	l.cfg.Quota.Hold(m.Account)
-	if m.group.code == "" {
-		m.group = nil
-	} else {
-		m.group.away++
+	if m.Reclaim {
+		l.reclaimers[m.reservation()] = m
 	}
+	l.cfg.Quota.Hold(m.Account)
 	m.expiry = time.AfterFunc(l.cfg.KeepPlace, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -83,14 +103,17 @@ func (l *Lobby) find(token, user string) *member {
 func (l *Lobby) Withdraw(token, user string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch m := l.find(token, user); {
-	case m == nil:
-	case m.Peer == nil:
+	if m := l.find(token, user); m != nil {
+		l.withdraw(m)
+	}
+}
+
+func (l *Lobby) withdraw(m *member) {
+	if m.Peer == nil {
 		l.giveUpPlace(m)
-	default:
+	} else {
 		m.Peer.Replace()
-		l.unlist(m)
-		m.group.remove(m)
+		l.remove(m)
 	}
 }
 
@@ -108,7 +131,11 @@ func (l *Lobby) Resume(t message.Ticket) bool {
 		delete(l.members, m.Peer)
 		m.Peer = t.Peer
 		l.list(m)
-		m.group.tell(m, m.group.status())
+		if m.entry != nil {
+			m.entry.queue.tell(m)
+		} else {
+			m.group.tell(m, m.group.status())
+		}
 	case m.group != nil && m.group.dissolved:
 		return false
 	default:
@@ -120,11 +147,11 @@ func (l *Lobby) Resume(t message.Ticket) bool {
 // comeBack makes a new member, so that the old one's expiry cannot hit it.
 func (l *Lobby) comeBack(away *member, peer message.Peer) {
 	l.endAbsence(away)
-	m := &member{Ticket: away.Ticket, game: away.game, since: away.since}
+	m := &member{Ticket: away.Ticket, game: away.game, came: away.came}
 	m.Peer = peer
 	if g := away.group; g != nil {
 		g.addPlayer(m)
 	} else {
-		l.queue(m)
+		l.enqueue(m)
 	}
 }

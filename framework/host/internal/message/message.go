@@ -7,6 +7,7 @@ package message
 import (
 	"context"
 	"crypto/sha256"
+	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/protocol"
@@ -38,6 +39,16 @@ type Ticket struct {
 	Token      string // resumes the place; empty for a spectator or a Unity client
 	Private    []byte
 	RefusedBy  []string // the rooms whose games have turned it down
+	// Reclaim sends it to a seat that its user has in the game already, and ends her
+	// other wait for that game.
+	Reclaim bool
+
+	Brought []byte // Private as the player sent it, for a party's second admission
+	Party   string // the code of the private room that went to a queue
+
+	Queue  string // empty for the queue without a name
+	Rating int32
+	Since  time.Time // when it first came to a queue; else zero
 }
 
 // Peer is the client behind one ticket. Once that ticket has been cancelled or
@@ -58,6 +69,8 @@ type Peer interface {
 	Deliver(d *framework.Delivery) (needsFlush bool)
 	// Fail ends the ticket, and tells the client why.
 	Fail(why *framework.Refusal)
+	// Decline turns down a party's wish for a queue. The ticket goes on.
+	Decline(why *framework.Refusal)
 	// Replace closes the connection, because another has taken its place.
 	Replace()
 }
@@ -73,8 +86,8 @@ type Entry struct {
 }
 
 // Room is the way to one match. Its methods fail with [ErrBusy] when the room
-// has too much to do, and with [ErrNoRoom] once it is over. Only Signal and
-// Abort wait for the room.
+// has too much to do, and with [ErrNoRoom] once it is over. Only Order waits
+// for the room.
 type Room interface {
 	// Request asks for a place. The answer goes to the ticket's peer.
 	Request(req Request) error
@@ -84,27 +97,57 @@ type Room interface {
 	Detach(from Peer, seat framework.PlayerID, how framework.Presence)
 	// Withdraw gives up a seat for whoever has its token.
 	Withdraw(seat framework.PlayerID, token TokenHash)
-	Signal(ctx context.Context, m framework.Message) error
-	Abort(ctx context.Context, cause string) error
+	// Order takes over o's bytes, and returns once what came of it is stored.
+	Order(ctx context.Context, o Order) (Outcome, error)
+	// Describe returns how the room stood at its last change, or false once it is over.
+	Describe() (RoomInfo, bool)
+}
+
+// OrderKind says what the embedding server wants of a room.
+type OrderKind uint8
+
+// The kinds of order.
+const (
+	Signal  OrderKind = 1
+	Abort   OrderKind = 2
+	Kick    OrderKind = 3
+	AddSeat OrderKind = 4
+	Print   OrderKind = 5 // the state, as text
+)
+
+// Order is a call of the embedding server.
+type Order struct {
+	Kind   OrderKind
+	Signal framework.Message
+	Cause  string // of an Abort
+	Kick   framework.Dismissal
+	Seat   Seat // to add
+}
+
+// Outcome is what came of an [Order].
+type Outcome struct {
+	Seat Seat
+	Text string
 }
 
 // RequestKind says what a ticket wants of a room.
 type RequestKind uint8
 
-// The kinds of request. A room that turns down a Claim or an Offer sends the
-// ticket back to the queue.
+// The kinds of request. A room that turns down a Claim, an Offer or a Reclaim
+// sends the ticket back to the queue, if it came from there.
 const (
-	Resume RequestKind = 1 // the seat that its token opens
-	Claim  RequestKind = 2 // the seat that is kept for its user
-	Join   RequestKind = 3 // a free seat, by the room's code
-	Offer  RequestKind = 4 // a free seat, from the queue
-	Watch  RequestKind = 5
+	Resume  RequestKind = 1 // the seat that its token opens
+	Claim   RequestKind = 2 // the seat that is kept for its user
+	Join    RequestKind = 3 // a free seat, by the room's code
+	Offer   RequestKind = 4 // a free seat, from the queue
+	Watch   RequestKind = 5
+	Reclaim RequestKind = 6 // a seat that its user has
 )
 
 // Request is a ticket on its way to a running room.
 type Request struct {
 	Kind   RequestKind
-	Seat   framework.PlayerID // of a Resume or a Claim
+	Seat   framework.PlayerID // of a Resume, a Claim or a Reclaim
 	Ticket Ticket
 }
 
@@ -115,12 +158,38 @@ type Assignment struct {
 	Params     map[string]string
 	Players    []Ticket
 	Spectators []Ticket
+	Queue      string
+	// Teams divides the Players, in their order. It is nil without teams.
+	Teams []Team
+}
+
+// Team is one side of a match. Bots take the seats that its people leave.
+type Team struct{ Seats, People int }
+
+// Party is the players of a private room, on their way past the Admit hook.
+type Party struct {
+	Game    Game
+	Tickets []Ticket // the owner's first
+	Changes int      // that the room has had so far
+}
+
+// Rematch lets the players of a match that has ended meet again under their code.
+type Rematch struct {
+	Code   string
+	Game   Game
+	Params map[string]string
+	People int  // who were still there at the end
+	Party  bool // they had gone to a queue
 }
 
 // Vacancy tells the queue how many late joiners a room would take.
 type Vacancy struct {
 	RoomID   string
 	Game     Game
+	Queue    string
+	Params   map[string]string // the room's, which nobody may change
+	Rating   int32             // the mean of those who began the match
+	Rated    bool              // false for a room that no queue has made
 	Free     int
 	Answered int  // offers that the room has dealt with since its last Vacancy
 	Refused  bool // the game turned that offer down

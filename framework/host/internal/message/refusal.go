@@ -14,16 +14,19 @@ var (
 	ErrNoRoom      = errors.New("no such room")
 	ErrUnknownGame = errors.New("unknown game")
 	ErrBusy        = errors.New("busy")
+	ErrNoSeat      = errors.New("no such seat")
+	ErrRoomFull    = errors.New("the room is full")
 )
 
 // The refusals that more than one part gives.
 var (
-	Stopping = Refuse(protocol.CodeUnavailable, "the host is shutting down")
-	RoomBusy = Refuse(protocol.CodeBusy, "the room has too much to do")
-	NoRoom   = Refuse(protocol.CodeNoRoom, "no room has that code or id")
-	RoomFull = Refuse(protocol.CodeRoomFull, "the room is full")
-	NoSeat   = Refuse(protocol.CodeNoSeat, "the token opens no seat")
-	Retired  = Refuse(protocol.CodeUnknownGame, "that version of the game has been retired")
+	Stopping   = Refuse(protocol.CodeUnavailable, "the host is shutting down")
+	RoomBusy   = Refuse(protocol.CodeBusy, "the room has too much to do")
+	NoRoom     = Refuse(protocol.CodeNoRoom, "no room has that code or id")
+	RoomFull   = Refuse(protocol.CodeRoomFull, "the room is full")
+	NoSeat     = Refuse(protocol.CodeNoSeat, "the token opens no seat")
+	NotBackYet = Refuse(protocol.CodeUnavailable, "the room is being restored; try again")
+	Retired    = Refuse(protocol.CodeUnknownGame, "that version of the game has been retired")
 )
 
 // Overflow refuses a client to whom a game sends more at once than a limit.

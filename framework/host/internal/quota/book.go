@@ -115,10 +115,25 @@ func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 		return message.Refuse(protocol.CodeBusy, "more than %d wrong room codes in a minute", b.limits.WrongCodes)
 	case int(a.places) >= b.limits.Places:
 		return message.Refuse(protocol.CodeBusy, "%d places in rooms and queues are held already", b.limits.Places)
-	case !a.joins.Take(b.joins, now):
+	}
+	refusal := b.charge(a)
+	if refusal == nil {
+		a.places++
+	}
+	return refusal
+}
+
+// Charge is Request for one that takes no further place.
+func (b *Book) Charge(name string) *framework.Refusal {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.charge(b.open(name))
+}
+
+func (b *Book) charge(a *account) *framework.Refusal {
+	if !a.joins.Take(b.joins, time.Now()) {
 		return message.Refuse(protocol.CodeBusy, "more than %d requests in a minute", b.limits.Joins)
 	}
-	a.places++
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/store"
@@ -135,10 +136,12 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	}
 	a := &adoption{found: found, began: time.Now(), firstTry: tried}
 	game := found.Notes.Game
-	if game.ID == "" {
-		if err := a.readHeader(stored); err == nil {
+	if game.ID == "" || !a.filed() {
+		switch err := a.readHeader(stored); {
+		case game.ID != "": // restoring will try again
+		case err == nil:
 			game = message.Game{ID: a.header.GameID, Version: a.header.GameVersion}
-		} else if !isFinal(err) {
+		case !isFinal(err):
 			return nil, errors.Join(err, stored.Close())
 		}
 	}
@@ -150,20 +153,38 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	m.mu.Lock()
 	r := m.makeRoom(id, game, at)
 	m.mu.Unlock()
-	r.code, r.public, r.stored = found.Notes.Code, found.Notes.Public, stored
+	notes := &found.Notes
+	r.code, r.public, r.queue, r.stored = notes.Code, notes.Public, notes.Queue, stored
+	r.rating, r.rated, r.lasting = notes.Rating, notes.Rated, notes.Lasting
 	r.adoption, r.probation = a, newProbation(stored, found.Trial)
 	for _, s := range found.Notes.Seats {
 		r.listToken(s)
 	}
 	if !a.filed() {
+		r.publishFound()
 		r.list()
+		r.forNotedUsers(m.cfg.Directory.Users.Add)
+	}
+	if found.Notices != nil {
+		if !m.cfg.Post.HasHook() {
+			r.log.Warn("the room's notices wait for a host that has OnNotice")
+		}
+		r.notices, a.found.Notices = m.cfg.Post.Open(found.Notices, stored, r.inbox.rouse), nil
 	}
 	// From here on, retiring the version cannot take it from the room.
 	if lease, served := m.cfg.Catalog.Lease(game); served {
-		r.lease, r.game = lease, lease.Game()
+		r.useLease(lease)
 	}
 	m.cfg.Saves.BeginRestore()
 	return r, nil
+}
+
+// forNotedUsers lists or unlists the users of a room that is being restored. Which of
+// them have left is not known until then.
+func (r *room) forNotedUsers(do func(user string, seat directory.UserSeat)) {
+	for _, s := range r.adoption.found.Notes.Seats {
+		do(s.User, r.userSeat(s.ID))
+	}
 }
 
 // adopt is the start of a room that another host has left.
@@ -182,6 +203,7 @@ func (r *room) adopt() {
 	} else {
 		r.registerRestoredSeats()
 	}
+	r.forNotedUsers(r.cfg.Directory.Users.Remove)
 	if err == nil && !a.filed() {
 		r.carryOn()
 	}
@@ -203,6 +225,9 @@ func (r *room) restore() error {
 	if err != nil || a.filed() {
 		return err
 	}
+	if err := r.restoreNotices(back.lastStep); err != nil {
+		return err
+	}
 	notes := r.notes()
 	notes.Saved, notes.Checkpoint = a.found.Notes.Saved, back.checkpoint
 	// A power cut can take steps whose saves were noted. Others will get their numbers.
@@ -217,6 +242,9 @@ func (r *room) restore() error {
 		if err := r.persevere(func() error { return r.applyLateSave(s) }, never); err != nil {
 			return err
 		}
+	}
+	if r.notices != nil {
+		r.notices.Release(back.lastStep)
 	}
 	return nil
 }
@@ -282,9 +310,12 @@ func (r *room) registerRestoredSeats() {
 	for id := range r.tokens {
 		if s := r.seatOf[id]; s == nil || s.left {
 			r.tokens.unlist(r.cfg.Directory, id)
-		} else if !r.over() {
+		}
+	}
+	for _, s := range r.seats {
+		if !s.left && !r.over() {
 			s.account = quota.UserAccount(s.user)
-			r.cfg.Quota.Hold(s.account)
+			r.hold(s)
 		}
 	}
 }
@@ -295,6 +326,7 @@ func (r *room) carryOn() {
 	m.moveTo(r, running)
 	m.cfg.Counts.Restored.Add(1)
 	r.log.Info("room restored", "content", r.game.ContentHash, "time", r.match.Now())
+	r.publish()
 	r.adoption.firstTry()
 	// Its clock must not run before players can connect.
 	<-m.begun
@@ -310,13 +342,15 @@ func (r *room) carryOn() {
 	}
 	for _, s := range r.seats {
 		switch {
-		case s.IsAI || s.presence == framework.TakenOver:
+		case s.IsAI || s.left && s.presence == framework.TakenOver:
+		case s.presence == framework.TakenOver:
+			s.awaySince = time.Now()
 		case s.left:
 			r.replace(s)
 		default:
 			r.drop(s)
 		}
 	}
-	r.updateDeadlines()
-	r.submit()
+	r.seatsChanged = true
+	r.endWork()
 }

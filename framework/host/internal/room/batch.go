@@ -10,13 +10,14 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
-// batch is one piece of a room's work on its way out. Its seats are noted first,
-// its records are appended next, and its effects follow in order.
+// batch is one piece of a room's work on its way out. Its seats and notices are
+// stored first, its records are appended next, and its effects follow in order.
 type batch struct {
-	seats   []store.Seat
-	records []byte
-	effects []effect
-	saves   []*save // those among the effects
+	seats      []store.Seat
+	hasNotices bool
+	records    []byte
+	effects    []effect
+	saves      []*save // those among the effects
 
 	deliveries []framework.Delivery // back the effects
 	payloads   []byte               // back the deliveries
@@ -33,7 +34,8 @@ type effect struct {
 	refusal    *framework.Refusal
 	reply      *reply
 	save       *save
-	checkpoint *store.Checkpoint
+	checkpoint *store.Update
+	release    *int64 // the step whose notices may be given
 }
 
 type reply struct {
@@ -50,7 +52,7 @@ type save struct {
 }
 
 const (
-	effectSize     = 64
+	effectSize     = 72
 	maxPooledBytes = 64 << 10
 )
 

@@ -66,7 +66,7 @@ func (r *room) stopBot(s *seat) {
 // that nobody is behind the seat.
 func (r *room) loseBot(b *bot) {
 	s := r.seatOf[b.seat]
-	if s.bot != b {
+	if s == nil || s.bot != b {
 		return
 	}
 	s.bot = nil
@@ -79,7 +79,7 @@ func (r *room) loseBot(b *bot) {
 }
 
 func (r *room) catchUp(b *bot) {
-	if r.seatOf[b.seat].bot != b {
+	if s := r.seatOf[b.seat]; s == nil || s.bot != b {
 		return
 	}
 	if view, ok := r.view(b.seat); ok {

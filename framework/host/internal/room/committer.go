@@ -2,12 +2,14 @@ package room
 
 import (
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/notice"
 	"github.com/minigame/minigame/framework/host/internal/saves"
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
@@ -27,7 +29,8 @@ type committer struct {
 	manager *Manager
 	room    message.Room
 	inbox   *inbox
-	stored  store.Log // may be nil
+	stored  store.Log   // may be nil
+	notices *notice.Box // likewise
 	log     *slog.Logger
 
 	busy     atomic.Bool // the queue is not empty
@@ -50,7 +53,7 @@ type committer struct {
 
 func startCommitter(r *room) *committer {
 	c := &committer{
-		manager: r.manager, room: r, inbox: &r.inbox, stored: r.stored, log: r.log, pending: map[saves.Key]*save{},
+		manager: r.manager, room: r, inbox: &r.inbox, stored: r.stored, notices: r.notices, log: r.log, pending: map[saves.Key]*save{},
 		wake: make(chan struct{}, 1), progress: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
 	go c.run()
@@ -152,6 +155,11 @@ func (c *committer) appendAll(batches []*batch) error {
 			b.seats = nil
 		}
 	}
+	if slices.ContainsFunc(batches, func(b *batch) bool { return b.hasNotices }) {
+		if err := c.notices.Store(); err != nil {
+			return err
+		}
+	}
 	var records []byte
 	if len(batches) == 1 {
 		records = batches[0].records
@@ -193,9 +201,11 @@ func (c *committer) perform(e *effect) error {
 		e.peer.Fail(e.refusal)
 	case e.reply != nil:
 		e.reply.done <- e.reply.err
+	case e.release != nil:
+		c.notices.Release(*e.release)
 	case e.checkpoint != nil:
 		c.unflushed.flush(c.manager)
-		return c.retry(func() error { return c.stored.Note(store.Update{Checkpoint: e.checkpoint}) })
+		return c.retry(func() error { return c.stored.Note(*e.checkpoint) })
 	default:
 		c.unflushed.flush(c.manager)
 		return c.applySave(e.save)
@@ -288,7 +298,7 @@ func (c *committer) salvage(byRules bool) (recorded, saved bool) {
 			}
 		case e.reply != nil:
 			e.reply.done <- c.err
-		case e.checkpoint == nil && (e.delivery == nil || byRules || e.delivery.Kind == framework.DeliveryResult):
+		case e.checkpoint == nil && e.release == nil && (e.delivery == nil || byRules || e.delivery.Kind == framework.DeliveryResult):
 			_ = c.perform(e) // which fails only for the other kinds
 		}
 	}

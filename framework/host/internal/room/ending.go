@@ -30,17 +30,30 @@ type endedSeat struct {
 	entry   message.Entry
 	view    *framework.Delivery // nil if the game could not give one
 	answers []store.Answer
+	last    []framework.Delivery // a result, or a dismissal and a result
+}
+
+// deliveries returns what follows the view.
+func (s *endedSeat) deliveries() (all []framework.Delivery) {
+	for _, a := range s.answers {
+		all = append(all, framework.Delivery{Kind: framework.DeliveryAnswer, Seq: a.Seq, Refusal: a.Refusal})
+	}
+	return append(all, s.last...)
 }
 
 // newEnding takes over the room's tokens.
 func newEnding(r *room) *ending {
 	e := &ending{manager: r.manager, room: r, log: r.log, result: r.result, tokens: r.tokens, seats: map[framework.PlayerID]endedSeat{}}
 	r.tokens = nil
+	result := []framework.Delivery{{Kind: framework.DeliveryResult, Result: r.result}}
+	for _, f := range r.farewells {
+		e.seats[f.entry.Self] = f
+	}
 	for _, s := range r.seats {
-		if _, listed := e.tokens[s.ID]; !listed || r.result == nil {
+		if _, listed := e.tokens[s.ID]; !listed || s.left || r.result == nil {
 			continue
 		}
-		ended := endedSeat{entry: r.entry(s), answers: s.answers}
+		ended := endedSeat{entry: r.entry(s), answers: s.answers, last: result}
 		if r.fault == nil {
 			if view, err := r.match.View(s.ID); err == nil {
 				ended.view = &view
@@ -134,9 +147,8 @@ func (e *ending) resume(req message.Request) {
 	if s.view != nil && frameSize(s.view) <= e.manager.cfg.OutboxBytes/2 {
 		unflushed.deliver(peer, s.view)
 	}
-	for _, a := range s.answers {
-		unflushed.deliver(peer, &framework.Delivery{Kind: framework.DeliveryAnswer, Seq: a.Seq, Refusal: a.Refusal})
+	for _, d := range s.deliveries() {
+		unflushed.deliver(peer, &d)
 	}
-	unflushed.deliver(peer, &framework.Delivery{Kind: framework.DeliveryResult, Result: e.result})
 	unflushed.flush(e.manager)
 }

@@ -24,7 +24,11 @@ func (r *room) finish(unhandled []event) {
 		r.handleAfterEnd(&e)
 	}
 	var notes store.Log
-	switch filed := r.reportAndFile(); {
+	filed := r.reportAndFile()
+	if r.notices != nil {
+		r.notices.Finish(filed)
+	}
+	switch {
 	case filed && r.match == nil && !r.suspended:
 		forget(r.stored, r.log) // the next host could make nothing of them either
 	case filed && r.result != nil:
@@ -38,6 +42,7 @@ func (r *room) finish(unhandled []event) {
 	}
 	r.ending.retain(notes, r.suspended && r.result == nil)
 	r.game, r.seats, r.seatOf, r.recorder, r.outgoing = nil, nil, nil, nil, outgoing{}
+	r.farewells, r.notices, r.unasked = nil, nil, nil
 	r.adoption.finish()
 }
 
@@ -119,7 +124,9 @@ func (r *room) handleAfterEnd(e *event) {
 		switch req := e.request; {
 		case req.Kind == message.Resume:
 			r.ending.resume(*req)
-		case req.Kind == message.Claim:
+		case req.Kind == message.Claim || req.Kind == message.Reclaim:
+			r.sendBack(&req.Ticket)
+		case req.Kind == message.Offer:
 			r.manager.queue.Queue(req.Ticket, r.key)
 		case r.result == nil:
 			req.Ticket.Peer.Fail(refusalFault)
@@ -139,6 +146,8 @@ func (r *room) reportAndFile() bool {
 	case r.incomplete:
 		outcome = store.Failed
 	}
+	// A room that is left for the next host has no result.
+	noticesStored := r.result == nil && r.suspended || r.closeNotices()
 	if r.result != nil && !filed {
 		r.reportResult(outcome)
 	}
@@ -146,7 +155,7 @@ func (r *room) reportAndFile() bool {
 		return false
 	}
 	var err error
-	if r.result == nil || r.savesLeft || filed {
+	if r.result == nil || r.savesLeft || !noticesStored || filed {
 		err = r.stored.Close()
 	} else {
 		err = r.stored.Finish(outcome)
@@ -163,15 +172,15 @@ func (r *room) reportResult(outcome store.Outcome) {
 	switch {
 	case r.match == nil: // it was set aside, and is counted as that
 	case r.result.Reason == framework.EndAborted:
-		r.cfg.Counts.Aborted.Add(1)
+		r.figures.Aborted.Add(1)
 	default:
-		r.cfg.Counts.Finished.Add(1)
+		r.figures.Finished.Add(1)
 	}
 	if r.match != nil {
 		r.log.Info("room ended", "reason", r.result.Reason, "time", r.match.Now())
 	}
 	// Notes of the first release do not say what a room that never started was of.
-	if r.key.ID != "" || outcome != store.Discarded {
+	if r.cfg.OnEnd != nil && (r.key.ID != "" || outcome != store.Discarded) {
 		report.CallHook(r.log, "OnEnd", func() { r.cfg.OnEnd(r.info(outcome), *r.result) })
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -88,18 +89,31 @@ func (r *room) answer(s *seat, seq uint32, refusal *framework.Refusal) {
 }
 
 func (r *room) handleControl(c *control) {
-	if c.abort {
-		r.abort(c.cause)
-		r.reply(c.done, r.fault)
-		return
-	}
-	step, err := r.match.Apply(input{Kind: framework.InputSignal, Signal: c.signal})
-	if err == nil {
-		r.recordAndSend(step)
+	var err error
+	switch c.Kind {
+	case message.Signal:
+		err = r.signal(c.Signal)
+	case message.Abort:
+		r.abort(c.Cause)
 		err = r.fault
+	case message.Kick:
+		err = r.kick(c.Kick)
+	case message.AddSeat:
+		c.outcome.Seat, err = r.addGuest(c.Seat)
+	case message.Print:
+		err = guard.Run(func() error { c.outcome.Text = r.match.StateText(); return nil })
 	}
-	if err == nil && step.Refusal != nil {
-		err = step.Refusal
-	}
+	r.followSeats()
 	r.reply(c.done, err)
+}
+
+func (r *room) signal(m framework.Message) error {
+	step, err := r.match.Apply(input{Kind: framework.InputSignal, Signal: m})
+	if err != nil {
+		return err
+	}
+	if r.recordAndSend(step); r.fault == nil && step.Refusal != nil {
+		return step.Refusal
+	}
+	return r.fault
 }

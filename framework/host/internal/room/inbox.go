@@ -42,12 +42,11 @@ const (
 	fromStranger framework.PlayerID = math.MinInt32
 )
 
-// control is a signal or an abort from the embedding server.
+// control is an order of the embedding server.
 type control struct {
-	abort  bool
-	cause  string
-	signal framework.Message
-	done   chan error // takes one value without waiting
+	message.Order
+	outcome message.Outcome // set before done
+	done    chan error      // takes one value without waiting
 }
 
 func (e *event) size() int { return len(e.command.Payload) }
@@ -184,26 +183,16 @@ func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash) {
 	_ = r.inbox.post(event{kind: eventWithdraw, sender: seat, token: &token})
 }
 
-// Signal is host.Host.Signal.
-func (r *room) Signal(ctx context.Context, m framework.Message) error {
-	m.Payload = slices.Clone(m.Payload)
-	return r.postAndWait(ctx, &control{signal: m})
-}
-
-// Abort is host.Host.Abort.
-func (r *room) Abort(ctx context.Context, cause string) error {
-	return r.postAndWait(ctx, &control{abort: true, cause: cause})
-}
-
-func (r *room) postAndWait(ctx context.Context, c *control) error {
-	c.done = make(chan error, 1)
+// Order posts an order, and waits for what comes of it.
+func (r *room) Order(ctx context.Context, o message.Order) (message.Outcome, error) {
+	c := &control{Order: o, done: make(chan error, 1)}
 	if err := r.inbox.post(event{kind: eventControl, sender: fromServer, control: c}); err != nil {
-		return err
+		return message.Outcome{}, err
 	}
 	select {
 	case err := <-c.done:
-		return err
+		return c.outcome, err
 	case <-ctx.Done():
-		return ctx.Err()
+		return message.Outcome{}, ctx.Err()
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/catalog"
 	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/notice"
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/saves"
@@ -28,15 +29,16 @@ import (
 // Config is the rooms' limits and neighbours. host.Limits says what the limits
 // mean.
 type Config struct {
-	Rooms, Spectators, Inbox, OutboxBytes int
-	SeatBytes                             quota.Rate
-	Grace, Abandon, Silence               time.Duration
+	Rooms, Spectators, Inbox, OutboxBytes, Notices int
+	SeatBytes                                      quota.Rate
+	Grace, Vacate, Abandon, Silence                time.Duration
 
-	OnStart func(Info)
-	OnEnd   func(Info, framework.Result)
+	OnStart func(message.RoomInfo) // may be nil, as may OnEnd
+	OnEnd   func(message.RoomInfo, framework.Result)
 
 	Store     store.Store // nil records nothing
 	Saves     *saves.Keeper
+	Post      *notice.Post
 	Catalog   *catalog.Catalog
 	Directory *directory.Directory
 	Quota     *quota.Book
@@ -44,11 +46,12 @@ type Config struct {
 	Log       *slog.Logger
 }
 
-// Queue is where a room tells of free seats, and sends back a ticket that it has
-// no seat for.
+// Queue is where a room tells of free seats and of its end, and sends back a ticket
+// that it has no seat for.
 type Queue interface {
 	Vacancy(v message.Vacancy)
 	Queue(t message.Ticket, game message.Game)
+	Rematch(r message.Rematch)
 }
 
 // The causes with which a manager's context ends tell its rooms what to do.
@@ -71,19 +74,21 @@ type Manager struct {
 	phases     atomic.Uint64
 	replays    *semaphore.Weighted // a replay takes one, or all to run alone
 	maxReplays int64
-	begun      chan struct{} // closed once restored rooms may run
+	begun      chan struct{}           // closed once restored rooms may run
+	warning    atomic.Pointer[warning] // the latest; nil before a drain
 
 	mu      sync.Mutex
 	counts  [stages]int   // of rooms
 	idle    chan struct{} // closed once draining has left no goroutine
 	endings map[*ending]struct{}
+	toWarn  map[*room]struct{}
 }
 
 // NewManager returns a manager, which needs [Manager.Connect] before any other call.
 func NewManager(cfg Config) *Manager {
 	m := &Manager{
 		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)),
-		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{},
+		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{}, toWarn: map[*room]struct{}{},
 	}
 	m.replays = semaphore.NewWeighted(m.maxReplays)
 	m.ctx, m.stop = context.WithCancelCause(context.Background())
@@ -107,6 +112,8 @@ func (m *Manager) check() *framework.Refusal {
 		return message.Stopping
 	case m.counts[running]+m.counts[restoring] >= m.cfg.Rooms:
 		return message.Refuse(protocol.CodeBusy, "the host is at its limit of %d rooms", m.cfg.Rooms)
+	case m.counts[running]+m.counts[restoring]+m.cfg.Post.Outliving() >= m.cfg.Rooms:
+		return message.Refuse(protocol.CodeBusy, "the server has yet to hear how too many matches ended")
 	}
 	return nil
 }
@@ -123,7 +130,7 @@ func (m *Manager) newRoom(game message.Game) (*room, *framework.Refusal) {
 		return nil, message.Retired
 	}
 	r := m.makeRoom(directory.NewRoomID(), game, running)
-	r.lease, r.game = lease, lease.Game()
+	r.useLease(lease)
 	return r, nil
 }
 
@@ -189,12 +196,14 @@ func (m *Manager) Drain() <-chan struct{} {
 	return m.idle
 }
 
-// How long a stopping host waits for a storage that is stuck. With a store, the
-// next host applies the saves that this one gives up.
-const (
-	patienceWithStore    = 300 * time.Millisecond
-	patienceWithoutStore = time.Second
-)
+// Patience is how long a stopping host waits for a storage or a hook that is stuck.
+// With a store, the next host does what this one gives up.
+func (m *Manager) Patience() time.Duration {
+	if m.cfg.Store != nil {
+		return 300 * time.Millisecond
+	}
+	return time.Second
+}
 
 // Stop ends all rooms and waits for them. With suspend they stay in the store for
 // the next host, if there is a store; otherwise they are aborted.
@@ -208,9 +217,9 @@ func (m *Manager) Stop(suspend bool) {
 	switch idle := m.Drain(); {
 	case stored:
 		// A load that is given up fails in the game, which a suspended match must not.
-		m.cfg.Saves.WaitOrGiveUp(idle, patienceWithStore, !suspend)
+		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), !suspend)
 	case !suspend:
-		m.cfg.Saves.WaitOrGiveUp(idle, patienceWithoutStore, true)
+		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), true)
 	default:
 		<-idle // the caller has set no deadline, and these saves get no second chance
 	}

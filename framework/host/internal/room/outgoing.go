@@ -61,7 +61,7 @@ func (r *room) recordAndSend(step *framework.Step) {
 	}
 }
 
-// record drafts a step's record and saves, and reports whether its outputs may
+// record drafts a step's record, saves and notices, and reports whether its outputs may
 // follow.
 func (r *room) record(step *framework.Step) bool {
 	if step.Failure != nil {
@@ -81,20 +81,29 @@ func (r *room) record(step *framework.Step) bool {
 	// Nothing follows the last step that a restore could contradict, so a match
 	// that is over keeps its result even if that cannot be recorded.
 	if r.incomplete && step.Result == nil {
+		r.draftNotices(step) // the result will show what came of it
 		return false
 	}
 	for _, s := range savesOf(step, r.key.ID) {
 		r.draft().addSave(s)
 	}
+	r.draftNotices(step)
 	r.track(step)
 	r.fail(step.Failure)
 	r.probation.countStep()
+	// Seats are released before their players can ask for the next match.
+	for _, d := range step.Dismissed {
+		r.release(r.seatOf[d.Player])
+	}
 	if step.Result != nil {
 		for _, s := range r.seats {
-			r.release(s) // before its player can ask for the next match
+			r.release(s)
 		}
+		r.offerRematch()
+		r.summary.Store(nil)
 	} else if keyframe != 0 {
-		r.draft().add(effect{checkpoint: r.checkpoint(keyframe, step.Index)})
+		r.draft().add(effect{checkpoint: &store.Update{Checkpoint: r.checkpoint(keyframe, step.Index), Forgotten: r.forgotten}})
+		r.forgotten = nil
 	}
 	return true
 }
@@ -137,21 +146,28 @@ func (r *room) send(step *framework.Step) {
 			r.deliverToAll(r.spectators, &o.Delivery)
 			continue
 		}
-		switch s := r.seatOf[o.To]; {
-		case s == nil:
-		case s.peer != nil:
-			if o.Kind == framework.DeliveryResult {
-				// After the result, it is too late to send a call again.
-				for _, a := range s.owedAnswers() {
-					r.answer(s, a.Seq, a.Refusal)
-				}
-			}
-			r.deliver(s.peer, &o.Delivery)
-		case s.bot != nil:
-			s.bot.deliver(&o.Delivery)
-		case s.invitation != nil:
-			s.invitation.keep(&o.Delivery, r.cfg.OutboxBytes/2)
+		if s := r.seatOf[o.To]; s != nil {
+			r.sendTo(s, &o.Delivery)
 		}
+	}
+	r.settleSeats(step)
+}
+
+func (r *room) sendTo(s *seat, d *framework.Delivery) {
+	switch {
+	case s.peer != nil:
+		if d.Kind == framework.DeliveryResult || d.Kind == framework.DeliveryDismissal {
+			// After the result, it is too late to send a call again.
+			for _, a := range s.owedAnswers() {
+				r.answer(s, a.Seq, a.Refusal)
+			}
+			s.owed = 0
+		}
+		r.deliver(s.peer, d)
+	case s.bot != nil:
+		s.bot.deliver(d)
+	case s.invitation != nil:
+		s.invitation.keep(d, r.cfg.OutboxBytes/2)
 	}
 }
 

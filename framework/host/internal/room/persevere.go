@@ -75,7 +75,7 @@ func (r *room) persevere(try func() error, final func(error) bool) error {
 func (a *adoption) interruption() error {
 	switch {
 	case len(a.aborts) > 0:
-		return fmt.Errorf("%w: %s", errAborted, a.aborts[0].cause)
+		return fmt.Errorf("%w: %s", errAborted, a.aborts[0].Cause)
 	case a.ctx.Err() != nil:
 		return errLeftWaiting
 	}
@@ -88,7 +88,7 @@ func (r *room) holdRequests(until <-chan struct{}) {
 	a := r.adoption
 	for {
 		for _, e := range r.inbox.swap(nil) {
-			if c := e.control; c != nil && c.abort {
+			if c := e.control; c != nil && c.Kind == message.Abort {
 				a.aborts = append(a.aborts, c)
 				a.cancel()
 			} else {
@@ -116,6 +116,6 @@ func refuseHeld(e *event) {
 	if e.control != nil {
 		e.control.done <- fmt.Errorf("%w: the room is being restored", message.ErrBusy)
 	} else if e.request != nil {
-		e.request.Ticket.Peer.Fail(message.Refuse(protocol.CodeUnavailable, "the room is being restored; try again"))
+		e.request.Ticket.Peer.Fail(message.NotBackYet)
 	}
 }

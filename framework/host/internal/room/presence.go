@@ -47,10 +47,14 @@ func (r *room) view(id framework.PlayerID) (framework.Delivery, bool) {
 func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Presence) {
 	s := r.seatOf[id]
 	switch {
-	case s == nil:
+	case id == 0:
 		r.spectators = slices.DeleteFunc(r.spectators, func(other message.Peer) bool { return other == peer })
+		r.publishSpectators()
 		return
-	case s.peer != peer:
+	case (s == nil || s.left) && how == framework.Left:
+		r.dropFarewell(id)
+		return
+	case s == nil || s.peer != peer:
 		return
 	}
 	s.peer = nil
@@ -66,43 +70,28 @@ func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Pr
 // wait over a link that was dead.
 func (r *room) withdraw(id framework.PlayerID, token message.TokenHash) {
 	s := r.seatOf[id]
-	if s == nil || r.tokens[id] != token {
+	if s == nil || s.left || r.tokens[id] != token {
 		return
 	}
-	r.vacate(s)
+	r.empty(s)
 	r.leave(s)
 	r.updateDeadlines()
 }
 
 func (r *room) drop(s *seat) {
-	if s.presence != framework.Dropped {
+	if s.presence != framework.Dropped && !s.left {
 		r.announce(s, framework.Dropped)
 	}
-	if r.game.NewBot != nil {
-		s.takeoverAt = time.Now().Add(r.cfg.Grace)
-	}
-}
-
-func (r *room) leave(s *seat) {
-	r.release(s)
-	r.tokens.unlist(r.cfg.Directory, s.ID)
-	r.announce(s, framework.Left)
-	s.answers, s.owed = nil, 0
-	r.replace(s)
-}
-
-// replace fills the seat of a person who has left. Where players can join late,
-// it stays free for one.
-func (r *room) replace(s *seat) {
-	if !slices.ContainsFunc(r.seats, func(s *seat) bool { return !s.IsAI && !s.left }) {
-		r.abort("everyone has left")
-	} else if r.game.NewBot != nil && !r.game.LateJoin {
-		r.takeOver(s)
+	if !s.left { // the game may have freed the seat on hearing of it
+		s.awaySince, s.awaitsBot = time.Now(), r.game.NewBot != nil
 	}
 }
 
 func (r *room) takeOver(s *seat) {
-	s.takeoverAt = time.Time{}
+	s.awaitsBot = false
+	if slices.ContainsFunc(r.match.Players(), func(p framework.Member) bool { return p.ID == s.ID && p.Freed }) {
+		return
+	}
 	step := r.changePresence(s, framework.TakenOver)
 	if step == nil {
 		return
@@ -115,60 +104,4 @@ func (r *room) takeOver(s *seat) {
 	}
 	r.startBot(s, lastSeq)
 	r.send(step)
-}
-
-// updateDeadlines follows any change in who is there.
-func (r *room) updateDeadlines() {
-	if r.over() {
-		return
-	}
-	if !r.heldUntil.IsZero() && !slices.ContainsFunc(r.seats, func(s *seat) bool { return s.invitation != nil }) {
-		r.releaseClock()
-	}
-	people, present := false, false
-	r.due = r.heldUntil
-	for _, s := range r.seats {
-		people, present = people || !s.IsAI, present || s.peer != nil
-		r.due = earlier(r.due, s.takeoverAt)
-	}
-	if present || !people {
-		r.abandonAt = time.Time{}
-	} else if r.abandonAt.IsZero() {
-		r.abandonAt = time.Now().Add(r.cfg.Abandon)
-	}
-	r.due = earlier(r.due, r.abandonAt)
-	r.tellVacancy(message.Vacancy{})
-}
-
-// releaseClock ends the wait for invited players.
-func (r *room) releaseClock() {
-	r.heldUntil = time.Time{}
-	r.setClock()
-	for _, s := range r.seats {
-		if s.invitation != nil {
-			s.invitation = nil
-			r.announce(s, framework.Dropped)
-			if r.game.NewBot != nil {
-				r.takeOver(s)
-			}
-		} else if s.IsAI {
-			r.restartBot(s)
-		}
-	}
-}
-
-func (r *room) meetDeadlines(now time.Time) {
-	passed := func(deadline time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
-	if passed(r.abandonAt) {
-		r.abort("no person was in the room")
-	}
-	if passed(r.heldUntil) {
-		r.releaseClock()
-	}
-	for _, s := range r.seats {
-		if passed(s.takeoverAt) {
-			r.takeOver(s)
-		}
-	}
-	r.updateDeadlines()
 }

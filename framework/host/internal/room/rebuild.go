@@ -80,10 +80,11 @@ func (r *room) rebuild() (back *replayed, err error) {
 	}
 	if r.game == nil {
 		game := message.Game{ID: a.header.GameID, Version: a.header.GameVersion}
-		if r.lease, err = r.cfg.Catalog.AcquireForRoom(a.ctx, game, max(time.Since(a.began)/2, minAdoptPause/2)); err != nil {
+		lease, err := r.cfg.Catalog.AcquireForRoom(a.ctx, game, max(time.Since(a.began)/2, minAdoptPause/2))
+		if err != nil {
 			return nil, err
 		}
-		r.game = r.lease.Game()
+		r.useLease(lease)
 	}
 	r.params = a.header.Config.Params
 	err = r.probation.inTurn(r.manager, func() (err error) {
@@ -161,6 +162,7 @@ func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (back
 			r.addNotedSeat(step.Input.Seat.Player, noted)
 		}
 		r.track(step)
+		r.forget(step.Forgotten)
 		r.fault = step.Failure
 		if applied := r.adoption.found.Notes.Saved; step.Index >= applied.Step {
 			for _, s := range savesOf(step, r.game.ID) {
@@ -193,20 +195,22 @@ func (r *room) seatFromMatch(match *framework.Match, noted map[framework.PlayerI
 	r.clearSeats()
 	r.result, r.fault = nil, nil
 	for _, member := range match.Players() {
-		r.addNotedSeat(member.Player, noted).presence = member.Presence
+		s := r.addNotedSeat(member.Player, noted)
+		s.presence, s.left = member.Presence, member.Presence == framework.Left
 	}
 	if from == nil {
 		return
 	}
 	for _, state := range from.Seats {
 		if s := r.seatOf[state.ID]; s != nil {
-			s.left, s.lastSeq, s.answers = state.Left, state.LastSeq, slices.Clone(state.Answers)
+			s.left, s.lastSeq, s.answers = s.left || state.Left, state.LastSeq, slices.Clone(state.Answers)
 		}
 	}
 }
 
 func (r *room) addNotedSeat(p framework.Player, noted map[framework.PlayerID]store.Seat) *seat {
 	s := newSeat(p.ID, p.Name, noted[p.ID].User)
+	s.party = noted[p.ID].Party
 	r.addSeat(s)
 	return s
 }

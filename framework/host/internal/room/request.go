@@ -6,6 +6,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/store"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -13,21 +14,22 @@ var refusalFault = message.Refuse(protocol.CodeUnavailable, "the room cannot run
 
 func (r *room) handleRequest(req *message.Request) {
 	t, s := &req.Ticket, r.seatOf[req.Seat]
-	switch {
+	switch seated := s != nil && !s.left; {
 	case req.Kind == message.Offer:
 		r.takeOffer(t)
 	case !t.Peer.Active():
-	case req.Kind == message.Resume && s != nil && r.tokens.open(req):
+	case req.Kind == message.Resume && seated && r.tokens.open(req):
 		s.token = t.Token
 		r.resume(t.Peer, s)
 	case req.Kind == message.Resume:
-		t.Peer.Fail(message.NoSeat)
-	case req.Kind == message.Claim && s != nil && s.reserved:
+		r.repeatFarewell(req)
+	case req.Kind == message.Claim && seated && s.reserved, req.Kind == message.Reclaim && seated && s.user == t.User:
 		r.unreserve(s)
+		r.renewToken(s, t.Token)
 		r.resume(t.Peer, s)
-	case req.Kind == message.Claim:
-		r.manager.queue.Queue(*t, r.key)
-	case req.Kind == message.Join:
+	case req.Kind == message.Claim || req.Kind == message.Reclaim:
+		r.sendBack(t)
+	case req.Kind == message.Join && !r.cfg.Directory.Users.Reclaim(*t, r.key):
 		if refusal := r.joinLate(t); refusal != nil {
 			r.refuse(t.Peer, refusal)
 		}
@@ -36,27 +38,23 @@ func (r *room) handleRequest(req *message.Request) {
 	}
 }
 
-// takeOffer tries to seat a ticket from the queue, and otherwise sends it back.
-func (r *room) takeOffer(t *message.Ticket) {
-	hadSeat := r.freeSeats() > 0
-	sendBack := t.Peer.Active() && r.joinLate(t) != nil
-	refused := hadSeat && sendBack
-	r.tellVacancy(message.Vacancy{Answered: 1, Refused: refused})
-	if refused {
-		t.RefusedBy = append(slices.Clip(t.RefusedBy), r.id)
-	}
-	if sendBack {
+// sendBack is for a ticket whose seat is no longer here.
+func (r *room) sendBack(t *message.Ticket) {
+	if t.Since.IsZero() {
+		t.Peer.Fail(message.Refuse(protocol.CodeUnavailable, "your seat has just ended; ask again"))
+	} else {
 		r.manager.queue.Queue(*t, r.key)
 	}
 }
 
-// closeToQueue sends back the players who are on their way from the queue, before
-// the room waits for its store for what may be minutes.
-func (r *room) closeToQueue() {
-	r.stalled = true
-	r.tellVacancy(message.Vacancy{})
-	for _, offer := range r.inbox.takeOffers() {
-		r.manager.queue.Queue(offer.Ticket, r.key)
+// renewToken gives a seat a token that the room can tell, if it knows only the hash of
+// the old one or there is none.
+func (r *room) renewToken(s *seat, token string) {
+	if s.token == "" && token != "" {
+		r.tokens.unlist(r.cfg.Directory, s.ID)
+		s.token = token
+		r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(token)})
+		r.noteSeat(s)
 	}
 }
 
@@ -75,7 +73,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	} else {
 		r.cfg.Counts.Resumes.Add(1)
 	}
-	r.vacate(s)
+	r.empty(s)
 	var step *framework.Step
 	var size int
 	if s.presence == framework.Dropped || s.presence == framework.TakenOver {
@@ -126,70 +124,8 @@ func (r *room) watch(peer message.Peer) {
 		peer.Fail(refusalFault)
 	case r.welcome(peer, nil, size):
 		r.spectators = append(r.spectators, peer)
+		r.publishSpectators()
 		r.deliver(peer, &first[0])
-	}
-}
-
-// joinLate gives t a seat in the running match, or says why not.
-func (r *room) joinLate(t *message.Ticket) *framework.Refusal {
-	if r.freeSeats() == 0 {
-		return message.RoomFull
-	}
-	id := framework.PlayerID(1)
-	for _, s := range r.seats {
-		id = max(id, s.ID+1)
-	}
-	s := seatFor(t, id)
-	step, err := r.match.Apply(input{
-		Kind: framework.InputPresence, Presence: framework.Joined, Seat: framework.Seat{Player: s.Player, Private: s.private},
-	})
-	switch {
-	case err != nil:
-		r.log.Debug("a late joiner was refused", "seat", id, "error", err)
-		return message.RoomFull
-	case !r.record(step):
-		return refusalFault
-	case step.Refusal != nil:
-		r.send(step)
-		return step.Refusal
-	}
-	s.private = nil // the match has it
-	r.addSeat(s)
-	r.register(s)
-	r.noteSeat(s)
-	if !r.welcome(t.Peer, s, outputSizes(step)[id]) {
-		s.peer = nil
-	}
-	r.send(step)
-	if s.peer == nil {
-		r.leave(s)
-	}
-	r.updateDeadlines()
-	return nil
-}
-
-func (r *room) freeSeats() int {
-	if r.over() || !r.game.LateJoin {
-		return 0
-	}
-	free := r.game.MaxPlayers
-	for _, s := range r.seats {
-		if s.presence != framework.Left {
-			free--
-		}
-	}
-	return max(free, 0)
-}
-
-// tellVacancy tells the queue what has changed. A room takes people from the queue
-// only while it has a person connected.
-func (r *room) tellVacancy(news message.Vacancy) {
-	if r.public && !r.stalled && slices.ContainsFunc(r.seats, func(s *seat) bool { return s.peer != nil }) {
-		news.Free = r.freeSeats()
-	}
-	if news.Free != r.vacant || news.Answered > 0 {
-		news.RoomID, news.Game, r.vacant = r.id, r.key, news.Free
-		r.manager.queue.Vacancy(news)
 	}
 }
 
@@ -214,7 +150,7 @@ func (r *room) entry(s *seat) message.Entry {
 		e.ViewOpcode, e.RefusalOpcode = r.game.ViewOpcode, r.game.RefusalOpcode
 	}
 	if s != nil {
-		e.Code, e.Self, e.Token, e.LastSeq = r.code, s.ID, s.token, s.lastSeq
+		e.Code, e.Self, e.Token, e.LastSeq = r.codeOf(s), s.ID, s.token, s.lastSeq
 	}
 	return e
 }

@@ -6,12 +6,15 @@ import (
 	"math"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/catalog"
 	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/notice"
+	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/store"
 	"github.com/minigame/minigame/framework/replay"
 )
@@ -37,19 +40,28 @@ type room struct {
 	inbox   inbox
 	ending  *ending
 
-	id     string
-	key    message.Game
-	code   string
-	public bool
-	params map[string]string
-	lease  catalog.Lease
-	game   *framework.Game // nil without a lease
+	id      string
+	key     message.Game
+	code    string
+	public  bool // it takes late joiners from its queue
+	queue   string
+	rating  int32
+	rated   bool
+	lasting bool // it goes on without people
+	params  map[string]string
+	lease   catalog.Lease
+	game    *framework.Game         // nil without a lease
+	figures *report.Game            // likewise
+	summary atomic.Pointer[summary] // nil once it is over
 
 	match        *framework.Match
 	seats        []*seat
 	seatOf       map[framework.PlayerID]*seat
 	players      []framework.Player // beside seats; shared, and so only appended to
 	tokens       tokens
+	farewells    []endedSeat          // of those who were dismissed, oldest first
+	forgotten    []framework.PlayerID // since the last checkpoint
+	seatsChanged bool                 // by the game, and the deadlines have yet to follow
 	spectators   []message.Peer
 	overflowedAt map[framework.PlayerID]time.Time // when a resume last failed for the size of its view
 	bots         sync.WaitGroup
@@ -59,16 +71,21 @@ type room struct {
 	stored    store.Log        // nil without a store
 	recorder  *replay.Recorder // likewise
 	outgoing  outgoing
+	notices   *notice.Box // nil if the server is told nothing
+	unasked   []unasked
+	warned    *warning   // the last that the game has had
 	adoption  *adoption  // nil for a room that began on this host
 	probation *probation // likewise
 
 	epoch     time.Time // at which the match time was 0
 	heldUntil time.Time // while set, the clock stands for players who were invited
 	abandonAt time.Time
-	due       time.Time // the earliest of those two and of the seats' takeovers
+	refillAt  time.Time
+	due       time.Time // the earliest of those, and of the seats' and the asks' deadlines
 
 	result     *framework.Result
 	fault      error // what stopped the room, if not its rules
+	gameFailed bool  // so its result says nothing
 	incomplete bool  // the recording lacks a step
 	savesLeft  bool  // it has its result, but the next host must apply its last saves
 	suspended  bool  // the room stays in the store, for another host
@@ -84,10 +101,15 @@ func (r *room) list() {
 }
 
 func (r *room) unlist() {
+	r.summary.Store(nil)
 	listing := directory.Listing{Game: r.key, Room: r}
 	r.cfg.Directory.Rooms.Remove(r.id, listing)
 	r.cfg.Directory.Codes.Remove(r.code, listing)
 	r.manager.moveTo(r, finished)
+}
+
+func (r *room) useLease(lease catalog.Lease) {
+	r.lease, r.game, r.figures = lease, lease.Game(), r.cfg.Counts.Game(report.Key{Game: r.key.ID, Version: r.key.Version})
 }
 
 func (r *room) over() bool { return r.result != nil || r.fault != nil }
@@ -107,6 +129,9 @@ func (r *room) run() []event {
 	r.inbox.rouse()
 	// Every room would otherwise queue on the context's one channel at each wait.
 	defer context.AfterFunc(r.manager.ctx, r.inbox.rouse)()
+	if !r.over() && r.game.Features.Has(framework.FeatureDrain) {
+		defer r.manager.listenForDrain(r)()
+	}
 	var events []event
 	var timerAt time.Time // zero unless the timer is set for a wake
 	for !r.over() {
@@ -122,23 +147,40 @@ func (r *room) run() []event {
 		}
 		now := time.Now()
 		r.advance(now)
+		r.hearServer()
+		r.endWork()
 		events = r.inbox.swap(events)
 		for i := range events {
 			if !r.mayGoOn() {
 				return events[i:]
 			}
 			r.handle(&events[i])
-			r.submit()
+			r.endWork()
 		}
 		if !r.due.IsZero() && !now.Before(r.due) {
 			r.meetDeadlines(now)
-			r.submit()
+			r.endWork()
 		}
 		if next := r.nextWake(); !next.Equal(timerAt) {
 			timerAt = r.wakeAt(timer, next)
 		}
 	}
 	return nil
+}
+
+func (r *room) endWork() {
+	r.followSeats()
+	r.submit()
+}
+
+// followSeats acts on what the game has done to its seats. That may take further
+// steps, so it must wait until the game's own is no longer in use.
+func (r *room) followSeats() {
+	for r.seatsChanged {
+		r.seatsChanged = false
+		r.abortIfDeserted()
+		r.updateDeadlines()
+	}
 }
 
 // wakeAt has the room wake at a time, or with the zero time not at all. It returns
@@ -217,7 +259,7 @@ func (r *room) advance(now time.Time) {
 		r.submit()
 		ended := time.Now()
 		if step.Input.Kind == framework.InputTick {
-			r.cfg.Counts.AddTick(ended.Sub(began))
+			r.cfg.Counts.AddTick(r.figures, ended.Sub(began))
 		}
 		began = ended
 		if steps++; steps == maxBurst || r.over() {

@@ -12,6 +12,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/message/messagetest"
+	"github.com/minigame/minigame/framework/host/internal/notice"
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/saves"
@@ -31,6 +32,8 @@ func (r *rig) Vacancy(v message.Vacancy) { r.Hear("free %d answered %d", v.Free,
 
 func (r *rig) Queue(t message.Ticket, _ message.Game) { r.Hear("back comes %s", t.Name) }
 
+func (*rig) Rematch(message.Rematch) {}
+
 func newRig(t *testing.T, s store.Store) *rig {
 	r, games := new(rig), catalog.New(t.Context(), catalog.Config{})
 	var game framework.Game
@@ -38,7 +41,7 @@ func newRig(t *testing.T, s store.Store) *rig {
 	game.LateJoin = true
 	r.Manager = NewManager(Config{
 		Rooms: 1, Inbox: 10, OutboxBytes: 1000, SeatBytes: quota.Rate{Start: 1000, Max: 1000}, Abandon: time.Minute,
-		OnStart: func(Info) {}, OnEnd: func(_ Info, result framework.Result) { r.Hear("%v", result.Reason) },
+		Post: notice.NewPost(t.Context(), notice.Config{}), OnEnd: func(_ message.RoomInfo, result framework.Result) { r.Hear("%v", result.Reason) },
 		Store: s, Saves: saves.NewKeeper(nil), Catalog: games, Directory: new(directory.Directory),
 		Quota: quota.NewBook(quota.Limits{}), Counts: new(report.Counters), Log: slog.New(slog.DiscardHandler),
 	})

@@ -23,11 +23,12 @@ type seat struct {
 	account string // that the seat counts against; empty once it no longer does
 	private []byte // until the match has it
 	token   string // known only until a restore
+	party   string // the code of the private room that its person came with
 
 	peer       message.Peer
 	bot        *bot
 	invitation *invitation // while the embedder's guest has not come
-	takeoverAt time.Time
+	awaySince  time.Time   // zero unless its person has dropped
 
 	answers []store.Answer // to the person's latest calls, oldest first
 	budget  quota.Bucket   // of recorded bytes
@@ -36,9 +37,12 @@ type seat struct {
 	// missed, and has not yet asked for again.
 	owed int16
 
-	presence framework.Presence
-	left     bool // the person is gone for good, though a bot may play on
-	reserved bool // for its user's next request of the queue
+	presence  framework.Presence
+	left      bool              // the person is gone for good, though a bot may play on
+	why       framework.SeatEnd // it ends, from just before its step
+	reserved  bool              // for its user's next request of the queue
+	listed    bool              // under its user
+	awaitsBot bool              // which takes over when its person has been away for long enough
 }
 
 // invitation is what a seat has been sent before its player came.
@@ -49,13 +53,13 @@ type invitation struct {
 
 func (s *seat) owedAnswers() []store.Answer { return s.answers[len(s.answers)-int(s.owed):] }
 
-// vacate takes whoever is behind a seat out of it.
-func (r *room) vacate(s *seat) {
+// empty takes whoever is behind a seat out of it.
+func (r *room) empty(s *seat) {
 	if s.peer != nil {
 		s.peer.Replace()
 	}
 	r.stopBot(s)
-	s.peer, s.invitation, s.takeoverAt, s.owed = nil, nil, time.Time{}, 0
+	s.peer, s.invitation, s.awaySince, s.awaitsBot, s.owed = nil, nil, time.Time{}, false, 0
 }
 
 func newSeat(id framework.PlayerID, name, user string) *seat {
@@ -65,12 +69,12 @@ func newSeat(id framework.PlayerID, name, user string) *seat {
 func seatFor(t *message.Ticket, id framework.PlayerID) *seat {
 	s := newSeat(id, t.Name, t.User)
 	s.account, s.private, s.peer = t.Account, t.Private, t.Peer
-	s.token = t.Token
+	s.token, s.party = t.Token, t.Party
 	return s
 }
 
 func (r *room) noteOf(s *seat) store.Seat {
-	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: r.tokens[s.ID]}
+	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: r.tokens[s.ID], Party: s.party}
 }
 
 func (r *room) addSeat(s *seat) {
@@ -81,7 +85,20 @@ func (r *room) addSeat(s *seat) {
 // register lets a seat be resumed, and counts it against its account.
 func (r *room) register(s *seat) {
 	r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(s.token)})
+	r.hold(s)
+	if s.reserved {
+		r.cfg.Directory.Reserved.Put(r.reservation(s))
+	}
+}
+
+func (r *room) hold(s *seat) {
 	r.cfg.Quota.Hold(s.account)
+	r.cfg.Directory.Users.Add(s.user, r.userSeat(s.ID))
+	s.listed = s.user != ""
+}
+
+func (r *room) userSeat(id framework.PlayerID) directory.UserSeat {
+	return directory.UserSeat{Room: r, Player: id, Game: r.key}
 }
 
 // release frees the account and the reservation of a seat that is done with.
@@ -89,6 +106,10 @@ func (r *room) release(s *seat) {
 	r.cfg.Quota.Release(s.account)
 	s.account = ""
 	r.unreserve(s)
+	if s.listed {
+		s.listed = false
+		r.cfg.Directory.Users.Remove(s.user, r.userSeat(s.ID))
+	}
 }
 
 func (r *room) unreserve(s *seat) {
@@ -129,10 +150,14 @@ func (all tokens) open(req *message.Request) bool {
 func (r *room) track(step *framework.Step) {
 	in := &step.Input
 	if step.Result != nil {
-		r.result = step.Result
+		r.result, r.gameFailed = step.Result, step.Failure != nil
 	}
-	s := r.seatOf[in.Player]
-	switch {
+	r.trackInput(in, step.Refusal)
+	r.trackDismissed(step)
+}
+
+func (r *room) trackInput(in *input, refusal *framework.Refusal) {
+	switch s := r.seatOf[in.Player]; {
 	case s == nil:
 	case in.Kind == framework.InputPresence:
 		s.presence, s.left = in.Presence, s.left || in.Presence == framework.Left
@@ -144,7 +169,33 @@ func (r *room) track(step *framework.Step) {
 		if len(s.answers) >= keptAnswers {
 			s.answers = s.answers[1:]
 		}
-		s.answers = append(s.answers, store.Answer{Seq: in.Seq, Refusal: step.Refusal})
+		s.answers = append(s.answers, store.Answer{Seq: in.Seq, Refusal: refusal})
+	}
+}
+
+func (r *room) trackDismissed(step *framework.Step) {
+	for _, d := range step.Dismissed {
+		s := r.seatOf[d.Player]
+		s.presence, s.left = framework.Left, true
+	}
+}
+
+// forget drops the seats that the match has forgotten. Others may be reading the old
+// lists.
+func (r *room) forget(ids []framework.PlayerID) {
+	if len(ids) == 0 {
+		return
+	}
+	for _, id := range ids {
+		delete(r.seatOf, id)
+		delete(r.overflowedAt, id)
+	}
+	seats := r.seats
+	r.seats, r.players = nil, nil
+	for _, s := range seats {
+		if r.seatOf[s.ID] != nil {
+			r.addSeat(s)
+		}
 	}
 }
 

@@ -1,12 +1,10 @@
 package room
 
 import (
-	"context"
+	"cmp"
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -18,144 +16,51 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// Info is host.RoomInfo.
-type Info struct {
-	ID, Code    string
-	Game        message.Game
-	ContentHash string
-	Seats       []Seat
-	Params      map[string]string
-	Recording   string
-	Err         error
-}
-
-// Seat is host.Seat.
-type Seat struct {
-	framework.Player
-	User, Token string
-	Private     []byte
-}
-
-func (r *room) info(outcome store.Outcome) Info {
-	info := Info{ID: r.id, Code: r.code, Game: r.key, Params: maps.Clone(r.params), Err: r.fault}
-	if r.game != nil {
-		info.ContentHash = r.game.ContentHash
-	}
-	for _, s := range r.seats {
-		info.Seats = append(info.Seats, Seat{Player: s.Player, User: s.user})
-	}
-	if r.stored != nil {
-		info.Recording = r.stored.Location(outcome)
-	}
-	return info
-}
-
 // Start makes a room for the people of an assignment, and fills it with bots.
 func (m *Manager) Start(a message.Assignment) *framework.Refusal {
 	r, refusal := m.newRoom(a.Game)
 	if refusal != nil {
 		return refusal
 	}
-	r.code, r.public, r.params = a.Code, a.Code == "", a.Params
+	r.code, r.public, r.queue, r.params = a.Code, a.Code == "", a.Queue, a.Params
+	teams := a.Teams
+	if teams == nil {
+		teams = []message.Team{{Seats: r.game.MaxPlayers, People: len(a.Players)}}
+		if r.game.LateJoin {
+			teams[0].Seats = r.game.MinPlayers // a match full of bots could never be joined
+		}
+	}
 	r.players = make([]framework.Player, 0, len(a.Players))
-	for i := range a.Players {
-		s := seatFor(&a.Players[i], framework.PlayerID(i+1))
-		r.addSeat(s)
-		r.register(s)
+	var people, bots framework.PlayerID
+	var ratings int64
+	for _, team := range teams {
+		for range team.People {
+			t := &a.Players[people]
+			people, ratings = people+1, ratings+int64(t.Rating)
+			s := seatFor(t, people)
+			r.addSeat(s)
+			r.register(s)
+			r.countWait(t)
+		}
+		for i := team.People; i < team.Seats && r.game.NewBot != nil; i++ {
+			bots--
+			r.addSeat(newSeat(bots, "", ""))
+		}
 	}
-	seats := r.game.MaxPlayers
-	if r.game.LateJoin {
-		seats = r.game.MinPlayers // a match full of bots could never be joined
-	}
-	for id := framework.PlayerID(-1); r.game.NewBot != nil && len(r.seats) < seats; id-- {
-		r.addSeat(newSeat(id, "", ""))
-	}
+	r.rating, r.rated = int32(ratings/int64(people)), true
 	for _, t := range a.Spectators {
 		r.spectators = append(r.spectators, t.Peer)
 	}
+	r.publish()
 	r.list()
 	m.launch(r, r.start)
 	return nil
 }
 
-// Invite is host.Host.StartRoom.
-func (m *Manager) Invite(ctx context.Context, game message.Game, seats []Seat, params map[string]string) (Info, error) {
-	if m.open.Err() != nil {
-		return Info{}, message.ErrClosed
-	}
-	lease, err := m.cfg.Catalog.Acquire(ctx, game, "")
-	if err != nil {
-		return Info{}, err
-	}
-	defer lease.Release()
-	if err := checkSeats(seats, lease.Game()); err != nil {
-		return Info{}, err
-	}
-	r, refusal := m.newRoom(game)
-	if refusal != nil {
-		return Info{}, errorFor(refusal)
-	}
-	r.params = maps.Clone(params)
-	r.invite(seats)
-	r.list()
-	var info Info
-	started := make(chan error, 1)
-	m.launch(r, func() {
-		r.start()
-		info = r.info(store.Complete)
-		for i, s := range r.seats {
-			info.Seats[i].Token = s.token
-		}
-		r.reply(started, r.fault)
-		r.submit()
-	})
-	if err := <-started; err != nil {
-		return Info{}, err
-	}
-	return info, nil
-}
-
-func checkSeats(seats []Seat, game *framework.Game) error {
-	for _, s := range seats {
-		if refusal := message.CheckName(s.Name); refusal != nil {
-			return fmt.Errorf("%w: %s", framework.ErrInvalid, refusal.Text)
-		}
-		if s.IsAI && game.NewBot == nil {
-			return fmt.Errorf("%w: game %q has no bot", framework.ErrInvalid, game.ID)
-		}
-	}
-	return nil
-}
-
-func errorFor(refusal *framework.Refusal) error {
-	switch refusal.Code {
-	case protocol.CodeBusy:
-		return fmt.Errorf("%w: %s", message.ErrBusy, refusal.Text)
-	case protocol.CodeUnknownGame:
-		return fmt.Errorf("%w: %s", message.ErrUnknownGame, refusal.Text)
-	}
-	return message.ErrClosed
-}
-
-func (r *room) invite(seats []Seat) {
-	var people, bots framework.PlayerID
-	for _, want := range seats {
-		var s *seat
-		if want.IsAI {
-			bots--
-			s = newSeat(bots, want.Name, "")
-		} else {
-			people++
-			s = newSeat(people, want.Name, want.User)
-			s.token, s.invitation, s.reserved = rand.Text(), new(invitation), s.user != ""
-			r.heldUntil = time.Now().Add(r.cfg.Grace)
-		}
-		s.private = slices.Clone(want.Private)
-		r.addSeat(s)
-		r.register(s)
-		if s.reserved {
-			r.cfg.Directory.Reserved.Put(r.reservation(s))
-		}
+// countWait is told that a ticket has got its seat.
+func (r *room) countWait(t *message.Ticket) {
+	if !t.Since.IsZero() {
+		r.cfg.Counts.Waits(report.Key{Game: r.key.ID, Version: r.key.Version, Queue: r.queue}).Add(time.Since(t.Since))
 	}
 }
 
@@ -166,9 +71,12 @@ func (r *room) start() {
 		report.Failure(r.log, "the room could not start", err)
 		return
 	}
-	r.cfg.Counts.Started.Add(1)
+	r.figures.Started.Add(1)
+	r.openNotices()
 	r.log.Info("room started", "content", r.game.ContentHash, "seats", len(r.seats))
-	report.CallHook(r.log, "OnStart", func() { r.cfg.OnStart(r.info(store.Complete)) })
+	if r.cfg.OnStart != nil {
+		report.CallHook(r.log, "OnStart", func() { r.cfg.OnStart(r.info(store.Complete)) })
+	}
 	for step := range r.match.Advance(0) {
 		if r.record(step) {
 			r.welcomeAll(step)
@@ -177,25 +85,32 @@ func (r *room) start() {
 	}
 	r.setClock()
 	r.updateDeadlines()
-	r.submit()
+	r.endWork()
 }
 
 // welcomeAll lets everyone in, with the outputs of the first step.
 func (r *room) welcomeAll(step *framework.Step) {
 	sizes := outputSizes(step)
-	var turnedAway []*seat
+	for _, d := range step.Dismissed {
+		if s := r.seatOf[d.Player]; s.peer != nil {
+			r.refuse(s.peer, &framework.Refusal{Code: cmp.Or(d.Code, protocol.CodeDismissed), Text: d.Text})
+			s.peer = nil
+		}
+	}
+	var overflowed []*seat
 	for _, s := range r.seats {
 		switch {
+		case s.left:
 		case s.IsAI && r.heldUntil.IsZero():
 			r.startBot(s, 0)
 		case s.peer != nil && !r.welcome(s.peer, s, sizes[s.ID]):
 			s.peer = nil
-			turnedAway = append(turnedAway, s)
+			overflowed = append(overflowed, s)
 		}
 	}
 	r.spectators = slices.DeleteFunc(r.spectators, func(peer message.Peer) bool { return !r.welcome(peer, nil, sizes[0]) })
 	r.send(step)
-	for _, s := range turnedAway {
+	for _, s := range overflowed {
 		r.leave(s)
 	}
 }
@@ -227,7 +142,7 @@ func (r *room) create() error {
 
 // notes returns the room and its seats, for the store.
 func (r *room) notes() store.Notes {
-	notes := store.Notes{Game: r.key, Code: r.code, Public: r.public}
+	notes := store.Notes{Game: r.key, Code: r.code, Public: r.public, Queue: r.queue, Rating: r.rating, Rated: r.rated, Lasting: r.lasting}
 	for _, s := range r.seats {
 		notes.Seats = append(notes.Seats, r.noteOf(s))
 	}

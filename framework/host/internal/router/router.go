@@ -5,6 +5,9 @@ package router
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/catalog"
@@ -15,10 +18,25 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
+// Admission is host.Request.
+type Admission struct {
+	protocol.Join
+	User, Name string
+	Room       *message.RoomInfo
+	Again      bool
+	Party      []string
+
+	Queue   string
+	Rating  int32
+	Reclaim bool
+}
+
 // Router is a session.Router.
 type Router struct {
-	// Admit may change the request's Private and Params.
-	Admit     func(ctx context.Context, t message.Ticket, join *protocol.Join) *framework.Refusal
+	// Admit may be nil. It may change the Private and the Params, and sets the fields
+	// from Queue on.
+	Admit     func(ctx context.Context, a *Admission) *framework.Refusal
+	Queues    map[string]lobby.QueueRules
 	Catalog   *catalog.Catalog
 	Directory *directory.Directory
 	*lobby.Lobby
@@ -27,44 +45,147 @@ type Router struct {
 
 // Join waits for the hook and for the game, and then places the ticket.
 func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
-	game := message.Game{ID: join.GameID, Version: join.Version}
-	byCode := join.Mode == protocol.JoinCode || join.Mode == protocol.JoinWatch
-	if byCode {
-		listing, found := r.find(join)
-		if !found {
-			return message.NoRoom
-		}
-		game = listing.Game
-	}
-	admitted := join
-	admitted.GameID, admitted.Version = game.ID, game.Version
-	if refusal := r.Admit(ctx, t, &admitted); refusal != nil {
+	a := Admission{Join: join, Again: join.Mode == protocol.JoinAgain}
+	if refusal := r.locate(&a); refusal != nil {
 		return refusal
 	}
-	t.Private = admitted.Private
-	if byCode {
-		return r.joinByCode(t, join)
+	mode, game := a.Mode, message.Game{ID: a.GameID, Version: a.Version}
+	if mode != protocol.JoinQueue {
+		t.Brought = slices.Clone(join.Private)
 	}
-
-	lease, err := r.Catalog.Acquire(ctx, game, t.Account)
-	switch {
-	case errors.Is(err, message.ErrUnknownGame):
-		return message.Refuse(protocol.CodeUnknownGame, "this host has no version %d of %.128q", game.Version, game.ID)
-	case errors.Is(err, message.ErrBusy):
-		return message.Refuse(protocol.CodeBusy, "%v", err)
-	case err != nil:
-		return message.Stopping
+	if refusal := r.admit(ctx, &t, &a); refusal != nil {
+		return refusal
+	}
+	if mode == protocol.JoinCode || mode == protocol.JoinWatch {
+		return r.joinByCode(t, game, join)
+	}
+	lease, refusal := r.acquire(ctx, game, t.Account)
+	if refusal != nil {
+		return refusal
 	}
 	defer lease.Release()
-	if join.Mode == protocol.JoinQueue {
+	if mode == protocol.JoinQueue {
+		if refusal := r.checkQueue(t.Queue, lease.Game()); refusal != nil {
+			return refusal
+		}
 		r.queue(t, game)
 		return nil
 	}
-	if err := lease.Game().ValidateParams(admitted.Params); err != nil {
+	if refusal := checkParams(lease.Game(), a.Params); refusal != nil {
+		return refusal
+	}
+	if !a.Again {
+		r.Create(t, game, a.Params)
+	} else if !r.Reopen(t, join.Code, a.Params) {
+		return r.joinByCode(t, game, join)
+	}
+	return nil
+}
+
+// locate fills in the room that a request names. The hook meets playing again as what
+// it comes to, so that none of its rules for creating or joining a room is passed by.
+func (r *Router) locate(a *Admission) *framework.Refusal {
+	if a.Again {
+		if ended, ok := r.Ended(a.Code); ok {
+			a.Mode, a.GameID, a.Version, a.Params = protocol.JoinCreate, ended.Game.ID, ended.Game.Version, maps.Clone(ended.Params)
+			return nil
+		}
+		a.Mode = protocol.JoinCode
+	}
+	if a.Mode != protocol.JoinCode && a.Mode != protocol.JoinWatch {
+		return nil
+	}
+	// A private room only ever moves from the lobby to the directory.
+	info, found := r.Describe(a.Code)
+	if listing, _ := r.find(a.Join); !found && listing.Room != nil {
+		info, found = listing.Room.Describe()
+	}
+	switch {
+	case !found:
+		return message.NoRoom
+	case info.Err != nil && r.Admit != nil:
+		return message.NotBackYet // and its params are not known
+	}
+	a.GameID, a.Version, a.Room = info.Game.ID, info.Game.Version, &info
+	return nil
+}
+
+// admit asks the hook, and gives t what that decides.
+func (r *Router) admit(ctx context.Context, t *message.Ticket, a *Admission) *framework.Refusal {
+	mode := a.Mode
+	if a.User, a.Name = t.User, t.Name; r.Admit != nil {
+		if refusal := r.Admit(ctx, a); refusal != nil {
+			return refusal
+		}
+	}
+	t.Private, t.Reclaim = a.Private, a.Reclaim && t.User != "" && mode != protocol.JoinWatch
+	if mode != protocol.JoinQueue {
+		return nil
+	}
+	if a.Queue == "" && a.Join.Queue != "" {
+		return message.Refuse(protocol.CodeDenied, "this server lets no player choose the queue %.64q", a.Join.Queue)
+	}
+	t.Queue, t.Rating, t.Since = a.Queue, a.Rating, time.Now()
+	return nil
+}
+
+func (r *Router) acquire(ctx context.Context, game message.Game, account string) (catalog.Lease, *framework.Refusal) {
+	lease, err := r.Catalog.Acquire(ctx, game, account)
+	switch {
+	case errors.Is(err, message.ErrUnknownGame):
+		return lease, message.Refuse(protocol.CodeUnknownGame, "this host has no version %d of %.128q", game.Version, game.ID)
+	case errors.Is(err, message.ErrBusy):
+		return lease, message.Refuse(protocol.CodeBusy, "%v", err)
+	case err != nil:
+		return lease, message.Stopping
+	}
+	return lease, nil
+}
+
+func (r *Router) checkQueue(name string, game *framework.Game) *framework.Refusal {
+	switch rules := r.Queues[name]; {
+	case name == "":
+		return nil
+	case rules.GameID != game.ID:
+		return message.Refuse(protocol.CodeInvalid, "%q has no queue %.64q", game.ID, name)
+	default:
+		return checkParams(game, rules.Params)
+	}
+}
+
+func checkParams(game *framework.Game, params map[string]string) *framework.Refusal {
+	if err := game.ValidateParams(params); err != nil {
 		return message.Refuse(protocol.CodeInvalid, "%.1024v", err)
 	}
-	r.Create(t, game, admitted.Params)
 	return nil
+}
+
+// Enqueue takes each player of a party past the hook, and then sends them all to one
+// queue.
+func (r *Router) Enqueue(ctx context.Context, party message.Party, wish string) *framework.Refusal {
+	users := make([]string, len(party.Tickets))
+	for i := range party.Tickets {
+		users[i] = party.Tickets[i].User
+	}
+	for i := range party.Tickets {
+		t := &party.Tickets[i]
+		join := protocol.Join{GameID: party.Game.ID, Version: party.Game.Version, Private: slices.Clone(t.Brought), Queue: wish}
+		if refusal := r.admit(ctx, t, &Admission{Join: join, Party: slices.Clone(users)}); refusal != nil {
+			return message.Refuse(refusal.Code, "%s: %s", message.NewPlayer(framework.PlayerID(i+1), t.Name).Name, refusal.Text)
+		}
+		if t.Queue != party.Tickets[0].Queue {
+			return message.Refuse(protocol.CodeDenied, "the players of the party belong in different queues")
+		}
+	}
+	lease, served := r.Catalog.Lease(party.Game)
+	if !served {
+		return message.Retired
+	}
+	defer lease.Release()
+	if refusal := r.checkQueue(party.Tickets[0].Queue, lease.Game()); refusal != nil {
+		return refusal
+	}
+	return r.Send(party)
 }
 
 // find looks up the room that a request names. A room's id, which spectators may
@@ -78,9 +199,12 @@ func (r *Router) find(join protocol.Join) (directory.Listing, bool) {
 
 // joinByCode asks the lobby first, as a private room only ever moves from there
 // to the directory.
-func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Refusal {
+func (r *Router) joinByCode(t message.Ticket, game message.Game, join protocol.Join) *framework.Refusal {
 	watch := join.Mode == protocol.JoinWatch
 	if r.Lobby.Join(t, join.Code, watch) {
+		return nil
+	}
+	if r.Directory.Users.Reclaim(t, game) {
 		return nil
 	}
 	listing, _ := r.find(join)

@@ -17,14 +17,14 @@ import (
 
 func TestWhatLeadsToARunningRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		room, d := new(messagetest.Room), new(directory.Directory)
+		room, d := &messagetest.Room{Info: message.RoomInfo{Game: message.Game{ID: "game"}}}, new(directory.Directory)
 		listing := directory.Listing{Game: message.Game{ID: "game"}, Room: room}
 		d.Rooms.Put("ID", listing)
 		d.Codes.Put("CODE", listing)
 		d.Tokens.Put(message.HashToken("ann"), directory.Seat{Room: room, User: "u"})
 		r := &router.Router{
 			Directory: d, Lobby: lobby.New(lobby.Config{}), Counts: new(report.Counters),
-			Admit: func(_ context.Context, _ message.Ticket, join *protocol.Join) *framework.Refusal {
+			Admit: func(_ context.Context, join *router.Admission) *framework.Refusal {
 				room.Hear("admit to %s", join.GameID)
 				return nil
 			},

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -45,6 +46,8 @@ func (s *session) request(m protocol.Control) {
 		s.resume(m.Token)
 	case protocol.Begin:
 		s.begin()
+	case protocol.Enqueue:
+		s.enqueue(m)
 	case protocol.Leave:
 		s.vacate(framework.Left)
 		if m.Token != "" {
@@ -97,7 +100,7 @@ func (s *session) join(m protocol.Join) {
 	if m.Mode != protocol.JoinCreate {
 		m.Params = nil
 	}
-	t := &ticket{charged: true, byCode: m.Mode == protocol.JoinCode || m.Mode == protocol.JoinWatch}
+	t := &ticket{charged: true, byCode: m.Mode != protocol.JoinQueue && m.Mode != protocol.JoinCreate}
 	if refusal := s.checkJoin(m); refusal != nil {
 		s.refuse(refusal)
 		return
@@ -130,16 +133,46 @@ func (s *session) join(m protocol.Join) {
 
 func (s *session) checkJoin(m protocol.Join) *framework.Refusal {
 	switch {
-	case m.Mode > protocol.JoinWatch:
+	case m.Mode > protocol.JoinAgain:
 		return message.Refuse(protocol.CodeInvalid, "no such mode of joining: %d", m.Mode)
 	case len(m.Private) > maxPrivateBytes:
 		return message.Refuse(protocol.CodeInvalid, "a seat may have %d private bytes, not %d", maxPrivateBytes, len(m.Private))
 	case len(m.Params) > maxParams:
 		return message.Refuse(protocol.CodeInvalid, "a room may have %d params, not %d", maxParams, len(m.Params))
-	case s.requests.Load() >= maxRequests && s.server.cfg.SlowJoins:
+	}
+	return s.checkPending()
+}
+
+func (s *session) checkPending() *framework.Refusal {
+	if s.requests.Load() >= maxRequests && s.server.cfg.SlowJoins {
 		return message.Refuse(protocol.CodeBusy, "earlier requests of this connection are still being decided")
 	}
 	return nil
+}
+
+func (s *session) enqueue(m protocol.Enqueue) {
+	s.mu.Lock()
+	t := s.ticket
+	s.mu.Unlock()
+	srv := s.server
+	party, refusal := srv.cfg.Router.Recall(t)
+	if refusal == nil && m.Cancel {
+		return
+	}
+	if refusal = cmp.Or(refusal, s.checkPending()); refusal == nil {
+		refusal = srv.cfg.Quota.Charge(s.account)
+	}
+	if refusal != nil {
+		s.send(protocol.Declined{Code: refusal.Code, Text: refusal.Text})
+		return
+	}
+	s.requests.Add(1)
+	srv.tasks.Go(func() {
+		defer s.requests.Add(-1)
+		if refusal := srv.cfg.Router.Enqueue(srv.ctx, party, m.Queue); refusal != nil {
+			t.Decline(refusal)
+		}
+	})
 }
 
 func (s *session) begin() {

@@ -31,6 +31,10 @@ type Router interface {
 	Resume(t message.Ticket) *framework.Refusal
 	// Begin also reports whether the peer is waiting for a match at all.
 	Begin(peer message.Peer) (waiting bool, _ *framework.Refusal)
+	// Recall takes the party that peer owns out of any queue, and Enqueue, which may
+	// block, sends it to one. Their refusals end no ticket.
+	Recall(peer message.Peer) (message.Party, *framework.Refusal)
+	Enqueue(ctx context.Context, party message.Party, wish string) *framework.Refusal
 	// Cancel tells that a peer which is in no room has Left or Dropped.
 	Cancel(peer message.Peer, how framework.Presence)
 	// Withdraw cancels a wait that an earlier connection began.

@@ -182,7 +182,7 @@ func (s *session) handle(f protocol.Frame) error {
 		s.requestMatch(m)
 	case protocol.Hello:
 		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "Hello must be the first frame"))
-	case protocol.Join, protocol.Resume, protocol.Begin, protocol.Leave:
+	case protocol.Join, protocol.Resume, protocol.Begin, protocol.Enqueue, protocol.Leave:
 		s.request(m)
 	}
 	return err

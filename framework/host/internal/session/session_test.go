@@ -34,6 +34,10 @@ func (*rig) Resume(message.Ticket) *framework.Refusal { return message.NoSeat }
 
 func (*rig) Begin(message.Peer) (bool, *framework.Refusal) { return false, nil }
 
+func (*rig) Recall(message.Peer) (message.Party, *framework.Refusal) { return message.Party{}, nil }
+
+func (*rig) Enqueue(context.Context, message.Party, string) *framework.Refusal { return nil }
+
 func (*rig) Withdraw(_, _ string) {}
 
 func (r *rig) Cancel(_ message.Peer, how framework.Presence) { r.Hear("cancel %v", how) }

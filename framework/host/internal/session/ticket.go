@@ -173,6 +173,13 @@ func (t *ticket) Fail(why *framework.Refusal) {
 	s.write(errorMessage(why))
 }
 
+func (t *ticket) Decline(why *framework.Refusal) {
+	if t.lock() {
+		defer t.unlock()
+		t.session.write(protocol.Declined{Code: why.Code, Text: why.Text})
+	}
+}
+
 func (t *ticket) Replace() {
 	if t.Active() {
 		t.session.hangUp(message.Refuse(protocol.CodeReplaced, "the seat was resumed on another connection"))

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,10 +29,12 @@ const (
 	ValuesFolder = "storage"
 	lockFile     = "lock"
 
-	recordingExt = ".mgr"
-	journalExt   = ".room"
-	trialExt     = ".try"
-	draftExt     = ".tmp"
+	recordingExt    = ".mgr"
+	journalExt      = ".room"
+	trialExt        = ".try"
+	draftExt        = ".tmp"
+	noticesExt      = ".notices"
+	noticesDraftExt = ".next"
 )
 
 // FolderOptions says where a folder is, and how it is written.
@@ -47,7 +50,9 @@ type folder struct {
 	FolderOptions
 	lock *flock.Flock
 
-	// mu keeps a late Forget out of a folder that has become another host's.
+	filed map[string]filed // as Prune last saw them
+
+	// mu keeps what comes late out of a folder that has become another host's.
 	mu     sync.RWMutex
 	closed bool
 }
@@ -97,6 +102,18 @@ func (f *folder) syncNames(subfolder string) error {
 	return disk.SyncFolder(f.Brief, f.path(subfolder, ""), f.Sync)
 }
 
+var errClosed = errors.New("the data folder has been closed")
+
+// whileOpen keeps the folder from being closed during use.
+func (f *folder) whileOpen(use func() error) error {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	if f.closed {
+		return errClosed
+	}
+	return use()
+}
+
 func (f *folder) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -106,7 +123,7 @@ func (f *folder) Close() error {
 
 // Create writes the journal first, so that no recording lacks its users.
 func (f *folder) Create(id string, notes Notes) (Log, error) {
-	l := &folderLog{folder: f, id: id, shelf: runningFolder}
+	l := f.newLog(id)
 	if err := l.replaceNotes(notes); err != nil {
 		return nil, errors.Join(err, l.Forget())
 	}
@@ -120,29 +137,38 @@ func (f *folder) Create(id string, notes Notes) (Log, error) {
 	return l, nil
 }
 
+// List returns the ids in order.
 func (f *folder) List() ([]string, error) {
-	var ids []string
 	// A kill in the middle of Create may have left only a draft.
-	for subfolder, exts := range map[string][]string{notesFolder: {journalExt, draftExt}, runningFolder: {recordingExt}} {
-		err := disk.Use(f.Brief, f.path(subfolder, ""), os.O_RDONLY, func(dir disk.File) error {
-			names, err := dir.Readdirnames(0)
-			for _, name := range names {
-				if ext := filepath.Ext(name); slices.Contains(exts, ext) {
-					ids = append(ids, strings.TrimSuffix(name, ext))
-				}
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
+	noted, err := f.idsIn(notesFolder, journalExt, draftExt, noticesExt)
+	if err != nil {
+		return nil, err
 	}
+	running, err := f.idsIn(runningFolder, recordingExt)
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.Concat(noted, running)
 	slices.Sort(ids)
 	return slices.Compact(ids), nil
 }
 
+// idsIn returns the names of a subfolder's files with these extensions, less those.
+func (f *folder) idsIn(subfolder string, exts ...string) (ids []string, err error) {
+	err = disk.Use(f.Brief, f.path(subfolder, ""), os.O_RDONLY, func(dir disk.File) error {
+		names, err := dir.Readdirnames(0)
+		for _, name := range names {
+			if ext := filepath.Ext(name); slices.Contains(exts, ext) {
+				ids = append(ids, strings.TrimSuffix(name, ext))
+			}
+		}
+		return err
+	})
+	return ids, err
+}
+
 func (f *folder) Claim(id string) (Log, Found, error) {
-	l := &folderLog{folder: f, id: id, shelf: runningFolder}
+	l := f.newLog(id)
 	data, err := disk.ReadFile(f.Brief, l.notesPath(journalExt))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, Found{}, err
@@ -156,6 +182,10 @@ func (f *folder) Claim(id string) (Log, Found, error) {
 	case damage != nil:
 		found.Damage = fmt.Errorf("%s: %w", l.notesPath(journalExt), damage)
 	}
+	if found.Notices, damage, err = l.readNotices(); err != nil || errors.Is(damage, framework.ErrNewerFormat) {
+		return nil, Found{}, cmp.Or(err, damage)
+	}
+	found.Damage = cmp.Or(found.Damage, damage)
 	if data, err := disk.ReadFile(f.Brief, l.notesPath(trialExt)); err == nil {
 		found.Trial = decodeTrial(data)
 	}

@@ -9,12 +9,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/disk"
 )
 
-// journalSlack is how far a journal may outgrow twice its shortest form before
-// it is written anew. Restoring reads all of it, however old the room.
-const journalSlack = 16 << 10
-
-// folderLog is the files of one room. Only the recording stays open: the others
-// are seldom written, and file descriptors are scarce.
+// folderLog is the files of one room. Only the recording stays open.
 type folderLog struct {
 	folder *folder
 	id     string
@@ -22,9 +17,15 @@ type folderLog struct {
 	file   disk.File // the recording; nil while closed
 	size   int64
 
-	notes       Notes
-	journalSize int64
-	rewriteAt   int64 // a size of the journal
+	notes            Notes
+	journal, notices entryFile
+}
+
+func (f *folder) newLog(id string) *folderLog {
+	return &folderLog{
+		folder: f, id: id, shelf: runningFolder,
+		journal: entryFile{ext: journalExt, draftExt: draftExt}, notices: entryFile{ext: noticesExt, draftExt: noticesDraftExt},
+	}
 }
 
 func (l *folderLog) recordingPath() string { return l.folder.path(l.shelf, l.id+recordingExt) }
@@ -41,40 +42,25 @@ func (l *folderLog) Append(records []byte) error {
 
 func (l *folderLog) Note(update Update) error {
 	entries := appendUpdate(nil, update)
-	if l.journalSize+int64(len(entries)) > l.rewriteAt {
+	if !l.journal.hasRoomFor(entries) {
 		notes := l.notes
 		notes.Seats = slices.Clone(notes.Seats)
 		notes.Apply(update)
 		return l.replaceNotes(notes)
 	}
-	err := disk.Use(l.folder.Brief, l.notesPath(journalExt), os.O_WRONLY, func(file disk.File) error {
-		return disk.Write(file, entries, l.journalSize, l.folder.Sync)
-	})
-	if err != nil {
-		l.rewriteAt = 0 // a shorter entry would not cover what this one has left
+	if err := l.journal.append(l, entries); err != nil {
 		return err
 	}
 	l.notes.Apply(update)
-	l.journalSize += int64(len(entries))
 	return nil
 }
 
-// replaceNotes swaps the journal for a new one in one piece.
 func (l *folderLog) replaceNotes(notes Notes) error {
-	f, data, draft := l.folder, encodeJournal(notes), l.notesPath(draftExt)
-	l.rewriteAt = 0
-	if err := disk.WriteFile(f.Brief, draft, data, f.Sync); err != nil {
+	if err := l.journal.replace(l, encodeJournal(notes)); err != nil {
 		return err
 	}
-	if err := f.Brief.Rename(draft, l.notesPath(journalExt)); err != nil {
-		return err
-	}
-	if err := f.syncNames(notesFolder); err != nil {
-		return err
-	}
-	l.notes, l.journalSize = notes, int64(len(data))
+	l.notes = notes
 	l.notes.Seats = slices.Clone(notes.Seats)
-	l.rewriteAt = 2*l.journalSize + journalSlack
 	return nil
 }
 
@@ -161,15 +147,15 @@ func (l *folderLog) Close() error {
 }
 
 // Forget removes the journal last, as the other files are found by it.
-func (l *folderLog) Forget() (err error) {
-	f := l.folder
-	f.mu.RLock()
-	defer f.mu.RUnlock()
-	if f.closed {
-		return nil // the next host forgets the room
-	}
-	for _, ext := range []string{trialExt, draftExt, journalExt} {
-		err = errors.Join(err, disk.RemoveIfThere(f.Brief, l.notesPath(ext)))
-	}
+func (l *folderLog) Forget() error { return l.remove(trialExt, draftExt, journalExt) }
+
+// remove leaves the files to the next host once the folder is closed.
+func (l *folderLog) remove(exts ...string) (err error) {
+	_ = l.folder.whileOpen(func() error {
+		for _, ext := range exts {
+			err = errors.Join(err, disk.RemoveIfThere(l.folder.Brief, l.notesPath(ext)))
+		}
+		return nil
+	})
 	return err
 }

@@ -28,11 +28,12 @@ const (
 
 // The opcodes of a journal's entries.
 const (
-	entryRoom       = 1 // code, public, [game, version]
-	entrySeat       = 2 // player, user, hash of the token, [name]
+	entryRoom       = 1 // code, public, [game, version, queue, rating, rated, lasting]
+	entrySeat       = 2 // player, user, hash of the token, [name, party]
 	entrySaved      = 3 // step, count
 	entryRestoring  = 4 // whether a restore begins or ends; only the first release wrote it
 	entryCheckpoint = 5 // offset, step, content hash, seats
+	entryForgotten  = 6 // players
 )
 
 func appendPreamble(dst []byte, magic string) []byte {
@@ -63,6 +64,10 @@ func encodeJournal(n Notes) []byte {
 		w.Bool(n.Public)
 		w.Text(n.Game.ID)
 		w.Varint32(n.Game.Version)
+		w.Text(n.Queue)
+		w.Varint32(n.Rating)
+		w.Bool(n.Rated)
+		w.Bool(n.Lasting)
 	})
 	return appendUpdate(data, Update{Seats: n.Seats, Saved: n.Saved, Checkpoint: n.Checkpoint})
 }
@@ -74,6 +79,7 @@ func appendUpdate(dst []byte, u Update) []byte {
 			w.Text(s.User)
 			w.Blob(s.Token[:])
 			w.Text(s.Name)
+			w.Text(s.Party)
 		})
 	}
 	if u.Saved != (SavePoint{}) {
@@ -84,6 +90,14 @@ func appendUpdate(dst []byte, u Update) []byte {
 	}
 	if u.Checkpoint != nil {
 		dst = appendEntry(dst, entryCheckpoint, func(w *protocol.Writer) { writeCheckpoint(w, u.Checkpoint) })
+	}
+	if len(u.Forgotten) > 0 {
+		dst = appendEntry(dst, entryForgotten, func(w *protocol.Writer) {
+			w.Count(len(u.Forgotten))
+			for _, id := range u.Forgotten {
+				w.Varint32(int32(id))
+			}
+		})
 	}
 	return dst
 }
@@ -126,11 +140,19 @@ func readCheckpoint(r *protocol.Reader) *Checkpoint {
 	return c
 }
 
-// decodeJournal returns the notes as far as they can be read. A last entry that
-// is cut short or filled with zeros was never relied on, and is dropped.
+// decodeJournal returns the notes as far as they can be read.
 func decodeJournal(data []byte) (found Found, err error) {
-	if err := checkPreamble(data, journalMagic); err != nil {
-		return found, err
+	err = readEntries(data, journalMagic, func(opcode uint16, r *protocol.Reader, checked bool) error {
+		return applyEntry(&found, opcode, r, checked)
+	})
+	return found, err
+}
+
+// readEntries passes on each entry of a file. A last one that is cut short or filled
+// with zeros was never relied on, and is dropped.
+func readEntries(data []byte, magic string, apply func(opcode uint16, r *protocol.Reader, checked bool) error) error {
+	if err := checkPreamble(data, magic); err != nil {
+		return err
 	}
 	written := len(bytes.TrimRight(data, "\x00"))
 	for offset := preambleSize; offset < written; {
@@ -138,41 +160,46 @@ func decodeJournal(data []byte) (found Found, err error) {
 		if errors.Is(err, io.ErrUnexpectedEOF) && size == 0 {
 			break
 		}
+		checked := f.Channel == checkedChannel
+		if err == nil && checked {
+			f.Payload, err = withoutChecksum(f.Payload)
+		}
 		if err == nil {
-			err = applyEntry(&found, f)
+			err = apply(f.Opcode, protocol.NewReader(f.Payload), checked)
 		}
 		if err != nil && offset+size > written {
 			break
 		} else if err != nil {
-			return found, fmt.Errorf("the entry at byte %d: %w", offset, err)
+			return fmt.Errorf("the entry at byte %d: %w", offset, err)
 		}
 		offset += size
 	}
-	return found, nil
+	return nil
 }
 
-func applyEntry(found *Found, f protocol.Frame) error {
-	fields, checked := f.Payload, f.Channel == checkedChannel
-	if checked {
-		end := len(fields) - checksumSize
-		if end < 0 || crc32.ChecksumIEEE(fields[:end]) != binary.LittleEndian.Uint32(fields[end:]) {
-			return fmt.Errorf("%w: its checksum is wrong", protocol.ErrMalformed)
-		}
-		fields = fields[:end]
+func withoutChecksum(payload []byte) ([]byte, error) {
+	end := len(payload) - checksumSize
+	if end < 0 || crc32.ChecksumIEEE(payload[:end]) != binary.LittleEndian.Uint32(payload[end:]) {
+		return nil, fmt.Errorf("%w: its checksum is wrong", protocol.ErrMalformed)
 	}
-	n, r := &found.Notes, protocol.NewReader(fields)
+	return payload[:end], nil
+}
+
+func applyEntry(found *Found, opcode uint16, r *protocol.Reader, checked bool) error {
+	n := &found.Notes
 	var update Update
-	switch f.Opcode {
+	switch opcode {
 	case entryRoom:
 		n.Code, n.Public = r.Text(), r.Bool()
 		if checked {
 			n.Game.ID, n.Game.Version = r.Text(), r.Varint32()
+			n.Queue, n.Rating, n.Rated, n.Lasting = r.Text(), r.Varint32(), r.Bool(), r.Bool()
 		}
 	case entrySeat:
 		s := Seat{ID: framework.PlayerID(r.Varint32()), User: r.Text()}
 		copy(s.Token[:], r.Blob())
 		if checked {
-			s.Name = r.Text()
+			s.Name, s.Party = r.Text(), r.Text()
 		}
 		update.Seats = []Seat{s}
 	case entrySaved:
@@ -184,6 +211,10 @@ func applyEntry(found *Found, f protocol.Frame) error {
 		}
 	case entryCheckpoint:
 		update.Checkpoint = readCheckpoint(r)
+	case entryForgotten:
+		for range r.Count(1) {
+			update.Forgotten = append(update.Forgotten, framework.PlayerID(r.Varint32()))
+		}
 	}
 	if r.Err() == nil {
 		n.Apply(update)

@@ -4,6 +4,8 @@ package store
 
 import (
 	"io"
+	"slices"
+	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
@@ -13,19 +15,25 @@ import (
 type Store interface {
 	// Create stores a new room, whose recording is empty.
 	Create(id string, notes Notes) (Log, error)
-	// List returns the ids of the rooms that are running or not yet forgotten.
+	// List returns the ids of the rooms that are running, are not yet forgotten, or
+	// have notices.
 	List() ([]string, error)
 	// Claim takes over a listed room. Damaged notes are no error: see
 	// [Found.Damage].
 	Claim(id string) (Log, Found, error)
+	// Prune deletes the oldest complete recordings, until none is older than age and
+	// they take at most so many bytes; 0 is no limit. It spares the rooms that are
+	// listed. It returns how many it has deleted, and is called one at a time.
+	Prune(age time.Duration, bytes int64) (int, error)
 	// Close lets another host have the store. The caller has closed its logs.
 	Close() error
 }
 
 // Log is one room in a store. A call that has failed can be made again with the
-// same arguments. Mark may be called beside another method; the others are
-// called one at a time.
+// same arguments. Mark and the methods of NoticeLog may be called beside another;
+// the others are called one at a time.
 type Log interface {
+	NoticeLog
 	// Append adds records to the recording.
 	Append(records []byte) error
 	// Note changes the notes.
@@ -61,15 +69,19 @@ const (
 type Found struct {
 	Notes    Notes
 	Trial    Trial
-	Finished bool  // its recording has been filed
-	Damage   error // why Notes holds only a part
+	Finished bool     // its recording has been filed
+	Damage   error    // why Notes or Notices hold only a part
+	Notices  *Notices // nil for a room that has none stored
 }
 
 // Notes is what a host must know to restore a room, beside its recording.
 type Notes struct {
-	Game   message.Game // zero in the notes of the first release
-	Code   string
-	Public bool
+	Game           message.Game // zero in the notes of the first release
+	Code           string
+	Public         bool // it takes late joiners from Queue
+	Queue          string
+	Rating         int32
+	Rated, Lasting bool
 	// Seats may end with late joiners whose steps were never recorded.
 	Seats      []Seat
 	Saved      SavePoint
@@ -82,6 +94,7 @@ type Seat struct {
 	Name  string
 	User  string
 	Token message.TokenHash
+	Party string
 }
 
 // SavePoint is how far a room's saves have been applied: all those of earlier
@@ -124,16 +137,21 @@ type Update struct {
 	Seats      []Seat
 	Saved      SavePoint
 	Checkpoint *Checkpoint
+	Forgotten  []framework.PlayerID // whose seats are dropped
 }
 
-// Apply changes n. A seat replaces the last one if that has its id, since the
-// first release also noted the late joiners that a game went on to refuse.
+// Apply changes n. A seat replaces one with its id: its token may have changed, and
+// the first release also noted the late joiners that a game went on to refuse.
 func (n *Notes) Apply(u Update) {
 	for _, s := range u.Seats {
-		if last := len(n.Seats) - 1; last >= 0 && n.Seats[last].ID == s.ID {
-			n.Seats = n.Seats[:last]
+		if i := slices.IndexFunc(n.Seats, func(old Seat) bool { return old.ID == s.ID }); i >= 0 {
+			n.Seats[i] = s
+		} else {
+			n.Seats = append(n.Seats, s)
 		}
-		n.Seats = append(n.Seats, s)
+	}
+	if len(u.Forgotten) > 0 {
+		n.Seats = slices.DeleteFunc(n.Seats, func(s Seat) bool { return slices.Contains(u.Forgotten, s.ID) })
 	}
 	if u.Saved.After(n.Saved) {
 		n.Saved = u.Saved

@@ -80,13 +80,17 @@ func (p *Peer) Deliver(d *framework.Delivery) bool {
 // Fail hears "failed CODE".
 func (p *Peer) Fail(why *framework.Refusal) { p.Hear("failed %d", why.Code) }
 
+// Decline hears "declined CODE".
+func (p *Peer) Decline(why *framework.Refusal) { p.Hear("declined %d", why.Code) }
+
 // Replace hears "replaced".
 func (p *Peer) Replace() { p.Hear("replaced") }
 
 // Room is a message.Room whose methods return Err.
 type Room struct {
 	Ear
-	Err error
+	Err  error
+	Info message.RoomInfo
 }
 
 // Request hears "request KIND of NAME".
@@ -109,11 +113,13 @@ func (r *Room) Detach(_ message.Peer, seat framework.PlayerID, how framework.Pre
 // Withdraw hears "withdraw SEAT".
 func (r *Room) Withdraw(seat framework.PlayerID, _ message.TokenHash) { r.Hear("withdraw %d", seat) }
 
-// Signal hears nothing.
-func (r *Room) Signal(context.Context, framework.Message) error { return r.Err }
+// Order hears nothing.
+func (r *Room) Order(context.Context, message.Order) (message.Outcome, error) {
+	return message.Outcome{}, r.Err
+}
 
-// Abort hears nothing.
-func (r *Room) Abort(context.Context, string) error { return r.Err }
+// Describe returns Info.
+func (r *Room) Describe() (message.RoomInfo, bool) { return r.Info, true }
 
 // Game returns a game that does nothing, in version 1 of "game".
 func Game(seats int) (framework.Game, message.Game) {

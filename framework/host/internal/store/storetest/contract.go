@@ -23,7 +23,7 @@ func Contract(t *testing.T, newPlace func() (open func() (store.Store, error))) 
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{open: newPlace(), rooms: map[string]*modelRoom{}}
 		m.reopen(t)
-		t.Repeat(map[string]func(*rapid.T){"create": m.create, "append": m.append, "note": m.note, "mark": m.mark, "finish": m.finish, "reopen": m.reopen})
+		t.Repeat(map[string]func(*rapid.T){"create": m.create, "append": m.append, "note": m.note, "mark": m.mark, "finish": m.finish, "notices": m.notices, "reopen": m.reopen})
 		m.reopen(t)
 		m.close(t)
 	})
@@ -54,10 +54,14 @@ func must(t *rapid.T, err error) {
 func Updates() *rapid.Generator[store.Update] {
 	id := rapid.Custom(func(t *rapid.T) framework.PlayerID { return framework.PlayerID(rapid.IntRange(-2, 4).Draw(t, "id")) })
 	seat := rapid.Custom(func(t *rapid.T) store.Seat {
-		return store.Seat{ID: id.Draw(t, "seat"), Name: rapid.String().Draw(t, "name"), User: rapid.String().Draw(t, "user"), Token: message.HashToken(rapid.String().Draw(t, "token"))}
+		return store.Seat{
+			ID: id.Draw(t, "seat"), Name: rapid.String().Draw(t, "name"), User: rapid.String().Draw(t, "user"), Token: message.HashToken(rapid.String().Draw(t, "token")),
+			Party: rapid.String().Draw(t, "party"),
+		}
 	})
 	return rapid.Custom(func(t *rapid.T) (u store.Update) {
 		u.Seats = rapid.SliceOfN(seat, 0, 2).Draw(t, "seats")
+		u.Forgotten = rapid.SliceOfN(id, 0, 1).Draw(t, "forgotten")
 		u.Saved = store.SavePoint{Step: rapid.Int64Min(0).Draw(t, "step"), Count: rapid.IntRange(0, math.MaxInt32).Draw(t, "count")}
 		if rapid.Bool().Draw(t, "checkpoint") {
 			c := rapid.Make[store.Checkpoint]().Draw(t, "checkpoint")
@@ -74,6 +78,8 @@ func (m *model) create(t *rapid.T) {
 		t.Skip("the id has been used")
 	}
 	notes := store.Notes{Game: rapid.Make[message.Game]().Draw(t, "game"), Code: rapid.String().Draw(t, "code"), Public: rapid.Bool().Draw(t, "public")}
+	notes.Queue, notes.Rating = rapid.String().Draw(t, "queue"), rapid.Int32().Draw(t, "rating")
+	notes.Rated, notes.Lasting = rapid.Bool().Draw(t, "rated"), rapid.Bool().Draw(t, "lasting")
 	notes.Apply(Updates().Draw(t, "notes"))
 	log, err := m.store.Create(id, notes)
 	must(t, err)
@@ -110,12 +116,39 @@ func (m *model) mark(t *rapid.T) {
 	must(t, r.log.Mark(r.found.Trial))
 }
 
+// notices works on any room that is listed, finished or not.
+func (m *model) notices(t *rapid.T) {
+	if len(m.ids) == 0 {
+		t.Skip("there is no room")
+	}
+	r := m.rooms[rapid.SampledFrom(m.ids).Draw(t, "room")]
+	switch old := r.found.Notices; {
+	case old != nil && rapid.Bool().Draw(t, "given"):
+		number := rapid.Uint64Max(9).Draw(t, "number")
+		old.MarkGiven(number)
+		err := r.log.NoteGiven(number)
+		if errors.Is(err, store.ErrSaveNotices) {
+			err = r.log.SaveNotices(old)
+		}
+		must(t, err)
+	case old != nil && rapid.Bool().Draw(t, "drop"):
+		r.found.Notices = nil
+		must(t, r.log.DropNotices())
+	default:
+		r.found.Notices = Notices().Draw(t, "notices")
+		if old != nil {
+			r.found.Notices.Room = old.Room
+		}
+		must(t, r.log.SaveNotices(r.found.Notices))
+	}
+}
+
 func (m *model) finish(t *rapid.T) {
 	id, r := m.running(t)
 	r.outcome, r.found.Finished = rapid.SampledFrom([]store.Outcome{store.Complete, store.Failed, store.Discarded}).Draw(t, "outcome"), true
 	must(t, r.log.Finish(r.outcome))
 	if rapid.Bool().Draw(t, "forget") {
-		must(t, r.log.Forget())
+		must(t, errors.Join(r.log.Forget(), r.log.DropNotices()))
 		m.ids = slices.DeleteFunc(m.ids, func(other string) bool { return other == id })
 	}
 }

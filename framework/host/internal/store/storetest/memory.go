@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
@@ -26,6 +27,7 @@ type memoryLog struct {
 	found     store.Found
 	recording []byte
 	outcome   store.Outcome // 0 while running
+	forgotten bool
 }
 
 // Create adds a room.
@@ -53,8 +55,14 @@ func (m *Memory) Claim(id string) (store.Log, store.Found, error) {
 	l := m.rooms[id]
 	found := l.found
 	found.Notes, found.Finished = clone(found.Notes), l.outcome != 0
+	if found.Notices != nil {
+		found.Notices = found.Notices.Clone()
+	}
 	return l, found, nil
 }
+
+// Prune deletes nothing.
+func (*Memory) Prune(time.Duration, int64) (int, error) { return 0, nil }
 
 // Close does nothing, for the store and for each of its logs.
 func (*Memory) Close() error { return nil }
@@ -89,7 +97,36 @@ func (l *memoryLog) Finish(outcome store.Outcome) error {
 	return l.change(func() { l.outcome = outcome })
 }
 
-func (l *memoryLog) Forget() error { return l.change(func() { delete(l.rooms, l.id) }) }
+func (l *memoryLog) Forget() error {
+	return l.change(func() { l.forgotten, l.found = true, store.Found{Notices: l.found.Notices}; l.unlistIfDone() })
+}
+
+func (l *memoryLog) unlistIfDone() {
+	if l.forgotten && l.found.Notices == nil {
+		delete(l.rooms, l.id)
+	}
+}
+
+func (l *memoryLog) SaveNotices(n *store.Notices) error {
+	return l.change(func() { l.found.Notices = n.Clone() })
+}
+
+func (l *memoryLog) NoteGiven(number uint64) error {
+	return l.change(func() { l.found.Notices.MarkGiven(number) })
+}
+
+func (l *memoryLog) DropNotices() error {
+	return l.change(func() { l.found.Notices = nil; l.unlistIfDone() })
+}
+
+func (l *memoryLog) OpenComplete() (io.ReadCloser, string, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.outcome != store.Complete {
+		return nil, "", fs.ErrNotExist
+	}
+	return io.NopCloser(bytes.NewReader(l.recording)), "", nil
+}
 
 func (*memoryLog) Location(store.Outcome) string { return "" }
 

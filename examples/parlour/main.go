@@ -1,0 +1,50 @@
+// Command parlour is a studio's own server: guests sign in, and play Dou Dizhu for
+// chips at three stakes, alone or with a friend. docs/parlour.md walks through it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+func main() {
+	addr := flag.String("addr", "127.0.0.1:8080", "listen here")
+	dir := flag.String("data", "parlour-data", "keep the chips and the matches in this `folder`")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, *addr, *dir)
+	if stop(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, addr, dir string) error {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return err
+	}
+	p, err := open(ctx, dir, slog.Default())
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	server := &http.Server{Handler: p.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	fmt.Printf("listening on ws://%s/ws\n", listener.Addr())
+	select {
+	case <-ctx.Done():
+	case err = <-failed:
+	}
+	// The tables stay in the folder, and go on at the next start.
+	return errors.Join(err, p.close(), server.Close())
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/minigame/minigame/examples/doudizhu"
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/protocol"
+)
+
+// stakes has the chips that a point is worth in each queue.
+var stakes = map[string]int64{"low": 2, "middle": 20, "high": 200}
+
+const (
+	entryPoints = 12 // what a guest must be able to lose, to sit down
+	minSecret   = 12 // bytes
+
+	codeSignIn  = 1
+	codeTooPoor = 2
+)
+
+type parlour struct {
+	rooms  *host.Host
+	ledger *ledger
+}
+
+func open(ctx context.Context, dir string, log *slog.Logger) (*parlour, error) {
+	ledger, err := openLedger(filepath.Join(dir, "chips.jsonl"))
+	if err != nil {
+		return nil, err
+	}
+	p, game := &parlour{ledger: ledger}, doudizhu.Game()
+	opts := host.Options{
+		Games: []framework.Game{game}, Authenticate: signIn, Admit: p.admit, OnNotice: p.notice,
+		DataDir: dir, Sync: true, Limits: host.Limits{RecordingAge: 30 * 24 * time.Hour}, Logger: log,
+	}
+	for name := range stakes {
+		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, MaxParty: 2})
+	}
+	if p.rooms, err = host.New(ctx, opts); err != nil {
+		return nil, errors.Join(err, ledger.close())
+	}
+	return p, nil
+}
+
+func (p *parlour) close() error { return errors.Join(p.rooms.Close(), p.ledger.close()) }
+
+// guest returns the user of a secret, which a guest's device makes up once and keeps.
+func guest(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
+
+func signIn(_ context.Context, login *host.Login) error {
+	if len(login.Credentials) < minSecret {
+		return framework.Refuse(codeSignIn, "sign in with a secret of your own, of %d characters or more", minSecret)
+	}
+	login.User = guest(string(login.Credentials))
+	return nil
+}
+
+// admit lets guests choose a stake that they can afford. Private rooms play for nothing.
+func (p *parlour) admit(_ context.Context, req *host.Request) error {
+	req.Reclaim = true // a guest who has a seat goes back to it, from any device
+	if req.Mode != protocol.JoinQueue {
+		return nil
+	}
+	req.Queue = cmp.Or(strings.ToLower(req.Join.Queue), "low")
+	stake, known := stakes[req.Queue]
+	if !known {
+		return framework.Refuse(protocol.CodeInvalid, "the queues are low, middle and high")
+	}
+	if chips := p.ledger.balance(req.User); chips < entryPoints*stake && len(p.rooms.Seats(req.User)) == 0 {
+		return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
+	}
+	return nil
+}
+
+// notice settles each table. If that fails, the host tells of the table again.
+func (p *parlour) notice(_ context.Context, n host.Notice) (framework.Message, error) {
+	stake := stakes[n.Room.Queue]
+	if n.Kind != host.NoticeEnded || stake == 0 {
+		return framework.Message{}, nil
+	}
+	won := map[string]int64{}
+	for _, seat := range n.Room.Seats {
+		won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
+	}
+	return framework.Message{}, p.ledger.settle(n.Room.ID, won)
+}
+
+func (p *parlour) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/ws", p.rooms)
+	mux.HandleFunc("GET /me", func(w http.ResponseWriter, r *http.Request) {
+		login := host.Login{Credentials: []byte(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))}
+		if err := signIn(r.Context(), &login); err != nil {
+			http.Error(w, err.Error(), http.StatusUnauthorized)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(struct { // only the connection can fail
+			Chips  int64 `json:"chips"`
+			Seated bool  `json:"seated"`
+		}{p.ledger.balance(login.User), len(p.rooms.Seats(login.User)) > 0})
+	})
+	return mux
+}

@@ -1,0 +1,37 @@
+package gametest
+
+import (
+	"errors"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
+	"github.com/minigame/minigame/protocol"
+)
+
+// server stands in for the embedding server. Its times are the match's.
+type server struct {
+	reply                  func(framework.Ask) (framework.Message, error)
+	silentUntil, busyUntil time.Duration
+}
+
+// answerAsks gives the game the replies that are due in this frame.
+func (t *table) answerAsks() error {
+	m := t.referee.match()
+	if m.Now() < t.server.silentUntil {
+		return nil
+	}
+	for _, ask := range m.OpenAsks() {
+		reply, err := &framework.Reply{Ask: ask}, framework.Refuse(protocol.CodeBusy, "the server is behind")
+		if m.Now() >= t.server.busyUntil {
+			err = guard.Run(func() (err error) { reply.Message, err = t.server.reply(reply.Clone().Ask); return err })
+		}
+		if reply.Refusal, _ = errors.AsType[*framework.Refusal](err); err != nil && reply.Refusal == nil {
+			return &fault{headline: "Options.Reply failed: " + err.Error(), detail: stackOf(err)}
+		}
+		if err := t.apply(framework.Input[framework.Message]{Kind: framework.InputReply, Reply: reply}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package lobby
+
+import (
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+var notPartyOwner = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a private room can send it to a queue")
+
+func (l *Lobby) ownedBy(peer message.Peer) *group {
+	if m := l.members[peer]; m != nil && m.group != nil && m.group.isOwner(m) {
+		return m.group
+	}
+	return nil
+}
+
+// Recall takes the private room that peer owns out of any queue, and returns its
+// players. A party that was returned earlier can no longer be sent.
+func (l *Lobby) Recall(peer message.Peer) (message.Party, *framework.Refusal) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	g := l.ownedBy(peer)
+	if g == nil {
+		return message.Party{}, notPartyOwner
+	}
+	wasQueued := g.entry != nil
+	if g.leaveQueue(); wasQueued {
+		g.tellAll()
+	}
+	return message.Party{Game: g.game, Tickets: tickets(g.players), Changes: g.changes}, nil
+}
+
+// Send puts a party in the queue that its tickets name, with their ratings and their
+// private bytes.
+func (l *Lobby) Send(p message.Party) *framework.Refusal {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	g, name := l.ownedBy(p.Tickets[0].Peer), p.Tickets[0].Queue
+	if g == nil || g.changes != p.Changes {
+		return message.Refuse(protocol.CodeOutOfPlace, "the party has changed meanwhile")
+	}
+	given := l.cfg.Queues[name]
+	largest := given.MaxParty
+	if len(given.Teams) > 0 {
+		largest = min(largest, slices.Max(given.Teams))
+	}
+	switch {
+	case given.MaxParty == 0:
+		return message.Refuse(protocol.CodeDenied, "that queue takes no parties")
+	case len(g.players) > largest:
+		return message.Refuse(protocol.CodeInvalid, "that queue takes parties of up to %d", largest)
+	}
+	q, refusal := l.queueFor(queueKey{g.game, name})
+	if refusal != nil {
+		return refusal
+	}
+	e := &entry{queue: q, members: slices.Clone(g.players), party: g, since: time.Now()}
+	var ratings int64
+	for _, t := range p.Tickets {
+		e.private, ratings = append(e.private, t.Private), ratings+int64(t.Rating)
+	}
+	e.rating, g.entry = int32(ratings/int64(len(p.Tickets))), e
+	g.changes++
+	g.tellAllNow()
+	q.add(e)
+	return nil
+}
+
+// leaveQueue comes before any change to the group's players.
+func (g *group) leaveQueue() {
+	if g.changes++; g.entry != nil {
+		g.entry.queue.remove(g.entry)
+	}
+}

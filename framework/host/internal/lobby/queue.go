@@ -1,0 +1,268 @@
+package lobby
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/matchmaker"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	// A queue of up to smallQueue tickets has a round at each change. A larger one, and
+	// one whose windows widen, has one in each roundEvery.
+	smallQueue = 64
+	roundEvery = 250 * time.Millisecond
+)
+
+type queueKey struct {
+	game message.Game
+	name string
+}
+
+// queue is the people who wait for any match of one kind. It lasts while there are any.
+type queue struct {
+	crowd
+	key   queueKey
+	rules matchmaker.Rules
+	seats int
+
+	entries []*entry // oldest first
+	players int
+	told    int // the seats taken, as everyone last heard
+	timer   *time.Timer
+	wakeAt  time.Time // zero unless the timer is set
+}
+
+// entry is a player, or a party, in a queue.
+type entry struct {
+	queue   *queue
+	members []*member
+	party   *group   // nil for a player alone
+	private [][]byte // of a party's members, for this queue
+	since   time.Time
+	rating  int32
+	gone    bool
+}
+
+// queueFor returns a queue, to which the caller then adds an entry.
+func (l *Lobby) queueFor(key queueKey) (*queue, *framework.Refusal) {
+	if q := l.queues[key]; q != nil {
+		return q, l.cfg.Rooms.Check()
+	}
+	lease, refusal := l.leaseForRoom(key.game)
+	if refusal != nil {
+		return nil, refusal
+	}
+	rules, err := l.cfg.Queues[key.name].For(lease.Game(), l.cfg.BotWait)
+	if err != nil {
+		lease.Release()
+		return nil, message.Refuse(protocol.CodeInvalid, "queue %q: %v", key.name, err)
+	}
+	l.queues[key] = &queue{crowd: crowd{lobby: l, lease: lease}, key: key, rules: rules, seats: seatsOf(rules)}
+	return l.queues[key], nil
+}
+
+func (q *queue) add(e *entry) {
+	// A player who returns goes back to where she stood.
+	q.entries = slices.Insert(q.entries, q.firstAfter(e.since), e)
+	filled := q.players < q.seats && q.players+len(e.members) >= q.seats
+	if q.players += len(e.members); filled {
+		q.round()
+	} else {
+		q.review()
+	}
+	if !e.gone && !q.tellAll() && e.party == nil {
+		q.tell(e.members[0])
+	}
+}
+
+func (q *queue) firstAfter(t time.Time) int {
+	return sort.Search(len(q.entries), func(i int) bool { return q.entries[i].since.After(t) })
+}
+
+// remove takes an entry out. That lets no match start, so there is no round.
+func (q *queue) remove(e *entry) {
+	i := q.firstAfter(e.since) - 1
+	for q.entries[i] != e {
+		i--
+	}
+	q.entries = slices.Delete(q.entries, i, i+1)
+	if q.release(e); !q.dissolveIfEmpty() {
+		q.tellAll()
+	}
+}
+
+// release ends an entry, which the caller takes off the list.
+func (q *queue) release(e *entry) {
+	e.gone, q.players = true, q.players-len(e.members)
+	if e.party != nil {
+		e.party.entry = nil
+		return
+	}
+	q.lobby.unlist(e.members[0])
+	q.lobby.waiting--
+	e.members[0].entry = nil
+}
+
+func (q *queue) dissolveIfEmpty() bool {
+	if len(q.entries) == 0 {
+		q.dissolve(nil)
+	}
+	return q.dissolved
+}
+
+// dissolve ends the queue, and refuses those who wait in it.
+func (q *queue) dissolve(why *framework.Refusal) {
+	for _, e := range q.entries {
+		q.refuse(e, why)
+	}
+	if q.entries = nil; q.timer != nil {
+		q.timer.Stop()
+	}
+	delete(q.lobby.queues, q.key)
+	q.end()
+}
+
+// refuse leaves a party in its private room.
+func (q *queue) refuse(e *entry, why *framework.Refusal) {
+	if q.release(e); e.party == nil {
+		e.members[0].Peer.Fail(why)
+		return
+	}
+	e.members[0].Peer.Decline(why)
+	e.party.tellAll()
+}
+
+// review has a round now, or soon if that is much work.
+func (q *queue) review() {
+	if len(q.entries) <= smallQueue {
+		q.round()
+	} else {
+		q.wakeIn(roundEvery)
+	}
+}
+
+func (q *queue) wakeIn(d time.Duration) {
+	switch at := time.Now().Add(d); {
+	case !q.wakeAt.IsZero() && !q.wakeAt.After(at):
+		return
+	case q.timer == nil:
+		q.wakeAt, q.timer = at, q.after(d, q.wake)
+	default:
+		q.wakeAt = at
+		q.timer.Reset(d)
+	}
+}
+
+func (q *queue) wake() {
+	q.wakeAt = time.Time{}
+	if q.round(); !q.dissolved {
+		q.tellAll()
+	}
+}
+
+// round fills the free seats of running rooms, and then starts what matches it can.
+func (q *queue) round() {
+	l, now := q.lobby, time.Now()
+	for _, e := range q.entries {
+		if l.vacancies.open[q.key] == nil {
+			break
+		}
+		if e.party == nil && l.offer(e.members[0].Ticket, q.key.game) {
+			q.release(e)
+		}
+	}
+	q.sweep()
+	tickets := make([]matchmaker.Ticket, len(q.entries))
+	for i, e := range q.entries {
+		tickets[i] = matchmaker.Ticket{Size: len(e.members), Rating: e.rating, Since: e.since.Sub(now)}
+	}
+	if q.players >= q.seats || len(tickets) > 0 && q.rules.Patience > 0 && -tickets[0].Since >= q.rules.Patience && q.players >= q.rules.MinPlayers {
+		matches, _ := q.rules.Round(tickets, 0) // the rules and each party's size have been checked
+		for _, match := range matches {
+			q.begin(match)
+		}
+		q.sweep()
+	}
+	if q.dissolveIfEmpty() {
+		return
+	}
+	if q.rules.Window.PerSecond > 0 {
+		q.wakeIn(roundEvery)
+	}
+	if next := q.firstAfter(now.Add(-q.rules.Patience)); q.rules.Patience > 0 && next < len(q.entries) {
+		if wait := q.entries[next].since.Add(q.rules.Patience).Sub(now); len(q.entries) <= smallQueue {
+			q.wakeIn(wait)
+		} else {
+			q.wakeIn(max(wait, roundEvery))
+		}
+	}
+}
+
+func (q *queue) sweep() {
+	q.entries = slices.DeleteFunc(q.entries, func(e *entry) bool { return e.gone })
+}
+
+func (q *queue) begin(match matchmaker.Match) {
+	l := q.lobby
+	given := l.cfg.Queues[q.key.name]
+	a := message.Assignment{Game: q.key.game, Queue: q.key.name, Params: given.Params}
+	for team, indexes := range match.Teams {
+		before := len(a.Players)
+		for _, i := range indexes {
+			a.Players = append(a.Players, q.entries[i].tickets()...)
+			if party := q.entries[i].party; party != nil {
+				a.Spectators = append(a.Spectators, tickets(party.spectators)...)
+			}
+		}
+		if len(given.Teams) > 0 {
+			a.Teams = append(a.Teams, message.Team{Seats: given.Teams[team], People: len(a.Players) - before})
+		}
+	}
+	refusal := l.cfg.Rooms.Start(a)
+	for _, i := range slices.Concat(match.Teams...) {
+		e := q.entries[i]
+		if refusal != nil {
+			q.refuse(e, refusal)
+		} else if q.release(e); e.party != nil {
+			l.dropRematch(e.party.code)
+			e.party.dissolve(nil)
+		}
+	}
+}
+
+func (e *entry) tickets() []message.Ticket {
+	all := tickets(e.members)
+	for i, private := range e.private {
+		t := &all[i]
+		t.Private, t.Party, t.Queue, t.Rating, t.Since = private, e.party.code, e.queue.key.name, e.rating, e.since
+	}
+	return all
+}
+
+// tellAll reports false if it has put the telling off, or there is nothing new to tell.
+func (q *queue) tellAll() bool {
+	return q.taken() != q.told && q.tellSoon(len(q.entries), func() {
+		q.told = q.taken()
+		for _, e := range q.entries {
+			if e.party == nil {
+				q.tell(e.members[0])
+			}
+		}
+	})
+}
+
+func (q *queue) taken() int { return min(q.players, q.seats) }
+
+func (q *queue) tell(m *member) {
+	if q.taken() != q.told {
+		q.told = -1 // so that she hears of a change back
+	}
+	m.Peer.Wait(protocol.Waiting{
+		GameID: q.key.game.ID, Version: q.key.game.Version, Queue: q.key.name, Taken: uint32(q.taken()), Seats: uint32(q.seats), Token: m.Token,
+	})
+}

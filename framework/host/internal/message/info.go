@@ -1,0 +1,64 @@
+package message
+
+import "github.com/minigame/minigame/framework"
+
+// RoomInfo is host.RoomInfo. Its Params are shared, and nobody may change them.
+type RoomInfo struct {
+	ID, Code, Queue       string
+	Game                  Game
+	ContentHash           string
+	Stage                 Stage
+	Seats                 []Seat
+	FreeSeats, Spectators int
+	Params                map[string]string
+	Recording             string
+	Err                   error
+}
+
+// Stage is host.Stage.
+type Stage uint8
+
+// The stages.
+const (
+	Gathering Stage = 1
+	Running   Stage = 2
+	Restoring Stage = 3
+	Ended     Stage = 4
+)
+
+// Seat is host.Seat.
+type Seat struct {
+	framework.Player
+	User, Token     string
+	Private         []byte
+	Presence        framework.Presence
+	Connected, Left bool
+}
+
+// NoticeKind is host.NoticeKind. Stores keep its numbers.
+type NoticeKind uint8
+
+// The kinds of notice.
+const (
+	NoticeStarted   NoticeKind = 1
+	NoticeSeated    NoticeKind = 2
+	NoticeSeatEnded NoticeKind = 3
+	NoticeAsk       NoticeKind = 4
+	NoticeEnded     NoticeKind = 5
+	NoticeLost      NoticeKind = 6
+	NoticeRecorded  NoticeKind = 7
+)
+
+// Notice is one thing that the embedding server must learn of a room. Of its seats,
+// only the Player, the User and Left are kept.
+type Notice struct {
+	Kind   NoticeKind
+	Number uint64
+	Step   int64 // that must be stored before it is given
+	Seat   Seat
+	Why    framework.SeatEnd
+	Ask    framework.Ask
+	Seats  []Seat // at the start and at the end
+	Result *framework.Result
+	Fault  string // that ended the room
+}

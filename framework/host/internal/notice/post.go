@@ -1,0 +1,151 @@
+// Package notice tells the embedding server what happens in rooms. Each room has a
+// [Box], which stores its notices, gives them in order until the server takes them,
+// and holds the server's replies for the game.
+package notice
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/report"
+)
+
+// Letter is a notice as the server gets it. Its bytes and maps are shared.
+type Letter struct {
+	message.Notice
+	Room       message.RoomInfo
+	Unreceived []framework.Reply
+	Recording  io.Reader
+}
+
+// Config is a post's hook and neighbours.
+type Config struct {
+	// Give is nil on a host without the hook. Stored notices then wait for another.
+	Give    func(ctx context.Context, l Letter) (framework.Message, error)
+	Timeout time.Duration // of one call
+	Counts  *report.Counters
+	Log     *slog.Logger
+}
+
+// Post runs the boxes of one host. It is safe for concurrent use.
+type Post struct {
+	cfg      Config
+	ctx      context.Context
+	cancel   context.CancelFunc
+	stopping chan struct{} // cuts the pauses between tries short
+	progress chan struct{}
+	senders  sync.WaitGroup
+
+	mu        sync.Mutex
+	sending   int           // boxes
+	idle      chan struct{} // closed while none is
+	outliving int           // boxes whose rooms have ended
+}
+
+// NewPost returns a post whose hook gets the values of ctx.
+func NewPost(ctx context.Context, cfg Config) *Post {
+	p := &Post{cfg: cfg, stopping: make(chan struct{}), progress: make(chan struct{}, 1), idle: make(chan struct{})}
+	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	close(p.idle)
+	return p
+}
+
+// HasHook reports whether notices can be given.
+func (p *Post) HasHook() bool { return p.cfg.Give != nil }
+
+// Outliving returns how many rooms have ended, and still have notices to give.
+func (p *Post) Outliving() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.outliving
+}
+
+func (p *Post) addOutliving(n int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.outliving += n
+}
+
+// startSender reports false once the post has stopped.
+func (p *Post) startSender(send func()) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ctx.Err() != nil {
+		return false
+	}
+	if p.sending++; p.sending == 1 {
+		p.idle = make(chan struct{})
+	}
+	p.senders.Go(func() {
+		send()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.sending--; p.sending == 0 {
+			close(p.idle)
+		}
+	})
+	return true
+}
+
+// Idle returns a channel that is closed when no box has anything to give. That is for
+// good only if no room is left.
+func (p *Post) Idle() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.idle
+}
+
+// Stop goes on giving notices for as long as the server takes one within patience,
+// and then cancels the hook's calls.
+func (p *Post) Stop(patience time.Duration) {
+	close(p.stopping)
+	for waiting := true; waiting; {
+		select {
+		case <-p.progress:
+		case <-p.Idle():
+			waiting = false
+		case <-time.After(patience):
+			waiting = false
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.cancel()
+}
+
+// Wait returns, after Stop, when no call of the hook is left.
+func (p *Post) Wait() { p.senders.Wait() }
+
+// The pause after a failure doubles from the first to the last.
+const (
+	firstPause = 100 * time.Millisecond
+	lastPause  = 10 * time.Second
+)
+
+// retry calls try until it succeeds, and reports false if the post stops first.
+func (p *Post) retry(try func() error, failed func(error)) bool {
+	stopping := p.stopping
+	for pause := firstPause; p.ctx.Err() == nil; pause = min(2*pause, lastPause) {
+		err := try()
+		if err == nil {
+			select {
+			case p.progress <- struct{}{}:
+			default:
+			}
+			return true
+		}
+		failed(err)
+		select {
+		case <-time.After(pause):
+		case <-p.ctx.Done():
+		case <-stopping:
+			stopping, pause = nil, firstPause
+		}
+	}
+	return false
+}

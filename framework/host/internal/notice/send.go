@@ -1,0 +1,140 @@
+package notice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/report"
+	"github.com/minigame/minigame/framework/host/internal/store"
+	"github.com/minigame/minigame/framework/internal/guard"
+)
+
+// maxReplyBytes is the most that a match takes in one input.
+const maxReplyBytes = 1 << 20
+
+// startSending gives the box a goroutine for as long as it has work. The caller holds
+// b.mu, as for nextTask.
+func (b *Box) startSending() {
+	if !b.sending && b.post.HasHook() && b.nextTask() != nil {
+		b.sending = b.post.startSender(b.send)
+	}
+}
+
+func (b *Box) send() {
+	for {
+		b.mu.Lock()
+		task := b.nextTask()
+		b.sending = task != nil
+		b.mu.Unlock()
+		if task == nil || !b.post.retry(task, b.reportFailure) {
+			return
+		}
+	}
+}
+
+// nextTask returns nil if the box must wait for its room. That the server has taken a
+// notice is stored before the next is given, so that none follows a later one.
+func (b *Box) nextTask() func() error {
+	switch s := b.state; {
+	case b.filing == done:
+	case s.Closed != b.closeStored || b.stored != nil && s.Given != b.givenStored:
+		return b.Store
+	case len(s.Pending) > 0 && (s.Closed || s.Pending[0].Step <= b.released):
+		n := s.Pending[0]
+		return func() error { return b.give(n) }
+	case len(s.Pending) == 0 && s.Closed && b.filing != notYet:
+		return b.giveRecording
+	}
+	return nil
+}
+
+func (b *Box) reportFailure(err error) {
+	if p := b.post; p.ctx.Err() == nil {
+		p.cfg.Counts.NoticeFailures.Add(1)
+		report.Failure(p.cfg.Log.With("room", b.state.Room.ID), "a notice failed, and is tried again", err)
+	}
+}
+
+// call takes a refusal for an answer, and returns only the errors that are none.
+func (b *Box) call(l Letter) (reply framework.Reply, err error) {
+	ctx, cancel := context.WithTimeout(b.post.ctx, b.post.cfg.Timeout)
+	defer cancel()
+	err = guard.Run(func() (err error) { reply.Message, err = b.post.cfg.Give(ctx, l); return err })
+	_, panicked := errors.AsType[*framework.PanicError](err)
+	if refusal, refused := errors.AsType[*framework.Refusal](err); refused && !panicked {
+		return framework.Reply{Refusal: refusal}, nil
+	}
+	if err == nil && l.Kind == message.NoticeAsk && len(reply.Payload) > maxReplyBytes {
+		err = fmt.Errorf("a reply of %d bytes, limit %d", len(reply.Payload), maxReplyBytes)
+	}
+	if err != nil {
+		return reply, fmt.Errorf("number %d: %w", l.Number, err)
+	}
+	return reply, nil
+}
+
+func (b *Box) give(n message.Notice) error {
+	l := Letter{Notice: n, Room: b.state.Room}
+	l.Room.Seats, l.Room.Stage = n.Seats, message.Running
+	if n.Kind == message.NoticeEnded || n.Kind == message.NoticeLost {
+		l.Room.Stage, l.Unreceived = message.Ended, b.Unreceived()
+	}
+	if n.Fault != "" {
+		l.Room.Err = errors.New(n.Fault)
+	}
+	reply, err := b.call(l)
+	if err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.state.MarkGiven(n.Number)
+	b.count(&n, -1)
+	if n.Kind == message.NoticeAsk {
+		reply.Ask = n.Ask
+		b.state.Replies, b.changed = append(b.state.Replies, store.Reply{Reply: *reply.Clone()}), true
+	}
+	if b.news.Store(true); b.wake != nil {
+		b.wake()
+	}
+	return nil
+}
+
+// giveRecording is the box's last task. That notice needs no storing: it is due for
+// as long as a filed room has notices in the store.
+func (b *Box) giveRecording() error {
+	b.mu.Lock()
+	isFiled, number := b.filing == filed && b.stored != nil, b.state.Given+1
+	b.mu.Unlock()
+	if isFiled {
+		recording, location, err := b.stored.OpenComplete()
+		if err == nil {
+			l := Letter{Notice: message.Notice{Kind: message.NoticeRecorded, Number: number}, Room: b.state.Room, Recording: recording}
+			l.Room.Stage, l.Room.Recording = message.Ended, location
+			_, err = b.call(l)
+			_ = recording.Close() // it was only read
+		} else if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	b.writing.Lock()
+	defer b.writing.Unlock()
+	if isFiled {
+		if err := b.stored.DropNotices(); err != nil {
+			b.post.cfg.Log.Warn("removing a room's notices failed", "room", b.state.Room.ID, "error", err)
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.filing, b.state.Replies = done, nil; b.outliving {
+		b.post.addOutliving(-1)
+	}
+	return nil
+}

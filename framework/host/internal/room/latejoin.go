@@ -1,0 +1,135 @@
+package room
+
+import (
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+)
+
+// takeOffer tries to seat a ticket from the queue, and otherwise sends it back.
+func (r *room) takeOffer(t *message.Ticket) {
+	hadSeat := r.freeSeats() > 0
+	sendBack := t.Peer.Active() && !r.cfg.Directory.Users.Reclaim(*t, r.key) && r.joinLate(t) != nil
+	refused := hadSeat && sendBack
+	r.tellVacancy(message.Vacancy{Answered: 1, Refused: refused})
+	if refused {
+		t.RefusedBy = append(slices.Clip(t.RefusedBy), r.id)
+	}
+	if sendBack {
+		r.manager.queue.Queue(*t, r.key)
+	}
+}
+
+// closeToQueue sends back the players who are on their way from the queue, before
+// the room waits for its store for what may be minutes.
+func (r *room) closeToQueue() {
+	r.stalled = true
+	r.tellVacancy(message.Vacancy{})
+	for _, offer := range r.inbox.takeOffers() {
+		r.manager.queue.Queue(offer.Ticket, r.key)
+	}
+}
+
+// joinLate gives t a seat in the running match, or says why not.
+func (r *room) joinLate(t *message.Ticket) *framework.Refusal {
+	s := seatFor(t, r.match.NextID(false))
+	s.peer = nil
+	step, refusal := r.seatLate(s)
+	if refusal != nil {
+		return refusal
+	}
+	r.countWait(t)
+	welcomed := r.welcome(t.Peer, s, outputSizes(step)[s.ID])
+	if welcomed {
+		s.peer = t.Peer
+	}
+	if r.send(step); !welcomed {
+		r.leave(s)
+	}
+	r.updateDeadlines()
+	return nil
+}
+
+// seatLate adds s to the match. It returns the step, which is recorded, for the caller
+// to send.
+func (r *room) seatLate(s *seat) (*framework.Step, *framework.Refusal) {
+	switch {
+	case r.game.LateJoin && r.backlogged():
+		return nil, refusalBacklog
+	case r.freeSeats() == 0 || s.IsAI && r.playing() >= r.game.MaxPlayers:
+		return nil, message.RoomFull
+	case r.playing() >= r.game.MaxPlayers:
+		r.yieldBot()
+	}
+	step, err := r.match.Apply(input{
+		Kind: framework.InputPresence, Presence: framework.Joined, Seat: framework.Seat{Player: s.Player, Private: s.private},
+	})
+	if err != nil {
+		r.log.Debug("a late joiner was refused", "seat", s.ID, "error", err)
+		return nil, message.RoomFull
+	}
+	if step.Refusal == nil {
+		s.private = nil // the match has it
+		r.addSeat(s)
+		r.register(s)
+		r.noteSeat(s)
+	}
+	switch {
+	case !r.record(step):
+		return nil, refusalFault
+	case step.Refusal != nil:
+		r.send(step)
+		return nil, step.Refusal
+	}
+	return step, nil
+}
+
+// yieldBot has the latest bot leave.
+func (r *room) yieldBot() {
+	for _, s := range slices.Backward(r.seats) {
+		if s.IsAI && !s.left {
+			r.empty(s)
+			r.announce(s, framework.Left)
+			r.seatsChanged = true // also if the game goes on to refuse the person
+			return
+		}
+	}
+}
+
+// playing counts the seats that are taken.
+func (r *room) playing() (n int) {
+	for _, s := range r.seats {
+		if s.presence != framework.Left {
+			n++
+		}
+	}
+	return n
+}
+
+// freeSeats counts the people who could join now.
+func (r *room) freeSeats() int {
+	if r.over() || r.game == nil || !r.game.LateJoin || r.backlogged() {
+		return 0
+	}
+	free, yield := r.game.MaxPlayers, r.game.Features.Has(framework.FeatureBotsYield)
+	for _, s := range r.seats {
+		if s.presence != framework.Left && (!s.IsAI || !yield) {
+			free--
+		}
+	}
+	return max(free, 0)
+}
+
+// tellVacancy tells the queue what has changed. Unless it is lasting, a room takes
+// people from the queue only while it has a person connected.
+func (r *room) tellVacancy(news message.Vacancy) {
+	if r.public && !r.stalled && (r.lasting || slices.ContainsFunc(r.seats, func(s *seat) bool { return s.peer != nil })) {
+		news.Free = r.freeSeats()
+	}
+	if news.Free != r.vacant || news.Answered > 0 {
+		news.RoomID, news.Game, news.Queue, news.Params, r.vacant = r.id, r.key, r.queue, r.params, news.Free
+		news.Rating, news.Rated = r.rating, r.rated
+		r.manager.queue.Vacancy(news)
+	}
+}
