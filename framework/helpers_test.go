@@ -59,7 +59,7 @@ func gameOf(room framework.Room) framework.Game {
 }
 
 func funcGame(handle func(*framework.Context, input) error) framework.Game {
-	return gameOf(funcRoom{framework.Callbacks{}.Room(), handle})
+	return gameOf(funcRoom{framework.Callbacks{Restore: func(framework.Config, []byte) error { return nil }}.Room(), handle})
 }
 
 // onCommand is a game that does something only when a command comes.

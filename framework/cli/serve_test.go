@@ -18,9 +18,9 @@ import (
 )
 
 type served struct {
-	WebSocket, TCP string
-	RoomsRestored  int
-	stop           func()
+	WebSocket, TCP, Admin string
+	RoomsRestored         int
+	stop                  func()
 }
 
 func startServe(t *testing.T, games []framework.Game, flags string) served {
@@ -107,14 +107,18 @@ func TestServeAndLoadRefuseBadFlags(t *testing.T) {
 	defer taken.Close()
 	url := " --url tcp://" + taken.Addr().String()
 	for line, want := range map[string]string{
-		"serve --addr " + taken.Addr().String():   "--addr",
-		"serve --addr 127.0.0.1:0 --bot-wait -1s": "negative",
-		"serve --addr 127.0.0.1:0 --suspend":      "need --data",
-		"load":                                    "--url",
-		"load --url " + taken.Addr().String():     "--url",
-		"load --clients 0" + url:                  "--clients",
-		"load --duration 0s" + url:                "--duration",
-		"load --clients 2 --duration 100ms" + url: "2 x not connected by the end",
+		"serve --addr " + taken.Addr().String():                     "--addr",
+		"serve --addr 127.0.0.1:0 --bot-wait -1s":                   "negative",
+		"serve --addr 127.0.0.1:0 --suspend":                        "need --data",
+		"serve --addr 127.0.0.1:0 --admin " + taken.Addr().String(): "--admin",
+		"serve --addr 127.0.0.1:0 --recording-limit 1":              "need --data",
+		"serve --addr 127.0.0.1:0 --vacate -1s":                     "negative",
+		"load --private 3" + url:                                    "--private",
+		"load":                                                      "--url",
+		"load --url " + taken.Addr().String():                       "--url",
+		"load --clients 0" + url:                                    "--clients",
+		"load --duration 0s" + url:                                  "--duration",
+		"load --clients 2 --duration 100ms" + url:                   "2 x not connected by the end",
 	} {
 		expect(t, []framework.Game{rps.Game()}, line, 1, want)
 	}

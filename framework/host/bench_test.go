@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/store"
 	"github.com/minigame/minigame/framework/replay"
+	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -130,4 +132,46 @@ func killedArena(b *testing.B, age time.Duration) string {
 		b.Fatal(err)
 	}
 	return dir
+}
+
+// BenchmarkVisit is a join, a call and a leave, in a recorded room that forgets its
+// leavers and has had so many before.
+func BenchmarkVisit(b *testing.B) {
+	for _, before := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(before), func(b *testing.B) {
+			game, cfg, limits := endlessRoom()
+			h, err := host.New(b.Context(), host.Options{Games: []framework.Game{game}, DataDir: b.TempDir(), Limits: limits})
+			must(b, err)
+			defer h.Close()
+			room, err := h.StartRoom(b.Context(), cfg)
+			must(b, err)
+			conn, far := transport.Pipe()
+			defer conn.Close()
+			h.ServeConn(far)
+			exchange := func(m protocol.Control, until uint16) (bytes int) {
+				must(b, conn.WriteFrames(protocol.AppendControl(nil, m)))
+				for f := (protocol.Frame{}); f.Opcode != until; bytes += len(f.Payload) {
+					f, err = conn.ReadFrame(1 << 20)
+					if must(b, err); f.Opcode == protocol.OpError {
+						b.Fatal(f)
+					}
+				}
+				return bytes
+			}
+			visit := func() int {
+				return exchange(protocol.Join{Mode: protocol.JoinCode, Code: room.Code}, protocol.OpView) +
+					exchange(protocol.Command{Seq: 1, Call: true}, protocol.OpView) + exchange(protocol.Leave{}, protocol.OpLeave)
+			}
+			exchange(protocol.Hello{Version: 1}, protocol.OpWelcome)
+			for range before {
+				visit()
+			}
+			b.ReportAllocs()
+			var received int
+			for b.Loop() {
+				received = visit()
+			}
+			b.ReportMetric(float64(received), "received-B/op")
+		})
+	}
 }

@@ -83,13 +83,14 @@ func (p *talker) OnExit(r framework.Result) {
 
 // machine runs one host after another on a folder and a storage.
 type machine struct {
-	t       *testing.T
-	random  *rand.Rand
-	opts    host.Options
-	game    framework.Game
-	net     network
-	storage outage
-	host    *rig
+	t         *testing.T
+	random    *rand.Rand
+	opts      host.Options
+	game      framework.Game
+	net       network
+	storage   outage
+	host      *rig
+	whileDown func() // optional; it may ruin a room
 
 	resumes, restored, killedRestoring int64
 }
@@ -134,6 +135,14 @@ func (m *machine) start(files *disktest.Disk) (dead *atomic.Bool) {
 		}
 		opts := m.opts
 		opts.Storage, opts.Games = mortal{&m.storage, dead}, []framework.Game{m.game}
+		if hook, dead := opts.OnNotice, dead; hook != nil {
+			opts.OnNotice = func(ctx context.Context, n host.Notice) (framework.Message, error) {
+				if dead.Load() {
+					return framework.Message{}, disktest.ErrDead
+				}
+				return hook(ctx, n)
+			}
+		}
 		log := new(logBuffer)
 		opts.Logger = slog.New(slog.NewTextHandler(log, nil))
 		h, err := host.NewOn(m.t.Context(), opts, files)
@@ -166,7 +175,7 @@ func (m *machine) bury() *disktest.Disk {
 	r.kill()
 	stats := r.Stats()
 	m.resumes, m.restored = m.resumes+stats.Resumes, m.restored+stats.RoomsRestored
-	if stats.RoomsSetAside > 0 {
+	if stats.RoomsSetAside > 0 && m.whileDown == nil {
 		m.t.Fatal(r.log.String())
 	}
 	return r.disk.Restart()
@@ -190,7 +199,9 @@ func (m *machine) restart(dead *atomic.Bool) *atomic.Bool {
 	dead.Store(true)
 	m.net.switchTo(nil)
 	files := m.bury()
-	time.Sleep(time.Second)
+	if time.Sleep(time.Second); m.whileDown != nil {
+		m.whileDown()
+	}
 	return m.start(files)
 }
 

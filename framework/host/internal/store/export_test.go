@@ -5,3 +5,8 @@ var (
 	DecodeJournal = decodeJournal
 	AppendUpdate  = appendUpdate
 )
+
+var (
+	EncodeNotices = encodeNotices
+	DecodeNotices = decodeNotices
+)

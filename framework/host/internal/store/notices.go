@@ -68,7 +68,7 @@ func (n *Notices) Clone() *Notices {
 const (
 	noticesMagic = "MGNT"
 
-	entryNoticeRoom = 1 // id, code, queue, game, version, content hash, params
+	entryNoticeRoom = 1 // id, code, queue, game, content hash, version, params
 	entryNotices    = 2 // given, closed, notices, replies; it replaces those before
 	entryGiven      = 3 // number
 )

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/minigame/minigame/examples/doudizhu"
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/client"
+	"github.com/minigame/minigame/framework/transport"
+	"github.com/minigame/minigame/protocol"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func secret(name string) string { return name + " keeps this secret" }
+
+func (p *parlour) dial(ctx context.Context, credentials string) (*client.Conn, error) {
+	return client.Dial(ctx, func(context.Context) (transport.Conn, error) {
+		near, far := transport.Pipe()
+		p.rooms.ServeConn(far)
+		return near, nil
+	}, client.Options{Credentials: []byte(credentials), Games: []framework.Game{doudizhu.Game()}, Reconnect: -1})
+}
+
+func request(mode protocol.JoinMode, code, queue string) client.Request {
+	return client.Request{
+		Join:      protocol.Join{Mode: mode, GameID: "doudizhu", Version: 1, Code: code, Queue: queue},
+		NewClient: func(game framework.Game, env framework.Env) (framework.Client, error) { return game.NewBot(env) },
+	}
+}
+
+func (p *parlour) me(credentials string) string {
+	req, answer := httptest.NewRequest("GET", "/me", nil), httptest.NewRecorder()
+	req.Header.Set("Authorization", "Bearer "+credentials)
+	p.routes().ServeHTTP(answer, req)
+	return answer.Body.String()
+}
+
+func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, dir := t.Context(), t.TempDir()
+		p := must(open(ctx, dir, slog.New(slog.DiscardHandler)))
+		ann, bob := must(p.dial(ctx, secret("ann"))), must(p.dial(ctx, secret("bob")))
+		var code string
+		won := map[*client.Conn]*int64{ann: new(int64), bob: new(int64)}
+		for _, modes := range [][]protocol.JoinMode{{protocol.JoinCreate, protocol.JoinCode}, {protocol.JoinAgain, protocol.JoinAgain}} {
+			var playing sync.WaitGroup
+			for i, conn := range []*client.Conn{ann, bob} {
+				req := request(modes[i], code, "")
+				req.OnWaiting = func(w protocol.Waiting) {
+					if w.Owner && w.Taken == 1 {
+						code = w.Code
+					} else if w.Owner && w.Queue == "" {
+						must(0, conn.Enqueue(ctx, "Low"))
+					}
+				}
+				playing.Go(func() {
+					match := must(conn.Join(ctx, req))
+					*won[conn] += 2 * must(match.Run(ctx)).Standing(match.Info().Self).Score
+				})
+				synctest.Wait()
+			}
+			playing.Wait()
+		}
+		synctest.Wait()
+		must(0, errors.Join(ann.Close(), bob.Close(), p.close()))
+
+		p = must(open(ctx, dir, slog.New(slog.DiscardHandler)))
+		defer p.close()
+		for name, conn := range map[string]*client.Conn{"ann": ann, "bob": bob} {
+			if got, want := p.me(secret(name)), fmt.Sprintf("{\"chips\":%d,\"seated\":false}\n", firstChips+*won[conn]); got != want {
+				t.Errorf("%s: got %s, want %s", name, got, want)
+			}
+		}
+		if got := p.ledger.won[house]; got != -*won[ann]-*won[bob] || len(p.ledger.settled) != 2 {
+			t.Errorf("the house has won %d in %d rooms", got, len(p.ledger.settled))
+		}
+	})
+}
+
+func TestWhoMaySitWhere(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx := t.Context()
+		p := must(open(ctx, t.TempDir(), slog.New(slog.DiscardHandler)))
+		defer p.close()
+		refused := func(err error, code int32) {
+			t.Helper()
+			if refusal, _ := errors.AsType[*framework.Refusal](err); refusal == nil || refusal.Code != code {
+				t.Errorf("got %v, want code %d", err, code)
+			}
+		}
+		_, err := p.dial(ctx, "short")
+		refused(err, codeSignIn)
+		must(0, p.ledger.settle("earlier", map[string]int64{guest(secret("ann")): -1000, house: 1000}))
+		phone, laptop := must(p.dial(ctx, secret("ann"))), must(p.dial(ctx, secret("ann")))
+		defer phone.Close()
+		defer laptop.Close()
+		_, err = phone.Join(ctx, request(protocol.JoinQueue, "", "high"))
+		refused(err, codeTooPoor)
+		first := must(phone.Join(ctx, request(protocol.JoinQueue, "", "middle")))
+		second := must(laptop.Join(ctx, request(protocol.JoinQueue, "", "low")))
+		if time.Sleep(time.Second); first.Info().RoomID != second.Info().RoomID {
+			t.Error("she sits at two tables")
+		}
+	})
+}
+
+func TestTheLedgerIsExact(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "chips.jsonl")
+	l := must(openLedger(path))
+	for range 2 {
+		must(0, l.settle("A", map[string]int64{"ann": -8000, "bob": 4000, "cy": 4000}))
+	}
+	must(0, l.settle("B", map[string]int64{"ann": -1, "bob": -1, "cy": 2}))
+	must(l.file.WriteAt([]byte(`{"room":"cut off by a crash","won":{"ann":99999999999999999999999999999999`), l.size))
+	for _, room := range []string{"B", "C", "C"} {
+		must(0, l.close())
+		l = must(openLedger(path))
+		must(0, l.settle(room, map[string]int64{"ann": 5, house: -5}))
+	}
+	must(0, l.close())
+	if got := fmt.Sprint(l.won); got != "map[ann:-2995 bob:1499 cy:1501 house:-5]" {
+		t.Error(got)
+	}
+	must(0, os.WriteFile(path, []byte("no JSON\n"), 0o600))
+	if _, err := openLedger(path); err == nil {
+		t.Error("a damaged ledger opens")
+	}
+}
