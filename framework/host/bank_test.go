@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 	"testing"
@@ -74,6 +73,12 @@ func (b *bank) notice(ctx context.Context, n host.Notice) (framework.Message, er
 	b.mu.Lock()
 	trouble := b.trouble
 	b.mu.Unlock()
+	if n.Recording != nil {
+		// Reading fails when the host is killed just now.
+		if _, err := replay.NewReader(n.Recording); err != nil {
+			return framework.Message{}, err
+		}
+	}
 	if trouble == nil {
 		return b.take(n)
 	}
@@ -126,8 +131,7 @@ func (b *bank) take(n host.Notice) (framework.Message, error) {
 	case host.NoticeEnded, host.NoticeLost:
 		b.settle(a, n)
 	case host.NoticeRecorded:
-		_, err := replay.NewReader(io.LimitReader(n.Recording, 1<<20))
-		a.recorded = err == nil
+		a.recorded = n.Recording != nil
 	}
 	return a.reply, a.refusal
 }
