@@ -81,7 +81,7 @@ func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
 		must(0, errors.Join(ann.Close(), bob.Close(), p.close()))
 
 		p = must(open(ctx, dir, slog.New(slog.DiscardHandler)))
-		defer p.close()
+		defer func() { must(0, p.close()) }()
 		for name, conn := range map[string]*client.Conn{"ann": ann, "bob": bob} {
 			if got, want := p.me(secret(name)), fmt.Sprintf("{\"chips\":%d,\"seated\":false}\n", firstChips+*won[conn]); got != want {
 				t.Errorf("%s: got %s, want %s", name, got, want)
@@ -97,7 +97,7 @@ func TestWhoMaySitWhere(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx := t.Context()
 		p := must(open(ctx, t.TempDir(), slog.New(slog.DiscardHandler)))
-		defer p.close()
+		defer func() { must(0, p.close()) }()
 		refused := func(err error, code int32) {
 			t.Helper()
 			if refusal, _ := errors.AsType[*framework.Refusal](err); refusal == nil || refusal.Code != code {

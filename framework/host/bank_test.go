@@ -40,14 +40,14 @@ type bank struct {
 
 // account is what the bank knows of one room.
 type account struct {
-	chips          int64
-	last           uint64
-	lastLine       string
-	reply          framework.Message
-	refusal        error
-	seated         map[framework.PlayerID]bool
-	end            host.NoticeKind
-	recorded, busy bool
+	chips    int64
+	last     uint64
+	lastLine string
+	reply    framework.Message
+	refusal  error
+	seated   map[framework.PlayerID]bool
+	end      host.NoticeKind
+	recorded bool
 }
 
 func newBank(t *testing.T) *bank {

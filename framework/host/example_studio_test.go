@@ -3,7 +3,6 @@ package host_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"sync"
 	"time"
 
@@ -77,11 +76,11 @@ func ExampleNotice() {
 	bank := &ledger{chips: map[string]int64{"ann": 250}, answers: map[string]answer{}}
 	rooms, err := host.New(ctx, host.Options{Games: []framework.Game{cashGame()}, OnNotice: bank.onNotice})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	room, err := rooms.StartRoom(ctx, host.RoomConfig{GameID: "cash", Version: 1, Seats: []host.Seat{{User: "ann"}}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(rooms.Abort(ctx, room.ID, "closing time"), rooms.Shutdown(ctx), bank.chips["ann"], bank.chips[room.ID])
 	// Output: <nil> <nil> 250 0
@@ -103,7 +102,7 @@ func ExampleQueue() {
 		},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer rooms.Close()
 	conn, err := client.Dial(ctx, func(context.Context) (transport.Conn, error) {
@@ -112,7 +111,7 @@ func ExampleQueue() {
 		return near, nil
 	}, client.Options{Games: []framework.Game{rps.Game()}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer conn.Close()
 	match, err := conn.Join(ctx, client.Request{
@@ -120,7 +119,7 @@ func ExampleQueue() {
 		NewClient: func(game framework.Game, env framework.Env) (framework.Client, error) { return game.NewBot(env) },
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	room, _ := rooms.Room(match.Info().RoomID)
 	fmt.Println(room.Queue, room.Stage, len(room.Seats))

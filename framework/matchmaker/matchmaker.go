@@ -142,7 +142,7 @@ func (r Rules) Round(tickets []Ticket, now time.Duration) ([]Match, error) {
 		if chosen == nil {
 			continue
 		}
-		slices.SortFunc(chosen, func(a, b placed) int { return cmp.Compare(a.age, b.age) })
+		slices.SortStableFunc(chosen, func(a, b placed) int { return cmp.Compare(a.age, b.age) })
 		balance(chosen, r.Teams)
 		match := Match{Teams: make([][]int, len(r.Teams))}
 		for _, p := range chosen {

@@ -114,7 +114,7 @@ func (p *pool) gather(anchor *entry, width int64, seats int) []*entry {
 		}
 	}
 	if len(p.sizes) > 1 {
-		slices.SortFunc(p.found[1:], nearer)
+		slices.SortStableFunc(p.found[1:], nearer)
 	}
 	return p.found
 }

@@ -140,13 +140,13 @@ func (r *room) addGuest(want message.Seat) (message.Seat, error) {
 	}
 	s := r.guestSeat(r.match.NextID(want.IsAI), want)
 	step, refusal := r.seatLate(s)
-	switch {
-	case refusal == nil:
-	case refusal == message.RoomFull:
+	switch refusal {
+	case nil:
+	case message.RoomFull:
 		return message.Seat{}, message.ErrRoomFull
-	case refusal == refusalBacklog:
+	case refusalBacklog:
 		return message.Seat{}, errorFor(refusal)
-	case refusal == refusalFault:
+	case refusalFault:
 		return message.Seat{}, errors.Join(message.ErrNoRoom, r.fault)
 	default:
 		return message.Seat{}, refusal

@@ -97,8 +97,8 @@ func (r *Router) locate(a *Admission) *framework.Refusal {
 	}
 	// A private room only ever moves from the lobby to the directory.
 	info, found := r.Describe(a.Code)
-	if listing, _ := r.find(a.Join); !found && listing.Room != nil {
-		info, found = listing.Room.Describe()
+	if room := r.find(a.Join); !found && room != nil {
+		info, found = room.Describe()
 	}
 	switch {
 	case !found:
@@ -188,13 +188,14 @@ func (r *Router) Enqueue(ctx context.Context, party message.Party, wish string) 
 	return r.Send(party)
 }
 
-// find looks up the room that a request names. A room's id, which spectators may
-// be given, opens no seat.
-func (r *Router) find(join protocol.Join) (directory.Listing, bool) {
-	if listing, found := r.Directory.Rooms.Get(join.Code); found && join.Mode == protocol.JoinWatch {
-		return listing, true
+// find returns the running room that a request names, or nil. A room's id, which
+// spectators may be given, opens no seat.
+func (r *Router) find(join protocol.Join) message.Room {
+	listing, found := r.Directory.Rooms.Get(join.Code)
+	if !found || join.Mode != protocol.JoinWatch {
+		listing, _ = r.Directory.Codes.Get(join.Code)
 	}
-	return r.Directory.Codes.Get(join.Code)
+	return listing.Room
 }
 
 // joinByCode asks the lobby first, as a private room only ever moves from there
@@ -207,15 +208,15 @@ func (r *Router) joinByCode(t message.Ticket, game message.Game, join protocol.J
 	if r.Directory.Users.Reclaim(t, game) {
 		return nil
 	}
-	listing, _ := r.find(join)
-	if listing.Room == nil {
+	room := r.find(join)
+	if room == nil {
 		return message.NoRoom
 	}
 	request := message.Request{Kind: message.Join, Ticket: t}
 	if watch {
 		request.Kind = message.Watch
 	}
-	return r.refusalFor(listing.Room.Request(request), message.NoRoom)
+	return r.refusalFor(room.Request(request), message.NoRoom)
 }
 
 // queue prefers the seat that is kept for the ticket's user.

@@ -36,9 +36,7 @@ const (
 	entryForgotten  = 6 // players
 )
 
-func appendPreamble(dst []byte, magic string) []byte {
-	return append(append(dst, magic...), formatVersion)
-}
+func preamble(magic string) []byte { return append([]byte(magic), formatVersion) }
 
 func checkPreamble(data []byte, magic string) error {
 	switch {
@@ -59,7 +57,7 @@ func appendEntry(dst []byte, opcode uint16, fields func(*protocol.Writer)) []byt
 
 // encodeJournal returns the shortest journal that holds n.
 func encodeJournal(n Notes) []byte {
-	data := appendEntry(appendPreamble(nil, journalMagic), entryRoom, func(w *protocol.Writer) {
+	data := appendEntry(preamble(journalMagic), entryRoom, func(w *protocol.Writer) {
 		w.Text(n.Code)
 		w.Bool(n.Public)
 		w.Text(n.Game.ID)
@@ -227,7 +225,7 @@ func applyEntry(found *Found, opcode uint16, r *protocol.Reader, checked bool) e
 const trialMagic = "MGTR"
 
 func encodeTrial(t Trial) []byte {
-	return append(appendPreamble(nil, trialMagic), byte(t.State), t.Strikes)
+	return append(preamble(trialMagic), byte(t.State), t.Strikes)
 }
 
 // decodeTrial clears a room whose file is torn: that says nothing against it.

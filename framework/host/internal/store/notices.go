@@ -74,7 +74,7 @@ const (
 )
 
 func encodeNotices(n *Notices) []byte {
-	data := appendEntry(appendPreamble(nil, noticesMagic), entryNoticeRoom, func(w *protocol.Writer) {
+	data := appendEntry(preamble(noticesMagic), entryNoticeRoom, func(w *protocol.Writer) {
 		room := &n.Room
 		for _, text := range []string{room.ID, room.Code, room.Queue, room.Game.ID, room.ContentHash} {
 			w.Text(text)

@@ -33,7 +33,7 @@ var fileLocks [256]sync.RWMutex
 
 // locate returns a key's file, its lock, and the bytes that precede the value.
 func (v Values) locate(gameID, key string) (path string, lock *sync.RWMutex, head []byte) {
-	w := protocol.NewWriter(appendPreamble(nil, valueMagic))
+	w := protocol.NewWriter(preamble(valueMagic))
 	w.Text(gameID)
 	w.Text(key)
 	name := sha256.Sum256(w.Bytes()[preambleSize:])
