@@ -78,8 +78,11 @@ func (p *parlour) admit(_ context.Context, req *host.Request) error {
 	if !known {
 		return framework.Refuse(protocol.CodeInvalid, "the queues are low, middle and high")
 	}
-	if chips := p.ledger.balance(req.User); chips < entryPoints*stake && len(p.rooms.Seats(req.User)) == 0 {
-		return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
+	if chips := p.ledger.balance(req.User); chips < entryPoints*stake {
+		if len(p.rooms.Seats(req.User)) == 0 {
+			return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
+		}
+		req.Queue, req.Join.Queue = "", "" // should her seat end just now, she plays for nothing
 	}
 	return nil
 }
@@ -92,7 +95,11 @@ func (p *parlour) notice(_ context.Context, n host.Notice) (framework.Message, e
 	}
 	won := map[string]int64{}
 	for _, seat := range n.Room.Seats {
-		won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
+		points := n.Result.Standing(seat.ID).Score
+		if seat.Left && !seat.IsAI && n.Result.Reason == framework.EndAborted {
+			points = min(points, -entryPoints) // the last to leave ends the match, and so must gain nothing by it
+		}
+		won[cmp.Or(seat.User, house)] += stake * points
 	}
 	return framework.Message{}, p.ledger.settle(n.Room.ID, won)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/minigame/minigame/examples/doudizhu"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/client"
+	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/protocol"
 )
@@ -141,4 +142,38 @@ func TestTheLedgerIsExact(t *testing.T) {
 	if _, err := openLedger(path); err == nil {
 		t.Error("a damaged ledger opens")
 	}
+}
+
+func TestWalkingAwayFromBotsIsNoWayOutOfALoss(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := must(open(t.Context(), t.TempDir(), slog.New(slog.DiscardHandler)))
+		defer func() { must(0, p.close()) }()
+		ann := must(p.dial(t.Context(), secret("ann")))
+		defer ann.Close()
+		must(0, must(ann.Join(t.Context(), request(protocol.JoinQueue, "", "low"))).Close())
+		synctest.Wait()
+		if got := fmt.Sprint(p.ledger.balance(guest(secret("ann"))), p.ledger.won[house]); got != "2976 24" {
+			t.Errorf("she and the house have %s", got)
+		}
+	})
+}
+
+// Her seat may end between Admit and the reclaiming, and she then waits in the queue.
+func TestASeatGetsNoGuestIntoAQueueThatSheCannotAfford(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := must(open(t.Context(), t.TempDir(), slog.New(slog.DiscardHandler)))
+		defer func() { must(0, p.close()) }()
+		must(0, p.ledger.settle("earlier", map[string]int64{guest(secret("ann")): -1000}))
+		phone, laptop := must(p.dial(t.Context(), secret("ann"))), must(p.dial(t.Context(), secret("ann")))
+		defer phone.Close()
+		defer laptop.Close()
+		first := must(phone.Join(t.Context(), request(protocol.JoinQueue, "", "low")))
+		req := host.Request{Join: protocol.Join{Queue: "high"}, User: guest(secret("ann"))}
+		if must(0, p.admit(t.Context(), &req)); stakes[req.Queue] != 0 {
+			t.Errorf("she may wait in %q", req.Queue)
+		}
+		if second := must(laptop.Join(t.Context(), request(protocol.JoinQueue, "", "high"))); first.Info().RoomID != second.Info().RoomID {
+			t.Error("she does not get her seat back")
+		}
+	})
 }
