@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -311,4 +312,57 @@ func TestShutdownWaitsForNoticesUntilItsDeadline(t *testing.T) {
 			equal(t, "the error and the time", fmt.Sprint(r.Shutdown(ctx), time.Since(began)), want)
 		})
 	}
+}
+
+func TestARoomWhoseNoticesAreDamagedIsLostUnderItsOwnName(t *testing.T) {
+	for _, size := range []int64{0, 20, 60} {
+		bubble(t, func(t *testing.T) {
+			_, opts, r, ann := cashRoom(t)
+			r.kill()
+			must(t, os.Truncate(filepath.Join(opts.DataDir, "rooms", ann.RoomID+".notices"), size))
+			heard := make(chan string, 10)
+			opts.OnNotice = func(_ context.Context, n host.Notice) (framework.Message, error) {
+				heard <- fmt.Sprint(n.Kind, n.Number > 1<<62, n.Room.ID, n.Room.GameID)
+				return framework.Message{}, nil
+			}
+			serveOn(t, r.disk.Restart(), opts, cashGame())
+			equal(t, fmt.Sprint("the notice, with ", size, " bytes left"), <-heard, fmt.Sprint(host.NoticeLost, true, ann.RoomID, "cash"))
+		})
+	}
+}
+
+func TestTheBacklogMayBeUnlimited(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		b := newBank(t)
+		opts := b.options()
+		opts.Limits.Notices = math.MaxInt
+		serve(t, opts, cashGame()).sit("ann")
+		b.heard("started, seated ann, ask ann buys 100")
+	})
+}
+
+func TestTheBacklogIsBoundedInBytes(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		game := dropIn(2, framework.FeatureAsk)
+		game.NewRoom = func(framework.Env) (framework.Room, error) { return new(bulkyAsker), nil }
+		r := serve(t, host.Options{OnNotice: func(context.Context, host.Notice) (framework.Message, error) {
+			return framework.Message{}, errors.New("the database is down")
+		}}, game)
+		ann := r.enters("ann", anyDiary)
+		for range 100 {
+			ann.call(opStall, "0s")
+		}
+		pass(time.Second)
+		equal(t, "the start, the seating and 4 MiB of asks", r.Stats().NoticesPending, 2+64)
+	})
+}
+
+// bulkyAsker makes the largest ask at each of a person's commands.
+type bulkyAsker struct{ diary }
+
+func (*bulkyAsker) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Kind == framework.InputCommand && !in.ByBot {
+		ctx.Ask(0, framework.Message{Payload: make([]byte, 64<<10)})
+	}
+	return nil
 }

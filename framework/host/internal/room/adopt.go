@@ -165,16 +165,11 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 		r.list()
 		r.forNotedUsers(m.cfg.Directory.Users.Add)
 	}
-	if found.Notices != nil {
-		if !m.cfg.Post.HasHook() {
-			r.log.Warn("the room's notices wait for a host that has OnNotice")
-		}
-		r.notices, a.found.Notices = m.cfg.Post.Open(found.Notices, stored, r.inbox.rouse), nil
-	}
 	// From here on, retiring the version cannot take it from the room.
 	if lease, served := m.cfg.Catalog.Lease(game); served {
 		r.useLease(lease)
 	}
+	r.openFoundNotices()
 	m.cfg.Saves.BeginRestore()
 	return r, nil
 }

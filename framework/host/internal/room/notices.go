@@ -2,6 +2,7 @@ package room
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -33,11 +34,33 @@ func (r *room) openNotices() {
 	if r.notices != nil || !r.cfg.Post.HasHook() {
 		return
 	}
+	r.notices = r.cfg.Post.Open(&store.Notices{Room: r.noticeHeader()}, r.stored, r.inbox.rouse)
+}
+
+// openFoundNotices takes over the notices that an earlier host has left, if any.
+func (r *room) openFoundNotices() {
+	a := r.adoption
+	found := a.found.Notices
+	if found == nil {
+		return
+	}
+	if !r.cfg.Post.HasHook() {
+		r.log.Warn("the room's notices wait for a host that has OnNotice")
+	}
+	if found.Room.ID == "" { // the damage begins there
+		if found.Room = r.noticeHeader(); a.header != nil {
+			found.Room.ContentHash, found.Room.Params = a.header.ContentHash, a.header.Config.Params
+		}
+	}
+	r.notices, a.found.Notices = r.cfg.Post.Open(found, r.stored, r.inbox.rouse), nil
+}
+
+func (r *room) noticeHeader() message.RoomInfo {
 	header := message.RoomInfo{ID: r.id, Code: r.code, Queue: r.queue, Game: r.key, Params: r.params}
 	if r.game != nil {
 		header.ContentHash = r.game.ContentHash
 	}
-	r.notices = r.cfg.Post.Open(&store.Notices{Room: header}, r.stored, r.inbox.rouse)
+	return header
 }
 
 // noticeSpace is how many more notices may wait, and bytes of asks. A room's start
@@ -46,7 +69,7 @@ func (r *room) noticeSpace() (notices, bytes int) {
 	if r.notices == nil {
 		return 0, 0
 	}
-	return r.notices.Space(r.cfg.Notices + 2*r.game.MaxPlayers)
+	return r.notices.Space(min(r.cfg.Notices, math.MaxInt32/2) + 2*r.game.MaxPlayers)
 }
 
 func (r *room) backlogged() bool {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -167,7 +168,7 @@ const pastAnyNumber = 1 << 62
 // decodeNotices keeps parts of data. After damage it returns no notice and no reply,
 // as later entries may have dealt with them.
 func decodeNotices(data []byte) (*Notices, error) {
-	n := new(Notices)
+	n, whole := new(Notices), false
 	err := readEntries(data, noticesMagic, func(opcode uint16, r *protocol.Reader, checked bool) error {
 		next := *n
 		switch {
@@ -187,10 +188,14 @@ func decodeNotices(data []byte) (*Notices, error) {
 			next.MarkGiven(r.Uvarint64())
 		}
 		if r.Err() == nil {
-			*n = next
+			*n, whole = next, whole || opcode == entryNotices
 		}
 		return r.Err()
 	})
+	if err == nil && !whole {
+		// The file is first written in one piece, so this is no torn last entry.
+		err = fmt.Errorf("%w: it ends before its notices", protocol.ErrMalformed)
+	}
 	if err != nil {
 		n = &Notices{Room: n.Room, Given: pastAnyNumber}
 	}
