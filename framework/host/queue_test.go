@@ -302,3 +302,55 @@ type lastResult struct {
 }
 
 func (c *lastResult) OnExit(r framework.Result) { c.result = r }
+
+func TestThoseWhoAskAtOnceToPlayAgainAreAdmittedToTheRoomThatTheyJoin(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Admit: func(_ context.Context, req *host.Request) error {
+			if req.Again {
+				time.Sleep(time.Second)
+			}
+			if req.Mode == protocol.JoinCode && req.Name == "banned" {
+				return framework.Refuse(codeNo, "not in %s's room", req.Room.Seats[0].Name)
+			}
+			return nil
+		}}, diaryGame(4))
+		party, code := r.party("ann", "bob", "cy")
+		party[0].send(protocol.Begin{})
+		party[0].enter()
+		party[0].call(opWin, "")
+		r.joins("ann", again(code))
+		pass(time.Second / 2)
+		banned, bob := r.joins("banned", again(code)), r.joins("bob", again(code))
+		equal(t, "the refusal", next[protocol.Error](banned).Message, "not in ann's room")
+		equal(t, "who is back", fmt.Sprint(next[protocol.Waiting](bob).Names), "[ann bob]")
+	})
+}
+
+func TestAPartyMeetsAgainWithItsOwnParams(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serveQueues(t, diaryGame(3), host.Queue{Name: "duos", MaxParty: 2, Params: topic("duos")})
+		party, code := r.party("ann")
+		ann := party[0]
+		ann.send(protocol.Enqueue{Queue: "duos"})
+		ann.enter()
+		ann.call(opWin, "")
+		await[protocol.Result](ann)
+		ann.send(again(code))
+		next[protocol.Waiting](ann)
+		ann.send(protocol.Begin{})
+		equal(t, "the view", ann.enter(), "topic private;")
+	})
+}
+
+func TestTheWaitForBotsBeginsOnceTheGameIsLoaded(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Limits: host.Limits{BotWait: time.Second}, Load: func(context.Context, string, int32) (framework.Game, func(), error) {
+			time.Sleep(2 * time.Second)
+			return diaryGame(2), nil, nil
+		}})
+		ann, bob := r.joins("ann", anyDiary), r.joins("bob", anyDiary)
+		ann.enter()
+		bob.enter()
+		equal(t, "they play together", ann.RoomID == bob.RoomID, true)
+	})
+}

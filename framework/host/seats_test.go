@@ -288,3 +288,21 @@ func TestARoomOfTheServersMakingTakesPlayersInEveryWay(t *testing.T) {
 		}
 	})
 }
+
+func TestASeatThatWasEndedStillCountsAgainstJoins(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		opts, barred := newBank(t).options(), anyCash
+		opts.Limits.Joins, barred.Private = 3, []byte("barred")
+		r := serve(t, opts, cashGame())
+		r.sit("ann")
+		bob := r.greet("bob")
+		for range opts.Limits.Joins {
+			bob.send(barred)
+			bob.Entered = await[protocol.Entered](bob)
+			bob.dismissed(framework.SeatFreed, cashtable.CodeBarred)
+			pass(0)
+		}
+		bob.send(barred)
+		equal(t, "the code", next[protocol.Error](bob).Code, protocol.CodeBusy)
+	})
+}

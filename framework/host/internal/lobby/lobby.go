@@ -88,8 +88,8 @@ func (l *Lobby) Queue(t message.Ticket, game message.Game) {
 }
 
 // admit reports whether a ticket is to wait. If it reclaims, it ends its user's other
-// wait, and goes to her seat if she has one. A new room lists its seats under the
-// lobby's lock, so she cannot get two.
+// wait, and goes to her seat if she has one. Every seat for such a ticket is listed
+// under the lobby's lock, so she cannot get two.
 func (l *Lobby) admit(t message.Ticket, game message.Game) bool {
 	if !t.Peer.Active() {
 		return false
@@ -98,6 +98,18 @@ func (l *Lobby) admit(t message.Ticket, game message.Game) bool {
 		l.withdraw(earlier)
 	}
 	return !t.Reclaim || !l.cfg.Directory.Users.Reclaim(t, game)
+}
+
+// Reserve is admit for a running room that is about to seat a ticket. If it reports
+// true, it has listed the seat under the ticket's user, for the room to unlist.
+func (l *Lobby) Reserve(t message.Ticket, seat directory.UserSeat) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	admitted := l.admit(t, seat.Game)
+	if admitted {
+		l.cfg.Directory.Users.Add(t.User, seat)
+	}
+	return admitted
 }
 
 func (l *Lobby) enqueue(m *member) {

@@ -239,7 +239,8 @@ func (e *entry) tickets() []message.Ticket {
 	all := tickets(e.members)
 	for i, private := range e.private {
 		t := &all[i]
-		t.Private, t.Party, t.Queue, t.Rating, t.Since = private, e.party.code, e.queue.key.name, e.rating, e.since
+		t.Private, t.Queue, t.Rating, t.Since = private, e.queue.key.name, e.rating, e.since
+		t.Party, t.PartyParams = e.party.code, e.party.params
 	}
 	return all
 }

@@ -45,6 +45,8 @@ type Ticket struct {
 
 	Brought []byte // Private as the player sent it, for a party's second admission
 	Party   string // the code of the private room that went to a queue
+	// PartyParams are that room's, for when it meets again.
+	PartyParams map[string]string
 
 	Queue  string // empty for the queue without a name
 	Rating int32

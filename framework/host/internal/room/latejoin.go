@@ -10,7 +10,7 @@ import (
 // takeOffer tries to seat a ticket from the queue, and otherwise sends it back.
 func (r *room) takeOffer(t *message.Ticket) {
 	hadSeat := r.freeSeats() > 0
-	sendBack := t.Peer.Active() && !r.cfg.Directory.Users.Reclaim(*t, r.key) && r.joinLate(t) != nil
+	sendBack := t.Peer.Active() && r.joinLate(t) != nil
 	refused := hadSeat && sendBack
 	r.tellVacancy(message.Vacancy{Answered: 1, Refused: refused})
 	if refused {
@@ -31,10 +31,17 @@ func (r *room) closeToQueue() {
 	}
 }
 
-// joinLate gives t a seat in the running match, or says why not.
+// joinLate gives t a seat in the running match, or the one that it reclaims, or says
+// why not.
 func (r *room) joinLate(t *message.Ticket) *framework.Refusal {
 	s := seatFor(t, r.match.NextID(false))
 	s.peer = nil
+	if t.Reclaim {
+		if !r.manager.queue.Reserve(*t, r.userSeat(s.ID)) {
+			return nil
+		}
+		defer r.cfg.Directory.Users.Remove(t.User, r.userSeat(s.ID)) // a seat lists itself
+	}
 	step, refusal := r.seatLate(s)
 	if refusal != nil {
 		return refusal

@@ -118,16 +118,16 @@ func (r *room) repeatFarewell(req *message.Request) {
 // offerRematch lets the people of each code meet again. It comes before they hear
 // of the result.
 func (r *room) offerRematch() {
-	people := map[string]int{}
+	people := map[string][]*seat{}
 	for _, s := range r.seats {
 		if code := r.codeOf(s); code != "" && !s.IsAI && !s.left {
-			people[code]++
+			people[code] = append(people[code], s)
 		}
 	}
-	for code, n := range people {
-		rematch := message.Rematch{Code: code, Game: r.key, People: n, Party: code != r.code}
-		if !rematch.Party {
-			rematch.Params = r.params
+	for code, seats := range people {
+		rematch := message.Rematch{Code: code, Game: r.key, Params: r.params, People: len(seats), Party: code != r.code}
+		if rematch.Party {
+			rematch.Params = seats[0].partyParams
 		}
 		r.manager.queue.Rematch(rematch)
 	}

@@ -49,6 +49,9 @@ type Config struct {
 // Queue is where a room tells of free seats and of its end, and sends back a ticket
 // that it has no seat for.
 type Queue interface {
+	// Reserve lists a seat under the user of a ticket that reclaims, or else deals with
+	// the ticket and reports false.
+	Reserve(t message.Ticket, seat directory.UserSeat) bool
 	Vacancy(v message.Vacancy)
 	Queue(t message.Ticket, game message.Game)
 	Rematch(r message.Rematch)

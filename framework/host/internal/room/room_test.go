@@ -32,6 +32,8 @@ func (r *rig) Vacancy(v message.Vacancy) { r.Hear("free %d answered %d", v.Free,
 
 func (r *rig) Queue(t message.Ticket, _ message.Game) { r.Hear("back comes %s", t.Name) }
 
+func (*rig) Reserve(message.Ticket, directory.UserSeat) bool { return true }
+
 func (*rig) Rematch(message.Rematch) {}
 
 func newRig(t *testing.T, s store.Store) *rig {

@@ -23,7 +23,9 @@ type seat struct {
 	account string // that the seat counts against; empty once it no longer does
 	private []byte // until the match has it
 	token   string // known only until a restore
-	party   string // the code of the private room that its person came with
+
+	party       string            // the code of the private room that its person came with
+	partyParams map[string]string // that room's; known only until a restore
 
 	peer       message.Peer
 	bot        *bot
@@ -69,7 +71,7 @@ func newSeat(id framework.PlayerID, name, user string) *seat {
 func seatFor(t *message.Ticket, id framework.PlayerID) *seat {
 	s := newSeat(id, t.Name, t.User)
 	s.account, s.private, s.peer = t.Account, t.Private, t.Peer
-	s.token, s.party = t.Token, t.Party
+	s.token, s.party, s.partyParams = t.Token, t.Party, t.PartyParams
 	return s
 }
 

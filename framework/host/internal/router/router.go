@@ -45,19 +45,22 @@ type Router struct {
 
 // Join waits for the hook and for the game, and then places the ticket.
 func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
-	a := Admission{Join: join, Again: join.Mode == protocol.JoinAgain}
+	if join.Mode != protocol.JoinQueue {
+		t.Brought = slices.Clone(join.Private)
+	}
+	return r.place(ctx, t, Admission{Join: join, Again: join.Mode == protocol.JoinAgain})
+}
+
+func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *framework.Refusal {
 	if refusal := r.locate(&a); refusal != nil {
 		return refusal
 	}
-	mode, game := a.Mode, message.Game{ID: a.GameID, Version: a.Version}
-	if mode != protocol.JoinQueue {
-		t.Brought = slices.Clone(join.Private)
-	}
+	join, mode, game := a.Join, a.Mode, message.Game{ID: a.GameID, Version: a.Version}
 	if refusal := r.admit(ctx, &t, &a); refusal != nil {
 		return refusal
 	}
 	if mode == protocol.JoinCode || mode == protocol.JoinWatch {
-		return r.joinByCode(t, game, join)
+		return r.joinByCode(t, join)
 	}
 	lease, refusal := r.acquire(ctx, game, t.Account)
 	if refusal != nil {
@@ -77,7 +80,9 @@ func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join)
 	if !a.Again {
 		r.Create(t, game, a.Params)
 	} else if !r.Reopen(t, join.Code, a.Params) {
-		return r.joinByCode(t, game, join)
+		// Another player was first, and the hook has not seen the room that she opened.
+		join = protocol.Join{Mode: protocol.JoinCode, Code: join.Code, Private: slices.Clone(t.Brought)}
+		return r.place(ctx, t, Admission{Join: join, Again: true})
 	}
 	return nil
 }
@@ -85,7 +90,7 @@ func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join)
 // locate fills in the room that a request names. The hook meets playing again as what
 // it comes to, so that none of its rules for creating or joining a room is passed by.
 func (r *Router) locate(a *Admission) *framework.Refusal {
-	if a.Again {
+	if a.Mode == protocol.JoinAgain {
 		if ended, ok := r.Ended(a.Code); ok {
 			a.Mode, a.GameID, a.Version, a.Params = protocol.JoinCreate, ended.Game.ID, ended.Game.Version, maps.Clone(ended.Params)
 			return nil
@@ -125,7 +130,7 @@ func (r *Router) admit(ctx context.Context, t *message.Ticket, a *Admission) *fr
 	if a.Queue == "" && a.Join.Queue != "" {
 		return message.Refuse(protocol.CodeDenied, "this server lets no player choose the queue %.64q", a.Join.Queue)
 	}
-	t.Queue, t.Rating, t.Since = a.Queue, a.Rating, time.Now()
+	t.Queue, t.Rating = a.Queue, a.Rating
 	return nil
 }
 
@@ -200,12 +205,9 @@ func (r *Router) find(join protocol.Join) message.Room {
 
 // joinByCode asks the lobby first, as a private room only ever moves from there
 // to the directory.
-func (r *Router) joinByCode(t message.Ticket, game message.Game, join protocol.Join) *framework.Refusal {
+func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Refusal {
 	watch := join.Mode == protocol.JoinWatch
 	if r.Lobby.Join(t, join.Code, watch) {
-		return nil
-	}
-	if r.Directory.Users.Reclaim(t, game) {
 		return nil
 	}
 	room := r.find(join)
@@ -219,10 +221,12 @@ func (r *Router) joinByCode(t message.Ticket, game message.Game, join protocol.J
 	return r.refusalFor(room.Request(request), message.NoRoom)
 }
 
-// queue prefers the seat that is kept for the ticket's user.
+// queue prefers the seat that is kept for the ticket's user. The lobby sees to that for
+// a ticket that reclaims.
 func (r *Router) queue(t message.Ticket, game message.Game) {
-	key := directory.Reservation{User: t.User, Game: game}
-	if seat, kept := r.Directory.Reserved.Get(key); kept && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
+	t.Since = time.Now()
+	seat, kept := r.Directory.Reserved.Get(directory.Reservation{User: t.User, Game: game})
+	if kept && !t.Reclaim && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
 		return
 	}
 	r.Queue(t, game)

@@ -100,7 +100,7 @@ func (s *session) join(m protocol.Join) {
 	if m.Mode != protocol.JoinCreate {
 		m.Params = nil
 	}
-	t := &ticket{charged: true, byCode: m.Mode != protocol.JoinQueue && m.Mode != protocol.JoinCreate}
+	t := &ticket{refundable: true, byCode: m.Mode != protocol.JoinQueue && m.Mode != protocol.JoinCreate}
 	if refusal := s.checkJoin(m); refusal != nil {
 		s.refuse(refusal)
 		return

@@ -15,11 +15,11 @@ type ticket struct {
 	session   *session
 	queuedFor message.Game
 	byCode    bool
-	charged   bool // to the account's requests
 
 	// These are under the session's lock. The last three are fixed once set.
 	cancel     context.CancelFunc // of its hooks and loads, while they run
 	holdsPlace bool               // in the account; a room counts a seat itself
+	refundable bool               // it is charged to the account's requests, and may be paid back
 	hasWaited  bool
 	departure  framework.Presence // Left or Dropped, once the client has gone
 	room       message.Room
@@ -66,7 +66,7 @@ func (t *ticket) releasePlace() {
 }
 
 func (t *ticket) refund() {
-	if t.charged {
+	if t.refundable {
 		t.session.server.cfg.Quota.Refund(t.session.account)
 	}
 }
@@ -125,6 +125,9 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 		s.hangUpLocked(why)
 		s.server.tasks.Go(func() { s.reportExpelled(why.Text) })
 		return false
+	}
+	if d.Kind == framework.DeliveryDismissal {
+		t.refundable = false // or a running room could be joined without end
 	}
 	if d.Kind == framework.DeliveryResult {
 		t.end()
