@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -181,7 +182,7 @@ func (m *model) reopen(t *rapid.T) {
 func (m *model) claim(t *rapid.T, id string, r *modelRoom) {
 	log, found, err := m.store.Claim(id)
 	must(t, err)
-	if diff := cmp.Diff(r.found, found, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(r.found, found, sameValues); diff != "" {
 		t.Fatal(diff)
 	}
 	r.log = log
@@ -202,3 +203,8 @@ func (m *model) claim(t *rapid.T, id string, r *modelRoom) {
 		must(t, log.Reset(int64(len(r.recording)), r.found.Notes))
 	}
 }
+
+// sameValues compares a payload in one piece, which is many times as fast as byte by byte.
+var sameValues = cmp.Options{cmpopts.EquateEmpty(), cmp.Comparer(func(a, b framework.Message) bool {
+	return a.Opcode == b.Opcode && bytes.Equal(a.Payload, b.Payload)
+})}
