@@ -206,7 +206,7 @@ func TestGoldenEngine2(t *testing.T) {
 		return recorder.Record(m, s)
 	})
 	summary := must(replay.Verify(cashtable.Game(), &file))
-	wantEqual(t, fmt.Sprintf("engine %d, %d asks, %d freed, %d forgotten, %016x", summary.Header.EngineVersion, asks, freed, forgotten, outputs), "engine 2, 12 asks, 4 freed, 4 forgotten, ad982c23629371f4")
+	wantEqual(t, fmt.Sprintf("engine %d, %d asks, %d freed, %d forgotten, %016x", summary.Header.EngineVersion, asks, freed, forgotten, outputs), "engine 2, 12 asks, 4 freed, 4 forgotten, 52e797b84cdd7356")
 }
 
 func FuzzRestoreOnEngine2(f *testing.F) {
@@ -230,4 +230,14 @@ func FuzzRestoreOnEngine2(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestTheOutputHashCoversTheCodeOfADismissal(t *testing.T) {
+	hashWith := func(code int32) uint64 {
+		game := onCommand(func(ctx *framework.Context) error { ctx.FreeSeat(1, code, ""); return nil })
+		return must(started(withFeatures(game, framework.FeatureFreeSeats)).Apply(poke)).OutputHash
+	}
+	if hashWith(1) == hashWith(2) {
+		t.Error("a replay would not notice another code")
+	}
 }

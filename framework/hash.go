@@ -46,6 +46,9 @@ func (m *Match) appendEffects(dst []byte) []byte {
 		w.Uint8(uint8(o.Kind))
 		w.Uint16(o.Opcode)
 		w.Blob(o.Payload)
+		if o.Dismissal != nil {
+			w.Varint32(o.Dismissal.Code)
+		}
 	}
 	w.Count(len(m.ctx.saves))
 	for _, s := range m.ctx.saves {

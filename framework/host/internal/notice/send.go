@@ -64,8 +64,7 @@ func (b *Box) call(l Letter) (reply framework.Reply, err error) {
 	ctx, cancel := context.WithTimeout(b.post.ctx, b.post.cfg.Timeout)
 	defer cancel()
 	err = guard.Run(func() (err error) { reply.Message, err = b.post.cfg.Give(ctx, l); return err })
-	_, panicked := errors.AsType[*framework.PanicError](err)
-	if refusal, refused := errors.AsType[*framework.Refusal](err); refused && !panicked {
+	if refusal, refused := errors.AsType[*framework.Refusal](err); refused {
 		return framework.Reply{Refusal: refusal}, nil
 	}
 	if err == nil && l.Kind == message.NoticeAsk && len(reply.Payload) > maxReplyBytes {
