@@ -107,3 +107,19 @@ func TestNeitherStrangersNorSpectatorsReclaim(t *testing.T) {
 		equal(t, "her old place and her spectator are open", fmt.Sprint(party[0].open(), watcher.open()), "false true")
 	})
 }
+
+func TestPartiesBringNoMoreSpectatorsThanARoomMayHave(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Admit: wishes, Limits: host.Limits{Spectators: 1}, Queues: []host.Queue{{Name: "q", GameID: "diary", MaxParty: 1}}})
+		var watchers []*peer
+		for _, name := range []string{"ann", "bob"} {
+			party, code := r.party(name)
+			watchers = append(watchers, r.joins("watcher", protocol.Join{Mode: protocol.JoinWatch, Code: code}))
+			party[0].send(protocol.Enqueue{Queue: "q"})
+			pass(time.Millisecond)
+		}
+		equal(t, "spectators", r.Rooms()[0].Spectators, 1)
+		watchers[0].enter()
+		watchers[1].refused(protocol.CodeRoomFull)
+	})
+}

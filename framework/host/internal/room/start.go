@@ -49,7 +49,11 @@ func (m *Manager) Start(a message.Assignment) *framework.Refusal {
 	}
 	r.rating, r.rated = int32(ratings/int64(people)), true
 	for _, t := range a.Spectators {
-		r.spectators = append(r.spectators, t.Peer)
+		if len(r.spectators) < r.cfg.Spectators { // several parties may each bring as many
+			r.spectators = append(r.spectators, t.Peer)
+		} else {
+			t.Peer.Fail(message.RoomFull)
+		}
 	}
 	r.publish()
 	r.list()
