@@ -46,7 +46,7 @@ func open(ctx context.Context, dir string, log *slog.Logger) (*parlour, error) {
 		DataDir: dir, Sync: true, Limits: host.Limits{RecordingAge: 30 * 24 * time.Hour}, Logger: log,
 	}
 	for name := range stakes {
-		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, MaxParty: 2})
+		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, MaxParty: 2, PlayOut: true})
 	}
 	if p.rooms, err = host.New(ctx, opts); err != nil {
 		return nil, errors.Join(err, ledger.close())
@@ -95,11 +95,7 @@ func (p *parlour) notice(_ context.Context, n host.Notice) (framework.Message, e
 	}
 	won := map[string]int64{}
 	for _, seat := range n.Room.Seats {
-		points := n.Result.Standing(seat.ID).Score
-		if seat.Left && !seat.IsAI && n.Result.Reason == framework.EndAborted {
-			points = min(points, -entryPoints) // the last to leave ends the match, and so must gain nothing by it
-		}
-		won[cmp.Or(seat.User, house)] += stake * points
+		won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
 	}
 	return framework.Message{}, p.ledger.settle(n.Room.ID, won)
 }

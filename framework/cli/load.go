@@ -58,6 +58,8 @@ func (a *app) loadCommand() *cobra.Command {
 				return errors.New("--duration must be above 0")
 			case run.groupSize < 0 || run.groupSize > game.MaxPlayers:
 				return fmt.Errorf("--private takes up to the %d players of %q", game.MaxPlayers, game.ID)
+			case run.groupSize == game.MaxPlayers && run.queue != "":
+				return fmt.Errorf("a private room of %d is full and begins by itself, so it cannot go to --queue", run.groupSize)
 			}
 			run.dial, run.game = dial, game
 			r := run.measure(cmd.Context(), clients, duration)

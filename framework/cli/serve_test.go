@@ -113,6 +113,7 @@ func TestServeAndLoadRefuseBadFlags(t *testing.T) {
 		"serve --addr 127.0.0.1:0 --admin " + taken.Addr().String(): "--admin",
 		"serve --addr 127.0.0.1:0 --recording-limit 1":              "need --data",
 		"serve --addr 127.0.0.1:0 --vacate -1s":                     "negative",
+		"load --private 2 --queue q" + url:                          "begins by itself",
 		"load --private 3" + url:                                    "--private",
 		"load":                                                      "--url",
 		"load --url " + taken.Addr().String():                       "--url",

@@ -28,6 +28,9 @@ type Queue struct {
 	// MaxParty is the most players who may come together, from a private room. With 0,
 	// no party may.
 	MaxParty int
+	// PlayOut has bots finish a match that every person has left or dropped out of, so that
+	// nobody can cancel a loss. It needs a game with a bot and without LateJoin.
+	PlayOut bool
 	// BotWait replaces Limits.BotWait. If it is negative, matches start only when full.
 	BotWait time.Duration
 }
@@ -38,6 +41,7 @@ func queueRules(queues []Queue, games []framework.Game) (map[string]lobby.QueueR
 	for _, q := range queues {
 		rules := lobby.QueueRules{
 			GameID: q.GameID, Params: maps.Clone(q.Params), Teams: slices.Clone(q.Teams), Window: q.Window, MaxParty: q.MaxParty, BotWait: q.BotWait,
+			PlayOut: q.PlayOut,
 		}
 		var err error
 		switch _, taken := all[q.Name]; {

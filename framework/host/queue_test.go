@@ -354,3 +354,48 @@ func TestTheWaitForBotsBeginsOnceTheGameIsLoaded(t *testing.T) {
 		equal(t, "they play together", ann.RoomID == bob.RoomID, true)
 	})
 }
+
+func TestAMatchIsPlayedOutWhenEveryoneHasGone(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		opts := host.Options{DataDir: t.TempDir(), Admit: wishes, Queues: []host.Queue{{Name: "q", GameID: "diary", PlayOut: true}}}
+		r := serve(t, opts)
+		ann, bob := r.pairFor(inQueue("q"))
+		ann.send(protocol.Leave{})
+		bob.drop()
+		pass(time.Second)
+		r = r.restart(opts)
+		pass(time.Hour)
+		room, _ := r.Room(ann.RoomID)
+		equal(t, "the room", describe(room), "running map[] 0 free, 0 watching;  taken over;  taken over")
+
+		opts.DataDir, opts.Games = "", []framework.Game{dropIn(2, 0)}
+		_, err := host.New(t.Context(), opts)
+		contains(t, fmt.Sprint(err), "PlayOut needs")
+	})
+}
+
+func TestAPartyMeetsAgainAfterLeavingAMatchThatGoesOn(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serveQueues(t, dropIn(3, 0), host.Queue{Name: "q", MaxParty: 2})
+		party, code := r.party("ann", "bob")
+		party[0].send(protocol.Enqueue{Queue: "q"})
+		r.enters("cy", inQueue("q"))
+		for _, p := range party {
+			p.enter()
+			must(t, r.Kick(t.Context(), p.RoomID, p.Self, 0, ""))
+			p.dismissed(framework.SeatKicked, 0)
+			p.send(again(code))
+			equal(t, "the code", next[protocol.Waiting](p).Code, code)
+		}
+	})
+}
+
+func TestARoomThatTheServerMadeIsNotOpenedAnew(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{})
+		room, err := r.StartRoom(t.Context(), host.RoomConfig{GameID: "diary", Version: 1, WithCode: true, Seats: []host.Seat{{}}})
+		must(t, err)
+		must(t, r.Abort(t.Context(), room.ID, "closed"))
+		r.joins("ann", again(room.Code)).refused(protocol.CodeNoRoom)
+	})
+}

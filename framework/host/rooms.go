@@ -63,6 +63,7 @@ type RoomInfo struct {
 	Version     int32
 	ContentHash string
 	Stage       Stage
+	Lasting     bool   // it goes on without people; not given in a [Notice]
 	Seats       []Seat // with those who have left, unless the game has forgotten them
 	FreeSeats   int    // for people who would join now
 	Spectators  int
@@ -78,7 +79,7 @@ type RoomInfo struct {
 
 func publicInfo(r message.RoomInfo) RoomInfo {
 	info := RoomInfo{
-		ID: r.ID, Code: r.Code, Queue: r.Queue, GameID: r.Game.ID, Version: r.Game.Version, ContentHash: r.ContentHash, Stage: Stage(r.Stage),
+		ID: r.ID, Code: r.Code, Queue: r.Queue, GameID: r.Game.ID, Version: r.Game.Version, ContentHash: r.ContentHash, Stage: Stage(r.Stage), Lasting: r.Lasting,
 		FreeSeats: r.FreeSeats, Spectators: r.Spectators, Params: maps.Clone(r.Params), Recording: r.Recording, Err: r.Err,
 	}
 	for _, s := range r.Seats {

@@ -306,3 +306,19 @@ func TestASeatThatWasEndedStillCountsAgainstJoins(t *testing.T) {
 		equal(t, "the code", next[protocol.Error](bob).Code, protocol.CodeBusy)
 	})
 }
+
+func TestASeatIsReclaimedWhereNoNewOneIsGiven(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Admit: reclaiming, Authenticate: userByName}, dropIn(4, 0))
+		room, err := r.StartRoom(t.Context(), host.RoomConfig{GameID: "diary", Version: 1, WithCode: true, Lasting: true, Seats: []host.Seat{{User: "ann"}}})
+		must(t, err)
+		equal(t, "lasting", r.Rooms()[0].Lasting, true)
+		byCode := protocol.Join{Mode: protocol.JoinCode, Code: room.Code}
+		r.Drain(0)
+		r.joins("bob", byCode).refused(protocol.CodeUnavailable)
+		equal(t, "her seat", r.enters("ann", byCode).Self, 1)
+		r.RetireGame("diary", 1)
+		r.joins("bob", anyDiary).refused(protocol.CodeUnknownGame)
+		equal(t, "her seat", r.enters("ann", anyDiary).Self, 1)
+	})
+}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Drain stops matchmaking for good, and returns at once. Running rooms go on, and
+// Drain stops matchmaking and late joining for good, and returns at once. Running rooms go on, and
 // their players can still resume. Games with framework.FeatureDrain are told that they
 // have so much time left, or with 0 that none is set. Ending them is for [Host.Shutdown].
 func (h *Host) Drain(remaining time.Duration) {

@@ -210,7 +210,7 @@ func (q *queue) sweep() {
 func (q *queue) begin(match matchmaker.Match) {
 	l := q.lobby
 	given := l.cfg.Queues[q.key.name]
-	a := message.Assignment{Game: q.key.game, Queue: q.key.name, Params: given.Params}
+	a := message.Assignment{Game: q.key.game, Queue: q.key.name, Params: given.Params, Lasting: given.PlayOut}
 	for team, indexes := range match.Teams {
 		before := len(a.Players)
 		for _, i := range indexes {

@@ -63,10 +63,7 @@ func (l *Lobby) Reopen(t message.Ticket, code string, params map[string]string) 
 		return true
 	}
 	if g := l.newGroup(t, r.Game, params); g != nil {
-		// A party goes back to its queue only past the Admit hook, when its owner says so.
-		if g.code = code; !r.Party {
-			g.expected = r.People
-		}
+		g.code, g.expected = code, r.People
 		l.cfg.Directory.Codes.Put(code, directory.Listing{Game: r.Game})
 		g.open(t)
 	}

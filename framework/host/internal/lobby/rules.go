@@ -16,6 +16,7 @@ type QueueRules struct {
 	Teams    []int
 	Window   matchmaker.Window
 	MaxParty int
+	PlayOut  bool
 	BotWait  time.Duration
 }
 
@@ -34,6 +35,9 @@ func (q QueueRules) For(game *framework.Game, botWait time.Duration) (matchmaker
 	}
 	if err := rules.Validate(); err != nil {
 		return rules, err
+	}
+	if q.PlayOut && (game.NewBot == nil || game.LateJoin) {
+		return rules, fmt.Errorf("PlayOut needs a game with a bot and without LateJoin, unlike version %d of %q", game.Version, game.ID)
 	}
 	if seats := seatsOf(rules); seats < game.MinPlayers || seats > game.MaxPlayers {
 		return rules, fmt.Errorf("its teams have %d seats, and version %d of %q takes %d to %d players", seats, game.Version, game.ID, game.MinPlayers, game.MaxPlayers)

@@ -7,6 +7,7 @@ type RoomInfo struct {
 	ID, Code, Queue       string
 	Game                  Game
 	ContentHash           string
+	Lasting               bool
 	Stage                 Stage
 	Seats                 []Seat
 	FreeSeats, Spectators int

@@ -161,6 +161,7 @@ type Assignment struct {
 	Players    []Ticket
 	Spectators []Ticket
 	Queue      string
+	Lasting    bool // the match goes on without people
 	// Teams divides the Players, in their order. It is nil without teams.
 	Teams []Team
 }
@@ -180,8 +181,7 @@ type Rematch struct {
 	Code   string
 	Game   Game
 	Params map[string]string
-	People int  // who were still there at the end
-	Party  bool // they had gone to a queue
+	People int // with whom the next match begins; 0 for a party, whose owner decides
 }
 
 // Vacancy tells the queue how many late joiners a room would take.

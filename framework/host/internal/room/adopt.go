@@ -155,7 +155,7 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	m.mu.Unlock()
 	notes := &found.Notes
 	r.code, r.public, r.queue, r.stored = notes.Code, notes.Public, notes.Queue, stored
-	r.rating, r.rated, r.lasting = notes.Rating, notes.Rated, notes.Lasting
+	r.rating, r.fromLobby, r.lasting = notes.Rating, notes.FromLobby, notes.Lasting
 	r.adoption, r.probation = a, newProbation(stored, found.Trial)
 	for _, s := range found.Notes.Seats {
 		r.listToken(s)

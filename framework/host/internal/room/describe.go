@@ -80,7 +80,7 @@ func (r *room) Describe() (message.RoomInfo, bool) {
 
 func (r *room) describe(s *summary) message.RoomInfo {
 	info := message.RoomInfo{
-		ID: r.id, Code: r.code, Queue: r.queue, Game: r.key, ContentHash: s.contentHash, Stage: s.stage,
+		ID: r.id, Code: r.code, Queue: r.queue, Game: r.key, ContentHash: s.contentHash, Stage: s.stage, Lasting: r.lasting,
 		FreeSeats: s.free, Spectators: s.spectators, Params: s.params, Err: s.err, Seats: make([]message.Seat, len(s.seats)),
 	}
 	for i, seat := range s.seats {

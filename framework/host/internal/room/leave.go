@@ -115,21 +115,32 @@ func (r *room) repeatFarewell(req *message.Request) {
 	}
 }
 
-// offerRematch lets the people of each code meet again. It comes before they hear
-// of the result.
-func (r *room) offerRematch() {
-	people := map[string][]*seat{}
-	for _, s := range r.seats {
-		if code := r.codeOf(s); code != "" && !s.IsAI && !s.left {
-			people[code] = append(people[code], s)
+// offerRematch lets the people of a private room meet again after the last step, and
+// those of a party once one of them is out of the match. It comes before they hear of that.
+func (r *room) offerRematch(step *framework.Step) {
+	out := r.seats
+	if step.Result == nil {
+		if out = nil; step.Input.Presence == framework.Left {
+			out = append(out, r.seatOf[step.Input.Player])
+		}
+		for _, d := range step.Dismissed {
+			out = append(out, r.seatOf[d.Player])
 		}
 	}
-	for code, seats := range people {
-		rematch := message.Rematch{Code: code, Game: r.key, Params: r.params, People: len(seats), Party: code != r.code}
-		if rematch.Party {
-			rematch.Params = seats[0].partyParams
+	people := 0
+	for _, s := range out {
+		switch {
+		case s.IsAI || s.partyOut:
+		case s.party != "":
+			r.manager.queue.Rematch(message.Rematch{Code: s.party, Game: r.key, Params: s.partyParams})
+			s.partyOut = true
+		case !s.left:
+			people++
 		}
-		r.manager.queue.Rematch(rematch)
+	}
+	// A room that the server made is the server's to make again.
+	if step.Result != nil && people > 0 && r.code != "" && r.fromLobby {
+		r.manager.queue.Rematch(message.Rematch{Code: r.code, Game: r.key, Params: r.params, People: people})
 	}
 }
 

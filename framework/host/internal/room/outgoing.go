@@ -91,6 +91,7 @@ func (r *room) record(step *framework.Step) bool {
 	r.track(step)
 	r.fail(step.Failure)
 	r.probation.countStep()
+	r.offerRematch(step)
 	// Seats are released before their players can ask for the next match.
 	for _, d := range step.Dismissed {
 		r.release(r.seatOf[d.Player])
@@ -99,7 +100,6 @@ func (r *room) record(step *framework.Step) bool {
 		for _, s := range r.seats {
 			r.release(s)
 		}
-		r.offerRematch()
 		r.summary.Store(nil)
 	} else if keyframe != 0 {
 		r.draft().add(effect{checkpoint: &store.Update{Checkpoint: r.checkpoint(keyframe, step.Index), Forgotten: r.forgotten}})

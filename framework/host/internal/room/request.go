@@ -29,6 +29,10 @@ func (r *room) handleRequest(req *message.Request) {
 		r.resume(t.Peer, s)
 	case req.Kind == message.Claim || req.Kind == message.Reclaim:
 		r.sendBack(t)
+	case req.Kind == message.Join && r.manager.Draining() && r.game.LateJoin:
+		if !r.cfg.Directory.Users.Reclaim(*t, r.key) {
+			t.Peer.Fail(message.Stopping)
+		}
 	case req.Kind == message.Join:
 		if refusal := r.joinLate(t); refusal != nil {
 			r.refuse(t.Peer, refusal)

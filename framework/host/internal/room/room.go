@@ -40,19 +40,19 @@ type room struct {
 	inbox   inbox
 	ending  *ending
 
-	id      string
-	key     message.Game
-	code    string
-	public  bool // it takes late joiners from its queue
-	queue   string
-	rating  int32
-	rated   bool
-	lasting bool // it goes on without people
-	params  map[string]string
-	lease   catalog.Lease
-	game    *framework.Game         // nil without a lease
-	figures *report.Game            // likewise
-	summary atomic.Pointer[summary] // nil once it is over
+	id        string
+	key       message.Game
+	code      string
+	public    bool // it takes late joiners from its queue
+	queue     string
+	rating    int32
+	fromLobby bool // it was not made by the server, and so has a rating
+	lasting   bool // it goes on without people
+	params    map[string]string
+	lease     catalog.Lease
+	game      *framework.Game         // nil without a lease
+	figures   *report.Game            // likewise
+	summary   atomic.Pointer[summary] // nil once it is over
 
 	match        *framework.Match
 	seats        []*seat

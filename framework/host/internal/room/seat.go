@@ -44,6 +44,7 @@ type seat struct {
 	why       framework.SeatEnd // it ends, from just before its step
 	reserved  bool              // for its user's next request of the queue
 	listed    bool              // under its user
+	partyOut  bool              // its party has been offered a rematch for it
 	awaitsBot bool              // which takes over when its person has been away for long enough
 }
 

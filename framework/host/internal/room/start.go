@@ -22,7 +22,7 @@ func (m *Manager) Start(a message.Assignment) *framework.Refusal {
 	if refusal != nil {
 		return refusal
 	}
-	r.code, r.public, r.queue, r.params = a.Code, a.Code == "", a.Queue, a.Params
+	r.code, r.public, r.queue, r.params, r.lasting = a.Code, a.Code == "", a.Queue, a.Params, a.Lasting
 	teams := a.Teams
 	if teams == nil {
 		teams = []message.Team{{Seats: r.game.MaxPlayers, People: len(a.Players)}}
@@ -47,7 +47,7 @@ func (m *Manager) Start(a message.Assignment) *framework.Refusal {
 			r.addSeat(newSeat(bots, "", ""))
 		}
 	}
-	r.rating, r.rated = int32(ratings/int64(people)), true
+	r.rating, r.fromLobby = int32(ratings/int64(people)), true
 	for _, t := range a.Spectators {
 		if len(r.spectators) < r.cfg.Spectators { // several parties may each bring as many
 			r.spectators = append(r.spectators, t.Peer)
@@ -146,7 +146,7 @@ func (r *room) create() error {
 
 // notes returns the room and its seats, for the store.
 func (r *room) notes() store.Notes {
-	notes := store.Notes{Game: r.key, Code: r.code, Public: r.public, Queue: r.queue, Rating: r.rating, Rated: r.rated, Lasting: r.lasting}
+	notes := store.Notes{Game: r.key, Code: r.code, Public: r.public, Queue: r.queue, Rating: r.rating, FromLobby: r.fromLobby, Lasting: r.lasting}
 	for _, s := range r.seats {
 		notes.Seats = append(notes.Seats, r.noteOf(s))
 	}

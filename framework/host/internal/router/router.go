@@ -63,7 +63,9 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 		return r.joinByCode(t, join)
 	}
 	lease, refusal := r.acquire(ctx, game, t.Account)
-	if refusal != nil {
+	if refusal != nil && r.Directory.Users.Reclaim(t, game) {
+		return nil // a version that is retired still has its rooms
+	} else if refusal != nil {
 		return refusal
 	}
 	defer lease.Release()

@@ -28,7 +28,7 @@ const (
 
 // The opcodes of a journal's entries.
 const (
-	entryRoom       = 1 // code, public, [game, version, queue, rating, rated, lasting]
+	entryRoom       = 1 // code, public, [game, version, queue, rating, from the lobby, lasting]
 	entrySeat       = 2 // player, user, hash of the token, [name, party]
 	entrySaved      = 3 // step, count
 	entryRestoring  = 4 // whether a restore begins or ends; only the first release wrote it
@@ -64,7 +64,7 @@ func encodeJournal(n Notes) []byte {
 		w.Varint32(n.Game.Version)
 		w.Text(n.Queue)
 		w.Varint32(n.Rating)
-		w.Bool(n.Rated)
+		w.Bool(n.FromLobby)
 		w.Bool(n.Lasting)
 	})
 	return appendUpdate(data, Update{Seats: n.Seats, Saved: n.Saved, Checkpoint: n.Checkpoint})
@@ -191,7 +191,7 @@ func applyEntry(found *Found, opcode uint16, r *protocol.Reader, checked bool) e
 		n.Code, n.Public = r.Text(), r.Bool()
 		if checked {
 			n.Game.ID, n.Game.Version = r.Text(), r.Varint32()
-			n.Queue, n.Rating, n.Rated, n.Lasting = r.Text(), r.Varint32(), r.Bool(), r.Bool()
+			n.Queue, n.Rating, n.FromLobby, n.Lasting = r.Text(), r.Varint32(), r.Bool(), r.Bool()
 		}
 	case entrySeat:
 		s := Seat{ID: framework.PlayerID(r.Varint32()), User: r.Text()}

@@ -76,12 +76,12 @@ type Found struct {
 
 // Notes is what a host must know to restore a room, beside its recording.
 type Notes struct {
-	Game           message.Game // zero in the notes of the first release
-	Code           string
-	Public         bool // it takes late joiners from Queue
-	Queue          string
-	Rating         int32
-	Rated, Lasting bool
+	Game               message.Game // zero in the notes of the first release
+	Code               string
+	Public             bool // it takes late joiners from Queue
+	Queue              string
+	Rating             int32
+	FromLobby, Lasting bool
 	// Seats may end with late joiners whose steps were never recorded.
 	Seats      []Seat
 	Saved      SavePoint

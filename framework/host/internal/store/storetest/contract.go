@@ -80,7 +80,7 @@ func (m *model) create(t *rapid.T) {
 	}
 	notes := store.Notes{Game: rapid.Make[message.Game]().Draw(t, "game"), Code: rapid.String().Draw(t, "code"), Public: rapid.Bool().Draw(t, "public")}
 	notes.Queue, notes.Rating = rapid.String().Draw(t, "queue"), rapid.Int32().Draw(t, "rating")
-	notes.Rated, notes.Lasting = rapid.Bool().Draw(t, "rated"), rapid.Bool().Draw(t, "lasting")
+	notes.FromLobby, notes.Lasting = rapid.Bool().Draw(t, "rated"), rapid.Bool().Draw(t, "lasting")
 	notes.Apply(Updates().Draw(t, "notes"))
 	log, err := m.store.Create(id, notes)
 	must(t, err)
