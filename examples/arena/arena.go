@@ -5,7 +5,8 @@
 // The world runs the skills that the JSON files in catalogs/ describe, and the
 // game owns movement, health and death. combat.go is where the two meet, and
 // [Client] follows it all in a presentation world. docs/arena.md gives the rules
-// and every message.
+// and every message. A tool watches matches with the types [State], [Command] and
+// [Event].
 //
 //minigame:deterministic
 package arena
@@ -55,7 +56,7 @@ func Game() framework.Game {
 
 type rules struct{ content *content }
 
-func (r rules) Init(ctx *framework.Context, cfg framework.Config) (State, []notice, error) {
+func (r rules) Init(ctx *framework.Context, cfg framework.Config) (State, []Event, error) {
 	s, err := newState(r.content, cfg, ctx.Rand().Uint64())
 	if err != nil {
 		return s, nil, err
@@ -69,7 +70,7 @@ func (r rules) Init(ctx *framework.Context, cfg framework.Config) (State, []noti
 	return s, s.notices, nil
 }
 
-func (rules) Step(ctx *framework.Context, s State, in framework.Input[command]) (State, []notice, error) {
+func (rules) Step(ctx *framework.Context, s State, in framework.Input[Command]) (State, []Event, error) {
 	s.beginStep()
 	var err error
 	switch in.Kind {
@@ -102,12 +103,12 @@ func (s *State) tick(dt time.Duration) error {
 	return s.recuperate()
 }
 
-func (s *State) obey(p *player, c command) error {
-	switch c.opcode {
+func (s *State) obey(p *player, c Command) error {
+	switch c.Kind {
 	case opMove:
-		p.steer(c.vector)
+		p.steer(c.Vector)
 	case opCast:
-		return s.cast(p, c.slot, c.vector)
+		return s.cast(p, c.Slot, c.Vector)
 	case opFollow:
 		p.follows = true
 		s.tellWorld(p.audience())

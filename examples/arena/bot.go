@@ -75,10 +75,10 @@ func (b *bot) act() {
 	}
 	// A turn of under 30 degrees is not worth a command.
 	if heading := p.heading.Unit(); heading.Dist(b.view.Heading) > 0.5 {
-		_ = send(b.ctx, command{opcode: opMove, vector: heading})
+		_ = send(b.ctx, Command{Kind: opMove, Vector: heading})
 	}
 	if p.slot != 0 {
-		_ = send(b.ctx, command{opcode: opCast, slot: p.slot, vector: p.aim})
+		_ = send(b.ctx, Command{Kind: opCast, Slot: p.slot, Vector: p.aim})
 	}
 }
 

@@ -87,7 +87,7 @@ func TestBotsKeepFightingForAnHour(t *testing.T) {
 	opts := framework.PlayOptions{Players: 4, Params: map[string]string{"time": "1h", "respawn": "3s"}}
 	result := watchBots(t, opts, func(_ *framework.Match, s *State, step *framework.Step) {
 		for _, n := range s.notices {
-			if n.Opcode == opDeath {
+			if n.Kind == EventDeath {
 				deaths[min(step.Time/time.Minute, 59)]++
 			}
 		}

@@ -41,15 +41,15 @@ func (c *Client) World() (*behavior.World, bool) { return c.world, c.inStep }
 
 // Move has the player walk along (x, z), each from -1 to 1, until the next Move.
 func (c *Client) Move(x, z float32) error {
-	return send(c.ctx, command{opcode: opMove, vector: geom.Vec3{X: x, Z: z}})
+	return send(c.ctx, Command{Kind: opMove, Vector: geom.Vec3{X: x, Z: z}})
 }
 
 // Cast uses the skill in a slot, counted from 1, aimed at the point (x, z).
 func (c *Client) Cast(slot uint8, x, z float32) error {
-	return send(c.ctx, command{opcode: opCast, slot: slot, vector: geom.Vec3{X: x, Z: z}})
+	return send(c.ctx, Command{Kind: opCast, Slot: slot, Vector: geom.Vec3{X: x, Z: z}})
 }
 
-func send(ctx *framework.ClientContext, c command) error {
+func send(ctx *framework.ClientContext, c Command) error {
 	_, err := ctx.Send(c.message())
 	return err
 }
@@ -64,7 +64,7 @@ func (c *Client) OnEnter(ctx *framework.ClientContext) {
 func (c *Client) askForWorld() {
 	c.inStep = false
 	if c.ctx.Self() != 0 {
-		_, _ = c.ctx.Call(command{opcode: opFollow}.message()) // fails only after an exit
+		_, _ = c.ctx.Call(Command{Kind: opFollow}.message()) // fails only after an exit
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 func TestWithGametest(t *testing.T) {
 	gametest.Check(t, shared, gametest.Options[State]{
 		Invariant: invariant,
-		Commands:  rapid.Map(commands(), command.message),
+		Commands:  rapid.Map(commands(), Command.message),
 		Params:    map[string]string{"time": "6s"},
 		Configure: func(t *rapid.T, cfg *framework.Config) {
 			if rapid.Bool().Draw(t, "respawn") {

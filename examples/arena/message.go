@@ -30,31 +30,43 @@ const maxAim = 1000
 // spectatorInterval is how often spectators, who cannot ask, are sent the world.
 const spectatorInterval = time.Second
 
-type command struct {
-	opcode uint16
-	slot   uint8
-	vector geom.Vec3
+// CommandKind is what a player does, and the opcode of the command.
+type CommandKind uint16
+
+// The kinds of command.
+const (
+	CommandMove   CommandKind = opMove   // head along Vector, or with a zero one stop
+	CommandCast   CommandKind = opCast   // cast Slot at the point Vector
+	CommandFollow CommandKind = opFollow // ask for the world and its events
+)
+
+// Command is what a player sends. Fields that do not belong to its Kind are zero.
+type Command struct {
+	_      struct{}
+	Kind   CommandKind
+	Slot   uint8     // from 1
+	Vector geom.Vec3 // on the ground
 }
 
-func (c command) message() framework.Message {
+func (c Command) message() framework.Message {
 	w := protocol.NewWriter(make([]byte, 0, 9))
-	if c.opcode == opCast {
-		w.Uint8(c.slot)
+	if c.Kind == opCast {
+		w.Uint8(c.Slot)
 	}
-	if c.opcode != opFollow {
-		writeFlat(w, c.vector)
+	if c.Kind != opFollow {
+		writeFlat(w, c.Vector)
 	}
-	return framework.Message{Opcode: c.opcode, Payload: w.Bytes()}
+	return framework.Message{Opcode: uint16(c.Kind), Payload: w.Bytes()}
 }
 
-func (rules) DecodeCommand(m framework.Message) (command, error) {
+func (rules) DecodeCommand(m framework.Message) (Command, error) {
 	r := protocol.NewReader(m.Payload)
-	c := command{opcode: m.Opcode}
+	c := Command{Kind: CommandKind(m.Opcode)}
 	switch m.Opcode {
 	case opMove:
-		c.vector = readFlat(r, 1)
+		c.Vector = readFlat(r, 1)
 	case opCast:
-		c.slot, c.vector = r.Uint8(), readFlat(r, maxAim)
+		c.Slot, c.Vector = r.Uint8(), readFlat(r, maxAim)
 	case opFollow:
 	default:
 		r.Fail(fmt.Errorf("the commands are %d (move), %d (cast) and %d (follow)", opMove, opCast, opFollow))
@@ -77,21 +89,38 @@ func (p *player) audience() audience {
 	return 1 << p.seat()
 }
 
-// notice is an event of the arena. Its bytes are the same for all who get it, so
-// they are encoded once.
-type notice struct {
-	framework.Message
-	to audience
+// EventKind is what happened, and the opcode of the event.
+type EventKind uint16
+
+// The kinds of event.
+const (
+	EventDeath  EventKind = opDeath  // Killer killed Victim
+	EventWorld  EventKind = opWorld  // the whole world was sent to someone who follows it
+	EventSkills EventKind = opEvents // Skills happened in the world
+)
+
+// Event is one thing that the arena tells. Fields that do not belong to its Kind
+// are zero.
+type Event struct {
+	_              struct{}
+	Kind           EventKind
+	Victim, Killer framework.PlayerID // Killer is 0 for nobody
+	// Skills are the casts, hits and buffs of one step, and are valid until the
+	// next. [State.Behind] gives the player of an actor in them.
+	Skills []behavior.Event
+
+	payload []byte // the same for all who get it, so it is encoded once
+	to      audience
 }
 
-func (rules) EncodeEvent(after State, n notice, v framework.Viewer) (framework.Message, bool) {
-	return n.Message, n.to&after.seated(v.Player).audience() != 0
+func (rules) EncodeEvent(after State, n Event, v framework.Viewer) (framework.Message, bool) {
+	return framework.Message{Opcode: uint16(n.Kind), Payload: n.payload}, n.to&after.seated(v.Player).audience() != 0
 }
 
-// tell adds a notice. extended is s.payload with the notice's bytes appended.
-func (s *scratch) tell(to audience, opcode uint16, extended []byte) {
-	s.notices = append(s.notices, notice{framework.Message{Opcode: opcode, Payload: extended[len(s.payload):]}, to})
-	s.payload = extended
+// tell adds an event. extended is s.payload with the event's bytes appended.
+func (s *scratch) tell(to audience, e Event, extended []byte) {
+	e.to, e.payload = to, extended[len(s.payload):]
+	s.notices, s.payload = append(s.notices, e), extended
 }
 
 func (s *State) tellDeath(victim, killer *player) {
@@ -102,11 +131,11 @@ func (s *State) tellDeath(victim, killer *player) {
 	w := protocol.NewWriter(s.payload)
 	w.Varint32(int32(victim.id))
 	w.Varint32(int32(by))
-	s.tell(toEveryone, opDeath, w.Bytes())
+	s.tell(toEveryone, Event{Kind: EventDeath, Victim: victim.id, Killer: by}, w.Bytes())
 }
 
 func (s *State) tellWorld(to audience) {
-	s.tell(to, opWorld, s.world.AppendView(s.payload, behavior.ViewFilter{}))
+	s.tell(to, Event{Kind: EventWorld}, s.world.AppendView(s.payload, behavior.ViewFilter{}))
 }
 
 // tellEvents sends this step's events to those who run a presentation world.
@@ -120,5 +149,5 @@ func (s *State) tellEvents() {
 			to |= p.audience()
 		}
 	}
-	s.tell(to, opEvents, behavior.AppendEvents(s.payload, s.events))
+	s.tell(to, Event{Kind: EventSkills, Skills: s.events}, behavior.AppendEvents(s.payload, s.events))
 }

@@ -117,11 +117,11 @@ func (s *stage) presence(id framework.PlayerID, p framework.Presence) {
 }
 
 func move(x, z float32) framework.Message {
-	return command{opcode: opMove, vector: geom.Vec3{X: x, Z: z}}.message()
+	return Command{Kind: opMove, Vector: geom.Vec3{X: x, Z: z}}.message()
 }
 
 func cast(slot uint8, x, z float32) framework.Message {
-	return command{opcode: opCast, slot: slot, vector: geom.Vec3{X: x, Z: z}}.message()
+	return Command{Kind: opCast, Slot: slot, Vector: geom.Vec3{X: x, Z: z}}.message()
 }
 
 func (s *stage) do(id framework.PlayerID, m framework.Message) {

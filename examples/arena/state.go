@@ -41,7 +41,7 @@ type player struct {
 // scratch is no part of the game: it spares steps and views from allocating.
 type scratch struct {
 	events  []behavior.Event // the world's, in this step
-	notices []notice
+	notices []Event
 	payload []byte // of those notices
 	scene   []byte // the part of a view that everyone shares; empty until asked for
 

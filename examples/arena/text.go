@@ -39,14 +39,14 @@ func commandText(m framework.Message) (string, error) {
 	switch c, err := (rules{}).DecodeCommand(m); {
 	case err != nil:
 		return "", err
-	case c.opcode == opFollow:
+	case c.Kind == opFollow:
 		return "follow the world", nil
-	case c.opcode == opCast:
-		return fmt.Sprintf("cast slot %d at %s", c.slot, xz(c.vector)), nil
-	case c.vector == geom.Vec3{}:
+	case c.Kind == opCast:
+		return fmt.Sprintf("cast slot %d at %s", c.Slot, xz(c.Vector)), nil
+	case c.Vector == geom.Vec3{}:
 		return "stop", nil
 	default:
-		return "move along " + xz(c.vector), nil
+		return "move along " + xz(c.Vector), nil
 	}
 }
 

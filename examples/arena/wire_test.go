@@ -105,14 +105,14 @@ func flatWithin(limit float32) *rapid.Generator[geom.Vec3] {
 }
 
 // commands draws every command that decodes.
-func commands() *rapid.Generator[command] {
-	return rapid.Custom(func(t *rapid.T) command {
-		c := command{opcode: rapid.Uint16Range(opMove, opFollow).Draw(t, "opcode")}
-		switch c.opcode {
+func commands() *rapid.Generator[Command] {
+	return rapid.Custom(func(t *rapid.T) Command {
+		c := Command{Kind: CommandKind(rapid.Uint16Range(opMove, opFollow).Draw(t, "opcode"))}
+		switch c.Kind {
 		case opMove:
-			c.vector = flatWithin(1).Draw(t, "heading")
+			c.Vector = flatWithin(1).Draw(t, "heading")
 		case opCast:
-			c.slot, c.vector = rapid.Uint8Range(0, 5).Draw(t, "slot"), flatWithin(maxAim).Draw(t, "aim")
+			c.Slot, c.Vector = rapid.Uint8Range(0, 5).Draw(t, "slot"), flatWithin(maxAim).Draw(t, "aim")
 		}
 		return c
 	})
@@ -120,8 +120,8 @@ func commands() *rapid.Generator[command] {
 
 func TestCommandRoundTrip(t *testing.T) {
 	gametest.RoundTrip(t, commands(),
-		func(dst []byte, c command) []byte { return append(append(dst, byte(c.opcode)), c.message().Payload...) },
-		func(data []byte) (command, error) {
+		func(dst []byte, c Command) []byte { return append(append(dst, byte(c.Kind)), c.message().Payload...) },
+		func(data []byte) (Command, error) {
 			r := protocol.NewReader(data)
 			return rules{}.DecodeCommand(framework.Message{Opcode: uint16(r.Uint8()), Payload: data[r.Offset():]})
 		})
@@ -221,7 +221,7 @@ func FuzzState(f *testing.F) {
 		ctx := framework.NewContext(framework.ContextConfig{})
 		for range tickRate {
 			must(t, new(View).Decode(r.AppendView(nil, s, framework.Viewer{Player: 1})))
-			s, _, err = r.Step(ctx, s, framework.Input[command]{Kind: framework.InputTick, Elapsed: tickLength})
+			s, _, err = r.Step(ctx, s, framework.Input[Command]{Kind: framework.InputTick, Elapsed: tickLength})
 			must(t, err)
 		}
 	})

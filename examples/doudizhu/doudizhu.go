@@ -31,7 +31,7 @@ func Game() framework.Game {
 			return err
 		},
 		ViewOpcode: opView, RefusalOpcode: opRefusal,
-		Text: printer(),
+		Text: printer(), Web: webFiles(),
 	}
 }
 

@@ -24,16 +24,16 @@ func (b *bot) OnMessage(d framework.Delivery) {
 	}
 	view, err := decode(d.Payload, hidden)
 	seat := slices.IndexFunc(b.ctx.Players(), func(p framework.Player) bool { return p.ID == b.ctx.Self() })
-	if err != nil || seat < 0 || view.round == b.round {
+	if err != nil || seat < 0 || view.Round == b.round {
 		return
 	}
-	b.round, b.due = view.round, view.hands[seat] == none
+	b.round, b.due = view.Round, view.Hands[seat] == NoHand
 	b.wait = rng.Between(b.ctx.Rand(), 200*time.Millisecond, time.Second)
 }
 
 func (b *bot) OnUpdate(dt time.Duration) {
 	if b.wait -= dt; b.due && b.wait <= 0 {
-		_, err := b.ctx.Call(throw{round: b.round, hand: rng.Between(b.ctx.Rand(), rock, scissors)}.message())
+		_, err := b.ctx.Call(Throw{Round: b.round, Hand: rng.Between(b.ctx.Rand(), Rock, Scissors)}.message())
 		b.due = err != nil
 	}
 }

@@ -2,6 +2,8 @@
 // Two players throw in secret, and the first to win two rounds wins, within
 // nine. A throw not made in five seconds loses the round.
 //
+// A tool watches matches with the types [State], [Throw] and [Reveal].
+//
 //minigame:deterministic
 package rps
 
@@ -35,60 +37,65 @@ const (
 	codeAlreadyThrown = 2
 )
 
-type hand uint8
+// Hand is what a player throws.
+type Hand uint8
 
+// The hands.
 const (
-	none hand = iota
-	rock
-	paper
-	scissors
+	NoHand   Hand = 0 // nothing has been thrown
+	Rock     Hand = 1
+	Paper    Hand = 2
+	Scissors Hand = 3
 )
 
-func (h hand) beats(other hand) bool { return h != none && (other == none || h == other%3+1) }
+func (h Hand) beats(other Hand) bool { return h != NoHand && (other == NoHand || h == other%3+1) }
 
 // State is a match of rock-paper-scissors. Arrays are indexed by seat.
 type State struct {
-	players [2]framework.PlayerID
-	round   uint8 // from 1
-	wins    [2]uint8
-	hands   [2]hand
+	_       struct{}
+	Players [2]framework.PlayerID
+	Round   uint8 // from 1
+	Wins    [2]uint8
+	Hands   [2]Hand
 }
 
-// throw names its round, so that one delayed past the deadline is refused
-// instead of being played in the next.
-type throw struct {
-	round uint8
-	hand  hand
+// Throw is a player's command. It names its round, so that one delayed past the
+// deadline is refused instead of being played in the next.
+type Throw struct {
+	_     struct{}
+	Round uint8
+	Hand  Hand
 }
 
-// reveal is the end of a round.
-type reveal struct {
-	round uint8
-	hands [2]hand
+// Reveal is the game's one event: the end of a round, with the hand of each seat.
+type Reveal struct {
+	_     struct{}
+	Round uint8
+	Hands [2]Hand
 }
 
 type rules struct{}
 
-func (rules) Init(ctx *framework.Context, cfg framework.Config) (State, []reveal, error) {
+func (rules) Init(ctx *framework.Context, cfg framework.Config) (State, []Reveal, error) {
 	ctx.SetTimer(deadline, throwTime)
 	return newState(cfg), nil, nil
 }
 
 func newState(cfg framework.Config) State {
-	return State{players: [2]framework.PlayerID{cfg.Seats[0].ID, cfg.Seats[1].ID}, round: 1}
+	return State{Players: [2]framework.PlayerID{cfg.Seats[0].ID, cfg.Seats[1].ID}, Round: 1}
 }
 
-func (rules) Step(ctx *framework.Context, s State, in framework.Input[throw]) (State, []reveal, error) {
+func (rules) Step(ctx *framework.Context, s State, in framework.Input[Throw]) (State, []Reveal, error) {
 	switch in.Kind {
 	case framework.InputCommand:
-		seat := slices.Index(s.players[:], in.Player)
-		if in.Command.round != s.round {
-			return s, nil, framework.Refuse(codeWrongRound, "this is round %d, not %d", s.round, in.Command.round)
+		seat := slices.Index(s.Players[:], in.Player)
+		if in.Command.Round != s.Round {
+			return s, nil, framework.Refuse(codeWrongRound, "this is round %d, not %d", s.Round, in.Command.Round)
 		}
-		if s.hands[seat] != none {
+		if s.Hands[seat] != NoHand {
 			return s, nil, framework.Refuse(codeAlreadyThrown, "you have thrown in this round")
 		}
-		if s.hands[seat] = in.Command.hand; s.hands[1-seat] != none {
+		if s.Hands[seat] = in.Command.Hand; s.Hands[1-seat] != NoHand {
 			return endRound(ctx, s)
 		}
 	case framework.InputTimer:
@@ -97,34 +104,34 @@ func (rules) Step(ctx *framework.Context, s State, in framework.Input[throw]) (S
 	return s, nil, nil
 }
 
-func endRound(ctx *framework.Context, s State) (State, []reveal, error) {
-	shown := reveal{round: s.round, hands: s.hands}
-	for seat, h := range s.hands {
-		if h.beats(s.hands[1-seat]) {
-			s.wins[seat]++
+func endRound(ctx *framework.Context, s State) (State, []Reveal, error) {
+	shown := Reveal{Round: s.Round, Hands: s.Hands}
+	for seat, h := range s.Hands {
+		if h.beats(s.Hands[1-seat]) {
+			s.Wins[seat]++
 		}
 	}
-	s.hands = [2]hand{}
-	if max(s.wins[0], s.wins[1]) == winsNeeded || s.round == maxRounds {
+	s.Hands = [2]Hand{}
+	if max(s.Wins[0], s.Wins[1]) == winsNeeded || s.Round == maxRounds {
 		ctx.End(s.result())
 	} else {
-		s.round++
+		s.Round++
 		ctx.SetTimer(deadline, throwTime)
 	}
-	return s, []reveal{shown}, nil
+	return s, []Reveal{shown}, nil
 }
 
 // result gives the match to whoever has more wins.
 func (s State) result() framework.Result {
-	r := framework.Result{Data: s.wins[:]}
-	for seat, id := range s.players {
+	r := framework.Result{Data: s.Wins[:]}
+	for seat, id := range s.Players {
 		outcome := framework.Draw
-		if s.wins[seat] > s.wins[1-seat] {
+		if s.Wins[seat] > s.Wins[1-seat] {
 			outcome = framework.Win
-		} else if s.wins[seat] < s.wins[1-seat] {
+		} else if s.Wins[seat] < s.Wins[1-seat] {
 			outcome = framework.Loss
 		}
-		r.Standings = append(r.Standings, framework.Standing{Player: id, Outcome: outcome, Score: int64(s.wins[seat])})
+		r.Standings = append(r.Standings, framework.Standing{Player: id, Outcome: outcome, Score: int64(s.Wins[seat])})
 	}
 	return r
 }

@@ -20,15 +20,15 @@ func TestGame(t *testing.T) {
 		ExactSnapshot:  true,
 		StrictRefusals: true,
 		Invariant: func(s State) error {
-			if s.wins[0]+s.wins[1] > s.round {
-				return fmt.Errorf("%v wins by round %d", s.wins, s.round)
+			if s.Wins[0]+s.Wins[1] > s.Round {
+				return fmt.Errorf("%v wins by round %d", s.Wins, s.Round)
 			}
 			return nil
 		},
 		Scramble: func(s State, viewer framework.PlayerID, r rng.Source) State {
-			for seat, id := range s.players {
-				if id != viewer && s.hands[seat] != none {
-					s.hands[seat] = rng.Between(r, rock, scissors)
+			for seat, id := range s.Players {
+				if id != viewer && s.Hands[seat] != NoHand {
+					s.Hands[seat] = rng.Between(r, Rock, Scissors)
 				}
 			}
 			return s
@@ -41,38 +41,38 @@ func TestGolden(t *testing.T) {
 }
 
 func TestThrowRoundTrip(t *testing.T) {
-	throws := rapid.Custom(func(t *rapid.T) throw {
-		return throw{round: rapid.Uint8().Draw(t, "round"), hand: hand(rapid.IntRange(1, 3).Draw(t, "hand"))}
+	throws := rapid.Custom(func(t *rapid.T) Throw {
+		return Throw{Round: rapid.Uint8().Draw(t, "round"), Hand: Hand(rapid.IntRange(1, 3).Draw(t, "hand"))}
 	})
 	gametest.RoundTrip(t, throws,
-		func(dst []byte, v throw) []byte { return append(dst, v.message().Payload...) },
-		func(data []byte) (throw, error) {
+		func(dst []byte, v Throw) []byte { return append(dst, v.message().Payload...) },
+		func(data []byte) (Throw, error) {
 			return rules{}.DecodeCommand(framework.Message{Opcode: opThrow, Payload: data})
 		})
 }
 
 func TestRules(t *testing.T) {
-	draw := [2]hand{rock, rock}
+	draw := [2]Hand{Rock, Rock}
 	for name, c := range map[string]struct {
-		rounds [][2]hand
+		rounds [][2]Hand
 		winner framework.PlayerID
 		wins   [2]int64
 	}{
-		"rock and paper win":      {[][2]hand{{rock, scissors}, {paper, rock}}, 1, [2]int64{2, 0}},
-		"scissors win from 0-1":   {[][2]hand{{paper, rock}, {paper, scissors}, draw, {paper, scissors}}, 2, [2]int64{1, 2}},
-		"no throw loses":          {[][2]hand{{none, rock}, {none, none}, {none, paper}}, 2, [2]int64{0, 2}},
-		"nine draws are a draw":   {[][2]hand{draw, draw, draw, draw, draw, draw, draw, draw, draw}, 0, [2]int64{}},
-		"a lead wins after round": {[][2]hand{{paper, rock}, draw, draw, draw, draw, draw, draw, draw, draw}, 1, [2]int64{1, 0}},
+		"rock and paper win":      {[][2]Hand{{Rock, Scissors}, {Paper, Rock}}, 1, [2]int64{2, 0}},
+		"scissors win from 0-1":   {[][2]Hand{{Paper, Rock}, {Paper, Scissors}, draw, {Paper, Scissors}}, 2, [2]int64{1, 2}},
+		"no throw loses":          {[][2]Hand{{NoHand, Rock}, {NoHand, NoHand}, {NoHand, Paper}}, 2, [2]int64{0, 2}},
+		"nine draws are a draw":   {[][2]Hand{draw, draw, draw, draw, draw, draw, draw, draw, draw}, 0, [2]int64{}},
+		"a lead wins after round": {[][2]Hand{{Paper, Rock}, draw, draw, draw, draw, draw, draw, draw, draw}, 1, [2]int64{1, 0}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := start(t)
 			for i, hands := range c.rounds {
 				for seat, h := range hands {
-					if h != none {
-						send(t, m, seat, throw{round: uint8(i + 1), hand: h})
+					if h != NoHand {
+						send(t, m, seat, Throw{Round: uint8(i + 1), Hand: h})
 					}
 				}
-				if hands[0] == none {
+				if hands[0] == NoHand {
 					for range m.Advance(m.Now() + throwTime - time.Nanosecond) {
 						t.Fatal("the deadline came early")
 					}
@@ -90,11 +90,11 @@ func TestRules(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	m := start(t)
-	send(t, m, 0, throw{round: 1, hand: rock})
-	for code, bad := range map[int32]throw{
-		codeAlreadyThrown:         {round: 1, hand: paper},
-		codeWrongRound:            {round: 2, hand: paper},
-		framework.CodeUndecodable: {round: 1, hand: hidden},
+	send(t, m, 0, Throw{Round: 1, Hand: Rock})
+	for code, bad := range map[int32]Throw{
+		codeAlreadyThrown:         {Round: 1, Hand: Paper},
+		codeWrongRound:            {Round: 2, Hand: Paper},
+		framework.CodeUndecodable: {Round: 1, Hand: hidden},
 	} {
 		if r := send(t, m, 0, bad).Refusal; r == nil || r.Code != code {
 			t.Errorf("%v: refusal %v, want code %d", bad, r, code)
@@ -106,7 +106,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte{1, 0, 0, 1, 0})
 	f.Add([]byte{1, 2})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if s, err := decode(data, scissors); err == nil && string(rules{}.AppendState(nil, s)) != string(data) {
+		if s, err := decode(data, Scissors); err == nil && string(rules{}.AppendState(nil, s)) != string(data) {
 			t.Errorf("the state %x encodes differently", data)
 		}
 		if c, err := (rules{}).DecodeCommand(framework.Message{Opcode: opThrow, Payload: data}); err == nil && string(c.message().Payload) != string(data) {
@@ -127,7 +127,7 @@ func start(t *testing.T) *framework.Match {
 	return m
 }
 
-func send(t *testing.T, m *framework.Match, seat int, c throw) *framework.Step {
+func send(t *testing.T, m *framework.Match, seat int, c Throw) *framework.Step {
 	t.Helper()
 	step, err := m.Apply(framework.Input[framework.Message]{Kind: framework.InputCommand, Player: framework.PlayerID(seat + 1), Command: c.message()})
 	if err != nil {

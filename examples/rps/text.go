@@ -7,25 +7,26 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-func (h hand) String() string {
+// String returns the name of the hand, such as "rock".
+func (h Hand) String() string {
 	return [...]string{"nothing", "rock", "paper", "scissors", "hidden", "invalid"}[min(h, hidden+1)]
 }
 
 func printer() framework.Printer {
 	view := func(_ framework.Env, data []byte) (string, error) {
 		s, err := decode(data, hidden)
-		return fmt.Sprintf("round: %d\nwins: %d to %d\nthrows: %v and %v\n", s.round, s.wins[0], s.wins[1], s.hands[0], s.hands[1]), err
+		return fmt.Sprintf("round: %d\nwins: %d to %d\nthrows: %v and %v\n", s.Round, s.Wins[0], s.Wins[1], s.Hands[0], s.Hands[1]), err
 	}
 	return framework.Printer{
 		View:  view,
 		State: func(env framework.Env, _ framework.Config, data []byte) (string, error) { return view(env, data) },
 		Command: func(m framework.Message) (string, error) {
 			t, err := rules{}.DecodeCommand(m)
-			return fmt.Sprintf("%v in round %d", t.hand, t.round), err
+			return fmt.Sprintf("%v in round %d", t.Hand, t.Round), err
 		},
 		Event: func(m framework.Message) (string, error) {
 			r := protocol.NewReader(m.Payload)
-			text := fmt.Sprintf("round %d: %v against %v", r.Uint8(), hand(r.Uint8()), hand(r.Uint8()))
+			text := fmt.Sprintf("round %d: %v against %v", r.Uint8(), Hand(r.Uint8()), Hand(r.Uint8()))
 			return text, r.End()
 		},
 	}
