@@ -21,6 +21,7 @@ type Member struct {
 // or used from another goroutine. Passing a limit of docs/match.md panics,
 // which aborts the match.
 type Context struct {
+	index        int64 // of the step
 	now          time.Duration
 	rand, secret rng.Source
 	logger       *slog.Logger
@@ -40,6 +41,8 @@ type Context struct {
 	views   bool
 	arena   []byte // backs the payloads of this step
 	bytes   int    // counts against maxStepBytes
+
+	observerFailure error
 }
 
 // ContextConfig describes a hand-made [Context]. The zero value is an empty
@@ -241,7 +244,7 @@ type mark struct {
 
 func (c *Context) beginStep() {
 	c.outputs, c.loads, c.saves, c.arena = c.outputs[:0], c.loads[:0], c.saves[:0], c.arena[:0]
-	c.views, c.bytes = false, 0
+	c.views, c.bytes, c.observerFailure = false, 0, nil
 }
 
 func (c *Context) mark() mark {

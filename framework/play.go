@@ -42,8 +42,8 @@ const defaultMaxTime = 4 * time.Hour
 // message, either way, passes through the frame codec. Storage starts empty and
 // lasts for the match. The bots have the ids -1, -2 and so on.
 //
-// When the game or a bot fails, or time runs out, it returns the aborted result
-// and the error.
+// When the game, a bot or an observer fails, or time runs out, it returns the
+// aborted result and the error.
 func Play(game Game, opts PlayOptions) (_ Result, err error) {
 	if opts.NewBot == nil {
 		if game.NewBot == nil {
@@ -188,7 +188,7 @@ func (t *table) settle(step *Step) error {
 			return errors.Join(step.Failure, fmt.Errorf("bot %d: %w", o.To, err))
 		}
 	}
-	return step.Failure
+	return cmp.Or(step.Failure, step.ObserverFailure)
 }
 
 func (t *table) close() error {

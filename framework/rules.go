@@ -2,9 +2,6 @@ package framework
 
 import (
 	"errors"
-	"fmt"
-	"reflect"
-	"time"
 
 	"github.com/minigame/minigame/framework/internal/dump"
 )
@@ -83,8 +80,8 @@ func (a *adapter[S, C, E]) settle(ctx *Context, in Input[C], state S, events []E
 			}
 		}
 	}
-	for _, observe := range a.observers {
-		observe(Transition[S, C, E]{Time: ctx.now, Input: in, State: a.state, Events: events, Err: err})
+	if len(a.observers) > 0 {
+		a.tell(ctx, Transition[S, C, E]{Index: ctx.index, Time: ctx.now, Players: ctx.members, Input: in, State: a.state, Events: events, Err: err})
 	}
 	return err
 }
@@ -119,38 +116,6 @@ func (a *adapter[S, C, E]) WatchEvents(watch func(encode func(after S, v Viewer)
 }
 
 func (a *adapter[S, C, E]) StateText() string { return dump.Text(a.state) }
-
-// Transition is one call of Init or Step, in the game's own types. State and
-// Events belong to the game: read them during the call, and change nothing.
-type Transition[S, C, E any] struct {
-	_      struct{}
-	Time   time.Duration
-	Input  Input[C]
-	State  S // after the step
-	Events []E
-	Err    error // a refusal or a failure
-}
-
-// Observe returns game with rooms that call observe after each step of the
-// rules, live or in a replay, on the goroutine that drives the match. Making a
-// room fails unless game's come from [Adapt] with these very types.
-func Observe[S, C, E any](game Game, observe func(Transition[S, C, E])) Game {
-	newRoom := game.NewRoom
-	game.NewRoom = func(env Env) (Room, error) {
-		room, err := newRoom(env)
-		if err != nil {
-			return nil, err
-		}
-		a, ok := room.(*adapter[S, C, E])
-		if !ok {
-			err := fmt.Errorf("%w: cannot observe a %T as %v", ErrInvalid, room, reflect.TypeFor[Rules[S, C, E]]())
-			return nil, errors.Join(err, closeIfCloser(room))
-		}
-		a.observers = append(a.observers, observe)
-		return a, nil
-	}
-	return game
-}
 
 // StateOf returns a pointer to the live state of m, for tools and tests, or nil
 // unless its room comes from [Adapt] with the state type S. A change made

@@ -28,6 +28,9 @@ type Step struct {
 	// [PanicError]) or passed a limit. The match is then aborted. The text names
 	// the input, and may hold what players must not see.
 	Failure error
+	// ObserverFailure is set when a function given to [Observe] panicked. The step
+	// is what it would have been without that, and the match goes on.
+	ObserverFailure error
 	// Result is set in the last step of the match.
 	Result *Result
 
@@ -49,10 +52,11 @@ func (m *Match) run(in *Input[Message]) *Step {
 	*s = Step{Index: m.steps, Time: c.now, Input: *in}
 	m.steps++
 	c.beginStep()
+	c.index = s.Index
 	if err := guard(m.play); err != nil {
 		m.fail(err)
 	}
-	s.Outputs, s.Loads, s.Saves = c.outputs, c.loads, c.saves
+	s.Outputs, s.Loads, s.Saves, s.ObserverFailure = c.outputs, c.loads, c.saves, c.observerFailure
 	return s
 }
 

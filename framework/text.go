@@ -9,12 +9,18 @@ import (
 // Printer turns a game's bytes into text for people. Every function is
 // optional: tools fall back on hex or, for a state behind [Adapt], on its
 // fields. Put one fact on each line of a state or view, so that differences
-// read well.
+// read well. Write a player as "player 7", and tools put the name beside it.
 type Printer struct {
 	_              struct{}
 	State          func(env Env, cfg Config, state []byte) (string, error)
 	View           func(env Env, view []byte) (string, error)
 	Command, Event func(m Message) (string, error)
+	// EventJSON gives an event's fields as one JSON object, for tools that export
+	// events.
+	EventJSON func(m Message) (string, error)
+	// SeatsFromZero says that these texts also call a player "seat 0", "seat 1" and
+	// so on, in the order of [Match.Players]. Tools then tell who that is.
+	SeatsFromZero bool
 }
 
 // ViewText returns a view of g as text.

@@ -30,8 +30,10 @@ func printer(load contentLoader) framework.Printer {
 			}
 			return v.text(), nil
 		},
-		Command: commandText,
-		Event:   eventText,
+		Command:       commandText,
+		Event:         eventText,
+		EventJSON:     eventJSON,
+		SeatsFromZero: true,
 	}
 }
 
@@ -65,11 +67,24 @@ func eventText(m framework.Message) (string, error) {
 		events, err := behavior.DecodeEvents(nil, m.Payload)
 		texts := make([]string, len(events))
 		for i, e := range events {
-			texts[i] = e.String()
+			texts[i] = skillText(e)
 		}
 		return strings.Join(texts, "; "), err
 	}
 	return "", fmt.Errorf("the arena has no event %d", m.Opcode)
+}
+
+// skillText gives seats in place of actors, so that tools can tell who they are.
+func skillText(e behavior.Event) string {
+	var who string
+	if e.Source > 0 {
+		who = fmt.Sprintf("seat %d ", e.Source-1)
+	}
+	if e.Target > 0 {
+		who += fmt.Sprintf("on seat %d ", e.Target-1)
+	}
+	e.Source, e.Target = 0, 0
+	return who + e.String()
 }
 
 func xz(v geom.Vec3) string { return fmt.Sprintf("(%v, %v)", v.X, v.Z) }

@@ -40,6 +40,11 @@ func printer() framework.Printer {
 			e, err := DecodeEvent(m)
 			return e.String(), err
 		},
+		EventJSON: func(m framework.Message) (string, error) {
+			e, err := DecodeEvent(m)
+			return e.json(), err
+		},
+		SeatsFromZero: true,
 	}
 }
 
@@ -110,4 +115,26 @@ func (e Event) String() string {
 		text += ", out of time"
 	}
 	return fmt.Sprintf("seat %d %s", e.Seat, text)
+}
+
+// json needs no encoder, as none of its texts has a character to escape.
+func (e Event) json() string {
+	var kind, fields string
+	switch e.Kind {
+	case EventDeal:
+		kind, fields = "deal", fmt.Sprintf(`"round":%d`, e.Round)
+	case EventBid:
+		kind, fields = "bid", fmt.Sprintf(`"bid":%d`, e.Bid)
+	case EventPass:
+		kind, fields = "pass", fmt.Sprintf(`"timedOut":%t`, e.TimedOut)
+	case EventLandlord:
+		kind, fields = "landlord", fmt.Sprintf(`"bid":%d,"cards":"%v"`, e.Bid, e.Cards)
+	case EventPlay:
+		play, _ := e.Cards.Play()
+		kind, fields = "play", fmt.Sprintf(`"cards":"%v","category":"%s","timedOut":%t`, e.Cards, play.Category(), e.TimedOut)
+	case EventScore:
+		kind, fields = "score", fmt.Sprintf(`"round":%d,"bid":%d,"bombs":%d,"spring":%t,"points":[%d,%d,%d]`,
+			e.Round, e.Bid, e.Bombs, e.Spring, e.Points[0], e.Points[1], e.Points[2])
+	}
+	return fmt.Sprintf(`{"kind":"%s","seat":%d,%s}`, kind, e.Seat, fields)
 }

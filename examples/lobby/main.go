@@ -22,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/minigame/minigame/internal/terminal"
 	"github.com/minigame/minigame/protocol/rpc"
 	"github.com/minigame/minigame/protocol/rpc/protobody"
 )
@@ -29,9 +30,7 @@ import (
 const timeLimit = 30 * time.Second
 
 func main() {
-	if newCommand().Execute() != nil {
-		os.Exit(1)
-	}
+	os.Exit(terminal.Execute(context.Background(), newCommand(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func newCommand() *cobra.Command {

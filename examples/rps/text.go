@@ -29,5 +29,10 @@ func printer() framework.Printer {
 			text := fmt.Sprintf("round %d: %v against %v", r.Uint8(), Hand(r.Uint8()), Hand(r.Uint8()))
 			return text, r.End()
 		},
+		EventJSON: func(m framework.Message) (string, error) {
+			r := protocol.NewReader(m.Payload)
+			text := fmt.Sprintf(`{"kind":"reveal","round":%d,"hands":["%v","%v"]}`, r.Uint8(), Hand(r.Uint8()), Hand(r.Uint8()))
+			return text, r.End()
+		},
 	}
 }

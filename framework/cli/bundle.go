@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rsa"
 	"crypto/sha256"
@@ -33,6 +34,7 @@ type bundleFlags struct {
 	cmd       *cobra.Command
 	flag      string // the one that gives the base
 	base      string
+	old       string // the place that --old gives, if the command has that flag
 	keys      []string
 	cacheDir  string
 	cacheMiB  uint32
@@ -58,10 +60,13 @@ func addBundleFlags(cmd *cobra.Command, flag, usage string) *bundleFlags {
 // no base.
 func (f *bundleFlags) setup() (*bundleSetup, error) {
 	const maxMemoryMiB = 2047
+	given := f.cmd.Flags().Changed
 	switch {
-	case !f.cmd.Flags().Changed(f.flag) && len(f.keys) == 0:
+	case !given(f.flag) && !given("old") && len(f.keys) == 0:
 		return nil, nil
-	case f.base == "":
+	case given("old") && (f.old == "" || len(f.keys) == 0):
+		return nil, errors.New("--old needs the URL or folder that the old version is published to, and --key")
+	case f.base == "" && (given(f.flag) || f.old == ""):
 		return nil, fmt.Errorf("--%s is missing: give the URL or folder that bundles are published to", f.flag)
 	case len(f.keys) == 0:
 		return nil, fmt.Errorf("--%s needs --key: give the publisher's public key", f.flag)
@@ -72,13 +77,11 @@ func (f *bundleFlags) setup() (*bundleSetup, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !strings.Contains(f.base, "://") {
-		if f.base, err = filepath.Abs(f.base); err == nil {
-			_, err = os.Stat(f.base)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--%s is no URL, nor a folder: %w", f.flag, err)
-		}
+	if f.base, err = locate(f.flag, f.base); err != nil {
+		return nil, err
+	}
+	if f.old, err = locate("old", f.old); err != nil {
+		return nil, err
 	}
 	dir := f.cacheDir
 	if dir == "" {
@@ -94,6 +97,21 @@ func (f *bundleFlags) setup() (*bundleSetup, error) {
 	opts.MaxMemory, opts.CacheDir = int(f.memoryMiB)<<20, filepath.Join(dir, "compiled")
 	opts.MaxCacheBytes = int64(f.cacheMiB) << 20
 	return &bundleSetup{dir: filepath.Join(dir, "bundles"), keys: keys, sandbox: opts}, nil
+}
+
+// locate checks the URL or folder that a flag gives, and makes a folder absolute.
+func locate(flag, place string) (string, error) {
+	if place == "" || strings.Contains(place, "://") {
+		return place, nil
+	}
+	place, err := filepath.Abs(place)
+	if err == nil {
+		_, err = os.Stat(place)
+	}
+	if err != nil {
+		return "", fmt.Errorf("--%s is no URL, nor a folder: %w", flag, err)
+	}
+	return place, nil
 }
 
 // bundleSetup is how a command fetches and loads bundles, from any base.
@@ -125,27 +143,14 @@ func logProgress(log *slog.Logger) func(bundle.Progress) {
 	}
 }
 
-// withGames calls use with the games that the flags name or, if they name none,
-// with the program's own.
-func (a *app) withGames(ctx context.Context, f *bundleFlags, use func(gameFinder) error) error {
-	setup, err := f.setup()
-	if err != nil {
-		return err
-	}
-	if setup == nil {
-		return use(a.games.recorded)
-	}
-	if a.onTerminal() {
-		setup.progress = logProgress(a.logger(slog.LevelInfo))
-	}
-	loaded := bundleShelf{place: f.base, loaderFor: setup.loader, games: map[bundleRef]func() (framework.Game, error){}}
-	defer loaded.close()
-	return use(func(h replay.Header) (framework.Game, error) { return loaded.recorded(ctx, h) })
+func (b *bundleSetup) shelf(place string, version int32) *bundleShelf {
+	return &bundleShelf{place: place, version: version, loaderFor: b.loader, games: map[bundleRef]func() (framework.Game, error){}}
 }
 
 // bundleShelf loads each version once, however many recordings want it.
 type bundleShelf struct {
 	place     string // a base, or one version in a base
+	version   int32  // that was asked for, or 0
 	loaderFor func(base string) gameLoader
 
 	mu       sync.Mutex
@@ -159,7 +164,7 @@ type bundleRef struct {
 }
 
 // ref returns the version that place ends in, if that is one of the recording's
-// game, and else the version that made the recording.
+// game, and else the version that was asked for or that made the recording.
 func (s *bundleShelf) ref(h replay.Header) bundleRef {
 	place := strings.TrimRight(filepath.ToSlash(s.place), "/")
 	folder, last := path.Split(place)
@@ -167,7 +172,7 @@ func (s *bundleShelf) ref(h replay.Header) bundleRef {
 	if version, err := strconv.ParseInt(last, 10, 32); named && err == nil {
 		return bundleRef{base + "/", h.GameID, int32(version)}
 	}
-	return bundleRef{s.place, h.GameID, h.GameVersion}
+	return bundleRef{s.place, h.GameID, cmp.Or(s.version, h.GameVersion)}
 }
 
 func (s *bundleShelf) recorded(ctx context.Context, h replay.Header) (framework.Game, error) {
@@ -185,7 +190,7 @@ func (s *bundleShelf) recorded(ctx context.Context, h replay.Header) (framework.
 func (s *bundleShelf) load(ctx context.Context, ref bundleRef) (framework.Game, error) {
 	game, release, err := s.loaderFor(ref.base)(ctx, ref.id, ref.version)
 	if errors.Is(err, bundle.ErrNotFound) {
-		return game, fmt.Errorf("%w (--bundle takes a base, or BASE/GAME/VERSION of the recording's game)", err)
+		return game, fmt.Errorf("%w (give a base, or BASE/GAME/VERSION of the recording's game)", err)
 	}
 	if err == nil {
 		s.mu.Lock()

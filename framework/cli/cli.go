@@ -6,6 +6,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"io"
@@ -29,11 +30,14 @@ func Main(games ...framework.Game) {
 // Run is [Main] without the process: it takes the arguments after the program's
 // name, stops when ctx ends, and returns the exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, games ...framework.Game) int {
-	a := &app{games: games, stdout: stdout, stderr: stderr}
+	a := &app{games: games, stderr: stderr}
 	root := &cobra.Command{
-		Use:               filepath.Base(os.Args[0]),
-		Short:             "Play, record, check and serve " + a.games.names(),
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.games.validate() },
+		Use:   filepath.Base(os.Args[0]),
+		Short: "Play, record, check and serve " + a.games.names(),
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.stdout = cmd.OutOrStdout() // which notices a failed write
+			return a.games.validate()
+		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON instead of text")
 	root.AddCommand(
@@ -41,6 +45,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, games ...
 		a.simulateCommand(),
 		a.verifyCommand(),
 		a.inspectCommand(),
+		a.eventsCommand(),
 		a.viewCommand(),
 		a.serveCommand(),
 		a.loadCommand(),
@@ -63,6 +68,7 @@ func (a *app) print(r report) error {
 	if a.json {
 		return json.NewEncoder(a.stdout).Encode(r)
 	}
-	r.writeText(a.stdout)
-	return nil
+	w := bufio.NewWriter(a.stdout)
+	r.writeText(w)
+	return w.Flush()
 }

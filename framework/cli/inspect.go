@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 func (a *app) inspectCommand() *cobra.Command {
 	var at moment
+	var flags *replayFlags
 	cmd := &cobra.Command{
 		Use:   "inspect FILE [--at TIME | --step N] [--as PLAYER]",
 		Short: "List a recording's header, steps and result, or show a state or a view",
@@ -24,27 +26,33 @@ func (a *app) inspectCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := cmd.Flags().Changed
 			at.byTime, at.byStep, at.asViewer = given("at"), given("step"), given("as")
-			err := withRecording(cmd.Context(), args[0], func(src io.ReadSeeker, h replay.Header) error {
-				game, err := a.games.recorded(h)
-				if !at.byTime && !at.byStep && !at.asViewer {
-					return a.list(game, src) // without the game, commands show as hex
-				}
-				if err != nil {
-					return err
-				}
-				return a.show(game, src, at)
-			})
-			if err != nil {
-				return fmt.Errorf("%s: %w%s", args[0], err, difference(err))
-			}
-			return nil
+			ctx := cmd.Context()
+			return a.withGames(ctx, flags, func(find gameFinder) error { return a.inspect(ctx, args[0], at, find) })
 		},
 	}
-	cmd.Flags().DurationVar(&at.time, "at", 0, "show the state at this match time, such as 1m30s")
+	flags = addReplayFlags(cmd, replay.CompareAll)
+	cmd.Flags().Var((*matchTime)(&at.time), "at", "show the state at this match time, such as 1m30s or 1:30.000")
 	cmd.Flags().Int64Var(&at.step, "step", 0, "show the state after this step")
 	cmd.Flags().Int32Var((*int32)(&at.viewer), "as", 0, "show this player's view instead; 0 is the spectators'")
 	cmd.MarkFlagsMutuallyExclusive("at", "step")
 	return cmd
+}
+
+func (a *app) inspect(ctx context.Context, path string, at moment, find gameFinder) error {
+	err := withRecording(ctx, path, func(src io.Reader, h replay.Header) error {
+		with, err := find(h)
+		if !at.byTime && !at.byStep && !at.asViewer {
+			return a.list(with.game, src) // without the game, commands show as hex
+		}
+		if err != nil {
+			return err
+		}
+		return a.show(with, src, at)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w%s", path, err, difference(err))
+	}
+	return nil
 }
 
 // listing is the output of inspect. It is written as the file is read, so that
@@ -182,7 +190,7 @@ func (l *textListing) line(s stepReport) {
 	if s.Refusal != nil {
 		s.Input += fmt.Sprintf(": refused (%d): %s", s.Refusal.Code, s.Refusal.Text)
 	}
-	fmt.Fprintf(l.w, "%7d %12v  %v  %s\n", s.Step, s.Time.Round(time.Microsecond), s.StateHash, terminal.Line(s.Input))
+	fmt.Fprintf(l.w, "%7d %12v  %v  %s\n", s.Step, roundUp(s.Time, time.Microsecond), s.StateHash, terminal.Line(s.Input))
 	if s.Failure != "" {
 		fmt.Fprintf(l.w, "the game failed: %s\n", terminal.Text(s.Failure))
 	}

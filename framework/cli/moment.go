@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/internal/terminal"
 )
 
@@ -29,11 +28,11 @@ type momentReport struct {
 	View   string              `json:"view,omitempty"`
 }
 
-func (a *app) show(game framework.Game, src io.Reader, at moment) error {
+func (a *app) show(with replayer, src io.Reader, at moment) error {
 	if at.time < 0 || at.step < 0 {
 		return fmt.Errorf("a match starts at time 0 and step 0, and %v is before that", at)
 	}
-	p, err := replay.NewPlayback(game, src, replay.PlaybackOptions{})
+	p, err := with.play(src)
 	if err != nil {
 		return err
 	}
@@ -47,7 +46,7 @@ func (a *app) show(game framework.Game, src io.Reader, at moment) error {
 		err = p.SeekStep(math.MaxInt64)
 	}
 	if err != nil {
-		return err
+		return with.advise(p.Header(), err)
 	}
 	m := p.Match()
 	r := momentReport{Step: p.Index(), Time: m.Now()}
@@ -59,7 +58,7 @@ func (a *app) show(game framework.Game, src io.Reader, at moment) error {
 	if err != nil {
 		return fmt.Errorf("%w; the players are%s, and 0 is the spectators", err, playerIDs(m))
 	}
-	r.Viewer, r.View = &at.viewer, game.ViewText(view.Payload)
+	r.Viewer, r.View = &at.viewer, with.game.ViewText(view.Payload)
 	return a.print(r)
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -21,14 +20,15 @@ import (
 func (a *app) viewCommand() *cobra.Command {
 	var addr string
 	cmd := &cobra.Command{
-		Use:   "view FILE [--addr HOST:PORT] [--bundle URL --key FILE]",
+		Use:   "view FILE [--addr HOST:PORT] [--compare WHAT] [--bundle URL --key FILE]",
 		Short: "Scrub through a recording in a browser",
 		Args:  cobra.ExactArgs(1),
 	}
-	bundles := addBundleFlags(cmd, "bundle", "replay with the version from this base `URL` or folder that made the recording, or with the one at BASE/GAME/VERSION")
+	flags := addReplayFlags(cmd, replay.CompareAll)
+	flags.addOld()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		return a.withGames(ctx, bundles, func(find gameFinder) error { return a.view(ctx, args[0], addr, find) })
+		return a.withGames(ctx, flags, func(find gameFinder) error { return a.view(ctx, args[0], addr, find) })
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:0", "listen here; port 0 takes a free one")
 	return cmd
@@ -45,13 +45,11 @@ func (v viewing) writeText(w io.Writer) {
 }
 
 func (a *app) view(ctx context.Context, path, addr string, find gameFinder) error {
-	file, err := os.Open(path)
+	file, err := copyRecording(ctx, path)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	defer file.Close() //nolint:errcheck // it was only read
-	// This ends a seek that has to replay from the start.
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	defer file.remove()
 	v, err := openViewer(ctx, file, find)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -73,7 +71,7 @@ func (a *app) view(ctx context.Context, path, addr string, find gameFinder) erro
 	host, _, _ := net.SplitHostPort(addr) // Listen has accepted it
 	server := &http.Server{Handler: v.Handler(host), ReadHeaderTimeout: headerTimeout}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return v.Check(ctx) })
+	group.Go(func() error { v.Check(ctx); return nil })
 	group.Go(func() error { <-ctx.Done(); return server.Close() })
 	group.Go(func() error { return server.Serve(listener) })
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) {
@@ -82,23 +80,12 @@ func (a *app) view(ctx context.Context, path, addr string, find gameFinder) erro
 	return nil
 }
 
-// openViewer takes the file at its present size, so that a match which is still
-// being recorded holds still.
-func openViewer(ctx context.Context, file *os.File, find gameFinder) (*viewer.Viewer, error) {
-	info, err := file.Stat()
+func openViewer(ctx context.Context, file *recordingCopy, find gameFinder) (*viewer.Viewer, error) {
+	with, err := find(file.header)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("view needs a file to seek in, not a folder or a pipe")
-	}
-	reader, err := replay.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	game, err := find(reader.Header())
-	if err != nil {
-		return nil, err
-	}
-	return viewer.Open(ctx, filepath.Base(file.Name()), game, io.NewSectionReader(file, 0, info.Size()))
+	return viewer.Open(ctx, io.NewSectionReader(file.copy, 0, file.size), viewer.Options{
+		Name: filepath.Base(file.path), Game: with.game, Old: with.old, Compare: with.compare, FileChanged: file.originalChanged,
+	})
 }

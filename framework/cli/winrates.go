@@ -25,7 +25,7 @@ type ratesReport struct {
 	Matches   int            `json:"matches"`
 	MeanTime  time.Duration  `json:"meanTimeNs"`
 	Reasons   map[string]int `json:"reasons"`
-	Roles     []roleRates    `json:"roles"`
+	Roles     roleTable      `json:"roles"`
 
 	time float64 // of all matches, which a Duration may not hold
 }
@@ -70,8 +70,15 @@ func (r *ratesReport) add(m matchReport) {
 	r.Reasons[m.Result.Reason]++
 	r.time += float64(m.Time)
 	r.MeanTime = time.Duration(r.time / float64(r.Matches))
-	for seat, s := range m.Result.Standings {
-		role := r.role(cmp.Or(s.Role, fmt.Sprintf("seat %d", seat+1)))
+	r.Roles.add(m.Result)
+}
+
+// roleTable has each role once, in the order in which they are printed.
+type roleTable []roleRates
+
+func (t *roleTable) add(result *resultReport) {
+	for seat, s := range result.Standings {
+		role := t.role(cmp.Or(s.Role, fmt.Sprintf("seat %d", seat+1)))
 		role.Players++
 		role.score += float64(s.Score)
 		switch s.Outcome {
@@ -84,15 +91,15 @@ func (r *ratesReport) add(m matchReport) {
 	}
 }
 
-func (r *ratesReport) role(name string) *roleRates {
+func (t *roleTable) role(name string) *roleRates {
 	// Shorter names come first, so that seat 10 follows seat 9.
-	i, found := slices.BinarySearchFunc(r.Roles, name, func(role roleRates, name string) int {
+	i, found := slices.BinarySearchFunc(*t, name, func(role roleRates, name string) int {
 		return cmp.Or(cmp.Compare(len(role.Role), len(name)), strings.Compare(role.Role, name))
 	})
 	if !found {
-		r.Roles = slices.Insert(r.Roles, i, roleRates{Role: name})
+		*t = slices.Insert(*t, i, roleRates{Role: name})
 	}
-	return &r.Roles[i]
+	return &(*t)[i]
 }
 
 func (r ratesReport) writeText(w io.Writer) {
@@ -109,5 +116,5 @@ func (r ratesReport) writeText(w io.Writer) {
 	for _, role := range r.Roles {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f%%\t%.2f\t\n", terminal.Line(role.Role), role.Players, role.Wins, role.Draws, 100*role.WinRate, role.MeanScore)
 	}
-	_ = table.Flush() // as with Fprintf, a closed output has nobody to tell
+	_ = table.Flush() // w keeps its error
 }

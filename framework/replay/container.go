@@ -78,6 +78,9 @@ func (e *entryReader) readPreamble() (version uint16, err error) {
 	if n := min(len(got), len(magic)); string(got[:n]) != magic[:n] {
 		return 0, e.corrupt(errors.New("this is no recording, or its first bytes are damaged"))
 	}
+	if len(got) == 0 && errors.Is(err, io.EOF) {
+		return 0, fmt.Errorf("%w: the file is empty", ErrIncomplete)
+	}
 	if err != nil {
 		return 0, e.readError(err)
 	}

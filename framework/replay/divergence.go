@@ -1,9 +1,10 @@
 package replay
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -16,15 +17,18 @@ type DivergenceKind uint8
 const (
 	// DivergedState is a step after which the state differs.
 	DivergedState DivergenceKind = 1
-	// DivergedOutputs is a step with the same state, but other messages, views,
-	// saves or answer.
+	// DivergedOutputs is a step with other messages, views, saves or answer. If
+	// states are compared, they are the same.
 	DivergedOutputs DivergenceKind = 2
 	// DivergedInput is a step that does not happen as recorded: its timer does
 	// not fire, its command is not admitted, or it loads other keys.
 	DivergedInput DivergenceKind = 3
+	// DivergedResult is a match that ends otherwise, or not at all. Its step is the
+	// last of the recording, and it has no Input.
+	DivergedResult DivergenceKind = 4
 )
 
-// String returns "state", "outputs" or "input".
+// String returns "state", "outputs", "input" or "result".
 func (k DivergenceKind) String() string {
 	switch k {
 	case DivergedState:
@@ -33,6 +37,8 @@ func (k DivergenceKind) String() string {
 		return "outputs"
 	case DivergedInput:
 		return "input"
+	case DivergedResult:
+		return "result"
 	}
 	return fmt.Sprintf("unknown(%d)", uint8(k))
 }
@@ -40,19 +46,28 @@ func (k DivergenceKind) String() string {
 // Divergence is the error for the first step of a sound recording that the game
 // does not reproduce.
 type Divergence struct {
-	_     struct{}
-	Kind  DivergenceKind
-	Index int64
-	Time  time.Duration
-	Input framework.Input[framework.Message] // as recorded
+	_      struct{}
+	Kind   DivergenceKind
+	Index  int64
+	Time   time.Duration
+	Input  framework.Input[framework.Message] // as recorded
+	Reason string                             // what differs, for people
 	// Failure is the game's, if it failed in the replay. A sandbox that ran out of
 	// time may well reproduce the step on another try.
 	Failure error
 
-	// Recorded and Replayed are the two matches as text, at the next keyframe,
-	// which follows the step KeyframeIndex. They are empty if there is none.
+	// Step is a copy of the step that the replay took, or nil if it took none. A
+	// recording has only hashes of the other side, so OldStep is set only by
+	// [Examine] with an old version.
+	Step, OldStep *framework.Step
+
+	// Recorded and Replayed are the two matches as text, after the step
+	// KeyframeIndex. That is the next keyframe or, with an OldStep, this very step.
+	// Both are empty if there is none, or the game cannot read it.
 	Recorded, Replayed string
 	KeyframeIndex      int64
+	// Unreadable says why the game cannot read that keyframe.
+	Unreadable error
 
 	text string
 }
@@ -60,101 +75,90 @@ type Divergence struct {
 // Error names the step, its time and input, and what differs.
 func (d *Divergence) Error() string { return d.text }
 
-// compare returns nil if what take gave agrees with the record.
-func (p *Playback) compare(rec *Record, got *framework.Step, notTaken error) *Divergence {
-	var kind DivergenceKind
-	var what string
-	switch {
-	case notTaken != nil:
-		kind, what = DivergedInput, notTaken.Error()
-	case !isStepOf(got, rec):
-		kind, what = DivergedInput, fmt.Sprintf("the replay has %s at %v instead", p.game.InputText(got.Input), got.Time)
-	case got.Failure != nil && rec.Failure == "":
-		kind, what = DivergedState, "the game fails in the replay: "+got.Failure.Error()
-	case got.Failure == nil && rec.Failure != "":
-		line, _, _ := strings.Cut(rec.Failure, "\n")
-		kind, what = DivergedState, fmt.Sprintf("the game failed only when recorded: %.300q", line) //minigame:allow only people read it
-	// A failure may have struck between two loads, where it was a matter of time.
-	case got.Failure == nil && (p.storage.unrecorded || len(p.storage.loads) > 0):
-		kind, what = DivergedInput, "the game loads other keys from storage"
-	case got.StateHash != rec.StateHash:
-		kind, what = DivergedState, "the state differs"+answers(rec, got)
-	case got.OutputHash != rec.OutputHash:
-		kind, what = DivergedOutputs, "the outputs differ"+answers(rec, got)
-	default:
-		return nil
-	}
-	in := rec.Input
-	in.Command.Payload, in.Signal.Payload = slices.Clone(in.Command.Payload), slices.Clone(in.Signal.Payload)
-	in.Seat.Private = slices.Clone(in.Seat.Private)
-	text := fmt.Sprintf("diverged at step %d, time %v (%s): %s%s", rec.Index, rec.Time, p.game.InputText(in), what, p.versionHint())
-	d := &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, text: text}
+func (r *runner) diverge(kind DivergenceKind, rec *Record, got *framework.Step, reason string) *Divergence {
+	in := cloneInput(rec.Input)
+	text := fmt.Sprintf("diverged at step %d, time %v (%s): %s%s", rec.Index, rec.Time, r.game.InputText(in), reason, r.versionHint())
+	d := &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, Reason: reason, Step: cloneStep(got), text: text}
 	if got != nil {
 		d.Failure = got.Failure
 	}
 	return d
 }
 
-func isStepOf(got *framework.Step, rec *Record) bool {
-	a, b := &got.Input, &rec.Input
-	return got.Time == rec.Time && a.Kind == b.Kind && a.Tick == b.Tick && a.Timer == b.Timer
+func cloneInput(in framework.Input[framework.Message]) framework.Input[framework.Message] {
+	in.Command.Payload, in.Signal.Payload = slices.Clone(in.Command.Payload), slices.Clone(in.Signal.Payload)
+	in.Seat.Private = slices.Clone(in.Seat.Private)
+	return in
 }
 
-func answers(rec *Record, got *framework.Step) string {
-	describe := func(r *framework.Refusal) string {
-		if r == nil {
-			return "accepted"
-		}
-		return fmt.Sprintf("refused with code %d", r.Code)
+func cloneStep(step *framework.Step) *framework.Step {
+	if step == nil {
+		return nil
 	}
-	if was, is := describe(rec.Refusal), describe(got.Refusal); was != is {
-		return fmt.Sprintf("; it was %s, and is now %s", was, is)
+	s := *step
+	s.Input, s.Outputs, s.Loads, s.Saves = cloneInput(s.Input), slices.Clone(s.Outputs), slices.Clone(s.Loads), slices.Clone(s.Saves)
+	for i := range s.Outputs {
+		s.Outputs[i].Delivery = s.Outputs[i].Clone()
+	}
+	for i := range s.Saves {
+		s.Saves[i].Value = slices.Clone(s.Saves[i].Value)
+	}
+	return &s
+}
+
+// versionHint is empty if the game says that it is the one that was recorded.
+func (r *runner) versionHint() string {
+	switch h := r.header; {
+	case h.GameVersion != r.game.Version:
+		return fmt.Sprintf("; recorded with version %d, replayed with %d", h.GameVersion, r.game.Version)
+	case h.ContentHash != r.game.ContentHash:
+		return fmt.Sprintf("; recorded with content %.64q, replayed with %.64q", h.ContentHash, r.game.ContentHash) //minigame:allow only people read it
 	}
 	return ""
 }
-
-func (p *Playback) versionHint() string {
-	switch h := p.reader.header; {
-	case h.GameVersion != p.game.Version:
-		return fmt.Sprintf("; recorded with version %d, replayed with %d", h.GameVersion, p.game.Version)
-	case h.ContentHash != p.game.ContentHash:
-		return fmt.Sprintf("; recorded with content %.64q, replayed with %.64q", h.ContentHash, p.game.ContentHash) //minigame:allow only people read it
-	}
-	return ""
-}
-
-// maxExtraSteps bounds the ticks and timers, unknown to the recording, that are
-// run to reach a keyframe.
-const maxExtraSteps = 10_000
 
 // explain feeds the match the recorded inputs, as well as it will take them, up
-// to the next keyframe, and adds both states to d.
-func (p *Playback) explain(d *Divergence, rec *Record) *Divergence {
-	for extra := 0; rec.Kind == RecordStep; {
+// to the next keyframe, and adds both states to d. try was the last at rec.
+func (p *Playback) explain(d *Divergence, rec *Record, try attempt) *Divergence {
+	// One allowance for all records, as nobody has asked for this part of the replay.
+	for extra := 0; rec.Kind == RecordStep; try.done = false {
+		for !try.done && extra < maxExtraSteps {
+			if try = p.follow(rec); !try.done {
+				extra++
+			}
+		}
 		var err error
 		if rec, err = p.reader.next(); err != nil {
 			return d
 		}
-		for rec.Kind == RecordStep && extra < maxExtraSteps {
-			if got, _ := p.take(rec); got == nil || isStepOf(got, rec) {
-				break
-			}
-			extra++
-		}
 	}
-	if rec.Kind != RecordKeyframe {
-		return d
+	if rec.Kind == RecordKeyframe {
+		p.addStates(d, rec)
 	}
-	d.KeyframeIndex, d.Replayed = rec.Index, p.match.StateText()
-	// Another version may well read the old one's state, and it is worth a try.
-	game := p.game
-	game.Version = p.reader.header.GameVersion
-	recorded, err := framework.RestoreMatch(game, rec.State, framework.MatchOptions{})
-	if err != nil {
-		d.Recorded = fmt.Sprintf("(the game cannot read the recorded state: %v)\n", err)
-		return d
-	}
-	d.Recorded = recorded.StateText()
-	_ = recorded.Close() // the divergence is the news
 	return d
+}
+
+// addStates gives d the state of a keyframe and that of the match, if the two can
+// be compared.
+func (r *runner) addStates(d *Divergence, keyframe *Record) {
+	d.KeyframeIndex = keyframe.Index
+	if d.Recorded, d.Unreadable = r.readKeyframe(keyframe); d.Unreadable == nil {
+		d.Replayed = r.match.StateText()
+	}
+}
+
+func (r *runner) readKeyframe(keyframe *Record) (string, error) {
+	// Another version may well read the old one's state, and it is worth a try.
+	game := r.game
+	game.Version = r.header.GameVersion
+	recorded, err := framework.RestoreMatch(game, keyframe.State, framework.MatchOptions{})
+	if err != nil {
+		return "", fmt.Errorf("the game cannot read the recorded state: %w", err)
+	}
+	defer recorded.Close() //nolint:errcheck // the match was only looked at
+	// A game that reads an old layout and writes a new one never gives the same hash.
+	if again, err := recorded.AppendState(nil); err != nil || !bytes.Equal(again, keyframe.State) {
+		return "", errors.New("the game saves the recorded state in other bytes")
+	}
+	return recorded.StateText(), nil
 }

@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,31 +13,35 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// PlaybackOptions tunes a [Playback]. The zero value logs nothing.
+// PlaybackOptions tunes a [Playback]. The zero value compares everything, and
+// logs nothing.
 type PlaybackOptions struct {
 	_ [0]func() // not comparable, so that it can gain any field
 
 	Logger *slog.Logger // for the game's own log lines
+	// Compare says what must agree with the recording. With anything but CompareAll,
+	// steps are numbered as the replay takes them, and a seek restores no keyframe
+	// of the recording.
+	Compare Comparison
 }
 
 // Playback runs a recording through a game, and checks each step against what
 // was recorded. It is not safe for concurrent use.
 type Playback struct {
-	game   framework.Game
-	logger *slog.Logger
-	seeker io.ReadSeeker // nil for a stream
-	base   int64         // where the recording starts in seeker
-	reader *Reader
-	start  place // just after the header
+	runner
+	comparison Comparison
+	seeker     io.ReadSeeker // nil for a stream
+	base       int64         // where the recording starts in seeker
+	reader     *Reader
+	start      place // just after the header
 
-	match   *framework.Match
-	storage *recordedStorage
 	index   int64   // of the last step taken; -1 before the first
 	pending *Record // read, but not yet acted on
 	before  place   // where the reader stood before it
 	err     error   // io.EOF after the result
 
 	keyframes keyframeIndex
+	snapshots snapshots
 }
 
 // NewPlayback reads the header of a recording and stands before its first step.
@@ -45,7 +49,10 @@ type Playback struct {
 // that would change. Seeking back needs src to be an io.Seeker. The caller
 // closes the playback, which does not close src.
 func NewPlayback(game framework.Game, src io.Reader, opts PlaybackOptions) (*Playback, error) {
-	p := &Playback{game: game, logger: opts.Logger, storage: &recordedStorage{}, index: -1}
+	if err := opts.Compare.validate(); err != nil {
+		return nil, err
+	}
+	p := &Playback{comparison: opts.Compare, index: -1}
 	// A pipe has the methods of a file, and fails when they are called.
 	if seeker, ok := src.(io.ReadSeeker); ok {
 		if base, err := seeker.Seek(0, io.SeekCurrent); err == nil {
@@ -56,21 +63,11 @@ func NewPlayback(game framework.Game, src io.Reader, opts PlaybackOptions) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	switch h := reader.header; {
-	case h.EngineVersion > framework.EngineVersion:
-		return nil, fmt.Errorf("recording %w: engine %d, but this library has %d", framework.ErrNewerFormat, h.EngineVersion, framework.EngineVersion)
-	case h.GameID != game.ID:
-		return nil, fmt.Errorf("%w: the recording is of %.128q, not %q", framework.ErrInvalid, h.GameID, game.ID)
-	}
 	p.reader, p.start = reader, reader.place()
-	if p.match, err = framework.NewMatch(game, reader.header.Config, p.matchOptions()); err != nil {
+	if p.runner, err = newRunner(game, reader.header, opts.Logger); err != nil {
 		return nil, err
 	}
 	return p, nil
-}
-
-func (p *Playback) matchOptions() framework.MatchOptions {
-	return framework.MatchOptions{Load: p.storage.load, Logger: p.logger}
 }
 
 // Header returns the recording's header.
@@ -95,7 +92,33 @@ func (p *Playback) Close() error {
 // Steps takes and yields the steps that remain. Each is valid until the next.
 // After the result it stops; otherwise its last pair holds an error, which is a
 // [*Divergence], or matches [ErrIncomplete] or [ErrCorrupt], or is src's own.
-func (p *Playback) Steps() iter.Seq2[*framework.Step, error] { return untilEOF(p.step) }
+// If an observer has failed in one of these steps, that is told there too.
+func (p *Playback) Steps() iter.Seq2[*framework.Step, error] {
+	return func(yield func(*framework.Step, error) bool) {
+		var observerFailure error
+		for step, err := range untilEOF(p.step) {
+			if err != nil {
+				yield(nil, joinIfAny(err, observerFailure))
+				return
+			}
+			observerFailure = cmp.Or(observerFailure, step.ObserverFailure)
+			if !yield(step, nil) {
+				return
+			}
+		}
+		if observerFailure != nil {
+			yield(nil, observerFailure)
+		}
+	}
+}
+
+// joinIfAny is errors.Join, but leaves a lone error unwrapped.
+func joinIfAny(err, other error) error {
+	if other == nil {
+		return err
+	}
+	return errors.Join(err, other)
+}
 
 // Watch is [Playback.Steps] as one player saw them, or with 0, a spectator. In
 // a match under way it begins with that viewer's present view.
@@ -122,92 +145,87 @@ func (p *Playback) Watch(viewer framework.PlayerID) iter.Seq2[framework.Delivery
 	}
 }
 
-func (p *Playback) step() (*framework.Step, error) {
-	rec, err := p.peekStep()
-	if err != nil {
-		return nil, err
+func (p *Playback) step() (*framework.Step, error) { return p.stepWithin(anywhere) }
+
+// stepWithin takes the next step. It returns neither a step nor an error if that
+// lies beyond the target.
+func (p *Playback) stepWithin(to target) (*framework.Step, error) {
+	for {
+		rec, err := p.peekStep()
+		if err != nil {
+			return nil, err
+		}
+		if !to.includes(p.index+1, p.nextTime(rec)) {
+			return nil, nil
+		}
+		if rec.Kind == RecordResult {
+			return p.took(p.runOn()), nil
+		}
+		try := p.follow(rec)
+		if try.done {
+			p.pending = nil
+		}
+		if d := p.compare(p.comparison, rec, try); d != nil {
+			p.pending = nil
+			p.err = p.explain(d, rec, try)
+			return nil, p.err
+		}
+		if p.err = p.checkPace(); p.err != nil {
+			return nil, p.err
+		}
+		if try.step != nil {
+			return p.took(try.step), nil
+		}
 	}
-	p.pending = nil
-	step, err := p.take(rec)
-	if d := p.compare(rec, step, err); d != nil {
-		p.err = p.explain(d, rec)
-		return nil, p.err
-	}
-	p.index = rec.Index
-	return step, nil
 }
 
-// peekStep reads up to the next step, without taking it.
+func (p *Playback) took(step *framework.Step) *framework.Step {
+	p.index = step.Index
+	return step
+}
+
+// nextTime returns the time of the next step, which is the record's unless the
+// game may go its own way.
+func (p *Playback) nextTime(rec *Record) time.Duration {
+	wake, due := p.match.NextWake()
+	if due && p.comparison != CompareAll && (wake < rec.Time || rec.Kind == RecordResult) {
+		return wake
+	}
+	return rec.Time
+}
+
+// peekStep reads up to the next step, without taking it. It returns the result
+// for as long as a match that outlasts its recording runs on.
 func (p *Playback) peekStep() (*Record, error) {
-	for p.pending == nil && p.err == nil {
-		var rec *Record
-		p.before = p.reader.place()
-		switch rec, p.err = p.reader.next(); {
-		case p.err != nil:
-		case rec.Kind == RecordStep:
-			p.pending = rec
-		case rec.Kind == RecordResult:
-			p.err = p.checkResult(rec)
+	for p.err == nil {
+		switch {
+		case p.pending == nil || p.pending.Kind == RecordKeyframe:
+			p.before = p.reader.place()
+			p.pending, p.err = p.reader.next()
+		case p.pending.Kind == RecordStep || p.comparison >= CompareResult && p.canRunOn():
+			return p.pending, nil
+		default:
+			p.pending, p.err = nil, p.checkResult(p.pending)
 		}
 	}
-	return p.pending, p.err
+	return nil, p.err
 }
 
-// checkResult finds only forgeries: the last step's hash covers the result.
 func (p *Playback) checkResult(rec *Record) error {
-	got, over := p.match.Result()
-	want := rec.Result
-	if over && got.Reason == want.Reason && slices.Equal(got.Standings, want.Standings) && bytes.Equal(got.Data, want.Data) {
-		return nil
-	}
-	return corruptAt(p.reader.whole, errors.New("the result is not the one that the steps lead to"))
-}
-
-// take does what the record says happened. It returns the first step that the
-// match takes, which is another one if the two have parted ways. A record thus
-// costs one step, however far its time jumps.
-func (p *Playback) take(rec *Record) (*framework.Step, error) {
-	p.storage.loads, p.storage.unrecorded = rec.Loads, false
-	kind := rec.Input.Kind
-	byClock := kind == framework.InputStart || kind == framework.InputTick || kind == framework.InputTimer
-	// At the same instant, an input may have come before a timer that was due.
-	if byClock || rec.Time > p.match.Now() {
-		for step := range p.match.Advance(rec.Time) {
-			return step, nil
-		}
-	}
+	d := p.compareResult(rec)
 	switch {
-	case byClock:
-		if _, over := p.match.Result(); over {
-			return nil, framework.ErrOver
-		}
-		return nil, errors.New("it does not come due")
-	case kind == framework.InputEnd:
-		return p.match.Abort(rec.Input.Cause)
+	case d == nil || p.comparison == CompareNothing:
+		return nil
+	case p.comparison == CompareAll:
+		return forgedResult(p.reader)
 	}
-	return p.match.Apply(rec.Input)
+	return d
 }
 
-// recordedStorage answers a game's loads from the step's record.
-type recordedStorage struct {
-	loads      []framework.Load
-	unrecorded bool // the game asked for something else
-	live       func(key string) ([]byte, error)
-}
-
-func (s *recordedStorage) load(key string) ([]byte, error) {
-	if s.live != nil {
-		return s.live(key)
-	}
-	if len(s.loads) == 0 || s.loads[0].Key != key {
-		s.unrecorded = true
-		return nil, nil
-	}
-	l := s.loads[0]
-	if s.loads = s.loads[1:]; l.Failed {
-		return nil, errors.New("it failed when recorded")
-	}
-	return l.Value, nil
+// forgedResult is the error for a result that differs although the last step's
+// hash, which covers it, does not.
+func forgedResult(r *Reader) error {
+	return corruptAt(r.whole, errors.New("the result is not the one that the steps lead to"))
 }
 
 // Size returns the number of bytes up to the end of the last whole record read.
@@ -219,6 +237,9 @@ func (p *Playback) Size() int64 { return p.reader.whole }
 // through load, which may be nil, and is the caller's to close. If it is over
 // already, Resume writes the result.
 func (p *Playback) Resume(w io.Writer, load func(key string) ([]byte, error), opts RecorderOptions) (*framework.Match, *Recorder, error) {
+	if p.comparison != CompareAll {
+		return nil, nil, fmt.Errorf("%w: only a playback that compares everything can be resumed", framework.ErrInvalid)
+	}
 	if !errors.Is(p.err, ErrIncomplete) || p.index < 0 || p.match == nil {
 		return nil, nil, fmt.Errorf("%w: only a recording that has started, and was played to where it is cut off, can be resumed", framework.ErrInvalid)
 	}
@@ -231,35 +252,7 @@ func (p *Playback) Resume(w io.Writer, load func(key string) ([]byte, error), op
 		}
 	}
 	m := p.match
-	p.match, p.storage.loads, p.storage.live = nil, nil, load
+	p.match, *p.storage = nil, recordedStorage{live: load}
 	p.err = fmt.Errorf("%w: the playback was resumed", framework.ErrInvalid)
 	return m, recorder, nil
-}
-
-// Summary is what [Verify] found, as far as it got.
-type Summary struct {
-	_         struct{}
-	Header    Header
-	Steps     int64         // that were reproduced
-	Time      time.Duration // of the last of those
-	StateHash uint64        // after it, as computed by the replay
-	Result    *framework.Result
-}
-
-// Verify plays a whole recording through game. A nil error means that it is
-// complete, and that every step gave the recorded state and outputs. Errors are
-// those of [NewPlayback] and [Playback.Steps].
-func Verify(game framework.Game, src io.Reader) (s Summary, err error) {
-	p, err := NewPlayback(game, src, PlaybackOptions{})
-	if err != nil {
-		return s, err
-	}
-	s.Header = p.Header()
-	for step, err := range p.Steps() {
-		if err != nil {
-			return s, errors.Join(err, p.Close())
-		}
-		s.Steps, s.Time, s.StateHash, s.Result = s.Steps+1, step.Time, step.StateHash, step.Result
-	}
-	return s, p.Close()
 }

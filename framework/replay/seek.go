@@ -16,6 +16,10 @@ import (
 // so it checks only those steps. A time past the end stops at the end, also of
 // a recording that is incomplete. Errors are otherwise those of
 // [Playback.Steps]; a seek to an earlier place clears them.
+//
+// Under another version, or with less than [CompareAll], the recording's keyframes
+// are of no use. The first seek to a place then replays up to it, and keeps
+// snapshots on the way, 64 MiB at most, for later ones.
 func (p *Playback) SeekTime(t time.Duration) error {
 	return p.seek(target{index: math.MaxInt64, time: max(t, 0)})
 }
@@ -27,8 +31,8 @@ func (p *Playback) SeekStep(index int64) error {
 
 // SeekKeyframe restores the keyframe at an offset that [Recorder.LastKeyframe]
 // gave, and reads nothing before it. It fails with errors.ErrUnsupported for a
-// stream, for another version of the game, and for a game that cannot restore.
-// After a failure, only a seek moves the playback again.
+// stream, for another version of the game, with less than [CompareAll], and for a
+// game that cannot restore. After a failure, only a seek moves the playback again.
 func (p *Playback) SeekKeyframe(offset int64) error {
 	if p.match == nil {
 		return p.err
@@ -61,6 +65,8 @@ type target struct {
 	time  time.Duration
 }
 
+var anywhere = target{index: math.MaxInt64, time: math.MaxInt64}
+
 func (t target) includes(index int64, at time.Duration) bool { return index <= t.index && at <= t.time }
 
 func (p *Playback) seek(to target) error {
@@ -76,11 +82,10 @@ func (p *Playback) seek(to target) error {
 		return fmt.Errorf("seeking back in a stream: %w", errors.ErrUnsupported)
 	}
 	for {
-		rec, err := p.peekStep()
-		if err == nil && to.includes(rec.Index, rec.Time) {
-			if _, err = p.step(); err == nil {
-				continue
-			}
+		step, err := p.stepWithin(to)
+		if step != nil {
+			p.keepSnapshot()
+			continue
 		}
 		// What is wrong with the record after the target is for the next step to tell.
 		if err == io.EOF || p.index >= 0 && (errors.Is(err, ErrIncomplete) || p.index == to.index) { //nolint:errorlint // as in untilEOF
@@ -90,26 +95,39 @@ func (p *Playback) seek(to target) error {
 	}
 }
 
-// jump moves to the best place from which to step to the target: where the
-// playback is, a keyframe, or the start.
-func (p *Playback) jump(to target) error {
-	here := p.reader.place()
+// here returns the place from which the playback would read its next step.
+func (p *Playback) here() place {
 	if p.pending != nil {
-		here = p.before
+		return p.before
 	}
+	return p.reader.place()
+}
+
+// jump moves to the best place from which to step to the target: where the
+// playback is, a keyframe, a snapshot of its own, or the start.
+func (p *Playback) jump(to target) error {
+	here := p.here()
 	usable := p.err == nil && to.includes(p.index, p.match.Now())
 	p.pending, p.err = nil, nil
 
-	keyframe, found, err := p.findKeyframe(to)
-	if err != nil {
-		return err
-	}
-	if found && (!usable || keyframe.index > p.index) {
-		err := p.restore(keyframe)
-		// Without a Restore, or with another version's keyframes, there is the long way.
-		if !errors.Is(err, errors.ErrUnsupported) {
+	if p.keyframesFit() {
+		keyframe, found, err := p.findKeyframe(to)
+		if err != nil {
 			return err
 		}
+		if found && (!usable || keyframe.index > p.index) {
+			// Without a Restore, there is the long way.
+			if err := p.restore(keyframe); !errors.Is(err, errors.ErrUnsupported) {
+				return err
+			}
+		}
+	} else if s, found := p.snapshots.nearest(to); found && (!usable || s.index > p.index) {
+		if m, err := framework.RestoreMatch(p.game, s.state, p.matchOptions()); err == nil {
+			err = errors.Join(p.replaceMatch(m, s.index), p.moveTo(s.next))
+			p.extra = s.extra
+			return err
+		}
+		p.snapshots = snapshots{useless: true}
 	}
 	if usable {
 		return p.moveTo(here)
@@ -121,8 +139,13 @@ func (p *Playback) jump(to target) error {
 	return errors.Join(p.replaceMatch(m, -1), p.moveTo(p.start))
 }
 
+// keyframesFit reports whether the recording's keyframes are states of this replay.
+func (p *Playback) keyframesFit() bool {
+	return p.comparison == CompareAll && p.game.Version == p.header.GameVersion
+}
+
 func (p *Playback) restore(keyframe place) error {
-	if p.game.Version != p.reader.header.GameVersion {
+	if !p.keyframesFit() {
 		return errors.ErrUnsupported
 	}
 	if err := p.moveTo(keyframe); err != nil {
@@ -141,7 +164,7 @@ func (p *Playback) restore(keyframe place) error {
 
 func (p *Playback) replaceMatch(m *framework.Match, index int64) error {
 	old := p.match
-	p.match, p.index = m, index
+	p.match, p.index, p.extra = m, index, 0
 	return old.Close()
 }
 

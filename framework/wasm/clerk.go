@@ -42,6 +42,10 @@ func (c *clerk) printer(parts abi.Parts) (text framework.Printer) {
 	if parts&abi.PartPrintEvent != 0 {
 		text.Event = c.messages(abi.CallPrintEvent)
 	}
+	if parts&abi.PartEventJSON != 0 {
+		text.EventJSON = c.messages(abi.CallEventJSON)
+	}
+	text.SeatsFromZero = parts&abi.PartSeatsFromZero != 0
 	return text
 }
 

@@ -29,13 +29,20 @@ func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer)
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// Execute runs root and returns the exit status: 0, or 1 after any error.
+// Execute runs root and returns the exit status: 0, or 1 after any error. A failed
+// write to the command's OutOrStdout is an error, whether the command saw it or not.
+// Whole numbers in flags are decimal, even with zeros in front.
 func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
-	root.SetOut(stdout)
+	out := &output{w: stdout}
+	root.SetOut(out)
 	root.SetErr(stderr)
+	useDecimals(root)
 	err := root.ExecuteContext(ctx)
+	if failure := out.failure(); failure != nil && (err == nil || errors.Is(err, ErrReported)) {
+		err = failure
+	}
 	if err == nil {
 		return 0
 	}

@@ -10,6 +10,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -19,16 +20,14 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/minigame/minigame/framework/cmd/detvet/analyzer"
+	"github.com/minigame/minigame/internal/terminal"
 )
 
 func main() {
 	if calledByVet(os.Args[1:]) {
 		unitchecker.Main(analyzer.Analyzer)
 	}
-	if err := command().Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "detvet:", err)
-		os.Exit(1)
-	}
+	os.Exit(terminal.Execute(context.Background(), command(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 // calledByVet recognizes the three requests that go vet makes of a tool.
@@ -43,12 +42,10 @@ func calledByVet(args []string) bool {
 func command() *cobra.Command {
 	_, rules, _ := strings.Cut(analyzer.Analyzer.Doc, "\n\n")
 	return &cobra.Command{
-		Use:           "detvet [PACKAGES]",
-		Short:         "Find code that can differ between runs or machines",
-		Long:          rules,
-		Example:       "  detvet ./...\n  GOFLAGS=-tags=server detvet ./game\n  go vet -vettool=$(which detvet) ./...",
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:     "detvet [PACKAGES]",
+		Short:   "Find code that can differ between runs or machines",
+		Long:    rules,
+		Example: "  detvet ./...\n  GOFLAGS=-tags=server detvet ./game\n  go vet -vettool=$(which detvet) ./...",
 		RunE: func(cmd *cobra.Command, patterns []string) error {
 			pkgs, err := load(cmd.Context(), patterns)
 			if err != nil {

@@ -118,6 +118,8 @@ func serve(request []byte) {
 		replyText(game.Text.Command(framework.Message{Opcode: r.Uint16(), Payload: ownBlob(r)}))
 	case abi.CallPrintEvent:
 		replyText(game.Text.Event(framework.Message{Opcode: r.Uint16(), Payload: ownBlob(r)}))
+	case abi.CallEventJSON:
+		replyText(game.Text.EventJSON(framework.Message{Opcode: r.Uint16(), Payload: ownBlob(r)}))
 	case abi.CallCheckParams:
 		replyText("", game.CheckParams(abi.ReadConfig(r).Params))
 	case abi.CallListWeb:

@@ -43,7 +43,7 @@ func run(ctx context.Context, args []string, in input, stdout, stderr io.Writer)
 			if err != nil {
 				return err
 			}
-			return play(ctx, o, join, in, stdout)
+			return play(ctx, o, join, in, cmd.OutOrStdout())
 		},
 	}
 	f := cmd.Flags()

@@ -1,20 +1,16 @@
 package viewer
 
 import (
+	"context"
 	"embed"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/cli/internal/web"
 )
 
@@ -34,9 +30,12 @@ func (v *Viewer) Handler(host string) http.Handler {
 	page, _ := fs.Sub(embedded, "page") // fails only for an invalid path
 	mux := http.NewServeMux()
 	mux.Handle("GET /", web.Files(page))
-	web.MountFiles(mux, web.NewShelf(v.game))
+	web.MountFiles(mux, web.NewShelf(v.opts.Game))
 	mux.HandleFunc("GET /api/outline", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.known()) })
-	mux.HandleFunc("GET /api/moment", v.serveMoment)
+	mux.HandleFunc("GET /api/pulse", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.pulse()) })
+	mux.Handle("GET /api/moment", answering(v.moment))
+	mux.Handle("GET /api/log", answering(v.page))
+	mux.HandleFunc("GET /api/search", v.serveSearch)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isOwnName(r, host) {
 			http.Error(w, "Open the address that the view command printed.", http.StatusForbidden)
@@ -44,6 +43,7 @@ func (v *Viewer) Handler(host string) http.Handler {
 		}
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+		w.Header().Set("Viewer-Id", v.id)
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -57,36 +57,39 @@ func isOwnName(r *http.Request, host string) bool {
 	return strings.EqualFold(name, "localhost") || name != "" && strings.EqualFold(name, host)
 }
 
-func (v *Viewer) serveMoment(w http.ResponseWriter, r *http.Request) {
+func answering[T *moment | *stretch](answer func(context.Context, question) (T, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		q, err := readQuestion(r.URL.Query())
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		a, err := answer(r.Context(), q)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		writeJSON(w, a)
+	}
+}
+
+// serveSearch answers with one line of JSON for each batch.
+func (v *Viewer) serveSearch(w http.ResponseWriter, r *http.Request) {
 	q, err := readQuestion(r.URL.Query())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	m, err := v.moment(r.Context(), q)
+	err = v.search(r.Context(), q, func(batch *hits) {
+		writeJSON(w, batch)
+		_ = http.NewResponseController(w).Flush() // fails only if the browser has gone
+	})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
 	}
-	writeJSON(w, m)
 }
 
-// readQuestion reads step or timeNs, and optionally as and aheadNs.
-func readQuestion(query url.Values) (q question, err error) {
-	number := func(key string, bits int) int64 {
-		n, bad := strconv.ParseInt(query.Get(key), 10, bits)
-		if bad != nil && query.Has(key) {
-			err = errors.Join(err, fmt.Errorf("%s is not a whole number of %d bits", key, bits))
-		}
-		return n
-	}
-	q.byTime, q.whole = query.Has("timeNs"), !query.Has("as")
-	q.place = place{max(number("step", 64), 0), time.Duration(max(number("timeNs", 64), 0))}
-	q.viewer, q.ahead = framework.PlayerID(number("as", 32)), time.Duration(number("aheadNs", 64))
-	return q, err
-}
-
-func writeJSON[T outline | *moment](w http.ResponseWriter, answer T) {
+func writeJSON[T outline | pulse | *moment | *stretch | *hits](w http.ResponseWriter, answer T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")

@@ -1,15 +1,18 @@
 package viewer
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/cli/internal/narrate"
+	"github.com/minigame/minigame/framework/replay"
 )
 
 const (
-	logRows = 30 // on each side of the present
+	logRows      = 30  // of a moment, on each side of the present
+	maxPageSteps = 500 // in a stretch that the page asks for as it scrolls
 	// The present step is shown in full, and the others up to these limits.
 	otherEvents = 6
 	otherRunes  = 200
@@ -18,72 +21,62 @@ const (
 // row is one step of the log, or the last of a run of ticks that told nothing.
 type row struct {
 	place
-	Input   string  `json:"input"`
-	Ticks   int     `json:"ticks,omitempty"` // in the run
-	Refusal string  `json:"refusal,omitempty"`
-	Fault   string  `json:"fault,omitempty"`
-	Events  []event `json:"events,omitempty"`
-	More    int     `json:"more,omitempty"` // events left out
+	narrate.Row
+	Ticks int `json:"ticks,omitempty"` // in the run
+	More  int `json:"more,omitempty"`  // events left out
 }
 
-type event struct {
-	Text string               `json:"text"`
-	To   []framework.PlayerID `json:"to,omitempty"` // unless it is everyone, or one seat is shown
+// stretch is the log of the steps From to To.
+type stretch struct {
+	Rows []row `json:"rows"`
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
 }
 
-func (w *window) log(step *framework.Step, match *framework.Match) {
-	r := row{place: place{step.Index, step.Time}, Input: w.game.InputText(step.Input), Events: w.events(step, match)}
-	if step.Refusal != nil {
-		r.Refusal = fmt.Sprintf("refused (%d): %s", step.Refusal.Code, step.Refusal.Text)
+// logger writes a stretch.
+type logger struct {
+	stretch
+	eyes    narrate.Eyes
+	names   narrate.Names
+	present int64
+}
+
+func (v *Viewer) newLogger(eyes narrate.Eyes, from, present int64) logger {
+	return logger{stretch: stretch{Rows: []row{}, From: from, To: from - 1}, eyes: eyes, names: v.names, present: present}
+}
+
+// page returns the stretch that q asks for, or its start if it is too long.
+func (v *Viewer) page(ctx context.Context, q question) (s *stretch, err error) {
+	err = v.seeker.use(ctx, func(p *replay.Playback) error {
+		l := v.newLogger(q.eyes, q.from, q.Step)
+		s = &l.stretch
+		_, err := v.seeker.replayFrom(p, q.from, func(m *framework.Match, step *framework.Step) bool {
+			l.add(m, step)
+			return step.Index < q.to && step.Index-q.from < maxPageSteps-1
+		})
+		return err
+	})
+	return s, err
+}
+
+func (l *logger) add(m *framework.Match, step *framework.Step) {
+	l.To = step.Index
+	words, known := l.eyes.Row(m, step)
+	if !known && step.Index != l.present {
+		return
 	}
-	if step.Failure != nil {
-		r.Fault = "the game failed: " + step.Failure.Error()
-		if p, ok := errors.AsType[*framework.PanicError](step.Failure); ok {
-			r.Fault += "\n" + p.Stack
-		}
-	}
-	if step.Result != nil {
-		r.Events = append(r.Events, event{Text: "result: " + step.Result.Reason.String()})
-	}
-	log := w.result.Log
-	if step.Index != w.Step {
+	words.Name(l.names)
+	r := row{place: place{Step: step.Index, Time: step.Time}, Row: words}
+	if step.Index != l.present {
 		r.shorten()
-		if step.Input.Kind == framework.InputTick && len(r.Events) == 0 && step.Refusal == nil {
-			if r.Ticks = 1; len(log) > 0 && log[len(log)-1].Ticks > 0 {
-				r.Ticks, log = log[len(log)-1].Ticks+1, log[:len(log)-1]
+		if step.Input.Kind == framework.InputTick && len(r.Events) == 0 && r.Refusal == "" {
+			r.Ticks = 1
+			if last := len(l.Rows) - 1; last >= 0 && l.Rows[last].Ticks > 0 {
+				r.Ticks, l.Rows = l.Rows[last].Ticks+1, l.Rows[:last]
 			}
 		}
 	}
-	w.result.Log = append(log, r) //nolint:gocritic // log is that slice, perhaps less its last row
-}
-
-// events lists each different event once, however many were sent it.
-func (w *window) events(step *framework.Step, match *framework.Match) []event {
-	type message struct {
-		opcode  uint16
-		payload string
-	}
-	var events []event
-	latest := map[message]int{}
-	for i := range step.Outputs {
-		o := &step.Outputs[i]
-		if o.Kind != framework.DeliveryEvent || !w.whole && o.To != w.viewer {
-			continue
-		}
-		key := message{o.Opcode, string(o.Payload)}
-		at, seen := latest[key]
-		if !seen || slices.Contains(events[at].To, o.To) { // the same again is another event
-			at, latest[key] = len(events), len(events)
-			events = append(events, event{Text: w.game.EventText(o.Message)})
-		}
-		events[at].To = append(events[at].To, o.To)
-	}
-	for i := range events {
-		if !w.whole || len(events[i].To) > len(match.Players()) {
-			events[i].To = nil
-		}
-	}
-	return events
+	l.Rows = append(l.Rows, r)
 }
 
 func (r *row) shorten() {
@@ -101,8 +94,14 @@ func clip(text string) string {
 	return text
 }
 
-// around returns the rows nearest to a step.
-func around(rows []row, step int64) []row {
-	i := slices.IndexFunc(rows, func(r row) bool { return r.Step == step })
-	return rows[max(i-logRows, 0):min(i+logRows+1, len(rows))]
+// around returns the part of s that is nearest to a step.
+func (s stretch) around(step int64) stretch {
+	i := slices.IndexFunc(s.Rows, func(r row) bool { return r.Step == step })
+	if end := i + logRows + 1; end < len(s.Rows) {
+		s.Rows, s.To = s.Rows[:end], s.Rows[end-1].Step
+	}
+	if start := i - logRows; start > 0 {
+		s.Rows, s.From = s.Rows[start:], s.Rows[start-1].Step+1
+	}
+	return s
 }

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -13,113 +14,83 @@ const (
 	logSteps      = 120  // on each side of the present, in which the log looks for rows
 	maxAheadSteps = 2000 // replayed for frames
 	maxFrames     = 64
+	maxFrameViews = 16 // players whose own views a frame may have
 )
-
-// question is what the page asks for.
-type question struct {
-	place
-	byTime bool
-	whole  bool               // the state, and everyone's events
-	viewer framework.PlayerID // otherwise
-	ahead  time.Duration      // how far the frames should reach, to play without waiting
-}
 
 // moment is a match just after one step.
 type moment struct {
 	place
-	Text   string  `json:"text"`
-	Before string  `json:"before"` // the text one step earlier
-	Log    []row   `json:"log"`
-	Frames []frame `json:"frames"` // for the game's script; the first is the present
-	// Divergence is set if the step is not reproduced. Text and Frames are then
-	// those of the step before.
-	Divergence *divergence `json:"divergence,omitempty"`
+	// Together is how many of the next steps have the same time, and Next is the time
+	// after that, or 0 if the log has none.
+	Together int           `json:"together"`
+	Next     time.Duration `json:"nextNs"`
+	Text     string        `json:"text"`
+	Before   string        `json:"before"` // the text one step earlier
+	Log      stretch       `json:"log"`
+	Frames   []frame       `json:"frames"` // for the game's script; the first is the present
 }
 
 type frame struct {
-	Time time.Duration `json:"timeNs"`
-	View []byte        `json:"view"`
+	Time  time.Duration                 `json:"timeNs"`
+	View  []byte                        `json:"view"`
+	Views map[framework.PlayerID][]byte `json:"views,omitempty"`
 }
 
-// moment answers q, or shows the last step that a replay reaches on the way.
-func (v *Viewer) moment(ctx context.Context, q question) (*moment, error) {
-	v.seeking.Lock()
-	defer v.seeking.Unlock()
+// moment answers q, or shows the last step if the replay ends before.
+func (v *Viewer) moment(ctx context.Context, q question) (m *moment, err error) {
 	o := v.known()
-	last := o.Last
-	if o.Divergence != nil {
-		last = o.Divergence.place
+	if q.byTime && q.Time >= o.Last.Time {
+		q.byTime, q.Step = false, o.Last.Step
 	}
-	var err error
-	switch {
-	case !q.byTime:
-	case q.Time >= last.Time:
-		q.Step = last.Step
-	default:
-		err = v.playback.SeekTime(q.Time)
-		q.Step = v.playback.Index()
-	}
-	// A divergence that Check has yet to find moves the question back to it.
-	for ctx.Err() == nil {
-		if d := asDivergence(err); d != nil {
-			q.Step = d.Step
-		} else if err != nil {
-			return nil, err
+	err = v.seeker.use(ctx, func(p *replay.Playback) error {
+		if q.byTime {
+			if err := p.SeekTime(q.Time); err != nil && !isTheEnd(err) {
+				return err
+			}
+			q.Step = p.Index()
 		}
-		q.Step = min(q.Step, last.Step)
-		w := window{question: q, game: v.game, last: last.Step, drawn: o.Script != ""}
-		if err = v.replay(&w); err == nil {
-			return &w.result, nil
+		for q.Step = min(q.Step, o.Last.Step); q.Step >= 0; {
+			from := max(q.Step-logSteps, 0)
+			w := window{question: q, game: v.opts.Game, drawn: o.Script != "", log: v.newLogger(q.eyes, from, q.Step)}
+			last, err := v.seeker.replayFrom(p, from, w.see)
+			if err != nil {
+				return err
+			}
+			if last >= q.Step {
+				w.result.Log = w.log.around(q.Step)
+				m = &w.result
+				return nil
+			}
+			q.Step = last
 		}
-	}
-	return nil, ctx.Err()
-}
-
-func (v *Viewer) replay(w *window) (err error) {
-	p := v.playback
-	if from := w.Step - logSteps; from >= 0 {
-		err = p.SeekStep(from)
-	} else if p, err = v.newPlayback(); err == nil { // no seek stands before the first step
-		defer p.Close() //nolint:errcheck // the match was only looked at
-	}
-	if err != nil {
-		return err
-	}
-	return w.fill(p)
+		return errors.New("the replay takes no step")
+	})
+	return m, err
 }
 
 // window gathers a moment from the steps around it.
 type window struct {
 	question
 	game   framework.Game
-	last   int64
 	drawn  bool
+	log    logger
 	result moment
 }
 
-func (w *window) fill(p *replay.Playback) error {
-	m := &w.result
-	for step, err := range p.Steps() {
-		if err != nil {
-			d := asDivergence(err)
-			if d == nil || d.Step < w.Step {
-				return err
-			}
-			if d.Step == w.Step {
-				m.place, m.Before, m.Divergence = d.place, m.Text, d
-			}
-			m.Log = append(m.Log, row{place: d.place, Input: w.game.InputText(d.input), Fault: "the replay does not reproduce this step"})
-			break
-		}
-		if step.Index <= w.Step+logSteps {
-			w.log(step, p.Match())
-		}
-		if w.look(step, p.Match()); w.isFull(step) {
-			break
-		}
+// see reports whether the next step is needed too.
+func (w *window) see(match *framework.Match, step *framework.Step) bool {
+	if step.Index <= w.Step+logSteps {
+		w.log.add(match, step)
 	}
-	m.Log = around(m.Log, w.Step)
-	return nil
+	w.look(step, match)
+	switch m := &w.result; {
+	case step.Index <= w.Step || m.Next != 0:
+	case step.Time == m.Time:
+		m.Together++
+	default:
+		m.Next = step.Time
+	}
+	return step.Index < w.Step+logSteps || w.wantsFrames(step)
 }
 
 func (w *window) look(step *framework.Step, match *framework.Match) {
@@ -127,7 +98,7 @@ func (w *window) look(step *framework.Step, match *framework.Match) {
 	switch {
 	case step.Index < w.Step-1:
 	case step.Index <= w.Step:
-		m.place, m.Before, m.Text, m.Frames = place{step.Index, step.Time}, m.Text, w.text(match), nil
+		m.place, m.Before, m.Text, m.Frames = place{Step: step.Index, Time: step.Time}, m.Text, w.text(match), nil
 		if step.Index == 0 {
 			m.Before = m.Text
 		}
@@ -145,15 +116,11 @@ func (w *window) wantsFrames(step *framework.Step) bool {
 	return len(m.Frames) > 0 && len(m.Frames) < maxFrames && step.Time-m.Time < w.ahead && step.Index-w.Step < maxAheadSteps
 }
 
-func (w *window) isFull(step *framework.Step) bool {
-	return step.Index >= w.last || step.Index >= w.Step+logSteps && !w.wantsFrames(step)
-}
-
 func (w *window) text(match *framework.Match) string {
-	if w.whole {
+	if w.eyes.Whole {
 		return match.StateText()
 	}
-	view, err := match.View(w.viewer)
+	view, err := match.View(w.eyes.Viewer)
 	if err != nil { // as for a player who joins later
 		return "(" + err.Error() + ")"
 	}
@@ -164,12 +131,26 @@ func (w *window) addFrame(match *framework.Match) {
 	if !w.drawn {
 		return
 	}
-	view, err := match.View(w.viewer)
+	view, err := match.View(w.eyes.Viewer)
 	if err != nil {
 		return // the text tells why
 	}
 	if rate := time.Duration(w.game.TickRate); rate > 0 { // things stand where the last tick left them
 		view.Time = time.Duration(view.Tick) * time.Second / rate
 	}
-	w.result.Frames = append(w.result.Frames, frame{view.Time, view.Payload})
+	w.result.Frames = append(w.result.Frames, frame{view.Time, view.Payload, w.ownViews(match)})
+}
+
+// ownViews lets a game of turns draw every hand beside the whole state.
+func (w *window) ownViews(match *framework.Match) map[framework.PlayerID][]byte {
+	if !w.eyes.Whole || w.game.TickRate > 0 || len(match.Players()) > maxFrameViews {
+		return nil
+	}
+	views := map[framework.PlayerID][]byte{}
+	for _, p := range match.Players() {
+		if view, err := match.View(p.ID); err == nil {
+			views[p.ID] = view.Payload
+		}
+	}
+	return views
 }

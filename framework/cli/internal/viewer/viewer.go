@@ -1,16 +1,18 @@
 // Package viewer is the server of the view command. The page never gets the
-// recording: it asks for an outline, and then for one moment at a time, which the
-// server replays from the nearest keyframe.
+// recording: it asks for an outline, and then for one moment, one stretch of the
+// log or one search at a time, which the server replays.
 package viewer
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"sync"
-	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/cli/internal/findings"
+	"github.com/minigame/minigame/framework/cli/internal/narrate"
 	"github.com/minigame/minigame/framework/cli/internal/web"
 	"github.com/minigame/minigame/framework/replay"
 )
@@ -18,16 +20,27 @@ import (
 // scriptName is the file of a game's Web that draws its view.
 const scriptName = "draw.js"
 
+// Options says how to show a recording.
+type Options struct {
+	Name string // the page's title
+	Game framework.Game
+	// Old and Compare are as in replay.ExamineOptions.
+	Old     *framework.Game
+	Compare replay.Comparison
+	// FileChanged, if set, reports whether the file on disk is no longer what is shown.
+	FileChanged func() bool
+}
+
 // Viewer shows one recording. It is safe for concurrent use.
 type Viewer struct {
-	game framework.Game
-	file *io.SectionReader
+	opts   Options
+	id     string // tells a page that was opened on another run of the command
+	file   *io.SectionReader
+	names  narrate.Names
+	seeker *seeker
 
 	mu      sync.Mutex
 	outline outline // Check adds to it
-
-	seeking  sync.Mutex
-	playback *replay.Playback // kept, because it remembers where the keyframes are
 }
 
 // outline is what is known of the whole recording.
@@ -40,19 +53,30 @@ type outline struct {
 	Params     map[string]string `json:"params,omitempty"`
 	Script     string            `json:"script,omitempty"`
 	Players    []player          `json:"players"`
-	Last       place             `json:"last"` // the last step that can be read
+	Labels     map[string]string `json:"labels"`
 	Reason     string            `json:"reason,omitempty"`
-	Incomplete bool              `json:"incomplete"`
-	Damage     string            `json:"damage,omitempty"` // why nothing can be read after Last
-	Checked    int64             `json:"checked"`          // steps
-	Checking   bool              `json:"checking"`
-	Divergence *divergence       `json:"divergence,omitempty"`
+	// Last is the last step that can be read or, once checked, that the replay takes.
+	Last       place  `json:"last"`
+	Incomplete bool   `json:"incomplete"`
+	Corrupt    bool   `json:"corrupt"`
+	Damage     string `json:"damage,omitempty"` // why there is nothing after Last
+
+	Checked  int64            `json:"checked"` // steps
+	Checking bool             `json:"checking"`
+	Compared string           `json:"compared"`
+	Diverged bool             `json:"diverged"`
+	Findings findings.Account `json:"findings,omitempty"`
 }
 
-type place struct {
-	Step int64         `json:"step"`
-	Time time.Duration `json:"timeNs"`
+// pulse is what may change while the page is open, in few enough bytes to poll.
+type pulse struct {
+	Checked     int64   `json:"checked"`
+	Checking    bool    `json:"checking"`
+	Replayed    float64 `json:"replayed"` // how far into the file the latest seek has come, from 0 to 1
+	FileChanged bool    `json:"fileChanged"`
 }
+
+type place = findings.Place
 
 type player struct {
 	ID      framework.PlayerID `json:"id"`
@@ -61,39 +85,19 @@ type player struct {
 	Outcome string             `json:"outcome,omitempty"`
 }
 
-type divergence struct {
-	place
-	Text     string `json:"text"`
-	Keyframe int64  `json:"keyframeStep"`
-	Recorded string `json:"recorded"`
-	Replayed string `json:"replayed"`
-
-	input framework.Input[framework.Message]
-}
-
-// asDivergence returns nil for any other error.
-func asDivergence(err error) *divergence {
-	d, ok := errors.AsType[*replay.Divergence](err)
-	if !ok {
-		return nil
-	}
-	return &divergence{place{d.Index, d.Time}, d.Error(), d.KeyframeIndex, d.Recorded, d.Replayed, d.Input}
-}
-
-// Open reads through a recording of game, without replaying it, to find its end.
-// Damage after the first step is for the page to tell. The name is the page's
-// title. The caller closes the viewer.
-func Open(ctx context.Context, name string, game framework.Game, file *io.SectionReader) (*Viewer, error) {
-	v := &Viewer{game: game, file: file}
+// Open reads through a recording, without replaying it, to find its end. Damage
+// after the first step is for the page to tell. The file must not change. The caller
+// closes the viewer.
+func Open(ctx context.Context, file *io.SectionReader, opts Options) (*Viewer, error) {
+	v := &Viewer{opts: opts, id: rand.Text(), file: file}
 	reader, err := replay.NewReader(v.fromStart())
 	if err != nil {
 		return nil, err
 	}
-	h := reader.Header()
-	o := &v.outline
+	h, game, o := reader.Header(), opts.Game, &v.outline
 	*o = outline{
-		Name: name, Game: h.GameID, Version: h.GameVersion, ReplayedBy: game.Version,
-		Seed: h.Config.Seed, Params: h.Config.Params, Last: place{Step: -1}, Checking: true,
+		Name: opts.Name, Game: h.GameID, Version: h.GameVersion, ReplayedBy: game.Version,
+		Seed: h.Config.Seed, Params: h.Config.Params, Last: place{Step: -1}, Checking: true, Compared: opts.Compare.String(),
 	}
 	if web.Has(game, scriptName) {
 		o.Script = web.Path(game, scriptName)
@@ -110,10 +114,16 @@ func Open(ctx context.Context, name string, game framework.Game, file *io.Sectio
 		case o.Last.Step < 0 || !isDamage(err):
 			return nil, err
 		default:
-			o.Damage, o.Incomplete = err.Error(), errors.Is(err, replay.ErrIncomplete)
+			o.stopAt(err)
 		}
 	}
-	if v.playback, err = v.newPlayback(); err != nil {
+	members := make([]framework.Member, len(o.Players))
+	for i, p := range o.Players {
+		members[i].ID, members[i].Name = p.ID, p.Name
+	}
+	v.names = narrate.NamesIn(game, members)
+	o.Labels = v.names.Labels()
+	if v.seeker, err = newSeeker(game, file, opts.Compare == replay.CompareAll && h.GameVersion == game.Version); err != nil {
 		return nil, err
 	}
 	return v, nil
@@ -128,7 +138,7 @@ func (o *outline) seat(s framework.Seat) {
 }
 
 func (o *outline) add(rec *replay.Record) {
-	o.Last = place{rec.Index, rec.Time}
+	o.Last = place{Step: rec.Index, Time: rec.Time}
 	switch {
 	case rec.Input.Presence == framework.Joined && rec.Refusal == nil:
 		o.seat(rec.Input.Seat)
@@ -141,18 +151,14 @@ func (o *outline) add(rec *replay.Record) {
 	}
 }
 
+func (o *outline) stopAt(err error) {
+	o.Damage, o.Incomplete, o.Corrupt = err.Error(), errors.Is(err, replay.ErrIncomplete), errors.Is(err, replay.ErrCorrupt)
+}
+
 func (v *Viewer) fromStart() *io.SectionReader { return io.NewSectionReader(v.file, 0, v.file.Size()) }
 
-func (v *Viewer) newPlayback() (*replay.Playback, error) {
-	return replay.NewPlayback(v.game, v.fromStart(), replay.PlaybackOptions{})
-}
-
 // Close waits for a seek that is under way, and closes its match.
-func (v *Viewer) Close() error {
-	v.seeking.Lock()
-	defer v.seeking.Unlock()
-	return v.playback.Close()
-}
+func (v *Viewer) Close() error { return v.seeker.close() }
 
 func (v *Viewer) known() outline {
 	v.mu.Lock()
@@ -160,32 +166,39 @@ func (v *Viewer) known() outline {
 	return v.outline
 }
 
+func (v *Viewer) pulse() pulse {
+	o := v.known()
+	return pulse{
+		Checked: o.Checked, Checking: o.Checking, Replayed: v.seeker.progress(),
+		FileChanged: v.opts.FileChanged != nil && v.opts.FileChanged(),
+	}
+}
+
 // Check replays the whole recording, while the page is in use, and keeps the
-// outline up to date with what it finds. It stops when ctx ends. A divergence or
-// damage is no error.
-func (v *Viewer) Check(ctx context.Context) error {
-	p, err := v.newPlayback()
-	if err != nil {
-		return err
-	}
-	defer p.Close() //nolint:errcheck // the match was only looked at
-	for _, err = range p.Steps() {
-		if ctx.Err() != nil {
-			return nil
-		}
+// outline up to date with what it finds. It stops when ctx ends.
+func (v *Viewer) Check(ctx context.Context) {
+	var last place
+	onStep := func(_ *framework.Match, step *framework.Step) error {
+		last = place{Step: step.Index, Time: step.Time}
 		v.mu.Lock()
-		v.outline.Checked = p.Index() + 1
-		v.mu.Unlock()
+		defer v.mu.Unlock()
+		v.outline.Checked = step.Index + 1
+		return ctx.Err()
 	}
-	d := asDivergence(err)
-	if err != nil && d == nil && !isDamage(err) {
-		return err
+	report, err := replay.Examine(v.opts.Game, v.fromStart(), replay.ExamineOptions{Compare: v.opts.Compare, Old: v.opts.Old, OnStep: onStep})
+	if ctx.Err() != nil {
+		return
+	}
+	account := findings.Of(report, v.opts.Game, v.opts.Old, err)
+	if account != nil {
+		v.seeker.distrustKeyframes()
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.outline.Checking, v.outline.Divergence = false, d
-	if isDamage(err) {
-		v.outline.Damage = err.Error() // a forged result shows only in a replay
+	o := &v.outline
+	o.Checking, o.Last, o.Findings = false, last, account
+	o.Compared, o.Diverged = report.Compared.String(), report.Divergence() != nil
+	if err != nil {
+		o.stopAt(err) // a forged result shows only in a replay
 	}
-	return nil
 }

@@ -56,6 +56,7 @@ const (
 	CallCheckParams  Call = 34
 	CallListWeb      Call = 35
 	CallReadWeb      Call = 36
+	CallEventJSON    Call = 37
 )
 
 // WebPartBytes is how much of a file [CallReadWeb] gives, short of its end.

@@ -10,14 +10,16 @@ type Parts uint32
 
 // The parts.
 const (
-	PartClient       Parts = 1 << 0
-	PartBot          Parts = 1 << 1
-	PartPrintState   Parts = 1 << 2
-	PartPrintView    Parts = 1 << 3
-	PartPrintCommand Parts = 1 << 4
-	PartPrintEvent   Parts = 1 << 5
-	PartCheckParams  Parts = 1 << 6
-	PartWeb          Parts = 1 << 7
+	PartClient        Parts = 1 << 0
+	PartBot           Parts = 1 << 1
+	PartPrintState    Parts = 1 << 2
+	PartPrintView     Parts = 1 << 3
+	PartPrintCommand  Parts = 1 << 4
+	PartPrintEvent    Parts = 1 << 5
+	PartCheckParams   Parts = 1 << 6
+	PartWeb           Parts = 1 << 7
+	PartEventJSON     Parts = 1 << 8
+	PartSeatsFromZero Parts = 1 << 9 // no function, but Printer.SeatsFromZero
 )
 
 // WriteGame writes the plain fields of g, and which functions it has.
@@ -35,7 +37,7 @@ func WriteGame(w *protocol.Writer, g *framework.Game) {
 	for bit, present := range []bool{
 		g.NewClient != nil, g.NewBot != nil,
 		g.Text.State != nil, g.Text.View != nil, g.Text.Command != nil, g.Text.Event != nil, g.CheckParams != nil,
-		g.Web != nil,
+		g.Web != nil, g.Text.EventJSON != nil, g.Text.SeatsFromZero,
 	} {
 		if present {
 			parts |= 1 << bit

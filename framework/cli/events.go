@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/cli/internal/narrate"
+	"github.com/minigame/minigame/framework/internal/guard"
+	"github.com/minigame/minigame/framework/replay"
+	"github.com/minigame/minigame/internal/terminal"
+)
+
+func (a *app) eventsCommand() *cobra.Command {
+	var x exporter
+	cmd := &cobra.Command{
+		Use:   "events FILE... [--inputs] [--as PLAYER]",
+		Short: "Write the events of recordings, or folders of them, as JSON lines",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	flags := addReplayFlags(cmd, replay.CompareOutputs)
+	cmd.Flags().BoolVar(&x.inputs, "inputs", false, "also write each input but the ticks")
+	cmd.Flags().Int32Var((*int32)(&x.eyes.Viewer), "as", 0, "write only what this player could know; 0 is the spectators")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		x.eyes.Whole = !cmd.Flags().Changed("as")
+		return a.withGames(ctx, flags, func(find gameFinder) error { return a.export(ctx, &x, args, find) })
+	}
+	return cmd
+}
+
+// export takes one file at a time, and writes as it goes: the events of a long
+// match are too many to keep while it waits for its turn.
+func (a *app) export(ctx context.Context, x *exporter, args []string, find gameFinder) (reported error) {
+	files := a.findRecordings(args)
+	bar := a.progress(len(files), "recordings")
+	defer bar.close()
+	out := bufio.NewWriterSize(a.stdout, 64<<10)
+	x.encoder = json.NewEncoder(out)
+	x.encoder.SetEscapeHTML(false)
+	for _, f := range files {
+		bar.clear()
+		if f.err == nil {
+			f.err = withRecording(ctx, f.path, func(src io.Reader, h replay.Header) error {
+				with, err := find(h)
+				if err != nil {
+					return err
+				}
+				return with.advise(h, x.recording(f.path, with, src))
+			})
+		}
+		if err := out.Flush(); err != nil {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if f.err != nil {
+			fmt.Fprintln(a.stderr, terminal.Line(f.path+": "+f.err.Error()))
+			reported = terminal.ErrReported
+		}
+		bar.advance()
+	}
+	return reported
+}
+
+// eventLine is one line of the output. Fields that do not belong to its Kind are
+// left out.
+type eventLine struct {
+	File string        `json:"file"`
+	Game string        `json:"game"`
+	Step int64         `json:"step"`
+	Time time.Duration `json:"timeNs"`
+	Kind string        `json:"kind"` // start, join, input, event or result
+
+	Header  *headerReport        `json:"header,omitempty"`
+	Player  framework.PlayerID   `json:"player,omitempty"` // whose input it is, or who joins
+	Name    string               `json:"name,omitempty"`
+	Text    string               `json:"text,omitempty"`
+	Refusal *refusalReport       `json:"refusal,omitempty"`
+	Opcode  *uint16              `json:"opcode,omitempty"`
+	To      []framework.PlayerID `json:"to,omitempty"`
+	Data    json.RawMessage      `json:"data,omitempty"`
+	Payload string               `json:"payload,omitempty"` // hex, where there is no Data
+	Result  *resultReport        `json:"result,omitempty"`
+}
+
+// exporter writes the lines of one recording after another.
+type exporter struct {
+	eyes    narrate.Eyes
+	inputs  bool
+	encoder *json.Encoder
+}
+
+func (x *exporter) recording(path string, with replayer, src io.Reader) error {
+	p, err := with.play(src)
+	if err != nil {
+		return err
+	}
+	defer p.Close() //nolint:errcheck // the match was only looked at
+	names := narrate.NamesIn(with.game, p.Match().Players())
+	if !x.eyes.Whole && x.eyes.Viewer != 0 && !names.Has(x.eyes.Viewer) && !with.game.LateJoin {
+		return fmt.Errorf("player %d has no seat; the players are%s, and 0 is the spectators", x.eyes.Viewer, playerIDs(p.Match()))
+	}
+	for step, err := range p.Steps() {
+		if err != nil {
+			return err
+		}
+		if joins(step) {
+			names = narrate.NamesIn(with.game, p.Match().Players())
+		}
+		for _, line := range x.lines(p, step, names) {
+			line.File, line.Game, line.Step, line.Time = path, with.game.ID, step.Index, step.Time
+			if err := x.encoder.Encode(line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func joins(step *framework.Step) bool {
+	return step.Input.Presence == framework.Joined && step.Refusal == nil
+}
+
+func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate.Names) (lines []eventLine) {
+	in, game := &step.Input, p.Match().Game()
+	seen := x.eyes.SeesInput(step)
+	switch {
+	case in.Kind == framework.InputStart:
+		header := reportHeader(p.Header())
+		lines = append(lines, eventLine{Kind: "start", Header: &header})
+	case joins(step) && seen:
+		lines = append(lines, eventLine{Kind: "join", Player: in.Player, Name: in.Seat.Name})
+	case x.inputs && seen && in.Kind != framework.InputTick:
+		line := eventLine{Kind: "input", Player: in.Player, Text: names.Beside(game.InputText(*in))}
+		if r := step.Refusal; r != nil {
+			line.Refusal = &refusalReport{Code: r.Code, Text: r.Text}
+		}
+		lines = append(lines, line)
+	}
+	for _, e := range x.eyes.Events(p.Match(), step) {
+		line := eventLine{Kind: "event", Text: names.Beside(e.Text), Opcode: &e.Message.Opcode, To: e.To, Data: eventJSON(game, e.Message)}
+		if line.Data == nil {
+			line.Payload = hex.EncodeToString(e.Message.Payload)
+		}
+		lines = append(lines, line)
+	}
+	if step.Result != nil {
+		lines = append(lines, eventLine{Kind: "result", Result: reportResult(step.Result)})
+	}
+	return lines
+}
+
+// eventJSON returns nil unless the game gives valid JSON for the event.
+func eventJSON(game framework.Game, m framework.Message) json.RawMessage {
+	if game.Text.EventJSON == nil {
+		return nil
+	}
+	var text string
+	err := guard.Run(func() (err error) { text, err = game.Text.EventJSON(m); return err })
+	if data := []byte(strings.ToValidUTF8(text, "\ufffd")); err == nil && json.Valid(data) {
+		return data
+	}
+	return nil
+}

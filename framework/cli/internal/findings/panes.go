@@ -1,0 +1,170 @@
+package findings
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/cli/internal/narrate"
+	"github.com/minigame/minigame/framework/replay"
+)
+
+// statePanes shows the two states of a divergence, or says why it cannot.
+func statePanes(d *replay.Divergence) []Pane {
+	where := fmt.Sprintf("At the next keyframe, after step %d", d.KeyframeIndex)
+	if d.OldStep != nil {
+		where = "Side by side, after this step"
+	}
+	switch {
+	case d.Kind == replay.DivergedResult:
+		return nil
+	case d.Unreadable != nil:
+		return []Pane{{Title: fmt.Sprintf("%s, the states cannot be compared: %v", where, d.Unreadable)}}
+	case d.Recorded == "":
+		return []Pane{{Title: "No keyframe follows, so there is no recorded state to compare"}}
+	case d.Recorded != d.Replayed:
+		return []Pane{{Title: where, Compared: true, Old: d.Recorded, New: d.Replayed}}
+	case d.Kind != replay.DivergedState || d.Failure != nil:
+		return []Pane{{Title: where + ", both states print the same"}}
+	case d.OldStep != nil:
+		return []Pane{{Title: where + ", both states print the same: they differ in something that the game does not print"}}
+	}
+	return []Pane{{Title: where + ", both states print the same: the difference has passed by then, or the game does not print it. The old version, run side by side, would show this very step"}}
+}
+
+// sentPanes shows what the step of a divergence sends: as a difference if the old
+// version ran beside it, and else the new side alone.
+func (w *writer) sentPanes(d *replay.Divergence) []Pane {
+	if d.OldStep == nil {
+		if d.Step == nil {
+			return nil
+		}
+		panes := []Pane{{Title: "What the replay sends (the recording holds only hashes of what was sent)", New: w.sentText(w.game, d.Step)}}
+		// A view is long, and says little without its other side.
+		if all := views(d.Step); len(all) > 0 && len(narrate.Eyes{Whole: true}.Group(w.game, d.Step)) == 0 {
+			panes = append(panes, Pane{Title: "Its view for " + w.who(all[0].To), New: w.game.ViewText(all[0].Payload)})
+		}
+		return panes
+	}
+	var panes []Pane
+	if was, is := w.sentText(w.old, d.OldStep), w.sentText(w.game, d.Step); was != is {
+		panes = append(panes, Pane{Title: "Side by side, what is sent", Compared: true, Old: was, New: is})
+	}
+	if pane, ok := w.viewPane(d); ok {
+		panes = append(panes, pane)
+	}
+	if was, is := bytesText(d.OldStep), bytesText(d.Step); panes == nil && was != is {
+		panes = append(panes, Pane{Title: "Side by side, what is sent prints the same, but its bytes differ", Compared: true, Old: was, New: is})
+	}
+	return panes
+}
+
+// viewPane shows the first view that both versions send, and that prints otherwise.
+func (w *writer) viewPane(d *replay.Divergence) (Pane, bool) {
+	old := views(d.OldStep)
+	for _, is := range views(d.Step) {
+		i := slices.IndexFunc(old, func(o framework.Output) bool { return o.To == is.To })
+		if i < 0 || bytes.Equal(old[i].Payload, is.Payload) {
+			continue
+		}
+		if was, text := w.old.ViewText(old[i].Payload), w.game.ViewText(is.Payload); was != text {
+			return Pane{Title: "Side by side, the view for " + w.who(is.To), Compared: true, Old: was, New: text}, true
+		}
+	}
+	return Pane{}, false
+}
+
+func views(step *framework.Step) (all []framework.Output) {
+	if step == nil {
+		return nil
+	}
+	for _, o := range step.Outputs {
+		if o.Kind == framework.DeliveryView {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+func (w *writer) sentText(game framework.Game, step *framework.Step) string {
+	if step == nil {
+		return "(no such step)\n"
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "input: %s, at %v\n", w.names.Beside(game.InputText(step.Input)), step.Time)
+	if step.Refusal != nil {
+		fmt.Fprintf(&b, "answer: %v\n", step.Refusal)
+	}
+	if step.Failure != nil {
+		fmt.Fprintf(&b, "failure: %v\n", step.Failure)
+	}
+	for _, e := range (narrate.Eyes{Whole: true}).Group(game, step) {
+		fmt.Fprintf(&b, "event for %s: %s\n", w.who(e.To...), w.names.Beside(e.Text))
+	}
+	var viewers []framework.PlayerID
+	for _, o := range views(step) {
+		viewers = append(viewers, o.To)
+	}
+	if viewers != nil {
+		fmt.Fprintf(&b, "views: for %s\n", w.who(viewers...))
+	}
+	for _, s := range step.Saves {
+		fmt.Fprintf(&b, "save %q: %d bytes [%.64x]\n", s.Key, len(s.Value), s.Value)
+	}
+	if step.Result != nil {
+		b.WriteString(w.resultText(step.Result))
+	}
+	return b.String()
+}
+
+func bytesText(step *framework.Step) string {
+	var b strings.Builder
+	if step == nil {
+		return ""
+	}
+	for _, o := range step.Outputs {
+		for line := range strings.Lines(hex.Dump(o.Payload)) {
+			fmt.Fprintf(&b, "%v 0x%04x for %d: %s", o.Kind, o.Opcode, o.To, line)
+		}
+	}
+	for _, s := range step.Saves {
+		for line := range strings.Lines(hex.Dump(s.Value)) {
+			fmt.Fprintf(&b, "save %q: %s", s.Key, line)
+		}
+	}
+	return b.String()
+}
+
+func (w *writer) resultText(r *framework.Result) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "result: %v\n", r.Reason)
+	if len(r.Data) > 0 {
+		fmt.Fprintf(&b, "data: %x\n", r.Data)
+	}
+	for _, s := range r.Standings {
+		fmt.Fprintf(&b, "%s: %v, score %d", w.who(s.Player), s.Outcome, s.Score)
+		if s.Role != "" {
+			fmt.Fprintf(&b, ", as %s", s.Role)
+		}
+		b.WriteString("\n")
+	}
+	return b.String()
+}
+
+// who names recipients.
+func (w *writer) who(ids ...framework.PlayerID) string {
+	missing := func(s framework.Seat) bool { return !slices.Contains(ids, s.ID) }
+	if !w.game.LateJoin && slices.Contains(ids, 0) && !slices.ContainsFunc(w.Header.Config.Seats, missing) {
+		return "everyone"
+	}
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		if texts[i] = "the spectators"; id != 0 {
+			texts[i] = w.names.Beside(fmt.Sprintf("player %d", id))
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,86 @@
+// Package narrate puts the steps of a match into words, for the viewer's log and
+// for the events command: all of a step, or only what one player could know of it,
+// with names beside the ids.
+package narrate
+
+import (
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// Eyes says whose knowledge to keep to.
+type Eyes struct {
+	Whole  bool               // everything, as the server knows it
+	Viewer framework.PlayerID // otherwise; 0 is the spectators
+}
+
+// SeesInput reports whether the input of a step, with any refusal of it, may be shown.
+// Of the others' commands and presence, and of timers, signals and the cause of an
+// abort, a player knows only what the game has sent them.
+func (e Eyes) SeesInput(step *framework.Step) bool {
+	switch in := &step.Input; {
+	case e.Whole, in.Kind == framework.InputStart, in.Kind == framework.InputTick:
+		return true
+	case in.Kind == framework.InputPresence && in.Presence == framework.Joined:
+		return in.Player == e.Viewer || e.isSent(step, framework.DeliveryRoster)
+	case in.Kind == framework.InputCommand, in.Kind == framework.InputPresence:
+		return in.Player == e.Viewer
+	}
+	return false
+}
+
+func (e Eyes) isSent(step *framework.Step, kind framework.DeliveryKind) bool {
+	return slices.ContainsFunc(step.Outputs, func(o framework.Output) bool { return o.To == e.Viewer && o.Kind == kind })
+}
+
+// Event is one event of a step, however many were sent it.
+type Event struct {
+	Text    string               `json:"text"`
+	To      []framework.PlayerID `json:"to,omitempty"` // unless it is everyone, or one seat is shown
+	Message framework.Message    `json:"-"`            // valid as long as the step
+}
+
+// Events returns the events of the step that m has just taken.
+func (e Eyes) Events(m *framework.Match, step *framework.Step) []Event {
+	events := e.Group(m.Game(), step)
+	if len(events) == 0 {
+		return nil
+	}
+	audience := 1 // the spectators
+	for _, p := range m.Players() {
+		if p.Presence != framework.Left {
+			audience++
+		}
+	}
+	for i := range events {
+		if !e.Whole || len(events[i].To) >= audience {
+			events[i].To = nil
+		}
+	}
+	return events
+}
+
+// Group is [Eyes.Events] with every recipient listed.
+func (e Eyes) Group(game framework.Game, step *framework.Step) []Event {
+	type message struct {
+		opcode  uint16
+		payload string
+	}
+	var events []Event
+	latest := map[message]int{}
+	for i := range step.Outputs {
+		o := &step.Outputs[i]
+		if o.Kind != framework.DeliveryEvent || !e.Whole && o.To != e.Viewer {
+			continue
+		}
+		key := message{o.Opcode, string(o.Payload)}
+		at, seen := latest[key]
+		if !seen || slices.Contains(events[at].To, o.To) { // the same again is another event
+			at, latest[key] = len(events), len(events)
+			events = append(events, Event{Text: game.EventText(o.Message), Message: o.Message})
+		}
+		events[at].To = append(events[at].To, o.To)
+	}
+	return events
+}

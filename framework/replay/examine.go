@@ -1,0 +1,224 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// ExamineOptions tunes [Examine]. The zero value compares all that it can.
+type ExamineOptions struct {
+	_       struct{}
+	Compare Comparison
+	// Old, if set, is the version that made the recording. It runs beside the game
+	// until play differs, so that a divergence has both sides of its very step.
+	Old *framework.Game
+	// OnStep sees each step of the replay, and an error from it ends the examination.
+	OnStep func(m *framework.Match, s *framework.Step) error
+}
+
+// Report is what [Examine] found, as far as it got.
+type Report struct {
+	_ struct{}
+	// Summary covers the steps before the [Report.Divergence], or all of them.
+	Summary
+
+	// Compared is what was asked for, or CompareOutputs in place of CompareAll if the
+	// states are Incomparable.
+	Compared Comparison
+	// Incomparable says why they are. It is set only for another version or content
+	// than the recorded one, which cannot read the recorded state or saves it in
+	// other bytes.
+	Incomparable error
+
+	// State is the first step that [CompareAll] objects to, which is never after Play.
+	// Of Incomparable states, it is the first before Play that the old version prints
+	// otherwise.
+	State *Divergence
+	// Play is the first step at which play differs, as [CompareOutputs] sees it.
+	// Under [CompareResult] it is only ever the result.
+	Play *Divergence
+
+	// Recorded and Replayed are the two results. Either is nil if its match has no end.
+	Recorded, Replayed *framework.Result
+	// Outlasted is set if the replay was not over when the recording was.
+	Outlasted bool
+
+	// OldFailure says why the old version was set aside: it could not start, or does
+	// not reproduce the recording either.
+	OldFailure error
+}
+
+// Divergence returns the first difference in what was compared, or nil.
+func (r Report) Divergence() *Divergence {
+	if r.Compared == CompareAll && r.State != nil {
+		return r.State
+	}
+	return r.Play
+}
+
+// ResultChanged reports whether the two results were compared, and differ in any way.
+func (r Report) ResultChanged() bool {
+	return r.Compared != CompareNothing && r.Recorded != nil && (r.Replayed == nil || !sameResult(r.Recorded, r.Replayed))
+}
+
+// Examine tells what a change to a game would do to one recorded match: where the
+// state first differs, where play does, and how the match would end. It reads src
+// once, to its end, and goes on past any difference as [CompareResult] describes.
+//
+// A difference is no error. The error is that of a recording which is incomplete or
+// corrupt, of a game that cannot start, or of an observer; the report then covers
+// the steps before it.
+func Examine(game framework.Game, src io.Reader, opts ExamineOptions) (Report, error) {
+	if err := opts.Compare.validate(); err != nil {
+		return Report{}, err
+	}
+	reader, err := NewReader(src)
+	if err != nil {
+		return Report{}, err
+	}
+	e := &examiner{reader: reader, opts: opts}
+	e.Header, e.Compared = reader.header, opts.Compare
+	if e.runner, err = newRunner(game, reader.header, nil); err != nil {
+		return e.Report, err
+	}
+	if opts.Old != nil && opts.Compare < CompareResult {
+		e.startOld(*opts.Old)
+	}
+	err = e.readAll()
+	e.dropOld()
+	if len(e.awaiting) > 0 && e.awaiting[0] == e.firstMismatch {
+		e.judgeStates(errors.New("no keyframe follows the first step at which their hashes differ"))
+	}
+	if d := e.Divergence(); d != nil && d == e.State {
+		e.Summary = e.beforeMismatch
+	}
+	return e.Report, joinIfAny(err, e.match.Close())
+}
+
+// examiner is one call of Examine.
+type examiner struct {
+	Report
+	runner
+	reader *Reader
+	opts   ExamineOptions
+
+	// firstMismatch is the first step that CompareAll objects to. Whether it counts
+	// shows only at the next keyframe.
+	firstMismatch  *Divergence
+	beforeMismatch Summary
+	awaiting       []*Divergence // that keyframe
+
+	old        *runner         // while it is of use
+	oldStep    *framework.Step // of the present record
+	firstPrint *Divergence     // the first step after which the two print other states
+}
+
+func (e *examiner) readAll() error {
+	for rec, err := range e.reader.Records() {
+		switch {
+		case err != nil:
+		case rec.Kind == RecordStep:
+			err = e.step(rec)
+		case rec.Kind == RecordKeyframe:
+			e.keyframe(rec)
+		case rec.Kind == RecordResult:
+			err = e.end(rec)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *examiner) step(rec *Record) error {
+	e.stepOld(rec)
+	for {
+		try := e.follow(rec)
+		e.look(rec, try)
+		if err := cmp.Or(e.took(try.step), e.checkPace()); err != nil || try.done {
+			return err
+		}
+	}
+}
+
+// look notes an attempt that is the first to differ in state, or in play.
+func (e *examiner) look(rec *Record, try attempt) {
+	if e.Play != nil {
+		return
+	}
+	play := e.compare(max(e.Compared, CompareOutputs), rec, try)
+	if e.opts.Compare == CompareAll && e.firstMismatch == nil {
+		if e.firstMismatch = e.compare(CompareAll, rec, try); e.firstMismatch != nil {
+			e.State, e.beforeMismatch = e.firstMismatch, e.Summary
+			e.awaiting = append(e.awaiting, e.firstMismatch)
+			e.addOldSide(e.firstMismatch)
+		}
+	}
+	if play == nil {
+		e.lookAtPrints(rec, try)
+		return
+	}
+	e.Play = play
+	e.awaiting = append(e.awaiting, play)
+	e.addOldSide(play)
+	e.dropOld()
+}
+
+func (e *examiner) took(step *framework.Step) error {
+	if step == nil {
+		return nil
+	}
+	if e.Play == nil {
+		e.add(step)
+	}
+	if step.Result != nil {
+		e.Replayed = step.Result
+	}
+	if step.ObserverFailure != nil || e.opts.OnStep == nil {
+		return step.ObserverFailure
+	}
+	return e.opts.OnStep(e.match, step)
+}
+
+func (e *examiner) keyframe(rec *Record) {
+	for _, d := range e.awaiting {
+		if d.OldStep == nil {
+			e.addStates(d, rec)
+		}
+		if d == e.firstMismatch {
+			_, err := e.readKeyframe(rec)
+			e.judgeStates(err)
+		}
+	}
+	e.awaiting = nil
+}
+
+// judgeStates decides whether the first mismatch counts. A game that claims to be
+// the recorded one must give the recorded hashes, whether it can restore or not.
+func (e *examiner) judgeStates(unreadable error) {
+	if unreadable != nil && e.versionHint() != "" && e.firstMismatch.Kind != DivergedOutputs {
+		e.Compared, e.Incomparable, e.State = CompareOutputs, unreadable, e.firstPrint
+	}
+}
+
+func (e *examiner) end(rec *Record) error {
+	e.Recorded, e.Outlasted = rec.Result, !e.isOver()
+	for e.canRunOn() {
+		if err := e.took(e.runOn()); err != nil {
+			return err
+		}
+	}
+	if e.Play != nil || e.Compared == CompareNothing {
+		return nil
+	}
+	d := e.compareResult(rec)
+	if d != nil && e.Compared == CompareAll && e.firstMismatch == nil {
+		return forgedResult(e.reader)
+	}
+	e.Play = d
+	return nil
+}

@@ -1,0 +1,162 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// maxExtraSteps bounds the ticks and timers in a row that a game takes and its
+// recording does not have. It is 83 minutes at 20 ticks a second.
+const maxExtraSteps = 100_000
+
+// runner feeds the records of a recording to one match. What came from outside is
+// given at its recorded time. Ticks and timers come when the game has them due.
+type runner struct {
+	game    framework.Game
+	header  Header
+	logger  *slog.Logger
+	match   *framework.Match
+	storage *recordedStorage
+	extra   int // steps taken since the last record was done with
+}
+
+func newRunner(game framework.Game, h Header, logger *slog.Logger) (r runner, err error) {
+	switch {
+	case h.EngineVersion > framework.EngineVersion:
+		return r, fmt.Errorf("recording %w: engine %d, but this library has %d", framework.ErrNewerFormat, h.EngineVersion, framework.EngineVersion)
+	case h.GameID != game.ID:
+		return r, fmt.Errorf("%w: the recording is of %.128q, not %q", framework.ErrInvalid, h.GameID, game.ID)
+	}
+	r = runner{game: game, header: h, logger: logger, storage: &recordedStorage{}}
+	r.match, err = framework.NewMatch(game, h.Config, r.matchOptions())
+	return r, err
+}
+
+func (r *runner) matchOptions() framework.MatchOptions {
+	return framework.MatchOptions{Load: r.storage.load, Logger: r.logger}
+}
+
+// attempt is what came of one try at a record: its step, a step that comes before
+// it, or no step.
+type attempt struct {
+	step     *framework.Step
+	notTaken error // why there is no step
+	done     bool  // false if the record is still to come
+}
+
+// follow takes at most one step toward doing what the record says happened.
+func (r *runner) follow(rec *Record) attempt {
+	r.storage.beginStep(rec.Loads)
+	step, err := r.take(rec)
+	if step != nil && !isStepOf(step, rec) {
+		r.extra++
+		return attempt{step: step}
+	}
+	r.extra = 0
+	return attempt{step: step, notTaken: err, done: true}
+}
+
+func (r *runner) take(rec *Record) (*framework.Step, error) {
+	kind := rec.Input.Kind
+	if kind == framework.InputStart || kind == framework.InputTick || kind == framework.InputTimer {
+		if wake, due := r.match.NextWake(); due && wake <= rec.Time {
+			return r.wake(), nil
+		}
+		if r.isOver() {
+			return nil, framework.ErrOver
+		}
+		return nil, errors.New("it does not come due")
+	}
+	// At the same instant, an input may have come before a timer that was due.
+	if rec.Time > r.match.Now() || r.extra > 0 {
+		for step := range r.match.Advance(rec.Time) {
+			return step, nil
+		}
+	}
+	if kind == framework.InputEnd {
+		return r.match.Abort(rec.Input.Cause)
+	}
+	return r.match.Apply(rec.Input)
+}
+
+func isStepOf(got *framework.Step, rec *Record) bool {
+	a, b := &got.Input, &rec.Input
+	return got.Time == rec.Time && a.Kind == b.Kind && a.Tick == b.Tick && a.Timer == b.Timer
+}
+
+// wake takes the next step that the match has due.
+func (r *runner) wake() *framework.Step {
+	at, _ := r.match.NextWake()
+	for step := range r.match.Advance(at) {
+		return step
+	}
+	return nil
+}
+
+func (r *runner) isOver() bool {
+	_, over := r.match.Result()
+	return over
+}
+
+// checkPace keeps a jump in a record's time from costing steps without end.
+func (r *runner) checkPace() error {
+	if r.extra > maxExtraSteps {
+		return fmt.Errorf("%w: the game takes more than %d ticks and timers in a row that the recording does not have", framework.ErrLimit, maxExtraSteps)
+	}
+	return nil
+}
+
+// canRunOn reports whether a match that has outlasted its recording has a tick or
+// a timer to take, with nobody playing.
+func (r *runner) canRunOn() bool {
+	_, due := r.match.NextWake()
+	return due && r.extra < maxExtraSteps
+}
+
+func (r *runner) runOn() *framework.Step {
+	r.storage.beginStep(nil)
+	r.extra++
+	return r.wake()
+}
+
+// recordedStorage answers a game's loads from the step's record.
+type recordedStorage struct {
+	recorded   []framework.Load
+	loads      []framework.Load // those of them that are still to be asked for
+	strayed    bool             // the game asked for something else than the next of those
+	unrecorded bool             // and for a key that the step does not have
+	live       func(key string) ([]byte, error)
+}
+
+func (s *recordedStorage) beginStep(loads []framework.Load) {
+	*s = recordedStorage{recorded: loads, loads: loads}
+}
+
+func (s *recordedStorage) load(key string) ([]byte, error) {
+	if s.live != nil {
+		return s.live(key)
+	}
+	if len(s.loads) > 0 && s.loads[0].Key == key {
+		l := s.loads[0]
+		s.loads = s.loads[1:]
+		return answer(l)
+	}
+	// Another version may load the step's keys in another order, or more often.
+	s.strayed = true
+	if i := slices.IndexFunc(s.recorded, func(l framework.Load) bool { return l.Key == key }); i >= 0 {
+		return answer(s.recorded[i])
+	}
+	s.unrecorded = true
+	return nil, nil
+}
+
+func answer(l framework.Load) ([]byte, error) {
+	if l.Failed {
+		return nil, errors.New("it failed when recorded")
+	}
+	return l.Value, nil
+}

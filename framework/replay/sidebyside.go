@@ -1,0 +1,58 @@
+package replay
+
+import "github.com/minigame/minigame/framework"
+
+// This file runs the old version beside the game that is examined. The old one
+// must reproduce the recording, so whatever it shows is what was recorded.
+
+func (e *examiner) startOld(game framework.Game) {
+	old, err := newRunner(game, e.Header, nil)
+	if e.OldFailure = err; err == nil {
+		e.old = &old
+	}
+}
+
+func (e *examiner) dropOld() {
+	if e.old != nil {
+		_ = e.old.match.Close() // it was only looked at
+	}
+	e.old, e.oldStep = nil, nil
+}
+
+func (e *examiner) stepOld(rec *Record) {
+	if e.old == nil {
+		return
+	}
+	try := e.old.follow(rec)
+	e.oldStep = try.step
+	if d := e.old.compare(CompareAll, rec, try); d != nil {
+		e.OldFailure = d
+		e.dropOld()
+	}
+}
+
+// addOldSide gives d the old version's step, and both states after it.
+func (e *examiner) addOldSide(d *Divergence) {
+	if e.old != nil {
+		d.OldStep, d.KeyframeIndex = cloneStep(e.oldStep), d.Index
+		d.Recorded, d.Replayed = e.old.match.StateText(), e.match.StateText()
+	}
+}
+
+// lookAtPrints compares the two states as text, once their hashes no longer tell.
+func (e *examiner) lookAtPrints(rec *Record, try attempt) {
+	if e.old == nil || e.firstMismatch == nil || e.firstPrint != nil || try.step == nil || !try.done {
+		return
+	}
+	// The next keyframe has shown that the hashes do tell.
+	if e.Incomparable == nil && len(e.awaiting) == 0 {
+		return
+	}
+	if e.old.match.StateText() != e.match.StateText() {
+		e.firstPrint = e.diverge(DivergedState, rec, try.step, "the two versions print other states")
+		e.addOldSide(e.firstPrint)
+		if e.Incomparable != nil {
+			e.State = e.firstPrint
+		}
+	}
+}
