@@ -33,6 +33,11 @@ type Game struct {
 	// ContentHash identifies the data that the rules load, if any. Recordings
 	// keep it, so that a divergence can be traced to an edited file.
 	ContentHash string
+	// ContentStamp is for a game whose messages repeat a fingerprint of that data, as
+	// the views of a behavior.World do. It finds those bytes in a room's saved state,
+	// also in one of other content, or returns nil. A replay that compares play then
+	// does not take an edited file for a change in every such message.
+	ContentStamp func(state []byte) []byte
 
 	MinPlayers, MaxPlayers int
 	// LateJoin lets players join a running match. A host then adds bots only up

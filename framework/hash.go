@@ -23,29 +23,33 @@ func (m *Match) hashStep() (err error) {
 		return err
 	}
 	m.step.StateHash = hash64(m.scratch)
-	m.scratch = m.appendEffects(m.scratch[:0])
+	m.scratch = appendEffects(m.scratch[:0], m.step.Refusal, m.ctx.outputs, m.ctx.saves)
 	m.step.OutputHash = hash64(m.scratch)
 	return nil
 }
 
+// HashOutputs computes what OutputHash is for the refusal, outputs and saves that s
+// holds now.
+func (s *Step) HashOutputs() uint64 { return hash64(appendEffects(nil, s.Refusal, s.Outputs, s.Saves)) }
+
 // appendEffects lays out what OutputHash covers. It does not use the frames,
 // which may gain fields, and leaves out what the state hash covers already.
-func (m *Match) appendEffects(dst []byte) []byte {
+func appendEffects(dst []byte, refusal *Refusal, outputs []Output, saves []Save) []byte {
 	w := protocol.NewWriter(dst)
-	w.Bool(m.step.Refusal != nil)
-	if m.step.Refusal != nil {
-		w.Varint32(m.step.Refusal.Code)
+	w.Bool(refusal != nil)
+	if refusal != nil {
+		w.Varint32(refusal.Code)
 	}
-	w.Count(len(m.ctx.outputs))
-	for i := range m.ctx.outputs {
-		o := &m.ctx.outputs[i]
+	w.Count(len(outputs))
+	for i := range outputs {
+		o := &outputs[i]
 		w.Varint32(int32(o.To))
 		w.Uint8(uint8(o.Kind))
 		w.Uint16(o.Opcode)
 		w.Blob(o.Payload)
 	}
-	w.Count(len(m.ctx.saves))
-	for _, s := range m.ctx.saves {
+	w.Count(len(saves))
+	for _, s := range saves {
 		w.Text(s.Key)
 		w.Blob(s.Value)
 	}

@@ -123,3 +123,21 @@ func TestPlayKeepsItsMatches(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObserversPanicLeavesTheMatchAlone(t *testing.T) {
+	var last framework.Transition[rps.State, rps.Throw, rps.Reveal]
+	game := framework.Observe(rps.Game(), func(tr framework.Transition[rps.State, rps.Throw, rps.Reveal]) {
+		if last = tr; tr.Index == 2 {
+			panic("a slip")
+		}
+	})
+	result, err := framework.Play(game, framework.PlayOptions{OnStep: func(_ *framework.Match, s *framework.Step) error {
+		if s.Failure != nil || (s.ObserverFailure != nil) != (s.Index == 2) || last.Index != s.Index || len(last.Players) != 2 {
+			t.Errorf("step %+v, observed as %+v", s, last)
+		}
+		return nil
+	}})
+	if err == nil || err.Error() != "an observer failed at step 2: panic: a slip" || result.Reason != framework.EndAborted {
+		t.Errorf("%v, %v", result.Reason, err)
+	}
+}

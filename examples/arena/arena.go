@@ -30,7 +30,7 @@ func Game() framework.Game {
 	load := loadOnce(assets)
 	return framework.Game{
 		ID: "arena", Version: 1, MinPlayers: 2, MaxPlayers: maxPlayers, TickRate: tickRate,
-		Assets: assets, ContentHash: contentHash(), Web: webFiles(),
+		Assets: assets, ContentHash: contentHash(), ContentStamp: contentStamp, Web: webFiles(),
 		CheckParams: func(given map[string]string) error {
 			_, err := readParams(given)
 			return err

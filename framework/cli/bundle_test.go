@@ -87,6 +87,15 @@ func (s *bundleSite) testVerify(t *testing.T) {
 		expect(t, twoGames(), "verify --bundle "+candidate+s.flags+dir, 1,
 			"rps-1.mgr: diverged at step ", " in round ", "recorded with version 1, replayed with 2", "- result: finished", "0 of 5 verified")
 	}
+	// The old version may be compiled in or come from a bundle, and so may the new.
+	const beside = "Side by side, what is sent"
+	expect(t, twoGames(), "verify --version 2 --bundle "+s.url+s.flags+dir, 1, beside)
+	expect(t, nil, "verify --bundle "+s.url+"/rps/2 --old "+s.dir+s.flags+dir, 1, beside, "rps, 5 recorded: play changes in 5")
+	changed := secondRPS(func(r framework.Room) framework.Room { return rigged{r} })
+	expect(t, []framework.Game{changed}, "verify --old "+s.dir+s.flags+dir, 1, "Side by side, the view for")
+	expect(t, nil, "verify --bundle "+s.url+"/rps/2 --old "+s.dir+"/rps/2"+s.flags+dir, 1, "does not reproduce the recording either", "holds only hashes")
+	expect(t, nil, "verify --version 1 --bundle "+s.url+"/rps/2"+s.flags+dir, 1, "--bundle names version 2, and --version 1")
+	expect(t, nil, "events --bundle "+s.url+s.flags+dir, 0, `"data":{"kind":"reveal"`)
 	expect(t, twoGames(), "verify --bundle "+s.url+"/rps/9"+s.flags+dir, 1, "no such version")
 	expect(t, nil, "verify --sandbox-memory 1 --bundle "+s.url+s.flags+dir, 1, "ran out of memory")
 }

@@ -60,7 +60,7 @@ func TestViewNamesWhatItCannotOpen(t *testing.T) {
 	for line, want := range map[string]string{
 		"view":                        "accepts 1 arg",
 		"view gone.mgr":               "gone.mgr",
-		"view .":                      "not a folder or a pipe",
+		"view .":                      "not a folder",
 		"view stub.mgr":               "stub.mgr: incomplete",
 		"view notes.txt":              "notes.txt: corrupt",
 		"view t.mgr --addr 127.0.0.1": "--addr: ",

@@ -18,7 +18,8 @@ const (
 	CompareAll Comparison = 0
 	// CompareOutputs compares play: what players and spectators are sent, when, and
 	// the result. A recording has one hash for a step's messages and its saves, so
-	// those count too. A timer that sends nothing may come or go.
+	// those count too. A timer that sends nothing may come or go, and the game's
+	// ContentStamp may differ.
 	CompareOutputs Comparison = 1
 	// CompareResult compares only the result. The game gets each recorded command,
 	// change of presence and signal at its recorded time, whatever has become of the
@@ -68,8 +69,12 @@ func (r *runner) compare(c Comparison, rec *Record, try attempt) *Divergence {
 		return r.diverge(DivergedInput, rec, got, "the game loads other keys from storage")
 	case all && got.StateHash != rec.StateHash:
 		return r.diverge(DivergedState, rec, got, "the state differs"+answers(rec, got))
-	case got.OutputHash != rec.OutputHash:
+	case all && got.OutputHash != rec.OutputHash:
 		return r.diverge(DivergedOutputs, rec, got, "the outputs differ"+answers(rec, got))
+	case got.OutputHash != rec.OutputHash:
+		if agrees, doubt := r.agreesRestamped(got, rec); !agrees {
+			return r.diverge(DivergedOutputs, rec, got, "the outputs differ"+doubt+answers(rec, got))
+		}
 	}
 	return nil
 }

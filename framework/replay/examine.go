@@ -32,6 +32,9 @@ type Report struct {
 	// than the recorded one, which cannot read the recorded state or saves it in
 	// other bytes.
 	Incomparable error
+	// Restamped is set if some messages differ in the game's ContentStamp alone,
+	// which does not count as play.
+	Restamped bool
 
 	// State is the first step that [CompareAll] objects to, which is never after Play.
 	// Of Incomparable states, it is the first before Play that the old version prints
@@ -75,6 +78,13 @@ func Examine(game framework.Game, src io.Reader, opts ExamineOptions) (Report, e
 	if err := opts.Compare.validate(); err != nil {
 		return Report{}, err
 	}
+	if game.ContentStamp == nil && opts.Old != nil {
+		game.ContentStamp = opts.Old.ContentStamp
+	}
+	var keyframe []byte
+	if opts.Compare < CompareResult {
+		keyframe, src = readAhead(game, src)
+	}
 	reader, err := NewReader(src)
 	if err != nil {
 		return Report{}, err
@@ -84,11 +94,13 @@ func Examine(game framework.Game, src io.Reader, opts ExamineOptions) (Report, e
 	if e.runner, err = newRunner(game, reader.header, nil); err != nil {
 		return e.Report, err
 	}
+	e.stamps.keyframe = keyframe
 	if opts.Old != nil && opts.Compare < CompareResult {
 		e.startOld(*opts.Old)
 	}
 	err = e.readAll()
 	e.dropOld()
+	e.Restamped = e.stamps.used
 	if len(e.awaiting) > 0 && e.awaiting[0] == e.firstMismatch {
 		e.judgeStates(errors.New("no keyframe follows the first step at which their hashes differ"))
 	}

@@ -59,6 +59,10 @@ func NewPlayback(game framework.Game, src io.Reader, opts PlaybackOptions) (*Pla
 			p.seeker, p.base = seeker, base
 		}
 	}
+	var keyframe []byte
+	if opts.Compare == CompareOutputs {
+		keyframe, src = readAhead(game, src)
+	}
 	reader, err := NewReader(src)
 	if err != nil {
 		return nil, err
@@ -67,6 +71,7 @@ func NewPlayback(game framework.Game, src io.Reader, opts PlaybackOptions) (*Pla
 	if p.runner, err = newRunner(game, reader.header, opts.Logger); err != nil {
 		return nil, err
 	}
+	p.stamps.keyframe = keyframe
 	return p, nil
 }
 

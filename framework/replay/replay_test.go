@@ -189,6 +189,10 @@ func TestChangedRuleIsFoundAtItsFirstStep(t *testing.T) {
 		d, ok := errors.AsType[*replay.Divergence](err)
 		if !ok || d.Kind != c.kind || int(d.Index) != c.index || d.Time != steps[c.index].time || !strings.Contains(d.Error(), c.text) {
 			t.Errorf("%s: %v", name, err)
+		} else if name == "tick rate" { // the recorded clock does not fit it
+			if d.Unreadable == nil || d.Recorded != "" || d.Replayed != "" {
+				t.Errorf("%s: %+v", name, d)
+			}
 		} else if d.Recorded == "" || d.KeyframeIndex < d.Index || d.Kind == replay.DivergedState && d.Recorded == d.Replayed {
 			t.Errorf("%s: at step %d, the states are\n%s\n%s", name, d.KeyframeIndex, d.Recorded, d.Replayed)
 		}
@@ -330,7 +334,11 @@ func FuzzRecording(f *testing.F) {
 		if _, err := replay.Verify(tally.Game(nil), bytes.NewReader(data)); err == nil && readErr != nil {
 			t.Errorf("it verifies, but reads with %v", readErr)
 		}
-		if p, err := replay.NewPlayback(tally.Game(nil), bytes.NewReader(data), replay.PlaybackOptions{}); err == nil {
+		old, compare := tally.Game(nil), replay.Comparison(step%4)
+		if _, err := replay.Examine(old, bytes.NewReader(data), replay.ExamineOptions{Compare: compare, Old: &old}); err == nil && readErr != nil {
+			t.Errorf("it is examined, but reads with %v", readErr)
+		}
+		if p, err := replay.NewPlayback(tally.Game(nil), bytes.NewReader(data), replay.PlaybackOptions{Compare: compare}); err == nil {
 			_ = p.SeekTime(time.Hour)
 			_ = p.SeekStep(int64(step))
 		}

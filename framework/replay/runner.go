@@ -21,6 +21,7 @@ type runner struct {
 	logger  *slog.Logger
 	match   *framework.Match
 	storage *recordedStorage
+	stamps  stamps
 	extra   int // steps taken since the last record was done with
 }
 

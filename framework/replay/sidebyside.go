@@ -28,6 +28,8 @@ func (e *examiner) stepOld(rec *Record) {
 	if d := e.old.compare(CompareAll, rec, try); d != nil {
 		e.OldFailure = d
 		e.dropOld()
+	} else if rec.Index == 0 && e.stamps.keyframe == nil && e.game.ContentStamp != nil {
+		e.stamps.keyframe, _ = e.old.match.AppendState(nil) // or there is still none
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// clerk runs the functions of a game that belong to no match, its printers and
-// CheckParams, in one instance that is made when it is first needed. That is
+// clerk runs the functions of a game that belong to no match, such as its printers
+// and CheckParams, in one instance that is made when it is first needed. That is
 // never a room's: the text of an input is wanted most when the room has just died
 // of it.
 type clerk struct {
@@ -63,6 +63,14 @@ func (c *clerk) checkParams(params map[string]string) error {
 		abi.WriteConfig(w, framework.Config{Params: params})
 	})
 	return err
+}
+
+func (c *clerk) contentStamp(state []byte) []byte {
+	stamp, err := c.call(c.module.game.Env(nil), abi.CallContentStamp, func(w *protocol.Writer) { w.Blob(state) })
+	if err != nil {
+		return nil
+	}
+	return []byte(stamp)
 }
 
 func (c *clerk) call(env framework.Env, op abi.Call, arguments func(*protocol.Writer)) (string, error) {

@@ -76,6 +76,9 @@ func (m *Module) describe(ctx context.Context, assets fs.FS) error {
 	if parts&abi.PartCheckParams != 0 {
 		game.CheckParams = m.clerk.checkParams
 	}
+	if parts&abi.PartContentStamp != 0 {
+		game.ContentStamp = m.clerk.contentStamp
+	}
 	if parts&abi.PartWeb != 0 {
 		if game.Web, err = in.readWeb(); err != nil {
 			return fmt.Errorf("its Web files: %w", err)

@@ -41,9 +41,8 @@ type page struct {
 	mu         sync.Mutex
 	complaints []string
 	uncounted  map[string]bool // requests, by id
-	polling    bool
-	received   int // bytes, over HTTP
-	framesSent int // over WebSockets
+	received   int             // bytes, over HTTP
+	framesSent int             // over WebSockets
 }
 
 func open(t testing.TB, address string) *page {
@@ -87,9 +86,8 @@ func (p *page) notice(method string, params json.RawMessage) {
 	case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening":
 		p.complaints = append(p.complaints, method+" "+string(params))
 	case "Network.requestWillBeSent":
-		// The viewer asks how its verification is going for as long as that takes.
-		p.uncounted[event.RequestID] = strings.Contains(event.Request.URL, "/api/outline") && p.polling
-		p.polling = p.polling || strings.Contains(event.Request.URL, "/api/outline")
+		// The viewer asks for news for as long as it is open.
+		p.uncounted[event.RequestID] = strings.Contains(event.Request.URL, "/api/pulse")
 		if url := event.Request.URL; !strings.HasPrefix(url, p.origin+"/") && !strings.HasPrefix(url, "data:") {
 			p.complaints = append(p.complaints, "it fetches "+url)
 		}
@@ -219,7 +217,23 @@ func (p *page) key(action, name string) {
 	if shift {
 		modifiers = 8
 	}
-	p.call("Input.dispatchKeyEvent", object{"type": action, "code": name, "key": name, "modifiers": modifiers})
+	event := object{"type": action, "code": name, "key": name, "modifiers": modifiers}
+	// With these, the browser also does what it does for the key on any page.
+	if code, ok := map[string]int{"Enter": 13, "Escape": 27, " ": 32, "End": 35, "Home": 36}[name]; ok {
+		event["windowsVirtualKeyCode"] = code
+	}
+	if text, ok := map[string]string{"Enter": "\r", " ": " "}[name]; ok && action == "keyDown" {
+		event["text"] = text
+	}
+	p.call("Input.dispatchKeyEvent", event)
+}
+
+// write types text in place of what a box holds.
+func (p *page) write(selector, text string) {
+	p.t.Helper()
+	p.clickAt(selector, 0.1)
+	eval[bool](p, "find(%s).select()", selector)
+	p.call("Input.insertText", object{"text": text})
 }
 
 func (p *page) press(names ...string) {

@@ -83,8 +83,10 @@ func TestSeekStepPlayAndSwitchSeats(t *testing.T) {
 	p.awaitStep(`step === 2`)
 
 	if *screenshots != "" {
-		eval[string](p, `location.hash = "step=129&as=-5"`)
-		p.awaitStep(`step === 129`)
+		eval[string](p, `location.hash = "step=129&q=killed"`)
+		p.awaitStep(`step === 129 && /hits/.test(text("#hits"))`)
+		p.press("n", "n")
+		p.awaitStep(`text("#hits").startsWith("2 of")`)
 		p.screenshot("viewer")
 	}
 }
@@ -92,6 +94,7 @@ func TestSeekStepPlayAndSwitchSeats(t *testing.T) {
 func TestGamesWithoutAScript(t *testing.T) {
 	t.Parallel()
 	for _, game := range []framework.Game{rps.Game(), doudizhu.Game()} {
+		game.Web = nil
 		t.Run(game.ID, func(t *testing.T) {
 			file := simulate(t, game)
 			p := view(t, game, file)
@@ -100,7 +103,6 @@ func TestGamesWithoutAScript(t *testing.T) {
 			p.wantAsInspect(game, file)
 			p.press("[")
 			p.wantAsInspect(game, file, "--as", fmt.Sprint(-game.MaxPlayers))
-			p.screenshot(game.ID)
 			p.press("End", "Shift+ArrowLeft")
 			p.awaitStep("true")
 			p.press(" ")
@@ -162,16 +164,20 @@ func TestDivergenceOpensAtTheFirstBadStep(t *testing.T) {
 	bad := verdict.Divergence.Step
 
 	p.awaitStep(`step === %s && text("#verdict") === "Diverges"`, bad)
-	p.await(`text("#diverged").includes("player -4: cast") && /differs .* in \d+ lines/.test(text("#difference")) && text("#text .was").startsWith("recorded: ")`)
+	p.await(`text("#findings .play").includes('player -4 "bot 4": cast') && /\d+ lines differ/.test(text("#difference")) && text("#difference .was").startsWith("recorded: ")`)
 	p.screenshot("diverged")
 	p.press("ArrowLeft")
 	p.awaitStep(`step === %s && !visible("#difference")`, bad-1)
-	p.clickAt("#timeline", 0.9)
-	p.awaitStep(`step === %s`, bad)
+	p.clickAt("#timeline", 0.2)
+	p.awaitStep(`step > %s && visible("canvas")`, bad)
+	p.wantAsInspect(changed, file, "--compare=nothing")
 	p.press("Home")
 	p.awaitStep(`step === 0`)
-	p.click("#diverged button")
-	p.awaitStep(`step === %s`, bad)
+	p.click("#findings .play button")
+	p.awaitStep(`step === %s && visible("#difference")`, bad)
+	// A seat is told neither another's command nor the state.
+	p.press("]", "]")
+	p.await(`!visible("#difference") && text("#findings").includes("Play first differs") && !text("#findings").includes("cast")`)
 }
 
 func TestDamagedRecordingsOpenUpToTheDamage(t *testing.T) {

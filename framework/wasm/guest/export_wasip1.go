@@ -120,6 +120,8 @@ func serve(request []byte) {
 		replyText(game.Text.Event(framework.Message{Opcode: r.Uint16(), Payload: ownBlob(r)}))
 	case abi.CallEventJSON:
 		replyText(game.Text.EventJSON(framework.Message{Opcode: r.Uint16(), Payload: ownBlob(r)}))
+	case abi.CallContentStamp:
+		replyText(string(game.ContentStamp(ownBlob(r))), nil)
 	case abi.CallCheckParams:
 		replyText("", game.CheckParams(abi.ReadConfig(r).Params))
 	case abi.CallListWeb:

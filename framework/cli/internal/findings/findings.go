@@ -54,8 +54,8 @@ type Pane struct {
 	New      string `json:"new"`
 }
 
-// Of returns the account of a report, which is empty if all that was asked for was
-// compared and agrees. old may be nil. failure is the error that came with r.
+// Of returns the account of a report, which is empty if the recorded version agrees
+// in all that was asked for. old may be nil. failure is the error that came with r.
 func Of(r replay.Report, game framework.Game, old *framework.Game, failure error) Account {
 	w := writer{Report: r, game: game, old: game}
 	if old != nil {
@@ -66,7 +66,8 @@ func Of(r replay.Report, game framework.Game, old *framework.Game, failure error
 		members = append(members, framework.Member{Seat: seat})
 	}
 	w.names = narrate.NamesIn(game, members)
-	if r.Incomparable == nil && r.State == nil && r.Play == nil {
+	otherVersion := failure == nil && game.Version != r.Header.GameVersion
+	if !otherVersion && r.Incomparable == nil && !r.Restamped && r.State == nil && r.Play == nil {
 		return nil
 	}
 	w.tellLimits()
@@ -99,8 +100,11 @@ func (w *writer) tellLimits() {
 		const text = "The states cannot be compared"
 		w.add(Finding{Topic: Note, Text: fmt.Sprintf("%s: %v.", text, w.Incomparable), Public: text + "."})
 	}
+	if w.Restamped {
+		w.add(Finding{Topic: Note, Text: "Some messages hold a fingerprint of the game's content, which has changed. That alone does not count as play."})
+	}
 	// An old version that fails only after the difference has done its work.
-	if last := w.lastDivergence(); w.OldFailure != nil && (last == nil || last.OldStep == nil) {
+	if last := w.lastDivergence(); w.OldFailure != nil && (last != nil && last.OldStep == nil) {
 		text := "The old version cannot run side by side"
 		if _, diverged := errors.AsType[*replay.Divergence](w.OldFailure); diverged {
 			text = "The old version does not reproduce the recording either, so it was set aside"
@@ -136,6 +140,8 @@ func (w *writer) tellState() {
 
 func (w *writer) tellPlay(complete bool) {
 	switch d := w.Play; {
+	case w.Compared == replay.CompareResult && d == nil && complete:
+		w.add(Finding{Topic: Result, Text: "The result would be the same. Play was not compared. " + Caveat})
 	case w.Compared >= replay.CompareResult:
 	case d == nil && complete:
 		w.add(Finding{Topic: Play, Text: "Play does not change: every step sends what was recorded, and the result is the same."})

@@ -26,13 +26,29 @@ func statePanes(d *replay.Divergence) []Pane {
 	case d.Recorded == "":
 		return []Pane{{Title: "No keyframe follows, so there is no recorded state to compare"}}
 	case d.Recorded != d.Replayed:
-		return []Pane{{Title: where, Compared: true, Old: d.Recorded, New: d.Replayed}}
+		return []Pane{{Title: where, Compared: true, Old: standalone(d.Recorded), New: standalone(d.Replayed)}}
 	case d.Kind != replay.DivergedState || d.Failure != nil:
 		return []Pane{{Title: where + ", both states print the same"}}
 	case d.OldStep != nil:
 		return []Pane{{Title: where + ", both states print the same: they differ in something that the game does not print"}}
 	}
 	return []Pane{{Title: where + ", both states print the same: the difference has passed by then, or the game does not print it. The old version, run side by side, would show this very step"}}
+}
+
+// standalone starts each indented line with the label of the line that it belongs
+// to, as a difference shows only the lines that differ.
+func standalone(text string) string {
+	var b strings.Builder
+	var heading string
+	for line := range strings.Lines(text) {
+		if rest := strings.TrimLeft(line, " \t"); rest == line {
+			heading, _, _ = strings.Cut(strings.TrimSpace(line), ":")
+		} else if heading != "" {
+			line = heading + " / " + rest
+		}
+		b.WriteString(line)
+	}
+	return b.String()
 }
 
 // sentPanes shows what the step of a divergence sends: as a difference if the old
@@ -71,7 +87,7 @@ func (w *writer) viewPane(d *replay.Divergence) (Pane, bool) {
 			continue
 		}
 		if was, text := w.old.ViewText(old[i].Payload), w.game.ViewText(is.Payload); was != text {
-			return Pane{Title: "Side by side, the view for " + w.who(is.To), Compared: true, Old: was, New: text}, true
+			return Pane{Title: "Side by side, the view for " + w.who(is.To), Compared: true, Old: standalone(was), New: standalone(text)}, true
 		}
 	}
 	return Pane{}, false

@@ -11,12 +11,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/minigame/minigame/framework"
@@ -60,13 +58,15 @@ func idle(t rapid.TB, length time.Duration) recording {
 	return record(t, []script.Move{{Wait: length, Input: tally.Command(1, tally.OpEnd, 0)}})
 }
 
+func at(step int64, t time.Duration) place { return place{Step: step, Time: t} }
+
 func section(file []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file)))
 }
 
 func open(t rapid.TB, game framework.Game, file []byte) *Viewer {
 	t.Helper()
-	v, err := Open(context.Background(), "t.mgr", game, section(file))
+	v, err := Open(context.Background(), section(file), Options{Name: "t.mgr", Game: game})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,72 +105,14 @@ func TestMomentsAreThoseOfTheLiveMatch(t *testing.T) {
 				}
 			}
 			m := ask(t, v, "%s", query)
-			if m.place != (place{int64(step), r.times[step]}) || m.Text != r.states[step] || m.Before != r.states[max(step-1, 0)] {
+			if m.place != at(int64(step), r.times[step]) || m.Text != r.states[step] || m.Before != r.states[max(step-1, 0)] {
 				t.Fatalf("%s gives %+v, want step %d:\n%s", query, m, step, r.states[step])
 			}
-			if len(m.Log) > 2*logRows+1 || !slices.ContainsFunc(m.Log, func(r row) bool { return r.place == m.place }) {
+			if len(m.Log.Rows) > 2*logRows+1 || !slices.ContainsFunc(m.Log.Rows, func(r row) bool { return r.place == m.place }) {
 				t.Fatalf("%s has the log %+v", query, m.Log)
 			}
 		}
 	})
-}
-
-func TestLogTellsWhatEachSeatWasSent(t *testing.T) {
-	game := tally.Game(nil)
-	v := open(t, game, record(t, []script.Move{
-		{Wait: time.Second, Input: tally.Command(1, tally.OpAdd, 7)},
-		{Input: tally.Command(1, tally.OpRefuse, 0)},
-		{Input: script.Presence(3, framework.Joined)},
-		{Input: tally.Command(3, tally.OpPanic, 0)},
-	}).file)
-	log := ask(t, v, "step=0").Log
-	fault := &log[len(log)-1].Fault
-	if !strings.Contains(*fault, "as asked") || !strings.Contains(*fault, "tally.go") {
-		t.Errorf("the failure reads %q", *fault)
-	}
-	*fault = ""
-	want := []row{
-		{place: place{0, 0}, Input: "start"},
-		{place: place{3, time.Second}, Input: "tick 3", Ticks: 3},
-		{place: place{4, time.Second}, Input: "player 1: 0x0001 [07]", Events: []event{{Text: "0x0001 [07]"}}},
-		{place: place{5, time.Second}, Input: "player 1: 0x0002 [00]", Refusal: "refused (2): no"},
-		{place: place{6, time.Second}, Input: "player 3 joined"},
-		{place: place{7, time.Second}, Input: "player 3: 0x0006 [00]", Events: []event{{Text: "result: aborted"}}},
-	}
-	if diff := cmp.Diff(want, log, cmp.AllowUnexported(row{})); diff != "" {
-		t.Error(diff)
-	}
-	if m := ask(t, v, "step=4&as=3"); !strings.Contains(m.Text, "player 3") || slices.ContainsFunc(m.Log[:4], func(r row) bool { return r.Events != nil }) {
-		t.Errorf("a player who has yet to join sees %+v", m)
-	}
-	if players := v.known().Players; len(players) != 3 || players[2] != (player{ID: 3, Name: "late", Outcome: "undecided"}) {
-		t.Errorf("players %+v", players)
-	}
-}
-
-func TestPrivateAndManyEvents(t *testing.T) {
-	long := framework.Message{Opcode: 1, Payload: []byte(strings.Repeat("é", 2*otherRunes))}
-	game := tally.Game(nil)
-	game.Text.Event = func(m framework.Message) (string, error) { return string(m.Payload), nil }
-	step := &framework.Step{Index: 1}
-	for _, to := range []framework.PlayerID{1, -2, 1, 1, 1, 1, 1, 1, 1} {
-		step.Outputs = append(step.Outputs, framework.Output{To: to, Delivery: framework.Delivery{Kind: framework.DeliveryEvent, Message: long}})
-	}
-	match := open(t, game, idle(t, 0).file).playback.Match()
-	logged := func(q question) row {
-		w := window{question: q, game: game}
-		w.log(step, match)
-		return w.result.Log[0]
-	}
-	if r := logged(question{place: place{Step: 1}, whole: true}); len(r.Events) != 8 || !slices.Equal(r.Events[0].To, []framework.PlayerID{1, -2}) || r.Events[7].Text != string(long.Payload) {
-		t.Errorf("the present step shows %+v", r)
-	}
-	if r := logged(question{viewer: 1}); len(r.Events) != otherEvents || r.More != 2 || r.Events[0].Text != strings.Repeat("é", otherRunes)+"…" {
-		t.Errorf("another step shows %+v", r)
-	}
-	if r := logged(question{viewer: -2}); len(r.Events) != 1 {
-		t.Errorf("the other seat is shown %+v", r)
-	}
 }
 
 func TestFramesReachAheadWithinBounds(t *testing.T) {
@@ -192,42 +134,77 @@ func TestOpeningAndSeekingReplayLittle(t *testing.T) {
 	replayed := 0
 	game := tally.Game(func(*framework.Context, framework.Input[framework.Message], *uint64) { replayed++ })
 	v := open(t, game, idle(t, time.Hour).file)
-	if o := v.known(); replayed != 0 || !o.Checking || o.Last != (place{3*3600 + 1, time.Hour}) {
+	if o := v.known(); replayed != 0 || !o.Checking || o.Last != at(3*3600+1, time.Hour) {
 		t.Errorf("opening replayed %d steps, and found %+v", replayed, o)
 	}
 	if m := ask(t, v, "timeNs=%d", 59*time.Minute); replayed > 4*logSteps || m.Step != 3*59*60 {
 		t.Errorf("a seek replayed %d steps, to step %d", replayed, m.Step)
 	}
-	if err := v.Check(t.Context()); err != nil || v.known().Checking || v.known().Checked != 3*3600+2 {
-		t.Errorf("%v: %+v", err, v.known())
+	if v.Check(t.Context()); v.known().Checking || v.known().Checked != 3*3600+2 {
+		t.Errorf("%+v", v.known())
 	}
 }
 
-func TestDivergenceBeforeAndAfterTheCheck(t *testing.T) {
-	r := idle(t, 10*time.Minute)
-	v := open(t, tally.Game(func(_ *framework.Context, in framework.Input[framework.Message], sum *uint64) {
-		if in.Tick == 510 {
+// drifting differs from tally in its state from tick 510 on, and so in its views.
+func drifting(count *int) framework.Game {
+	return tally.Game(func(_ *framework.Context, in framework.Input[framework.Message], sum *uint64) {
+		if *count++; in.Tick == 510 {
 			*sum++
 		}
-	}), r.file)
-	wantBadStep := func(query string) {
-		t.Helper()
-		m := ask(t, v, "%s", query)
-		if d := m.Divergence; m.Step != 510 || m.Text != r.states[509] || d == nil || d.Recorded != r.states[d.Keyframe] || d.Replayed == d.Recorded {
-			t.Errorf("%s gives %+v", query, m)
+	})
+}
+
+func TestPastADivergenceThePageShowsTheReplay(t *testing.T) {
+	r, replayed := idle(t, 10*time.Minute), 0
+	v := open(t, drifting(&replayed), r.file)
+	if m := ask(t, v, "step=510"); m.Step != 510 || m.Before != r.states[509] || m.Text == r.states[510] {
+		t.Errorf("before the check, the bad step is %+v", m)
+	}
+	v = open(t, drifting(&replayed), r.file)
+	v.Check(t.Context())
+	if o := v.known(); !o.Diverged || *o.Findings[0].At != at(510, 170*time.Second) {
+		t.Fatalf("%+v", o)
+	}
+	// A keyframe of the recording would bring back the recorded state.
+	late := ask(t, v, "step=1500")
+	if late.Step != 1500 || late.Text == r.states[1500] {
+		t.Errorf("step 1500 is %+v", late)
+	}
+	replayed = 0
+	if m := ask(t, v, "timeNs=%d", late.Time); m.Text != late.Text || replayed > 1000 {
+		t.Errorf("a second seek replayed %d steps, to %+v", replayed, m)
+	}
+}
+
+func TestAReplayThatEndsEarlyEndsThePage(t *testing.T) {
+	game := tally.Game(func(ctx *framework.Context, in framework.Input[framework.Message], _ *uint64) {
+		if in.Tick == 7 {
+			ctx.End(framework.Result{})
 		}
+	})
+	game.Version = 2
+	v := open(t, game, idle(t, 10*time.Minute).file)
+	if m := ask(t, v, "step=1000"); m.Step != 7 {
+		t.Errorf("before the check, the end is %+v", m)
 	}
-	for _, query := range []string{"step=510", "step=511", "step=635", "timeNs=171000000000"} {
-		wantBadStep(query)
+	if v.Check(t.Context()); v.known().Last.Step != 7 {
+		t.Errorf("%+v", v.known())
 	}
-	if m := ask(t, v, "step=505"); m.Divergence != nil || m.Text != r.states[505] || m.Log[len(m.Log)-1].Fault == "" {
-		t.Errorf("just before it: %+v", m)
+}
+
+func TestAnAbandonedSeekStops(t *testing.T) {
+	ctx, abandon := context.WithCancel(t.Context())
+	replayed := 0
+	game := tally.Game(func(*framework.Context, framework.Input[framework.Message], *uint64) { replayed++; abandon() })
+	game.Version = 2
+	r := idle(t, time.Hour)
+	v := open(t, game, r.file)
+	if _, err := v.moment(ctx, question{place: at(10_000, 0)}); !errors.Is(err, context.Canceled) || replayed > 2000 {
+		t.Errorf("%v after %d steps", err, replayed)
 	}
-	if err := v.Check(t.Context()); err != nil || v.known().Divergence.Step != 510 {
-		t.Fatalf("%v: %+v", err, v.known())
+	if m := ask(t, v, "step=10000"); m.Text != r.states[10_000] {
+		t.Errorf("the next seek gives %+v", m)
 	}
-	wantBadStep("step=1500")
-	wantBadStep("timeNs=500000000000")
 }
 
 func TestOnlyOwnNamesAreAnswered(t *testing.T) {
@@ -236,7 +213,7 @@ func TestOnlyOwnNamesAreAnswered(t *testing.T) {
 		"127.0.0.1:9": true, "[::1]:9": true, "LocalHost": true, "devbox:9": true, "192.0.2.1:9": true, "[::]:9": true,
 		"192.0.2.2:9": false, "example.com:9": false, "localhost.example.com": false, "127.0.0.1.example.com:9": false, "": false,
 	} {
-		for _, path := range []string{"/", "/main.js", "/minigame/wire.js", "/api/outline", "/api/moment"} {
+		for _, path := range []string{"/", "/main.js", "/minigame/wire.js", "/api/outline", "/api/moment", "/api/pulse", "/api/log", "/api/search"} {
 			ctx := context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.IPv4(192, 0, 2, 1)})
 			w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, path, nil)
 			r.Host = host
@@ -252,7 +229,7 @@ func TestOnlyOwnNamesAreAnswered(t *testing.T) {
 // a malformed question may go unanswered.
 func FuzzViewer(f *testing.F) {
 	file := record(f, append([]script.Move{{Wait: time.Minute}}, script.Everything()...)).file
-	for _, query := range []string{"", "step=x", "step=9223372036854775807&as=3", "timeNs=-1&as=4294967296", "timeNs=30000000000&aheadNs=9223372036854775807"} {
+	for _, query := range []string{"", "step=x", "from=9223372036854775807&to=-1&q=player+1", "step=9223372036854775807&as=3", "timeNs=-1&as=4294967296", "timeNs=30000000000&aheadNs=9223372036854775807"} {
 		f.Add(uint16(len(file)), uint16(0), byte(0), query)
 		f.Add(uint16(len(file)/2), uint16(0), byte(0), query)
 		f.Add(uint16(len(file)), uint16(len(file)/2), byte(1), query)
@@ -263,18 +240,20 @@ func FuzzViewer(f *testing.F) {
 		damaged := slices.Clone(file)
 		damaged[int(at)%len(file)] ^= flip
 		damaged = damaged[:min(int(size), len(file))]
-		v, err := Open(t.Context(), "t.mgr", game, section(damaged))
+		v, err := Open(t.Context(), section(damaged), Options{Game: game})
 		if err != nil {
 			return
 		}
 		if sound := bytes.Equal(damaged, file); sound != (v.known().Damage == "") {
 			t.Errorf("damage %q", v.known().Damage)
 		}
-		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "http://localhost/api/moment", nil)
-		r.URL.RawQuery = query
-		v.Handler("").ServeHTTP(w, r)
-		if w.Code != http.StatusOK && w.Code != http.StatusBadRequest {
-			t.Errorf("status %d: %s", w.Code, w.Body)
+		for _, what := range []string{"moment", "log", "search"} {
+			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "http://localhost/api/"+what, nil)
+			r.URL.RawQuery = query
+			v.Handler("").ServeHTTP(w, r)
+			if w.Code != http.StatusOK && w.Code != http.StatusBadRequest {
+				t.Errorf("%s: status %d: %s", what, w.Code, w.Body)
+			}
 		}
 	})
 }

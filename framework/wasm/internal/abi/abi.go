@@ -57,6 +57,7 @@ const (
 	CallListWeb      Call = 35
 	CallReadWeb      Call = 36
 	CallEventJSON    Call = 37
+	CallContentStamp Call = 38
 )
 
 // WebPartBytes is how much of a file [CallReadWeb] gives, short of its end.

@@ -20,6 +20,7 @@ const (
 	PartWeb           Parts = 1 << 7
 	PartEventJSON     Parts = 1 << 8
 	PartSeatsFromZero Parts = 1 << 9 // no function, but Printer.SeatsFromZero
+	PartContentStamp  Parts = 1 << 10
 )
 
 // WriteGame writes the plain fields of g, and which functions it has.
@@ -37,7 +38,7 @@ func WriteGame(w *protocol.Writer, g *framework.Game) {
 	for bit, present := range []bool{
 		g.NewClient != nil, g.NewBot != nil,
 		g.Text.State != nil, g.Text.View != nil, g.Text.Command != nil, g.Text.Event != nil, g.CheckParams != nil,
-		g.Web != nil, g.Text.EventJSON != nil, g.Text.SeatsFromZero,
+		g.Web != nil, g.Text.EventJSON != nil, g.Text.SeatsFromZero, g.ContentStamp != nil,
 	} {
 		if present {
 			parts |= 1 << bit

@@ -1,97 +1,138 @@
 // The viewer: where in the recording the page is, and what moves it.
 
-import { $, formatTime, notify, showDifference, showHeader, showLog, showText, showVerdict } from "./panes.js";
+import { readAddress, writeAddress } from "./address.js";
+import { NoAnswer, Restarted, ask } from "./api.js";
+import { showEvidence, showFindings } from "./findings.js";
+import { listenToKeys } from "./keys.js";
+import { Log } from "./log.js";
+import { $, notify, showHeader, showText, showVerdict } from "./panes.js";
 import { Picture } from "./picture.js";
+import { Search } from "./search.js";
+import { formatTime } from "./time.js";
 
 const SECOND = 1e9; // match times are in nanoseconds
 const TEXT_INTERVAL_MS = 120; // between two moments while playing; frames fill the gap
-const VERDICT_INTERVAL_MS = 200;
+const PULSE_INTERVAL_MS = 300;
+const SLOW_MS = 300; // after which the page says that it is waiting, and the clock stops
 
 const picture = new Picture();
-let outline;
+let outline, log, search;
 let goal = { step: 0 }; // {step} or {timeNs}: where the page is, or is about to be
 let shown = { step: 0, timeNs: 0 }; // the last moment that arrived
 let clock = 0; // the timeline's time, which may lie between two steps
 let animation = 0; // while playing, the id of the next animation frame
 let moved = false; // whether the user has chosen a place
-let asking = false, outdated = false, addressTimer;
+let asking, outdated = false; // the AbortController of the request under way
+let waiting = false; // whether that request is slow
+let typing = false; // whether the step box holds what the user has put there
+let restarted = false;
 
-const lastPlace = () => outline.divergence ?? outline.last;
 const clamp = (value, max) => Math.min(Math.max(Math.round(value), 0), max);
 const speed = () => Number($("#speed").value);
-
-async function ask(what, query = {}) {
-  const response = await fetch(`api/${what}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("The view command does not answer. Has it stopped?");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
+const eyes = () => ($("#seat").value ? { as: $("#seat").value } : {});
 
 /** Fetches the goal. Only one request is under way, so scrubbing builds up no queue. */
 async function refresh() {
   outdated = true;
-  if (asking) return;
-  asking = true;
+  if (waiting) asking.abort();
+  if (asking || restarted) return;
   $("main").ariaBusy = "true";
   try {
     while (outdated) {
       outdated = false;
-      const seat = $("#seat").value, asked = goal;
-      const moment = await ask("moment", { ...asked, ...(seat && { as: seat }), aheadNs: animation ? speed() * SECOND : 0 });
-      show(moment, Number(seat), asked);
+      await fetchGoal();
     }
     notify("#trouble", "");
   } catch (error) {
-    pause();
-    notify("#trouble", error.message);
+    fail(error);
   }
-  asking = false;
+  asking = undefined;
+  setWaiting(false);
   $("main").ariaBusy = "false";
 }
 
-function show(moment, viewer, asked) {
-  shown = moment;
-  if (moment.divergence) pause();
-  if (asked === goal && ("step" in asked || moment.divergence)) {
-    goal = { step: moment.step };
-    setClock(moment.timeNs);
+async function fetchGoal() {
+  const asked = goal, seen = eyes(), playing = Boolean(animation), { signal } = (asking = new AbortController());
+  const slow = setTimeout(setWaiting, SLOW_MS, true);
+  try {
+    const moment = await ask("moment", { ...asked, ...seen, aheadNs: playing ? speed() * SECOND : 0 }, signal);
+    setWaiting(false);
+    // An answer for another seat, or from before a pause, is not what the controls say.
+    if (seen.as === eyes().as && (animation || !playing || !outdated)) show(moment, seen, asked);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    clearTimeout(slow);
   }
-  $("#step").value = moment.step;
-  showLog(moment);
-  showText(moment);
-  // A game that is not deterministic may get a step right now that it got wrong before.
-  const divergence = moment.divergence ?? outline.divergence;
-  if (divergence?.step === moment.step) showDifference(divergence);
-  picture.setFrames(moment.frames, viewer);
+}
+
+function setWaiting(now) {
+  if (now !== waiting) notify("#working", now && "Replaying up to that place…");
+  waiting = now;
+}
+
+function fail(error) {
+  pause();
+  if (!(error instanceof Restarted)) return notify("#trouble", error.message);
+  restarted = $("main").inert = $("footer").inert = $("#findings").inert = true;
+  notify("#trouble", "");
+  notify("#overwritten", "");
+  notify("#restarted", "The view command has been restarted, perhaps with another recording or game. This page is from before.");
+  Object.assign($("#verdict"), { className: "warn", textContent: "Out of date" });
+}
+
+function show(moment, seen, asked) {
+  shown = moment;
+  if (asked === goal && "step" in asked) {
+    goal = { step: moment.step };
+    setClock(moment.timeNs, moment.nextNs || Infinity);
+  }
+  if (!typing) $("#step").value = moment.step;
+  const together = animation || seen.as ? 0 : moment.together;
+  $("#together").textContent = together ? `(${together} more at this time)` : "";
+  log.show(moment.log, moment.step, seen, Boolean(animation));
+  showText(moment, outline.labels);
+  showEvidence(outline.findings ?? [], { whole: !seen.as, lastStep: outline.last.step, step: moment.step });
+  search.showCount();
+  picture.setFrames(moment.frames, Number(seen.as ?? 0));
   picture.show(animation ? clock : moment.timeNs);
-  clearTimeout(addressTimer); // browsers limit how often the address may change
-  addressTimer = setTimeout(writeAddress, 250);
+  keepPlace();
 }
 
-function writeAddress() {
-  const seat = $("#seat").value;
-  if (moved) history.replaceState(null, "", `#step=${shown.step}${seat && `&as=${seat}`}`);
+function keepPlace() {
+  writeAddress({ step: moved ? goal.step ?? shown.step : "", as: $("#seat").value, q: search.phrase });
 }
 
-function readAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
+function followAddress() {
+  const address = readAddress();
   $("#seat").value = address.get("as") ?? "";
   if ($("#seat").selectedIndex < 0) $("#seat").value = "";
+  search.phrase = address.get("q") ?? "";
   if (address.has("step")) goToStep(Number(address.get("step")) || 0);
-  else refresh();
+  changeSeat();
 }
 
-function setClock(time) {
-  clock = clamp(time, lastPlace().timeNs);
+function changeSeat() {
+  showAllFindings();
+  search.update();
+  keepPlace();
+  refresh();
+}
+
+function showAllFindings() {
+  showFindings(outline.findings ?? [], { whole: !eyes().as, lastStep: outline.last.step, diverged: outline.diverged, goToStep });
+}
+
+function setClock(time, nextStepTime) {
+  clock = clamp(time, outline.last.timeNs);
   $("#timeline").value = clock;
-  $("#timeline").ariaValueText = $("#time").textContent = formatTime(clock);
+  $("#timeline").ariaValueText = $("#time").textContent = formatTime(clock, nextStepTime);
   $("#timeline").style.setProperty("--at", `${(100 * clock) / (outline.last.timeNs || 1)}%`);
 }
 
 function goToTime(time) {
   moved = true;
-  setClock(time);
+  setClock(Math.ceil(time / 1e6) * 1e6); // so that the time shown is the time asked for
   goal = { timeNs: clock };
   refresh();
 }
@@ -99,10 +140,11 @@ function goToTime(time) {
 function goToStep(step) {
   moved = true;
   pause();
-  goal = { step: clamp(step, lastPlace().step) };
+  // A changed game may take more steps than the recording has, which only the check tells.
+  goal = { step: clamp(step, outline.checking && step < Infinity ? Number.MAX_SAFE_INTEGER : outline.last.step) };
   // The times of the two ends are known, and the next key may start from there.
   if (goal.step === 0) setClock(0);
-  else if (goal.step === lastPlace().step) setClock(Infinity);
+  else if (goal.step === outline.last.step) setClock(Infinity);
   refresh();
 }
 
@@ -120,15 +162,15 @@ function togglePlay() {
     goToTime(clock);
     return;
   }
-  if (clock >= lastPlace().timeNs) setClock(0);
+  if (clock >= outline.last.timeNs) setClock(0);
   let before, askedAt = -Infinity;
   const advance = (now) => {
     // A hidden tab gets no frames, and should not leap ahead on its return.
-    setClock(clock + (Math.min(now - (before ?? now), 250) / 1000) * SECOND * speed());
+    if (!waiting) setClock(clock + (Math.min(now - (before ?? now), 250) / 1000) * SECOND * speed());
     before = now;
-    if (clock >= lastPlace().timeNs) return goToStep(Infinity);
+    if (clock >= outline.last.timeNs) return goToStep(Infinity);
     animation = requestAnimationFrame(advance);
-    if (now - askedAt >= TEXT_INTERVAL_MS) {
+    if (!waiting && now - askedAt >= TEXT_INTERVAL_MS) {
       askedAt = now;
       goToTime(clock);
     }
@@ -141,25 +183,7 @@ function togglePlay() {
 function turnSeat(by) {
   const seat = $("#seat");
   seat.selectedIndex = (seat.selectedIndex + by + seat.length) % seat.length;
-  refresh();
-}
-
-function onKey(event) {
-  const sideways = (by) => (event.shiftKey ? goToTime(clock + by * SECOND) : stepBy(by));
-  const action = {
-    " ": togglePlay,
-    ArrowLeft: () => sideways(-1),
-    ArrowRight: () => sideways(1),
-    Home: () => goToStep(0),
-    End: () => goToStep(Infinity),
-    "[": () => turnSeat(-1),
-    "]": () => turnSeat(1),
-  }[event.key];
-  // Some keyboards need AltGr, which reads as Ctrl and Alt, or Option for a bracket.
-  const browsers = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
-  if (!action || browsers || event.target === $("#step")) return;
-  event.preventDefault();
-  action();
+  changeSeat();
 }
 
 function listen() {
@@ -167,38 +191,87 @@ function listen() {
   $("#back").onclick = () => stepBy(-1);
   $("#play").onclick = togglePlay;
   $("#forward").onclick = () => stepBy(1);
-  $("#last").onclick = $("#diverged button").onclick = () => goToStep(Infinity);
+  $("#last").onclick = () => goToStep(Infinity);
   $("#timeline").oninput = ({ target }) => goToTime(target.valueAsNumber);
-  $("#step").onfocus = pause;
-  $("#step").onchange = ({ target }) => goToStep(target.valueAsNumber || 0);
-  $("#seat").onchange = refresh;
-  // While playing, a row is replaced before a click on it would end.
-  $("#log").onpointerdown = ({ target, button }) => {
-    const row = target.closest("li");
-    if (!row || button !== 0) return;
-    $("#log").classList.toggle("unfolded", row.hasAttribute("aria-current"));
-    if (!row.hasAttribute("aria-current")) goToStep(Number(row.dataset.step));
+  $("#seat").onchange = changeSeat;
+  listenToStepBox($("#step"));
+  const sideways = (by) => (event) => (event.shiftKey ? goToTime(clock + by * SECOND) : stepBy(by));
+  const keys = {
+    " ": togglePlay,
+    ArrowLeft: sideways(-1),
+    ArrowRight: sideways(1),
+    Home: () => goToStep(0),
+    End: () => goToStep(Infinity),
+    "[": () => turnSeat(-1),
+    "]": () => turnSeat(1),
+    "/": () => search.focus(),
   };
-  addEventListener("keydown", onKey);
-  addEventListener("hashchange", readAddress);
+  keys.n = keys.N = () => search.jump(1);
+  keys.p = keys.P = () => search.jump(-1);
+  listenToKeys(keys);
+  addEventListener("hashchange", followAddress);
 }
 
-/** Follows the server's verification, and goes to a bad step unless the user is looking at one before it. */
-async function followVerdict() {
-  for (showVerdict(outline); outline.checking; showVerdict(outline)) {
-    await new Promise((resolve) => setTimeout(resolve, VERDICT_INTERVAL_MS));
-    outline = await ask("outline");
+function listenToStepBox(box) {
+  const go = () => {
+    typing = false;
+    goToStep(Number.isNaN(box.valueAsNumber) ? shown.step : box.valueAsNumber);
+  };
+  box.onfocus = () => animation && goToStep(shown.step);
+  box.oninput = () => (typing = true);
+  box.onchange = go;
+  box.onblur = () => typing && go();
+  box.onkeydown = ({ key }) => key === "Enter" && box.blur(); // which gives the keys back to the page
+}
+
+/** Follows the server for as long as the page is open: its verification, a slow seek, and the file. */
+async function followPulse() {
+  for (let lost = false; !restarted; await new Promise((resolve) => setTimeout(resolve, PULSE_INTERVAL_MS))) {
+    try {
+      const { checking, checked, replayed, fileChanged } = await ask("pulse");
+      if (restarted) return;
+      if (lost) notify("#trouble", "");
+      lost = false;
+      notify("#overwritten", fileChanged && "The file has changed on disk. This page still shows it as it was when the view command started: restart that to see the new one.");
+      if (waiting) notify("#working", `Replaying up to that place… now ${Math.floor(100 * replayed)}% into the recording`);
+      if (checking) showVerdict({ ...outline, checked });
+      else if (outline.checking) takeVerdict(await ask("outline"));
+    } catch (error) {
+      lost = error instanceof NoAnswer;
+      fail(error);
+    }
   }
-  if (outline.divergence && (!moved || shown.step > outline.divergence.step)) goToStep(Infinity);
+}
+
+/** Shows what the verification has found, and goes there unless the user has chosen a place. */
+function takeVerdict(checked) {
+  outline = checked;
+  showVerdict(outline);
+  showAllFindings();
+  search.drawMarks();
+  const first = outline.findings?.findLast(({ at }) => at);
+  if (first && !moved) goToStep(first.at.step);
+  else if (outline.findings && goal.step !== undefined) goToStep(goal.step);
+  else if (outline.findings) refresh();
 }
 
 try {
+  $("#restarted button").onclick = () => location.reload();
   outline = await ask("outline");
   showHeader(outline);
+  showVerdict(outline);
   await picture.load(outline);
+  const nameOf = (id) => (id ? `${id}${outline.labels[`player ${id}`] ?? ""}` : "spectators");
+  log = new Log({ lastStep: () => outline.last.step, nameOf, isHit: (step) => search.isHit(step), goToStep, fail });
+  const changed = () => {
+    log.markHits();
+    keepPlace();
+  };
+  search = new Search({ last: () => outline.last, present: () => goal.step ?? shown.step, eyes, goToStep, changed, fail });
   listen();
-  readAddress();
-  await followVerdict();
+  followAddress();
+  if (!outline.checking) takeVerdict(outline);
+  await followPulse();
 } catch (error) {
-  notify("#trouble", error.message);
+  fail(error);
 }

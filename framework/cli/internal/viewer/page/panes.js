@@ -2,112 +2,71 @@
 // the page as a text node, never as markup.
 
 import { align, splitChange } from "./diff.js";
+import { element } from "./dom.js";
+import { formatTime } from "./time.js";
 
 export const $ = (selector) => document.querySelector(selector);
-
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
-/** Writes a match time as 1:02.350, with hours if it has any. */
-export function formatTime(ns) {
-  const ms = Math.floor(ns / 1e6), minutes = Math.floor(ms / 60_000);
-  const seconds = ((ms % 60_000) / 1000).toFixed(3).padStart(6, "0");
-  if (minutes < 60) return `${minutes}:${seconds}`;
-  return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${seconds}`;
-}
 
 /** Shows a notice, or with no text hides it. */
 export function notify(selector, text) {
   $(selector).hidden = !text;
-  ($(`${selector} span`) ?? $(selector)).textContent = text ?? "";
+  const node = $(`${selector} span`) ?? $(selector);
+  if (node.textContent !== (text || "")) node.textContent = text || ""; // or an alert is read out again
 }
 
 export function showHeader(outline) {
-  const { name, game, version, replayedBy, seed, params, reason, players, last } = outline;
+  const { name, game, version, replayedBy, seed, params, reason, players } = outline;
   document.title = $("#name").textContent = name;
   $("#about").textContent = [
     `${game} version ${version}`,
     replayedBy !== version && `replayed by version ${replayedBy}`,
     `seed ${seed}`,
     ...Object.entries(params ?? {}).map(([key, value]) => `${key}=${value}`),
-    reason && `result: ${reason}`,
+    reason && `recorded result: ${reason}`,
   ].filter(Boolean).join(" · ");
   for (const { id, name, outcome } of players) {
     $("#seat").add(new Option(`View of ${name} (player ${id}${outcome ? `, ${outcome}` : ""})`, id));
   }
+}
+
+export function showVerdict({ checking, checked, last, diverged, compared, findings = [], damage, incomplete, corrupt }) {
+  const agrees = { all: ["good", "Verified"], outputs: ["good", "Same play"], result: ["good", "Same result"], nothing: ["", "Not compared"] };
+  const [className, textContent] =
+    diverged ? ["bad", "Diverges"]
+    : checking ? ["", `Verifying… ${Math.min(Math.floor((100 * checked) / (last.step + 1)), 99)}%`]
+    : incomplete ? ["warn", "Incomplete"]
+    : damage ? ["bad", corrupt ? "Corrupt" : "Failed"]
+    : agrees[compared];
+  Object.assign($("#verdict"), { className, textContent });
+  notify("#damage", damage && `Shown up to step ${last.step}, at ${formatTime(last.timeNs)}: ${damage}.`);
   $("#timeline").max = last.timeNs;
   $("#length").textContent = `of ${formatTime(last.timeNs)}`;
   $("#count").textContent = `of ${last.step}`;
-}
-
-export function showVerdict({ checking, checked, last, divergence, damage, incomplete }) {
-  const [className, textContent] =
-    divergence ? ["bad", "Diverges"]
-    : checking ? ["", `Verifying… ${Math.floor((100 * checked) / (last.step + 1))}%`]
-    : incomplete ? ["warn", "Incomplete"]
-    : damage ? ["bad", "Corrupt"]
-    : ["good", "Verified"];
-  Object.assign($("#verdict"), { className, textContent });
-  notify("#diverged", divergence && `The replay ${divergence.text}.`);
-  notify("#damage", damage && `Shown up to step ${last.step}, at ${formatTime(last.timeNs)}: ${damage}.`);
-  if (divergence) $("#timeline").style.setProperty("--reach", `${(100 * divergence.timeNs) / (last.timeNs || 1)}%`);
-}
-
-export function showLog({ log, step }) {
-  $("#log").replaceChildren(...log.map((row) => logRow(row, step)));
-  const present = $("#log [aria-current]");
-  const above = Math.max($("#log").clientHeight - present.offsetHeight, 0) / 2;
-  $("#log").scrollTop = present.offsetTop - above;
-}
-
-function logRow({ step, timeNs, input, ticks, refusal, fault, events = [], more }, present) {
-  const item = element("li", step > present ? "later" : "",
-    element("span", "", step),
-    element("span", "", formatTime(timeNs)),
-    element("div", ticks ? "quiet" : "", ticks > 1 ? `${input}, the last of ${ticks} in a row` : input));
-  for (const { text, to } of events) {
-    const audience = to ? `to ${to.map((id) => id || "spectators").join(", ")}: ` : "";
-    item.append(element("div", "event", element("small", "", `↳ ${audience}`), text));
-  }
-  if (more) item.append(element("div", "quiet", `↳ and ${more} more`));
-  if (refusal) item.append(element("div", "refusal", `↳ ${refusal}`));
-  if (fault) item.append(element("div", "fault", `↳ ${fault}`));
-  if (step === present) item.setAttribute("aria-current", "step");
-  item.dataset.step = step;
-  return item;
+  const parting = findings.find(({ topic }) => topic === "play")?.at;
+  if (parting) $("#timeline").style.setProperty("--reach", `${(100 * parting.timeNs) / (last.timeNs || 1)}%`);
 }
 
 const countLines = (n) => `${n || "no"} ${n === 1 ? "line" : "lines"}`;
 
 /** Shows a state or a view, with what its step changed. The scroll position stays, to watch one value. */
-export function showText({ before, text }) {
-  $("#changes").textContent = `${countLines(showLines(before, text, "was"))} changed in this step`;
-  notify("#difference", "");
-}
-
-/** Shows how the replay differs from the recording, in place of the text. */
-export function showDifference({ recorded, replayed, keyframeStep }) {
-  $("#changes").textContent = "";
-  if (!recorded) return notify("#difference", "No keyframe follows the bad step, so there is no state to compare. This is the step before.");
-  const changes = showLines(recorded, replayed, "recorded:");
-  notify("#difference", `The replay's whole state at the next keyframe, step ${keyframeStep}. It differs from the recorded one in ${countLines(changes)}.`);
-  const first = $("#text > :not(.same)");
-  if (first) $("#text").scrollTop = first.offsetTop - $("#text").clientHeight / 4;
-}
-
-function showLines(beforeText, afterText, oldLabel) {
+export function showText({ before, text }, labels) {
   const lines = document.createDocumentFragment();
   let changes = 0;
-  for (const { before, after } of align(beforeText, afterText)) {
-    if (before !== after) changes++;
-    lines.append(line(before, after, oldLabel));
+  for (const pair of align(before, text)) {
+    if (pair.before !== pair.after) changes++;
+    const node = lines.appendChild(line(pair.before, pair.after, "was"));
+    node.dataset.who = namesIn(pair.after ?? pair.before, labels);
   }
   $("#text").replaceChildren(lines);
-  return changes;
+  $("#changes").textContent = `${countLines(changes)} changed in this step`;
 }
+
+/** Returns who is meant by each player and seat that a line does not name itself. */
+const namesIn = (text, labels) => (text.match(/\b(player|seat) -?\d+\b(?! ")/g) ?? []).map((mention) => labels[mention] ?? "").join("");
+
+/** Returns an element for each line in which two texts differ. */
+export const changedLines = (beforeText, afterText, oldLabel) =>
+  align(beforeText, afterText).filter(({ before, after }) => before !== after).map(({ before, after }) => line(before, after, oldLabel));
 
 function line(before, after, oldLabel) {
   if (before === after) return element("div", "same", after);

@@ -3,6 +3,7 @@
 import { $, notify } from "./panes.js";
 
 const bytesOf = (base64) => Uint8Array.from(atob(base64 ?? ""), (c) => c.charCodeAt(0));
+const viewsOf = (views) => new Map(Object.entries(views).map(([id, view]) => [Number(id), bytesOf(view)]));
 
 export class Picture {
   #draw;
@@ -28,7 +29,7 @@ export class Picture {
   }
 
   setFrames(frames, viewer) {
-    this.#frames = (frames ?? []).map(({ timeNs, view }) => ({ time: timeNs, view: bytesOf(view) }));
+    this.#frames = (frames ?? []).map(({ timeNs, view, views }) => ({ time: timeNs, view: bytesOf(view), views: views && viewsOf(views) }));
     this.#viewer = viewer;
   }
 
@@ -41,7 +42,7 @@ export class Picture {
     if (!this.#draw || !from) return;
     const blend = to.time > from.time ? Math.max(time - from.time, 0) / (to.time - from.time) : 0;
     try {
-      this.#draw($("canvas"), { view: from.view, next: to.view, blend, players: this.#players, viewer: this.#viewer });
+      this.#draw($("canvas"), { view: from.view, views: from.views, next: to.view, blend, players: this.#players, viewer: this.#viewer });
       notify("#script", "");
     } catch (error) {
       notify("#script", `The game's draw.js failed: ${error}`);

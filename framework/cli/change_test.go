@@ -1,0 +1,100 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/minigame/minigame/examples/rps"
+	"github.com/minigame/minigame/framework"
+)
+
+// secondRPS returns version 2 of rock-paper-scissors, with wrapped rooms.
+func secondRPS(wrap func(framework.Room) framework.Room) framework.Game {
+	game := rps.Game()
+	game.Version = 2
+	game.NewRoom = func(env framework.Env) (framework.Room, error) {
+		room, err := rps.Game().NewRoom(env)
+		return wrap(room), err
+	}
+	return game
+}
+
+// padded has the same rules, and one more byte of state.
+type padded struct{ framework.Room }
+
+func (r padded) AppendState(dst []byte) []byte { return append(r.Room.AppendState(dst), 0) }
+
+func (r padded) Restore(cfg framework.Config, data []byte) error {
+	return r.Room.Restore(cfg, data[:len(data)-1])
+}
+
+// rigged has the first player throw rock and the second scissors, whatever they chose.
+type rigged struct{ framework.Room }
+
+func (r rigged) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Kind == framework.InputCommand {
+		in.Command.Payload[1] = byte(map[framework.PlayerID]rps.Hand{-1: rps.Rock, -2: rps.Scissors}[in.Player])
+	}
+	return r.Room.Handle(ctx, in)
+}
+
+func TestOneMoreByteOfStateIsNoChangeInPlay(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, twoGames(), "simulate --game rps --out a.mgr", 0)
+	games := []framework.Game{secondRPS(func(r framework.Room) framework.Room { return padded{r} })}
+	expect(t, games, "verify a.mgr", 0, "a.mgr: ok", "compared: outputs", "The states cannot be compared: the game cannot read", "Play does not change")
+	expect(t, games, "verify a.mgr --json", 0, `"status":"ok"`, `"compared":"outputs"`, `"incomparable":"the game cannot read`)
+	expect(t, games, "inspect a.mgr --step 3", 1, "diverged at step 0", "--compare nothing", "the states cannot be compared")
+	expect(t, games, "inspect a.mgr --step 3 --as 0 --compare outputs", 0, "throws: nothing and hidden")
+}
+
+func TestVerifyComparesWhatItIsAskedTo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, twoGames(), "simulate --game rps --out a.mgr", 0)
+	changed := secondRPS(func(r framework.Room) framework.Room { return rigged{r} })
+	alone, both := []framework.Game{changed}, []framework.Game{rps.Game(), changed}
+	expect(t, alone, "verify a.mgr --compare outputs", 1, "Play first differs at step 2", "holds only hashes", "The result would change", "do not react")
+	if out := expect(t, alone, "verify a.mgr --compare RESULT", 1, "the result differs", `+ player -1 "bot 1": win, score 2`); strings.Contains(out, "Play ") {
+		t.Errorf("play was not compared:\n%s", out)
+	}
+	if out := expect(t, alone, "verify a.mgr a.mgr --compare nothing", 0, "compared: nothing"); strings.Count(out, "\n") != 3 {
+		t.Errorf("nothing was compared:\n%s", out)
+	}
+	expect(t, both, "verify a.mgr", 0, "ok: rps version 1")
+	expect(t, both, "verify a.mgr --version 2", 1, "Side by side, the view for player -", "- wins: 0 to 0\n+ wins: 1 to 0")
+	for line, want := range map[string]string{
+		"verify a.mgr --compare states":            "it is all, outputs, result or nothing",
+		"verify a.mgr --version 3":                 `no version 3 of "rps"; its latest is 2`,
+		"verify a.mgr --version 0":                 "--version must be 1 or more",
+		"verify a.mgr --old .":                     "--old needs",
+		"verify a.mgr --summary --compare nothing": "cannot go with",
+	} {
+		expect(t, both, line, 1, want)
+	}
+}
+
+func TestSummaryTellsHowResultsWouldMove(t *testing.T) {
+	t.Chdir(t.TempDir())
+	type role struct{ Players, Wins int }
+	live := decodeJSON[struct{ Roles []role }](t, expect(t, twoGames(), "simulate --game rps --matches 40 --out many --json", 0)).Roles
+	writeFile(t, "many/cut.mgr", readFile(t, "many/rps-1.mgr")[:200])
+	games := []framework.Game{secondRPS(func(r framework.Room) framework.Room { return rigged{r} })}
+	type summary struct {
+		Recordings, LeftOut int
+		Games               []struct {
+			PlayChanges    *int
+			OutcomeChanges int
+			Before, After  []role
+		}
+	}
+	_, out, _ := strings.Cut(expect(t, games, "verify many --summary --json --compare result", 1, "cut.mgr: incomplete"), "\n")
+	s := decodeJSON[summary](t, out)
+	if g := s.Games[0]; s.Recordings != 41 || s.LeftOut != 1 || g.PlayChanges != nil || g.Before[0] != live[0] || g.Before[1] != live[1] ||
+		g.After[0] != (role{40, 40}) || g.OutcomeChanges != 40-live[0].Wins {
+		t.Errorf("%s\nwas played as %v", out, live)
+	}
+	expect(t, games, "verify many", 1, "rps, 40 recorded: play changes in 40", "100.0% (40 of 40)", "Recorded players do not react", "0 of 41 verified")
+	if out := expect(t, twoGames(), "verify many", 1, "40 of 41 verified"); strings.Contains(out, "win rate") {
+		t.Errorf("nothing has changed:\n%s", out)
+	}
+}

@@ -1,0 +1,47 @@
+package narrate
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/minigame/minigame/framework"
+)
+
+func namesOf(fromZero bool, names ...string) Names {
+	players := make([]framework.Member, len(names))
+	for i, name := range names {
+		players[i].ID, players[i].Name = []framework.PlayerID{3, -1, 30}[i], name
+	}
+	return NamesIn(framework.Game{Text: framework.Printer{SeatsFromZero: fromZero}}, players)
+}
+
+func TestNamesGoBesideWholeMentions(t *testing.T) {
+	names := namesOf(true, "Ann", "player 3\n", "")
+	for text, want := range map[string]string{
+		"player 3 killed player -1":       `player 3 "Ann" killed player -1 "player 3\n"`,
+		"seat 0: seat 2, seat 3":          `seat 0 (player 3 "Ann"): seat 2 (player 30), seat 3`,
+		"player 31 multiplayer 3 seat 0x": "player 31 multiplayer 3 seat 0x",
+		"player ":                         "player ",
+	} {
+		if got := names.Beside(text); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+	if got := namesOf(false, "Ann", "Bob").Beside("seat 1"); got != "seat 1" {
+		t.Errorf("a game that may count from one gets %q", got)
+	}
+}
+
+func FuzzNames(f *testing.F) {
+	f.Add("player 3 killed seat 1", "ann KILLED")
+	f.Fuzz(func(t *testing.T, text, phrase string) {
+		names := namesOf(true, "Ann", "Bob")
+		plain := strings.NewReplacer(` (player 3 "Ann")`, "", ` (player -1 "Bob")`, "", ` "Ann"`, "", ` "Bob"`, "")
+		if named := names.Beside(text); !strings.Contains(text, `"`) && plain.Replace(named) != text {
+			t.Errorf("%q gives %q", text, named)
+		}
+		if NewQuery(phrase, names).Finds(&Row{Input: text, Hidden: true}) {
+			t.Errorf("%q is found in a hidden input", phrase)
+		}
+	})
+}
