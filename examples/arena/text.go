@@ -78,13 +78,14 @@ func eventText(m framework.Message) (string, error) {
 func skillText(e behavior.Event) string {
 	var who string
 	if e.Source > 0 {
-		who = fmt.Sprintf("seat %d ", e.Source-1)
+		who = fmt.Sprintf(" by seat %d", e.Source-1)
 	}
 	if e.Target > 0 {
-		who += fmt.Sprintf("on seat %d ", e.Target-1)
+		who += fmt.Sprintf(" on seat %d", e.Target-1)
 	}
 	e.Source, e.Target = 0, 0
-	return who + e.String()
+	endOfID := e.ID + `"`
+	return strings.Replace(e.String(), endOfID, endOfID+who, 1)
 }
 
 func xz(v geom.Vec3) string { return fmt.Sprintf("(%v, %v)", v.X, v.Z) }

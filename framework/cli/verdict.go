@@ -69,11 +69,14 @@ func newVerdict(path string, with replayer, r replay.Report, failure error) verd
 	v := verdict{
 		File: path, Game: r.Header.GameID, Version: r.Header.GameVersion, ReplayedBy: with.game.Version,
 		Steps: r.Steps, Time: r.Time, StateHash: hash(r.StateHash), Result: reportResult(r.Result),
-		Divergence: reportDivergence(with.game, r.Divergence()), Play: reportDivergence(with.game, r.Play),
-		Findings: findings.Of(r, with.game, with.old, failure), report: r, failure: failure,
+		Divergence: reportDivergence(with.game, r.Divergence()),
+		Findings:   findings.Of(r, with.game, with.old, failure), report: r, failure: failure,
 	}
 	if r.Steps > 0 || v.Divergence != nil {
 		v.Compared = r.Compared.String()
+	}
+	if r.Compared < replay.CompareResult {
+		v.Play = reportDivergence(with.game, r.Play)
 	}
 	if r.Incomparable != nil {
 		v.Incomparable = r.Incomparable.Error()

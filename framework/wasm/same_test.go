@@ -61,6 +61,9 @@ func TestExamplesAreTheSameInTheSandbox(t *testing.T) {
 			t.Parallel()
 			sandboxed := load(t, moduletest.Example(t, native.ID), patient()).Game()
 			sandboxed.ContentHash = native.ContentHash
+			if sandboxed.Text.SeatsFromZero != native.Text.SeatsFromZero || sandboxed.Text.EventJSON == nil {
+				t.Errorf("its printer is %+v", sandboxed.Text)
+			}
 			for seed := range uint64(2) {
 				want, wantText := record(t, native, seed)
 				got, gotText := record(t, sandboxed, seed)
@@ -88,6 +91,9 @@ func TestEveryFieldOfAGameCrosses(t *testing.T) {
 		if field.IsExported() && field.Name != "Web" && (got.IsZero() || want.Comparable() && !got.Equal(want)) {
 			t.Errorf("%s is %v, want %v", field.Name, got, want)
 		}
+	}
+	if got := sandboxed.ContentStamp([]byte("\xff\x00rest")); string(got) != "\xff\x00" {
+		t.Errorf("the stamp is %q", got)
 	}
 	for _, params := range []map[string]string{nil, {"bad": "too slow"}, {"check": "panic"}} {
 		if got, want := sandboxed.ValidateParams(params), native.ValidateParams(params); fmt.Sprint(got) != fmt.Sprint(want) {

@@ -24,7 +24,7 @@ import (
 
 // oneNumberChanges are edits to the example games' source. step is the first at
 // which play changes in the match of seed 1, or -1. Side by side, the difference has
-// was in a recorded line and is in a replayed one.
+// the text of was in a recorded line, and that of is in a replayed one.
 var oneNumberChanges = []struct {
 	name, game, file, from, to string
 	step                       int
@@ -33,13 +33,13 @@ var oneNumberChanges = []struct {
 	{"throwtime", "rps", "rps.go", "5 * time.Second", "4 * time.Second", -1, "due at 5s", "due at 4s"},
 	{"wins", "rps", "rps.go", "winsNeeded = 2", "winsNeeded = 3", 12, "round: 6", "round: 7"},
 	{"turntime", "doudizhu", "doudizhu.go", "30 * time.Second", "20 * time.Second", 0, "time left: 30s", "time left: 20s"},
-	{"bid", "doudizhu", "table.go", "maxBid    = 3", "maxBid    = 2", 0, "bids", "refused"},
+	{"passes", "doudizhu", "rules.go", "d.Passes == 2 && d.Phase", "d.Passes == 1 && d.Phase", 5, "passes: 1", "passes: 0"},
 	{"spring", "doudizhu", "rules.go", "gain *= 2", "gain *= 3", -1, "", ""},
-	{"energy", "arena", "combat.go", "energyPerTick = 0.5", "energyPerTick = 0.6", 0, "energy: ", "energy: "},
+	{"energy", "arena", "combat.go", "energyPerTick = 0.5", "energyPerTick = 0.6", 70, "energy: 73", "energy: 74"},
 	{"heal", "arena", "catalogs/mage_skill.json", `"value": 50`, `"value": 60`, 190, "value=50", "value=60"},
-	{"cooldown", "arena", "catalogs/mage_skill.json", `"cooldown": 9`, `"cooldown": 8`, 0, "cooldown 8.95s", "cooldown 7.95s"},
-	{"poison", "arena", "catalogs/mage_buff.json", `"value": -3`, `"value": -4`, 0, "value=-3", "value=-4"},
-	{"stacks", "arena", "catalogs/mage_buff.json", `"maxStacks": 5`, `"maxStacks": 50`, -1, "", ""},
+	{"cooldown", "arena", "catalogs/mage_skill.json", `"cooldown": 9`, `"cooldown": 8`, 180, "cooldown 8.95s", "cooldown 7.95s"},
+	{"poison", "arena", "catalogs/mage_buff.json", `"value": -3`, `"value": -4`, 173, "health: 299", "health: 297"},
+	{"sparks", "arena", "catalogs/fighter_skill.json", `"time": 0.12`, `"time": 0.15`, -1, "", ""},
 }
 
 // buildChanged builds testdata/changed, with each change in a copy of its game's package.

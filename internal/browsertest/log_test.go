@@ -103,7 +103,7 @@ func TestDouDizhuNamesItsSeatsAndDrawsItsTable(t *testing.T) {
 	p.press("Escape", "n", "n")
 	p.awaitStep(`text("#hits").startsWith("3 of") && visible("canvas") && "bot 3" in drawn && "to move" in drawn`)
 	p.await(`/^player -(\d) "bot \1": play/.test(text("#log [aria-current] div")) && text("#log [aria-current] .event").includes("(" + text("#log [aria-current] div").split(":")[0] + ")")`)
-	p.await(`[...find("#text").children].some((line) => line.textContent.startsWith("seat 1 hand") && line.dataset.who === ' (player -2 "bot 2")')`)
+	p.await(`[...find("#text").children].some((line) => line.textContent.startsWith("seat 1 hand") && line.querySelector(".who")?.dataset.who === ' (player -2 "bot 2")')`)
 	p.screenshot("doudizhu")
 
 	// Each card that lies face up has one suit or star.
@@ -143,7 +143,7 @@ func TestSearchFindsEveryKill(t *testing.T) {
 			bySix = slices.Compact(append(bySix, line.Step))
 		}
 	}
-	const marked = `find("#marks").getContext("2d").getImageData(0, 0, find("#marks").width, find("#marks").height).data.some(Boolean)`
+	const marked = `(find("#marks").toDataURL() !== find("#marks").cloneNode().toDataURL())`
 	p := view(t, game, file)
 	p.await(`!` + marked)
 	p.press("/")

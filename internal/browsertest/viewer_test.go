@@ -79,7 +79,7 @@ func TestSeekStepPlayAndSwitchSeats(t *testing.T) {
 	p.await(`text("#text .changed") === "time left: 0swas 50ms" && text("#text mark") === "0s"`)
 	p.press("Home")
 	p.awaitStep(`step === 0 && text("#log [aria-current]").includes("start")`)
-	p.click("#log li:nth-child(3)")
+	p.click("#log li:nth-child(2)")
 	p.awaitStep(`step === 2`)
 
 	if *screenshots != "" {

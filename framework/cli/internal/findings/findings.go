@@ -155,7 +155,8 @@ func (w *writer) tellPlay(complete bool) {
 		f := w.at(Play, "Play first differs", d)
 		f.Text += ": " + w.names.Beside(d.Reason) + "."
 		f.Panes = w.sentPanes(d)
-		if w.Incomparable == nil || d.OldStep != nil {
+		shownAlready := w.State != nil && w.State.Index != d.Index && w.State.KeyframeIndex == d.KeyframeIndex
+		if d.OldStep != nil || w.Incomparable == nil && !shownAlready {
 			f.Panes = append(f.Panes, statePanes(d)...)
 		}
 		w.add(f)

@@ -55,15 +55,7 @@ func standalone(text string) string {
 // version ran beside it, and else the new side alone.
 func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 	if d.OldStep == nil {
-		if d.Step == nil {
-			return nil
-		}
-		panes := []Pane{{Title: "What the replay sends (the recording holds only hashes of what was sent)", New: w.sentText(w.game, d.Step)}}
-		// A view is long, and says little without its other side.
-		if all := views(d.Step); len(all) > 0 && len(narrate.Eyes{Whole: true}.Group(w.game, d.Step)) == 0 {
-			panes = append(panes, Pane{Title: "Its view for " + w.who(all[0].To), New: w.game.ViewText(all[0].Payload)})
-		}
-		return panes
+		return w.newSidePanes(d.Step)
 	}
 	var panes []Pane
 	if was, is := w.sentText(w.old, d.OldStep), w.sentText(w.game, d.Step); was != is {
@@ -74,6 +66,25 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 	}
 	if was, is := bytesText(d.OldStep), bytesText(d.Step); panes == nil && was != is {
 		panes = append(panes, Pane{Title: "Side by side, what is sent prints the same, but its bytes differ", Compared: true, Old: was, New: is})
+	}
+	return panes
+}
+
+// shortView is how many lines a view may have, and be shown beside a step's events.
+// A long one says little without its other side.
+const shortView = 30
+
+func (w *writer) newSidePanes(step *framework.Step) []Pane {
+	if step == nil {
+		return nil
+	}
+	const title = "The recording holds only hashes of what was sent. The replay sends this, of which any part may be what differs"
+	panes := []Pane{{Title: title, New: w.sentText(w.game, step)}}
+	if all := views(step); len(all) > 0 {
+		text := w.game.ViewText(all[0].Payload)
+		if strings.Count(text, "\n") <= shortView || len(narrate.Eyes{Whole: true}.Group(w.game, step)) == 0 {
+			panes = append(panes, Pane{Title: "Its view for " + w.who(all[0].To), New: text})
+		}
 	}
 	return panes
 }

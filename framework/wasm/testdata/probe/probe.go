@@ -45,7 +45,8 @@ func Game() framework.Game {
 			}
 			return nil
 		},
-		NewBot: func(framework.Env) (framework.Client, error) { return &client{}, nil },
+		ContentStamp: func(state []byte) []byte { return state[:min(len(state), 2)] },
+		NewBot:       func(framework.Env) (framework.Client, error) { return &client{}, nil },
 		NewRoom: func(env framework.Env) (framework.Room, error) {
 			if _, err := fs.Stat(env.Assets, "no-room"); err == nil {
 				return nil, fmt.Errorf("%w: no room today", framework.ErrInvalid)

@@ -19,7 +19,8 @@ export function listenToKeys(actions) {
     const action = actions[event.key];
     // Some keyboards need AltGr, which reads as Ctrl and Alt, or Option for a bracket.
     const browsers = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
-    if (!action || browsers || belongsTo(event.target, event.key)) return;
+    const disabled = document.querySelector("main")?.inert;
+    if (!action || browsers || disabled || belongsTo(event.target, event.key)) return;
     event.preventDefault();
     action(event);
   });

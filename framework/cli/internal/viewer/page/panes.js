@@ -55,7 +55,8 @@ export function showText({ before, text }, labels) {
   for (const pair of align(before, text)) {
     if (pair.before !== pair.after) changes++;
     const node = lines.appendChild(line(pair.before, pair.after, "was"));
-    node.dataset.who = namesIn(pair.after ?? pair.before, labels);
+    const who = namesIn(pair.after ?? pair.before, labels);
+    if (who) node.insertBefore(element("span", "who"), node.querySelector(".was")).dataset.who = who;
   }
   $("#text").replaceChildren(lines);
   $("#changes").textContent = `${countLines(changes)} changed in this step`;
