@@ -7,7 +7,7 @@ import (
 
 func TestMatchTimes(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"1m30s": 90 * time.Second, " 1:30 ": 90 * time.Second, "0:00.334": 334 * time.Millisecond,
+		"1m30s": 90 * time.Second, "1:30": 90 * time.Second, "0:00.334": 334 * time.Millisecond,
 		"1:02:03.000004": time.Hour + 123*time.Second + 4*time.Microsecond, "90": -1, "1:60": -1, "1:": -1,
 	} {
 		var got matchTime

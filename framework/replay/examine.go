@@ -126,6 +126,7 @@ type examiner struct {
 	old        *runner         // while it is of use
 	oldStep    *framework.Step // of the present record
 	firstPrint *Divergence     // the first step after which the two print other states
+	differing  []byte          // between them, when they were last printed
 }
 
 func (e *examiner) readAll() error {

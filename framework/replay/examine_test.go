@@ -274,3 +274,13 @@ func TestOnlyAPlaybackThatComparesAllResumes(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestSideBySidePrintsOnlyWhatIsNew(t *testing.T) {
+	old, printed := tally.Game(nil), 0
+	game := wrapped(atTick(9, func(ctx *framework.Context, _ *uint64) { ctx.Secret().Uint64() }), func(r framework.Room) framework.Room { return padded{Room: r} })
+	game.Text.State = func(framework.Env, framework.Config, []byte) (string, error) { printed++; return "", nil }
+	old.Text.State = func(framework.Env, framework.Config, []byte) (string, error) { return "", nil }
+	if r := examine(game, tenTicks(), replay.ExamineOptions{Old: &old}); r.Incomparable == nil || indexOf(r.State) != 9 || r.Divergence() != nil || printed > 4 {
+		t.Errorf("after printing %d states: %+v", printed, r)
+	}
+}

@@ -187,13 +187,14 @@ func TestChangedRuleIsFoundAtItsFirstStep(t *testing.T) {
 	} {
 		_, err := replay.Verify(c.game, bytes.NewReader(file))
 		d, ok := errors.AsType[*replay.Divergence](err)
-		if !ok || d.Kind != c.kind || int(d.Index) != c.index || d.Time != steps[c.index].time || !strings.Contains(d.Error(), c.text) {
+		switch {
+		case !ok || d.Kind != c.kind || int(d.Index) != c.index || d.Time != steps[c.index].time || !strings.Contains(d.Error(), c.text):
 			t.Errorf("%s: %v", name, err)
-		} else if name == "tick rate" { // the recorded clock does not fit it
+		case name == "tick rate": // the recorded clock does not fit it
 			if d.Unreadable == nil || d.Recorded != "" || d.Replayed != "" {
 				t.Errorf("%s: %+v", name, d)
 			}
-		} else if d.Recorded == "" || d.KeyframeIndex < d.Index || d.Kind == replay.DivergedState && d.Recorded == d.Replayed {
+		case d.Recorded == "" || d.KeyframeIndex < d.Index || d.Kind == replay.DivergedState && d.Recorded == d.Replayed:
 			t.Errorf("%s: at step %d, the states are\n%s\n%s", name, d.KeyframeIndex, d.Recorded, d.Replayed)
 		}
 	}

@@ -1,6 +1,10 @@
 package replay
 
-import "github.com/minigame/minigame/framework"
+import (
+	"bytes"
+
+	"github.com/minigame/minigame/framework"
+)
 
 // This file runs the old version beside the game that is examined. The old one
 // must reproduce the recording, so whatever it shows is what was recorded.
@@ -50,11 +54,34 @@ func (e *examiner) lookAtPrints(rec *Record, try attempt) {
 	if e.Incomparable == nil && len(e.awaiting) == 0 {
 		return
 	}
-	if e.old.match.StateText() != e.match.StateText() {
+	// Printing is slow, and of no use while the same bytes differ as at the last look.
+	differing := differingBytes(e.old.match, e.match)
+	if differing != nil && bytes.Equal(differing, e.differing) {
+		return
+	}
+	if e.differing = differing; e.old.match.StateText() != e.match.StateText() {
 		e.firstPrint = e.diverge(DivergedState, rec, try.step, "the two versions print other states")
 		e.addOldSide(e.firstPrint)
 		if e.Incomparable != nil {
 			e.State = e.firstPrint
 		}
 	}
+}
+
+// differingBytes returns the pairs of bytes in which two saved matches differ, and
+// then the rest of the longer. It returns nil if either cannot be saved.
+func differingBytes(old, next *framework.Match) []byte {
+	a, errA := old.AppendState(nil)
+	b, errB := next.AppendState(nil)
+	if errA != nil || errB != nil {
+		return nil
+	}
+	a, b = a[:len(a)-checksumSize], b[:len(b)-checksumSize]
+	differing, common := []byte{}, min(len(a), len(b))
+	for i := range common {
+		if a[i] != b[i] {
+			differing = append(differing, a[i], b[i])
+		}
+	}
+	return append(append(differing, a[common:]...), b[common:]...)
 }

@@ -77,9 +77,12 @@ func (r *runner) agreesRestamped(step *framework.Step, rec *Record) (agrees bool
 // part of that, and RestoreMatch catches a panic.
 func (r *runner) stampIn(saved []byte, version int32) (stamp []byte) {
 	game := r.game
-	find := func(_ framework.Config, state []byte) error { stamp = r.game.ContentStamp(state); return nil }
+	finder := framework.Callbacks{Restore: func(_ framework.Config, state []byte) error {
+		stamp = r.game.ContentStamp(state)
+		return nil
+	}}
 	game.Version, game.CheckParams = version, nil
-	game.NewRoom = func(framework.Env) (framework.Room, error) { return framework.Callbacks{Restore: find}.Room(), nil }
+	game.NewRoom = func(framework.Env) (framework.Room, error) { return finder.Room(), nil }
 	_, _ = framework.RestoreMatch(game, saved, framework.MatchOptions{}) // which leaves nothing to close
 	return stamp
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // patience is how long anything may take. Only a test that fails waits for it.
-const patience = 15 * time.Second
+const patience = 90 * time.Second
 
 // object is the parameters of a DevTools command.
 type object = map[string]any

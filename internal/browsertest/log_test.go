@@ -177,15 +177,22 @@ func TestTheWholeLogScrolls(t *testing.T) {
 }
 
 // BenchmarkSearch times a search for the kills in an hour of the arena, up to its
-// last hit on the page.
+// last hit on the page. The first, which replays the match, is reported apart.
 func BenchmarkSearch(b *testing.B) {
 	game := arena.Game()
 	p := view(b, game, simulate(b, game, "--param=time=1h", "--param=respawn=3s"))
 	p.await(`text("#verdict") === "Verified"`)
-	for b.Loop() {
+	search := func() {
 		eval[string](p, `location.hash = "q=killed"`)
 		p.await(`/^\d+ hits$/.test(text("#hits"))`)
 		eval[string](p, `location.hash = "q="`)
 		p.await(`text("#hits") === ""`)
 	}
+	start := time.Now()
+	search()
+	first := time.Since(start)
+	for b.Loop() {
+		search()
+	}
+	b.ReportMetric(first.Seconds(), "s/first")
 }

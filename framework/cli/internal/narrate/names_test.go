@@ -40,7 +40,7 @@ func FuzzNames(f *testing.F) {
 		if named := names.Beside(text); !strings.Contains(text, `"`) && plain.Replace(named) != text {
 			t.Errorf("%q gives %q", text, named)
 		}
-		if NewQuery(phrase, names).Finds(&Row{Input: text, Hidden: true}) {
+		if NewQuery(phrase, names).Finds((&Row{Input: text, Hidden: true}).Text()) {
 			t.Errorf("%q is found in a hidden input", phrase)
 		}
 	})

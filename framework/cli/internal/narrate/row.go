@@ -55,51 +55,14 @@ func (r *Row) Name(n Names) {
 	}
 }
 
-// Query is a phrase to look for, in any letter case.
-type Query struct {
-	phrase string
-	names  Names
-}
-
-// NewQuery returns a query that finds players by id, by name, or by both as the log
-// shows them.
-func NewQuery(phrase string, names Names) Query {
-	return Query{strings.ToLower(strings.Join(strings.Fields(phrase), " ")), names}
-}
-
-// Finds reports whether the phrase is in a row that has yet to be named.
-func (q Query) Finds(r *Row) bool {
+// Text returns what a search looks at, of a row that has yet to be named.
+func (r *Row) Text() string {
+	lines := []string{r.Input, r.Refusal, r.Fault}
+	if r.Hidden {
+		lines[0] = ""
+	}
 	for i := range r.Events {
-		if q.isIn(r.Events[i].Text) {
-			return true
-		}
+		lines = append(lines, r.Events[i].Text)
 	}
-	return !r.Hidden && q.isIn(r.Input) || q.isIn(r.Refusal) || q.isIn(r.Fault)
-}
-
-func (q Query) isIn(text string) bool {
-	if q.isInPlain(text) {
-		return true
-	}
-	named := q.names.Beside(text)
-	return named != text && (q.isInPlain(named) || q.isInPlain(q.names.Instead(text)))
-}
-
-// isInPlain keeps a number at the phrase's end whole, so that "player 1" does not
-// find player 10.
-func (q Query) isInPlain(text string) bool {
-	if q.phrase == "" {
-		return false
-	}
-	for text = strings.ToLower(text); ; {
-		at := strings.Index(text, q.phrase)
-		if at < 0 {
-			return false
-		}
-		end := at + len(q.phrase)
-		if end == len(text) || !isDigit(text[end-1]) || !isDigit(text[end]) {
-			return true
-		}
-		text = text[at+1:]
-	}
+	return strings.Join(lines, "\n")
 }

@@ -150,3 +150,17 @@ func TestSearchFindsWhatTheLogShows(t *testing.T) {
 		t.Errorf("an hour has %d ticks, and tick 1 is at %v", len(all), one)
 	}
 }
+
+func TestOnlyTheFirstSearchReplaysUnlessTheTextIsTooLong(t *testing.T) {
+	r := idle(t, time.Minute)
+	for limit, replays := range map[int]bool{maxCachedBytes: false, 1000: true} {
+		replayed := 0
+		v := open(t, drifting(&replayed), r.file)
+		v.texts.limit = limit
+		first := found(t, v, "q=tick")
+		replayed = 0
+		if again := found(t, v, "q=tick"); len(first) != 180 || !slices.Equal(again, first) || (replayed > 0) != replays || v.texts.bytes > limit {
+			t.Errorf("with %d bytes of %d kept, %d hits and then %d, in %d steps", v.texts.bytes, limit, len(first), len(again), replayed)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"context"
+	"iter"
 
 	"github.com/minigame/minigame/framework/cli/internal/narrate"
 	"github.com/minigame/minigame/framework/replay"
@@ -21,27 +22,21 @@ type hits struct {
 	Capped  bool    `json:"capped"` // it stopped at maxHits
 }
 
-// search replays the whole recording, beside any seek, and sends the steps whose row
-// of the log holds a phrase, as it finds them.
+// search sends the steps whose row of the log holds a phrase, as it finds them.
 func (v *Viewer) search(ctx context.Context, q question, send func(*hits)) error {
-	p, err := replay.NewPlayback(v.opts.Game, v.fromStart(), replay.PlaybackOptions{Compare: replay.CompareNothing})
-	if err != nil {
-		return err
-	}
-	defer p.Close() //nolint:errcheck // the match was only looked at
 	query, batch, found := narrate.NewQuery(q.phrase, v.names), hits{Places: []place{}}, 0
-	for step, err := range p.Steps() {
-		if ctx.Err() != nil {
-			return nil
+	for row, err := range v.rowTexts(q.eyes) {
+		if err != nil || ctx.Err() != nil {
+			return err
 		}
-		if batch.Capped = found == maxHits; err != nil || batch.Capped {
-			break // the outline tells why a replay stops early
+		if batch.Capped = found == maxHits; batch.Capped {
+			break
 		}
-		if r, _ := q.eyes.Row(p.Match(), step); query.Finds(&r) {
-			batch.Places = append(batch.Places, place{Step: step.Index, Time: step.Time})
+		if query.Finds(row.text) {
+			batch.Places = append(batch.Places, row.place)
 			found++
 		}
-		if batch.Through = step.Index; (step.Index+1)%batchSteps == 0 {
+		if batch.Through = row.Step; (row.Step+1)%batchSteps == 0 {
 			send(&batch)
 			batch.Places = batch.Places[:0]
 		}
@@ -49,4 +44,40 @@ func (v *Viewer) search(ctx context.Context, q question, send func(*hits)) error
 	batch.Done = true
 	send(&batch)
 	return nil
+}
+
+// rowTexts yields the text of every step: those that are cached, and then those of a
+// replay of its own, which holds up no seek.
+func (v *Viewer) rowTexts(eyes narrate.Eyes) iter.Seq2[rowText, error] {
+	return func(yield func(rowText, error) bool) {
+		cached, whole := v.texts.get(eyes)
+		for _, row := range cached {
+			if !yield(row, nil) {
+				return
+			}
+		}
+		if whole {
+			return
+		}
+		p, err := replay.NewPlayback(v.opts.Game, v.fromStart(), replay.PlaybackOptions{Compare: replay.CompareNothing})
+		if err != nil {
+			yield(rowText{}, err)
+			return
+		}
+		defer p.Close() //nolint:errcheck // the match was only looked at
+		for step, err := range p.Steps() {
+			if err != nil {
+				break // the outline tells why a replay stops early
+			}
+			if step.Index < int64(len(cached)) {
+				continue
+			}
+			words, _ := eyes.Row(p.Match(), step)
+			row := rowText{place{Step: step.Index, Time: step.Time}, words.Text()}
+			if v.texts.add(eyes, row); !yield(row, nil) {
+				return
+			}
+		}
+		v.texts.end(eyes, p.Index())
+	}
 }

@@ -38,6 +38,7 @@ type Viewer struct {
 	file   *io.SectionReader
 	names  narrate.Names
 	seeker *seeker
+	texts  textCache
 
 	mu      sync.Mutex
 	outline outline // Check adds to it
@@ -89,7 +90,7 @@ type player struct {
 // after the first step is for the page to tell. The file must not change. The caller
 // closes the viewer.
 func Open(ctx context.Context, file *io.SectionReader, opts Options) (*Viewer, error) {
-	v := &Viewer{opts: opts, id: rand.Text(), file: file}
+	v := &Viewer{opts: opts, id: rand.Text(), file: file, texts: textCache{limit: maxCachedBytes}}
 	reader, err := replay.NewReader(v.fromStart())
 	if err != nil {
 		return nil, err

@@ -1,0 +1,53 @@
+package narrate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Query is a phrase to look for, in any letter case.
+type Query struct {
+	phrase string
+	needed []string // its words that are in no name, and so must be in the text itself
+	names  Names
+}
+
+// NewQuery returns a query that finds players by id, by name, or by both as the log
+// shows them.
+func NewQuery(phrase string, names Names) Query {
+	q := Query{phrase: strings.ToLower(strings.Join(strings.Fields(phrase), " ")), names: names}
+	labels := strings.ToLower(strings.Join(slices.Collect(maps.Values(names.Labels())), " "))
+	for _, word := range strings.FieldsFunc(q.phrase, func(c rune) bool { return c >= utf8.RuneSelf || !isWordByte(byte(c)) }) {
+		if !strings.Contains(labels, word) {
+			q.needed = append(q.needed, word)
+		}
+	}
+	return q
+}
+
+// Finds reports whether the phrase is in a [Row.Text].
+func (q Query) Finds(text string) bool {
+	lower := strings.ToLower(text)
+	if q.phrase == "" || slices.ContainsFunc(q.needed, func(word string) bool { return !strings.Contains(lower, word) }) {
+		return false
+	}
+	return q.isIn(lower) || q.isIn(strings.ToLower(q.names.Beside(text))) || q.isIn(strings.ToLower(q.names.Instead(text)))
+}
+
+// isIn keeps a number at the phrase's end whole, so that "player 1" does not find
+// player 10.
+func (q Query) isIn(text string) bool {
+	for {
+		at := strings.Index(text, q.phrase)
+		if at < 0 {
+			return false
+		}
+		end := at + len(q.phrase)
+		if end == len(text) || !isDigit(text[end-1]) || !isDigit(text[end]) {
+			return true
+		}
+		text = text[at+1:]
+	}
+}

@@ -1,0 +1,56 @@
+package viewer
+
+import (
+	"sync"
+
+	"github.com/minigame/minigame/framework/cli/internal/narrate"
+)
+
+const (
+	maxCachedBytes = 128 << 20
+	rowTextBytes   = 32 // that a rowText takes beside its text
+)
+
+// rowText is what a search looks at, of one step.
+type rowText struct {
+	place
+	text string
+}
+
+// textCache keeps the texts of a recording's first steps, for the eyes that were last
+// asked for, so that only the first search has to replay. It is safe for concurrent use.
+type textCache struct {
+	limit int // in bytes
+
+	mu    sync.Mutex
+	eyes  narrate.Eyes
+	rows  []rowText // by step
+	bytes int
+	whole bool
+}
+
+// get returns the rows so far, which never change, and whether those are all.
+func (c *textCache) get(eyes narrate.Eyes) (rows []rowText, whole bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if eyes != c.eyes {
+		c.eyes, c.rows, c.bytes, c.whole = eyes, nil, 0, false
+	}
+	return c.rows, c.whole
+}
+
+// add keeps a row if it is the next one, and fits.
+func (c *textCache) add(eyes narrate.Eyes, row rowText) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if size := c.bytes + rowTextBytes + len(row.text); eyes == c.eyes && row.Step == int64(len(c.rows)) && size <= c.limit {
+		c.rows, c.bytes = append(c.rows, row), size
+	}
+}
+
+// end says which step is the last.
+func (c *textCache) end(eyes narrate.Eyes, last int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.whole = c.whole || eyes == c.eyes && last+1 == int64(len(c.rows))
+}
