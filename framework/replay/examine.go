@@ -102,7 +102,7 @@ func Examine(game framework.Game, src io.Reader, opts ExamineOptions) (Report, e
 	e.dropOld()
 	e.Restamped = e.stamps.used
 	if len(e.awaiting) > 0 && e.awaiting[0] == e.firstMismatch {
-		e.judgeStates(errors.New("no keyframe follows the first step at which their hashes differ"))
+		e.judgeStates(errNoKeyframe)
 	}
 	if d := e.Divergence(); d != nil && d == e.State {
 		e.Summary = e.beforeMismatch
@@ -210,10 +210,19 @@ func (e *examiner) keyframe(rec *Record) {
 	e.awaiting = nil
 }
 
-// judgeStates decides whether the first mismatch counts. A game that claims to be
-// the recorded one must give the recorded hashes, whether it can restore or not.
+var errNoKeyframe = errors.New("no keyframe follows the first step at which their hashes differ")
+
+// judgeStates decides whether the first mismatch counts, given why the keyframe after
+// it is unreadable, if it is.
 func (e *examiner) judgeStates(unreadable error) {
-	if unreadable != nil && e.versionHint() != "" && e.firstMismatch.Kind != DivergedOutputs {
+	var passing interface{ Temporary() bool }
+	untried := errors.Is(unreadable, errNoKeyframe) || errors.Is(unreadable, errors.ErrUnsupported)
+	switch {
+	case unreadable == nil, e.firstMismatch.Kind == DivergedOutputs:
+	case e.versionHint() == "": // a game that claims to be the recorded one must give its hashes
+	case errors.As(unreadable, &passing) && passing.Temporary(): // a busy sandbox says nothing of the state
+	case untried && e.firstMismatch.Index > 0: // the hashes have agreed so far, and nothing speaks against them
+	default:
 		e.Compared, e.Incomparable, e.State = CompareOutputs, unreadable, e.firstPrint
 	}
 }

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -282,5 +283,23 @@ func TestSideBySidePrintsOnlyWhatIsNew(t *testing.T) {
 	old.Text.State = func(framework.Env, framework.Config, []byte) (string, error) { return "", nil }
 	if r := examine(game, tenTicks(), replay.ExamineOptions{Old: &old}); r.Incomparable == nil || indexOf(r.State) != 9 || r.Divergence() != nil || printed > 4 {
 		t.Errorf("after printing %d states: %+v", printed, r)
+	}
+}
+
+// unrestorable fails to restore with an error of the test's choice.
+type unrestorable struct {
+	framework.Room
+	err error
+}
+
+func (r unrestorable) Restore(framework.Config, []byte) error { return r.err }
+
+func TestOnlyARefusedStateExcusesAMismatch(t *testing.T) {
+	game := atTick(5, func(ctx *framework.Context, _ *uint64) { ctx.Secret().Uint64() })
+	for err, want := range map[error]int64{io.ErrUnexpectedEOF: -1, errors.ErrUnsupported: 5, context.DeadlineExceeded: 5} {
+		game := wrapped(game, func(r framework.Room) framework.Room { return unrestorable{r, err} })
+		if d := examine(game, tenTicks(), replay.ExamineOptions{}).Divergence(); indexOf(d) != want {
+			t.Errorf("restoring fails with %q: %v", err, d)
+		}
 	}
 }
