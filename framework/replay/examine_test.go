@@ -303,3 +303,11 @@ func TestOnlyARefusedStateExcusesAMismatch(t *testing.T) {
 		}
 	}
 }
+
+func TestRunningOnStopsAtOneStepWhateverTheSeeks(t *testing.T) {
+	endless := wrapped(tally.Game(nil), func(r framework.Room) framework.Room { return stubborn{r} })
+	p := must(replay.NewPlayback(endless, bytes.NewReader(tenTicks()), replay.PlaybackOptions{Compare: replay.CompareNothing}))
+	if err := errors.Join(p.SeekStep(90_000), p.SeekStep(80_000), p.SeekStep(1<<40)); err != nil || p.Index() != 100_011 {
+		t.Errorf("it stops at step %d: %v", p.Index(), err)
+	}
+}
