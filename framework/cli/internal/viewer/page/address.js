@@ -23,8 +23,12 @@ export function writeAddress(fields) {
   history.replaceState(null, "", `#${hash}`);
 }
 
-/** Reads the address, which a write that is still to come must not undo. */
-export function readAddress() {
+/**
+ * Reads an address, which a write that is still to come must not undo.
+ *
+ * @param {string} url As it was given: the page may have written its own since.
+ */
+export function readAddress(url) {
   clearTimeout(timer);
-  return new URLSearchParams(location.hash.slice(1));
+  return new URLSearchParams(new URL(url).hash.slice(1));
 }

@@ -103,8 +103,8 @@ function keepPlace() {
   writeAddress({ step: moved ? goal.step ?? shown.step : "", as: $("#seat").value, q: search.phrase });
 }
 
-function followAddress() {
-  const address = readAddress();
+function followAddress(url) {
+  const address = readAddress(url);
   $("#seat").value = address.get("as") ?? "";
   if ($("#seat").selectedIndex < 0) $("#seat").value = "";
   search.phrase = address.get("q") ?? "";
@@ -209,7 +209,7 @@ function listen() {
   keys.n = keys.N = () => search.jump(1);
   keys.p = keys.P = () => search.jump(-1);
   listenToKeys(keys);
-  addEventListener("hashchange", followAddress);
+  addEventListener("hashchange", ({ newURL }) => followAddress(newURL));
 }
 
 function listenToStepBox(box) {
@@ -269,7 +269,7 @@ try {
   };
   search = new Search({ last: () => outline.last, present: () => goal.step ?? shown.step, eyes, goToStep, changed, fail });
   listen();
-  followAddress();
+  followAddress(location.href);
   if (!outline.checking) takeVerdict(outline);
   await followPulse();
 } catch (error) {
