@@ -103,6 +103,9 @@ func (m *Match) Players() []Member { return m.ctx.Players() }
 // Result returns the result, once the match is over.
 func (m *Match) Result() (Result, bool) { return m.ctx.Result() }
 
+// Timer returns the match time at which the timer of this key is due.
+func (m *Match) Timer(key string) (due time.Duration, ok bool) { return m.ctx.Timer(key) }
+
 // NextWake returns the match time at which [Match.Advance] next has something
 // to do. It reports false when only an input can move the match, or it is over.
 func (m *Match) NextWake() (time.Duration, bool) {

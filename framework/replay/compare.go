@@ -18,8 +18,8 @@ const (
 	CompareAll Comparison = 0
 	// CompareOutputs compares play: what players and spectators are sent, when, and
 	// the result. A recording has one hash for a step's messages and its saves, so
-	// those count too. A timer that sends nothing may come or go, and the game's
-	// ContentStamp may differ.
+	// those count too. A timer may be renamed, one that sends nothing may come or go,
+	// and the game's ContentStamp may differ.
 	CompareOutputs Comparison = 1
 	// CompareResult compares only the result. The game gets each recorded command,
 	// change of presence and signal at its recorded time, whatever has become of the
@@ -56,7 +56,7 @@ func (r *runner) compare(c Comparison, rec *Record, try attempt) *Divergence {
 	case c >= CompareResult:
 	case got == nil && (all || rec.OutputHash != silence):
 		return r.diverge(DivergedInput, rec, nil, try.notTaken.Error())
-	case !try.done && (all || got.OutputHash != silence):
+	case got != nil && (all && !isStepOf(got, rec) || !try.done && got.OutputHash != silence):
 		return r.diverge(DivergedInput, rec, got, fmt.Sprintf("the replay has %s at %v instead", r.game.InputText(got.Input), got.Time))
 	case got == nil || !try.done:
 	case got.Failure != nil && rec.Failure == "":

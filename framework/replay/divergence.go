@@ -66,7 +66,7 @@ type Divergence struct {
 	// Both are empty if there is none, or the game cannot read it.
 	Recorded, Replayed string
 	KeyframeIndex      int64
-	// Unreadable says why the game cannot read that keyframe.
+	// Unreadable says why the game cannot read that keyframe, or get to it.
 	Unreadable error
 
 	text string
@@ -121,7 +121,8 @@ func (r *runner) versionHint() string {
 // to the next keyframe, and adds both states to d. try was the last at rec.
 func (p *Playback) explain(d *Divergence, rec *Record, try attempt) *Divergence {
 	// One allowance for all records, as nobody has asked for this part of the replay.
-	for extra := 0; rec.Kind == RecordStep; try.done = false {
+	extra := 0
+	for ; rec.Kind == RecordStep; try.done = false {
 		for !try.done && extra < maxExtraSteps {
 			if try = p.follow(rec); !try.done {
 				extra++
@@ -132,7 +133,11 @@ func (p *Playback) explain(d *Divergence, rec *Record, try attempt) *Divergence 
 			return d
 		}
 	}
-	if rec.Kind == RecordKeyframe {
+	switch {
+	case rec.Kind != RecordKeyframe:
+	case extra == maxExtraSteps:
+		d.KeyframeIndex, d.Unreadable = rec.Index, errors.New("the replay takes too many ticks and timers to get there")
+	default:
 		p.addStates(d, rec)
 	}
 	return d

@@ -48,6 +48,9 @@ type Report struct {
 	Recorded, Replayed *framework.Result
 	// Outlasted is set if the replay was not over when the recording was.
 	Outlasted bool
+	// Failure is the game's, if that aborted the replay at a step that did not fail
+	// when recorded. It may come long after Play.
+	Failure error
 
 	// OldFailure says why the old version was set aside: it could not start, or does
 	// not reproduce the recording either.
@@ -152,7 +155,10 @@ func (e *examiner) step(rec *Record) error {
 	for {
 		try := e.follow(rec)
 		e.look(rec, try)
-		if err := cmp.Or(e.took(try.step), e.checkPace()); err != nil || try.done {
+		if try.step != nil && (!try.done || rec.Failure == "") {
+			e.Failure = try.step.Failure
+		}
+		if err := cmp.Or(e.took(try.step), e.checkPace(rec, try)); err != nil || try.done {
 			return err
 		}
 	}
@@ -230,7 +236,9 @@ func (e *examiner) judgeStates(unreadable error) {
 func (e *examiner) end(rec *Record) error {
 	e.Recorded, e.Outlasted = rec.Result, !e.isOver()
 	for e.canRunOn() {
-		if err := e.took(e.runOn()); err != nil {
+		step := e.runOn()
+		e.Failure = step.Failure
+		if err := e.took(step); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,10 @@ import (
 // recording does not have. It is 83 minutes at 20 ticks a second.
 const maxExtraSteps = 100_000
 
+// These bound them over a whole replay, so that its time grows with the file and not
+// with the times that are written in it.
+const spareSteps, stepsPerRecord = 1_000_000, 100
+
 // runner feeds the records of a recording to one match. What came from outside is
 // given at its recorded time. Ticks and timers come when the game has them due.
 type runner struct {
@@ -53,7 +57,7 @@ type attempt struct {
 func (r *runner) follow(rec *Record) attempt {
 	r.storage.beginStep(rec.Loads)
 	step, err := r.take(rec)
-	if step != nil && !isStepOf(step, rec) {
+	if step != nil && !isStepOf(step, rec) && !standsFor(step, rec) {
 		r.extra++
 		return attempt{step: step}
 	}
@@ -63,8 +67,8 @@ func (r *runner) follow(rec *Record) attempt {
 
 func (r *runner) take(rec *Record) (*framework.Step, error) {
 	kind := rec.Input.Kind
-	if kind == framework.InputStart || kind == framework.InputTick || kind == framework.InputTimer {
-		if wake, due := r.match.NextWake(); due && wake <= rec.Time {
+	if byClock(kind) {
+		if wake, due := r.match.NextWake(); due && (wake < rec.Time || wake == rec.Time && !r.hasDropped(rec)) {
 			return r.wake(), nil
 		}
 		if r.isOver() {
@@ -82,6 +86,26 @@ func (r *runner) take(rec *Record) (*framework.Step, error) {
 		return r.match.Abort(rec.Input.Cause)
 	}
 	return r.match.Apply(rec.Input)
+}
+
+func byClock(kind framework.InputKind) bool {
+	return kind == framework.InputStart || kind == framework.InputTick || kind == framework.InputTimer
+}
+
+// hasDropped reports whether a record is of a timer that sent nothing, and that the
+// game does not have. What else is due at that instant belongs to a later record.
+func (r *runner) hasDropped(rec *Record) bool {
+	if rec.Input.Kind != framework.InputTimer || rec.OutputHash != silence {
+		return false
+	}
+	due, ok := r.match.Timer(rec.Input.Timer)
+	return !ok || due != rec.Time
+}
+
+// standsFor reports whether another tick or timer, such as one that was renamed, has
+// sent just what the record's did, and at its time.
+func standsFor(got *framework.Step, rec *Record) bool {
+	return byClock(rec.Input.Kind) && got.Time == rec.Time && got.OutputHash == rec.OutputHash && rec.OutputHash != silence
 }
 
 func isStepOf(got *framework.Step, rec *Record) bool {
@@ -103,10 +127,13 @@ func (r *runner) isOver() bool {
 	return over
 }
 
-// checkPace keeps a jump in a record's time from costing steps without end.
-func (r *runner) checkPace() error {
-	if r.extra > maxExtraSteps {
+// checkPace keeps jumps in the records' times from costing steps without end.
+func (r *runner) checkPace(rec *Record, try attempt) error {
+	switch {
+	case r.extra > maxExtraSteps:
 		return fmt.Errorf("%w: the game takes more than %d ticks and timers in a row that the recording does not have", framework.ErrLimit, maxExtraSteps)
+	case try.step != nil && try.step.Index > spareSteps+stepsPerRecord*rec.Index:
+		return fmt.Errorf("%w: the game has taken %d steps where the recording has %d", framework.ErrLimit, try.step.Index, rec.Index)
 	}
 	return nil
 }
