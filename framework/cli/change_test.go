@@ -98,3 +98,62 @@ func TestSummaryTellsHowResultsWouldMove(t *testing.T) {
 		t.Errorf("nothing has changed:\n%s", out)
 	}
 }
+
+// brittle is rigged, and panics in the second round.
+type brittle struct{ framework.Room }
+
+func (r brittle) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Kind == framework.InputCommand && in.Command.Payload[0] == 2 {
+		panic("a new bug")
+	}
+	return rigged(r).Handle(ctx, in)
+}
+
+func TestAFailurePastTheFirstDifferenceIsTold(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, twoGames(), "simulate --game rps --matches 2 --out many", 0)
+	games := []framework.Game{secondRPS(func(r framework.Room) framework.Room { return brittle{r} })}
+	for compare, status := range map[string]int{"all": 1, "result": 1, "nothing": 0} {
+		expect(t, games, "verify many/rps-1.mgr --compare "+compare, status, "The game fails in the replay", "a new bug")
+	}
+	if out := expect(t, games, "verify many --summary", 1, "the game fails in the replay, and they are in no rate: 2"); strings.Contains(out, "%") {
+		t.Errorf("a match that failed has no winner:\n%s", out)
+	}
+}
+
+func TestWhatWasNotComparedIsNotVerified(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, twoGames(), "simulate --game rps --matches 2 --out many", 0)
+	expect(t, twoGames(), "verify many --compare nothing", 0, "2 of 2 replayed, with nothing compared")
+	expect(t, twoGames(), "verify many --compare result", 0, "2 of 2 have the same result")
+	expect(t, twoGames(), "verify many --compare outputs", 0, "2 of 2 have the same play")
+	games := []framework.Game{secondRPS(func(r framework.Room) framework.Room { return padded{r} })}
+	expect(t, games, "verify many", 0, "2 of 2 verified, 2 of them in play alone")
+}
+
+// noisy sends one more event at the end of a round.
+type noisy struct{ framework.Room }
+
+func (r noisy) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Player == -2 {
+		ctx.Broadcast(framework.Message{Opcode: 99})
+	}
+	return r.Room.Handle(ctx, in)
+}
+
+func TestOtherWordsForTheSameBytesAreNoDifference(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, twoGames(), "simulate --game rps --out a.mgr", 0)
+	game := secondRPS(func(r framework.Room) framework.Room { return noisy{r} })
+	game.Text.Command, game.Text.Event = nil, nil
+	out := expect(t, []framework.Game{rps.Game(), game}, "verify a.mgr --version 2", 1, "+ event for everyone: 0x0063")
+	if strings.Contains(out, "\n- ") {
+		t.Errorf("only one event is new:\n%s", out)
+	}
+}
+
+func TestAListingDoesNotIgnoreItsFlags(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, twoGames(), "simulate --game rps --out a.mgr", 0)
+	expect(t, twoGames(), "inspect a.mgr --version 3", 1, "no version 3")
+}

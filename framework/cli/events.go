@@ -107,8 +107,8 @@ func (x *exporter) recording(path string, with replayer, src io.Reader) error {
 	}
 	defer p.Close() //nolint:errcheck // the match was only looked at
 	names := narrate.NamesIn(with.game, p.Match().Players())
-	if !x.eyes.Whole && x.eyes.Viewer != 0 && !names.Has(x.eyes.Viewer) && !with.game.LateJoin {
-		return fmt.Errorf("player %d has no seat; the players are%s, and 0 is the spectators", x.eyes.Viewer, playerIDs(p.Match()))
+	if err := x.checkSeat(p.Match(), names); err != nil && !with.game.LateJoin {
+		return err
 	}
 	for step, err := range p.Steps() {
 		if err != nil {
@@ -123,6 +123,13 @@ func (x *exporter) recording(path string, with replayer, src io.Reader) error {
 				return err
 			}
 		}
+	}
+	return x.checkSeat(p.Match(), names)
+}
+
+func (x *exporter) checkSeat(m *framework.Match, names narrate.Names) error {
+	if id := x.eyes.Viewer; id != 0 && !names.Has(id) {
+		return fmt.Errorf("player %d has no seat; the players are%s, and 0 is the spectators", id, playerIDs(m))
 	}
 	return nil
 }
@@ -142,7 +149,7 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		lines = append(lines, eventLine{Kind: "join", Player: in.Player, Name: in.Seat.Name})
 	case x.inputs && seen && in.Kind != framework.InputTick:
 		line := eventLine{Kind: "input", Player: in.Player, Text: names.Beside(game.InputText(*in))}
-		if r := step.Refusal; r != nil {
+		if r := step.Refusal; x.eyes.SeesRefusal(step) {
 			line.Refusal = &refusalReport{Code: r.Code, Text: r.Text}
 		}
 		lines = append(lines, line)
@@ -154,7 +161,7 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		}
 		lines = append(lines, line)
 	}
-	if step.Result != nil {
+	if x.eyes.SeesResult(step) {
 		lines = append(lines, eventLine{Kind: "result", Result: reportResult(step.Result)})
 	}
 	return lines

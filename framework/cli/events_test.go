@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,9 @@ import (
 	"github.com/minigame/minigame/examples/arena"
 	"github.com/minigame/minigame/examples/doudizhu"
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/internal/testfixtures/tally"
+	"github.com/minigame/minigame/internal/testfixtures/tally/script"
 )
 
 type eventLine struct {
@@ -95,4 +98,38 @@ func TestEventsKeepToOneSeatAndGoOnPastABadFile(t *testing.T) {
 			t.Errorf("%q gives %+v", text, l)
 		}
 	}
+}
+
+func TestEventsOfASeatEndWhenItLeaves(t *testing.T) {
+	t.Chdir(t.TempDir())
+	game := tally.Game(nil)
+	game.NewRoom = func(env framework.Env) (framework.Room, error) {
+		room, err := tally.Game(nil).NewRoom(env)
+		return possessive{room}, err
+	}
+	m, err := framework.NewMatch(game, tally.Config(1), framework.MatchOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var file bytes.Buffer
+	recorder := replay.NewRecorder(&file, replay.RecorderOptions{})
+	moves := []script.Move{{Input: script.Presence(1, framework.Dropped)}, {Input: script.Presence(1, framework.Left)}, {Input: tally.Command(-2, tally.OpEnd, 0)}}
+	script.Storage{}.Play(m, moves, func(s *framework.Step) { _ = recorder.Record(m, s) })
+	writeFile(t, "t.mgr", file.Bytes())
+	games := []framework.Game{game}
+	expect(t, games, "events t.mgr --inputs", 0, "a secret reason", `"kind":"result"`)
+	if out := expect(t, games, "events t.mgr --inputs --as 1", 0, "dropped"); strings.Contains(out, "a secret reason") || strings.Contains(out, `"kind":"result"`) {
+		t.Errorf("player 1 was never sent this:\n%s", out)
+	}
+	expect(t, games, "events t.mgr --as 7", 1, "player 7 has no seat")
+}
+
+// possessive refuses to let a player drop, which nobody is told.
+type possessive struct{ framework.Room }
+
+func (r possessive) Handle(ctx *framework.Context, in framework.Input[framework.Message]) error {
+	if in.Presence == framework.Dropped {
+		return framework.Refuse(1, "a secret reason")
+	}
+	return r.Room.Handle(ctx, in)
 }

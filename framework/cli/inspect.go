@@ -27,7 +27,9 @@ func (a *app) inspectCommand() *cobra.Command {
 			given := cmd.Flags().Changed
 			at.byTime, at.byStep, at.asViewer = given("at"), given("step"), given("as")
 			ctx := cmd.Context()
-			return a.withGames(ctx, flags, func(find gameFinder) error { return a.inspect(ctx, args[0], at, find) })
+			return a.withGames(ctx, flags, func(find gameFinder) error {
+				return a.inspect(ctx, args[0], at, find, given("version") || given("bundle"))
+			})
 		},
 	}
 	flags = addReplayFlags(cmd, replay.CompareAll)
@@ -38,10 +40,11 @@ func (a *app) inspectCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) inspect(ctx context.Context, path string, at moment, find gameFinder) error {
+// inspect can list a recording without its game, unless one was asked for.
+func (a *app) inspect(ctx context.Context, path string, at moment, find gameFinder, gameAsked bool) error {
 	err := withRecording(ctx, path, func(src io.Reader, h replay.Header) error {
 		with, err := find(h)
-		if !at.byTime && !at.byStep && !at.asViewer {
+		if !at.byTime && !at.byStep && !at.asViewer && (err == nil || !gameAsked) {
 			return a.list(with.game, src) // without the game, commands show as hex
 		}
 		if err != nil {

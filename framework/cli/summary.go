@@ -22,7 +22,9 @@ type summaryReport struct {
 	Games      []*gameSummary `json:"games"`
 	Caveat     string         `json:"caveat"`
 
-	brief bool // only the count is printed
+	asked     replay.Comparison
+	playAlone int  // of Verified, as their states could not be compared
+	brief     bool // only the count is printed
 }
 
 type gameSummary struct {
@@ -33,7 +35,9 @@ type gameSummary struct {
 	ResultChanges  int  `json:"resultChanges"`  // in anything: the reason, a score, a role, the data
 	OutcomeChanges int  `json:"outcomeChanges"` // in who wins, loses or draws
 	Outlasted      int  `json:"outlasted"`
-	// Unfinished replays have no result, so they are in neither table.
+	// Unfinished replays have no result, and Failed ones were aborted by a fault of the
+	// game, so they are in neither table.
+	Failed     int       `json:"failed"`
 	Unfinished int       `json:"unfinished"`
 	Before     roleTable `json:"before"`
 	After      roleTable `json:"after"`
@@ -43,6 +47,9 @@ func (s *summaryReport) add(v verdict) {
 	s.Recordings++
 	if v.Status == statusOK {
 		s.Verified++
+		if v.report.Incomparable != nil {
+			s.playAlone++
+		}
 	}
 	switch {
 	case v.failure != nil:
@@ -79,11 +86,14 @@ func (g *gameSummary) add(r replay.Report) {
 	if r.ResultChanged() {
 		g.ResultChanges++
 	}
-	if r.Replayed == nil {
+	switch {
+	case r.Failure != nil:
+		g.Failed++
+		return
+	case r.Replayed == nil:
 		g.Unfinished++
 		return
-	}
-	if r.Outlasted {
+	case r.Outlasted:
 		g.Outlasted++
 	}
 	sameOutcome := func(a, b framework.Standing) bool { return a.Player == b.Player && a.Outcome == b.Outcome }
@@ -104,7 +114,11 @@ func (s summaryReport) writeText(w io.Writer) {
 		}
 		fmt.Fprintf(w, "\n%s\n", s.Caveat)
 	}
-	fmt.Fprintf(w, "%d of %d verified\n", s.Verified, s.Recordings)
+	passed := [...]string{"verified", "have the same play", "have the same result", "replayed, with nothing compared"}[s.asked]
+	if s.playAlone > 0 {
+		passed += fmt.Sprintf(", %d of them in play alone", s.playAlone)
+	}
+	fmt.Fprintf(w, "%d of %d %s\n", s.Verified, s.Recordings, passed)
 }
 
 func (g *gameSummary) writeText(w io.Writer) {
@@ -118,6 +132,9 @@ func (g *gameSummary) writeText(w io.Writer) {
 	}
 	if g.Unfinished > 0 {
 		fmt.Fprintf(w, "came to no end, and are in no rate: %d\n", g.Unfinished)
+	}
+	if g.Failed > 0 {
+		fmt.Fprintf(w, "the game fails in the replay, and they are in no rate: %d\n", g.Failed)
 	}
 	// A role may be on one side only.
 	before, after := slices.Clone(g.Before), slices.Clone(g.After)

@@ -23,21 +23,22 @@ func (a *app) verifyCommand() *cobra.Command {
 	flags.addOld()
 	cmd.Flags().BoolVar(&summary, "summary", false, "print only how the results would move, and no line for each recording")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if summary && replay.Comparison(flags.compare) == replay.CompareNothing {
+		asked := replay.Comparison(flags.compare)
+		if summary && asked == replay.CompareNothing {
 			return errors.New("--summary compares results, so it cannot go with --compare nothing")
 		}
 		ctx := cmd.Context()
-		return a.withGames(ctx, flags, func(find gameFinder) error { return a.verify(ctx, args, find, summary) })
+		return a.withGames(ctx, flags, func(find gameFinder) error { return a.verify(ctx, args, find, asked, summary) })
 	}
 	return cmd
 }
 
-func (a *app) verify(ctx context.Context, args []string, find gameFinder, onlySummary bool) error {
+func (a *app) verify(ctx context.Context, args []string, find gameFinder, asked replay.Comparison, onlySummary bool) error {
 	files := a.findRecordings(args)
 	check := func(ctx context.Context, i int) (verdict, error) { return verifyFile(ctx, files[i], find), ctx.Err() }
 	bar := a.progress(len(files), "recordings")
 	defer bar.close()
-	sum := summaryReport{Games: []*gameSummary{}, Caveat: caveat}
+	sum := summaryReport{Games: []*gameSummary{}, Caveat: caveat, asked: asked}
 	err := inOrder(ctx, len(files), check, func(v verdict) error {
 		defer bar.advance()
 		sum.add(v)

@@ -67,12 +67,16 @@ func Of(r replay.Report, game framework.Game, old *framework.Game, failure error
 	}
 	w.names = narrate.NamesIn(game, members)
 	otherVersion := failure == nil && game.Version != r.Header.GameVersion
-	if !otherVersion && r.Incomparable == nil && !r.Restamped && r.State == nil && r.Play == nil {
+	if !otherVersion && r.Incomparable == nil && !r.Restamped && r.State == nil && r.Play == nil && r.Failure == nil {
 		return nil
 	}
 	w.tellLimits()
 	w.tellState()
 	w.tellPlay(failure == nil)
+	if r.Failure != nil && (r.Play == nil || r.Play.Failure == nil) { // or that has told of it
+		const text = "The game fails in the replay, which aborts the match"
+		w.add(Finding{Topic: Note, Text: fmt.Sprintf("%s: %v.", text, r.Failure), Public: text + "."})
+	}
 	if failure != nil {
 		w.add(Finding{Topic: Note, Text: fmt.Sprintf("The replay stops early, so there is no result to compare: %v.", failure), Public: "The replay stops early."})
 	} else if r.Play != nil {

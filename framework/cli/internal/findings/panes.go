@@ -58,7 +58,7 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 		return w.newSidePanes(d.Step)
 	}
 	var panes []Pane
-	if was, is := w.sentText(w.old, d.OldStep), w.sentText(w.game, d.Step); was != is {
+	if was, is := w.sentText(w.oldBeside(d.Step), d.OldStep), w.sentText(w.game, d.Step); was != is {
 		panes = append(panes, Pane{Title: "Side by side, what is sent", Compared: true, Old: was, New: is})
 	}
 	if pane, ok := w.viewPane(d); ok {
@@ -68,6 +68,24 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 		panes = append(panes, Pane{Title: "Side by side, what is sent prints the same, but its bytes differ", Compared: true, Old: was, New: is})
 	}
 	return panes
+}
+
+// oldBeside returns the old version with the new one's words for the input, and for
+// each message that step has too: other words for the same bytes are no difference.
+func (w *writer) oldBeside(step *framework.Step) framework.Game {
+	old := w.old
+	if step == nil {
+		return old
+	}
+	old.Text.Command = w.game.Text.Command
+	old.Text.Event = func(m framework.Message) (string, error) {
+		same := func(o framework.Output) bool { return o.Opcode == m.Opcode && bytes.Equal(o.Payload, m.Payload) }
+		if slices.ContainsFunc(step.Outputs, same) {
+			return w.game.EventText(m), nil
+		}
+		return w.old.EventText(m), nil
+	}
+	return old
 }
 
 // shortView is how many lines a view may have, and be shown beside a step's events.

@@ -15,7 +15,7 @@ type Eyes struct {
 	Viewer framework.PlayerID // otherwise; 0 is the spectators
 }
 
-// SeesInput reports whether the input of a step, with any refusal of it, may be shown.
+// SeesInput reports whether the input of a step may be shown.
 // Of the others' commands and presence, and of timers, signals and the cause of an
 // abort, a player knows only what the game has sent them.
 func (e Eyes) SeesInput(step *framework.Step) bool {
@@ -28,6 +28,18 @@ func (e Eyes) SeesInput(step *framework.Step) bool {
 		return in.Player == e.Viewer
 	}
 	return false
+}
+
+// SeesRefusal reports whether a step has a refusal that may be shown. That of a tick
+// or of a change of presence is sent to nobody.
+func (e Eyes) SeesRefusal(step *framework.Step) bool {
+	return step.Refusal != nil && (e.Whole || e.isSent(step, framework.DeliveryAnswer))
+}
+
+// SeesResult reports whether a step has a result that may be shown. A player who has
+// left is not sent it.
+func (e Eyes) SeesResult(step *framework.Step) bool {
+	return step.Result != nil && (e.Whole || e.isSent(step, framework.DeliveryResult))
 }
 
 func (e Eyes) isSent(step *framework.Step, kind framework.DeliveryKind) bool {

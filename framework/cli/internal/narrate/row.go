@@ -21,7 +21,7 @@ type Row struct {
 // could not even know that there was such a step.
 func (e Eyes) Row(m *framework.Match, step *framework.Step) (r Row, known bool) {
 	r.Events = e.Events(m, step)
-	if step.Result != nil && (e.Whole || e.isSent(step, framework.DeliveryResult)) {
+	if e.SeesResult(step) {
 		r.Events = append(r.Events, Event{Text: "result: " + step.Result.Reason.String()})
 	}
 	if step.Failure != nil && e.Whole {
@@ -33,8 +33,7 @@ func (e Eyes) Row(m *framework.Match, step *framework.Step) (r Row, known bool) 
 	switch {
 	case e.SeesInput(step):
 		r.Input = m.Game().InputText(step.Input)
-		// The refusal of a tick or of a change of presence is sent to nobody.
-		if step.Refusal != nil && (e.Whole || step.Input.Kind == framework.InputCommand) {
+		if e.SeesRefusal(step) {
 			r.Refusal = fmt.Sprintf("refused (%d): %s", step.Refusal.Code, step.Refusal.Text)
 		}
 	case len(r.Events) > 0:
