@@ -232,3 +232,12 @@ func TestRecordingsFailAndUpdate(t *testing.T) {
 	wantPass(golden(handInView, match))
 	wantAll(t, golden(sound), "diverged at step 0")
 }
+
+func TestAnObserversPanicFailsTheCheck(t *testing.T) {
+	game := framework.Observe(cardGame(sound), func(tr framework.Transition[*cardState, byte, []byte]) {
+		if tr.Index == 2 {
+			panic("an assertion of the author's")
+		}
+	})
+	wantAll(t, complaint(t, func(t testing.TB) { gametest.Check(t, game, cardOptions()) }), "an assertion of the author's", "check_test.go")
+}

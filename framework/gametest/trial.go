@@ -211,7 +211,7 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 		return nil, nil
 	}
 	t.where = fmt.Sprintf("step %d, time %v (%s)", step.Index, step.Time, t.game.InputText(step.Input))
-	if err := cmp.Or(step.Failure, t.recorder.Record(t.live.Match, step)); err != nil {
+	if err := cmp.Or(step.Failure, step.ObserverFailure, t.recorder.Record(t.live.Match, step)); err != nil {
 		return nil, gameFault(err)
 	}
 	// This comes while the twin still shows the state before the step.

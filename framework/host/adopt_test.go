@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/minigame/minigame/examples/rps"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/protocol"
@@ -354,5 +355,22 @@ func TestZerosAfterTheResultAreDropped(t *testing.T) {
 		serve(t, host.Options{DataDir: left})
 		synctest.Wait()
 		verify(t, diaryGame(2), files(t, left, "recordings")[0])
+	})
+}
+
+func TestAnObserversPanicLosesNoFinishedRoom(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		game := framework.Observe(rps.Game(), func(framework.Transition[rps.State, rps.Throw, rps.Reveal]) { panic("a slip") })
+		dir := t.TempDir()
+		var left string
+		serve(t, host.Options{DataDir: dir, OnEnd: func(host.RoomInfo, framework.Result) { left = crash(t, dir) }}, game).pairFor(protocol.Join{GameID: game.ID, Version: 1})
+		pass(time.Minute)
+		// Without its checkpoint, as under other content, the room is replayed whole.
+		game.ContentHash = "other"
+		ended := 0
+		serve(t, host.Options{DataDir: left, OnEnd: func(host.RoomInfo, framework.Result) { ended++ }}, game)
+		synctest.Wait()
+		equal(t, "recordings", len(files(t, left, "recordings")), 1)
+		equal(t, "ends", ended, 1)
 	})
 }

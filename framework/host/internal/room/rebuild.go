@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -150,8 +151,9 @@ func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (back
 	r.seatFromMatch(playback.Match(), noted, from)
 
 	cutOff := false
+	var slip error // the first of an observer, which is logged and says nothing against the room
 	for step, err := range playback.Steps() {
-		if cutOff = errors.Is(err, replay.ErrIncomplete); cutOff {
+		if cutOff = errors.Is(err, replay.ErrIncomplete); cutOff || err != nil && err == slip { //nolint:errorlint // not if it is joined to another
 			break
 		}
 		if err = errors.Join(err, r.manager.ctx.Err()); err != nil {
@@ -161,7 +163,7 @@ func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (back
 			r.addNotedSeat(step.Input.Seat.Player, noted)
 		}
 		r.track(step)
-		r.fault = step.Failure
+		r.fault, slip = step.Failure, cmp.Or(slip, step.ObserverFailure)
 		if applied := r.adoption.found.Notes.Saved; step.Index >= applied.Step {
 			for _, s := range savesOf(step, r.game.ID) {
 				if s.point.After(applied) {
