@@ -196,3 +196,18 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	b.ReportMetric(first.Seconds(), "s/first")
 }
+
+func TestTheWholeStateDoesNotStandUnderASeatsName(t *testing.T) {
+	t.Parallel()
+	game := doudizhu.Game()
+	address, stop := start(t, game, "view", simulate(t, game))
+	p := open(t, address)
+	const seen = `["#log", "#text", "canvas"].filter((pane) => find(pane).checkVisibility({opacityProperty: true})).length`
+	p.awaitStep(`text("#verdict") === "Verified" && text("#text").includes("seat 1 hand") && ` + seen + ` === 3`)
+	stop()
+	p.press("]")
+	p.await(`find("#seat").value === "0" && ` + seen + ` === 0`)
+	p.press("[")
+	p.await(seen + ` === 3`)
+	p.takeComplaints() // of the requests that failed
+}

@@ -19,6 +19,7 @@ const picture = new Picture();
 let outline, log, search;
 let goal = { step: 0 }; // {step} or {timeNs}: where the page is, or is about to be
 let shown = { step: 0, timeNs: 0 }; // the last moment that arrived
+let shownAs; // the seat that it is for, if any
 let clock = 0; // the timeline's time, which may lie between two steps
 let animation = 0; // while playing, the id of the next animation frame
 let moved = false; // whether the user has chosen a place
@@ -82,7 +83,8 @@ function fail(error) {
 }
 
 function show(moment, seen, asked) {
-  shown = moment;
+  [shown, shownAs] = [moment, seen.as];
+  hideOtherSeat();
   if (asked === goal && "step" in asked) {
     goal = { step: moment.step };
     setClock(moment.timeNs, moment.nextNs || Infinity);
@@ -112,7 +114,13 @@ function followAddress(url) {
   changeSeat();
 }
 
+/** Until a seat's moment arrives, the panes hold what it may not know. */
+function hideOtherSeat() {
+  $("main").classList.toggle("other-seat", shownAs !== eyes().as);
+}
+
 function changeSeat() {
+  hideOtherSeat();
   showAllFindings();
   search.update();
   keepPlace();
