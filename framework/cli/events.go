@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -111,6 +112,9 @@ func (x *exporter) recording(path string, with replayer, src io.Reader) error {
 		return err
 	}
 	for step, err := range p.Steps() {
+		if d, ok := errors.AsType[*replay.Divergence](err); ok && !x.eyes.Whole {
+			return fmt.Errorf("diverged at step %d, time %v; verify tells how", d.Index, d.Time) // which a player could not know
+		}
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/cli/internal/narrate"
 	"github.com/minigame/minigame/internal/terminal"
 )
 
@@ -26,6 +27,7 @@ type momentReport struct {
 	State  string              `json:"state,omitempty"`
 	Viewer *framework.PlayerID `json:"viewer,omitempty"`
 	View   string              `json:"view,omitempty"`
+	Note   string              `json:"note,omitempty"` // why the viewer may not have had that view
 }
 
 func (a *app) show(with replayer, src io.Reader, at moment) error {
@@ -56,8 +58,13 @@ func (a *app) show(with replayer, src io.Reader, at moment) error {
 	}
 	view, err := m.View(at.viewer)
 	if err != nil {
-		return fmt.Errorf("%w; the players are%s, and 0 is the spectators", err, playerIDs(m))
+		var later string
+		if _, over := m.Result(); with.game.LateJoin && !over {
+			later = "; others may join later"
+		}
+		return fmt.Errorf("%w; the players are%s, and 0 is the spectators%s", err, playerIDs(m), later)
 	}
+	r.Note = narrate.Eyes{Viewer: at.viewer}.ViewNote(m)
 	r.Viewer, r.View = &at.viewer, with.game.ViewText(view.Payload)
 	return a.print(r)
 }
@@ -82,5 +89,5 @@ func (r momentReport) writeText(w io.Writer) {
 	if r.Viewer != nil {
 		what = fmt.Sprintf("view of player %d", *r.Viewer)
 	}
-	fmt.Fprintf(w, "%s after step %d, at %v:\n%s\n", what, r.Step, r.Time, terminal.Text(strings.TrimSuffix(r.State+r.View, "\n")))
+	fmt.Fprintf(w, "%s after step %d, at %v:\n%s\n", what, r.Step, r.Time, terminal.Text(strings.TrimSuffix(r.State+r.Note+r.View, "\n")))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/minigame/minigame/framework"
@@ -27,20 +28,34 @@ type summaryReport struct {
 	brief     bool // only the count is printed
 }
 
+// gameSummary covers the recordings of one version of a game.
 type gameSummary struct {
 	Game       string `json:"game"`
+	Version    int32  `json:"version"`
+	ReplayedBy int32  `json:"replayedBy"`
 	Recordings int    `json:"recordings"`
 	// PlayChanges is nil if only results were compared.
-	PlayChanges    *int `json:"playChanges"`
-	ResultChanges  int  `json:"resultChanges"`  // in anything: the reason, a score, a role, the data
-	OutcomeChanges int  `json:"outcomeChanges"` // in who wins, loses or draws
-	Outlasted      int  `json:"outlasted"`
+	PlayChanges   *int `json:"playChanges"`
+	OnlyState     int  `json:"onlyState"`     // differs, and play does not
+	ResultChanges int  `json:"resultChanges"` // in anything: the reason, a score, a role, the data
+	Outlasted     int  `json:"outlasted"`
 	// Unfinished replays have no result, and Failed ones were aborted by a fault of the
-	// game, so they are in neither table.
-	Failed     int       `json:"failed"`
-	Unfinished int       `json:"unfinished"`
-	Before     roleTable `json:"before"`
-	After      roleTable `json:"after"`
+	// game, so they are in none of what follows.
+	Unfinished    fileList  `json:"unfinished,omitempty"`
+	Failed        fileList  `json:"failed,omitempty"`
+	WinnerChanges fileList  `json:"winnerChanges,omitempty"`
+	Before        roleTable `json:"before"`
+	After         roleTable `json:"after"`
+}
+
+// fileList names the recordings that are worth a look.
+type fileList []string
+
+func (l fileList) examples() string {
+	if len(l) == 0 {
+		return ""
+	}
+	return ", such as " + terminal.Line(strings.Join(l[:min(len(l), 3)], ", "))
 }
 
 func (s *summaryReport) add(v verdict) {
@@ -55,15 +70,15 @@ func (s *summaryReport) add(v verdict) {
 	case v.failure != nil:
 		s.LeftOut++
 	case v.report.Compared != replay.CompareNothing:
-		s.game(v.Game).add(v.report)
+		s.game(v).add(v.File, v.report)
 	}
 }
 
-func (s *summaryReport) game(id string) *gameSummary {
-	if i := slices.IndexFunc(s.Games, func(g *gameSummary) bool { return g.Game == id }); i >= 0 {
+func (s *summaryReport) game(v verdict) *gameSummary {
+	if i := slices.IndexFunc(s.Games, func(g *gameSummary) bool { return g.Game == v.Game && g.Version == v.Version }); i >= 0 {
 		return s.Games[i]
 	}
-	g := &gameSummary{Game: id, Before: roleTable{}, After: roleTable{}}
+	g := &gameSummary{Game: v.Game, Version: v.Version, ReplayedBy: v.ReplayedBy, Before: roleTable{}, After: roleTable{}}
 	s.Games = append(s.Games, g)
 	return g
 }
@@ -73,7 +88,7 @@ func (s *summaryReport) isNews() bool {
 	return slices.ContainsFunc(s.Games, func(g *gameSummary) bool { return g.ResultChanges > 0 || g.PlayChanges != nil && *g.PlayChanges > 0 })
 }
 
-func (g *gameSummary) add(r replay.Report) {
+func (g *gameSummary) add(file string, r replay.Report) {
 	g.Recordings++
 	if r.Compared < replay.CompareResult {
 		if g.PlayChanges == nil {
@@ -81,6 +96,8 @@ func (g *gameSummary) add(r replay.Report) {
 		}
 		if r.Play != nil {
 			*g.PlayChanges++
+		} else if r.Divergence() != nil {
+			g.OnlyState++
 		}
 	}
 	if r.ResultChanged() {
@@ -88,20 +105,28 @@ func (g *gameSummary) add(r replay.Report) {
 	}
 	switch {
 	case r.Failure != nil:
-		g.Failed++
+		g.Failed = append(g.Failed, file)
 		return
 	case r.Replayed == nil:
-		g.Unfinished++
+		g.Unfinished = append(g.Unfinished, file)
 		return
 	case r.Outlasted:
 		g.Outlasted++
 	}
-	sameOutcome := func(a, b framework.Standing) bool { return a.Player == b.Player && a.Outcome == b.Outcome }
-	if !slices.EqualFunc(r.Recorded.Standings, r.Replayed.Standings, sameOutcome) {
-		g.OutcomeChanges++
+	if !slices.Equal(winners(r.Recorded), winners(r.Replayed)) {
+		g.WinnerChanges = append(g.WinnerChanges, file)
 	}
 	g.Before.add(reportResult(r.Recorded))
 	g.After.add(reportResult(r.Replayed))
+}
+
+func winners(r *framework.Result) (ids []framework.PlayerID) {
+	for _, s := range r.Standings {
+		if s.Outcome == framework.Win {
+			ids = append(ids, s.Player)
+		}
+	}
+	return ids
 }
 
 func (s summaryReport) writeText(w io.Writer) {
@@ -112,7 +137,12 @@ func (s summaryReport) writeText(w io.Writer) {
 		if s.LeftOut > 0 {
 			fmt.Fprintf(w, "\nleft out, as they could not be replayed to their end: %d\n", s.LeftOut)
 		}
-		fmt.Fprintf(w, "\n%s\n", s.Caveat)
+		switch {
+		case s.isNews():
+			fmt.Fprintf(w, "\n%s\n", s.Caveat)
+		case s.Verified == s.Recordings && !slices.ContainsFunc(s.Games, func(g *gameSummary) bool { return g.Version != g.ReplayedBy }):
+			fmt.Fprint(w, "\nEach was replayed by the version that it names. To try another, give --version or --bundle.\n")
+		}
 	}
 	passed := [...]string{"verified", "have the same play", "have the same result", "replayed, with nothing compared"}[s.asked]
 	if s.playAlone > 0 {
@@ -122,20 +152,30 @@ func (s summaryReport) writeText(w io.Writer) {
 }
 
 func (g *gameSummary) writeText(w io.Writer) {
-	fmt.Fprintf(w, "\n%s, %d recorded:", terminal.Line(g.Game), g.Recordings)
+	fmt.Fprintf(w, "\n%s version %d, replayed by version %d, %d recorded:", terminal.Line(g.Game), g.Version, g.ReplayedBy, g.Recordings)
 	if g.PlayChanges != nil {
 		fmt.Fprintf(w, " play changes in %d,", *g.PlayChanges)
 	}
-	fmt.Fprintf(w, " the result changes in %d, who wins in %d\n", g.ResultChanges, g.OutcomeChanges)
+	fmt.Fprintf(w, " the result changes in %d\n", g.ResultChanges)
+	if g.OnlyState > 0 {
+		fmt.Fprintf(w, "only the state differs in %d\n", g.OnlyState)
+	}
 	if g.Outlasted > 0 {
 		fmt.Fprintf(w, "outlasted their recording, and ran on to an end with nobody playing: %d\n", g.Outlasted)
 	}
-	if g.Unfinished > 0 {
-		fmt.Fprintf(w, "came to no end, and are in no rate: %d\n", g.Unfinished)
+	if len(g.Unfinished) > 0 {
+		fmt.Fprintf(w, "came to no end, and are in no rate: %d%s\n", len(g.Unfinished), g.Unfinished.examples())
 	}
-	if g.Failed > 0 {
-		fmt.Fprintf(w, "the game fails in the replay, and they are in no rate: %d\n", g.Failed)
+	if len(g.Failed) > 0 {
+		fmt.Fprintf(w, "the game fails in the replay, and they are in no rate: %d%s\n", len(g.Failed), g.Failed.examples())
 	}
+	if ended := g.Recordings - len(g.Unfinished) - len(g.Failed); ended > 0 {
+		fmt.Fprintf(w, "who wins changes in %d of the %d that end%s\n", len(g.WinnerChanges), ended, g.WinnerChanges.examples())
+		g.writeRates(w)
+	}
+}
+
+func (g *gameSummary) writeRates(w io.Writer) {
 	// A role may be on one side only.
 	before, after := slices.Clone(g.Before), slices.Clone(g.After)
 	for _, role := range slices.Concat(g.Before, g.After) {

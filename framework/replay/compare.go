@@ -102,7 +102,7 @@ func (r *runner) compareResult(rec *Record) *Divergence {
 		return nil
 	}
 	text := fmt.Sprintf("diverged at the end, step %d, time %v: %s%s", rec.Index, rec.Time, what, r.versionHint())
-	return &Divergence{Kind: DivergedResult, Index: rec.Index, Time: rec.Time, Reason: what, text: text}
+	return &Divergence{Kind: DivergedResult, Index: rec.Index, Time: rec.Time, Reason: what, ReplayIndex: r.steps - 1, text: text}
 }
 
 func sameResult(a, b *framework.Result) bool {

@@ -60,6 +60,8 @@ type Divergence struct {
 	// recording has only hashes of the other side, so OldStep is set only by
 	// [Examine] with an old version.
 	Step, OldStep *framework.Step
+	// ReplayIndex is Index as the replay counts, which may have taken more steps or fewer.
+	ReplayIndex int64
 
 	// Recorded and Replayed are the two matches as text, after the step
 	// KeyframeIndex. That is the next keyframe or, with an OldStep, this very step.
@@ -78,9 +80,9 @@ func (d *Divergence) Error() string { return d.text }
 func (r *runner) diverge(kind DivergenceKind, rec *Record, got *framework.Step, reason string) *Divergence {
 	in := cloneInput(rec.Input)
 	text := fmt.Sprintf("diverged at step %d, time %v (%s): %s%s", rec.Index, rec.Time, r.game.InputText(in), reason, r.versionHint())
-	d := &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, Reason: reason, Step: cloneStep(got), text: text}
+	d := &Divergence{Kind: kind, Index: rec.Index, Time: rec.Time, Input: in, Reason: reason, Step: cloneStep(got), ReplayIndex: r.steps, text: text}
 	if got != nil {
-		d.Failure = got.Failure
+		d.Failure, d.ReplayIndex = got.Failure, got.Index
 	}
 	return d
 }

@@ -158,7 +158,7 @@ func (e *examiner) step(rec *Record) error {
 		if try.step != nil && (!try.done || rec.Failure == "") {
 			e.Failure = try.step.Failure
 		}
-		if err := cmp.Or(e.took(try.step), e.checkPace(rec, try)); err != nil || try.done {
+		if err := cmp.Or(e.took(try.step), e.checkPace(rec)); err != nil || try.done {
 			return err
 		}
 	}

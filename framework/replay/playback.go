@@ -175,7 +175,7 @@ func (p *Playback) stepWithin(to target) (*framework.Step, error) {
 			p.err = p.explain(d, rec, try)
 			return nil, p.err
 		}
-		if p.err = p.checkPace(rec, try); p.err != nil {
+		if p.err = p.checkPace(rec); p.err != nil {
 			return nil, p.err
 		}
 		if try.step != nil {

@@ -26,7 +26,8 @@ type runner struct {
 	match   *framework.Match
 	storage *recordedStorage
 	stamps  stamps
-	extra   int // steps taken since the last record was done with
+	steps   int64 // that the match has taken
+	extra   int   // steps taken since the last record was done with
 }
 
 func newRunner(game framework.Game, h Header, logger *slog.Logger) (r runner, err error) {
@@ -57,6 +58,9 @@ type attempt struct {
 func (r *runner) follow(rec *Record) attempt {
 	r.storage.beginStep(rec.Loads)
 	step, err := r.take(rec)
+	if step != nil {
+		r.steps++
+	}
 	if step != nil && !isStepOf(step, rec) && !standsFor(step, rec) {
 		r.extra++
 		return attempt{step: step}
@@ -128,12 +132,12 @@ func (r *runner) isOver() bool {
 }
 
 // checkPace keeps jumps in the records' times from costing steps without end.
-func (r *runner) checkPace(rec *Record, try attempt) error {
+func (r *runner) checkPace(rec *Record) error {
 	switch {
 	case r.extra > maxExtraSteps:
 		return fmt.Errorf("%w: the game takes more than %d ticks and timers in a row that the recording does not have", framework.ErrLimit, maxExtraSteps)
-	case try.step != nil && try.step.Index > spareSteps+stepsPerRecord*rec.Index:
-		return fmt.Errorf("%w: the game has taken %d steps where the recording has %d", framework.ErrLimit, try.step.Index, rec.Index)
+	case r.steps > spareSteps+stepsPerRecord*rec.Index:
+		return fmt.Errorf("%w: the game has taken %d steps where the recording has %d", framework.ErrLimit, r.steps, rec.Index)
 	}
 	return nil
 }
@@ -147,6 +151,7 @@ func (r *runner) canRunOn() bool {
 
 func (r *runner) runOn() *framework.Step {
 	r.storage.beginStep(nil)
+	r.steps++
 	r.extra++
 	return r.wake()
 }

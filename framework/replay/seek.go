@@ -164,7 +164,7 @@ func (p *Playback) restore(keyframe place) error {
 
 func (p *Playback) replaceMatch(m *framework.Match, index int64) error {
 	old := p.match
-	p.match, p.index, p.extra = m, index, 0
+	p.match, p.index, p.steps, p.extra = m, index, index+1, 0
 	return old.Close()
 }
 

@@ -209,5 +209,7 @@ func TestTheWholeStateDoesNotStandUnderASeatsName(t *testing.T) {
 	p.await(`find("#seat").value === "0" && ` + seen + ` === 0`)
 	p.press("[")
 	p.await(seen + ` === 3`)
+	eval[string](p, `location.hash = "as=77"`)
+	p.await(`find("#seat").value === "0"`)
 	p.takeComplaints() // of the requests that failed
 }

@@ -170,12 +170,15 @@ func (w *writer) tellPlay(complete bool) {
 // at starts a finding about the step of a divergence.
 func (w *writer) at(topic Topic, what string, d *replay.Divergence) Finding {
 	text := fmt.Sprintf("%s at step %d, time %v", what, d.Index, d.Time)
-	f := Finding{Topic: topic, Text: text, Public: text + ".", At: &Place{d.Index, d.Time}}
+	if d.ReplayIndex != d.Index {
+		text = fmt.Sprintf("%s at step %d of the recording (%d of the replay), time %v", what, d.Index, d.ReplayIndex, d.Time)
+	}
+	f := Finding{Topic: topic, Text: text, Public: text + ".", At: &Place{d.ReplayIndex, d.Time}}
 	if d.Kind != replay.DivergedResult {
 		f.Text += " (" + w.names.Beside(w.game.InputText(d.Input)) + ")"
 	}
 	if d.Step != nil {
-		f.At = &Place{d.Step.Index, d.Step.Time}
+		f.At.Time = d.Step.Time
 	}
 	return f
 }

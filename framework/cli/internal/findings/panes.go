@@ -19,7 +19,7 @@ func statePanes(d *replay.Divergence) []Pane {
 		where = "Side by side, after this step"
 	}
 	switch {
-	case d.Kind == replay.DivergedResult:
+	case d.Kind == replay.DivergedResult, d.Failure != nil, isNew(d): // a failed match keeps no state
 		return nil
 	case d.Unreadable != nil:
 		return []Pane{{Title: fmt.Sprintf("%s, the states cannot be compared: %v", where, d.Unreadable)}}
@@ -27,12 +27,17 @@ func statePanes(d *replay.Divergence) []Pane {
 		return []Pane{{Title: "No keyframe follows, so there is no recorded state to compare"}}
 	case d.Recorded != d.Replayed:
 		return []Pane{{Title: where, Compared: true, Old: standalone(d.Recorded), New: standalone(d.Replayed)}}
-	case d.Kind != replay.DivergedState || d.Failure != nil:
+	case d.Kind != replay.DivergedState:
 		return []Pane{{Title: where + ", both states print the same"}}
 	case d.OldStep != nil:
 		return []Pane{{Title: where + ", both states print the same: they differ in something that the game does not print"}}
 	}
 	return []Pane{{Title: where + ", both states print the same: the difference has passed by then, or the game does not print it. The old version, run side by side, would show this very step"}}
+}
+
+// isNew reports whether the replay has taken a step before the old version's next.
+func isNew(d *replay.Divergence) bool {
+	return d.Step != nil && d.OldStep != nil && d.Step.Time < d.OldStep.Time
 }
 
 // standalone starts each indented line with the label of the line that it belongs
@@ -57,15 +62,19 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 	if d.OldStep == nil {
 		return w.newSidePanes(d.Step)
 	}
+	const title = "Side by side, what is sent"
+	if isNew(d) {
+		return []Pane{{Title: title, Compared: true, Old: w.sentText(w.old, nil), New: w.sentText(w.game, d.Step)}}
+	}
 	var panes []Pane
 	if was, is := w.sentText(w.oldBeside(d.Step), d.OldStep), w.sentText(w.game, d.Step); was != is {
-		panes = append(panes, Pane{Title: "Side by side, what is sent", Compared: true, Old: was, New: is})
+		panes = append(panes, Pane{Title: title, Compared: true, Old: was, New: is})
 	}
 	if pane, ok := w.viewPane(d); ok {
 		panes = append(panes, pane)
 	}
 	if was, is := bytesText(d.OldStep), bytesText(d.Step); panes == nil && was != is {
-		panes = append(panes, Pane{Title: "Side by side, what is sent prints the same, but its bytes differ", Compared: true, Old: was, New: is})
+		panes = append(panes, Pane{Title: title + " prints the same, but its bytes differ", Compared: true, Old: was, New: is})
 	}
 	return panes
 }

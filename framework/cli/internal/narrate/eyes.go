@@ -42,6 +42,22 @@ func (e Eyes) SeesResult(step *framework.Step) bool {
 	return step.Result != nil && (e.Whole || e.isSent(step, framework.DeliveryResult))
 }
 
+// HasLeft reports whether the viewer has left m, and so is sent nothing more.
+func (e Eyes) HasLeft(m *framework.Match) bool {
+	return !e.Whole && slices.ContainsFunc(m.Players(), func(p framework.Member) bool { return p.ID == e.Viewer && p.Presence == framework.Left })
+}
+
+// ViewNote says why the view that m gives may not be what the viewer had, or is empty.
+func (e Eyes) ViewNote(m *framework.Match) string {
+	switch {
+	case e.HasLeft(m):
+		return "(this player has left, and is sent nothing more)\n"
+	case m.Game().Views == framework.ViewsOnRequest:
+		return "(the game sends views only on request, so this one may never have been sent)\n"
+	}
+	return ""
+}
+
 func (e Eyes) isSent(step *framework.Step, kind framework.DeliveryKind) bool {
 	return slices.ContainsFunc(step.Outputs, func(o framework.Output) bool { return o.To == e.Viewer && o.Kind == kind })
 }

@@ -13,6 +13,7 @@ type Names struct{ byMention map[string]person }
 
 type person struct {
 	name  string
+	byID  string // "player 7"
 	label string // what follows the mention
 }
 
@@ -25,9 +26,9 @@ func NamesIn(game framework.Game, players []framework.Member) Names {
 		if p.Name != "" {
 			quoted = fmt.Sprintf(" %q", p.Name)
 		}
-		n.byMention[mention] = person{p.Name, quoted}
+		n.byMention[mention] = person{p.Name, mention, quoted}
 		if game.Text.SeatsFromZero {
-			n.byMention[fmt.Sprintf("seat %d", seat)] = person{p.Name, " (" + mention + quoted + ")"}
+			n.byMention[fmt.Sprintf("seat %d", seat)] = person{p.Name, mention, " (" + mention + quoted + ")"}
 		}
 	}
 	return n
@@ -53,9 +54,14 @@ func (n Names) Beside(text string) string {
 	return n.replace(text, func(mention string, p person) string { return mention + p.label })
 }
 
-// Instead returns text with a name in place of each mention of a player.
-func (n Names) Instead(text string) string {
+// byName returns text with a name in place of each mention of a player.
+func (n Names) byName(text string) string {
 	return n.replace(text, func(_ string, p person) string { return p.name })
+}
+
+// byID returns text with its player in place of each mention of a seat.
+func (n Names) byID(text string) string {
+	return n.replace(text, func(_ string, p person) string { return p.byID })
 }
 
 // replace works without a regular expression, as a search calls it for every event.

@@ -45,3 +45,14 @@ func FuzzNames(f *testing.F) {
 		}
 	})
 }
+
+func TestASeatIsFoundByItsPlayersID(t *testing.T) {
+	game := framework.Game{Text: framework.Printer{SeatsFromZero: true}}
+	players := make([]framework.Member, 2)
+	players[0].ID, players[1].ID, players[1].Name = 7, -3, "Bob"
+	for phrase, want := range map[string]bool{"player -3 plays": true, "bob plays": true, "seat 1 plays": true, "player 7 plays": false} {
+		if got := NewQuery(phrase, NamesIn(game, players)).Finds("seat 1 plays 33"); got != want {
+			t.Errorf("%q: %v", phrase, got)
+		}
+	}
+}

@@ -33,7 +33,8 @@ func (q Query) Finds(text string) bool {
 	if q.phrase == "" || slices.ContainsFunc(q.needed, func(word string) bool { return !strings.Contains(lower, word) }) {
 		return false
 	}
-	return q.isIn(lower) || q.isIn(strings.ToLower(q.names.Beside(text))) || q.isIn(strings.ToLower(q.names.Instead(text)))
+	named := func(name func(string) string) bool { return q.isIn(strings.ToLower(name(text))) }
+	return q.isIn(lower) || named(q.names.Beside) || named(q.names.byName) || named(q.names.byID)
 }
 
 // isIn keeps a number at the phrase's end whole, so that "player 1" does not find

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -162,5 +163,17 @@ func TestOnlyTheFirstSearchReplaysUnlessTheTextIsTooLong(t *testing.T) {
 		if again := found(t, v, "q=tick"); len(first) != 180 || !slices.Equal(again, first) || (replayed > 0) != replays || v.texts.bytes > limit {
 			t.Errorf("with %d bytes of %d kept, %d hits and then %d, in %d steps", v.texts.bytes, limit, len(first), len(again), replayed)
 		}
+	}
+}
+
+func TestASeatThatHasLeftSeesNothingMore(t *testing.T) {
+	game := tally.Game(nil)
+	game.Web = fstest.MapFS{scriptName: {}}
+	v := open(t, game, record(t, []script.Move{{Input: script.Presence(1, framework.Left)}, {Wait: time.Second, Input: tally.Command(-2, tally.OpEnd, 0)}}).file)
+	if m := ask(t, v, "step=3&as=1"); m.Text != m.Before || !strings.Contains(m.Text, "has left") || len(m.Frames) > 0 {
+		t.Errorf("%+v", m)
+	}
+	if m := ask(t, v, "step=0&as=1&aheadNs=1000000000"); strings.Contains(m.Text, "has left") || len(m.Frames) != 1 {
+		t.Errorf("before leaving: %+v", m)
 	}
 }

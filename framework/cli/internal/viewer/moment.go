@@ -120,15 +120,19 @@ func (w *window) text(match *framework.Match) string {
 	if w.eyes.Whole {
 		return match.StateText()
 	}
+	note := w.eyes.ViewNote(match)
+	if w.eyes.HasLeft(match) {
+		return note
+	}
 	view, err := match.View(w.eyes.Viewer)
 	if err != nil { // as for a player who joins later
 		return "(" + err.Error() + ")"
 	}
-	return w.game.ViewText(view.Payload)
+	return note + w.game.ViewText(view.Payload)
 }
 
 func (w *window) addFrame(match *framework.Match) {
-	if !w.drawn {
+	if !w.drawn || w.eyes.HasLeft(match) {
 		return
 	}
 	view, err := match.View(w.eyes.Viewer)

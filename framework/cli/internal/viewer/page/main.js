@@ -108,7 +108,7 @@ function keepPlace() {
 function followAddress(url) {
   const address = readAddress(url);
   $("#seat").value = address.get("as") ?? "";
-  if ($("#seat").selectedIndex < 0) $("#seat").value = "";
+  if ($("#seat").selectedIndex < 0) $("#seat").value = "0"; // a mistyped seat must not show every hand
   search.phrase = address.get("q") ?? "";
   if (address.has("step")) goToStep(Number(address.get("step")) || 0);
   changeSeat();

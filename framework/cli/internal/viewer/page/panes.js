@@ -25,7 +25,7 @@ export function showHeader(outline) {
     reason && `recorded result: ${reason}`,
   ].filter(Boolean).join(" · ");
   for (const { id, name, outcome } of players) {
-    $("#seat").add(new Option(`View of ${name} (player ${id}${outcome ? `, ${outcome}` : ""})`, id));
+    $("#seat").add(new Option(`View of ${name} (player ${id}${outcome ? `, recorded: ${outcome}` : ""})`, id));
   }
 }
 
