@@ -22,6 +22,7 @@ type Member struct {
 // or used from another goroutine. Passing a limit of docs/match.md panics,
 // which aborts the match.
 type Context struct {
+	index        int64 // of the step
 	now          time.Duration
 	rand, secret rng.Source
 	logger       *slog.Logger
@@ -45,6 +46,8 @@ type Context struct {
 	views   bool
 	arena   []byte // backs the payloads of this step
 	bytes   int    // counts against maxStepBytes
+
+	observerFailure error
 }
 
 // ContextConfig describes a hand-made [Context]. The zero value is an empty
@@ -252,7 +255,7 @@ type mark struct {
 
 func (c *Context) beginStep() {
 	c.outputs, c.loads, c.saves, c.arena = c.outputs[:0], c.loads[:0], c.saves[:0], c.arena[:0]
-	c.asks, c.freed, c.views, c.bytes = c.asks[:0], c.freed[:0], false, 0
+	c.asks, c.freed, c.views, c.bytes, c.observerFailure = c.asks[:0], c.freed[:0], false, 0, nil
 }
 
 func (c *Context) mark() mark {

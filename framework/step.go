@@ -28,6 +28,9 @@ type Step struct {
 	// [PanicError]) or passed a limit. The match is then aborted. The text names
 	// the input, and may hold what players must not see.
 	Failure error
+	// ObserverFailure is set when a function given to [Observe] panicked. The step
+	// is what it would have been without that, and the match goes on.
+	ObserverFailure error
 	// Result is set in the last step of the match.
 	Result *Result
 
@@ -45,8 +48,8 @@ type Step struct {
 	Dismissed []Dismissal
 	Forgotten []PlayerID
 
-	// StateHash covers the whole match after the step, and OutputHash its outputs
-	// and saves. They find accidents; they do not resist forgery. Both are 0 with
+	// StateHash covers the whole match after the step, and OutputHash its outputs,
+	// saves and asks. They find accidents; they do not resist forgery. Both are 0 with
 	// MatchOptions.SkipHashes.
 	StateHash, OutputHash uint64
 }
@@ -57,10 +60,11 @@ func (m *Match) run(in *Input[Message]) *Step {
 	m.steps++
 	c.beginStep()
 	m.beginUndo()
+	c.index = s.Index
 	if err := guard(m.play); err != nil {
 		m.fail(err)
 	}
-	s.Outputs, s.Loads, s.Saves, s.Asks = c.outputs, c.loads, c.saves, c.asks
+	s.Outputs, s.Loads, s.Saves, s.Asks, s.ObserverFailure = c.outputs, c.loads, c.saves, c.asks, c.observerFailure
 	return s
 }
 

@@ -30,8 +30,10 @@ func printer(load contentLoader) framework.Printer {
 			}
 			return v.text(), nil
 		},
-		Command: commandText,
-		Event:   eventText,
+		Command:       commandText,
+		Event:         eventText,
+		EventJSON:     eventJSON,
+		SeatsFromZero: true,
 	}
 }
 
@@ -39,14 +41,14 @@ func commandText(m framework.Message) (string, error) {
 	switch c, err := (rules{}).DecodeCommand(m); {
 	case err != nil:
 		return "", err
-	case c.opcode == opFollow:
+	case c.Kind == opFollow:
 		return "follow the world", nil
-	case c.opcode == opCast:
-		return fmt.Sprintf("cast slot %d at %s", c.slot, xz(c.vector)), nil
-	case c.vector == geom.Vec3{}:
+	case c.Kind == opCast:
+		return fmt.Sprintf("cast slot %d at %s", c.Slot, xz(c.Vector)), nil
+	case c.Vector == geom.Vec3{}:
 		return "stop", nil
 	default:
-		return "move along " + xz(c.vector), nil
+		return "move along " + xz(c.Vector), nil
 	}
 }
 
@@ -65,11 +67,25 @@ func eventText(m framework.Message) (string, error) {
 		events, err := behavior.DecodeEvents(nil, m.Payload)
 		texts := make([]string, len(events))
 		for i, e := range events {
-			texts[i] = e.String()
+			texts[i] = skillText(e)
 		}
 		return strings.Join(texts, "; "), err
 	}
 	return "", fmt.Errorf("the arena has no event %d", m.Opcode)
+}
+
+// skillText gives seats in place of actors, so that tools can tell who they are.
+func skillText(e behavior.Event) string {
+	var who string
+	if e.Source > 0 {
+		who = fmt.Sprintf(" by seat %d", e.Source-1)
+	}
+	if e.Target > 0 {
+		who += fmt.Sprintf(" on seat %d", e.Target-1)
+	}
+	e.Source, e.Target = 0, 0
+	endOfID := e.ID + `"`
+	return strings.Replace(e.String(), endOfID, endOfID+who, 1)
 }
 
 func xz(v geom.Vec3) string { return fmt.Sprintf("(%v, %v)", v.X, v.Z) }

@@ -59,6 +59,8 @@ const (
 	CallCheckParams  Call = 34
 	CallListWeb      Call = 35
 	CallReadWeb      Call = 36
+	CallEventJSON    Call = 37
+	CallContentStamp Call = 38
 )
 
 // WebPartBytes is how much of a file [CallReadWeb] gives, short of its end.
