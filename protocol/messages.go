@@ -25,6 +25,8 @@ type Player struct {
 }
 
 // Heartbeat is sent by a client and echoed by the server.
+//
+//minigame:wire handwritten extensible opcode=1
 type Heartbeat struct {
 	ClientTimeMs int64 // the client's own clock, in milliseconds
 }
@@ -49,6 +51,8 @@ func (m *Heartbeat) Decode(data []byte) error {
 }
 
 // MatchRequest asks for a seat in a match of one version of a game.
+//
+//minigame:wire handwritten extensible opcode=2
 type MatchRequest struct {
 	GameID  string
 	Version int32
@@ -72,6 +76,8 @@ func (m *MatchRequest) Decode(data []byte) error {
 }
 
 // MatchFound tells a client its room, its own id and who else plays.
+//
+//minigame:wire handwritten extensible opcode=3
 type MatchFound struct {
 	RoomID  string
 	Version int32
@@ -141,6 +147,8 @@ func (r *Reader) textIn(all string) string {
 
 // GameInput wraps a game's own message. It means the same as a frame on
 // [ChannelGame].
+//
+//minigame:wire handwritten extensible opcode=4
 type GameInput struct {
 	GameOpcode uint16
 	Payload    []byte
@@ -164,6 +172,8 @@ func (m *GameInput) Decode(data []byte) error {
 }
 
 // Snapshot carries what one player may see of a game at a tick.
+//
+//minigame:wire handwritten extensible opcode=5
 type Snapshot struct {
 	Tick  int32
 	State []byte
@@ -186,6 +196,8 @@ func (m *Snapshot) Decode(data []byte) error {
 }
 
 // RoomEnd is the last message of a match.
+//
+//minigame:wire handwritten extensible opcode=6
 type RoomEnd struct {
 	Winner PlayerID // the sole winner, or 0
 	Result []byte   // the game's own bytes
@@ -208,6 +220,8 @@ func (m *RoomEnd) Decode(data []byte) error {
 }
 
 // Error tells a client that something it sent was refused.
+//
+//minigame:wire handwritten extensible opcode=7
 type Error struct {
 	Code    int32
 	Message string

@@ -14,6 +14,8 @@ const (
 
 // Command is a game's own message with a number, so that it can be answered,
 // applied only once, and recognised in a [View].
+//
+//minigame:wire handwritten extensible opcode=8
 type Command struct {
 	_          struct{}
 	Seq        uint32 // rises with each command of a seat
@@ -46,6 +48,8 @@ func (m *Command) Decode(data []byte) error {
 }
 
 // Answer tells the sender of a [Command] what became of it.
+//
+//minigame:wire handwritten extensible opcode=9
 type Answer struct {
 	_       struct{}
 	Seq     uint32
@@ -78,6 +82,8 @@ func (m *Answer) Decode(data []byte) error {
 }
 
 // View is a [Snapshot] that also gives what a client needs to predict.
+//
+//minigame:wire handwritten extensible opcode=10
 type View struct {
 	_     struct{}
 	Tick  int64
@@ -110,6 +116,8 @@ func (m *View) Decode(data []byte) error {
 }
 
 // Roster lists a room's players anew, after someone has joined late.
+//
+//minigame:wire handwritten extensible opcode=11
 type Roster struct {
 	_       struct{}
 	Players []Player
@@ -130,6 +138,8 @@ func (m *Roster) Decode(data []byte) error {
 
 // Result is a [RoomEnd] that gives every player's outcome. Package framework
 // names the values of Reason and Outcome.
+//
+//minigame:wire handwritten extensible opcode=12
 type Result struct {
 	_         struct{}
 	Reason    uint8

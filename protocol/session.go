@@ -23,6 +23,8 @@ const (
 const SessionVersion = 1
 
 // Hello is a client's first frame, if it knows more than opcodes 1 to 7.
+//
+//minigame:wire handwritten extensible opcode=13
 type Hello struct {
 	_           struct{}
 	Version     uint32 // the newest session protocol that the client speaks
@@ -52,6 +54,8 @@ func (m *Hello) Decode(data []byte) error {
 }
 
 // Welcome accepts a [Hello].
+//
+//minigame:wire handwritten extensible opcode=14
 type Welcome struct {
 	_          struct{}
 	Version    uint32 // the session protocol in use
@@ -60,7 +64,7 @@ type Welcome struct {
 	MaxPayload uint32 // bytes, of a frame to the host
 	// FrameRate is how many frames a second the host takes, and FrameBurst how many
 	// at once. Both are 0 from a host that does not say.
-	FrameRate, FrameBurst uint32
+	FrameRate, FrameBurst uint32 `wire:"added=2"`
 }
 
 // Opcode returns [OpWelcome].
@@ -108,6 +112,8 @@ const (
 
 // Join asks for a place in a room. The host ignores fields that do not belong
 // to its Mode.
+//
+//minigame:wire handwritten extensible opcode=15
 type Join struct {
 	_       struct{}
 	Mode    JoinMode
@@ -170,6 +176,8 @@ func (m *Join) Decode(data []byte) error {
 }
 
 // Waiting tells a client that its match has not begun, anew at each change.
+//
+//minigame:wire handwritten extensible opcode=16
 type Waiting struct {
 	_            struct{}
 	GameID       string
@@ -181,7 +189,7 @@ type Waiting struct {
 	// Token resumes this place on another connection, and later the seat that it
 	// leads to. Keep it secret. It is empty for a spectator, and from a host that
 	// keeps no places.
-	Token string
+	Token string `wire:"added"`
 }
 
 // Opcode returns [OpWaiting].
@@ -228,6 +236,8 @@ func (m *Waiting) Decode(data []byte) error {
 }
 
 // Begin starts a private room's match now, with bots in the empty seats.
+//
+//minigame:wire handwritten extensible opcode=17
 type Begin struct{ _ struct{} }
 
 // Opcode returns [OpBegin].
@@ -241,6 +251,8 @@ func (*Begin) Decode([]byte) error { return nil }
 
 // Entered is the [MatchFound] of a client that has greeted. It comes again after
 // each [Resume].
+//
+//minigame:wire handwritten extensible opcode=18
 type Entered struct {
 	_       struct{}
 	RoomID  string
@@ -285,6 +297,8 @@ func (m *Entered) Decode(data []byte) error {
 
 // Resume takes a seat, or a place among those who wait, by its token, from
 // whatever connection or bot holds it.
+//
+//minigame:wire handwritten extensible opcode=19
 type Resume struct {
 	_     struct{}
 	Token string
@@ -307,11 +321,13 @@ func (m *Resume) Decode(data []byte) error {
 
 // Leave cancels a request, or gives up a place in a room for good. The host
 // echoes it, and sends nothing of that request or room afterwards.
+//
+//minigame:wire handwritten extensible opcode=20
 type Leave struct {
 	_ struct{}
 	// Token, if set, also cancels the wait that it belongs to, which another
 	// connection began. The echo has none.
-	Token string
+	Token string `wire:"added"`
 }
 
 // Opcode returns [OpLeave].

@@ -57,12 +57,14 @@ func (c *checker) readDirectives(f *ast.File) {
 					at.number++
 				}
 				c.allowed[at] = true
+			case exact && word == "wire":
+				// wiregen reads and checks this one.
 			case word == "deterministic" && (exact || rest == ""):
 				problem = "this marks nothing: write exactly //minigame:deterministic, alone on its line"
 			case word == "allow":
 				problem = "this silences nothing: write //minigame:allow, a space and the reason"
 			case exact && word != "":
-				problem = fmt.Sprintf("unknown directive %q: there are //minigame:deterministic and //minigame:allow REASON", m[1])
+				problem = fmt.Sprintf("unknown directive %q: there are //minigame:deterministic, //minigame:allow REASON and //minigame:wire", m[1])
 			}
 			if problem != "" {
 				c.findings[finding{comment.Pos(), ruleDirective}] = problem

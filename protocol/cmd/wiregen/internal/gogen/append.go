@@ -1,0 +1,190 @@
+package gogen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
+)
+
+// keysOnStack is how many keys a map can have before sorting them allocates.
+const keysOnStack = 64
+
+// appendBody writes the statements of a function that appends a value and returns dst.
+func (g *generator) appendBody(t *layout.Type, value string) {
+	if t.Kind != layout.Struct {
+		g.appendInPlace(t, value)
+		g.Line("return $dst")
+		return
+	}
+	var starts []string
+	for _, f := range t.Fields {
+		if f.Trim {
+			starts = append(starts, g.local(fmt.Sprint("added", len(starts)+1)))
+			g.Line("%s := len($dst)", starts[len(starts)-1])
+		}
+		g.append(f.Type, dot(value, f.Name))
+	}
+	if len(starts) > 0 {
+		g.Line("return $wire.TrimAdded($dst, %s)", strings.Join(starts, ", "))
+	} else {
+		g.Line("return $dst")
+	}
+}
+
+// append writes the statements that append a nested value to dst.
+func (g *generator) append(t *layout.Type, value string) {
+	if f := g.funcs[t].append; f != "" {
+		g.Line("$dst = %s($dst, %s%s)", f, addressOf(value), depthArgument(t, g.depth))
+	} else {
+		g.appendInPlace(t, value)
+	}
+}
+
+func (g *generator) appendInPlace(t *layout.Type, value string) {
+	g.loops++
+	defer func() { g.loops-- }()
+	switch t.Kind {
+	case layout.Bool:
+		g.Line("$dst = $wire.AppendBool($dst, %s)", bare(value))
+	case layout.Int, layout.Float:
+		g.appendNumber(t, bare(value))
+	case layout.String:
+		g.Line("$dst = $wire.AppendText($dst, %s)", bare(value))
+	case layout.Bytes:
+		g.Line("$dst = $wire.AppendBlob($dst, %s)", bare(value))
+	case layout.Array:
+		g.appendElements(t, value, value+"[:]")
+	case layout.Slice:
+		g.Line("$dst = $wire.AppendCount($dst, len(%s))", bare(value))
+		g.appendElements(t, value, bare(value))
+	case layout.Map:
+		g.appendMap(t, value)
+	case layout.Pointer:
+		p := g.inner("p")
+		g.Line("$dst = $wire.AppendBool($dst, %s != nil)", bare(value))
+		g.Line("if %s := %s; %[1]s != nil {", p, g.plainPointer(t, bare(value)))
+		g.append(t.Elem, "(*"+p+")")
+		g.Line("}")
+	case layout.Union:
+		g.appendUnion(t, value)
+	case layout.Own:
+		helpers := map[string]string{"Append": "AppendNested", "AppendBinary": "AppendBinary", "MarshalBinary": "AppendMarshaled"}
+		g.Line("$dst = $wire.%s($dst, %s)", helpers[t.Encoder], dot(value, t.Encoder))
+	}
+}
+
+// plainPointer converts a named pointer, through which no method can be called.
+func (g *generator) plainPointer(t *layout.Type, value string) string {
+	if t.Decl != nil {
+		return fmt.Sprintf("(*%s)(%s)", g.spell(t.Elem.Go), value)
+	}
+	return value
+}
+
+func (g *generator) appendNumber(t *layout.Type, value string) {
+	switch {
+	case t.PerUnit != 0:
+		g.Line("$dst = $wire.AppendSteps($dst, %s, %d)", value, t.PerUnit)
+	case t.Kind == layout.Float:
+		g.Line("$dst = $wire.AppendFloat%d($dst, %s)", t.Bits, value)
+	case t.Varint && t.Signed:
+		g.Line("$dst = $wire.AppendVarint($dst, %s)", value)
+	case t.Varint:
+		g.Line("$dst = $wire.AppendUvarint($dst, %s)", value)
+	case t.Bits > 8:
+		g.Line("$dst = $wire.AppendFixed%d($dst, %s)", t.Bits, value)
+	case t.Decl == nil && !t.Signed:
+		g.Line("$dst = append($dst, %s)", value)
+	default:
+		g.Line("$dst = append($dst, byte(%s))", value)
+	}
+}
+
+func isOneByte(t *layout.Type) bool { return t.Kind == layout.Int && t.Bits == 8 }
+
+// shortArray is the length up to which a loop over bytes beats a call.
+const shortArray = 8
+
+func (g *generator) appendElements(t *layout.Type, value, slice string) {
+	switch {
+	case !isOneByte(t.Elem):
+		i := g.inner("i")
+		g.Line("for %s := range %s {", i, bare(value))
+		g.append(t.Elem, value+"["+i+"]")
+		g.Line("}")
+	case t.Kind == layout.Array && t.Len > 0 && t.Len <= shortArray:
+		var each []string
+		for i := range t.Len {
+			if t.Elem.Decl == nil && !t.Elem.Signed {
+				each = append(each, fmt.Sprintf("%s[%d]", value, i))
+			} else {
+				each = append(each, fmt.Sprintf("byte(%s[%d])", value, i))
+			}
+		}
+		g.Line("$dst = append($dst, %s)", strings.Join(each, ", "))
+	default:
+		g.Line("$dst = $wire.AppendEach($dst, %s)", slice)
+	}
+}
+
+func (g *generator) appendMap(t *layout.Type, value string) {
+	key, entry := g.inner("key"), g.inner("entry")
+	room := fmt.Sprintf("make([]%s, 0, %d)", g.spell(t.Key.Go), keysOnStack)
+	g.Line("$dst = $wire.AppendCount($dst, len(%s))", bare(value))
+	if t.Key.Kind == layout.Int || t.Key.Kind == layout.String {
+		g.Line("for _, %s := range $wire.SortedKeys(%s, %s) {", key, room, bare(value))
+	} else {
+		g.Line("for _, %s := range $wire.SortedKeysFunc(%s, %s, %s) {", key, room, bare(value), g.comparison(t.Key))
+	}
+	g.append(t.Key, key)
+	g.Line("%s := %s[%s]", entry, value, key)
+	g.append(t.Elem, entry)
+	g.Line("}")
+}
+
+// comparison returns a function that orders two keys.
+func (g *generator) comparison(t *layout.Type) string {
+	steps := g.compare(t, g.local("a"), g.local("b"))
+	order := "0"
+	if len(steps) == 1 {
+		order = steps[0]
+	} else if len(steps) > 1 {
+		order = g.sprintf("$cmp.Or(%s)", strings.Join(steps, ", "))
+	}
+	return g.sprintf("func($a, $b %s) int {\nreturn %s\n}", g.spell(t.Go), order)
+}
+
+// compare returns the comparisons of a with b, the most significant first.
+func (g *generator) compare(t *layout.Type, a, b string) []string {
+	switch t.Kind {
+	case layout.Struct:
+		var steps []string
+		for _, f := range t.Fields {
+			steps = append(steps, g.compare(f.Type, dot(a, f.Name), dot(b, f.Name))...)
+		}
+		return steps
+	case layout.Array:
+		return []string{g.sprintf("$slices.CompareFunc(%s[:], %s[:], %s)", a, b, g.comparison(t.Elem))}
+	case layout.Bool:
+		return []string{g.sprintf("$wire.CompareBools(%s, %s)", a, b)}
+	}
+	return []string{g.sprintf("$cmp.Compare(%s, %s)", a, b)}
+}
+
+func (g *generator) appendUnion(t *layout.Type, value string) {
+	g.Line("switch $member := %s.(type) {", value)
+	g.Line("case nil:\n$dst = append($dst, 0)")
+	for _, m := range t.Members {
+		form := func(star, value string) {
+			g.Line("case %s%s:", star, g.spell(m.Type.Go))
+			g.Line("$dst = $wire.AppendTag($dst, %d)", m.Tag)
+			g.append(m.Type, value)
+		}
+		if !m.Pointer {
+			form("", g.local("member"))
+		}
+		form("*", g.sprintf("(*$member)")) // where a value fits, Go lets a pointer in too
+	}
+	g.Line("default:\npanic($wire.NotInUnion(%q, $member))\n}", t.Decl.Name)
+}

@@ -1,0 +1,61 @@
+package gogen
+
+import (
+	"go/types"
+	"strconv"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
+)
+
+// guards writes declarations that stop compiling when one of the types changes.
+func (g *generator) guards(all []*layout.Type) {
+	const advice = `// A compiler error on the next line means that %s has changed: run "go generate".`
+	seen := map[*layout.Decl]bool{}
+	for _, t := range all {
+		named, ok := types.Unalias(t.Go).(*types.Named)
+		if !ok || seen[t.Decl] || t.Kind == layout.Own || t.Kind == layout.Union {
+			continue
+		}
+		seen[t.Decl] = true
+		name := g.spell(t.Go)
+		g.Line(advice, named.Obj().Name())
+		s, isStruct := named.Underlying().(*types.Struct)
+		switch {
+		case isStruct && named.Obj().Pkg() == g.pkg.Go:
+			// An assignment compares the tags too.
+			g.Line("var _ %s = %s{}\n", g.structType(s, true), name)
+		case isStruct:
+			g.Line("var _ = %s(%s{})\n", g.structType(s, false), name)
+		default:
+			// Through a pointer, a conversion needs the very same underlying type.
+			g.Line("var _ = (*%s)((*%s)(nil))\n", g.spell(named.Underlying()), name)
+		}
+	}
+	for _, alias := range g.pkg.Aliases {
+		g.Line(advice, alias.Obj().Name())
+		g.Line("var _ *%s = (*%s)(nil)\n", g.spell(types.Unalias(alias)), g.spell(alias))
+	}
+}
+
+// structType spells s with a line for each field.
+func (g *generator) structType(s *types.Struct, withTags bool) string {
+	if s.NumFields() == 0 {
+		return "struct{}"
+	}
+	text := "struct {\n"
+	for i := range s.NumFields() {
+		if !s.Field(i).Embedded() {
+			text += s.Field(i).Name() + " "
+		}
+		text += g.spell(s.Field(i).Type())
+		switch tag := s.Tag(i); {
+		case tag == "" || !withTags:
+		case strconv.CanBackquote(tag):
+			text += " `" + tag + "`"
+		default:
+			text += " " + strconv.QuoteToASCII(tag)
+		}
+		text += "\n"
+	}
+	return text + "}"
+}

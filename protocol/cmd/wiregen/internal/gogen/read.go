@@ -1,0 +1,200 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
+)
+
+// readBody writes the statements that read a value, which is zero so far, and check it.
+func (g *generator) readBody(t *layout.Type, value string) {
+	if t.Kind == layout.Struct {
+		g.readFields(t, value)
+	} else {
+		g.readInPlace(t, value, t.Decl.Name)
+	}
+	if t.IsEnum() && t.Kind == layout.Int {
+		g.checkEnum(t, bare(value))
+	}
+	if t.Decl.Validate {
+		g.Line("if $r.Err() == nil {\n$r.Check(%q, %s())\n}", t.Decl.Name, dot(value, "Validate"))
+	}
+}
+
+func (g *generator) readFields(t *layout.Type, value string) {
+	for fields := t.Fields; len(fields) > 0; {
+		// A batch is the fields between two places where the input may end.
+		batch := fields
+		if i := slices.IndexFunc(fields[1:], func(f layout.Field) bool { return f.MayEnd }); i >= 0 {
+			batch = fields[:i+1]
+		}
+		fields = fields[len(batch):]
+		if batch[0].MayEnd {
+			g.Line("if $r.Remaining() > 0 {")
+		}
+		for _, f := range batch {
+			g.read(f.Type, dot(value, f.Name), t.Decl.Name+"."+f.Name)
+		}
+		if !batch[0].MayEnd {
+			continue
+		}
+		if slices.ContainsFunc(batch, func(f layout.Field) bool { return f.Type.Holds(layout.Map) }) {
+			g.Line("} else {")
+			for _, f := range batch {
+				g.makeMaps(f.Type, dot(value, f.Name))
+			}
+		}
+		g.Line("}")
+	}
+}
+
+// makeMaps makes the maps of a value that was not sent, as a step may write to them.
+func (g *generator) makeMaps(t *layout.Type, value string) {
+	g.loops++
+	defer func() { g.loops-- }()
+	switch {
+	case !t.Holds(layout.Map):
+	case t.Kind == layout.Map:
+		g.Line("%s = %s{}", value, g.spell(t.Go))
+	case t.Kind == layout.Array:
+		i := g.inner("i")
+		g.Line("for %s := range %s {", i, value)
+		g.makeMaps(t.Elem, value+"["+i+"]")
+		g.Line("}")
+	default:
+		for _, f := range t.Fields {
+			g.makeMaps(f.Type, dot(value, f.Name))
+		}
+	}
+}
+
+func (g *generator) checkEnum(t *layout.Type, value string) {
+	var cases []string
+	for i, c := range t.Decl.Constants {
+		switch {
+		case i > 0 && c.Value == t.Decl.Constants[i-1].Value:
+		case c.Go.Pkg() == g.pkg.Go:
+			cases = append(cases, c.Go.Name())
+		default:
+			cases = append(cases, c.Value)
+		}
+	}
+	g.Line("switch %s {\ncase %s:", value, strings.Join(cases, ", "))
+	g.Line("default:\n$wire.Unknown($r, %q, %s)\n}", t.Decl.Name, value)
+}
+
+// read writes the statements that read a nested value. name is for the text of a failure.
+func (g *generator) read(t *layout.Type, value, name string) {
+	if f := g.funcs[t].read; f != "" {
+		g.Line("%s($r, %s)", f, addressOf(value))
+	} else {
+		g.readInPlace(t, value, name)
+	}
+}
+
+func (g *generator) readInPlace(t *layout.Type, value, name string) {
+	g.loops++
+	defer func() { g.loops-- }()
+	switch t.Kind {
+	case layout.Bool:
+		g.Line("%s = %s", bare(value), g.named(t, g.sprintf("$r.Bool()")))
+	case layout.Int, layout.Float:
+		g.Line("%s = %s", bare(value), g.number(t, name))
+	case layout.String:
+		g.Line("%s = %s", bare(value), g.named(t, g.sprintf("$r.String(%q, %d)", name, t.Limit)))
+	case layout.Bytes:
+		g.Line("%s = $r.Bytes(%q, %d)", bare(value), name, t.Limit)
+	case layout.Array:
+		g.readElements(t, value, value+"[:]", name)
+	case layout.Slice:
+		n := g.inner("n")
+		g.Line("if %s := $r.Elements(%q, %d, %d); %[1]s > 0 {", n, name, t.Elem.MinSize(), t.Limit)
+		g.Line("%s = make(%s, %s)", bare(value), g.spell(t.Go), n)
+		g.readElements(t, value, bare(value), name)
+		g.Line("}")
+	case layout.Map:
+		g.readMap(t, value, name)
+	case layout.Pointer:
+		p := g.inner("p")
+		g.Line("if $r.Optional(%d) {", t.Elem.MinSize())
+		g.Line("%s := new(%s)", p, g.spell(t.Elem.Go))
+		g.read(t.Elem, "(*"+p+")", name)
+		g.Line("%s = %s\n}", bare(value), p)
+	case layout.Union:
+		g.readUnion(t, value)
+	case layout.Own:
+		g.Line("$r.Nested(%q, %s)", name, dot(value, t.Decoder))
+	}
+}
+
+// named converts an expression of t's underlying type to t.
+func (g *generator) named(t *layout.Type, expression string) string {
+	if t.Decl == nil {
+		return expression
+	}
+	return g.spell(t.Go) + "(" + expression + ")"
+}
+
+// number returns the expression that reads a number.
+func (g *generator) number(t *layout.Type, name string) string {
+	read, converted := g.sprintf("$r.%s()", t.Primitive()), t.Decl == nil && t.Bits == t.WireBits()
+	switch {
+	case t.PerUnit != 0:
+		read, converted = g.sprintf("$wire.Steps[%s]($r, %d)", g.spell(t.Go), t.PerUnit), true
+	case t.Kind == layout.Int && t.Signed && !t.Varint && t.Plain:
+		read = g.sprintf("int64($r.Uint64())")
+	case t.Kind == layout.Int && t.Signed && !t.Varint:
+		read, converted = g.sprintf("%s($r.Uint%d())", g.spell(t.Go), t.Bits), true
+	}
+	if t.Low != "" {
+		read = g.sprintf("$wire.InRange($r, %q, %s, %s, %s)", name, read, t.Low, t.High)
+	}
+	switch {
+	case t.Plain:
+		return g.sprintf("$wire.Narrow[%s]($r, %s)", g.spell(t.Go), read)
+	case converted:
+		return read
+	}
+	return fmt.Sprintf("%s(%s)", g.spell(t.Go), read)
+}
+
+func (g *generator) readElements(t *layout.Type, value, slice, name string) {
+	if isOneByte(t.Elem) && t.Elem.Low == "" && g.funcs[t.Elem].read == "" {
+		g.Line("$wire.ReadEach($r, %s)", slice)
+		return
+	}
+	i := g.inner("i")
+	g.Line("for %s := range %s {", i, bare(value))
+	g.read(t.Elem, value+"["+i+"]", name)
+	g.Line("}")
+}
+
+func (g *generator) readMap(t *layout.Type, value, name string) {
+	n, key, entry := g.inner("n"), g.inner("key"), g.inner("entry")
+	g.Line("{\n%s := $r.Elements(%q, %d, %d)", n, name, t.EntrySize(), t.Limit)
+	g.Line("%s = make(%s, %s)", bare(value), g.spell(t.Go), n)
+	g.Line("for range %s {", n)
+	g.Line("var %s %s", key, g.spell(t.Key.Go))
+	g.read(t.Key, key, name)
+	g.Line("var %s %s", entry, g.spell(t.Elem.Go))
+	g.read(t.Elem, entry, name)
+	g.Line("%s[%s] = %s\n}", value, key, entry)
+	g.Line("if len(%s) != %s {\n$r.RepeatedKey(%q)\n}\n}", bare(value), n, name)
+}
+
+func (g *generator) readUnion(t *layout.Type, value string) {
+	g.Line("switch $tag := $r.Uvarint32(); $tag {\ncase 0:")
+	for _, m := range t.Members {
+		g.Line("case %d:\nif $r.Claim(%d) {", m.Tag, m.Type.MinSize())
+		g.Line("var $member %s", g.spell(m.Type.Go))
+		g.read(m.Type, g.local("member"), m.Type.Decl.Name)
+		if m.Pointer {
+			g.Line("%s = &$member\n}", bare(value))
+		} else {
+			g.Line("%s = $member\n}", bare(value))
+		}
+	}
+	g.Line("default:\n$wire.Unknown($r, %q, $tag)\n}", t.Decl.Name)
+}

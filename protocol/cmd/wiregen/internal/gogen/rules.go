@@ -1,0 +1,125 @@
+package gogen
+
+import (
+	"strings"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
+)
+
+// rules writes what framework.Rules needs, for those of the state, the view, the
+// commands and the events that are marked.
+func (g *generator) rules() {
+	p := g.pkg
+	if p.State == nil && p.View == nil && len(p.Commands.Types)+len(p.Events.Types) == 0 {
+		return
+	}
+	g.group(p.Commands)
+	g.group(p.Events)
+	g.Line("// wireRules has the methods of framework.Rules that deal in bytes. Embed it in your rules.")
+	g.Line("type wireRules struct{}\n")
+	if len(p.Commands.Types) > 0 {
+		g.Line("// DecodeCommand reads a player's message.")
+		g.Line("func (wireRules) DecodeCommand($m $framework.Message) (%s, error) {", p.Commands.GoType())
+		g.Line("return %s($m)\n}\n", p.Commands.Decoder())
+	}
+	if p.State != nil {
+		g.stateRules()
+	}
+	g.printer()
+}
+
+func (g *generator) group(group layout.Group) {
+	if len(group.Types) == 0 {
+		return
+	}
+	kind := strings.ToLower(group.Name)
+	if len(group.Types) > 1 {
+		var names []string
+		for _, t := range group.Types {
+			names = append(names, "["+t.Decl.Name+"]")
+		}
+		g.Line("// %s is one of %s.", group.Name, strings.Join(names, ", "))
+		g.Line("type %s interface {\nOpcode() uint16\nAppend(dst []byte) []byte\nis%[1]s()\n}\n", group.Name)
+		for _, t := range group.Types {
+			g.Line("func (%s) is%s() {}", t.Decl.Name, group.Name)
+		}
+		g.Line("")
+	}
+	g.Line("// %s reads the %s that $m's opcode names. Its errors match protocol.ErrMalformed.", group.Decoder(), kind)
+	g.Line("func %s($m $framework.Message) (%s, error) {", group.Decoder(), group.GoType())
+	if len(group.Types) == 1 {
+		g.Line("var $v %s", group.GoType())
+		g.Line("if $m.Opcode != %d {\nreturn $v, $wire.UnknownOpcode(%q, $m.Opcode)\n}", group.Types[0].Decl.Opcode, kind)
+		g.Line("$err := $v.Decode($m.Payload)\nreturn $v, $err\n}\n")
+		return
+	}
+	g.Line("switch $m.Opcode {")
+	for _, t := range group.Types {
+		g.Line("case %d:\nvar $v %s", t.Decl.Opcode, t.Decl.Name)
+		g.Line("if $err := $v.Decode($m.Payload); $err != nil {\nreturn nil, $err\n}\nreturn $v, nil")
+	}
+	g.Line("}\nreturn nil, $wire.UnknownOpcode(%q, $m.Opcode)\n}\n", kind)
+}
+
+func (g *generator) stateRules() {
+	d := g.pkg.State.Decl
+	state, result := d.Name, g.local("s")
+	if d.ByPointer {
+		state, result = "*"+state, "&"+result
+	}
+	g.Line("// AppendState appends the whole state.")
+	g.Line("func (wireRules) AppendState($dst []byte, $s %s) []byte { return $s.Append($dst) }\n", state)
+
+	g.Line("// DecodeState reads what AppendState wrote.")
+	config := "_"
+	if d.Restore {
+		config = g.local("cfg")
+	}
+	g.Line("func (wireRules) DecodeState(%s $framework.Config, $data []byte) (%s, error) {", config, state)
+	g.Line("var $s %s\n$err := $s.Decode($data)", d.Name)
+	if d.Restore {
+		g.Line("if $err == nil {\n$err = $wire.Malformed($s.restore($cfg))\n}")
+	}
+	g.Line("return %s, $err\n}\n", result)
+
+	if view := g.pkg.View; view != nil {
+		g.Line("// AppendView appends what $v may know. You write that as")
+		g.Line("//\n//\tfunc (s %s) viewFor(v framework.Viewer) %s", state, view.Decl.Name)
+		g.Line("func (wireRules) AppendView($dst []byte, $s %s, $v $framework.Viewer) []byte {", state)
+		// Through the type, so that returning the state by mistake does not compile.
+		if view.Kind == layout.Own {
+			g.Line("$view := $s.viewFor($v)\nreturn (*%s).Append(&$view, $dst)\n}\n", view.Decl.Name)
+		} else {
+			g.Line("return %s.Append($s.viewFor($v), $dst)\n}\n", view.Decl.Name)
+		}
+	}
+	if len(g.pkg.Events.Types) > 0 {
+		event := g.pkg.Events.GoType()
+		g.Line("// EncodeEvent encodes what $v may know of $e. You write that as")
+		g.Line("//\n//\tfunc (s %s) eventFor(e %s, v framework.Viewer) (shown %[2]s, visible bool)", state, event)
+		g.Line("func (wireRules) EncodeEvent($after %s, $e %s, $v $framework.Viewer) ($framework.Message, bool) {", state, event)
+		g.Line("$e, $visible := $after.eventFor($e, $v)")
+		g.Line("if !$visible {\nreturn $framework.Message{}, false\n}")
+		g.Line("return $framework.MessageOf($e), true\n}\n")
+	}
+}
+
+func (g *generator) printer() {
+	g.Line("// Printer returns the value for Game.Text, with which the tools show fields instead of bytes.")
+	g.Line("func (wireRules) Printer() $framework.Printer {\nreturn $framework.Printer{")
+	if g.pkg.State != nil {
+		g.Line("State: func(_ $framework.Env, $cfg $framework.Config, $data []byte) (string, error) {")
+		g.Line("$s, $err := wireRules{}.DecodeState($cfg, $data)\nreturn $framework.FieldsText($s), $err\n},")
+	}
+	if g.pkg.View != nil {
+		g.Line("View: func(_ $framework.Env, $data []byte) (string, error) {")
+		g.Line("var $v %s\n$err := $v.Decode($data)\nreturn $framework.FieldsText($v), $err\n},", g.pkg.View.Decl.Name)
+	}
+	for _, group := range []layout.Group{g.pkg.Commands, g.pkg.Events} {
+		if len(group.Types) > 0 {
+			g.Line("%s: func($m $framework.Message) (string, error) {", group.Name)
+			g.Line("$v, $err := %s($m)\nreturn $framework.FieldsLine($v), $err\n},", group.Decoder())
+		}
+	}
+	g.Line("}\n}\n")
+}

@@ -1,0 +1,77 @@
+package sample
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
+	helpers "github.com/minigame/minigame/protocol/wire"
+)
+
+func config() framework.Config {
+	return framework.Config{Seats: []framework.Seat{{Player: framework.Player{ID: 4}}, {Player: framework.Player{ID: 5}}}}
+}
+
+func TestCommandsGoByOpcode(t *testing.T) {
+	for _, c := range []Command{Bet{3}, Say{"hi"}} {
+		if got, err := (wireRules{}).DecodeCommand(framework.MessageOf(c)); got != c || err != nil {
+			t.Errorf("%v reads back as %v: %v", c, got, err)
+		}
+	}
+	if _, err := DecodeEvent(framework.Message{Opcode: 9}); !errors.Is(err, helpers.ErrUnknownOpcode) || !errors.Is(err, protocol.ErrMalformed) {
+		t.Errorf("an unknown opcode gives %v", err)
+	}
+	_, err := DecodeCommand(framework.MessageOf(Bet{-1}))
+	if refusal, ok := errors.AsType[*framework.Refusal](err); !ok || refusal.Code != 7 {
+		t.Errorf("Validate's refusal became %v", err)
+	}
+}
+
+func TestStateViewsAndEvents(t *testing.T) {
+	var rules wireRules
+	saved := rules.AppendState(nil, &Vault{})
+	s, err := rules.DecodeState(config(), saved)
+	if err != nil || !slices.Equal(s.players, []framework.PlayerID{4, 5}) || s.board == nil {
+		t.Fatalf("restored %+v: %v", s, err)
+	}
+	if _, err := rules.DecodeState(framework.Config{}, saved); !errors.Is(err, protocol.ErrMalformed) {
+		t.Errorf("restore's error became %v", err)
+	}
+	if view := rules.AppendView(nil, s, framework.Viewer{Player: 5}); !bytes.Equal(view, []byte{1}) {
+		t.Errorf("the view is %x", view)
+	}
+	if m, visible := rules.EncodeEvent(s, Dealt{4, 9}, framework.Viewer{Player: 4}); !visible || m.Opcode != 1 || !bytes.Equal(m.Payload, []byte{8, 9}) {
+		t.Errorf("its owner is sent %v, %t", m, visible)
+	}
+	if m, visible := rules.EncodeEvent(s, Dealt{4, 9}, framework.Viewer{Player: 5}); visible || m.Payload != nil {
+		t.Errorf("another player is sent %v, %t", m, visible)
+	}
+}
+
+func TestPrinter(t *testing.T) {
+	p := wireRules{}.Printer()
+	var all []string
+	add := func(text string, err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, text)
+	}
+	add(p.View(framework.Env{}, []byte{0xff}))
+	add(p.Command(framework.MessageOf(Say{"a\nb"})))
+	add(p.Event(framework.MessageOf(Dealt{4, 9})))
+	if want := []string{"Seat: -1\n", `Say{Message: "a\nb"}`, "Dealt{To: 4, Card: 9}"}; !slices.Equal(all, want) {
+		t.Errorf("got %q, want %q", all, want)
+	}
+	add(p.State(framework.Env{}, config(), Vault{log: []Event{Say{"x"}}}.Append(nil)))
+	if state := all[3]; !strings.Contains(state, "players: [4 5]\n") || !strings.Contains(state, `log[0].Message: "x"`) {
+		t.Errorf("the state is\n%s", state)
+	}
+	if _, err := p.Event(framework.Message{Opcode: 9}); err == nil {
+		t.Error("an unknown event is printed")
+	}
+}
