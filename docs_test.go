@@ -49,7 +49,8 @@ func TestSnippetsComeFromCompiledFiles(t *testing.T) {
 				t.Errorf("%s: no <!-- from FILE --> above:\n%s", path, m[2])
 				continue
 			}
-			source := trimmedLines(readText(t, m[1]))
+			// The reader's copy of the tutorial is a module of its own.
+			source := trimmedLines(strings.ReplaceAll(readText(t, m[1]), module+"/docs/internal/guess", "example.com/guess"))
 			for _, line := range trimmedLines(m[2]) {
 				i := slices.Index(source, line)
 				if i < 0 {

@@ -22,7 +22,8 @@ func (b *bot) OnMessage(d framework.Delivery) {
 	if d.Kind != framework.DeliveryView {
 		return
 	}
-	view, err := decode(d.Payload, hidden)
+	var view sight
+	err := view.Decode(d.Payload)
 	seat := slices.IndexFunc(b.ctx.Players(), func(p framework.Player) bool { return p.ID == b.ctx.Self() })
 	if err != nil || seat < 0 || view.Round == b.round {
 		return
@@ -33,7 +34,7 @@ func (b *bot) OnMessage(d framework.Delivery) {
 
 func (b *bot) OnUpdate(dt time.Duration) {
 	if b.wait -= dt; b.due && b.wait <= 0 {
-		_, err := b.ctx.Call(Throw{Round: b.round, Hand: rng.Between(b.ctx.Rand(), Rock, Scissors)}.message())
+		_, err := b.ctx.Call(framework.MessageOf(Throw{Round: b.round, Hand: rng.Between(b.ctx.Rand(), Rock, Scissors)}))
 		b.due = err != nil
 	}
 }

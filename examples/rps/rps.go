@@ -14,6 +14,8 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
+//go:generate go tool wiregen
+
 // Game returns rock-paper-scissors.
 func Game() framework.Game {
 	return framework.Game{
@@ -51,30 +53,41 @@ const (
 func (h Hand) beats(other Hand) bool { return h != NoHand && (other == NoHand || h == other%3+1) }
 
 // State is a match of rock-paper-scissors. Arrays are indexed by seat.
+//
+//minigame:wire state
 type State struct {
 	_       struct{}
-	Players [2]framework.PlayerID
-	Round   uint8 // from 1
-	Wins    [2]uint8
-	Hands   [2]Hand
+	Players [2]framework.PlayerID `wire:"-"` // from the config
+	Round   uint8                 `wire:"range=1..9"`
+	Wins    [2]uint8              `wire:"range=0..2"`
+	Hands   [2]Hand               `wire:"range=0..3"`
+}
+
+func (s *State) restore(cfg framework.Config) error {
+	s.Players = newState(cfg).Players
+	return nil
 }
 
 // Throw is a player's command. It names its round, so that one delayed past the
 // deadline is refused instead of being played in the next.
+//
+//minigame:wire command opcode=1
 type Throw struct {
 	_     struct{}
 	Round uint8
-	Hand  Hand
+	Hand  Hand `wire:"range=1..3"`
 }
 
 // Reveal is the game's one event: the end of a round, with the hand of each seat.
+//
+//minigame:wire event opcode=2
 type Reveal struct {
 	_     struct{}
 	Round uint8
 	Hands [2]Hand
 }
 
-type rules struct{}
+type rules struct{ wireRules }
 
 func (rules) Init(ctx *framework.Context, cfg framework.Config) (State, []Reveal, error) {
 	ctx.SetTimer(deadline, throwTime)

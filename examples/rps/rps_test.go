@@ -45,9 +45,9 @@ func TestThrowRoundTrip(t *testing.T) {
 		return Throw{Round: rapid.Uint8().Draw(t, "round"), Hand: Hand(rapid.IntRange(1, 3).Draw(t, "hand"))}
 	})
 	gametest.RoundTrip(t, throws,
-		func(dst []byte, v Throw) []byte { return append(dst, v.message().Payload...) },
+		func(dst []byte, v Throw) []byte { return v.Append(dst) },
 		func(data []byte) (Throw, error) {
-			return rules{}.DecodeCommand(framework.Message{Opcode: opThrow, Payload: data})
+			return rules{}.DecodeCommand(framework.Message{Opcode: Throw{}.Opcode(), Payload: data})
 		})
 }
 
@@ -102,14 +102,31 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// The ranges in the tags repeat the rules' constants, as a tag cannot name one.
+func TestStatesWithinTheRules(t *testing.T) {
+	for s, want := range map[State]bool{
+		{Round: 1}: true, {Round: 0}: false, {Round: maxRounds}: true, {Round: maxRounds + 1}: false,
+		{Round: 1, Wins: [2]uint8{0, winsNeeded}}: true, {Round: 1, Wins: [2]uint8{0, winsNeeded + 1}}: false,
+		{Round: 1, Hands: [2]Hand{Scissors}}: true, {Round: 1, Hands: [2]Hand{hidden}}: false,
+	} {
+		if err := new(State).Decode(s.Append(nil)); (err == nil) != want {
+			t.Errorf("%+v: %v", s, err)
+		}
+		if err := new(sight).Decode(s.Append(nil)); (err == nil) != (want || s.Hands[0] == hidden) {
+			t.Errorf("%+v, as a view: %v", s, err)
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte{1, 0, 0, 1, 0})
 	f.Add([]byte{1, 2})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if s, err := decode(data, Scissors); err == nil && string(rules{}.AppendState(nil, s)) != string(data) {
+		var s State
+		if s.Decode(data) == nil && string(s.Append(nil)) != string(data) {
 			t.Errorf("the state %x encodes differently", data)
 		}
-		if c, err := (rules{}).DecodeCommand(framework.Message{Opcode: opThrow, Payload: data}); err == nil && string(c.message().Payload) != string(data) {
+		if c, err := (rules{}).DecodeCommand(framework.Message{Opcode: Throw{}.Opcode(), Payload: data}); err == nil && string(c.Append(nil)) != string(data) {
 			t.Errorf("the throw %x encodes differently", data)
 		}
 	})
@@ -129,7 +146,7 @@ func start(t *testing.T) *framework.Match {
 
 func send(t *testing.T, m *framework.Match, seat int, c Throw) *framework.Step {
 	t.Helper()
-	step, err := m.Apply(framework.Input[framework.Message]{Kind: framework.InputCommand, Player: framework.PlayerID(seat + 1), Command: c.message()})
+	step, err := m.Apply(framework.Input[framework.Message]{Kind: framework.InputCommand, Player: framework.PlayerID(seat + 1), Command: framework.MessageOf(c)})
 	if err != nil {
 		t.Fatal(err)
 	}

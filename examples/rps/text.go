@@ -14,7 +14,8 @@ func (h Hand) String() string {
 
 func printer() framework.Printer {
 	view := func(_ framework.Env, data []byte) (string, error) {
-		s, err := decode(data, hidden)
+		var s sight
+		err := s.Decode(data)
 		return fmt.Sprintf("round: %d\nwins: %d to %d\nthrows: %v and %v\n", s.Round, s.Wins[0], s.Wins[1], s.Hands[0], s.Hands[1]), err
 	}
 	return framework.Printer{

@@ -143,7 +143,7 @@ func inFrame(opcode uint16, encode func([]byte) []byte) func([]byte) []byte {
 }
 
 // newBuffer has room for any sample, which vtprotobuf needs.
-func newBuffer() []byte { return make([]byte, 0, 4096) }
+func newBuffer() []byte { return make([]byte, 0, 32<<10) }
 
 func checkRoundTrip[M any](c *codec, want []byte) error {
 	frame, _, err := protocol.DecodeFrame(c.framed(newBuffer()))

@@ -2,7 +2,7 @@
 // target. It is a module of its own, so that the peers stay out of the library's
 // requirements.
 //
-//	go run . [-quick] [-cpuprofile FILE] [codec] [rng] [world] [recording] [sandbox] [host]
+//	go run . [-quick] [-cpuprofile FILE] [codec] [wiregen] [rng] [world] [recording] [sandbox] [host]
 //
 // Without names it runs every suite. A missed target is reported, and is no
 // failure; sides that do not do the same work are one.
@@ -25,7 +25,7 @@ type suite struct {
 }
 
 var suites = []suite{
-	{"codec", codecSuite}, {"rng", randomSuite}, {"world", worldSuite},
+	{"codec", codecSuite}, {"wiregen", wiregenSuite}, {"rng", randomSuite}, {"world", worldSuite},
 	{"recording", recordingSuite}, {"sandbox", sandboxSuite}, {"host", hostSuite},
 }
 

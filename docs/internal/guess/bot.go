@@ -4,30 +4,29 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
 
 type bot struct {
-	ctx       *framework.ClientContext
-	myTurn    bool
-	low, high uint8
+	ctx  *framework.ClientContext
+	view View
 }
 
 func (b *bot) OnEnter(ctx *framework.ClientContext) { b.ctx = ctx }
 
 func (b *bot) OnMessage(d framework.Delivery) {
 	if d.Kind == framework.DeliveryView {
-		r := protocol.NewReader(d.Payload)
-		b.myTurn, b.low, b.high = r.Bool(), r.Uint8(), r.Uint8()
+		if err := b.view.Decode(d.Payload); err != nil {
+			b.ctx.Logger().Warn("cannot read a view", "error", err)
+		}
 	}
 }
 
 func (b *bot) OnUpdate(time.Duration) {
-	if b.myTurn {
-		n := rng.Between(b.ctx.Rand(), b.low, b.high)
-		_, err := b.ctx.Call(framework.Message{Opcode: 1, Payload: []byte{n}})
-		b.myTurn = err != nil
+	if b.view.MyTurn {
+		n := rng.Between(b.ctx.Rand(), b.view.Low, b.view.High)
+		_, err := b.ctx.Call(framework.MessageOf(Guess{Number: n}))
+		b.view.MyTurn = err != nil
 	}
 }
 

@@ -5,13 +5,11 @@ package guess
 
 import (
 	"errors"
-	"slices"
-	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/protocol"
-	"github.com/minigame/minigame/rng"
 )
+
+//go:generate go tool wiregen
 
 // Game returns the game.
 func Game() framework.Game {
@@ -19,87 +17,43 @@ func Game() framework.Game {
 		ID: "guess", Version: 1, MinPlayers: 2, MaxPlayers: 4,
 		NewRoom: func(framework.Env) (framework.Room, error) { return framework.Adapt(rules{}), nil },
 		NewBot:  func(framework.Env) (framework.Client, error) { return &bot{}, nil },
+		Text:    rules{}.Printer(),
 	}
 }
 
+//minigame:wire state
 type state struct {
-	players   []framework.PlayerID
+	players []framework.PlayerID `wire:"-"` // not saved, as the config has them
+
 	turn      uint8 // an index into players
 	low, high uint8 // what everyone knows of the number
 	number    uint8 // what nobody knows
 }
 
-// guess is the only command, and the only event.
-type guess uint8
-
-const turnTime = 10 * time.Second
-
-type rules struct{}
-
-func (rules) Init(ctx *framework.Context, cfg framework.Config) (state, []guess, error) {
-	ctx.SetTimer("turn", turnTime)
-	return state{players: seated(cfg), low: 1, high: 100, number: rng.Between[uint8](ctx.Secret(), 1, 100)}, nil, nil
-}
-
-func seated(cfg framework.Config) (ids []framework.PlayerID) {
-	for _, seat := range cfg.Seats {
-		ids = append(ids, seat.ID)
+// restore completes a state that has just been decoded, and refuses a damaged one.
+func (s *state) restore(cfg framework.Config) error {
+	if int(s.turn) >= len(cfg.Seats) {
+		return errors.New("it is nobody's turn")
 	}
-	return ids
+	s.players = seated(cfg)
+	return nil
 }
 
-func (rules) Step(ctx *framework.Context, s state, in framework.Input[guess]) (state, []guess, error) {
-	n := uint8(in.Command)
-	switch {
-	case in.Kind == framework.InputTimer:
-		n = s.low // the clock guesses for whoever does not
-	case in.Kind != framework.InputCommand:
-		return s, nil, nil
-	case in.Player != s.players[s.turn]:
-		return s, nil, framework.Refuse(1, "it is not your turn")
-	case n < s.low || n > s.high:
-		return s, nil, framework.Refuse(2, "guess from %d to %d", s.low, s.high)
-	}
+// Guess is what a player sends, and what everyone is then told.
+//
+//minigame:wire command event opcode=1
+type Guess struct{ Number uint8 }
 
-	switch {
-	case n < s.number:
-		s.low = n + 1
-	case n > s.number:
-		s.high = n - 1
-	default:
-		ctx.End(framework.Result{Standings: []framework.Standing{{Player: s.players[s.turn], Outcome: framework.Win}}})
-	}
-	s.turn = (s.turn + 1) % uint8(len(s.players))
-	ctx.SetTimer("turn", turnTime)
-	return s, []guess{guess(n)}, nil
+// View is what one player knows.
+//
+//minigame:wire view
+type View struct {
+	MyTurn    bool
+	Low, High uint8
 }
 
-func (rules) AppendState(dst []byte, s state) []byte {
-	return append(dst, s.turn, s.low, s.high, s.number)
+func (s state) viewFor(v framework.Viewer) View {
+	return View{MyTurn: v.Player == s.players[s.turn], Low: s.low, High: s.high}
 }
 
-func (rules) DecodeState(cfg framework.Config, data []byte) (state, error) {
-	r := protocol.NewReader(data)
-	s := state{players: seated(cfg), turn: r.Uint8(), low: r.Uint8(), high: r.Uint8(), number: r.Uint8()}
-	if int(s.turn) >= len(s.players) {
-		r.Fail(errors.New("it is nobody's turn"))
-	}
-	return s, r.End()
-}
-
-func (rules) DecodeCommand(m framework.Message) (guess, error) {
-	r := protocol.NewReader(m.Payload)
-	return guess(r.Uint8()), r.End()
-}
-
-func (rules) EncodeEvent(_ state, e guess, _ framework.Viewer) (framework.Message, bool) {
-	return framework.Message{Opcode: 1, Payload: []byte{byte(e)}}, true
-}
-
-func (rules) AppendView(dst []byte, s state, v framework.Viewer) []byte {
-	w := protocol.NewWriter(dst)
-	w.Bool(slices.Index(s.players, v.Player) == int(s.turn))
-	w.Uint8(s.low)
-	w.Uint8(s.high)
-	return w.Bytes()
-}
+func (state) eventFor(e Guess, _ framework.Viewer) (shown Guess, visible bool) { return e, true }

@@ -1,4 +1,4 @@
-// Package pb holds the control messages for protobuf-go and vtprotobuf.
+// Package pb holds the benchmarks' messages for protobuf-go and vtprotobuf.
 // Generating it needs protoc.
 package pb
 

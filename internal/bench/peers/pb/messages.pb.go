@@ -1280,6 +1280,386 @@ func (x *Resume) GetToken() string {
 	return ""
 }
 
+type Raise struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hand          uint32                 `protobuf:"varint,1,opt,name=Hand,proto3" json:"Hand,omitempty"`
+	Amount        int64                  `protobuf:"zigzag64,2,opt,name=Amount,proto3" json:"Amount,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Raise) Reset() {
+	*x = Raise{}
+	mi := &file_messages_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Raise) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Raise) ProtoMessage() {}
+
+func (x *Raise) ProtoReflect() protoreflect.Message {
+	mi := &file_messages_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Raise.ProtoReflect.Descriptor instead.
+func (*Raise) Descriptor() ([]byte, []int) {
+	return file_messages_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Raise) GetHand() uint32 {
+	if x != nil {
+		return x.Hand
+	}
+	return 0
+}
+
+func (x *Raise) GetAmount() int64 {
+	if x != nil {
+		return x.Amount
+	}
+	return 0
+}
+
+type Seat struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Player        int32                  `protobuf:"zigzag32,1,opt,name=Player,proto3" json:"Player,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=Name,proto3" json:"Name,omitempty"`
+	Stack         int64                  `protobuf:"zigzag64,3,opt,name=Stack,proto3" json:"Stack,omitempty"`
+	Bet           int64                  `protobuf:"zigzag64,4,opt,name=Bet,proto3" json:"Bet,omitempty"`
+	First         uint32                 `protobuf:"varint,5,opt,name=First,proto3" json:"First,omitempty"`
+	Second        uint32                 `protobuf:"varint,6,opt,name=Second,proto3" json:"Second,omitempty"`
+	Folded        bool                   `protobuf:"varint,7,opt,name=Folded,proto3" json:"Folded,omitempty"`
+	Acted         bool                   `protobuf:"varint,8,opt,name=Acted,proto3" json:"Acted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seat) Reset() {
+	*x = Seat{}
+	mi := &file_messages_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seat) ProtoMessage() {}
+
+func (x *Seat) ProtoReflect() protoreflect.Message {
+	mi := &file_messages_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
+func (*Seat) Descriptor() ([]byte, []int) {
+	return file_messages_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Seat) GetPlayer() int32 {
+	if x != nil {
+		return x.Player
+	}
+	return 0
+}
+
+func (x *Seat) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Seat) GetStack() int64 {
+	if x != nil {
+		return x.Stack
+	}
+	return 0
+}
+
+func (x *Seat) GetBet() int64 {
+	if x != nil {
+		return x.Bet
+	}
+	return 0
+}
+
+func (x *Seat) GetFirst() uint32 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Seat) GetSecond() uint32 {
+	if x != nil {
+		return x.Second
+	}
+	return 0
+}
+
+func (x *Seat) GetFolded() bool {
+	if x != nil {
+		return x.Folded
+	}
+	return false
+}
+
+func (x *Seat) GetActed() bool {
+	if x != nil {
+		return x.Acted
+	}
+	return false
+}
+
+type Table struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hand          uint32                 `protobuf:"varint,1,opt,name=Hand,proto3" json:"Hand,omitempty"`
+	Button        uint32                 `protobuf:"varint,2,opt,name=Button,proto3" json:"Button,omitempty"`
+	Turn          uint32                 `protobuf:"varint,3,opt,name=Turn,proto3" json:"Turn,omitempty"`
+	Deadline      int64                  `protobuf:"zigzag64,4,opt,name=Deadline,proto3" json:"Deadline,omitempty"`
+	Seats         []*Seat                `protobuf:"bytes,5,rep,name=Seats,proto3" json:"Seats,omitempty"`
+	Board         []byte                 `protobuf:"bytes,6,opt,name=Board,proto3" json:"Board,omitempty"`
+	Deck          []byte                 `protobuf:"bytes,7,opt,name=Deck,proto3" json:"Deck,omitempty"`
+	Pots          []int64                `protobuf:"zigzag64,8,rep,packed,name=Pots,proto3" json:"Pots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Table) Reset() {
+	*x = Table{}
+	mi := &file_messages_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Table) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Table) ProtoMessage() {}
+
+func (x *Table) ProtoReflect() protoreflect.Message {
+	mi := &file_messages_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Table.ProtoReflect.Descriptor instead.
+func (*Table) Descriptor() ([]byte, []int) {
+	return file_messages_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Table) GetHand() uint32 {
+	if x != nil {
+		return x.Hand
+	}
+	return 0
+}
+
+func (x *Table) GetButton() uint32 {
+	if x != nil {
+		return x.Button
+	}
+	return 0
+}
+
+func (x *Table) GetTurn() uint32 {
+	if x != nil {
+		return x.Turn
+	}
+	return 0
+}
+
+func (x *Table) GetDeadline() int64 {
+	if x != nil {
+		return x.Deadline
+	}
+	return 0
+}
+
+func (x *Table) GetSeats() []*Seat {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+func (x *Table) GetBoard() []byte {
+	if x != nil {
+		return x.Board
+	}
+	return nil
+}
+
+func (x *Table) GetDeck() []byte {
+	if x != nil {
+		return x.Deck
+	}
+	return nil
+}
+
+func (x *Table) GetPots() []int64 {
+	if x != nil {
+		return x.Pots
+	}
+	return nil
+}
+
+type Entity struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ID            uint32                 `protobuf:"varint,1,opt,name=ID,proto3" json:"ID,omitempty"`
+	Kind          uint32                 `protobuf:"varint,2,opt,name=Kind,proto3" json:"Kind,omitempty"`
+	X             float32                `protobuf:"fixed32,3,opt,name=X,proto3" json:"X,omitempty"`
+	Y             float32                `protobuf:"fixed32,4,opt,name=Y,proto3" json:"Y,omitempty"`
+	Mass          uint32                 `protobuf:"varint,5,opt,name=Mass,proto3" json:"Mass,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Entity) Reset() {
+	*x = Entity{}
+	mi := &file_messages_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Entity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Entity) ProtoMessage() {}
+
+func (x *Entity) ProtoReflect() protoreflect.Message {
+	mi := &file_messages_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Entity.ProtoReflect.Descriptor instead.
+func (*Entity) Descriptor() ([]byte, []int) {
+	return file_messages_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Entity) GetID() uint32 {
+	if x != nil {
+		return x.ID
+	}
+	return 0
+}
+
+func (x *Entity) GetKind() uint32 {
+	if x != nil {
+		return x.Kind
+	}
+	return 0
+}
+
+func (x *Entity) GetX() float32 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Entity) GetY() float32 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
+func (x *Entity) GetMass() uint32 {
+	if x != nil {
+		return x.Mass
+	}
+	return 0
+}
+
+type Field struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tick          uint32                 `protobuf:"varint,1,opt,name=Tick,proto3" json:"Tick,omitempty"`
+	Entities      []*Entity              `protobuf:"bytes,2,rep,name=Entities,proto3" json:"Entities,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Field) Reset() {
+	*x = Field{}
+	mi := &file_messages_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Field) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Field) ProtoMessage() {}
+
+func (x *Field) ProtoReflect() protoreflect.Message {
+	mi := &file_messages_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Field.ProtoReflect.Descriptor instead.
+func (*Field) Descriptor() ([]byte, []int) {
+	return file_messages_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Field) GetTick() uint32 {
+	if x != nil {
+		return x.Tick
+	}
+	return 0
+}
+
+func (x *Field) GetEntities() []*Entity {
+	if x != nil {
+		return x.Entities
+	}
+	return nil
+}
+
 var File_messages_proto protoreflect.FileDescriptor
 
 const file_messages_proto_rawDesc = "" +
@@ -1381,7 +1761,37 @@ const file_messages_proto_rawDesc = "" +
 	"\aLastSeq\x18\a \x01(\rR\aLastSeq\x12'\n" +
 	"\aPlayers\x18\b \x03(\v2\r.bench.PlayerR\aPlayers\"\x1e\n" +
 	"\x06Resume\x12\x14\n" +
-	"\x05Token\x18\x01 \x01(\tR\x05TokenB;Z9github.com/minigame/minigame/internal/bench/peers/pbb\x06proto3"
+	"\x05Token\x18\x01 \x01(\tR\x05Token\"3\n" +
+	"\x05Raise\x12\x12\n" +
+	"\x04Hand\x18\x01 \x01(\rR\x04Hand\x12\x16\n" +
+	"\x06Amount\x18\x02 \x01(\x12R\x06Amount\"\xb6\x01\n" +
+	"\x04Seat\x12\x16\n" +
+	"\x06Player\x18\x01 \x01(\x11R\x06Player\x12\x12\n" +
+	"\x04Name\x18\x02 \x01(\tR\x04Name\x12\x14\n" +
+	"\x05Stack\x18\x03 \x01(\x12R\x05Stack\x12\x10\n" +
+	"\x03Bet\x18\x04 \x01(\x12R\x03Bet\x12\x14\n" +
+	"\x05First\x18\x05 \x01(\rR\x05First\x12\x16\n" +
+	"\x06Second\x18\x06 \x01(\rR\x06Second\x12\x16\n" +
+	"\x06Folded\x18\a \x01(\bR\x06Folded\x12\x14\n" +
+	"\x05Acted\x18\b \x01(\bR\x05Acted\"\xc4\x01\n" +
+	"\x05Table\x12\x12\n" +
+	"\x04Hand\x18\x01 \x01(\rR\x04Hand\x12\x16\n" +
+	"\x06Button\x18\x02 \x01(\rR\x06Button\x12\x12\n" +
+	"\x04Turn\x18\x03 \x01(\rR\x04Turn\x12\x1a\n" +
+	"\bDeadline\x18\x04 \x01(\x12R\bDeadline\x12!\n" +
+	"\x05Seats\x18\x05 \x03(\v2\v.bench.SeatR\x05Seats\x12\x14\n" +
+	"\x05Board\x18\x06 \x01(\fR\x05Board\x12\x12\n" +
+	"\x04Deck\x18\a \x01(\fR\x04Deck\x12\x12\n" +
+	"\x04Pots\x18\b \x03(\x12R\x04Pots\"\\\n" +
+	"\x06Entity\x12\x0e\n" +
+	"\x02ID\x18\x01 \x01(\rR\x02ID\x12\x12\n" +
+	"\x04Kind\x18\x02 \x01(\rR\x04Kind\x12\f\n" +
+	"\x01X\x18\x03 \x01(\x02R\x01X\x12\f\n" +
+	"\x01Y\x18\x04 \x01(\x02R\x01Y\x12\x12\n" +
+	"\x04Mass\x18\x05 \x01(\rR\x04Mass\"F\n" +
+	"\x05Field\x12\x12\n" +
+	"\x04Tick\x18\x01 \x01(\rR\x04Tick\x12)\n" +
+	"\bEntities\x18\x02 \x03(\v2\r.bench.EntityR\bEntitiesB;Z9github.com/minigame/minigame/internal/bench/peers/pbb\x06proto3"
 
 var (
 	file_messages_proto_rawDescOnce sync.Once
@@ -1395,7 +1805,7 @@ func file_messages_proto_rawDescGZIP() []byte {
 	return file_messages_proto_rawDescData
 }
 
-var file_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_messages_proto_goTypes = []any{
 	(*Player)(nil),       // 0: bench.Player
 	(*Standing)(nil),     // 1: bench.Standing
@@ -1417,19 +1827,26 @@ var file_messages_proto_goTypes = []any{
 	(*Waiting)(nil),      // 17: bench.Waiting
 	(*Entered)(nil),      // 18: bench.Entered
 	(*Resume)(nil),       // 19: bench.Resume
-	nil,                  // 20: bench.Join.ParamsEntry
+	(*Raise)(nil),        // 20: bench.Raise
+	(*Seat)(nil),         // 21: bench.Seat
+	(*Table)(nil),        // 22: bench.Table
+	(*Entity)(nil),       // 23: bench.Entity
+	(*Field)(nil),        // 24: bench.Field
+	nil,                  // 25: bench.Join.ParamsEntry
 }
 var file_messages_proto_depIdxs = []int32{
 	0,  // 0: bench.MatchFound.Players:type_name -> bench.Player
 	0,  // 1: bench.Roster.Players:type_name -> bench.Player
 	1,  // 2: bench.Result.Standings:type_name -> bench.Standing
-	20, // 3: bench.Join.Params:type_name -> bench.Join.ParamsEntry
+	25, // 3: bench.Join.Params:type_name -> bench.Join.ParamsEntry
 	0,  // 4: bench.Entered.Players:type_name -> bench.Player
-	5,  // [5:5] is the sub-list for method output_type
-	5,  // [5:5] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	21, // 5: bench.Table.Seats:type_name -> bench.Seat
+	23, // 6: bench.Field.Entities:type_name -> bench.Entity
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_messages_proto_init() }
@@ -1443,7 +1860,7 @@ func file_messages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_messages_proto_rawDesc), len(file_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,14 +1,15 @@
-// Package tuple holds the control messages for msgp, as tuples, which is its
+// Package tuple holds the benchmarks' messages for msgp, as tuples, which is its
 // fastest and smallest form. Each type has the fields of its namesake in package
-// protocol.
+// protocol or games.
 package tuple
 
 //go:generate go run github.com/tinylib/msgp@v1.6.5 -io=false -tests=false
 
 //msgp:tuple Player Standing Heartbeat MatchRequest MatchFound GameInput Snapshot RoomEnd Error Command
 //msgp:tuple Answer View Roster Result Hello Welcome Join Waiting Entered Resume
+//msgp:tuple Raise Seat Table Entity Field
 
-//nolint:revive // package protocol documents them
+//nolint:revive // packages protocol and games document them
 type (
 	Player struct {
 		ID   int32
@@ -116,5 +117,34 @@ type (
 	}
 	Resume struct {
 		Token string
+	}
+	Raise struct {
+		Hand   uint32
+		Amount int64
+	}
+	Seat struct {
+		Player        int32
+		Name          string
+		Stack, Bet    int64
+		First, Second uint8
+		Folded, Acted bool
+	}
+	Table struct {
+		Hand         uint32
+		Button, Turn uint8
+		Deadline     int64
+		Seats        []Seat
+		Board, Deck  []byte
+		Pots         []int64
+	}
+	Entity struct {
+		ID   uint32
+		Kind uint8
+		X, Y float32
+		Mass uint32
+	}
+	Field struct {
+		Tick     uint32
+		Entities []Entity
 	}
 )

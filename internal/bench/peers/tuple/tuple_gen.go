@@ -236,6 +236,66 @@ func (z *Entered) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Entity) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 5
+	o = append(o, 0x95)
+	o = msgp.AppendUint32(o, z.ID)
+	o = msgp.AppendUint8(o, z.Kind)
+	o = msgp.AppendFloat32(o, z.X)
+	o = msgp.AppendFloat32(o, z.Y)
+	o = msgp.AppendUint32(o, z.Mass)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Entity) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 5 {
+		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
+		return
+	}
+	z.ID, bts, err = msgp.ReadUint32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "ID")
+		return
+	}
+	z.Kind, bts, err = msgp.ReadUint8Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Kind")
+		return
+	}
+	z.X, bts, err = msgp.ReadFloat32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "X")
+		return
+	}
+	z.Y, bts, err = msgp.ReadFloat32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Y")
+		return
+	}
+	z.Mass, bts, err = msgp.ReadUint32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Mass")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Entity) Msgsize() (s int) {
+	s = 1 + msgp.Uint32Size + msgp.Uint8Size + msgp.Float32Size + msgp.Float32Size + msgp.Uint32Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Error) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
@@ -274,6 +334,71 @@ func (z *Error) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Error) Msgsize() (s int) {
 	s = 1 + msgp.Int32Size + msgp.StringPrefixSize + len(z.Message)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Field) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendUint32(o, z.Tick)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Entities)))
+	for za0001 := range z.Entities {
+		o, err = z.Entities[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Entities", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Field) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Tick, bts, err = msgp.ReadUint32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Tick")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Entities")
+		return
+	}
+	if cap(z.Entities) >= int(zb0002) {
+		z.Entities = (z.Entities)[:zb0002]
+	} else {
+		z.Entities = make([]Entity, zb0002)
+	}
+	for za0001 := range z.Entities {
+		bts, err = z.Entities[za0001].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Entities", za0001)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Field) Msgsize() (s int) {
+	s = 1 + msgp.Uint32Size + msgp.ArrayHeaderSize
+	for za0001 := range z.Entities {
+		s += z.Entities[za0001].Msgsize()
+	}
 	return
 }
 
@@ -691,6 +816,48 @@ func (z Player) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Raise) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendUint32(o, z.Hand)
+	o = msgp.AppendInt64(o, z.Amount)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Raise) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Hand, bts, err = msgp.ReadUint32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Hand")
+		return
+	}
+	z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Amount")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Raise) Msgsize() (s int) {
+	s = 1 + msgp.Uint32Size + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 3
@@ -920,6 +1087,84 @@ func (z *Roster) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Seat) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 8
+	o = append(o, 0x98)
+	o = msgp.AppendInt32(o, z.Player)
+	o = msgp.AppendString(o, z.Name)
+	o = msgp.AppendInt64(o, z.Stack)
+	o = msgp.AppendInt64(o, z.Bet)
+	o = msgp.AppendUint8(o, z.First)
+	o = msgp.AppendUint8(o, z.Second)
+	o = msgp.AppendBool(o, z.Folded)
+	o = msgp.AppendBool(o, z.Acted)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Seat) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 8 {
+		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+		return
+	}
+	z.Player, bts, err = msgp.ReadInt32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Player")
+		return
+	}
+	z.Name, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Name")
+		return
+	}
+	z.Stack, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Stack")
+		return
+	}
+	z.Bet, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Bet")
+		return
+	}
+	z.First, bts, err = msgp.ReadUint8Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "First")
+		return
+	}
+	z.Second, bts, err = msgp.ReadUint8Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Second")
+		return
+	}
+	z.Folded, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Folded")
+		return
+	}
+	z.Acted, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Acted")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Seat) Msgsize() (s int) {
+	s = 1 + msgp.Int32Size + msgp.StringPrefixSize + len(z.Name) + msgp.Int64Size + msgp.Int64Size + msgp.Uint8Size + msgp.Uint8Size + msgp.BoolSize + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Snapshot) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
@@ -1012,6 +1257,124 @@ func (z *Standing) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Standing) Msgsize() (s int) {
 	s = 1 + msgp.Int32Size + msgp.Uint8Size + msgp.Int64Size + msgp.StringPrefixSize + len(z.Role)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Table) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 8
+	o = append(o, 0x98)
+	o = msgp.AppendUint32(o, z.Hand)
+	o = msgp.AppendUint8(o, z.Button)
+	o = msgp.AppendUint8(o, z.Turn)
+	o = msgp.AppendInt64(o, z.Deadline)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Seats)))
+	for za0001 := range z.Seats {
+		o, err = z.Seats[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Seats", za0001)
+			return
+		}
+	}
+	o = msgp.AppendBytes(o, z.Board)
+	o = msgp.AppendBytes(o, z.Deck)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Pots)))
+	for za0002 := range z.Pots {
+		o = msgp.AppendInt64(o, z.Pots[za0002])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Table) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 8 {
+		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+		return
+	}
+	z.Hand, bts, err = msgp.ReadUint32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Hand")
+		return
+	}
+	z.Button, bts, err = msgp.ReadUint8Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Button")
+		return
+	}
+	z.Turn, bts, err = msgp.ReadUint8Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Turn")
+		return
+	}
+	z.Deadline, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Deadline")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Seats")
+		return
+	}
+	if cap(z.Seats) >= int(zb0002) {
+		z.Seats = (z.Seats)[:zb0002]
+	} else {
+		z.Seats = make([]Seat, zb0002)
+	}
+	for za0001 := range z.Seats {
+		bts, err = z.Seats[za0001].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Seats", za0001)
+			return
+		}
+	}
+	z.Board, bts, err = msgp.ReadBytesBytes(bts, z.Board)
+	if err != nil {
+		err = msgp.WrapError(err, "Board")
+		return
+	}
+	z.Deck, bts, err = msgp.ReadBytesBytes(bts, z.Deck)
+	if err != nil {
+		err = msgp.WrapError(err, "Deck")
+		return
+	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Pots")
+		return
+	}
+	if cap(z.Pots) >= int(zb0003) {
+		z.Pots = (z.Pots)[:zb0003]
+	} else {
+		z.Pots = make([]int64, zb0003)
+	}
+	for za0002 := range z.Pots {
+		z.Pots[za0002], bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Pots", za0002)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Table) Msgsize() (s int) {
+	s = 1 + msgp.Uint32Size + msgp.Uint8Size + msgp.Uint8Size + msgp.Int64Size + msgp.ArrayHeaderSize
+	for za0001 := range z.Seats {
+		s += z.Seats[za0001].Msgsize()
+	}
+	s += msgp.BytesPrefixSize + len(z.Board) + msgp.BytesPrefixSize + len(z.Deck) + msgp.ArrayHeaderSize + (len(z.Pots) * (msgp.Int64Size))
 	return
 }
 

@@ -76,6 +76,11 @@ func (b *builder) declare(goType types.Type, u use) *declared {
 	}
 	d.Validate = b.hasHook(named, "Validate", "func() error")
 	d.Restore = d.State && d.Local && b.hasHook(named, "restore", "func(framework.Config) error")
+	if d.Restore {
+		if _, byPointer := declares(named, "restore").(*types.Func).Signature().Recv().Type().(*types.Pointer); !byPointer {
+			b.report(declares(named, "restore").Pos(), "%s.restore needs a pointer receiver, or what it sets is lost", d.Name)
+		}
+	}
 	d.HasMethods = declares(named, "Append") != nil || declares(named, "Decode") != nil
 	b.findCodec(d, named)
 	return d

@@ -26,6 +26,8 @@ func equal(a, b reflect.Value) bool {
 		return a.Float() == b.Float() || math.IsNaN(a.Float()) && math.IsNaN(b.Float())
 	case reflect.Pointer, reflect.Interface:
 		return equal(a.Elem(), b.Elem())
+	case reflect.Func: // a skipped field
+		return a.IsNil() && b.IsNil()
 	case reflect.Struct:
 		for i := range a.NumField() {
 			same = same && equal(a.Field(i), b.Field(i))

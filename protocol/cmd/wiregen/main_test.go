@@ -1,0 +1,73 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const raise = `package poker
+
+//go:generate go tool wiregen -js "web page/$GOPACKAGE.js" -cs Poker.cs -namespace=studio.event
+
+// Raise raises.
+//
+//minigame:wire opcode=1
+type Raise struct{ Amount int64 }
+`
+
+func raiseFlags() []string {
+	return []string{"-js", "web page/poker.js", "-cs", "Poker.cs", "-namespace", "studio.event"}
+}
+
+func TestCheckFindsWhatTheCompilerCannot(t *testing.T) {
+	m := newModule(t, map[string]string{"poker.go": raise})
+	m.wiregen("", "")
+	m.wiregen("", "web page/poker.js is out of date", "-check")
+	m.wiregen("", "", raiseFlags()...)
+	m.wiregen("", "", "-check")
+	if cs := m.read("Poker.cs"); !strings.Contains(cs, "namespace @studio.@event\n") {
+		t.Errorf("the namespace is missing from\n%.500s", cs)
+	}
+	before := m.read("wire_gen.go")
+	m.write("poker.go", strings.Replace(raise, "opcode=1", "opcode=2", 1))
+	m.wiregen("", "wire_gen.go is out of date", "-check")
+	m.wiregen("", "Poker.cs is out of date", append(raiseFlags(), "-check")...)
+	if m.read("wire_gen.go") != before {
+		t.Error("-check wrote a file")
+	}
+}
+
+func TestFilesAsWindowsSavesThem(t *testing.T) {
+	m := newModule(t, map[string]string{"poker.go": raise})
+	m.wiregen("", "", raiseFlags()...)
+	for _, name := range []string{"poker.go", "wire_gen.go", "Poker.cs", "web page/poker.js"} {
+		m.write(name, "\uFEFF"+strings.ReplaceAll(m.read(name), "\n", "\r\n"))
+	}
+	m.wiregen("", "", "-check")
+}
+
+func TestMistakesWriteNothing(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"poker.go": raise, "mine.js": "// by hand\n",
+		"plain/plain.go":   "package plain\n",
+		"broken/broken.go": "package broken\n\n//minigame:wire\ntype T struct {\n",
+		"lost/lost.go":     "package lost\n\nimport \"" + scratchPath + "/missing\"\n\n//minigame:wire\ntype T struct{ M missing.M }\n",
+		"empty/README":     "",
+	})
+	m.wiregen("", "mine.js exists and is not wiregen's", "-js", "mine.js")
+	m.wiregen("", "two different outputs", "-js", "out", "-cs", "./out")
+	m.wiregen("", "is a directory", "-js", "plain")
+	m.wiregen("", "is no namespace", "-cs", "A.cs", "-namespace", "A { }")
+	m.wiregen("", "-namespace needs -cs", "-namespace", "A")
+	m.wiregen("", "is no flag", "./...")
+	m.wiregen("", "not defined: -ts", "-ts")
+	m.wiregen("plain", "no type has a //minigame:wire line")
+	m.wiregen("broken", "broken.go:4:")
+	m.wiregen("lost", "lost.go:6:16: T.M: could not import")
+	m.wiregen("empty", "no Go files")
+	if _, err := os.Stat(filepath.Join(m.dir, "wire_gen.go")); err == nil || m.read("mine.js") != "// by hand\n" {
+		t.Error("a file was written")
+	}
+}

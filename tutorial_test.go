@@ -1,0 +1,47 @@
+package minigame_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// A block of Go is saved under the name that the text before it gives.
+var tutorialBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```|`(\\S+)`:\n\n<!--[^\n]*\n```go\n(.*?)^```")
+
+// TestTutorialWorksAsTyped follows the page, but for the commands that run until they are stopped.
+func TestTutorialWorksAsTyped(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil && os.Getenv("MINIGAME_CI") == "" {
+		t.Skip(err)
+	}
+	clone, err := filepath.Abs(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	if err := os.Symlink(clone, filepath.Join(dir, "minigame")); err != nil {
+		t.Fatal(err)
+	}
+	page, script, files := readText(t, "docs/tutorial.md"), "set -ex\n", 0
+	for _, m := range tutorialBlock.FindAllStringSubmatch(page, -1) {
+		if m[2] != "" {
+			script += fmt.Sprintf("mkdir -p %s\ncat >%s <<'END'\n%sEND\n", filepath.Dir(m[2]), m[2], m[3])
+			files++
+		} else if !strings.Contains(m[1], " serve") {
+			script += m[1]
+		}
+	}
+	if blocks := strings.Count(page, "```go\n"); files != blocks {
+		t.Fatalf("%d of %d blocks of Go are named as a file", files, blocks)
+	}
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", script+"cat web/guess.js unity/Guess.cs | grep -c View\n")
+	// The modules are those that this one needs, which have been checked already.
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK=off", "GOSUMDB=off")
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "number: ") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
