@@ -39,6 +39,9 @@ linters:
         - name: unreachable-code
         - name: var-naming
   exclusions:
+    # wiregen's output is held to the same rules as other code. That of other generators is not.
+    generated: disable
+    paths: ['\.pb\.go$', 'tuple_gen\.go$']
     rules:
       # unconvert would have us drop the float conversions that stop the compiler fusing a*b + c.
       - linters: [unconvert]

@@ -49,6 +49,7 @@ func listPackages(t *testing.T) map[string]listed {
 // ours, and other modules. detvet checks them for goroutines, clocks and state.
 var pure = map[string][]string{
 	"protocol":         {},
+	"protocol/wire":    {"protocol", "golang.org/x/exp"},
 	"rng":              {},
 	"behavior/geom":    {},
 	"framework":        {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},

@@ -192,15 +192,6 @@ func (r *Reader) Blob() []byte {
 // they are UTF-8.
 func (r *Reader) Text() string { return string(r.Blob()) }
 
-// Raw reads n bytes that have no length before them. The result aliases the
-// input, with its capacity clipped, and is nil after a failure.
-func (r *Reader) Raw(n int) []byte {
-	if r.err != nil {
-		return nil
-	}
-	return r.take(uint64(n))
-}
-
 // take is where bounds are checked. It compares in 64 bits, so that a length
 // cannot wrap where int has 32.
 func (r *Reader) take(n uint64) []byte {

@@ -91,9 +91,7 @@ func (wireRules) Printer() framework.Printer {
 
 // Append appends m to dst.
 func (m State) Append(dst []byte) []byte {
-	dst = append(dst, m.Round)
-	dst = append(dst, m.Wins[0], m.Wins[1])
-	dst = append(dst, byte(m.Hands[0]), byte(m.Hands[1]))
+	dst = append(dst, m.Round, m.Wins[0], m.Wins[1], byte(m.Hands[0]), byte(m.Hands[1]))
 	return dst
 }
 
@@ -121,8 +119,7 @@ func (Throw) Opcode() uint16 { return 1 }
 
 // Append appends m to dst.
 func (m Throw) Append(dst []byte) []byte {
-	dst = append(dst, m.Round)
-	dst = append(dst, byte(m.Hand))
+	dst = append(dst, m.Round, byte(m.Hand))
 	return dst
 }
 
@@ -145,8 +142,7 @@ func (Reveal) Opcode() uint16 { return 2 }
 
 // Append appends m to dst.
 func (m Reveal) Append(dst []byte) []byte {
-	dst = append(dst, m.Round)
-	dst = append(dst, byte(m.Hands[0]), byte(m.Hands[1]))
+	dst = append(dst, m.Round, byte(m.Hands[0]), byte(m.Hands[1]))
 	return dst
 }
 
@@ -185,9 +181,7 @@ func (m *Hand) Decode(data []byte) error {
 
 // Append appends m to dst.
 func (m sight) Append(dst []byte) []byte {
-	dst = append(dst, m.Round)
-	dst = append(dst, m.Wins[0], m.Wins[1])
-	dst = append(dst, byte(m.Hands[0]), byte(m.Hands[1]))
+	dst = append(dst, m.Round, m.Wins[0], m.Wins[1], byte(m.Hands[0]), byte(m.Hands[1]))
 	return dst
 }
 

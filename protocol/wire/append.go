@@ -11,13 +11,12 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// AppendBool appends one byte, 0 or 1.
-func AppendBool[T ~bool](dst []byte, v T) []byte {
-	var b byte
+// Bit returns the byte of a bool: 0 or 1.
+func Bit[T ~bool](v T) byte {
 	if v {
-		b = 1
+		return 1
 	}
-	return append(dst, b)
+	return 0
 }
 
 // AppendFixed16 appends the low two bytes of v, little-endian.

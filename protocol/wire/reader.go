@@ -1,164 +1,181 @@
 package wire
 
 import (
-	"bytes"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/minigame/minigame/protocol"
 )
 
-var errTooDeep = fmt.Errorf("values nest more than %d deep", MaxDepth)
+var errVarintRange = errors.New("varint is too long for its type")
 
-// Reader adds to protocol's Reader the limits that nested values need. Nothing
-// that it returns aliases the input, but through the embedded Reader. It is not
-// safe for concurrent use.
+// Reader reads what protocol's Reader does, and adds the limits that nested values
+// need. It holds its first failure, and every later read returns zero. It is not safe
+// for concurrent use.
+//
+// It is a type of its own for speed: a primitive makes no call even when it fails, so
+// the compiler inlines it. The error is put together only when it is asked for.
 //
 // Where a method takes a name, that is the field's, for the text of a failure.
 type Reader struct {
-	protocol.Reader
-	data []byte
-	// claimed is the least that the elements allocated so far take of data. Checking
-	// each count against the remaining bytes alone would let every level of a tree
+	data  []byte // nil after a failure, and only then
+	off   int
+	cause error // of the failure; nil if the input ended too soon
+	// unclaimed is the input's size, less the least that the values allocated so far take.
+	// Checking each count against the remaining bytes alone would let every level of a tree
 	// claim the same bytes again.
-	claimed int
-	depth   int
-	// window is a copy of the input that ends at offset windowEnd. It backs the strings
-	// within it, which spares each an allocation.
-	window    string
-	windowEnd int
+	unclaimed int
+	depth     int
+	// texts backs the latest short strings, which spares each an allocation.
+	texts strings.Builder
 }
-
-// windowSize bounds how much of the input a short string keeps alive.
-const windowSize = 256
 
 // NewReader returns a Reader at the start of data.
 func NewReader(data []byte) *Reader {
-	return &Reader{Reader: *protocol.NewReader(data), data: data}
+	if data == nil {
+		data = []byte{}
+	}
+	return &Reader{data: data, unclaimed: len(data)}
 }
+
+// OK reports whether nothing has failed.
+func (r *Reader) OK() bool { return r.data != nil }
+
+// More reports whether bytes remain. After a failure, none do.
+func (r *Reader) More() bool { return r.off < len(r.data) }
+
+// Err returns the first failure, which matches protocol.ErrMalformed, or nil.
+func (r *Reader) Err() error {
+	if r.OK() {
+		return nil
+	}
+	return r.failure()
+}
+
+// End is [Reader.Err] for a type that allows nothing after its last field.
+func (r *Reader) End() error {
+	if r.off == len(r.data) && r.data != nil {
+		return nil
+	}
+	return r.failure()
+}
+
+func (r *Reader) failure() error {
+	if r.OK() {
+		r.fail(fmt.Errorf("%d bytes follow the last field", len(r.data)-r.off))
+	}
+	if r.cause == nil {
+		r.cause = io.ErrUnexpectedEOF
+	}
+	return fmt.Errorf("%w at offset %d: %w", protocol.ErrMalformed, r.off, r.cause)
+}
+
+// fail records cause, unless a failure is held already.
+func (r *Reader) fail(cause error) {
+	if r.OK() {
+		r.data, r.cause = nil, cause
+	}
+}
+
+// Bool reads one byte. Anything but zero is true.
+func (r *Reader) Bool() bool { return r.Uint8() != 0 }
+
+// Uint8 reads one byte.
+func (r *Reader) Uint8() uint8 {
+	if data, off := r.data, r.off; uint(off) < uint(len(data)) {
+		r.off++
+		return data[off]
+	}
+	r.data = nil
+	return 0
+}
+
+// Uint16 reads two bytes, little-endian.
+func (r *Reader) Uint16() uint16 {
+	if off := r.off; off+2 <= len(r.data) {
+		r.off += 2
+		return binary.LittleEndian.Uint16(r.data[off : off+2])
+	}
+	r.data = nil
+	return 0
+}
+
+// Uint32 reads four bytes, little-endian.
+func (r *Reader) Uint32() uint32 {
+	if off := r.off; off+4 <= len(r.data) {
+		r.off += 4
+		return binary.LittleEndian.Uint32(r.data[off : off+4])
+	}
+	r.data = nil
+	return 0
+}
+
+// Uint64 reads eight bytes, little-endian.
+func (r *Reader) Uint64() uint64 {
+	if off := r.off; off+8 <= len(r.data) {
+		r.off += 8
+		return binary.LittleEndian.Uint64(r.data[off : off+8])
+	}
+	r.data = nil
+	return 0
+}
+
+// Float32 reads four bytes as IEEE 754 bits, which it keeps exactly.
+func (r *Reader) Float32() float32 { return math.Float32frombits(r.Uint32()) }
 
 // Float64 reads eight bytes as IEEE 754 bits, which it keeps exactly.
 func (r *Reader) Float64() float64 { return math.Float64frombits(r.Uint64()) }
 
-// Claim reports whether the input can back one more value of at least size bytes,
-// and fails if not. A decoder asks before it allocates.
-func (r *Reader) Claim(size int) bool { return r.claim(uint64(size)) }
-
-func (r *Reader) claim(size uint64) bool {
-	if free := min(r.Remaining(), len(r.data)-r.claimed); size > uint64(free) {
-		r.failClaim(size, free)
-		return false
+// Uvarint32 reads LEB128 of at most five bytes. Padded forms are valid.
+func (r *Reader) Uvarint32() (v uint32) {
+	for off, shift := r.off, 0; uint(off) < uint(len(r.data)); shift += 7 {
+		b := r.data[off]
+		if shift == 28 && b > 0x0f {
+			r.cause = errVarintRange
+			break
+		}
+		off++
+		v |= uint32(b&0x7f) << (shift & 31)
+		if b < 0x80 {
+			r.off = off
+			return v
+		}
 	}
-	r.claimed += int(size)
-	return true
+	r.data = nil
+	return 0
 }
 
-func (r *Reader) failClaim(size uint64, free int) {
-	if r.Err() == nil {
-		r.Fail(fmt.Errorf("need %d bytes, have %d: %w", size, free, io.ErrUnexpectedEOF))
+// Uvarint64 reads LEB128 of at most ten bytes. Padded forms are valid.
+func (r *Reader) Uvarint64() (v uint64) {
+	for off, shift := r.off, 0; uint(off) < uint(len(r.data)); shift += 7 {
+		b := r.data[off]
+		if shift == 63 && b > 1 {
+			r.cause = errVarintRange
+			break
+		}
+		off++
+		v |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
+			r.off = off
+			return v
+		}
 	}
+	r.data = nil
+	return 0
 }
 
-// Optional reads whether a value of at least size bytes follows, and claims it.
-func (r *Reader) Optional(size int) bool { return r.Bool() && r.claim(uint64(size)) }
-
-// Elements reads a count of elements of at least size bytes each, and claims them.
-// The result is safe to allocate for. A limit of 0 is none.
-func (r *Reader) Elements(name string, size, limit int) int {
-	n := uint64(r.Uvarint32())
-	if limit > 0 && n > uint64(limit) {
-		r.failLength(name, n, limit)
-		return 0
-	}
-	if !r.claim(n * uint64(size)) {
-		return 0
-	}
-	return int(n)
-}
-
-func (r *Reader) failLength(name string, n uint64, limit int) {
-	r.Fail(fmt.Errorf("%s has length %d, and may have %d", name, n, limit))
-}
-
-// Bytes reads a blob of at most limit bytes into a new slice, which is nil when
-// empty. A limit of 0 is none.
-func (r *Reader) Bytes(name string, limit int) []byte {
-	return bytes.Clone(r.blob(name, limit))
-}
-
-// String reads a text of at most limit bytes. A limit of 0 is none.
-func (r *Reader) String(name string, limit int) string {
-	n := len(r.blob(name, limit))
-	if n == 0 {
-		return ""
-	}
-	end := r.Offset()
-	if end > r.windowEnd {
-		r.window = string(r.data[end-n:][:n+min(max(windowSize-n, 0), r.Remaining())])
-		r.windowEnd = end - n + len(r.window)
-	}
-	return r.window[len(r.window)-(r.windowEnd-end)-n:][:n]
-}
-
-func (r *Reader) blob(name string, limit int) []byte {
-	b := r.Blob()
-	if limit > 0 && len(b) > limit {
-		r.failLength(name, uint64(len(b)), limit)
+// take returns the next n bytes, or nil after a failure. It compares in 64 bits, so
+// that a length cannot wrap where int has 32.
+func (r *Reader) take(n uint64) []byte {
+	start := r.off
+	if int64(n) > int64(len(r.data)-start) {
+		r.data = nil
 		return nil
 	}
-	return b
-}
-
-// Nested reads a blob, and hands it to a type's own Decode or UnmarshalBinary
-// method. The blob aliases the input.
-func (r *Reader) Nested(name string, decode func(data []byte) error) {
-	if data := r.Blob(); r.Err() == nil {
-		r.Check(name, decode(data))
-	}
-}
-
-// Check fails with err, unless that is nil.
-func (r *Reader) Check(name string, err error) {
-	if err != nil {
-		r.failWith(name, err)
-	}
-}
-
-func (r *Reader) failWith(name string, err error) { r.Fail(fmt.Errorf("%s: %w", name, err)) }
-
-// Enter reports whether a value may nest one level deeper, and fails if not. After
-// true, call [Reader.Leave].
-func (r *Reader) Enter() bool {
-	if r.depth == MaxDepth {
-		r.Fail(errTooDeep)
-		return false
-	}
-	r.depth++
-	return true
-}
-
-// Leave undoes [Reader.Enter].
-func (r *Reader) Leave() { r.depth-- }
-
-// RepeatedKey fails because a map has a key twice.
-func (r *Reader) RepeatedKey(name string) {
-	if r.Err() == nil {
-		r.Fail(fmt.Errorf("%s has a key twice", name))
-	}
-}
-
-// Malformed returns an error that matches both cause and protocol.ErrMalformed, or
-// nil if cause is nil.
-func Malformed(cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return fmt.Errorf("%w: %w", protocol.ErrMalformed, cause)
-}
-
-// UnknownOpcode returns the error for a command or an event, as kind says, that the
-// game does not declare.
-func UnknownOpcode(kind string, opcode uint16) error {
-	return Malformed(fmt.Errorf("%w: there is no %s %d", ErrUnknownOpcode, kind, opcode))
+	r.off += int(n)
+	return r.data[start:r.off:r.off]
 }

@@ -91,10 +91,7 @@ func (wireRules) Printer() framework.Printer {
 
 // Append appends m to dst.
 func (m state) Append(dst []byte) []byte {
-	dst = append(dst, m.turn)
-	dst = append(dst, m.low)
-	dst = append(dst, m.high)
-	dst = append(dst, m.number)
+	dst = append(dst, m.turn, m.low, m.high, m.number)
 	return dst
 }
 
@@ -138,9 +135,7 @@ func (m *Guess) Decode(data []byte) error {
 
 // Append appends m to dst.
 func (m View) Append(dst []byte) []byte {
-	dst = wire.AppendBool(dst, m.MyTurn)
-	dst = append(dst, m.Low)
-	dst = append(dst, m.High)
+	dst = append(dst, wire.Bit(m.MyTurn), m.Low, m.High)
 	return dst
 }
 

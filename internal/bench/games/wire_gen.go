@@ -25,7 +25,7 @@ func (m *Raise) Decode(data []byte) error {
 	r := wire.NewReader(data)
 	var v Raise
 	v.Hand = r.Uvarint32()
-	v.Amount = r.Varint64()
+	v.Amount = wire.Zigzag[int64](r.Uvarint64())
 	if err := r.End(); err != nil {
 		return err
 	}
@@ -39,8 +39,7 @@ func (Table) Opcode() uint16 { return 2 }
 // Append appends m to dst.
 func (m Table) Append(dst []byte) []byte {
 	dst = wire.AppendUvarint(dst, m.Hand)
-	dst = append(dst, m.Button)
-	dst = append(dst, m.Turn)
+	dst = append(dst, m.Button, m.Turn)
 	dst = wire.AppendVarint(dst, m.Deadline)
 	dst = wire.AppendCount(dst, len(m.Seats))
 	for i := range m.Seats {
@@ -65,7 +64,7 @@ func (m *Table) Decode(data []byte) error {
 	v.Hand = r.Uvarint32()
 	v.Button = r.Uint8()
 	v.Turn = r.Uint8()
-	v.Deadline = time.Duration(r.Varint64())
+	v.Deadline = wire.Zigzag[time.Duration](r.Uvarint64())
 	if n := r.Elements("Table.Seats", 8, 0); n > 0 {
 		v.Seats = make([]Seat, n)
 		for i := range v.Seats {
@@ -83,7 +82,7 @@ func (m *Table) Decode(data []byte) error {
 	if n := r.Elements("Table.Pots", 1, 0); n > 0 {
 		v.Pots = make([]int64, n)
 		for i := range v.Pots {
-			v.Pots[i] = r.Varint64()
+			v.Pots[i] = wire.Zigzag[int64](r.Uvarint64())
 		}
 	}
 	if err := r.End(); err != nil {
@@ -116,18 +115,15 @@ func wireAppendSeat(dst []byte, v *Seat) []byte {
 	dst = wire.AppendText(dst, v.Name)
 	dst = wire.AppendVarint(dst, v.Stack)
 	dst = wire.AppendVarint(dst, v.Bet)
-	dst = append(dst, byte(v.First))
-	dst = append(dst, byte(v.Second))
-	dst = wire.AppendBool(dst, v.Folded)
-	dst = wire.AppendBool(dst, v.Acted)
+	dst = append(dst, byte(v.First), byte(v.Second), wire.Bit(v.Folded), wire.Bit(v.Acted))
 	return dst
 }
 
 func wireReadSeat(r *wire.Reader, v *Seat) {
-	v.Player = protocol.PlayerID(r.Varint32())
+	v.Player = wire.Zigzag[protocol.PlayerID](r.Uvarint32())
 	v.Name = r.String("Seat.Name", 0)
-	v.Stack = r.Varint64()
-	v.Bet = r.Varint64()
+	v.Stack = wire.Zigzag[int64](r.Uvarint64())
+	v.Bet = wire.Zigzag[int64](r.Uvarint64())
 	v.First = Card(r.Uint8())
 	v.Second = Card(r.Uint8())
 	v.Folded = r.Bool()

@@ -17,14 +17,31 @@ func (g *generator) appendBody(t *layout.Type, value string) {
 		g.Line("return $dst")
 		return
 	}
-	var starts []string
+	// Single bytes in a row go in one append, which checks for room once.
+	var starts, row []string
+	endRow := func() {
+		if len(row) > 0 {
+			g.Line("$dst = append($dst, %s)", strings.Join(row, ", "))
+		}
+		row = nil
+	}
 	for _, f := range t.Fields {
+		var singles []string
+		if g.funcs[f.Type].append == "" {
+			singles = g.singleBytes(f.Type, dot(value, f.Name))
+		}
+		if f.Trim || singles == nil || len(row)+len(singles) > longestRow {
+			endRow()
+		}
 		if f.Trim {
 			starts = append(starts, g.local(fmt.Sprint("added", len(starts)+1)))
 			g.Line("%s := len($dst)", starts[len(starts)-1])
 		}
-		g.append(f.Type, dot(value, f.Name))
+		if row = append(row, singles...); singles == nil {
+			g.append(f.Type, dot(value, f.Name))
+		}
 	}
+	endRow()
 	if len(starts) > 0 {
 		g.Line("return $wire.TrimAdded($dst, %s)", strings.Join(starts, ", "))
 	} else {
@@ -42,11 +59,13 @@ func (g *generator) append(t *layout.Type, value string) {
 }
 
 func (g *generator) appendInPlace(t *layout.Type, value string) {
+	if singles := g.singleBytes(t, value); singles != nil {
+		g.Line("$dst = append($dst, %s)", strings.Join(singles, ", "))
+		return
+	}
 	g.loops++
 	defer func() { g.loops-- }()
 	switch t.Kind {
-	case layout.Bool:
-		g.Line("$dst = $wire.AppendBool($dst, %s)", bare(value))
 	case layout.Int, layout.Float:
 		g.appendNumber(t, bare(value))
 	case layout.String:
@@ -62,7 +81,7 @@ func (g *generator) appendInPlace(t *layout.Type, value string) {
 		g.appendMap(t, value)
 	case layout.Pointer:
 		p := g.inner("p")
-		g.Line("$dst = $wire.AppendBool($dst, %s != nil)", bare(value))
+		g.Line("$dst = append($dst, $wire.Bit(%s != nil))", bare(value))
 		g.Line("if %s := %s; %[1]s != nil {", p, g.plainPointer(t, bare(value)))
 		g.append(t.Elem, "(*"+p+")")
 		g.Line("}")
@@ -92,40 +111,45 @@ func (g *generator) appendNumber(t *layout.Type, value string) {
 		g.Line("$dst = $wire.AppendVarint($dst, %s)", value)
 	case t.Varint:
 		g.Line("$dst = $wire.AppendUvarint($dst, %s)", value)
-	case t.Bits > 8:
-		g.Line("$dst = $wire.AppendFixed%d($dst, %s)", t.Bits, value)
-	case t.Decl == nil && !t.Signed:
-		g.Line("$dst = append($dst, %s)", value)
 	default:
-		g.Line("$dst = append($dst, byte(%s))", value)
+		g.Line("$dst = $wire.AppendFixed%d($dst, %s)", t.Bits, value)
 	}
 }
 
 func isOneByte(t *layout.Type) bool { return t.Kind == layout.Int && t.Bits == 8 }
 
-// shortArray is the length up to which a loop over bytes beats a call.
-const shortArray = 8
+// longestRow is the most single bytes that one line appends.
+const longestRow = 6
+
+// singleBytes returns an expression for each byte of a value that is one byte, or a
+// short array of such. For another it returns nil.
+func (g *generator) singleBytes(t *layout.Type, value string) []string {
+	switch {
+	case t.Kind == layout.Bool:
+		return []string{g.sprintf("$wire.Bit(%s)", bare(value))}
+	case isOneByte(t) && t.Decl == nil && !t.Signed:
+		return []string{bare(value)}
+	case isOneByte(t):
+		return []string{"byte(" + bare(value) + ")"}
+	case t.Kind != layout.Array || t.Len > longestRow || t.Elem.IsComposite():
+		return nil
+	}
+	var singles []string
+	for i := range t.Len {
+		singles = append(singles, g.singleBytes(t.Elem, fmt.Sprintf("%s[%d]", value, i))...)
+	}
+	return singles
+}
 
 func (g *generator) appendElements(t *layout.Type, value, slice string) {
-	switch {
-	case !isOneByte(t.Elem):
-		i := g.inner("i")
-		g.Line("for %s := range %s {", i, bare(value))
-		g.append(t.Elem, value+"["+i+"]")
-		g.Line("}")
-	case t.Kind == layout.Array && t.Len > 0 && t.Len <= shortArray:
-		var each []string
-		for i := range t.Len {
-			if t.Elem.Decl == nil && !t.Elem.Signed {
-				each = append(each, fmt.Sprintf("%s[%d]", value, i))
-			} else {
-				each = append(each, fmt.Sprintf("byte(%s[%d])", value, i))
-			}
-		}
-		g.Line("$dst = append($dst, %s)", strings.Join(each, ", "))
-	default:
+	if isOneByte(t.Elem) {
 		g.Line("$dst = $wire.AppendEach($dst, %s)", slice)
+		return
 	}
+	i := g.inner("i")
+	g.Line("for %s := range %s {", i, bare(value))
+	g.append(t.Elem, value+"["+i+"]")
+	g.Line("}")
 }
 
 func (g *generator) appendMap(t *layout.Type, value string) {

@@ -19,7 +19,7 @@ func (g *generator) readBody(t *layout.Type, value string) {
 		g.checkEnum(t, bare(value))
 	}
 	if t.Decl.Validate {
-		g.Line("if $r.Err() == nil {\n$r.Check(%q, %s())\n}", t.Decl.Name, dot(value, "Validate"))
+		g.Line("if $r.OK() {\n$r.Check(%q, %s())\n}", t.Decl.Name, dot(value, "Validate"))
 	}
 }
 
@@ -32,7 +32,7 @@ func (g *generator) readFields(t *layout.Type, value string) {
 		}
 		fields = fields[len(batch):]
 		if batch[0].MayEnd {
-			g.Line("if $r.Remaining() > 0 {")
+			g.Line("if $r.More() {")
 		}
 		for _, f := range batch {
 			g.read(f.Type, dot(value, f.Name), t.Decl.Name+"."+f.Name)
@@ -143,9 +143,13 @@ func (g *generator) number(t *layout.Type, name string) string {
 	switch {
 	case t.PerUnit != 0:
 		read, converted = g.sprintf("$wire.Steps[%s]($r, %d)", g.spell(t.Go), t.PerUnit), true
-	case t.Kind == layout.Int && t.Signed && !t.Varint && t.Plain:
+	case t.Varint && t.Signed && (t.Plain || t.Bits < t.WireBits()):
+		read = g.sprintf("$wire.Zigzag[int%d]($r.Uvarint%[1]d())", t.WireBits())
+	case t.Varint && t.Signed:
+		read, converted = g.sprintf("$wire.Zigzag[%s]($r.Uvarint%d())", g.spell(t.Go), t.Bits), true
+	case t.Signed && t.Plain:
 		read = g.sprintf("int64($r.Uint64())")
-	case t.Kind == layout.Int && t.Signed && !t.Varint:
+	case t.Signed:
 		read, converted = g.sprintf("%s($r.Uint%d())", g.spell(t.Go), t.Bits), true
 	}
 	if t.Low != "" {

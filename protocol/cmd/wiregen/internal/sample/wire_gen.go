@@ -209,8 +209,7 @@ func (m *Cell) Decode(data []byte) error {
 }
 
 func wireAppendCell(dst_ []byte, v_ *Cell) []byte {
-	dst_ = append(dst_, byte(v_.At[0]), byte(v_.At[1]))
-	dst_ = wire2.AppendBool(dst_, v_.Open)
+	dst_ = append(dst_, byte(v_.At[0]), byte(v_.At[1]), wire2.Bit(v_.Open))
 	return dst_
 }
 
@@ -239,8 +238,8 @@ func (m *Purse) Decode(data []byte) error {
 }
 
 func wireReadPurse(r_ *wire2.Reader, v_ *Purse) {
-	*v_ = Purse(r_.Varint32())
-	if r_.Err() == nil {
+	*v_ = wire2.Zigzag[Purse](r_.Uvarint32())
+	if r_.OK() {
 		r_.Check("Purse", v_.Validate())
 	}
 }
@@ -315,7 +314,7 @@ func wireAppendDealt(dst_ []byte, v_ *Dealt) []byte {
 }
 
 func wireReadDealt(r_ *wire2.Reader, v_ *Dealt) {
-	v_.To = protocol.PlayerID(r_.Varint32())
+	v_.To = wire2.Zigzag[protocol.PlayerID](r_.Uvarint32())
 	v_.Card = cards.Card(wire2.InRange(r_, "Dealt.Card", r_.Uint8(), 0, 51))
 }
 
@@ -414,23 +413,9 @@ func (Awkward) Opcode() uint16 { return 11 }
 
 // Append appends m to dst_.
 func (m Awkward) Append(dst_ []byte) []byte {
-	dst_ = append(dst_, m.class)
-	dst_ = append(dst_, m.function)
-	dst_ = append(dst_, m.null)
-	dst_ = append(dst_, m.this)
-	dst_ = append(dst_, m.namespace)
-	dst_ = append(dst_, m.event)
-	dst_ = append(dst_, m.await)
-	dst_ = append(dst_, m.Class)
-	dst_ = append(dst_, m.Awkward)
-	dst_ = append(dst_, m.Encode)
-	dst_ = append(dst_, m.ToString)
-	dst_ = append(dst_, m.Constructor)
-	dst_ = append(dst_, m.Codec)
-	dst_ = append(dst_, m.__proto__)
-	dst_ = append(dst_, m.__arglist)
-	dst_ = append(dst_, m.名前)
-	dst_ = append(dst_, m.𝐀)
+	dst_ = append(dst_, m.class, m.function, m.null, m.this, m.namespace, m.event)
+	dst_ = append(dst_, m.await, m.Class, m.Awkward, m.Encode, m.ToString, m.Constructor)
+	dst_ = append(dst_, m.Codec, m.__proto__, m.__arglist, m.名前, m.𝐀)
 	dst_ = wireAppendObject(dst_, &m.Object)
 	dst_ = wireAppendMap(dst_, &m.Map)
 	dst_ = wireAppendList(dst_, &m.List)
@@ -587,7 +572,7 @@ func wireAppendMap(dst_ []byte, v_ *Map) []byte {
 	for _, key := range wire2.SortedKeys(make([]string, 0, 64), *v_) {
 		dst_ = wire2.AppendText(dst_, key)
 		entry := (*v_)[key]
-		dst_ = wire2.AppendBool(dst_, entry)
+		dst_ = append(dst_, wire2.Bit(entry))
 	}
 	return dst_
 }
@@ -846,9 +831,7 @@ func (Numbers) Opcode() uint16 { return 1 }
 
 // Append appends m to dst_.
 func (m Numbers) Append(dst_ []byte) []byte {
-	dst_ = wire2.AppendBool(dst_, m.Flag)
-	dst_ = append(dst_, m.U8)
-	dst_ = append(dst_, byte(m.I8))
+	dst_ = append(dst_, wire2.Bit(m.Flag), m.U8, byte(m.I8))
 	dst_ = wire2.AppendFixed16(dst_, m.U16)
 	dst_ = wire2.AppendFixed16(dst_, m.I16)
 	dst_ = wire2.AppendUvarint(dst_, m.U32)
@@ -875,15 +858,15 @@ func (m *Numbers) Decode(data []byte) error {
 	v_.U16 = r_.Uint16()
 	v_.I16 = int16(r_.Uint16())
 	v_.U32 = r_.Uvarint32()
-	v_.I32 = r_.Varint32()
+	v_.I32 = wire2.Zigzag[int32](r_.Uvarint32())
 	v_.U64 = r_.Uvarint64()
-	v_.I64 = r_.Varint64()
+	v_.I64 = wire2.Zigzag[int64](r_.Uvarint64())
 	v_.Uint = wire2.Narrow[uint](r_, r_.Uvarint64())
-	v_.Int = wire2.Narrow[int](r_, r_.Varint64())
+	v_.Int = wire2.Narrow[int](r_, wire2.Zigzag[int64](r_.Uvarint64()))
 	v_.F32 = r_.Float32()
 	v_.F64 = r_.Float64()
-	v_.Wait = time.Duration(r_.Varint64())
-	v_.Owner = protocol.PlayerID(r_.Varint32())
+	v_.Wait = wire2.Zigzag[time.Duration](r_.Uvarint64())
+	v_.Owner = wire2.Zigzag[protocol.PlayerID](r_.Uvarint32())
 	if err := r_.End(); err != nil {
 		return err
 	}
@@ -925,9 +908,9 @@ func (m *Tagged) Decode(data []byte) error {
 	v_.U64 = r_.Uint64()
 	v_.Int = wire2.Narrow[int](r_, int64(r_.Uint64()))
 	v_.U16 = uint16(wire2.InRange(r_, "Tagged.U16", r_.Uvarint32(), 0, 65535))
-	v_.I16 = int16(wire2.InRange(r_, "Tagged.I16", r_.Varint32(), -32768, 32767))
+	v_.I16 = int16(wire2.InRange(r_, "Tagged.I16", wire2.Zigzag[int32](r_.Uvarint32()), -32768, 32767))
 	v_.Die = wire2.InRange(r_, "Tagged.Die", int8(r_.Uint8()), 1, 6)
-	v_.Bet = wire2.InRange(r_, "Tagged.Bet", r_.Varint64(), -5, 1000)
+	v_.Bet = wire2.InRange(r_, "Tagged.Bet", wire2.Zigzag[int64](r_.Uvarint64()), -5, 1000)
 	v_.Share = wire2.InRange(r_, "Tagged.Share", r_.Float32(), -0.10000000149011612, 0.10000000149011612)
 	v_.Angle = wire2.Steps[float64](r_, 256)
 	wireReadVec3(r_, &v_.Place)
@@ -993,7 +976,7 @@ func (m *Suit) Decode(data []byte) error {
 }
 
 func wireReadSuit(r_ *wire2.Reader, v_ *Suit) {
-	*v_ = wire2.Narrow[Suit](r_, r_.Varint64())
+	*v_ = wire2.Narrow[Suit](r_, wire2.Zigzag[int64](r_.Uvarint64()))
 	switch *v_ {
 	case Spades, Clubs, Hearts:
 	default:
@@ -1040,9 +1023,9 @@ func (m Containers) Append(dst_ []byte) []byte {
 	for _, key := range wire2.SortedKeysFunc(make([]bool, 0, 64), m.ByFlag, func(a, b bool) int {
 		return wire2.CompareBools(a, b)
 	}) {
-		dst_ = wire2.AppendBool(dst_, key)
+		dst_ = append(dst_, wire2.Bit(key))
 		entry := m.ByFlag[key]
-		dst_ = wire2.AppendBool(dst_, entry != nil)
+		dst_ = append(dst_, wire2.Bit(entry != nil))
 		if p2 := entry; p2 != nil {
 			dst_ = append(dst_, byte(*p2))
 		}
@@ -1053,13 +1036,13 @@ func (m Containers) Append(dst_ []byte) []byte {
 		entry := m.Set[key]
 		dst_ = wireAppendContainersSet(dst_, &entry)
 	}
-	dst_ = wire2.AppendBool(dst_, m.Maybe != nil)
+	dst_ = append(dst_, wire2.Bit(m.Maybe != nil))
 	if p := m.Maybe; p != nil {
 		dst_ = wire2.AppendText(dst_, *p)
 	}
 	dst_ = wire2.AppendCount(dst_, len(m.Pairs))
 	for i := range m.Pairs {
-		dst_ = wire2.AppendBool(dst_, m.Pairs[i] != nil)
+		dst_ = append(dst_, wire2.Bit(m.Pairs[i] != nil))
 		if p2 := m.Pairs[i]; p2 != nil {
 			dst_ = wireAppendPairUint32(dst_, p2)
 		}
@@ -1102,7 +1085,7 @@ func (m *Containers) Decode(data []byte) error {
 			var key string
 			key = r_.String("Containers.Scores", 0)
 			var entry int32
-			entry = r_.Varint32()
+			entry = wire2.Zigzag[int32](r_.Uvarint32())
 			v_.Scores[key] = entry
 		}
 		if len(v_.Scores) != n {
@@ -1241,8 +1224,7 @@ func wireAppendContainersInline(dst_ []byte, v_ *struct {
 	X uint8
 	Y uint8
 }) []byte {
-	dst_ = append(dst_, v_.X)
-	dst_ = append(dst_, v_.Y)
+	dst_ = append(dst_, v_.X, v_.Y)
 	return dst_
 }
 
@@ -1257,12 +1239,12 @@ func wireReadContainersInline(r_ *wire2.Reader, v_ *struct {
 func wireAppendPlayer(dst_ []byte, v_ *protocol.Player) []byte {
 	dst_ = wire2.AppendVarint(dst_, v_.ID)
 	dst_ = wire2.AppendText(dst_, v_.Name)
-	dst_ = wire2.AppendBool(dst_, v_.IsAI)
+	dst_ = append(dst_, wire2.Bit(v_.IsAI))
 	return dst_
 }
 
 func wireReadPlayer(r_ *wire2.Reader, v_ *protocol.Player) {
-	v_.ID = protocol.PlayerID(r_.Varint32())
+	v_.ID = wire2.Zigzag[protocol.PlayerID](r_.Uvarint32())
 	v_.Name = r_.String("Player.Name", 0)
 	v_.IsAI = r_.Bool()
 }
@@ -1454,7 +1436,7 @@ func (m *Chain) Decode(data []byte) error {
 
 func wireAppendChain(dst_ []byte, v_ *Chain, depth wire2.Depth) []byte {
 	depth = depth.Deeper()
-	dst_ = wire2.AppendBool(dst_, v_.Next != nil)
+	dst_ = append(dst_, wire2.Bit(v_.Next != nil))
 	if p := v_.Next; p != nil {
 		dst_ = wireAppendChain(dst_, p, depth)
 	}
@@ -1605,10 +1587,10 @@ func (m *NewProfile) Decode(data []byte) error {
 	r_ := wire2.NewReader(data)
 	var v_ NewProfile
 	v_.Name = r_.String("NewProfile.Name", 0)
-	if r_.Remaining() > 0 {
-		v_.Level = r_.Varint32()
+	if r_.More() {
+		v_.Level = wire2.Zigzag[int32](r_.Uvarint32())
 	}
-	if r_.Remaining() > 0 {
+	if r_.More() {
 		{
 			n := r_.Elements("NewProfile.Badges", 2, 0)
 			v_.Badges = make(map[string]uint8, n)
