@@ -35,6 +35,15 @@ func (wireRules) DecodeCommand(m framework.Message) (Throw, error) {
 	return DecodeCommand(m)
 }
 
+// wireHooks has the methods of the state that you write.
+type wireHooks interface {
+	restore(cfg framework.Config) error
+	viewFor(v framework.Viewer) sight
+	eventFor(e Reveal, v framework.Viewer) (shown Reveal, visible bool)
+}
+
+var _ wireHooks = (*State)(nil)
+
 // AppendState appends the whole state.
 func (wireRules) AppendState(dst []byte, s State) []byte { return s.Append(dst) }
 
@@ -48,16 +57,13 @@ func (wireRules) DecodeState(cfg framework.Config, data []byte) (State, error) {
 	return s, err
 }
 
-// AppendView appends what v may know. You write that as
-//
-//	func (s State) viewFor(v framework.Viewer) sight
+// AppendView appends what v may know.
 func (wireRules) AppendView(dst []byte, s State, v framework.Viewer) []byte {
-	return sight.Append(s.viewFor(v), dst)
+	view := s.viewFor(v)
+	return view.Append(dst)
 }
 
-// EncodeEvent encodes what v may know of e. You write that as
-//
-//	func (s State) eventFor(e Reveal, v framework.Viewer) (shown Reveal, visible bool)
+// EncodeEvent encodes what v may know of e.
 func (wireRules) EncodeEvent(after State, e Reveal, v framework.Viewer) (framework.Message, bool) {
 	e, visible := after.eventFor(e, v)
 	if !visible {

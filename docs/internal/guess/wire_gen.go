@@ -35,6 +35,15 @@ func (wireRules) DecodeCommand(m framework.Message) (Guess, error) {
 	return DecodeCommand(m)
 }
 
+// wireHooks has the methods of the state that you write.
+type wireHooks interface {
+	restore(cfg framework.Config) error
+	viewFor(v framework.Viewer) View
+	eventFor(e Guess, v framework.Viewer) (shown Guess, visible bool)
+}
+
+var _ wireHooks = (*state)(nil)
+
 // AppendState appends the whole state.
 func (wireRules) AppendState(dst []byte, s state) []byte { return s.Append(dst) }
 
@@ -48,16 +57,13 @@ func (wireRules) DecodeState(cfg framework.Config, data []byte) (state, error) {
 	return s, err
 }
 
-// AppendView appends what v may know. You write that as
-//
-//	func (s state) viewFor(v framework.Viewer) View
+// AppendView appends what v may know.
 func (wireRules) AppendView(dst []byte, s state, v framework.Viewer) []byte {
-	return View.Append(s.viewFor(v), dst)
+	view := s.viewFor(v)
+	return view.Append(dst)
 }
 
-// EncodeEvent encodes what v may know of e. You write that as
-//
-//	func (s state) eventFor(e Guess, v framework.Viewer) (shown Guess, visible bool)
+// EncodeEvent encodes what v may know of e.
 func (wireRules) EncodeEvent(after state, e Guess, v framework.Viewer) (framework.Message, bool) {
 	e, visible := after.eventFor(e, v)
 	if !visible {

@@ -16,9 +16,9 @@ func Example() {
 	}
 	switch c := command.(type) { // as Step does with in.Command
 	case Raise:
-		fmt.Println(m.Opcode, m.Payload, "raises by", c.Amount)
+		fmt.Printf("%d %x raises by %d\n", m.Opcode, m.Payload, c.Amount)
 	case Say:
 		fmt.Println("says", c.Text)
 	}
-	// Output: 1 [100] raises by 50
+	// Output: 1 64 raises by 50
 }

@@ -74,6 +74,14 @@ func (wireRules) DecodeCommand(m framework.Message) (Command, error) {
 	return DecodeCommand(m)
 }
 
+// wireHooks has the methods of the state that you write.
+type wireHooks interface {
+	viewFor(v framework.Viewer) View
+	eventFor(e Event, v framework.Viewer) (shown Event, visible bool)
+}
+
+var _ wireHooks = (*State)(nil)
+
 // AppendState appends the whole state.
 func (wireRules) AppendState(dst []byte, s State) []byte { return s.Append(dst) }
 
@@ -84,16 +92,13 @@ func (wireRules) DecodeState(_ framework.Config, data []byte) (State, error) {
 	return s, err
 }
 
-// AppendView appends what v may know. You write that as
-//
-//	func (s State) viewFor(v framework.Viewer) View
+// AppendView appends what v may know.
 func (wireRules) AppendView(dst []byte, s State, v framework.Viewer) []byte {
-	return View.Append(s.viewFor(v), dst)
+	view := s.viewFor(v)
+	return view.Append(dst)
 }
 
-// EncodeEvent encodes what v may know of e. You write that as
-//
-//	func (s State) eventFor(e Event, v framework.Viewer) (shown Event, visible bool)
+// EncodeEvent encodes what v may know of e.
 func (wireRules) EncodeEvent(after State, e Event, v framework.Viewer) (framework.Message, bool) {
 	e, visible := after.eventFor(e, v)
 	if !visible {
@@ -264,7 +269,7 @@ func (m Dealt) Append(dst []byte) []byte {
 	dst = wire.AppendVarint(dst, m.To)
 	dst = append(dst, wire.Bit(m.Hole != nil))
 	if p := m.Hole; p != nil {
-		dst = append(dst, byte((*p)[0]), byte((*p)[1]))
+		dst = append(dst, byte(p[0]), byte(p[1]))
 	}
 	return dst
 }
@@ -278,7 +283,7 @@ func (m *Dealt) Decode(data []byte) error {
 	if r.Optional(2) {
 		p := new([2]Card)
 		for i2 := range *p {
-			(*p)[i2] = Card(wire.InRange(r, "Dealt.Hole", r.Uint8(), 0, 51))
+			p[i2] = Card(wire.InRange(r, "Dealt.Hole", r.Uint8(), 0, 51))
 		}
 		v.Hole = p
 	}
@@ -293,7 +298,7 @@ func (m *Dealt) Decode(data []byte) error {
 func (m View) Append(dst []byte) []byte {
 	dst = append(dst, wire.Bit(m.Hole != nil))
 	if p := m.Hole; p != nil {
-		dst = append(dst, byte((*p)[0]), byte((*p)[1]))
+		dst = append(dst, byte(p[0]), byte(p[1]))
 	}
 	dst = wire.AppendCount(dst, len(m.Chips))
 	for i := range m.Chips {
@@ -312,7 +317,7 @@ func (m *View) Decode(data []byte) error {
 	if r.Optional(2) {
 		p := new([2]Card)
 		for i2 := range *p {
-			(*p)[i2] = Card(wire.InRange(r, "View.Hole", r.Uint8(), 0, 51))
+			p[i2] = Card(wire.InRange(r, "View.Hole", r.Uint8(), 0, 51))
 		}
 		v.Hole = p
 	}

@@ -73,7 +73,7 @@ func (g *generator) appendInPlace(t *layout.Type, value string) {
 	case layout.Bytes:
 		g.Line("$dst = $wire.AppendBlob($dst, %s)", bare(value))
 	case layout.Array:
-		g.appendElements(t, value, value+"[:]")
+		g.appendElements(t, value, indexable(t, value)+"[:]")
 	case layout.Slice:
 		g.Line("$dst = $wire.AppendCount($dst, len(%s))", bare(value))
 		g.appendElements(t, value, bare(value))
@@ -136,7 +136,7 @@ func (g *generator) singleBytes(t *layout.Type, value string) []string {
 	}
 	var singles []string
 	for i := range t.Len {
-		singles = append(singles, g.singleBytes(t.Elem, fmt.Sprintf("%s[%d]", value, i))...)
+		singles = append(singles, g.singleBytes(t.Elem, fmt.Sprintf("%s[%d]", indexable(t, value), i))...)
 	}
 	return singles
 }
@@ -148,7 +148,7 @@ func (g *generator) appendElements(t *layout.Type, value, slice string) {
 	}
 	i := g.inner("i")
 	g.Line("for %s := range %s {", i, bare(value))
-	g.append(t.Elem, value+"["+i+"]")
+	g.append(t.Elem, indexable(t, value)+"["+i+"]")
 	g.Line("}")
 }
 
@@ -169,6 +169,12 @@ func (g *generator) appendMap(t *layout.Type, value string) {
 
 // comparison returns a function that orders two keys.
 func (g *generator) comparison(t *layout.Type) string {
+	if t.Kind == layout.Bool {
+		return g.sprintf("$wire.CompareBools")
+	}
+	if !t.IsComposite() {
+		return g.sprintf("$cmp.Compare")
+	}
 	steps := g.compare(t, g.local("a"), g.local("b"))
 	order := "0"
 	if len(steps) == 1 {
@@ -190,10 +196,8 @@ func (g *generator) compare(t *layout.Type, a, b string) []string {
 		return steps
 	case layout.Array:
 		return []string{g.sprintf("$slices.CompareFunc(%s[:], %s[:], %s)", a, b, g.comparison(t.Elem))}
-	case layout.Bool:
-		return []string{g.sprintf("$wire.CompareBools(%s, %s)", a, b)}
 	}
-	return []string{g.sprintf("$cmp.Compare(%s, %s)", a, b)}
+	return []string{fmt.Sprintf("%s(%s, %s)", g.comparison(t), a, b)}
 }
 
 func (g *generator) appendUnion(t *layout.Type, value string) {

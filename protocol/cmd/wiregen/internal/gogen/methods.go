@@ -106,6 +106,14 @@ func addressOf(value string) string {
 	return "&" + value
 }
 
+// indexable returns what to put before an index into a value of type t.
+func indexable(t *layout.Type, value string) string {
+	if pointer, ok := pointee(value); ok && t.Kind == layout.Array {
+		return pointer
+	}
+	return value
+}
+
 func dot(value, name string) string {
 	if pointer, ok := pointee(value); ok {
 		return pointer + "." + name

@@ -107,7 +107,7 @@ func (g *generator) readInPlace(t *layout.Type, value, name string) {
 	case layout.Bytes:
 		g.Line("%s = $r.Bytes(%q, %d)", bare(value), name, t.Limit)
 	case layout.Array:
-		g.readElements(t, value, value+"[:]", name)
+		g.readElements(t, value, indexable(t, value)+"[:]", name)
 	case layout.Slice:
 		n := g.inner("n")
 		g.Line("if %s := $r.Elements(%q, %d, %d); %[1]s > 0 {", n, name, t.Elem.MinSize(), t.Limit)
@@ -171,7 +171,7 @@ func (g *generator) readElements(t *layout.Type, value, slice, name string) {
 	}
 	i := g.inner("i")
 	g.Line("for %s := range %s {", i, bare(value))
-	g.read(t.Elem, value+"["+i+"]", name)
+	g.read(t.Elem, indexable(t, value)+"["+i+"]", name)
 	g.Line("}")
 }
 

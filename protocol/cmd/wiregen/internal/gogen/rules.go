@@ -61,12 +61,32 @@ func (g *generator) group(group layout.Group) {
 	g.Line("}\nreturn nil, $wire.UnknownOpcode(%q, $m.Opcode)\n}\n", kind)
 }
 
+// hooks has the compiler name a method that the state lacks, with its signature.
+func (g *generator) hooks() {
+	var methods []string
+	if g.pkg.State.Decl.Restore {
+		methods = append(methods, g.sprintf("restore(cfg $framework.Config) error"))
+	}
+	if g.pkg.View != nil {
+		methods = append(methods, g.sprintf("viewFor(v $framework.Viewer) %s", g.pkg.View.Decl.Name))
+	}
+	if len(g.pkg.Events.Types) > 0 {
+		methods = append(methods, g.sprintf("eventFor(e %s, v $framework.Viewer) (shown %[1]s, visible bool)", g.pkg.Events.GoType()))
+	}
+	if len(methods) > 0 {
+		g.Line("// wireHooks has the methods of the state that you write.")
+		g.Line("type wireHooks interface {\n%s\n}\n", strings.Join(methods, "\n"))
+		g.Line("var _ wireHooks = (*%s)(nil)\n", g.pkg.State.Decl.Name)
+	}
+}
+
 func (g *generator) stateRules() {
 	d := g.pkg.State.Decl
 	state, result := d.Name, g.local("s")
 	if d.ByPointer {
 		state, result = "*"+state, "&"+result
 	}
+	g.hooks()
 	g.Line("// AppendState appends the whole state.")
 	g.Line("func (wireRules) AppendState($dst []byte, $s %s) []byte { return $s.Append($dst) }\n", state)
 
@@ -82,21 +102,14 @@ func (g *generator) stateRules() {
 	}
 	g.Line("return %s, $err\n}\n", result)
 
-	if view := g.pkg.View; view != nil {
-		g.Line("// AppendView appends what $v may know. You write that as")
-		g.Line("//\n//\tfunc (s %s) viewFor(v framework.Viewer) %s", state, view.Decl.Name)
+	if g.pkg.View != nil {
+		g.Line("// AppendView appends what $v may know.")
 		g.Line("func (wireRules) AppendView($dst []byte, $s %s, $v $framework.Viewer) []byte {", state)
-		// Through the type, so that returning the state by mistake does not compile.
-		if view.Kind == layout.Own {
-			g.Line("$view := $s.viewFor($v)\nreturn (*%s).Append(&$view, $dst)\n}\n", view.Decl.Name)
-		} else {
-			g.Line("return %s.Append($s.viewFor($v), $dst)\n}\n", view.Decl.Name)
-		}
+		g.Line("$view := $s.viewFor($v)\nreturn $view.Append($dst)\n}\n")
 	}
 	if len(g.pkg.Events.Types) > 0 {
 		event := g.pkg.Events.GoType()
-		g.Line("// EncodeEvent encodes what $v may know of $e. You write that as")
-		g.Line("//\n//\tfunc (s %s) eventFor(e %s, v framework.Viewer) (shown %[2]s, visible bool)", state, event)
+		g.Line("// EncodeEvent encodes what $v may know of $e.")
 		g.Line("func (wireRules) EncodeEvent($after %s, $e %s, $v $framework.Viewer) ($framework.Message, bool) {", state, event)
 		g.Line("$e, $visible := $after.eventFor($e, $v)")
 		g.Line("if !$visible {\nreturn $framework.Message{}, false\n}")

@@ -58,7 +58,7 @@ func (b *builder) checkWhole() {
 func (b *builder) checkNames() {
 	var declared []string
 	if b.State != nil || b.View != nil {
-		declared = append(declared, "wireRules")
+		declared = append(declared, "wireRules", "wireHooks")
 	}
 	for _, g := range []Group{b.Commands, b.Events} {
 		if len(g.Types) > 0 {

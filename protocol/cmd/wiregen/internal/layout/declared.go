@@ -32,6 +32,7 @@ func (b *builder) resolveDeclared(goType types.Type, u use) *Type {
 	}
 	// It is filed before it is filled, as it may contain itself.
 	t := &Type{Go: goType, Decl: &d.Decl}
+	u.outerRange = u.low != "" && d.options.low == ""
 	d.variants[u.options] = t
 	b.all = append(b.all, t)
 	if d.Local && u.options == d.options {

@@ -47,7 +47,7 @@ func (b *builder) fillStruct(t *Type, s *types.Struct, outer use) {
 		case last.added && !tag.added:
 			b.refuse(u, "it follows an added field, so it needs `wire:\"added\"` too")
 		}
-		u.options = tag.or(outer.options)
+		u.options, u.outerRange = tag.or(outer.options), outer.outerRange && tag.low == ""
 		t.Fields = append(t.Fields, Field{
 			Name: f.Name(), Doc: b.notesOf(f).docs[f.Pos()], Type: b.resolve(f.Type(), u), pos: u.pos,
 			MayEnd: tag.added && (tag.batch == 0 || tag.batch != last.batch),

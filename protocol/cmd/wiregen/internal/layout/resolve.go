@@ -17,6 +17,8 @@ type use struct {
 	pos   token.Pos // where to report: always in the package itself
 	name  string    // such as "Seat.Hand"
 	depth int
+	// outerRange says that the range comes from outside the declaration being resolved.
+	outerRange bool
 }
 
 // maxTypeDepth stops a generic type that has no end.
@@ -73,8 +75,13 @@ func (b *builder) fill(t *Type, u use) {
 	case *types.Slice:
 		t.Limit, u.limit = u.limit, 0
 		t.Kind, t.Elem = Slice, b.resolve(under.Elem(), u)
-		if e := t.Elem; e.Decl == nil && e.Primitive() == "Uint8" && e.Low == "" {
+		switch {
+		case t.Elem.Decl != nil || t.Elem.Primitive() != "Uint8":
+		case t.Elem.Low == "":
 			t.Kind, t.Elem = Bytes, nil
+		case u.outerRange:
+			// A client has one type for each declaration: either bytes or a list of numbers.
+			b.refuse(u, "a range on bytes must stand where the []byte is declared")
 		}
 	case *types.Map:
 		t.Limit, u.limit = u.limit, 0
@@ -141,7 +148,7 @@ func (b *builder) fillBasic(t *Type, basic *types.Basic, u use) {
 
 // refuseInvalid gives the type checker's reason: one on the same line, or else a
 // failed import, or else its first.
-func (b *builder) refuseInvalid(u use) *Type {
+func (b *builder) refuseInvalid(u use) {
 	at := b.fset.Position(u.pos)
 	for _, fits := range []func(types.Error) bool{
 		func(e types.Error) bool {
@@ -152,10 +159,11 @@ func (b *builder) refuseInvalid(u use) *Type {
 		func(e types.Error) bool { return !e.Soft },
 	} {
 		if i := slices.IndexFunc(b.typeErrors, fits); i >= 0 {
-			return b.refuse(u, "%s", b.typeErrors[i].Msg)
+			b.refuse(u, "%s", b.typeErrors[i].Msg)
+			return
 		}
 	}
-	return b.refuse(u, "its type does not compile")
+	b.refuse(u, "its type does not compile")
 }
 
 func (b *builder) wantNoOptions(t *Type, u use) {

@@ -8,14 +8,14 @@ package sample
 type Awkward struct {
 	class, function, null, this, namespace, event, await uint8 // @type {never} */
 
-	Class       uint8 `json:"*/ \" \n %d $r \x60 wire:"`
+	Class       uint8 `note:"*/ \" \n %d $r \x60 wire:"`
 	Awkward     uint8
 	Encode      uint8
 	ToString    uint8
 	Constructor uint8
 	Codec       uint8
-	__proto__   uint8 //nolint:revive,staticcheck // it would set an object's prototype
-	__arglist   uint8 //nolint:revive,staticcheck // a keyword of C#
+	__proto__   uint8 //nolint:revive // it would set an object's prototype
+	__arglist   uint8 //nolint:revive // a keyword of C#
 	名前, 𝐀       uint8 // C# allows the first, and not the second
 
 	Object object

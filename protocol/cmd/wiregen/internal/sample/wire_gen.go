@@ -81,6 +81,15 @@ func (wireRules) DecodeCommand(m framework.Message) (Command, error) {
 	return DecodeCommand(m)
 }
 
+// wireHooks has the methods of the state that you write.
+type wireHooks interface {
+	restore(cfg framework.Config) error
+	viewFor(v framework.Viewer) Sight
+	eventFor(e Event, v framework.Viewer) (shown Event, visible bool)
+}
+
+var _ wireHooks = (*Vault)(nil)
+
 // AppendState appends the whole state.
 func (wireRules) AppendState(dst_ []byte, s *Vault) []byte { return s.Append(dst_) }
 
@@ -94,16 +103,13 @@ func (wireRules) DecodeState(cfg framework.Config, data []byte) (*Vault, error) 
 	return &s, err
 }
 
-// AppendView appends what v_ may know. You write that as
-//
-//	func (s *Vault) viewFor(v framework.Viewer) Sight
+// AppendView appends what v_ may know.
 func (wireRules) AppendView(dst_ []byte, s *Vault, v_ framework.Viewer) []byte {
-	return Sight.Append(s.viewFor(v_), dst_)
+	view := s.viewFor(v_)
+	return view.Append(dst_)
 }
 
-// EncodeEvent encodes what v_ may know of e. You write that as
-//
-//	func (s *Vault) eventFor(e Event, v framework.Viewer) (shown Event, visible bool)
+// EncodeEvent encodes what v_ may know of e.
 func (wireRules) EncodeEvent(after *Vault, e Event, v_ framework.Viewer) (framework.Message, bool) {
 	e, visible := after.eventFor(e, v_)
 	if !visible {
@@ -139,9 +145,7 @@ func (wireRules) Printer() framework.Printer {
 func (m Vault) Append(dst_ []byte) []byte {
 	dst_ = wire2.AppendCount(dst_, len(m.board))
 	for _, key := range wire2.SortedKeysFunc(make([]Cell, 0, 64), m.board, func(a, b Cell) int {
-		return cmp.Or(slices.CompareFunc(a.At[:], b.At[:], func(a, b int8) int {
-			return cmp.Compare(a, b)
-		}), wire2.CompareBools(a.Open, b.Open))
+		return cmp.Or(slices.CompareFunc(a.At[:], b.At[:], cmp.Compare), wire2.CompareBools(a.Open, b.Open))
 	}) {
 		dst_ = wireAppendCell(dst_, &key)
 		entry := m.board[key]
@@ -1020,9 +1024,7 @@ func (m Containers) Append(dst_ []byte) []byte {
 		}
 	}
 	dst_ = wire2.AppendCount(dst_, len(m.ByFlag))
-	for _, key := range wire2.SortedKeysFunc(make([]bool, 0, 64), m.ByFlag, func(a, b bool) int {
-		return wire2.CompareBools(a, b)
-	}) {
+	for _, key := range wire2.SortedKeysFunc(make([]bool, 0, 64), m.ByFlag, wire2.CompareBools) {
 		dst_ = append(dst_, wire2.Bit(key))
 		entry := m.ByFlag[key]
 		dst_ = append(dst_, wire2.Bit(entry != nil))
@@ -1673,7 +1675,7 @@ var _ struct {
 	namespace   uint8
 	event       uint8
 	await       uint8
-	Class       uint8 `json:"*/ \" \n %d $r \x60 wire:"`
+	Class       uint8 `note:"*/ \" \n %d $r \x60 wire:"`
 	Awkward     uint8
 	Encode      uint8
 	ToString    uint8
