@@ -72,7 +72,7 @@ func (r *Reader) String(name string, limit int) string {
 	if len(b) == 0 {
 		return ""
 	}
-	if len(b) > r.texts.Cap()-r.texts.Len() {
+	if len(b) > r.texts.Cap()-r.texts.Len() { //minigame:allow the capacity decides only where the bytes lie
 		r.texts.Reset()
 		r.texts.Grow(max(len(b), min(textChunk, len(b)+len(r.data)-r.off)))
 	}

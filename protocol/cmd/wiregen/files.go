@@ -86,7 +86,7 @@ func check(outputs []output) error {
 }
 
 var (
-	generateLine = regexp.MustCompile(`^//go:generate\s+(?:go\s+(?:tool|run)\s+)?(?:\S*/)?wiregen(?:@\S+)?(\s.*)?$`)
+	generateLine = regexp.MustCompile(`^//go:generate\s+(?:\S+\s+)*?(?:\S*/)?wiregen(?:@\S+)?(\s.*)?$`)
 	generateWord = regexp.MustCompile(`"(?:\\.|[^"\\])*"|\S+`)
 )
 

@@ -5,10 +5,15 @@
  * @property {(bytes: Uint8Array) => string} decode
  */
 
-/** @type {UTF8} */
+/** @type {InstanceType<typeof TextEncoder> | undefined} */
+let textEncoder;
+/** @type {InstanceType<typeof TextDecoder> | undefined} */
+let textDecoder;
+
+/** @type {UTF8} Made on first use, so that the module also loads where these are missing. */
 const standardUTF8 = {
-  encode: (text) => new TextEncoder().encode(text),
-  decode: (bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes), // which keeps a BOM
+  encode: (text) => (textEncoder ??= new TextEncoder()).encode(text),
+  decode: (bytes) => (textDecoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes), // which keeps a BOM
 };
 
 const maxDepth = 1000;
@@ -388,8 +393,9 @@ export class WireWriter {
    */
   fields(value, zero) {
     this.expect(value, "Object");
+    const names = Object.keys(zero);
     for (const [name, field] of Object.entries(value)) {
-      if (!Object.keys(zero).includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${Object.keys(zero).join(", ")}`);
+      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
       if (field !== undefined) Object.assign(zero, { [name]: field });
     }
     return zero;

@@ -75,8 +75,10 @@ assert.throws(() => s.encodeChain(loop), /1000 deep/);
 
 // As in WeChat, where the caller brings UTF-8.
 Object.assign(globalThis, { TextEncoder: undefined, TextDecoder: undefined });
+/** @type {typeof s} */
+const bare = await import(process.argv[2] + "?again");
 /** @type {import("../clients/sample.js").UTF8} */
 const utf8 = { encode: (text) => Buffer.from(text), decode: (bytes) => Buffer.from(bytes).toString() };
-assert.deepEqual(s.decodeSay(s.encodeSay({ message: "é" }, utf8), utf8), { message: "é" });
+assert.deepEqual(bare.decodeSay(bare.encodeSay({ message: "é" }, utf8), utf8), { message: "é" });
 
 console.log("passed");
