@@ -71,7 +71,7 @@ func wiregenSuite(b *bench) error {
 			for _, c := range codecs {
 				sides = append(sides, job.side(c))
 			}
-			costs, name := b.race(101, 5*time.Millisecond, sides...), m.name+" "+job.name
+			costs, name := b.race(301, time.Millisecond, sides...), m.name+" "+job.name
 			fmt.Fprintf(b.out, "%-28s %12v %12v %12v %12v\n", name, costs[0], costs[1], costs[2], costs[3])
 			b.atLeast(name+", times as fast as the faster peer", min(costs[1].over(costs[0]), costs[2].over(costs[0])), row.target)
 			b.atMost(name+", time / that by hand", costs[0].over(costs[3]), 1.1)
