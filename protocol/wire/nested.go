@@ -9,8 +9,8 @@ import (
 
 var errTooDeep = fmt.Errorf("values nest more than %d deep", MaxDepth)
 
-// textChunk is how many bytes short strings share, and so how many one can keep alive.
-const textChunk = 64
+// windowSize bounds how much of the input a short string keeps alive.
+const windowSize = 128
 
 // Claim reports whether the input can back one more value of at least size bytes,
 // and fails if not. A decoder asks before it allocates.
@@ -72,12 +72,12 @@ func (r *Reader) String(name string, limit int) string {
 	if len(b) == 0 {
 		return ""
 	}
-	if len(b) > r.texts.Cap()-r.texts.Len() { //minigame:allow the capacity decides only where the bytes lie
-		r.texts.Reset()
-		r.texts.Grow(max(len(b), min(textChunk, len(b)+len(r.data)-r.off)))
+	start := r.off - len(b)
+	if r.off > r.windowStart+len(r.window) {
+		rest := r.data[start:]
+		r.window, r.windowStart = string(rest[:min(max(len(b), windowSize), len(rest))]), start
 	}
-	r.texts.Write(b)
-	return r.texts.String()[r.texts.Len()-len(b):]
+	return r.window[start-r.windowStart:][:len(b)]
 }
 
 // Nested reads a blob, and hands it to a type's own Decode or UnmarshalBinary

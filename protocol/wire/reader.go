@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/minigame/minigame/protocol"
 )
@@ -30,8 +29,10 @@ type Reader struct {
 	// claim the same bytes again.
 	unclaimed int
 	depth     int
-	// texts backs the latest short strings, which spares each an allocation.
-	texts strings.Builder
+	// window is a copy of the input from offset windowStart. It backs the strings within
+	// it, which spares each an allocation.
+	window      string
+	windowStart int
 }
 
 // NewReader returns a Reader at the start of data.
