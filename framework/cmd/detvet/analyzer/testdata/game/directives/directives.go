@@ -27,3 +27,6 @@ func allow(m map[int]int, a, b float32) float32 {
 	y += x //minigame:allow for display
 	return x + y
 }
+
+//minigame:wire command opcode=1
+type wiregens struct{}
