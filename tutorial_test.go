@@ -15,8 +15,9 @@ var tutorialBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```|`(\\S+)`:\n\n<!--
 
 // TestTutorialWorksAsTyped follows the page, but for the commands that run until they are stopped.
 func TestTutorialWorksAsTyped(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil && os.Getenv("MINIGAME_CI") == "" {
-		t.Skip(err)
+	// Tidying needs more modules than building does, which a machine that is offline may lack.
+	if out, err := exec.CommandContext(t.Context(), "sh", "-c", "go mod tidy -diff").CombinedOutput(); err != nil && os.Getenv("MINIGAME_CI") == "" {
+		t.Skipf("sh cannot run go mod tidy here: %v\n%s", err, out)
 	}
 	clone, err := filepath.Abs(".")
 	if err != nil {

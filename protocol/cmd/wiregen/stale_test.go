@@ -13,6 +13,9 @@ import (
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	folders := map[string]bool{}
 	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (entry.Name() == "testdata" || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
 		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
