@@ -10,6 +10,8 @@ const (
 
 // Dismissed tells a player why their seat has ended while the match goes on. A
 // [Result] follows. Package framework names the values of Reason.
+//
+//minigame:wire handwritten extensible opcode=21
 type Dismissed struct {
 	_      struct{}
 	Player PlayerID
@@ -43,6 +45,8 @@ func (m *Dismissed) Decode(data []byte) error {
 
 // Enqueue sends the players of a private room to a queue, as a party. Only its
 // owner may. The answer is [Waiting], [Entered] or [Declined].
+//
+//minigame:wire handwritten extensible opcode=22
 type Enqueue struct {
 	_      struct{}
 	Queue  string // which the owner would like; the embedding server decides
@@ -70,6 +74,8 @@ func (m *Enqueue) Decode(data []byte) error {
 
 // Declined turns an [Enqueue] down. Unlike an [Error] it ends no request: the
 // players wait on in their private room.
+//
+//minigame:wire handwritten extensible opcode=23
 type Declined struct {
 	_    struct{}
 	Code int32

@@ -23,6 +23,8 @@ const (
 const SessionVersion = 1
 
 // Hello is a client's first frame, if it knows more than opcodes 1 to 7.
+//
+//minigame:wire handwritten extensible opcode=13
 type Hello struct {
 	_           struct{}
 	Version     uint32 // the newest session protocol that the client speaks
@@ -52,6 +54,8 @@ func (m *Hello) Decode(data []byte) error {
 }
 
 // Welcome accepts a [Hello].
+//
+//minigame:wire handwritten extensible opcode=14
 type Welcome struct {
 	_          struct{}
 	Version    uint32 // the session protocol in use
@@ -60,7 +64,7 @@ type Welcome struct {
 	MaxPayload uint32 // bytes, of a frame to the host
 	// FrameRate is how many frames a second the host takes, and FrameBurst how many
 	// at once. Both are 0 from a host that does not say.
-	FrameRate, FrameBurst uint32
+	FrameRate, FrameBurst uint32 `wire:"added=2"`
 }
 
 // Opcode returns [OpWelcome].
@@ -109,6 +113,8 @@ const (
 
 // Join asks for a place in a room. The host ignores fields that do not belong
 // to its Mode.
+//
+//minigame:wire handwritten extensible opcode=15
 type Join struct {
 	_       struct{}
 	Mode    JoinMode
@@ -118,7 +124,7 @@ type Join struct {
 	Private []byte // the seat's bytes that only the rules see
 	Params  map[string]string
 	// Queue is the one that the player would like. The embedding server decides.
-	Queue string
+	Queue string `wire:"added"`
 }
 
 // minParamSize is an empty key and an empty value.
@@ -180,6 +186,8 @@ func (m *Join) Decode(data []byte) error {
 }
 
 // Waiting tells a client that its match has not begun, anew at each change.
+//
+//minigame:wire handwritten extensible opcode=16
 type Waiting struct {
 	_            struct{}
 	GameID       string
@@ -191,9 +199,9 @@ type Waiting struct {
 	// Token resumes this place on another connection, and later the seat that it
 	// leads to. Keep it secret. It is empty for a spectator, and from a host that
 	// keeps no places.
-	Token string
+	Token string `wire:"added"`
 	// Queue is the named queue that the player or the party waits in, if any.
-	Queue string
+	Queue string `wire:"added"`
 }
 
 // Opcode returns [OpWaiting].
@@ -247,6 +255,8 @@ func (m *Waiting) Decode(data []byte) error {
 }
 
 // Begin starts a private room's match now, with bots in the empty seats.
+//
+//minigame:wire handwritten extensible opcode=17
 type Begin struct{ _ struct{} }
 
 // Opcode returns [OpBegin].
@@ -260,6 +270,8 @@ func (*Begin) Decode([]byte) error { return nil }
 
 // Entered is the [MatchFound] of a client that has greeted. It comes again after
 // each [Resume].
+//
+//minigame:wire handwritten extensible opcode=18
 type Entered struct {
 	_       struct{}
 	RoomID  string
@@ -304,6 +316,8 @@ func (m *Entered) Decode(data []byte) error {
 
 // Resume takes a seat, or a place among those who wait, by its token, from
 // whatever connection or bot holds it.
+//
+//minigame:wire handwritten extensible opcode=19
 type Resume struct {
 	_     struct{}
 	Token string
@@ -326,11 +340,13 @@ func (m *Resume) Decode(data []byte) error {
 
 // Leave cancels a request, or gives up a place in a room for good. The host
 // echoes it, and sends nothing of that request or room afterwards.
+//
+//minigame:wire handwritten extensible opcode=20
 type Leave struct {
 	_ struct{}
 	// Token, if set, also cancels the wait that it belongs to, which another
 	// connection began. The echo has none.
-	Token string
+	Token string `wire:"added"`
 }
 
 // Opcode returns [OpLeave].

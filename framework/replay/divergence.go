@@ -89,7 +89,7 @@ func (r *runner) diverge(kind DivergenceKind, rec *Record, got *framework.Step, 
 
 func cloneInput(in framework.Input[framework.Message]) framework.Input[framework.Message] {
 	in.Command.Payload, in.Signal.Payload = slices.Clone(in.Command.Payload), slices.Clone(in.Signal.Payload)
-	in.Seat.Private = slices.Clone(in.Seat.Private)
+	in.Seat.Private, in.Reply = slices.Clone(in.Seat.Private), in.Reply.Clone()
 	return in
 }
 
@@ -99,6 +99,7 @@ func cloneStep(step *framework.Step) *framework.Step {
 	}
 	s := *step
 	s.Input, s.Outputs, s.Loads, s.Saves = cloneInput(s.Input), slices.Clone(s.Outputs), slices.Clone(s.Loads), slices.Clone(s.Saves)
+	s.Asks = slices.Clone(s.Asks) // whose payloads are never reused
 	for i := range s.Outputs {
 		s.Outputs[i].Delivery = s.Outputs[i].Clone()
 	}
