@@ -53,7 +53,13 @@ var pure = map[string][]string{
 	"behavior/geom":    {},
 	"framework":        {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
 	"framework/replay": {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
-	"behavior":         {"protocol", "rng", "behavior/geom", "internal/worldscan", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text"},
+	"behavior":         behaviorUses,
+	"behavior/combat":  append([]string{"behavior"}, behaviorUses...),
+}
+
+var behaviorUses = []string{
+	"protocol", "rng", "behavior/geom", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text",
+	"behavior/internal/agenda", "behavior/internal/cycle", "behavior/internal/jsondoc", "behavior/internal/spatial", "behavior/internal/wall",
 }
 
 func TestPurePackagesPullInLittle(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/behavior/internal/spatial"
 )
 
 // ActorID names an actor. The game chooses it; 0 is nobody.
@@ -26,7 +27,9 @@ type Actor struct {
 
 type actor struct {
 	Actor
-	indexedAt geom.Vec3
+	located   spatial.Disc // when the index was built
+	orbited   bool         // projectiles may circle it
+	sweep     sweep
 	catalog   *Catalog
 	buffs     []*buff // by key
 	buffAlarm alarm
@@ -90,9 +93,8 @@ func (w *World) optionalCatalog(typ string) (*Catalog, error) {
 	return w.catalog(typ)
 }
 
-func (w *World) actorSlot(id ActorID) int {
-	i, _ := slices.BinarySearchFunc(w.actors, id, func(a *actor, id ActorID) int { return cmp.Compare(a.ID, id) })
-	return i
+func findActor(list []*actor, id ActorID) (int, bool) {
+	return slices.BinarySearchFunc(list, id, func(a *actor, id ActorID) int { return cmp.Compare(a.ID, id) })
 }
 
 // AddActor adds a, whose id must be new.
@@ -107,16 +109,19 @@ func (w *World) AddActor(a Actor) error {
 	if err != nil {
 		return err
 	}
+	w.forgetTarget(a.ID)
 	added := &actor{Actor: a, catalog: c}
 	w.byID[a.ID] = added
-	w.actors = slices.Insert(w.actors, w.actorSlot(a.ID), added)
-	w.index.invalidate()
+	i, _ := findActor(w.actors, a.ID)
+	w.actors = slices.Insert(w.actors, i, added)
+	w.index.Invalidate()
 	w.replan = true
 	return nil
 }
 
 // UpdateActor replaces the actor with a's id. Death stops its behavior and then
-// removes its buffs. Another catalog is a [World.SwitchCatalog].
+// removes its buffs. One that comes back is a new target: what was aimed at its
+// last life no longer follows it. Another catalog is a [World.SwitchCatalog].
 func (w *World) UpdateActor(a Actor) error {
 	if err := a.validate(); err != nil {
 		return err
@@ -133,28 +138,35 @@ func (w *World) UpdateActor(a Actor) error {
 		}
 		old.catalog = c
 	}
-	died := a.Dead && !old.Dead
-	// A death needs no new contacts, since each is checked when its time comes.
-	if a.Position != old.Position || a.Radius != old.Radius || a.Team != old.Team || old.Dead && !a.Dead {
-		w.index.move(old, a.Position, a.Radius)
-		w.replan = true
+	died, revived := a.Dead && !old.Dead, old.Dead && !a.Dead
+	if revived {
+		w.forgetTarget(a.ID)
 	}
+	// A death needs no new contacts, since each is checked when its time comes.
+	changed := a.Position != old.Position || a.Radius != old.Radius || a.Team != old.Team || revived
+	old.sweep.active = old.sweep.active && a.Position == old.Position
 	old.Actor = a
+	if changed {
+		w.index.Move(old.located, old.disc())
+		w.replan, w.retether = true, true
+	}
 	switch {
 	case died:
+		w.begin()
 		w.retire(old, StopDied)
+		w.settle()
 	case switched:
 		w.stopCast(old, StopCatalogSwitched, w.now)
 	}
 	return nil
 }
 
-// retire ends what a dead actor was doing and carrying.
+// retire marks an actor dead, and ends what it was doing and carrying.
 func (w *World) retire(a *actor, reason StopReason) {
-	w.begin()
+	a.Dead, a.sweep.active, w.retether = true, false, true
 	w.stopCast(a, reason, w.now)
+	w.endOrbits(a, reason)
 	w.removeBuffs(a, reason, func(*buff) bool { return true })
-	w.settle()
 }
 
 // RemoveActor stops the actor's behavior, removes its buffs and forgets it. Its
@@ -164,12 +176,13 @@ func (w *World) RemoveActor(id ActorID) bool {
 	if a == nil {
 		return false
 	}
-	a.Dead = true
+	w.begin()
 	w.retire(a, StopActorRemoved)
-	i := w.actorSlot(id)
+	w.settle()
+	i, _ := findActor(w.actors, id)
 	w.actors = slices.Delete(w.actors, i, i+1)
 	delete(w.byID, id)
-	w.index.invalidate()
+	w.index.Invalidate()
 	return true
 }
 

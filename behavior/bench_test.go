@@ -28,11 +28,11 @@ func BenchmarkTick(b *testing.B) {
 		worldbench.Config
 	}{
 		{"10", worldbench.Config{Actors: 10, Projectiles: 20}},
-		{"10-plain", worldbench.Config{Actors: 10, Projectiles: 20, PlainScan: true}},
+		{"10-plain", worldbench.Config{Actors: 10, Projectiles: 20, Prepare: ForcePlain}},
 		{"100", worldbench.Config{Actors: 100, Projectiles: 500, Buffs: 200}},
 		{"1000", worldbench.Config{Actors: 1000, Projectiles: 5000, Buffs: 2000}},
 		{"1000-giant", worldbench.Config{Actors: 1000, Projectiles: 5000, Buffs: 2000, Giant: true}},
-		{"1000-plain", worldbench.Config{Actors: 1000, Projectiles: 5000, Buffs: 2000, PlainScan: true}},
+		{"1000-plain", worldbench.Config{Actors: 1000, Projectiles: 5000, Buffs: 2000, Prepare: ForcePlain}},
 		{"10000", worldbench.Config{Actors: 10_000, Projectiles: 50_000, Buffs: 20_000}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
@@ -49,11 +49,11 @@ func BenchmarkTick(b *testing.B) {
 func TestBenchmarkSidesDoTheSameWork(t *testing.T) {
 	c := worldbench.Config{Actors: 100, Projectiles: 500, Buffs: 200, Giant: true}
 	indexed := battle(t, c)
-	c.PlainScan = true
+	c.Prepare = ForcePlain
 	plain := battle(t, c)
 	for range 20 {
 		sameEvents(t, advance(t, indexed), advance(t, plain))
 	}
-	equal(t, plain.World.Candidates(), 0)
+	equal(t, []bool{indexed.World.Indexed(), plain.World.Indexed()}, []bool{true, false})
 	near(t, float32(indexed.World.ActiveProjectileCount()), 450, 50)
 }

@@ -2,6 +2,7 @@ package behavior
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 )
@@ -15,28 +16,27 @@ type Buff struct {
 	Stacks      int32   // 1 unless its stacking is StackCount
 	Start       time.Duration
 	End         time.Duration // when its duration runs out, on the world's clock; 0 if permanent
+	Absorb      float32       // the damage that it can still take
 }
 
 type buff struct {
 	timer
-	def      *buffDef
-	carrier  *actor
-	source   ActorID
-	team     int32
-	stacks   int32
-	ticks    int32 // toward RepeatCount
-	nextTick time.Duration
+	def       *buffDef
+	carrier   *actor
+	source    ActorID
+	team      int32
+	stacks    int32
+	shield    float32
+	reactions ReactionSet // that led to it
+	nextTick  time.Duration
 }
 
 // ApplyBuff applies a buff of the catalog typ to target, as a Buff op would.
-// The source is an actor in the world, or 0 for nobody. Beyond mistakes in the
-// arguments, it fails with [ErrDead], [ErrImmune] or [ErrLimit].
+// The source is an actor, or 0 for nobody. It may have been removed: the buff then
+// takes the team of a projectile of its that still flies, or else the target's.
+// Beyond mistakes in the arguments, it fails with [ErrDead], [ErrImmune] or [ErrLimit].
 func (w *World) ApplyBuff(target ActorID, typ, buff string, source ActorID) error {
 	a, err := w.actor(target)
-	if err != nil {
-		return err
-	}
-	applier, err := w.actor(cmp.Or(source, target))
 	if err != nil {
 		return err
 	}
@@ -45,9 +45,21 @@ func (w *World) ApplyBuff(target ActorID, typ, buff string, source ActorID) erro
 		return err
 	}
 	w.begin()
-	err = w.applyBuff(a, def, source, applier.Team)
+	err = w.applyBuff(a, def, &scene{label: label{source: source}, owner: target, team: w.teamOf(source, a.Team), position: a.Position})
 	w.settle()
 	return err
+}
+
+func (w *World) teamOf(id ActorID, otherwise int32) int32 {
+	if a := w.find(id); a != nil {
+		return a.Team
+	}
+	for i := 0; id != 0 && i < len(w.projectiles); i++ {
+		if p := w.projectiles[i]; p.source == id && !p.removed {
+			return p.team
+		}
+	}
+	return otherwise
 }
 
 func (w *World) buffDef(typ, id string) (*buffDef, error) {
@@ -58,7 +70,8 @@ func (w *World) buffDef(typ, id string) (*buffDef, error) {
 	return c.buffs.find("buff", id)
 }
 
-func (w *World) applyBuff(a *actor, def *buffDef, source ActorID, team int32) error {
+func (w *World) applyBuff(a *actor, def *buffDef, s *scene) error {
+	source := s.source
 	if a.Dead {
 		return ErrDead
 	}
@@ -78,7 +91,7 @@ func (w *World) applyBuff(a *actor, def *buffDef, source ActorID, team int32) er
 	case def.Stacking == IgnoreIfExists:
 		return nil
 	case def.Stacking != StackIndependent:
-		w.refresh(oldest, source, team)
+		w.refresh(oldest, s)
 		return nil
 	case def.MaxStacks > 0 && instances >= def.MaxStacks:
 		w.removeBuff(oldest, StopReplaced, w.now)
@@ -87,7 +100,10 @@ func (w *World) applyBuff(a *actor, def *buffDef, source ActorID, team int32) er
 		return ErrLimit
 	}
 	b := w.newBuff(a, def, w.newKey(), w.now, source)
-	b.team = team
+	b.team, b.reactions, b.shield = s.team, s.reactions, w.shieldOf(b, s)
+	if def.TickInterval > 0 {
+		b.nextTick = w.now + b.tickInterval()
+	}
 	w.attach(b)
 	w.trigger(w.buffScene(b, w.now), def.effects[OnApply])
 	return nil
@@ -104,13 +120,19 @@ func (w *World) roomForBuff(a *actor, def *buffDef, source ActorID) bool {
 func (w *World) newBuff(a *actor, def *buffDef, k key, start time.Duration, source ActorID) *buff {
 	b := w.freeBuffs.get()
 	*b = buff{
-		timer: timer{key: k, start: start, end: def.endAfter(start), runner: b},
+		timer: timer{key: k, start: start, end: def.endAfter(start)},
 		def:   def, carrier: a, source: source, stacks: 1, nextTick: never,
 	}
+	b.ticket.Owner = b
 	if def.TickInterval > 0 && !k.isMirrored() {
 		b.nextTick = start + def.TickInterval
 	}
 	return b
+}
+
+// tickInterval returns the time to the next tick, at the carrier's present rate.
+func (b *buff) tickInterval() time.Duration {
+	return max(atRate(b.def.TickInterval, b.carrier.rate(b.def.TickRate)), minDelay)
 }
 
 func (d *buffDef) endAfter(start time.Duration) time.Duration {
@@ -144,12 +166,13 @@ func (w *World) attach(b *buff) {
 	}
 }
 
-func (w *World) refresh(b *buff, source ActorID, team int32) {
+func (w *World) refresh(b *buff, s *scene) {
 	def := b.def
-	b.source, b.team, b.ticks, b.end = source, team, 0, def.endAfter(w.now)
+	b.source, b.team, b.ticks, b.end = s.source, s.team, 0, def.endAfter(w.now)
 	b.stacks = min(b.stacks+1, def.stackLimit())
+	b.reactions, b.shield = s.reactions, w.shieldOf(b, s)
 	if def.ResetTickOnRefresh && def.TickInterval > 0 {
-		b.nextTick = w.now + def.TickInterval
+		b.nextTick = w.now + b.tickInterval()
 	}
 	w.emitBuff(BuffRefreshed, b, w.now).Duration = def.Duration
 	w.schedule(&b.timer)
@@ -160,18 +183,19 @@ func (b *buff) label() label { return label{b.def.catalog, b.def.ID, b.key, b.so
 func (w *World) emitBuff(kind EventKind, b *buff, at time.Duration) *Event {
 	e := w.emit(kind, b.label())
 	e.Time, e.Target, e.Position, e.Stacks = at, b.carrier.ID, b.carrier.Position, b.stacks
+	e.Value = b.shield
 	return e
 }
 
 func (b *buff) due() moment {
-	return b.entryDue(b.def.timed).or(b.ending(phaseBuffExpiry)).or(moment{b.nextTick, phaseBuffTick})
+	return dueAt(b.entryTime(&b.def.timetable), phaseEntry).Or(b.ending(phaseBuffExpiry)).Or(dueAt(b.nextTick, phaseBuffTick))
 }
 
 func (b *buff) run(w *World, p phase) {
 	def := b.def
 	switch {
 	case p == phaseBuffTick:
-		b.nextTick += def.TickInterval
+		b.nextTick += b.tickInterval()
 		if def.RepeatCount > 0 {
 			if b.ticks++; b.ticks == def.RepeatCount {
 				b.end = w.now
@@ -182,7 +206,7 @@ func (b *buff) run(w *World, p phase) {
 		w.schedule(&b.timer)
 		s := w.buffScene(b, w.now)
 		w.runEffects(&s, def.effects[OnTick]...)
-	case b.entryDue(def.timed).at <= min(w.now, b.end):
+	case b.entryTime(&def.timetable) <= min(w.now, b.end):
 		// This also takes an entry at the very end, which expiry would come before.
 		entry := &def.timed[b.nextEntry]
 		b.nextEntry++
@@ -198,7 +222,7 @@ func (w *World) buffScene(b *buff, at time.Duration) scene {
 	a := b.carrier
 	return scene{
 		label: b.label(), time: at, owner: a.ID, subject: a.ID, shownOn: a.ID, team: b.team, stacks: b.stacks,
-		position: a.Position, aim: heading(a.Forward, a.Forward),
+		position: a.Position, aim: heading(a.Forward, a.Forward), blow: blow{reactions: b.reactions},
 	}
 }
 
@@ -217,7 +241,7 @@ func (w *World) removeBuff(b *buff, reason StopReason, at time.Duration) {
 	i, _ := a.findBuff(b.key)
 	a.buffs = slices.Delete(a.buffs, i, i+1)
 	a.buffAlarm.ease(len(a.buffs), w.opts.MaxBuffsPerActor)
-	b.cancel()
+	b.ticket.Cancel()
 	w.emitBuff(BuffRemoved, b, at).Reason = reason
 	w.freeBuffs.put(b)
 	if reason == StopExpired {
@@ -226,20 +250,31 @@ func (w *World) removeBuff(b *buff, reason StopReason, at time.Duration) {
 	w.trigger(s, def.effects[OnRemove])
 }
 
-// removeBuffs removes the matching buffs that a has now, oldest first. Each
-// removal can add and remove others, so it keeps its place by key.
-func (w *World) removeBuffs(a *actor, reason StopReason, match func(*buff) bool) (removed int) {
-	newest := w.lastKey
-	for i := 0; i < len(a.buffs); {
-		b := a.buffs[i]
-		k := b.key
-		if k > newest && !k.isMirrored() || !match(b) {
-			i++
-			continue
+// presentBuffs yields the buffs that a has now, oldest first. The loop's body can
+// add and remove buffs, so it keeps its place by key.
+func (w *World) presentBuffs(a *actor) iter.Seq[*buff] {
+	return func(yield func(*buff) bool) {
+		newest := w.lastKey
+		for i := 0; i < len(a.buffs); {
+			k := a.buffs[i].key
+			if (k <= newest || k.isMirrored()) && !yield(a.buffs[i]) {
+				return
+			}
+			if i < len(a.buffs) && a.buffs[i].key == k {
+				i++
+			} else {
+				i, _ = a.findBuff(k + 1)
+			}
 		}
-		w.removeBuff(b, reason, w.now)
-		removed++
-		i, _ = a.findBuff(k)
+	}
+}
+
+func (w *World) removeBuffs(a *actor, reason StopReason, match func(*buff) bool) (removed int) {
+	for b := range w.presentBuffs(a) {
+		if match(b) {
+			w.removeBuff(b, reason, w.now)
+			removed++
+		}
 	}
 	return removed
 }
@@ -275,7 +310,7 @@ func (w *World) Buffs(dst []Buff, id ActorID) []Buff {
 	for _, b := range a.buffs {
 		info := Buff{
 			Instance: b.key.instance(), Catalog: b.def.catalog.typ, ID: b.def.ID,
-			Source: b.source, Stacks: b.stacks, Start: b.start,
+			Source: b.source, Stacks: b.stacks, Start: b.start, Absorb: b.shield,
 		}
 		if !b.def.Permanent {
 			info.End = b.end

@@ -29,6 +29,21 @@ func FromTarget(id ActorID) Input { return Input{Target: id} }
 // FromPoint aims at the point (x, z) on the ground.
 func FromPoint(x, z float32) Input { return Input{Point: geom.Vec3{X: x, Z: z}, HasPoint: true} }
 
+func (in Input) valid() bool {
+	return inRange(in.Direction, 2*MaxCoordinate) && inRange(in.Point, MaxCoordinate)
+}
+
+func (in Input) invalid() error {
+	return fmt.Errorf("%w: the input has direction %v and point %v", ErrInvalid, in.Direction, in.Point)
+}
+
+func (in Input) goal() goal {
+	if !in.HasPoint {
+		return goal{target: in.Target}
+	}
+	return goal{in.Target, in.Point, true}
+}
+
 // Cast is a behavior under way.
 type Cast struct {
 	_           struct{}
@@ -51,7 +66,7 @@ type cast struct {
 // CanStart returns the error that [World.StartBehavior] would, and changes
 // nothing.
 func (w *World) CanStart(id ActorID, behavior string, in Input) error {
-	_, _, err := w.admit(id, behavior, in)
+	_, _, err := w.admit(id, behavior, &in)
 	return err
 }
 
@@ -59,8 +74,9 @@ func (w *World) CanStart(id ActorID, behavior string, in Input) error {
 // its cooldown and fires its entries at time 0. A failed start changes nothing.
 // After mistakes in the arguments, it checks for [ErrDead], [ErrBusy],
 // [ErrBlocked], [ErrCooldown], [ErrCost], [ErrInput] and [ErrRange], in that order.
+// A taunt replaces the input; see [World.ForcedTarget].
 func (w *World) StartBehavior(id ActorID, behavior string, in Input) error {
-	a, def, err := w.admit(id, behavior, in)
+	a, def, err := w.admit(id, behavior, &in)
 	if err != nil {
 		return err
 	}
@@ -68,16 +84,17 @@ func (w *World) StartBehavior(id ActorID, behavior string, in Input) error {
 		in.Point = geom.Vec3{}
 	}
 	w.begin()
-	w.startCast(a, cast{timer: timer{key: w.newKey(), start: w.now}, def: def, input: in, aim: w.aim(a, in)})
+	w.startCast(a, cast{timer: timer{key: w.newKey(), start: w.now}, def: def, input: in, aim: w.aim(a, in)}, a.rate(def.CooldownRate))
 	w.pay(a)
 	w.settle()
 	return nil
 }
 
 // admit returns the refusals of ordinary play bare, since bots ask every tick.
-func (w *World) admit(id ActorID, behavior string, in Input) (*actor, *behaviorDef, error) {
-	if !inRange(in.Direction, 2*MaxCoordinate) || !inRange(in.Point, MaxCoordinate) {
-		return nil, nil, fmt.Errorf("%w: the input has direction %v and point %v", ErrInvalid, in.Direction, in.Point)
+// It leaves in the input that the start would use.
+func (w *World) admit(id ActorID, behavior string, in *Input) (*actor, *behaviorDef, error) {
+	if !in.valid() {
+		return nil, nil, in.invalid()
 	}
 	a, err := w.actor(id)
 	if err != nil {
@@ -93,14 +110,15 @@ func (w *World) admit(id ActorID, behavior string, in Input) (*actor, *behaviorD
 		err = ErrDead
 	case a.cast.def != nil:
 		err = ErrBusy
-	case a.hasAnyTag(def.BlockedByTags):
+	case a.hasAnyTag(def.BlockedByTags), !a.hasAllTags(def.RequireTags):
 		err = ErrBlocked
-	case a.readyAt(def.cooldownName()) > w.now:
+	case a.charges(def, w.now) == 0:
 		err = ErrCooldown
 	case slices.ContainsFunc(def.Costs, func(c CostSpec) bool { return a.amount(c.Attribute) < c.Value }):
 		err = ErrCost
 	default:
-		err = w.checkInput(a, def, in)
+		*in = w.forced(a, def, *in)
+		err = w.checkInput(a, def, *in)
 	}
 	return a, def, err
 }
@@ -114,6 +132,8 @@ func (w *World) checkInput(a *actor, def *behaviorDef, in Input) error {
 		def.Input == InputDirectionOrTarget && !directed && target == nil,
 		def.Input == InputPoint && !in.HasPoint:
 		return ErrInput
+	case def.BreakRange > 0 && in.Target != 0 && !w.inTether(a, def, in.Target):
+		return ErrRange
 	case def.Range == 0:
 		return nil
 	}
@@ -125,36 +145,49 @@ func (w *World) checkInput(a *actor, def *behaviorDef, in Input) error {
 	return nil
 }
 
-func (w *World) aim(a *actor, in Input) geom.Vec3 {
+func (w *World) aim(a *actor, in Input) geom.Vec3 { return w.aimFrom(a.Position, a.Forward, in) }
+
+func (w *World) aimFrom(from, forward geom.Vec3, in Input) geom.Vec3 {
 	toward := in.Direction.Flat()
 	if t := w.find(in.Target); t != nil && toward == (geom.Vec3{}) {
-		toward = t.Position.Sub(a.Position).Flat()
+		toward = t.Position.Sub(from).Flat()
 	}
 	if in.HasPoint && toward == (geom.Vec3{}) {
-		toward = in.Point.Sub(a.Position)
+		toward = in.Point.Sub(from)
 	}
-	return heading(toward, a.Forward)
+	return heading(toward, forward)
 }
 
 // seat makes c the actor's cast, without scheduling it.
 func (a *actor) seat(c cast) {
-	c.caster, c.runner, c.end = a, &a.cast, c.start+c.def.Duration
+	c.caster, c.ticket.Owner, c.end = a, &a.cast, c.start+c.def.Duration
 	a.cast = c
 }
 
-func (w *World) startCast(a *actor, c cast) {
+// startCast takes the rate of the cooldown, which is 0 if that has none.
+func (w *World) startCast(a *actor, c cast, rate float32) {
 	a.seat(c)
 	if c.def.Cooldown > 0 {
-		a.setCooldown(c.def.cooldownName(), c.start+c.def.Cooldown)
+		a.spendCharge(c.def, c.start, atRate(c.def.Cooldown, rate))
 	}
-	w.announceCast(&a.cast)
+	w.announceCast(&a.cast).Value = rate
+	w.enlistCast(a)
+}
+
+// enlistCast enters a's cast in all that is worked out from the state.
+func (w *World) enlistCast(a *actor) {
+	w.targeted.include(a.cast.input.Target)
+	if a.cast.tethered() {
+		w.watchTether(a)
+	}
 	w.schedule(&a.cast.timer)
 }
 
-func (w *World) announceCast(c *cast) {
+func (w *World) announceCast(c *cast) *Event {
 	e := w.emit(BehaviorStarted, c.label())
 	e.Time, e.Duration = c.start, c.def.Duration
 	e.Target, e.Point, e.Position, e.Direction = c.input.Target, c.input.Point, c.caster.Position, c.aim
+	return e
 }
 
 // StopBehavior stops the actor's behavior and drops its unfired entries. Its
@@ -175,7 +208,7 @@ func (w *World) stopCast(a *actor, reason StopReason, at time.Duration) {
 	}
 	e := w.emit(BehaviorStopped, a.cast.label())
 	e.Time, e.Reason, e.Position = at, reason, a.Position
-	a.cast.cancel()
+	a.cast.ticket.Cancel()
 	a.cast.def = nil
 }
 
@@ -200,26 +233,25 @@ func (w *World) ActiveBehavior(id ActorID) (Cast, bool) {
 
 func (c *cast) label() label { return label{c.def.catalog, c.def.ID, c.key, c.caster.ID} }
 
-func (c *cast) due() moment { return c.entryDue(c.def.timed).or(c.ending(phaseCompletion)) }
+func (c *cast) due() moment { return c.entryDue(&c.def.timetable).Or(c.ending(phaseCompletion)) }
 
 func (c *cast) run(w *World, p phase) {
 	if p == phaseCompletion {
-		w.stopCast(c.caster, StopCompleted, c.end)
+		w.finishCast(c.caster, StopCompleted, c.end)
 		return
 	}
-	entry := &c.def.timed[c.nextEntry]
-	s := w.castScene(c, c.start+entry.Time)
-	// The entry may stop this cast, so nothing of it is touched afterwards.
-	c.nextEntry++
+	entries, at, tick := c.takeEntry(&c.def.timetable)
+	s := w.castScene(c, at)
+	// An entry may stop this cast, so nothing of it is touched afterwards.
 	w.schedule(&c.timer)
-	w.fire(&s, entry)
+	w.fireTaken(&s, entries, tick)
 }
 
 func (w *World) castScene(c *cast, at time.Duration) scene {
 	a := c.caster
 	s := scene{
 		label: c.label(), time: at, owner: a.ID, subject: c.input.Target, team: a.Team, stacks: 1,
-		position: a.Position, aim: c.aim, goal: goal{c.input.Target, c.input.Point, c.input.HasPoint},
+		position: a.Position, aim: c.aim, goal: c.input.goal(),
 	}
 	if !c.key.isMirrored() {
 		s.aim = w.aim(a, c.input)

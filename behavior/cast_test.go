@@ -130,7 +130,6 @@ func TestBadArgumentsChangeNothing(t *testing.T) {
 	wantErr(t, s.RegisterCatalog(nil), ErrInvalid)
 	wantErr(t, s.RegisterCatalog(fighter(t)), ErrExists)
 	wantErr(t, s.ApplyBuff(7, "fighter", "slow_01", 0), ErrUnknownActor)
-	wantErr(t, s.ApplyBuff(1, "fighter", "slow_01", 7), ErrUnknownActor)
 	wantErr(t, s.ApplyBuff(1, "mage", "slow_01", 0), ErrUnknownCatalog)
 	wantErr(t, s.ApplyBuff(1, "fighter", "Slow_01", 0), ErrUnknownID)
 	s.refuses(7, "slash", east, ErrUnknownActor)

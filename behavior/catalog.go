@@ -1,5 +1,7 @@
 package behavior
 
+import "time"
+
 // Catalog holds the behaviors, fly objects and buffs of one actor type. It is
 // immutable, so any number of worlds and goroutines may share it. The specs
 // that its methods return are copies.
@@ -7,6 +9,7 @@ type Catalog struct {
 	typ         string
 	version     int32
 	fingerprint uint64
+	extended    bool // it uses something that version 1 of the saved formats has no room for
 	behaviors   table[behaviorDef]
 	flyObjects  table[flyDef]
 	buffs       table[buffDef]
@@ -29,31 +32,45 @@ type (
 	behaviorDef struct {
 		BehaviorSpec
 		home
-		timed []entryDef
+		timetable
+		onRelease []entryDef
 	}
 	flyDef struct {
 		FlyObjectSpec
 		home
-		timed, onCollision, onExpire []entryDef
+		timetable
+		onCollision, onExpire, onWall, onCatch []entryDef
+
+		speed     float32       // along a leg
+		orbitLeg  time.Duration // 0 unless it goes round
+		hasCourse bool          // each of its projectiles needs a course
 	}
 	buffDef struct {
 		BuffSpec
 		home
-		timed   []entryDef
-		effects [OnRemove + 1][]*effectDef // by trigger
+		timetable
+		effects [OnKill + 1][]*effectDef // by trigger
+	}
+	// timetable is the entries that run by their owner's clock.
+	timetable struct {
+		timed, onTick []entryDef
+		interval      time.Duration // 0 without onTick
 	}
 	entryDef struct {
 		*EntrySpec
 		effect *effectDef
-		fly    *flyDef
+		volley volley
 	}
 	effectDef struct {
 		*LogicEffectSpec
-		ops []opDef
+		ops         []opDef
+		conditional bool // an op has conditions
+		terms       int  // of all ops' scaling and conditions
 	}
 	opDef struct {
 		*OpSpec
-		buff *buffDef
+		buff   *buffDef
+		volley volley
 	}
 )
 

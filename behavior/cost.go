@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 )
 
 type amount struct {
@@ -37,7 +36,7 @@ func (a *actor) setAmount(attribute string, value float32) {
 }
 
 // SetAmount sets how much of an attribute, such as mana, the actor has for
-// paying "costs". Only this call and a cost change an amount: an Attribute op
+// paying "costs", and for "scaling" and "conditions" to read. Only this call and a cost change an amount: an Attribute op
 // remains a request to the game. Amounts are saved with the world.
 func (w *World) SetAmount(id ActorID, attribute string, value float32) error {
 	if !within(value, math.MaxFloat32) {
@@ -65,66 +64,4 @@ func (w *World) pay(a *actor) {
 		e := w.emit(CostPaid, a.cast.label())
 		e.Name, e.Value = c.Attribute, c.Value
 	}
-}
-
-// Cooldown is a wait that has not ended: either for a Group, or for the behavior
-// ID of a Catalog.
-type Cooldown struct {
-	_           struct{}
-	Group       string
-	Catalog, ID string
-	End         time.Duration // on the world's clock; a start succeeds at exactly this time
-}
-
-// cooldownName is a behavior's catalog and id, or no catalog and a group.
-type cooldownName struct{ catalog, id string }
-
-type cooldown struct {
-	cooldownName
-	end time.Duration
-}
-
-func (c cooldown) compare(n cooldownName) int {
-	return cmp.Or(cmp.Compare(c.catalog, n.catalog), cmp.Compare(c.id, n.id))
-}
-
-func (d *behaviorDef) cooldownName() cooldownName {
-	if d.CooldownGroup != "" {
-		return cooldownName{id: d.CooldownGroup}
-	}
-	return cooldownName{d.catalog.typ, d.ID}
-}
-
-func (a *actor) readyAt(name cooldownName) time.Duration {
-	if i, found := slices.BinarySearchFunc(a.cooldowns, name, cooldown.compare); found {
-		return a.cooldowns[i].end
-	}
-	return 0
-}
-
-func (a *actor) setCooldown(name cooldownName, end time.Duration) {
-	i, found := slices.BinarySearchFunc(a.cooldowns, name, cooldown.compare)
-	if !found {
-		a.cooldowns = slices.Insert(a.cooldowns, i, cooldown{cooldownName: name})
-	}
-	a.cooldowns[i].end = end
-}
-
-// Cooldowns appends the actor's running cooldowns to dst: groups by name, then
-// behaviors by catalog and id. Cooldowns run on through death.
-func (w *World) Cooldowns(dst []Cooldown, id ActorID) []Cooldown {
-	a := w.find(id)
-	if a == nil {
-		return dst
-	}
-	for _, c := range a.cooldowns {
-		switch {
-		case c.end <= w.now:
-		case c.catalog == "":
-			dst = append(dst, Cooldown{Group: c.id, End: c.end})
-		default:
-			dst = append(dst, Cooldown{Catalog: c.catalog, ID: c.id, End: c.end})
-		}
-	}
-	return dst
 }

@@ -60,11 +60,21 @@ const (
 	OnCollision Trigger = 1 // each hit of a projectile
 	OnExpire    Trigger = 2 // the natural end of a projectile or buff
 	OnApply     Trigger = 3 // a new buff, but not a refresh
-	OnTick      Trigger = 4 // each tick of a buff
+	OnTick      Trigger = 4 // each tick of a buff, behavior or projectile
 	OnRemove    Trigger = 5 // any end of a buff, after OnExpire
+
+	OnDealDamage Trigger = 6 // a reaction: the carrier has hurt another; see [World.Report]
+	OnTakeDamage Trigger = 7 // a reaction: the carrier has been hurt
+	OnKill       Trigger = 8 // a reaction: the carrier has killed another
+
+	OnRelease Trigger = 9  // a behavior is let go, or runs to its end
+	OnWall    Trigger = 10 // a projectile stops at a wall, or bounces off it
+	OnCatch   Trigger = 11 // a projectile is back at its caster
 )
 
-const triggerNames = "OnTime OnCollision OnExpire OnApply OnTick OnRemove"
+const triggerNames = "OnTime OnCollision OnExpire OnApply OnTick OnRemove OnDealDamage OnTakeDamage OnKill OnRelease OnWall OnCatch"
+
+func (v Trigger) isReaction() bool { return v >= OnDealDamage && v <= OnKill }
 
 // String returns the word that a catalog uses.
 func (v Trigger) String() string { return enumName(triggerNames, v) }
@@ -92,7 +102,7 @@ func (v Shape) String() string { return enumName(shapeNames, v) }
 // selected.
 type Filter uint8
 
-// The values of "target". The last three need ShapeLocked.
+// The values of "target". The last four need ShapeLocked.
 const (
 	TargetEnemy      Filter = 0 // other teams
 	TargetAlly       Filter = 1 // the same team, without the caster or applier
@@ -101,9 +111,10 @@ const (
 	TargetOwner      Filter = 4 // the caster, or a buff's carrier
 	TargetSource     Filter = 5 // the caster, or a buff's applier
 	TargetHitActor   Filter = 6 // a behavior's input target, or whom a projectile just struck
+	TargetOther      Filter = 7 // in a reaction, whom the carrier hurt or was hurt by
 )
 
-const filterNames = "Enemy Ally AllyOrSelf All Owner Source HitActor"
+const filterNames = "Enemy Ally AllyOrSelf All Owner Source HitActor Other"
 
 // String returns the word that a catalog uses.
 func (v Filter) String() string { return enumName(filterNames, v) }
@@ -116,9 +127,10 @@ const (
 	OriginSelf   Origin = 0 // the caster, projectile or carrier
 	OriginPoint  Origin = 1 // the input point, else as OriginTarget, else as OriginSelf
 	OriginTarget Origin = 2 // the struck actor, input target or carrier; without one, nothing happens
+	OriginOther  Origin = 3 // in a reaction, the other party, dead or alive
 )
 
-const originNames = "Self Point Target"
+const originNames = "Self Point Target Other"
 
 // String returns the word that a catalog uses.
 func (v Origin) String() string { return enumName(originNames, v) }
@@ -148,9 +160,10 @@ const (
 	OpRemoveBuff OpKind = 2 // removes buffs by id or tag
 	OpDisplace   OpKind = 3 // asks the game to move the target
 	OpCustom     OpKind = 4 // asks the game for anything else
+	OpProjectile OpKind = 5 // launches fly objects at the target
 )
 
-const opNames = "Attribute Buff RemoveBuff Displace Custom"
+const opNames = "Attribute Buff RemoveBuff Displace Custom Projectile"
 
 // String returns the word that a catalog uses.
 func (v OpKind) String() string { return enumName(opNames, v) }
@@ -160,12 +173,14 @@ type Displacement uint8
 
 // The values of a Displace op's "direction".
 const (
-	DisplaceAway   Displacement = 0 // from the effect's origin
-	DisplaceToward Displacement = 1 // to the effect's origin
-	DisplaceAim    Displacement = 2 // along the aim
+	DisplaceAway     Displacement = 0 // from the effect's origin
+	DisplaceToward   Displacement = 1 // to the effect's origin
+	DisplaceAim      Displacement = 2 // along the aim
+	DisplaceToSource Displacement = 3 // toward the caster or applier, until the two touch
+	DisplaceToOrigin Displacement = 4 // toward the effect's origin, and no further
 )
 
-const displacementNames = "Away Toward Aim"
+const displacementNames = "Away Toward Aim ToSource ToOrigin"
 
 // String returns the word that a catalog uses.
 func (v Displacement) String() string { return enumName(displacementNames, v) }
@@ -178,9 +193,10 @@ const (
 	MoveLine     MovementKind = 0 // straight
 	MoveParabola MovementKind = 1 // straight, with a height that is only for show
 	MoveHoming   MovementKind = 2 // turns to the input target at each tick's start
+	MoveOrbit    MovementKind = 3 // circles its caster, or the carrier of the buff that launched it
 )
 
-const movementNames = "Line Parabola Homing"
+const movementNames = "Line Parabola Homing Orbit"
 
 // String returns the word that a catalog uses.
 func (v MovementKind) String() string { return enumName(movementNames, v) }
@@ -229,3 +245,37 @@ const modifierNames = "Add Percent Multiply"
 
 // String returns the word that a catalog uses.
 func (v ModifierOp) String() string { return enumName(modifierNames, v) }
+
+// WallRule is what a fly object does at a wall.
+type WallRule uint8
+
+// The values of a fly object's "onWall".
+const (
+	WallStop   WallRule = 0 // it is removed
+	WallBounce WallRule = 1 // it flies on as a mirror would send it
+	WallPass   WallRule = 2 // walls mean nothing to it
+)
+
+const wallNames = "Stop Bounce Pass"
+
+// String returns the word that a catalog uses.
+func (v WallRule) String() string { return enumName(wallNames, v) }
+
+// Quantity is what a [Measure] reads.
+type Quantity uint8
+
+// The values of "of". The first three name an actor.
+const (
+	OfSource   Quantity = 0 // the caster or applier
+	OfTarget   Quantity = 1 // whom the op is run on
+	OfOwner    Quantity = 2 // the caster or carrier
+	OfDamage   Quantity = 3 // in a reaction, the damage that was reported
+	OfHits     Quantity = 4 // a projectile's earlier hits, with those that it inherited
+	OfCharge   Quantity = 5 // the part of its duration for which a behavior was held
+	OfDistance Quantity = 6 // from the effect's origin to the target's centre
+)
+
+const quantityNames = "Source Target Owner Damage Hits Charge Distance"
+
+// String returns the word that a catalog uses.
+func (v Quantity) String() string { return enumName(quantityNames, v) }

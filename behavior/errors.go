@@ -19,7 +19,8 @@ var (
 	ErrDead = errors.New("behavior: the actor is dead")
 	// ErrBusy is a start while the actor runs a behavior.
 	ErrBusy = errors.New("behavior: the actor is already running a behavior")
-	// ErrBlocked is a start while the actor has one of "blockedByTags".
+	// ErrBlocked is a start while the actor has one of "blockedByTags", or lacks
+	// one of "requireTags".
 	ErrBlocked = errors.New("behavior: blocked by a buff's tag")
 	// ErrCooldown is a start before the cooldown has ended.
 	ErrCooldown = errors.New("behavior: on cooldown")
@@ -29,6 +30,8 @@ var (
 	ErrInput = errors.New("behavior: the required input is missing")
 	// ErrRange is a start whose target or point is too far away.
 	ErrRange = errors.New("behavior: out of range")
+	// ErrNotHeld is a release while the actor runs no behavior with OnRelease entries.
+	ErrNotHeld = errors.New("behavior: the actor holds no behavior to release")
 	// ErrImmune is a buff with a tag that its target is immune to.
 	ErrImmune = errors.New("behavior: the actor is immune")
 	// ErrLimit is a buff or projectile past one of the caps in [Options].

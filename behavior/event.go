@@ -15,9 +15,10 @@ type EventKind uint8
 // Instance, Catalog and ID. The three requests are for the game to carry out.
 const (
 	// BehaviorStarted has the input's Target and Point, the caster's Position,
-	// the aim as Direction, and Duration.
+	// the aim as Direction, Duration, and any "cooldownRate" as Value.
 	BehaviorStarted EventKind = 1
-	// BehaviorStopped has the caster's Position, and Reason.
+	// BehaviorStopped has the caster's Position, and Reason. If OnRelease entries
+	// follow, it has their aim as Direction and the Charge as Value.
 	BehaviorStopped EventKind = 2
 	// TimelineAnimation has the animation as Name, Duration, Position and
 	// Direction; from a buff also its carrier, and from a collision the struck
@@ -27,7 +28,7 @@ const (
 	TimelineEffect EventKind = 4
 	// LogicEffectApplied comes for each Target before the effect's ops. It has
 	// the target's Position, the shape's origin as Point, and the aim as
-	// Direction. So do the requests.
+	// Direction, and Cause and Reactions. So do the requests.
 	LogicEffectApplied EventKind = 5
 	// AttributeEffectRequested asks to add Value to the attribute Name of
 	// Target. Value includes stacks and, if Critical, the multiplier.
@@ -41,7 +42,8 @@ const (
 	// ProjectileRemoved has Position, Direction and Reason.
 	ProjectileRemoved EventKind = 10
 	// BuffAdded has the carrier as Target, its Position, Stacks, and the
-	// Duration left, which is 0 for a permanent buff.
+	// Duration left, which is 0 for a permanent buff. Like the next three, it has what
+	// the buff can still absorb as Value.
 	BuffAdded EventKind = 11
 	// BuffRefreshed is like BuffAdded.
 	BuffRefreshed EventKind = 12
@@ -60,13 +62,25 @@ const (
 	DisplaceRequested EventKind = 17
 	// CustomRequested passes on a Custom op: Name, Params, Value and Critical.
 	CustomRequested EventKind = 18
+	// ProjectileTurned has the Position and Direction of a new leg, after a jump,
+	// a turn toward an actor that is chased, or a bounce: then Reason is StopWall.
+	ProjectileTurned EventKind = 19
+	// DamageAbsorbed reports that a buff of Target took the damage Value. It also
+	// has Position and Stacks.
+	DamageAbsorbed EventKind = 20
+	// DamageDealt repeats a [World.Report]: Target, at Position, lost Value. Source,
+	// Instance, Catalog, ID, Cause, Name, Critical and Reactions are the request's.
+	DamageDealt EventKind = 21
+	// ActorKilled is like DamageDealt, and follows it if the report was of a kill.
+	ActorKilled EventKind = 22
 
-	lastEventKind = CustomRequested
+	lastEventKind = ActorKilled
 )
 
 const eventNames = "0 BehaviorStarted BehaviorStopped TimelineAnimation TimelineEffect LogicEffectApplied " +
 	"AttributeEffectRequested ProjectileSpawned ProjectileMoved ProjectileHit ProjectileRemoved " +
-	"BuffAdded BuffRefreshed BuffTicked BuffRemoved LimitReached CostPaid DisplaceRequested CustomRequested"
+	"BuffAdded BuffRefreshed BuffTicked BuffRemoved LimitReached CostPaid DisplaceRequested CustomRequested " +
+	"ProjectileTurned DamageAbsorbed DamageDealt ActorKilled"
 
 // String returns the constant's name.
 func (k EventKind) String() string { return enumName(eventNames, k) }
@@ -86,12 +100,18 @@ const (
 	StopCatalogSwitched StopReason = 7  // the caster changed its catalog
 	StopExpired         StopReason = 8  // a projectile or buff ran to its end
 	StopHitLimit        StopReason = 9  // a projectile made its last hit
-	StopDispelled       StopReason = 10 // an op or the game removed a buff
+	StopDispelled       StopReason = 10 // an op or the game removed a buff, or the game a projectile
 	StopReplaced        StopReason = 11 // a newer instance took its place
+	StopReleased        StopReason = 12 // the player let a held behavior go
+	StopOutOfRange      StopReason = 13 // a behavior's target left its break range, or died
+	StopDepleted        StopReason = 14 // a buff absorbed all that it could
+	StopWall            StopReason = 15 // a projectile met a wall
+	StopCaught          StopReason = 16 // a projectile came back to its caster
+	StopSpent           StopReason = 17 // a projectile had nobody to jump to
 )
 
 const reasonNames = "0 Completed Cancelled Interrupted Stunned Died ActorRemoved CatalogSwitched " +
-	"Expired HitLimit Dispelled Replaced"
+	"Expired HitLimit Dispelled Replaced Released OutOfRange Depleted Wall Caught Spent"
 
 // String returns the constant's name without "Stop".
 func (r StopReason) String() string { return enumName(reasonNames, r) }
@@ -99,15 +119,16 @@ func (r StopReason) String() string { return enumName(reasonNames, r) }
 // Event is one thing that happened in a [World]. Fields that its kind does not
 // use are zero. Events can be compared with ==, and kept for ever.
 type Event struct {
-	_        struct{}
-	Kind     EventKind
-	Reason   StopReason
-	Critical bool
-	Source   ActorID // the caster or applier
-	Target   ActorID // the one struck, or carrying the buff
-	Stacks   int32
-	Time     time.Duration // on the world's clock, when it happened
-	Duration time.Duration
+	_         struct{}
+	Kind      EventKind
+	Reason    StopReason
+	Critical  bool
+	Reactions ReactionSet // that led to a logic effect; [World.Report] reads it
+	Source    ActorID     // the caster or applier
+	Target    ActorID     // the one struck, or carrying the buff
+	Stacks    int32
+	Time      time.Duration // on the world's clock, when it happened
+	Duration  time.Duration
 
 	// Instance numbers the cast, projectile or buff that the event is about or
 	// comes from. The three share one sequence, which starts at 1.
@@ -115,6 +136,7 @@ type Event struct {
 
 	Catalog   string // the type of the catalog that defines ID
 	ID        string // of the behavior, logic effect, fly object or buff
+	Cause     string // the behavior, fly object or buff that holds the logic effect ID; needs Options.NameCauses
 	Name      string // the attribute, animation, prefab or custom op
 	Params    string // a JSON object, or empty
 	Value     float32
@@ -129,6 +151,8 @@ func (e Event) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%v %v %q", e.Time, e.Kind, e.Catalog+"/"+e.ID)
 	describe(&b, " #%d", e.Instance)
+	describe(&b, " cause=%q", e.Cause)
+	describe(&b, " reactions=%03b", e.Reactions)
 	describe(&b, " source=%d", e.Source)
 	describe(&b, " target=%d", e.Target)
 	describe(&b, " name=%q", e.Name)

@@ -31,9 +31,9 @@ const (
 	fieldPoint     = 1 << 13
 	fieldCritical  = 1 << 14 // no bytes: the value flips
 	fieldParams    = 1 << 15
-	allFields      = 1<<16 - 1
-
-	eventsVersion = 1
+	fieldCause     = 1 << 16 // from version 2
+	fieldReactions = 1 << 17 // from version 2
+	allFields      = 1<<18 - 1
 )
 
 // AppendEvents appends the wire form of events to dst, and allocates nothing if
@@ -41,7 +41,8 @@ const (
 // one by one.
 func AppendEvents(dst []byte, events []Event) []byte {
 	w := protocol.NewWriter(dst)
-	w.Uint8(eventsVersion)
+	w.Uint8(firstVersion)
+	version := uint8(firstVersion)
 	w.Count(len(events))
 	last := &Event{}
 	for i := range events {
@@ -52,9 +53,19 @@ func AppendEvents(dst []byte, events []Event) []byte {
 		for rest := mask; rest != 0; rest &= rest - 1 {
 			e.writeField(w, rest&-rest, last.Time)
 		}
-		last = e
+		version, last = max(version, versionOf(e.Kind, mask)), e
 	}
-	return w.Bytes()
+	out := w.Bytes()
+	out[len(dst)] = version
+	return out
+}
+
+// versionOf returns the first version of the format that can hold an event.
+func versionOf(kind EventKind, mask uint32) uint8 {
+	if kind > CustomRequested || mask >= fieldCause {
+		return extendedVersion
+	}
+	return firstVersion
 }
 
 // DecodeEvents appends to dst the events that [AppendEvents] wrote as data, and
@@ -63,8 +74,9 @@ func AppendEvents(dst []byte, events []Event) []byte {
 // version with [ErrMismatch]. After an error it returns dst at its old length.
 func DecodeEvents(dst []Event, data []byte) ([]Event, error) {
 	r := protocol.NewReader(data)
-	if v := r.Uint8(); r.Err() == nil && v != eventsVersion {
-		return dst, fmt.Errorf("%w: events of format version %d; this library reads %d", ErrMismatch, v, eventsVersion)
+	version := r.Uint8()
+	if r.Err() == nil && version != firstVersion && version != extendedVersion {
+		return dst, fmt.Errorf("%w: events of format version %d; this library reads up to %d", ErrMismatch, version, extendedVersion)
 	}
 	n := r.Count(2)
 	out := slices.Grow(dst, n)
@@ -75,7 +87,7 @@ func DecodeEvents(dst []Event, data []byte) ([]Event, error) {
 		for rest := mask & allFields; rest != 0; rest &= rest - 1 {
 			e.readField(r, rest&-rest)
 		}
-		if mask > allFields || !e.wellFormed() {
+		if mask > allFields || versionOf(e.Kind, mask) > version || !e.wellFormed() {
 			r.Fail(errors.New("an event has an unknown kind or field, or a number that is not finite"))
 		}
 		out = append(out, e)
@@ -87,7 +99,7 @@ func DecodeEvents(dst []Event, data []byte) ([]Event, error) {
 }
 
 func (e *Event) wellFormed() bool {
-	return e.Kind >= BehaviorStarted && e.Kind <= lastEventKind && within(e.Value, math.MaxFloat32) &&
+	return e.Kind >= BehaviorStarted && e.Kind <= lastEventKind && e.Reactions <= allReactions && within(e.Value, math.MaxFloat32) &&
 		e.Position.Finite() && e.Direction.Finite() && e.Point.Finite()
 }
 
@@ -107,7 +119,9 @@ func (e *Event) changedFrom(last *Event) uint32 {
 		bit(fieldCatalog, e.Catalog != last.Catalog) |
 		bit(fieldPoint, vecBits(e.Point) != vecBits(last.Point)) |
 		bit(fieldCritical, e.Critical != last.Critical) |
-		bit(fieldParams, e.Params != last.Params)
+		bit(fieldParams, e.Params != last.Params) |
+		bit(fieldCause, e.Cause != last.Cause) |
+		bit(fieldReactions, e.Reactions != last.Reactions)
 }
 
 func bit(field uint32, set bool) uint32 {
@@ -154,6 +168,10 @@ func (e *Event) writeField(w *protocol.Writer, field uint32, lastTime time.Durat
 		writeSparse(w, e.Point)
 	case fieldParams:
 		w.Text(e.Params)
+	case fieldCause:
+		w.Text(e.Cause)
+	case fieldReactions:
+		w.Uint8(uint8(e.Reactions))
 	}
 }
 
@@ -191,6 +209,10 @@ func (e *Event) readField(r *protocol.Reader, field uint32) {
 		e.Critical = !e.Critical
 	case fieldParams:
 		e.Params = r.Text()
+	case fieldCause:
+		e.Cause = r.Text()
+	case fieldReactions:
+		e.Reactions = ReactionSet(r.Uint8())
 	}
 }
 

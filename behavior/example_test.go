@@ -52,6 +52,30 @@ func Example() {
 	// 500ms BehaviorStopped stab
 }
 
+// carryOut applies requests until there are none, since a report makes more.
+func carryOut(w *behavior.World, hp map[behavior.ActorID]float32) {
+	for events := w.DrainEvents(nil); len(events) > 0; events = w.DrainEvents(events[:0]) {
+		for _, e := range events {
+			if e.Kind != behavior.AttributeEffectRequested || e.Name != "hp" || hp[e.Target] <= 0 {
+				continue
+			}
+			lost := min(w.Absorb(e, -e.Value), hp[e.Target]) // below 0 for healing
+			hp[e.Target] -= lost
+			check(w.Report(e, behavior.Outcome{Damage: max(lost, 0), Killed: hp[e.Target] <= 0}))
+		}
+	}
+}
+
+func fight(w *behavior.World, hp map[behavior.ActorID]float32, dt time.Duration) {
+	carryOut(w, hp) // what the calls since the last tick have asked for
+	for paused := true; paused; {
+		var advanced time.Duration
+		advanced, paused = w.TickUntilRequest(dt)
+		dt -= advanced
+		carryOut(w, hp)
+	}
+}
+
 // Both knights land a lethal blow at the same instant. The older cast goes
 // first, and its victim dies before striking back.
 func ExampleWorld_TickUntilRequest() {
@@ -60,23 +84,7 @@ func ExampleWorld_TickUntilRequest() {
 	check(w.StartBehavior(1, "stab", behavior.FromTarget(2)))
 	check(w.StartBehavior(2, "stab", behavior.FromTarget(1)))
 
-	var events []behavior.Event
-	for left, paused := 250*time.Millisecond, true; paused; {
-		var advanced time.Duration
-		advanced, paused = w.TickUntilRequest(left)
-		left -= advanced
-		events = w.DrainEvents(events[:0])
-		for _, e := range events {
-			if e.Kind != behavior.AttributeEffectRequested || e.Name != "hp" {
-				continue
-			}
-			hp[e.Target] += e.Value
-			if victim, ok := w.Actor(e.Target); ok && hp[e.Target] <= 0 {
-				victim.Dead = true
-				check(w.UpdateActor(victim))
-			}
-		}
-	}
+	fight(w, hp, 250*time.Millisecond)
 	fmt.Println(hp)
 	// Output: map[1:30 2:0]
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/minigame/minigame/behavior/internal/jsondoc"
 )
 
 // Location is a place in a catalog's files.
@@ -56,77 +58,23 @@ func (e *LoadError) Unwrap() []error {
 	return mapSlice(e.Faults, func(f *Fault) error { return f })
 }
 
-const (
-	maxFaults = 1000
-	// maxSuggestWork bounds the edit-distance cells of one load, so that a huge
-	// catalog full of wrong ids is refused as quickly as it is read.
-	maxSuggestWork = 20_000_000
-)
-
-// report gathers the faults of one load.
-type report struct {
-	LoadError
-	suggestWork int
+func locate(at jsondoc.Location) Location {
+	return Location{File: at.File, Line: at.Line, Column: at.Column, Path: at.Path}
 }
 
-func (r *report) addf(at Location, format string, args ...any) {
-	if len(r.Faults) == maxFaults {
-		r.Truncated = true
-		return
-	}
-	r.Faults = append(r.Faults, &Fault{Location: at, Message: fmt.Sprintf(format, args...)})
+func (l Location) inDocument() jsondoc.Location {
+	return jsondoc.Location{File: l.File, Line: l.Line, Column: l.Column, Path: l.Path}
 }
 
-func (r *report) err() error {
+// loadError returns the faults that r has gathered, or nil.
+func loadError(r *jsondoc.Report) error {
 	if len(r.Faults) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(r.Faults, func(a, b *Fault) int {
+	faults := mapSlice(r.Faults, func(f jsondoc.Fault) *Fault { return &Fault{Location: locate(f.At), Message: f.Message} })
+	slices.SortStableFunc(faults, func(a, b *Fault) int {
 		p, q := a.Location, b.Location
 		return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
 	})
-	return &r.LoadError
-}
-
-// suggest returns a clause that names the candidate nearest to word, or nothing
-// if none is near.
-func (r *report) suggest(word string, candidates []string) string {
-	if len(word) > maxNameLength {
-		return ""
-	}
-	//minigame:allow only the text of a fault depends on it
-	a := []rune(strings.ToLower(word))
-	best, nearest := "", len(a)/2+2
-	for _, c := range candidates {
-		if r.suggestWork > maxSuggestWork {
-			break
-		}
-		r.suggestWork += (len(word) + 8) * (len(c) + 8)
-		//minigame:allow only the text of a fault depends on it
-		if d := editDistance(a, []rune(strings.ToLower(c))); d < nearest {
-			best, nearest = c, d
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", best) //minigame:allow only people read it
-}
-
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i, x := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j, y := range b {
-			if x != y {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	return &LoadError{Faults: faults, Truncated: r.Truncated}
 }

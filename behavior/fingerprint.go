@@ -9,8 +9,8 @@ import (
 
 // fingerprint hashes what a catalog does, and not how its files are written.
 // Saved state holds the result, so a key added later must write nothing while
-// it has its default.
-func fingerprint(c *Catalog) uint64 {
+// it has its default. It also reports whether there is any such key.
+func fingerprint(c *Catalog) (sum uint64, extended bool) {
 	var f specWriter
 	f.Varint32(c.version)
 	each(&f, c.behaviors.list, f.behavior)
@@ -18,10 +18,24 @@ func fingerprint(c *Catalog) uint64 {
 	each(&f, c.buffs.list, f.buff)
 	h := fnv.New64a()
 	h.Write(f.Bytes())
-	return h.Sum64()
+	return h.Sum64(), f.extended
 }
 
-type specWriter struct{ protocol.Writer }
+type specWriter struct {
+	protocol.Writer
+	extended bool
+}
+
+// uses starts a group of later keys, if one of them is set.
+func (f *specWriter) uses(group string, set bool) bool {
+	if set {
+		f.extended = true
+		f.Text(group)
+	}
+	return set
+}
+
+func (f *specWriter) bools(v ...bool) { each(f, v, f.Bool) }
 
 func each[T any](f *specWriter, items []T, write func(T)) {
 	f.Count(len(items))
@@ -48,6 +62,17 @@ func (f *specWriter) behavior(d *behaviorDef) {
 		f.texts(c.Attribute)
 		f.floats(c.Value)
 	})
+	if f.uses("limits", d.CooldownRate != "" || d.Charges > 1 || d.BreakRange > 0 || d.IgnoresTaunt || len(d.RequireTags) > 0) {
+		f.texts(d.CooldownRate)
+		f.ints(d.Charges)
+		f.floats(d.BreakRange)
+		f.bools(d.IgnoresTaunt)
+		f.texts(d.RequireTags...)
+	}
+	if f.uses("triggers", d.TickInterval > 0 || len(d.onTick)+len(d.onRelease) > 0) {
+		f.times(d.TickInterval)
+		f.contents(nil, d.onTick, d.onRelease)
+	}
 	f.contents(d.LogicEffects, d.timed)
 }
 
@@ -61,6 +86,19 @@ func (f *specWriter) flyObject(d *flyDef) {
 	if c := d.Collision; c != nil {
 		f.floats(c.Radius)
 		f.ints(c.HitLimit, int32(c.Target))
+		if f.uses("rehit", c.RehitAfter > 0) {
+			f.times(c.RehitAfter)
+		}
+	}
+	if f.uses("path", m.Kind == MoveOrbit || m.StopAtPoint || m.ReturnAfter > 0 || m.JumpRange > 0 || d.OnWall != WallStop) {
+		f.floats(m.Radius, m.JumpRange)
+		f.bools(m.Clockwise, m.StopAtPoint)
+		f.times(m.ReturnAfter)
+		f.ints(int32(d.OnWall), d.BounceLimit)
+	}
+	if f.uses("triggers", d.TickInterval > 0 || len(d.onTick)+len(d.onWall)+len(d.onCatch) > 0) {
+		f.times(d.TickInterval)
+		f.contents(nil, d.onTick, d.onWall, d.onCatch)
 	}
 	f.contents(d.LogicEffects, d.timed, d.onCollision, d.onExpire)
 }
@@ -77,6 +115,12 @@ func (f *specWriter) buff(d *buffDef) {
 		f.ints(int32(m.Op))
 		f.floats(m.Value)
 	})
+	if f.uses("powers", d.TickRate != "" || d.absorbs() || d.Taunts) {
+		f.texts(d.TickRate)
+		f.floats(d.Absorb)
+		each(f, d.AbsorbScaling, f.scale)
+		f.bools(d.Taunts)
+	}
 	f.contents(d.LogicEffects, d.timed)
 }
 
@@ -87,6 +131,7 @@ func (f *specWriter) contents(effects []LogicEffectSpec, timelines ...[]entryDef
 			f.times(e.Time, e.Duration)
 			f.ints(int32(e.Kind), e.Count)
 			f.floats(e.SpreadAngle)
+			f.launch(e.Launch)
 		})
 	}
 	each(f, effects, func(e LogicEffectSpec) {
@@ -94,11 +139,49 @@ func (f *specWriter) contents(effects []LogicEffectSpec, timelines ...[]entryDef
 		f.texts(e.ExcludeTags...)
 		f.ints(int32(e.Shape), int32(e.Target), int32(e.HitTest), e.MaxTargets, int32(e.Origin), int32(e.Trigger))
 		f.floats(e.Radius, e.MinRadius, e.Angle, e.Width, e.Offset)
-		each(f, e.Effects, func(op OpSpec) {
-			f.texts(op.Attribute, op.BuffID, op.Tag, op.Name, op.Params)
-			f.ints(int32(op.Type), int32(op.Direction))
-			f.floats(op.Chance, op.Value, op.CritChance, op.CritMultiplier, op.Distance)
-			f.times(op.Duration)
-		})
+		if f.uses("choice", len(e.RequireTags) > 0 || e.LineOfSight || e.Trigger.isReaction()) {
+			f.texts(e.RequireTags...)
+			f.bools(e.LineOfSight, e.ChainReaction)
+		}
+		each(f, e.Effects, f.op)
 	})
+}
+
+func (f *specWriter) op(op OpSpec) {
+	f.texts(op.Attribute, op.BuffID, op.Tag, op.Name, op.Params)
+	f.ints(int32(op.Type), int32(op.Direction))
+	f.floats(op.Chance, op.Value, op.CritChance, op.CritMultiplier, op.Distance)
+	f.times(op.Duration)
+	if f.uses("projectile", op.Type == OpProjectile) {
+		f.texts(op.FlyObjectID)
+		f.ints(op.Count)
+		f.floats(op.SpreadAngle)
+		f.launch(op.Launch)
+	}
+	if f.uses("formula", op.Formula != nil) {
+		each(f, op.Formula.Scaling, f.scale)
+		each(f, op.Formula.Conditions, func(c ConditionSpec) {
+			f.measure(c.Measure)
+			f.floats(c.AtLeast, c.Below)
+		})
+	}
+}
+
+func (f *specWriter) launch(s LaunchSpec) {
+	if f.uses("launch", s != LaunchSpec{}) {
+		f.ints(int32(s.Origin))
+		f.floats(s.Angle, s.Offset, s.SideOffset)
+		f.bools(s.InheritHits)
+	}
+}
+
+func (f *specWriter) scale(s ScaleSpec) {
+	f.measure(s.Measure)
+	f.ints(int32(s.Op))
+	f.floats(s.Value)
+}
+
+func (f *specWriter) measure(m Measure) {
+	f.ints(int32(m.Of))
+	f.texts(m.Attribute, m.Per, m.Tag)
 }

@@ -7,15 +7,15 @@ import (
 	"time"
 
 	. "github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/behavior/combat"
 	"github.com/minigame/minigame/internal/proptest"
-	"github.com/minigame/minigame/internal/worldscan"
 	"github.com/minigame/minigame/protocol"
 )
 
 // exercise runs a world on, and checks that its clock keeps going forward and
 // that it can restore what it saves.
 func exercise(t tester, w *World) {
-	worldscan.ForceIndex(w)
+	ForceIndex(w)
 	for _, dt := range []time.Duration{0, 1, 50 * ms, time.Second} {
 		before := w.Now()
 		w.Tick(dt)
@@ -41,6 +41,12 @@ func FuzzLoadCatalog(f *testing.F) {
 	}
 	f.Add(files[0], files[1], files[2])
 	f.Add(golden[0], golden[1], golden[2])
+	for i, name := range []string{"skill", "flyobj", "buff"} {
+		data, err := goldenFiles.ReadFile("testdata/golden/ranger_" + name + ".json")
+		must(f, err)
+		files[i] = bytes.ReplaceAll(bytes.Join(bytes.Fields(data), nil), []byte("ranger"), []byte("mage"))
+	}
+	f.Add(files[0], files[1], files[2])
 	f.Fuzz(func(t *testing.T, skill, flyObject, buff []byte) {
 		var c *Catalog
 		var err error
@@ -56,12 +62,14 @@ func FuzzLoadCatalog(f *testing.F) {
 		}
 		s := newStage(t, Options{Mode: Standalone, MaxProjectiles: 20, MaxBuffsPerActor: 5}, c)
 		s.add(2, 2, 1, 0)
+		must(t, s.SetWalls([]Wall{wall(2, -1, 2, 1), wall(-1, -1, -1, 1)}))
 		for _, b := range c.Buffs() {
 			_ = s.ApplyBuff(2, "mage", b.ID, 1)
 		}
 		for _, b := range c.Behaviors() {
 			_ = s.StartBehavior(1, b.ID, Input{Direction: at(1, 0), Target: 2, HasPoint: true})
 			s.tick(600 * ms)
+			must(t, s.Report(Event{Source: 1, Target: 2}, Outcome{Damage: 1}))
 		}
 		exercise(t, s.World)
 	})
@@ -73,12 +81,18 @@ func seedFromGolden(f *testing.F, catalogs []*Catalog, encode func(*World, []Eve
 	playGolden(w, f, 20, func(events []Event) { f.Add(encode(w, events)) })
 }
 
+// seedFromBattle does the same for the golden battle, and returns its catalog.
+func seedFromBattle(f *testing.F, encode func(*World, []Event) []byte) *Catalog {
+	playGoldenBattle(f, ForcePlain, func(b *combat.Battle, events []Event) { f.Add(encode(b.World(), events)) })
+	return goldenCatalog(f, "ranger")
+}
+
 // fuzzLoad checks Restore or LoadView on a world that is in use.
 func fuzzLoad(f *testing.F, mode Mode, catalogs []*Catalog, load func(*World, []byte) error) {
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s := stage{goldenWorld(t, mode, catalogs...), t, "mage"}
+		s := stage{goldenWorld(t, mode, catalogs...), t, catalogs[0].Type()}
 		s.add(1, 1, 0, 0)
-		s.start(1, "sweep", east)
+		must(t, s.ApplyBuff(1, s.typ, catalogs[0].Buffs()[0].ID, 0))
 		before := s.AppendState(nil)
 		var err error
 		proptest.BoundAlloc(t, len(data), 16<<10, func() { err = load(s.World, data) })
@@ -96,23 +110,31 @@ func FuzzRestore(f *testing.F) {
 	fuzzLoad(f, Standalone, catalogs, (*World).Restore)
 }
 
+func FuzzRestoreVersion2(f *testing.F) {
+	ranger := seedFromBattle(f, func(w *World, _ []Event) []byte { return w.AppendState(nil) })
+	fuzzLoad(f, Standalone, []*Catalog{ranger}, (*World).Restore)
+}
+
 func FuzzLoadView(f *testing.F) {
 	catalogs := []*Catalog{mage(f), fighter(f)}
 	seedFromGolden(f, catalogs, func(w *World, _ []Event) []byte { return w.AppendView(nil, ViewFilter{}) })
-	fuzzLoad(f, ClientPresentation, catalogs, (*World).LoadView)
+	ranger := seedFromBattle(f, func(w *World, _ []Event) []byte { return w.AppendView(nil, ViewFilter{}) })
+	fuzzLoad(f, ClientPresentation, append(catalogs, ranger), (*World).LoadView)
 }
 
 func FuzzEvents(f *testing.F) {
 	catalogs := []*Catalog{mage(f), fighter(f)}
 	var recent []Event
-	seedFromGolden(f, catalogs, func(_ *World, events []Event) []byte {
+	encode := func(_ *World, events []Event) []byte {
 		recent = append(recent, without(events, ProjectileMoved)...)
 		return AppendEvents(nil, recent[max(0, len(recent)-20):])
-	})
+	}
+	seedFromGolden(f, catalogs, encode)
+	catalogs = append(catalogs, seedFromBattle(f, encode))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var events []Event
 		var err error
-		// Two bytes can hold an event, which takes 144 in memory.
+		// Two bytes can hold an event, which takes 160 in memory.
 		proptest.BoundAlloc(t, 2*len(data), 4<<10, func() { events, err = DecodeEvents(nil, data) })
 		if err != nil {
 			equal(t, len(events) == 0 && (errors.Is(err, protocol.ErrMalformed) || errors.Is(err, ErrMismatch)), true)

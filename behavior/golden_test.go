@@ -12,35 +12,41 @@ import (
 	"time"
 
 	. "github.com/minigame/minigame/behavior"
-	"github.com/minigame/minigame/internal/worldscan"
 )
 
 //go:embed testdata/golden
 var goldenFiles embed.FS
 
-var update = flag.Bool("update", false, "rewrite testdata/golden/transcript.txt")
+var update = flag.Bool("update", false, "rewrite the transcripts in testdata/golden")
 
 // goldenHash covers the saved state, view and encoded events of every step, so
 // it also pins those three formats.
 const goldenHash = "d02124b96af61606ed6e034bdd498457a3958f1894d8d8175f48a383456c42f0"
 
-func mage(t tester) *Catalog {
+func mage(t tester) *Catalog { return goldenCatalog(t, "mage") }
+
+func goldenCatalog(t tester, typ string) *Catalog {
 	dir, err := fs.Sub(goldenFiles, "testdata/golden")
 	must(t, err)
-	c, err := LoadCatalogFS(dir, "mage")
+	c, err := LoadCatalogFS(dir, typ)
 	must(t, err)
 	return c
 }
 
+func goldenOptions(mode Mode) Options {
+	return Options{Mode: mode, Seed: 7, MaxProjectiles: 6, MaxBuffsPerActor: 4}
+}
+
 func goldenWorld(t tester, mode Mode, catalogs ...*Catalog) *World {
-	w := NewWorld(Options{Mode: mode, Seed: 7, MaxProjectiles: 6, MaxBuffsPerActor: 4})
+	w := NewWorld(goldenOptions(mode))
 	for _, c := range catalogs {
 		must(t, w.RegisterCatalog(c))
 	}
 	return w
 }
 
-// playGolden plays a small game that uses every feature, and hands each batch of
+// playGolden plays a small game that uses all that version 1 of the formats holds,
+// and hands each batch of
 // events to see. It stops after the given number of steps, of which 20 are all.
 func playGolden(w *World, t tester, steps int, see func([]Event)) {
 	s := stage{w, t, "mage"}
@@ -86,7 +92,7 @@ func playGolden(w *World, t tester, steps int, see func([]Event)) {
 
 func TestGoldenWorld(t *testing.T) {
 	catalogs := []*Catalog{mage(t), fighter(t)}
-	for _, force := range []func(worldscan.World){worldscan.ForcePlain, worldscan.ForceIndex} {
+	for _, force := range []func(*World){ForcePlain, ForceIndex} {
 		w, client := goldenWorld(t, Standalone, catalogs...), goldenWorld(t, ClientPresentation, catalogs...)
 		force(w)
 		var all []Event
@@ -102,18 +108,23 @@ func TestGoldenWorld(t *testing.T) {
 			must(t, client.LoadView(view))
 		})
 
-		got := strings.Join(transcript(all), "\n") + "\n"
-		if *update {
-			must(t, os.WriteFile("testdata/golden/transcript.txt", []byte(got), 0o644))
-		} else {
-			want, err := goldenFiles.ReadFile("testdata/golden/transcript.txt")
-			must(t, err)
-			equal(t, got, strings.ReplaceAll(string(want), "\r", ""))
-		}
+		sameTranscript(t, "transcript.txt", all)
 		equal(t, fmt.Sprintf("%x", hash.Sum(nil)), goldenHash)
 		equal(t, missing(all, CustomRequested, func(e Event) EventKind { return e.Kind }), nil)
 		equal(t, missing(all, StopReplaced, func(e Event) StopReason { return e.Reason }), nil)
 	}
+}
+
+func sameTranscript(t tester, name string, events []Event) {
+	t.Helper()
+	got := strings.Join(transcript(events), "\n") + "\n"
+	if *update {
+		must(t, os.WriteFile("testdata/golden/"+name, []byte(got), 0o644))
+		return
+	}
+	want, err := goldenFiles.ReadFile("testdata/golden/" + name)
+	must(t, err)
+	equal(t, got, strings.ReplaceAll(string(want), "\r", ""))
 }
 
 // missing returns the values from 1 to last that no event has.

@@ -40,6 +40,41 @@ func TestRunawayCatalogsEnd(t *testing.T) {
 	equal(t, only(s.start(1, "go", east), LimitReached), nil)
 }
 
+func TestRunawayPathsEnd(t *testing.T) {
+	for name, c := range map[string]struct {
+		book
+		want string
+	}{
+		"wedged between walls": {book{skills: shoot, flies: `{"id":"shot","duration":1,"onWall":"Bounce","movement":{"speed":1000000}}`}, "chain"},
+		"a buff and a projectile": {book{
+			skills: shoot,
+			flies: `{"id":"shot","duration":1,"collision":{"radius":1},"timeline":[{"trigger":"OnCollision","kind":"LogicEffect","effectId":"e"}],
+				"logicEffects":[{"id":"e",` + onOwner + `,"effects":[{"type":"Buff","buffId":"b"},{"type":"RemoveBuff","buffId":"b"}]}]}`,
+			buffs: reaction("b", `"trigger":"OnApply",`+onOwner, `{"type":"Projectile","flyObjectId":"shot"}`),
+		}, "chain"},
+		"hitting again": {book{
+			skills: strings.Replace(shoot, `"kind"`, `"count":1000,"kind"`, 1),
+			flies:  `{"id":"shot","duration":0.02,"collision":{"radius":1,"hitLimit":0,"rehitAfter":0.001}}`,
+		}, "work"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, Options{SkipMoveEvents: true}, c.catalog(t))
+			must(t, s.SetWalls([]Wall{wall(0.002, 5, 0.002, 9), wall(-0.002, 5, -0.002, 9)}))
+			for id := range ActorID(60) {
+				s.add(id+2, 2, 0, 7)
+			}
+			s.move(1, 0, 7)
+			must(t, s.StartBehavior(1, "go", east))
+			var limits []Event
+			for range 25 {
+				limits = append(limits, only(s.tick(ms), LimitReached)...)
+			}
+			equal(t, names(limits), []string{c.want})
+			equal(t, s.ActiveProjectileCount(), 0)
+		})
+	}
+}
+
 func TestCapsAreNotCountedByTick(t *testing.T) {
 	s := newStage(t, Options{MaxProjectiles: 2, SkipMoveEvents: true}, book{skills: shoot, flies: `
 		{"id":"shot","duration":0.001,"timeline":[{"kind":"Projectile","flyObjectId":"spark"},{"kind":"Projectile","flyObjectId":"shot","trigger":"OnExpire"}]},

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"math"
 	"time"
+
+	"github.com/minigame/minigame/behavior/internal/jsondoc"
 )
 
 // MaxCoordinate bounds every coordinate, radius, distance and speed that a
@@ -15,15 +17,16 @@ const MaxCoordinate = 1_000_000
 
 // Limits on a catalog, each far above real use.
 const (
-	maxFileSize   = 16 << 20
-	maxNameLength = 256  // ids, tags and attributes, in bytes
-	maxTextLength = 4096 // animations, prefabs and params, in bytes
+	maxFileSize   = jsondoc.MaxFileSize
+	maxNameLength = jsondoc.MaxName // ids, tags and attributes, in bytes
+	maxTextLength = 4096            // animations, prefabs and params, in bytes
 	maxSpecs      = 100_000
 	maxItems      = 4096 // entries, logic effects or ops of one owner
-	maxTags       = 64   // also costs and modifiers
+	maxTags       = 64   // also costs, modifiers, scaling and conditions
 	maxVolley     = 1024
 	maxStacks     = 1_000_000
-	maxSeconds    = 1_000_000
+	maxSeconds    = jsondoc.MaxSeconds
+	maxCharges    = 1000
 	maxValue      = 1e12
 
 	// minDelay is the shortest period of anything that repeats. It bounds the
@@ -52,10 +55,10 @@ func LoadCatalog(typ string, skill, flyObject, buff []byte) (*Catalog, error) {
 	l.buffIDs.resolve("buff")
 	l.catalog.link(behaviors, flyObjects, buffs)
 	findCycles(l.catalog, &l.report)
-	if err := l.err(); err != nil {
+	if err := loadError(&l.report); err != nil {
 		return nil, err
 	}
-	l.catalog.fingerprint = fingerprint(l.catalog)
+	l.catalog.fingerprint, l.catalog.extended = fingerprint(l.catalog)
 	return l.catalog, nil
 }
 
@@ -83,71 +86,73 @@ func readLimited(fsys fs.FS, name string) ([]byte, error) {
 }
 
 type loader struct {
-	report
+	report                       jsondoc.Report
 	catalog                      *Catalog
 	versionFile                  string // the first file that gave a version
 	behaviorIDs, flyIDs, buffIDs scope
 }
 
-func readFile[S any](l *loader, suffix string, data []byte, key string, ids *scope, read func(*object) S) []S {
-	f := parseJSON(&l.report, l.catalog.typ+suffix, data)
-	if f == nil {
-		ids.unreadable = true
-		return nil
+func readFile[S any](l *loader, suffix string, data []byte, key string, ids *scope, read func(*jsondoc.Object) S) []S {
+	name := l.catalog.typ + suffix
+	root, ok := jsondoc.Parse(&l.report, name, data)
+	ids.unreadable = !ok
+	if ok && root.Absent && suffix == skillSuffix {
+		l.report.Addf(jsondoc.Location{File: name, Line: 1, Column: 1}, "the file is empty")
 	}
-	if len(f.nodes) == 0 {
-		if suffix == skillSuffix {
-			l.addf(Location{File: f.name, Line: 1, Column: 1}, "the file is empty")
-		}
-		return nil
-	}
-	return fields(func(o *object) []S {
+	return jsondoc.Fields(func(o *jsondoc.Object) []S {
 		l.header(o)
-		return list(o.get(key), maxSpecs, fields(read))
-	})(value{file: f})
+		return objects(o.Get(key), maxSpecs, read)
+	})(root)
 }
 
-func (l *loader) header(o *object) {
-	v := o.get("type").required()
-	if typ := v.name(); typ != "" && typ != l.catalog.typ {
-		v.faultf("the type is %q, but %q was asked for", typ, l.catalog.typ)
+// objects reads a list of at most limit objects.
+func objects[S any](v jsondoc.Value, limit int, read func(*jsondoc.Object) S) []S {
+	return jsondoc.List(v, limit, jsondoc.Fields(read))
+}
+
+func tagList(v jsondoc.Value) []string { return jsondoc.List(v, maxTags, jsondoc.Value.Name) }
+
+func (l *loader) header(o *jsondoc.Object) {
+	v := o.Get("type").Required()
+	if typ := v.Name(); typ != "" && typ != l.catalog.typ {
+		v.Faultf("the type is %q, but %q was asked for", typ, l.catalog.typ)
 	}
-	v = o.get("version")
-	switch version := v.integer(-1, 0, math.MaxInt32); {
+	v = o.Get("version")
+	switch version := v.Integer(-1, 0, math.MaxInt32); {
 	case version < 0:
 	case l.versionFile == "":
-		l.catalog.version, l.versionFile = version, o.file.name
+		l.catalog.version, l.versionFile = version, o.Location().File
 	case version != l.catalog.version:
-		v.faultf("version %d differs from version %d in %s", version, l.catalog.version, l.versionFile)
+		v.Faultf("version %d differs from version %d in %s", version, l.catalog.version, l.versionFile)
 	}
 }
 
 // scope holds the ids of one kind of thing, and the places that refer to them.
 type scope struct {
 	ids        []string
-	lines      map[string]int32
-	refs       []value
+	lines      map[string]int
+	refs       []jsondoc.Value
 	unreadable bool // the ids are unknown, so no reference can be called wrong
 }
 
-func (s *scope) define(v value) string {
-	id := v.name()
+func (s *scope) define(v jsondoc.Value) string {
+	id := v.Name()
 	if id == "" {
 		return ""
 	}
 	if line, taken := s.lines[id]; taken {
-		v.faultf("duplicate id %q, first used on line %d", id, line)
+		v.Faultf("duplicate id %q, first used on line %d", id, line)
 		return id
 	}
 	if s.lines == nil {
-		s.lines = map[string]int32{}
+		s.lines = map[string]int{}
 	}
-	s.ids, s.lines[id] = append(s.ids, id), v.file.nodes[v.node].line
+	s.ids, s.lines[id] = append(s.ids, id), v.Location().Line
 	return id
 }
 
-func (s *scope) refer(v value) string {
-	id := v.name()
+func (s *scope) refer(v jsondoc.Value) string {
+	id := v.Name()
 	if id != "" {
 		s.refs = append(s.refs, v)
 	}
@@ -159,9 +164,9 @@ func (s *scope) resolve(kind string) {
 		return
 	}
 	for _, v := range s.refs {
-		id := v.unquoted()
+		id := v.Unquoted()
 		if _, ok := s.lines[id]; !ok {
-			v.faultf("no %s has the id %q%s", kind, id, v.file.suggest(id, s.ids))
+			v.Faultf("no %s has the id %q%s", kind, id, v.Suggest(s.ids))
 		}
 	}
 }

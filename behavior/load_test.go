@@ -236,3 +236,30 @@ func TestCycles(t *testing.T) {
 		equal(t, each(faultsOf(t, err), func(f *Fault) string { return f.Message }), []string{"a cycle with no delay (under 1ms): " + c.want})
 	}
 }
+
+func TestNoSuggestionMeansTheOpposite(t *testing.T) {
+	for key, want := range map[string]string{
+		"includeTags": "", "minTargets": "target", "onlyTags": "", "maxRadius": "radius", "requiredTags": "requireTags", "excludedTags": "excludeTags",
+	} {
+		_, err := book{skills: instant(onOwner + `,"` + key + `":1`)}.load()
+		_, suggestion, _ := strings.Cut(faultsOf(t, err)[0].Message, "did you mean")
+		equal(t, strings.Trim(suggestion, ` "?`), want)
+	}
+	_, err := book{skills: instant(onOwner + `,"effects":[{"type":"Custom","name":"n","requireTags":["x"]}]`)}.load()
+	equal(t, faultsOf(t, err)[0].Message, `unknown key "requireTags"`)
+}
+
+func TestFaultsOfReactionsAndLaunches(t *testing.T) {
+	for want, b := range map[string]book{
+		"only a reaction has an Other":      {buffs: reaction("b", onOther, "")},
+		`needs either "attribute" or "tag"`: {skills: instant(onOwner + `,"effects":[{"type":"Custom","name":"n","conditions":[{"of":"Target"}]}]`)},
+		`apply "b" -> spawn "shot" -> apply "b"`: {
+			flies: strings.Replace(instant(onOwner+`,"effects":[{"type":"Buff","buffId":"b"}]`), `"go"`, `"shot"`, 1),
+			buffs: reaction("b", `"trigger":"OnApply",`+onOwner, `{"type":"Projectile","flyObjectId":"shot"}`),
+		},
+	} {
+		if _, err := b.load(); !strings.Contains(faultsOf(t, err)[0].Message, want) {
+			t.Errorf("%v does not say %s", err, want)
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/minigame/minigame/behavior/internal/jsondoc"
 )
 
 // ownerKind is the kind of spec that holds a timeline and logic effects.
@@ -24,225 +26,176 @@ type owner struct {
 	effectIDs scope
 }
 
-func (l *loader) behavior(o *object) BehaviorSpec {
+func (l *loader) behavior(o *jsondoc.Object) BehaviorSpec {
 	var costs scope
 	s := BehaviorSpec{
-		ID:               l.behaviorIDs.define(o.get("id").required()),
-		Location:         o.location(),
-		Duration:         o.get("duration").required().lifetime(),
-		CanBeInterrupted: o.get("canBeInterrupted").boolean(true),
-		Input:            enum(o.get("input"), inputNames, InputNone),
-		Range:            o.get("range").float(0, 0, MaxCoordinate),
-		Cooldown:         o.get("cooldown").seconds(0),
-		CooldownGroup:    o.get("cooldownGroup").text(maxNameLength),
-		BlockedByTags:    list(o.get("blockedByTags"), maxTags, value.name),
-		Costs: list(o.get("costs"), maxTags, fields(func(o *object) CostSpec {
+		ID:               l.behaviorIDs.define(o.Get("id").Required()),
+		Location:         locate(o.Location()),
+		Duration:         o.Get("duration").Required().Lifetime(),
+		CanBeInterrupted: o.Get("canBeInterrupted").Boolean(true),
+		Input:            jsondoc.Enum(o.Get("input"), inputNames, InputNone),
+		Range:            o.Get("range").Float(0, 0, MaxCoordinate),
+		Cooldown:         o.Get("cooldown").Seconds(0),
+		CooldownGroup:    o.Get("cooldownGroup").Text(maxNameLength),
+		CooldownRate:     o.Get("cooldownRate").Name(),
+		Charges:          o.Get("charges").Integer(1, 1, maxCharges),
+		BreakRange:       o.Get("breakRange").Float(0, 0, MaxCoordinate),
+		TickInterval:     period(o.Get("tickInterval")),
+		IgnoresTaunt:     o.Get("ignoresTaunt").Boolean(false),
+		RequireTags:      tagList(o.Get("requireTags")),
+		BlockedByTags:    tagList(o.Get("blockedByTags")),
+		Costs: objects(o.Get("costs"), maxTags, func(o *jsondoc.Object) CostSpec {
 			return CostSpec{
-				Attribute: costs.define(o.get("attribute").required()),
-				Value:     o.get("value").required().float(0, 0, maxValue),
+				Attribute: costs.define(o.Get("attribute").Required()),
+				Value:     o.Get("value").Required().Float(0, 0, maxValue),
 			}
-		})),
+		}),
 	}
 	s.Timeline, s.LogicEffects = l.contents(o, inBehavior, s.Duration)
 	return s
 }
 
-func (l *loader) flyObject(o *object) FlyObjectSpec {
+func (l *loader) flyObject(o *jsondoc.Object) FlyObjectSpec {
 	s := FlyObjectSpec{
-		ID:        l.flyIDs.define(o.get("id").required()),
-		Location:  o.location(),
-		Duration:  o.get("duration").required().lifetime(),
-		Collision: fields(readCollision)(o.get("collision")),
+		ID:           l.flyIDs.define(o.Get("id").Required()),
+		Location:     locate(o.Location()),
+		Duration:     o.Get("duration").Required().Lifetime(),
+		Collision:    jsondoc.Fields(readCollision)(o.Get("collision")),
+		TickInterval: period(o.Get("tickInterval")),
+		OnWall:       jsondoc.Enum(o.Get("onWall"), wallNames, WallStop),
 	}
-	s.Movement = fields(func(o *object) MovementSpec { return readMovement(o, s.Duration) })(o.get("movement"))
+	s.BounceLimit = o.Get("bounceLimit").When(s.OnWall == WallBounce).Integer(0, 0, math.MaxInt32)
+	s.Movement = jsondoc.Fields(func(o *jsondoc.Object) MovementSpec { return readMovement(o, s.Duration) })(o.Get("movement"))
 	s.Timeline, s.LogicEffects = l.contents(o, inFlyObject, s.Duration)
 	return s
 }
 
-func readMovement(o *object, flight time.Duration) MovementSpec {
+func readMovement(o *jsondoc.Object, flight time.Duration) MovementSpec {
 	s := MovementSpec{
-		Kind:  enum(o.get("kind"), movementNames, MoveLine),
-		Speed: o.get("speed").required().float(0, 0, MaxCoordinate),
+		Kind:  jsondoc.Enum(o.Get("kind"), movementNames, MoveLine),
+		Speed: o.Get("speed").Required().Float(0, 0, MaxCoordinate),
 	}
-	s.TurnRate = o.get("turnRate").when(s.Kind == MoveHoming).float(0, 0, MaxCoordinate)
-	gravity, vertical := o.get("gravity"), o.get("verticalSpeed")
+	s.TurnRate = o.Get("turnRate").When(s.Kind == MoveHoming).Float(0, 0, MaxCoordinate)
+	orbits := s.Kind == MoveOrbit
+	s.Radius = o.Get("radius").Only(orbits).Float(0, 0, MaxCoordinate)
+	s.Clockwise = o.Get("clockwise").When(orbits).Boolean(false)
+	s.StopAtPoint = o.Get("stopAtPoint").When(!orbits).Boolean(false)
+	s.ReturnAfter = period(o.Get("returnAfter").When(!orbits))
+	s.JumpRange = o.Get("jumpRange").When(!orbits).Float(0, 0, MaxCoordinate)
+	gravity, vertical := o.Get("gravity"), o.Get("verticalSpeed")
 	if s.Kind == MoveParabola {
-		s.Gravity = gravity.float(9.8, -MaxCoordinate, MaxCoordinate)
+		s.Gravity = gravity.Float(9.8, -MaxCoordinate, MaxCoordinate)
 		landing := float64(float64(float64(s.Gravity)*seconds(flight)) / 2)
-		s.VerticalSpeed = vertical.float(float32(landing), -MaxCoordinate, MaxCoordinate)
+		s.VerticalSpeed = vertical.Float(float32(landing), -MaxCoordinate, MaxCoordinate)
 	}
 	return s
 }
 
-func readCollision(o *object) *CollisionSpec {
-	enum(o.get("shape"), shapeNames, ShapeSphere, ShapeSphere)
+func readCollision(o *jsondoc.Object) *CollisionSpec {
+	jsondoc.Enum(o.Get("shape"), shapeNames, ShapeSphere, ShapeSphere)
 	return &CollisionSpec{
-		Radius:   o.get("radius").required().float(0, 0, MaxCoordinate),
-		HitLimit: o.get("hitLimit").integer(1, 0, math.MaxInt32),
-		Target:   enum(o.get("target"), filterNames, TargetEnemy, TargetEnemy, TargetAlly, TargetAllyOrSelf, TargetAll),
+		Radius:     o.Get("radius").Required().Float(0, 0, MaxCoordinate),
+		HitLimit:   o.Get("hitLimit").Integer(1, 0, math.MaxInt32),
+		Target:     jsondoc.Enum(o.Get("target"), filterNames, TargetEnemy, TargetEnemy, TargetAlly, TargetAllyOrSelf, TargetAll),
+		RehitAfter: period(o.Get("rehitAfter")),
 	}
 }
 
-func (l *loader) buff(o *object) BuffSpec {
+func (l *loader) buff(o *jsondoc.Object) BuffSpec {
 	s := BuffSpec{
-		ID:                 l.buffIDs.define(o.get("id").required()),
-		Location:           o.location(),
-		Permanent:          o.get("permanent").boolean(false),
-		TickInterval:       o.get("tickInterval").seconds(seconds(minDelay)),
-		RepeatCount:        o.get("repeatCount").integer(0, 0, math.MaxInt32),
-		Stacking:           enum(o.get("stacking"), stackingNames, RefreshDuration),
-		StackBy:            enum(o.get("stackBy"), stackByNames, StackByTarget),
-		ResetTickOnRefresh: o.get("resetTickOnRefresh").boolean(false),
-		Tags:               list(o.get("tags"), maxTags, value.name),
-		ImmuneTags:         list(o.get("immuneTags"), maxTags, value.name),
-		Modifiers:          list(o.get("modifiers"), maxTags, fields(readModifier)),
+		ID:                 l.buffIDs.define(o.Get("id").Required()),
+		Location:           locate(o.Location()),
+		Permanent:          o.Get("permanent").Boolean(false),
+		TickInterval:       period(o.Get("tickInterval")),
+		TickRate:           o.Get("tickRate").Name(),
+		Absorb:             o.Get("absorb").Float(0, 0, maxValue),
+		AbsorbScaling:      objects(o.Get("absorbScaling"), maxTags, readScale),
+		Taunts:             o.Get("taunts").Boolean(false),
+		RepeatCount:        o.Get("repeatCount").Integer(0, 0, math.MaxInt32),
+		Stacking:           jsondoc.Enum(o.Get("stacking"), stackingNames, RefreshDuration),
+		StackBy:            jsondoc.Enum(o.Get("stackBy"), stackByNames, StackByTarget),
+		ResetTickOnRefresh: o.Get("resetTickOnRefresh").Boolean(false),
+		Tags:               tagList(o.Get("tags")),
+		ImmuneTags:         tagList(o.Get("immuneTags")),
+		Modifiers:          objects(o.Get("modifiers"), maxTags, readModifier),
 	}
-	s.Duration = o.get("duration").only(!s.Permanent).lifetime()
-	v := o.get("maxStacks")
-	s.MaxStacks = v.integer(0, 0, maxStacks)
+	s.Duration = o.Get("duration").Only(!s.Permanent).Lifetime()
+	v := o.Get("maxStacks")
+	s.MaxStacks = v.Integer(0, 0, maxStacks)
 	if s.MaxStacks > 1 && (s.Stacking == RefreshDuration || s.Stacking == IgnoreIfExists) {
-		v.faultf(`needs "stacking" to be StackCount or StackIndependent, not %v`, s.Stacking)
+		v.Faultf(`needs "stacking" to be StackCount or StackIndependent, not %v`, s.Stacking)
 	}
 	s.Timeline, s.LogicEffects = l.contents(o, inBuff, s.Duration)
 	return s
 }
 
-func readModifier(o *object) ModifierSpec {
+func readModifier(o *jsondoc.Object) ModifierSpec {
 	return ModifierSpec{
-		Attribute: o.get("attribute").required().name(),
-		Op:        enum(o.get("op").required(), modifierNames, ModifierAdd),
-		Value:     o.get("value").required().float(0, -maxValue, maxValue),
+		Attribute: o.Get("attribute").Required().Name(),
+		Op:        jsondoc.Enum(o.Get("op").Required(), modifierNames, ModifierAdd),
+		Value:     o.Get("value").Required().Float(0, -maxValue, maxValue),
 	}
 }
 
-func (l *loader) contents(o *object, kind ownerKind, end time.Duration) ([]EntrySpec, []LogicEffectSpec) {
+func (l *loader) contents(o *jsondoc.Object, kind ownerKind, end time.Duration) ([]EntrySpec, []LogicEffectSpec) {
 	w := &owner{loader: l, kind: kind, end: end}
-	timeline := list(o.get("timeline"), maxItems, fields(w.entry))
-	effects := list(o.get("logicEffects"), maxItems, fields(w.logicEffect))
-	w.effectIDs.resolve("logic effect of " + o.prefix)
+	timeline := objects(o.Get("timeline"), maxItems, w.entry)
+	effects := objects(o.Get("logicEffects"), maxItems, w.logicEffect)
+	w.effectIDs.resolve("logic effect of " + o.Path())
 	slices.SortStableFunc(timeline, func(a, b EntrySpec) int { return cmp.Compare(a.Time, b.Time) })
 	return timeline, effects
 }
 
-func (w *owner) entry(o *object) EntrySpec {
+func (w *owner) entry(o *jsondoc.Object) EntrySpec {
 	var kinds []EntryKind
 	triggers := []Trigger{OnTime}
 	switch w.kind {
+	case inBehavior:
+		triggers = append(triggers, OnTick, OnRelease)
 	case inFlyObject:
-		triggers = append(triggers, OnCollision, OnExpire)
+		triggers = append(triggers, OnCollision, OnExpire, OnTick, OnWall, OnCatch)
 	case inBuff:
 		kinds = []EntryKind{EntryAnimation, EntryEffect}
 	}
 	s := EntrySpec{
-		Location: o.location(),
-		Kind:     enum(o.get("kind").required(), entryNames, unknown, kinds...),
-		Trigger:  enum(o.get("trigger"), triggerNames, OnTime, triggers...),
+		Location: locate(o.Location()),
+		Kind:     jsondoc.Enum(o.Get("kind").Required(), entryNames, jsondoc.Unknown, kinds...),
+		Trigger:  jsondoc.Enum(o.Get("trigger"), triggerNames, OnTime, triggers...),
 	}
-	at := o.get("time").when(s.Trigger == OnTime)
-	if s.Time = at.seconds(0); w.end > 0 && s.Time > w.end {
-		at.faultf("the entry at %v comes after the end at %v", s.Time, w.end)
+	at := o.Get("time").When(s.Trigger == OnTime)
+	if s.Time = at.Seconds(0); w.end > 0 && s.Time > w.end {
+		at.Faultf("the entry at %v comes after the end at %v", s.Time, w.end)
 	}
-	s.Animation = o.get("animation").only(s.Kind == EntryAnimation).word(maxTextLength)
-	s.Prefab = o.get("prefab").only(s.Kind == EntryEffect).word(maxTextLength)
-	s.Duration = o.get("duration").when(s.Kind == EntryAnimation || s.Kind == EntryEffect).seconds(0)
-	s.EffectID = w.effectIDs.refer(o.get("effectId").only(s.Kind == EntryLogicEffect))
-	s.FlyObjectID = w.flyIDs.refer(o.get("flyObjectId").only(s.Kind == EntryProjectile))
-	count, spread := o.get("count"), o.get("spreadAngle")
-	if s.Kind == EntryProjectile {
-		s.Count, s.SpreadAngle = count.integer(1, 1, maxVolley), spread.float(0, 0, 360)
-	}
+	s.Animation = o.Get("animation").Only(s.Kind == EntryAnimation).Word(maxTextLength)
+	s.Prefab = o.Get("prefab").Only(s.Kind == EntryEffect).Word(maxTextLength)
+	s.Duration = o.Get("duration").When(s.Kind == EntryAnimation || s.Kind == EntryEffect).Seconds(0)
+	s.EffectID = w.effectIDs.refer(o.Get("effectId").Only(s.Kind == EntryLogicEffect))
+	s.FlyObjectID = w.flyIDs.refer(o.Get("flyObjectId").Only(s.Kind == EntryProjectile))
+	launches := s.Kind == EntryProjectile
+	s.Count, s.SpreadAngle, s.Launch = readLaunch(o, launches)
+	s.Launch.Origin = jsondoc.Enum(o.Get("origin").When(launches), originNames, OriginSelf, OriginSelf, OriginPoint, OriginTarget)
 	return s
 }
 
-func (w *owner) logicEffect(o *object) LogicEffectSpec {
-	s := LogicEffectSpec{
-		ID:       w.effectIDs.define(o.get("id").requiredIf(w.kind != inBuff)),
-		Location: o.location(),
-		Area:     w.area(o),
-		Offset:   o.get("offset").float(0, -MaxCoordinate, MaxCoordinate),
-		Effects:  list(o.get("effects"), maxItems, fields(w.op)),
+// readLaunch reads the keys that a Projectile entry and a Projectile op share.
+func readLaunch(o *jsondoc.Object, launches bool) (count int32, spread float32, s LaunchSpec) {
+	count = o.Get("count").When(launches).Integer(1, 1, maxVolley)
+	if !launches {
+		count = 0
 	}
-	origin, trigger := o.get("origin"), o.get("trigger")
-	if w.kind == inBuff {
-		s.Origin = enum(origin, originNames, OriginSelf, OriginSelf, OriginTarget)
-		s.Trigger = enum(trigger, triggerNames, OnTick, OnApply, OnTick, OnExpire, OnRemove)
-		return s
+	return count, o.Get("spreadAngle").When(launches).Float(0, 0, 360), LaunchSpec{
+		Angle:       o.Get("angle").When(launches).Float(0, -360, 360),
+		Offset:      o.Get("offset").When(launches).Float(0, -MaxCoordinate, MaxCoordinate),
+		SideOffset:  o.Get("sideOffset").When(launches).Float(0, -MaxCoordinate, MaxCoordinate),
+		InheritHits: o.Get("inheritHits").When(launches).Boolean(false),
 	}
-	s.Origin = enum(origin, originNames, OriginSelf)
-	if !trigger.absent {
-		trigger.faultf("only a buff's logic effect has a trigger; this one is fired by a timeline entry")
-	}
-	return s
 }
 
-func (w *owner) area(o *object) Area {
-	target := o.get("target").required()
-	s := Area{
-		Shape:       enum[Shape](o.get("shape").required(), shapeNames, unknown),
-		Target:      enum[Filter](target, filterNames, unknown),
-		HitTest:     enum(o.get("hitTest"), hitTestNames, HitDefault),
-		MaxTargets:  o.get("maxTargets").integer(0, 0, math.MaxInt32),
-		ExcludeTags: list(o.get("excludeTags"), maxTags, value.name),
-	}
-	sized := s.Shape < ShapeLocked
-	s.Radius = o.get("radius").only(sized).size(MaxCoordinate)
-	s.Angle = o.get("angle").only(s.Shape == ShapeSector).size(360)
-	s.Width = o.get("width").only(s.Shape == ShapeLine).float(0, 0, MaxCoordinate)
-	inner := o.get("minRadius").only(s.Shape == ShapeRing)
-	if s.MinRadius = inner.float(0, 0, MaxCoordinate); s.Radius > 0 && s.MinRadius > s.Radius {
-		inner.faultf("%v is more than the radius, %v", s.MinRadius, s.Radius)
-	}
-	switch {
-	case s.Target == TargetHitActor && w.kind == inBuff:
-		target.faultf("a buff has no HitActor; use Owner for its carrier")
-	case s.Target > TargetAll && s.Target != unknown && sized:
-		target.faultf("%v is one actor, so it needs the shape Locked, not %v", s.Target, s.Shape)
-	}
-	return s
-}
+// period reads the time between two things that can repeat.
+func period(v jsondoc.Value) time.Duration { return v.Seconds(seconds(minDelay)) }
 
-func (w *owner) op(o *object) OpSpec {
-	s := OpSpec{
-		Location: o.location(),
-		Type:     enum[OpKind](o.get("type").required(), opNames, unknown),
-		Chance:   o.get("chance").float(1, 0, 1),
-	}
-	s.Attribute = o.get("attribute").only(s.Type == OpAttribute).name()
-	amount := o.get("value").requiredIf(s.Type == OpAttribute)
-	chance, multiplier := o.get("critChance"), o.get("critMultiplier")
-	if s.Type == OpAttribute || s.Type == OpCustom {
-		s.Value = amount.float(0, -maxValue, maxValue)
-		s.CritChance, s.CritMultiplier = chance.float(0, 0, 1), multiplier.float(2, 0, MaxCoordinate)
-	}
-
-	buff := o.get("buffId").requiredIf(s.Type == OpBuff).when(s.Type == OpBuff || s.Type == OpRemoveBuff)
-	tag := o.get("tag").when(s.Type == OpRemoveBuff)
-	s.BuffID, s.Tag = w.buffIDs.refer(buff), tag.name()
-	if s.Type == OpRemoveBuff && buff.absent == tag.absent {
-		o.faultf(`RemoveBuff needs either "buffId" or "tag"`)
-	}
-
-	s.Direction = enum(o.get("direction").only(s.Type == OpDisplace), displacementNames, DisplaceAway)
-	s.Distance = o.get("distance").only(s.Type == OpDisplace).float(0, 0, MaxCoordinate)
-	s.Duration = o.get("duration").when(s.Type == OpDisplace).seconds(0)
-
-	s.Name = o.get("name").only(s.Type == OpCustom).name()
-	s.Params = readParams(o.get("params").when(s.Type == OpCustom))
-	return s
-}
-
-func readParams(v value) string {
-	if !v.is('{') {
-		return ""
-	}
-	params := v.raw().Clone()
-	// The text has parsed once already, so only a duplicate can fail here.
-	if params.Format() != nil {
-		v.faultf("has a duplicate key")
-	} else if len(params) > maxTextLength {
-		v.faultf("is longer than %d bytes", maxTextLength)
-	}
-	return string(params)
+func toDuration(seconds float64) time.Duration {
+	return time.Duration(math.Round(float64(seconds * 1e9)))
 }
 
 // seconds is d.Seconds with a single rounding.

@@ -62,22 +62,27 @@ type subject struct {
 }
 
 func (w *World) resolve(e *Event) (m subject, err error) {
-	c, err := w.catalog(e.Catalog)
-	if err != nil {
-		return m, err
+	// A report of the game's own damage names no catalog.
+	var c *Catalog
+	reported := e.Kind == DamageDealt || e.Kind == ActorKilled
+	if !reported {
+		if c, err = w.catalog(e.Catalog); err != nil {
+			return m, err
+		}
 	}
 	ok := e.wellFormed() && e.Time >= 0 && e.Time <= maxTime && e.Instance < uint64(firstOwnKey) &&
-		(e.Instance > 0 || e.Kind == LimitReached)
+		(e.Instance > 0 || e.Kind == LimitReached || reported)
 	switch e.Kind {
 	case BehaviorStarted, BehaviorStopped:
 		m.behavior, err = c.behaviors.find("behavior", e.ID)
 		ok = ok && inRange(e.Point, MaxCoordinate) && (e.Kind == BehaviorStopped || validHeading(e.Direction))
-	case ProjectileSpawned, ProjectileMoved, ProjectileHit, ProjectileRemoved:
+		ok = ok && (e.Kind == BehaviorStopped || e.Value == 0 || e.Value >= minRate && e.Value <= maxRate)
+	case ProjectileSpawned, ProjectileMoved, ProjectileHit, ProjectileTurned, ProjectileRemoved:
 		m.fly, err = c.flyObjects.find("fly object", e.ID)
 		ok = ok && inRange(e.Position, maxFlight) && validHeading(e.Direction)
-	case BuffAdded, BuffRefreshed, BuffTicked, BuffRemoved:
+	case BuffAdded, BuffRefreshed, BuffTicked, BuffRemoved, DamageAbsorbed:
 		m.buff, err = c.buffs.find("buff", e.ID)
-		ok = ok && (err != nil || e.Stacks >= 1 && e.Stacks <= m.buff.stackLimit())
+		ok = ok && e.Value >= 0 && (err != nil || e.Stacks >= 1 && e.Stacks <= m.buff.stackLimit())
 	}
 	if err == nil && !ok {
 		err = fmt.Errorf("%w: no server emits %v", ErrInvalid, *e)
@@ -91,6 +96,9 @@ func (w *World) mirrorCast(e *Event, def *behaviorDef, k key) {
 		return
 	}
 	switch known := a.cast.def != nil && a.cast.key == k; {
+	case e.Kind == BehaviorStopped && known && validHeading(e.Direction):
+		a.cast.aim = e.Direction // only a release has one
+		w.finishCast(a, e.Reason, e.Time)
 	case e.Kind == BehaviorStopped && known:
 		w.stopCast(a, e.Reason, e.Time)
 	case e.Kind == BehaviorStarted && !known:
@@ -99,7 +107,7 @@ func (w *World) mirrorCast(e *Event, def *behaviorDef, k key) {
 		if e.Point != (geom.Vec3{}) {
 			in.Point, in.HasPoint = e.Point, true
 		}
-		w.startCast(a, cast{timer: timer{key: k, start: e.Time}, def: def, input: in, aim: e.Direction})
+		w.startCast(a, cast{timer: timer{key: k, start: e.Time}, def: def, input: in, aim: e.Direction}, e.Value)
 	}
 }
 
@@ -117,6 +125,12 @@ func (w *World) mirrorProjectile(e *Event, def *flyDef, k key) {
 			p := w.newProjectile(def, k, e.Time, e.Source)
 			p.target = e.Target
 			p.setLeg(e.Time, e.Position, e.Direction)
+			if def.Movement.StopAtPoint {
+				p.end = e.Time + min(max(e.Duration, 1), def.Duration)
+			}
+			if def.Movement.Kind == MoveOrbit {
+				w.setOrbitLeg(p, e.Time, e.Position, e.Direction)
+			}
 			w.release(p)
 		}
 		return
@@ -126,13 +140,21 @@ func (w *World) mirrorProjectile(e *Event, def *flyDef, k key) {
 	if e.Kind == ProjectileSpawned || e.Time < p.start || e.Time > p.end {
 		return
 	}
-	// Only a homing projectile can stray, by steering at this world's own actors.
+	// A homing projectile can stray, by steering at this world's own actors. An orbit
+	// is left to circle those.
 	if p.def.Movement.Kind == MoveHoming && (p.positionAt(e.Time) != e.Position || p.direction != e.Direction) {
 		p.setLeg(e.Time, e.Position, e.Direction)
 	}
 	switch e.Kind {
 	case ProjectileHit:
 		w.strike(p, e.Target, e.Time)
+	case ProjectileTurned:
+		if p.def.Movement.Kind != MoveOrbit {
+			w.turnAt(p, e.Time, e.Position, e.Direction, e.Reason)
+		}
+		if e.Reason == StopWall {
+			w.fireOn(p, p.def.onWall, e.Time)
+		}
 	case ProjectileRemoved:
 		w.removeProjectile(p, e.Reason, e.Time)
 	}
@@ -149,6 +171,7 @@ func (w *World) mirrorBuff(e *Event, def *buffDef, k key) {
 		if (e.Kind == BuffAdded || e.Kind == BuffRefreshed) && w.roomForBuff(a, def, e.Source) {
 			b := w.newBuff(a, def, k, e.Time, e.Source)
 			b.stacks = e.Stacks
+			b.mirrorShield(e.Value)
 			w.attach(b)
 		}
 		return
@@ -156,11 +179,21 @@ func (w *World) mirrorBuff(e *Event, def *buffDef, k key) {
 	switch b := a.buffs[i]; {
 	case b.def != def:
 	case e.Kind == BuffRefreshed:
+		b.mirrorShield(e.Value)
 		w.refreshMirrored(b, e.Source, e.Stacks, e.Time)
+	case e.Kind == DamageAbsorbed:
+		b.mirrorShield(b.shield - e.Value)
+		w.emitBuff(DamageAbsorbed, b, e.Time).Value = e.Value
 	case e.Kind == BuffTicked:
 		w.emitBuff(BuffTicked, b, e.Time)
 	case e.Kind == BuffRemoved:
 		w.removeBuff(b, e.Reason, e.Time)
+	}
+}
+
+func (b *buff) mirrorShield(left float32) {
+	if b.def.absorbs() {
+		b.shield = max(left, 0)
 	}
 }
 

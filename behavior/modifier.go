@@ -15,32 +15,52 @@ import (
 // modifiers the result is base exactly. A finite base gives a finite result, and
 // any other is returned as it is.
 func (w *World) Modified(id ActorID, attribute string, base float32) float32 {
-	a := w.find(id)
-	if a == nil || len(a.buffs) == 0 || !within(base, math.MaxFloat32) {
+	if a := w.find(id); a != nil && within(base, math.MaxFloat32) {
+		return a.modified(attribute, base)
+	}
+	return base
+}
+
+func (a *actor) modified(attribute string, base float32) float32 {
+	if len(a.buffs) == 0 {
 		return base
 	}
-	sum, percent, factor := float64(base), 1.0, 1.0
+	t := newTally(base)
 	for _, b := range a.buffs {
 		for _, m := range b.def.Modifiers {
-			if m.Attribute != attribute {
-				continue
-			}
-			switch v := float64(m.Value); m.Op {
-			case ModifierAdd:
-				sum += geom.Mul(v, float64(b.stacks))
-			case ModifierPercent:
-				percent += geom.Mul(v, float64(b.stacks))
-			case ModifierMultiply:
-				for n := b.stacks; n > 0; n >>= 1 {
-					if n&1 == 1 {
-						factor = product(factor, v)
-					}
-					v = product(v, v)
-				}
+			if m.Attribute == attribute {
+				t.add(m.Op, m.Value, float64(b.stacks))
 			}
 		}
 	}
-	return float32(product(product(sum, max(0, percent)), factor))
+	return t.result()
+}
+
+// tally gathers modifiers, in the order in which they are added.
+type tally struct{ sum, percent, factor float64 }
+
+func newTally(base float32) tally { return tally{float64(base), 1, 1} }
+
+// add counts a modifier so many times. A factor counts only whole times, since
+// math.Pow differs between CPUs.
+func (t *tally) add(op ModifierOp, value float32, times float64) {
+	switch v := float64(value); op {
+	case ModifierAdd:
+		t.sum += geom.Mul(v, times)
+	case ModifierPercent:
+		t.percent += geom.Mul(v, times)
+	case ModifierMultiply:
+		for n := int32(min(max(times, 0), math.MaxInt32)); n > 0; n >>= 1 {
+			if n&1 == 1 {
+				t.factor = product(t.factor, v)
+			}
+			v = product(v, v)
+		}
+	}
+}
+
+func (t *tally) result() float32 {
+	return float32(product(product(t.sum, max(0, t.percent)), t.factor))
 }
 
 // product stays finite, since an infinity times zero would be a NaN, whose bits
@@ -63,3 +83,7 @@ func (a *actor) hasTag(tag string) bool {
 }
 
 func (a *actor) hasAnyTag(tags []string) bool { return slices.ContainsFunc(tags, a.hasTag) }
+
+func (a *actor) hasAllTags(tags []string) bool {
+	return !slices.ContainsFunc(tags, func(tag string) bool { return !a.hasTag(tag) })
+}

@@ -14,7 +14,7 @@ type Projectile struct {
 	Instance    uint64
 	Catalog, ID string
 	Source      ActorID       // the caster, who may be gone
-	Target      ActorID       // the input target
+	Target      ActorID       // the input target, or whom an orbit circles
 	Start, End  time.Duration // on the world's clock
 	Position    geom.Vec3
 	Direction   geom.Vec3 // of length 1, in the XZ plane
@@ -29,30 +29,12 @@ type projectile struct {
 	collides bool // this world decides whom it hits
 	touching bool // it holds a list of contacts
 	source   ActorID
-	contacts []contact // before the horizon, latest first; lent by the world
+	contacts *[]contact // before the horizon, latest first; lent by the world
+	course   *course    // likewise lent, or nil
 	timer
 	hits []ActorID // in order of id
 	goal
 	team int32
-}
-
-// launch spawns the projectiles of an entry, fanned evenly about the aim.
-func (w *World) launch(s *scene, entry *entryDef) {
-	def := entry.fly
-	name := label{def.catalog, def.ID, 0, s.source}
-	for i := range entry.Count {
-		if !w.roomForProjectile(name) || s.newborn && !w.extendChain(name) || !w.spend(1+len(def.timed), name) {
-			return
-		}
-		p := w.newProjectile(def, w.newKey(), w.now, s.source)
-		p.team, p.goal = s.team, s.goal
-		p.setLeg(w.now, s.position, turned(s.aim, entry.fanAngle(i)))
-		if p.homing {
-			w.steer(p)
-		}
-		w.planContacts(p)
-		w.release(p)
-	}
 }
 
 // release puts a new projectile into the world.
@@ -63,27 +45,9 @@ func (w *World) release(p *projectile) {
 	}
 	w.projectiles = slices.Insert(w.projectiles, i, p)
 	w.liveProjectiles++
+	w.targeted.include(p.target)
 	w.announceProjectile(p)
 	w.schedule(&p.timer)
-}
-
-// turned keeps a heading of length 1, however many generations turn it.
-func turned(heading geom.Vec3, degrees float32) geom.Vec3 {
-	if degrees == 0 {
-		return heading
-	}
-	return heading.Rotate(degrees).Unit()
-}
-
-func (e *entryDef) fanAngle(i int32) float32 {
-	switch {
-	case e.Count == 1:
-		return 0
-	case e.SpreadAngle == 360:
-		// The ends of a full fan would coincide.
-		return float32(float64(360*i) / float64(e.Count))
-	}
-	return float32(geom.Mul(float64(e.SpreadAngle), float64(2*i-e.Count+1)) / float64(2*e.Count-2))
 }
 
 func (w *World) roomForProjectile(name label) bool {
@@ -97,9 +61,13 @@ func (w *World) roomForProjectile(name label) bool {
 func (w *World) newProjectile(def *flyDef, k key, start time.Duration, source ActorID) *projectile {
 	p := w.freeProjectiles.get()
 	*p = projectile{
-		timer: timer{key: k, start: start, end: start + def.Duration, runner: p},
+		timer: timer{key: k, start: start, end: start + def.Duration},
 		def:   def, source: source, homing: def.Movement.Kind == MoveHoming,
 		collides: def.Collision != nil && !k.isMirrored(), hits: p.hits[:0],
+	}
+	p.ticket.Owner = p
+	if def.hasCourse {
+		w.lendCourse(p)
 	}
 	return p
 }
@@ -114,7 +82,7 @@ func (w *World) emitFlight(kind EventKind, p *projectile, at time.Duration) *Eve
 
 func (w *World) announceProjectile(p *projectile) {
 	e := w.emitFlight(ProjectileSpawned, p, p.start)
-	e.Target, e.Duration = p.target, p.def.Duration
+	e.Target, e.Duration = p.target, p.end-p.start
 }
 
 // reportMove emits ProjectileMoved if p has flown in the open tick.
@@ -125,9 +93,12 @@ func (w *World) reportMove(p *projectile, at time.Duration) {
 }
 
 func (p *projectile) due() moment {
-	m := p.entryDue(p.def.timed).or(p.ending(phaseProjectileExpiry))
-	if n := len(p.contacts); n > 0 {
-		return m.or(moment{p.contacts[n-1].at, phaseContact})
+	m := p.entryDue(&p.def.timetable).Or(p.ending(phaseProjectileExpiry))
+	if p.def.hasCourse {
+		m = m.Or(dueAt(p.course.turnAt, phaseTurn))
+	}
+	if p.touching && len(*p.contacts) > 0 {
+		return m.Or(dueAt((*p.contacts)[len(*p.contacts)-1].at, phaseContact))
 	}
 	return m
 }
@@ -135,55 +106,55 @@ func (p *projectile) due() moment {
 func (p *projectile) run(w *World, ph phase) {
 	switch ph {
 	case phaseEntry:
-		entry := &p.def.timed[p.nextEntry]
-		p.nextEntry++
-		s := p.scene(p.start+entry.Time, 0)
-		w.fire(&s, entry)
+		entries, at, tick := p.takeEntry(&p.def.timetable)
+		s := p.scene(at, 0)
+		w.fireTaken(&s, entries, tick)
 	case phaseContact:
-		last := len(p.contacts) - 1
-		id := p.contacts[last].actor
-		p.contacts = p.contacts[:last]
-		if w.living(id) == nil {
-			break
-		}
-		w.strike(p, id, w.now)
-		if len(p.hits)+1 == int(p.def.Collision.HitLimit) {
-			w.removeProjectile(p, StopHitLimit, w.now)
-			return
-		}
-		i, _ := slices.BinarySearch(p.hits, id)
-		p.hits = slices.Insert(p.hits, i, id)
+		w.touch(p)
+	case phaseTurn:
+		w.takeTurn(p)
 	default:
 		w.removeProjectile(p, StopExpired, p.end)
-		return
 	}
-	w.schedule(&p.timer)
+	if !p.removed {
+		w.schedule(&p.timer)
+	}
 }
 
 func (p *projectile) scene(at time.Duration, struck ActorID) scene {
-	return scene{
+	s := scene{
 		label: p.label(), goal: p.goal, time: at, owner: p.source, subject: struck, shownOn: struck,
 		team: p.team, stacks: 1, position: p.positionAt(at), aim: p.direction, newborn: at-p.start < minDelay,
+		hitCount: p.hitCount(), parent: p,
 	}
+	if c := p.course; c != nil {
+		s.charge, s.reactions = c.charge, c.reactions
+	}
+	return s
 }
 
-func (w *World) strike(p *projectile, id ActorID, at time.Duration) {
-	p.homing = p.homing && id != p.target
-	w.emitFlight(ProjectileHit, p, at).Target = id
-	s := p.scene(at, id)
-	w.fireAll(&s, p.def.onCollision)
+// fireOn fires entries of p that have no struck actor.
+func (w *World) fireOn(p *projectile, entries []entryDef, at time.Duration) {
+	if len(entries) > 0 {
+		s := p.scene(at, 0)
+		w.fireAll(&s, entries)
+	}
 }
 
 func (w *World) removeProjectile(p *projectile, reason StopReason, at time.Duration) {
 	// Its place is free before OnExpire, so that a full world can still pass it on.
-	p.cancel()
+	p.ticket.Cancel()
 	w.clearContacts(p)
 	p.removed = true
 	w.liveProjectiles--
 	w.projectileAlarm.ease(w.liveProjectiles, w.opts.MaxProjectiles)
-	if reason == StopExpired && len(p.def.onExpire) > 0 {
-		s := p.scene(at, 0)
-		w.fireAll(&s, p.def.onExpire)
+	switch reason {
+	case StopExpired:
+		w.fireOn(p, p.def.onExpire, at)
+	case StopWall:
+		w.fireOn(p, p.def.onWall, at)
+	case StopCaught:
+		w.fireOn(p, p.def.onCatch, at)
 	}
 	w.reportMove(p, at)
 	w.emitFlight(ProjectileRemoved, p, at).Reason = reason
@@ -199,11 +170,14 @@ func (w *World) sweepProjectiles() {
 // appendLive appends to live those of from that still fly, and recycles the rest.
 func (w *World) appendLive(live, from []*projectile) []*projectile {
 	for _, p := range from {
-		if p.removed {
-			w.freeProjectiles.put(p)
-		} else {
+		if !p.removed {
 			live = append(live, p)
+			continue
 		}
+		if p.course != nil {
+			w.freeCourses.put(p.course)
+		}
+		w.freeProjectiles.put(p)
 	}
 	return live
 }

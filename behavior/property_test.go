@@ -10,7 +10,6 @@ import (
 
 	. "github.com/minigame/minigame/behavior"
 	"github.com/minigame/minigame/behavior/geom"
-	"github.com/minigame/minigame/internal/worldscan"
 )
 
 // script is a random match: calls, each followed by a wait.
@@ -18,6 +17,7 @@ type script struct {
 	catalog *Catalog
 	opts    Options
 	actors  []Actor
+	walls   []Wall
 	turns   []turn
 }
 
@@ -43,11 +43,24 @@ func (a author) actor(id ActorID) Actor {
 	return Actor{ID: id, Catalog: "t", Team: int32(id % 2), Position: a.place(), Forward: a.place(), Radius: pick(a, radii...)}
 }
 
+func (a author) walls() (walls []Wall) {
+	for range pick(a, 2, 0, 5, 20) {
+		if s := (Wall{From: a.place(), To: a.place()}); s.From != s.To {
+			walls = append(walls, s)
+		}
+	}
+	return walls
+}
+
 func (a author) script(actors int) script {
+	a.extended = a.extended || pick(a, true, true, false)
 	s := script{catalog: a.book().catalog(a), opts: Options{
 		Mode: pick(a, Standalone, ServerLogic, Standalone, ClientPresentation), Seed: uint64(a.number(0, 9)),
 		MaxProjectiles: pick(a, 30, 4), MaxBuffsPerActor: pick(a, 5, 2),
 	}}
+	if a.extended {
+		s.walls, s.opts.NameCauses = a.walls(), pick(a, true, false)
+	}
 	for id := range ActorID(actors) {
 		s.actors = append(s.actors, a.actor(id+1))
 	}
@@ -70,6 +83,23 @@ func (a author) call(actors int) func(*World) error {
 	}
 	start := func(w *World) error { return w.StartBehavior(id, spec, in) }
 	apply := func(w *World) error { return w.ApplyBuff(id, "t", spec, other) }
+	if a.extended && pick(a, false, false, true) {
+		request := Event{Source: other, Target: id, Reactions: ReactionSet(pick(a, 0, 0, 1, 2, 7))}
+		killed, walls, instance := pick(a, false, false, true), a.walls(), uint64(a.number(1, 20))
+		report := func(w *World) error { return w.Report(request, Outcome{Damage: w.Absorb(request, 3), Killed: killed}) }
+		calls := []func(*World) error{
+			report,
+			func(w *World) error { return w.ReleaseBehavior(id, in) },
+			func(w *World) error { _, err := w.SpawnProjectile(id, "t", spec, changed.Position, in); return err },
+			func(w *World) error { return w.SetWalls(walls) },
+			func(w *World) error { w.RemoveProjectile(instance); return nil },
+			report,
+		}
+		if a.homing {
+			calls = slices.Insert(calls, 1, func(w *World) error { return w.SweepActor(changed) })
+		}
+		return pick(a, calls...)
+	}
 	return pick(a, start, start, apply, start, start, apply, start, start,
 		func(w *World) error { return w.UpdateActor(changed) },
 		edit(func(a *Actor) { a.Position.X += 0.5 }),
@@ -93,6 +123,7 @@ func (s script) empty(t tester) *World {
 
 func (s script) world(t tester) *World {
 	w := s.empty(t)
+	must(t, w.SetWalls(s.walls))
 	for _, a := range s.actors {
 		must(t, w.AddActor(a))
 		must(t, w.SetAmount(a.ID, "mana", 1))
@@ -135,14 +166,14 @@ func sameOutcome(t tester, got, want outcome) {
 func TestRandomMatchesReachEverything(t *testing.T) {
 	var all []Event
 	scripts := rapid.Custom(func(t *rapid.T) script { return author{T: t, homing: true}.script(4) })
-	for seed := range 200 {
+	for seed := range 300 {
 		s := scripts.Example(seed)
 		events := s.run(s.world(t), plainly).events
 		equal(t, slices.IsSorted(times(events)), true)
 		all = append(all, events...)
 	}
-	equal(t, missing(all, CustomRequested, func(e Event) EventKind { return e.Kind }), nil)
-	equal(t, missing(all, StopReplaced, func(e Event) StopReason { return e.Reason }), []StopReason{StopInterrupted})
+	equal(t, missing(all, ActorKilled, func(e Event) EventKind { return e.Kind }), nil)
+	equal(t, missing(all, StopSpent, func(e Event) StopReason { return e.Reason }), []StopReason{StopInterrupted})
 }
 
 func TestTickLengthChangesNothing(t *testing.T) {
@@ -157,7 +188,7 @@ func TestTickLengthChangesNothing(t *testing.T) {
 		cuts := times(want.events)
 		w := s.world(t)
 		if pick(a, false, true) {
-			worldscan.ForceIndex(w)
+			ForceIndex(w)
 		}
 		sameOutcome(t, s.run(w, func(w *World, dt time.Duration, _ *[]Event) *World {
 			for end := w.Now() + dt; w.Now() < end; {
@@ -225,8 +256,8 @@ func TestIndexEqualsPlainScan(t *testing.T) {
 		s := a.script(pick(a, 25, 8))
 		s.opts.Mode = ServerLogic
 		indexed, plain := s.world(t), s.world(t)
-		worldscan.ForceIndex(indexed)
-		worldscan.ForcePlain(plain)
+		ForceIndex(indexed)
+		ForcePlain(plain)
 		sameOutcome(t, s.run(indexed, plainly), s.run(plain, plainly))
 	})
 }
@@ -236,8 +267,8 @@ func TestIndexKeepsActorsOnTheEdge(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a := author{T: t, wild: true}
 		indexed, plain := NewWorld(Options{}), NewWorld(Options{})
-		worldscan.ForceIndex(indexed)
-		worldscan.ForcePlain(plain)
+		ForceIndex(indexed)
+		ForcePlain(plain)
 		var actors []Actor
 		for id := range ActorID(60) {
 			actor := a.actor(id + 1)
@@ -271,10 +302,11 @@ func TestEventsRoundTrip(t *testing.T) {
 	anyEvent := rapid.Custom(func(t *rapid.T) Event {
 		text, small, large := rapid.String(), rapid.Int32(), rapid.Int64()
 		return Event{
-			Kind: EventKind(rapid.IntRange(1, int(CustomRequested)).Draw(t, "")), Reason: StopReason(rapid.Byte().Draw(t, "")),
+			Kind: EventKind(rapid.IntRange(1, int(ActorKilled)).Draw(t, "")), Reason: StopReason(rapid.Byte().Draw(t, "")),
 			Critical: rapid.Bool().Draw(t, ""), Source: ActorID(small.Draw(t, "")), Target: ActorID(small.Draw(t, "")),
 			Stacks: small.Draw(t, ""), Time: time.Duration(large.Draw(t, "")), Duration: time.Duration(large.Draw(t, "")),
 			Instance: rapid.Uint64().Draw(t, ""), Catalog: text.Draw(t, ""), ID: text.Draw(t, ""), Name: text.Draw(t, ""),
+			Cause: text.Draw(t, ""), Reactions: ReactionSet(rapid.IntRange(0, 7).Draw(t, "")),
 			Params: text.Draw(t, ""), Value: number.Draw(t, ""), Position: vec.Draw(t, ""), Direction: vec.Draw(t, ""), Point: vec.Draw(t, ""),
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/minigame/minigame/behavior/geom"
@@ -49,18 +48,25 @@ func (w *World) Restore(data []byte) error {
 func (w *World) adopt(s *state) {
 	w.state = *s
 	w.events = w.events[:0]
-	w.agenda = agenda{}
-	w.horizon, w.replan = w.now, true
-	w.index.invalidate()
+	w.agenda = queues{}
+	w.horizon, w.replan, w.retether, w.tethered = w.now, true, true, nil
+	w.index.Invalidate()
 	for _, a := range w.actors {
 		if a.cast.def != nil {
-			w.schedule(&a.cast.timer)
+			w.enlistCast(a)
 		}
 		for _, b := range a.buffs {
 			w.schedule(&b.timer)
 		}
 	}
 	for _, p := range w.projectiles {
+		w.targeted.include(p.target)
+		if p.course != nil {
+			w.targeted.include(p.course.chased)
+		}
+		if centre := w.find(p.target); centre != nil && p.def.Movement.Kind == MoveOrbit {
+			centre.orbited = true
+		}
 		w.schedule(&p.timer)
 	}
 }
@@ -69,9 +75,10 @@ func (w *World) adopt(s *state) {
 // relies on. After the first failure its methods return zeros and nils.
 type decoder struct {
 	*protocol.Reader
-	next   *World
-	listed []*Catalog // the header's catalogs
-	view   bool       // everything read becomes mirrored
+	next     *World
+	listed   []*Catalog // the header's catalogs
+	view     bool       // everything read becomes mirrored
+	extended bool
 }
 
 // The fewest bytes of each record, for checking counts.
@@ -87,8 +94,9 @@ func (w *World) newDecoder(data []byte, magic, what string) (*decoder, error) {
 	for i := range len(magic) {
 		d.require(d.Uint8() == magic[i], "not a "+what)
 	}
-	if v := d.Uvarint32(); d.Err() == nil && v != formatVersion {
-		return nil, fmt.Errorf("%w: %s of format version %d; this library reads %d", ErrMismatch, what, v, formatVersion)
+	v := d.Uvarint32()
+	if d.extended = v == extendedVersion; d.Err() == nil && v != firstVersion && !d.extended {
+		return nil, fmt.Errorf("%w: %s of format version %d; this library reads up to %d", ErrMismatch, what, v, extendedVersion)
 	}
 	for range d.Count(9) {
 		typ, fingerprint := d.Text(), d.Uint64()
@@ -102,10 +110,14 @@ func (w *World) newDecoder(data []byte, magic, what string) (*decoder, error) {
 		if c.fingerprint != fingerprint {
 			return nil, fmt.Errorf("%w: catalog %q has other contents", ErrMismatch, typ)
 		}
+		d.require(d.extended || !c.extended, "a catalog needs a later version of the format")
 		d.listed = append(d.listed, c)
 	}
 	d.next.now = time.Duration(d.Varint64())
 	d.require(d.next.now >= 0 && d.next.now <= maxTime, "the clock is out of range")
+	if d.extended {
+		d.walls()
+	}
 	return d, nil
 }
 
@@ -121,6 +133,9 @@ func (d *decoder) state() {
 	w := d.next
 	if w.ticking = d.Bool(); w.ticking {
 		w.tickStart = d.time(0, w.now)
+		if d.extended && d.Bool() {
+			w.tickEnd = d.time(w.now, maxTime)
+		}
 	}
 	w.lastKey = key(d.Uvarint64())
 	d.require(w.lastKey < firstOwnKey+firstOwnKey/2, "the instance number is out of range")
@@ -140,14 +155,22 @@ func (d *decoder) state() {
 			}
 			a.amounts = append(a.amounts, m)
 		}
+		if d.extended && d.Bool() {
+			w.startSweep(a, d.time(0, w.now), d.vec(MaxCoordinate))
+			d.require(!a.Dead && (!w.ticking && a.sweep.since == w.now || w.ticking && w.tickEnd >= w.now), "a sweep is invalid")
+		}
 	})
 	d.projectiles(func(p *projectile) {
 		n, c := d.Count(1), p.def.Collision
-		d.require(n == 0 || c != nil && (c.HitLimit == 0 || n < int(c.HitLimit)), "a projectile has too many hits")
 		for i := 0; i < n && d.Err() == nil; i++ {
 			p.hits = append(p.hits, d.id())
 			d.require(i == 0 || p.hits[i-1] < p.hits[i], "hits are out of order")
 		}
+		if d.extended && d.Bool() {
+			d.course(p)
+			n = int(p.course.struck)
+		}
+		d.require(n == 0 || c != nil && (c.HitLimit == 0 || n < int(c.HitLimit)), "a projectile has too many hits")
 	})
 }
 
@@ -212,9 +235,9 @@ func readRunner[D any](d *decoder, of func(*Catalog) []*D) (*D, timer) {
 }
 
 // pending checks that nothing of t is overdue, which would turn the clock back.
-func (d *decoder) pending(t *timer, entries []entryDef) {
-	if d.require(t.nextEntry >= 0 && int(t.nextEntry) <= len(entries), "no such timeline entry") {
-		d.require(t.end >= d.next.now && t.entryDue(entries).at >= d.next.now, "something is overdue")
+func (d *decoder) pending(t *timer, s *timetable) {
+	if d.require(t.nextEntry >= 0 && int(t.nextEntry) <= len(s.timed), "no such timeline entry") {
+		d.require(t.end >= d.next.now && t.entryDue(s).At >= d.next.now, "something is overdue")
 	}
 }
 
@@ -224,95 +247,4 @@ func (d *decoder) goal() goal {
 		g.point = d.vec(MaxCoordinate)
 	}
 	return g
-}
-
-// actors reads the list of actors, and lets rest read what follows each.
-func (d *decoder) actors(rest func(*actor)) {
-	w := d.next
-	for i := range d.Count(minActorSize) {
-		a := &actor{}
-		a.ID, a.catalog, a.Team = d.id(), d.catalog(), d.Varint32()
-		a.Position, a.Forward, a.Radius, a.Dead = readVec(d.Reader), readVec(d.Reader), d.Float32(), d.Bool()
-		if a.catalog != nil {
-			a.Catalog = a.catalog.typ
-		}
-		if !d.require(a.validate() == nil && (i == 0 || w.actors[i-1].ID < a.ID), "an actor is invalid or out of order") {
-			return
-		}
-		w.actors, w.byID[a.ID] = append(w.actors, a), a
-		if d.Bool() {
-			d.cast(a)
-		}
-		n := d.Count(minBuffSize)
-		for d.require(n <= w.opts.MaxBuffsPerActor, "more buffs than MaxBuffsPerActor") && len(a.buffs) < n {
-			d.buff(a)
-		}
-		d.require(!a.Dead || a.cast.def == nil && n == 0, "a dead actor casts or carries a buff")
-		for d.Bool() {
-			c := cooldown{cooldownName{d.Text(), d.Text()}, d.time(w.now+1, w.now+maxSeconds*time.Second)}
-			last := len(a.cooldowns) - 1
-			d.require(last < 0 || a.cooldowns[last].compare(c.cooldownName) < 0, "cooldowns are out of order")
-			a.cooldowns = append(a.cooldowns, c)
-		}
-		rest(a)
-	}
-}
-
-func (d *decoder) cast(a *actor) {
-	def, t := readRunner(d, func(c *Catalog) []*behaviorDef { return c.behaviors.list })
-	if def == nil {
-		return
-	}
-	d.require(def.catalog == a.catalog || t.key.isMirrored(), "a cast is of another catalog")
-	aim, direction, g := d.heading(), d.vec(2*MaxCoordinate), d.goal()
-	a.seat(cast{timer: t, def: def, aim: aim, input: Input{
-		Direction: direction, Target: g.target, Point: g.point, HasPoint: g.hasPoint,
-	}})
-	d.pending(&a.cast.timer, def.timed)
-}
-
-func (d *decoder) buff(a *actor) {
-	def, t := readRunner(d, func(c *Catalog) []*buffDef { return c.buffs.list })
-	if def == nil {
-		return
-	}
-	b := d.next.newBuff(a, def, t.key, t.start, d.id())
-	ticking := b.nextTick != never
-	b.nextEntry, b.team, b.stacks, b.ticks = t.nextEntry, d.Varint32(), d.Varint32(), d.Varint32()
-	b.end, b.nextTick = d.deadline(def.Duration), d.deadline(def.TickInterval)
-	if d.view {
-		b.nextTick = never
-	}
-	spent := def.RepeatCount > 0 && b.ticks == def.RepeatCount
-	d.require(b.stacks >= 1 && b.stacks <= def.stackLimit(), "a buff's stacks are out of range")
-	d.require(b.ticks >= 0 && b.ticks <= def.RepeatCount && ticking == (b.nextTick != never), "a buff's ticks are invalid")
-	d.require(b.end != never || def.Permanent, "a buff has no end")
-	d.require(!spent || t.key.isMirrored() || b.end == d.next.now && b.nextTick > b.end, "a buff outlives its ticks")
-	d.require(len(a.buffs) == 0 || a.buffs[len(a.buffs)-1].key < b.key, "buffs are out of order")
-	d.pending(&b.timer, def.timed)
-	a.buffs = append(a.buffs, b)
-}
-
-// projectiles reads the list of projectiles, and lets rest read what follows each.
-func (d *decoder) projectiles(rest func(*projectile)) {
-	w := d.next
-	w.liveProjectiles = d.Count(minProjectileSize)
-	if !d.require(w.liveProjectiles <= w.opts.MaxProjectiles, "more projectiles than MaxProjectiles") {
-		return
-	}
-	w.projectiles = slices.Grow(w.projectiles, w.liveProjectiles)
-	for i := range w.liveProjectiles {
-		def, t := readRunner(d, func(c *Catalog) []*flyDef { return c.flyObjects.list })
-		if def == nil {
-			return
-		}
-		p := w.newProjectile(def, t.key, t.start, d.id())
-		p.nextEntry, p.team, p.goal, p.homing = t.nextEntry, d.Varint32(), d.goal(), d.Bool()
-		p.setLeg(d.time(p.start, w.now), d.vec(maxFlight), d.heading())
-		d.require(!p.homing || def.Movement.Kind == MoveHoming, "a projectile homes that cannot")
-		d.require(i == 0 || w.projectiles[i-1].key < p.key, "projectiles are out of order")
-		d.pending(&p.timer, def.timed)
-		w.projectiles = append(w.projectiles, p)
-		rest(p)
-	}
 }

@@ -9,9 +9,13 @@ import (
 )
 
 const (
-	stateMagic    = "MGBW"
-	viewMagic     = "MGBV"
-	formatVersion = 1
+	stateMagic = "MGBW"
+	viewMagic  = "MGBV"
+
+	// Saved state, views and events are written in the first version of their formats
+	// unless they hold something for which that has no room.
+	firstVersion    = 1
+	extendedVersion = 2
 )
 
 // AppendState appends everything that decides the world's future to dst, and
@@ -20,7 +24,8 @@ const (
 // state. It may be called while a tick is open.
 func (w *World) AppendState(dst []byte) []byte {
 	e := encoder{Writer: *protocol.NewWriter(dst), world: w}
-	e.header(stateMagic)
+	sweeping := w.anySweep()
+	e.header(stateMagic, sweeping)
 	e.Uint8(uint8(w.opts.Mode))
 	e.Count(w.opts.MaxProjectiles)
 	e.Count(w.opts.MaxBuffsPerActor)
@@ -28,6 +33,12 @@ func (w *World) AppendState(dst []byte) []byte {
 	e.Bool(w.ticking)
 	if w.ticking {
 		e.time(w.tickStart)
+	}
+	if e.extended && w.ticking {
+		e.Bool(sweeping)
+		if sweeping {
+			e.time(w.tickEnd)
+		}
 	}
 	e.Uvarint64(uint64(w.lastKey))
 	e.Uint64(w.random.State())
@@ -48,6 +59,9 @@ func (w *World) AppendState(dst []byte) []byte {
 			e.Text(m.attribute)
 			e.Float32(m.value)
 		}
+		if e.extended {
+			e.sweep(&a.sweep)
+		}
 	}
 	e.Count(w.liveProjectiles)
 	for _, p := range w.projectiles {
@@ -59,6 +73,9 @@ func (w *World) AppendState(dst []byte) []byte {
 		for _, id := range p.hits {
 			e.id(id)
 		}
+		if e.extended {
+			e.course(p.course)
+		}
 	}
 	return e.Bytes()
 }
@@ -67,20 +84,34 @@ func (w *World) AppendState(dst []byte) []byte {
 // restore.go reads them in the same order.
 type encoder struct {
 	protocol.Writer
-	world *World
+	world    *World
+	extended bool
 }
 
-func (e *encoder) header(magic string) {
+func (e *encoder) header(magic string, sweeping bool) {
+	walls := e.world.walls.List
+	e.extended = sweeping || len(walls) > 0 || slices.ContainsFunc(e.world.catalogs, func(c *Catalog) bool { return c.extended })
 	for i := range len(magic) {
 		e.Uint8(magic[i])
 	}
-	e.Uvarint32(formatVersion)
+	if e.extended {
+		e.Uvarint32(extendedVersion)
+	} else {
+		e.Uvarint32(firstVersion)
+	}
 	e.Count(len(e.world.catalogs))
 	for _, c := range e.world.catalogs {
 		e.Text(c.typ)
 		e.Uint64(c.fingerprint)
 	}
 	e.Varint64(int64(e.world.now))
+	if e.extended {
+		e.Count(len(walls))
+		for _, s := range walls {
+			e.vec(s.From)
+			e.vec(s.To)
+		}
+	}
 }
 
 // time writes t relative to now, which is short.
@@ -130,7 +161,8 @@ func (e *encoder) actor(a *actor) {
 		e.runner(c.def.home, &c.timer)
 		e.vec(c.aim)
 		e.vec(c.input.Direction)
-		e.goal(goal{c.input.Target, c.input.Point, c.input.HasPoint})
+		e.goal(c.input.goal())
+		e.ticks(&c.timer, &c.def.timetable)
 	}
 
 	e.Count(len(a.buffs))
@@ -142,6 +174,12 @@ func (e *encoder) actor(a *actor) {
 		e.Varint32(b.ticks)
 		e.deadline(b.end)
 		e.deadline(b.nextTick)
+		if b.def.absorbs() {
+			e.Float32(b.shield)
+		}
+		if e.extended {
+			e.Uint8(uint8(b.reactions))
+		}
 	}
 
 	for i := range a.cooldowns {
@@ -150,6 +188,9 @@ func (e *encoder) actor(a *actor) {
 			e.Text(c.catalog)
 			e.Text(c.id)
 			e.time(c.end)
+			if e.extended {
+				e.Varint64(int64(c.each))
+			}
 		}
 	}
 	e.Bool(false)
@@ -172,4 +213,43 @@ func (e *encoder) projectile(p *projectile) {
 	e.time(p.since)
 	e.vec(p.from)
 	e.vec(p.direction)
+	e.ticks(&p.timer, &p.def.timetable)
+	if p.def.Movement.StopAtPoint {
+		e.time(p.end)
+	}
+}
+
+func (e *encoder) ticks(t *timer, s *timetable) {
+	if s.interval > 0 {
+		e.Varint32(t.ticks)
+	}
+}
+
+func (e *encoder) sweep(s *sweep) {
+	e.Bool(s.active)
+	if s.active {
+		e.time(s.since)
+		e.vec(s.from)
+	}
+}
+
+func (e *encoder) course(c *course) {
+	e.Bool(c != nil)
+	if c == nil {
+		return
+	}
+	e.deadline(c.turnAt)
+	e.id(c.chased)
+	if c.chased != 0 {
+		e.vec(c.aimedAt)
+	}
+	e.Bool(c.returning)
+	e.Varint32(c.bounces)
+	e.Varint32(c.struck)
+	e.Varint32(c.inherited)
+	e.Float32(c.charge)
+	e.Uint8(uint8(c.reactions))
+	for _, at := range c.ready {
+		e.time(at)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	. "github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/behavior/combat"
 	"github.com/minigame/minigame/internal/worldbench"
 	"github.com/minigame/minigame/protocol"
 )
@@ -16,7 +17,7 @@ func TestRestoreNamesTheMismatch(t *testing.T) {
 	c := fighter(t)
 	saved := duel(t, ServerLogic, c).AppendState(nil)
 	newer := slices.Clone(saved)
-	newer[4]++
+	newer[4] = 3
 	extra := duel(t, ServerLogic, c)
 	must(t, extra.RegisterCatalog(mage(t)))
 	for want, err := range map[string]error{
@@ -25,7 +26,7 @@ func TestRestoreNamesTheMismatch(t *testing.T) {
 		"has other contents":     duel(t, ServerLogic, fighter(t, "-30", "-31")).Restore(saved),
 		`catalog "fighter"`:      NewWorld(Options{}).Restore(saved),
 		"with 1 catalogs, not 2": extra.Restore(saved),
-		"format version 2":       duel(t, ServerLogic, c).Restore(newer),
+		"format version 3":       duel(t, ServerLogic, c).Restore(newer),
 	} {
 		wantErr(t, err, ErrMismatch)
 		if !strings.Contains(err.Error(), want) {
@@ -55,6 +56,25 @@ func TestDamagedStateIsRefusedOrRuns(t *testing.T) {
 	}
 }
 
+func TestDamagedVersion2IsRefusedOrRuns(t *testing.T) {
+	ranger := goldenCatalog(t, "ranger")
+	var saved []byte
+	playGoldenBattle(t, ForcePlain, func(b *combat.Battle, _ []Event) {
+		if w := b.World(); w.Now() == 1050*ms {
+			must(t, w.SweepActor(Actor{ID: 5}))
+			saved = w.AppendState(nil)
+		}
+	})
+	equal(t, len(saved) > 500, true)
+	for bit := range 8 * len(saved) {
+		data := slices.Clone(saved)
+		data[bit/8] ^= 1 << (bit % 8)
+		if w := goldenWorld(t, Standalone, ranger); w.Restore(data) == nil {
+			exercise(t, w)
+		}
+	}
+}
+
 func TestEventBytes(t *testing.T) {
 	events := []Event{
 		{Kind: BuffTicked, Time: 100, Target: 2, ID: "b", Position: at(1, 0)},
@@ -71,7 +91,7 @@ func TestEventBytes(t *testing.T) {
 		wantErr(t, err, protocol.ErrMalformed)
 		equal(t, len(got), 1)
 	}
-	_, err := DecodeEvents(nil, []byte{2, 0})
+	_, err := DecodeEvents(nil, []byte{3, 0})
 	wantErr(t, err, ErrMismatch)
 }
 

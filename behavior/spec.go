@@ -17,6 +17,12 @@ type BehaviorSpec struct {
 	Range            float32       // to the input point or the target's edge; 0 is no limit
 	Cooldown         time.Duration // from a successful start
 	CooldownGroup    string        // shared by name, also across catalogs
+	CooldownRate     string        // an attribute that divides Cooldown
+	Charges          int32         // starts that can be saved up, at least 1
+	BreakRange       float32       // to the target's edge, while it runs; 0 is no limit
+	TickInterval     time.Duration // of OnTick entries; 0 is no ticks
+	IgnoresTaunt     bool
+	RequireTags      []string
 	Costs            []CostSpec
 	BlockedByTags    []string
 	Timeline         []EntrySpec // by time, then in file order
@@ -44,6 +50,17 @@ type EntrySpec struct {
 	FlyObjectID string        // EntryProjectile
 	Count       int32         // EntryProjectile: how many, at least 1
 	SpreadAngle float32       // EntryProjectile: from the first to the last; 360 is an even ring
+	Launch      LaunchSpec    // EntryProjectile
+	_           struct{}
+}
+
+// LaunchSpec is where projectiles start, and which way.
+type LaunchSpec struct {
+	Origin      Origin  // of an entry; an op starts them at its effect's origin
+	Angle       float32 // turns the aim, from +X toward +Z
+	Offset      float32 // along each projectile's own direction
+	SideOffset  float32 // at 90 degrees to that
+	InheritHits bool    // they spare whom the projectile that launches them has struck
 	_           struct{}
 }
 
@@ -58,6 +75,8 @@ type Area struct {
 	HitTest     HitTest
 	MaxTargets  int32    // nearest first; 0 is no limit
 	ExcludeTags []string // leaves out carriers of a buff with one of these tags
+	RequireTags []string // keeps only those who have all of these
+	LineOfSight bool     // leaves out those behind a wall
 	_           struct{}
 }
 
@@ -67,11 +86,12 @@ type LogicEffectSpec struct {
 	ID       string
 	Location Location
 	Area
-	Origin  Origin
-	Offset  float32 // moves the origin along the aim
-	Trigger Trigger // OnTime, except in a buff
-	Effects []OpSpec
-	_       struct{}
+	Origin        Origin
+	Offset        float32 // moves the origin along the aim
+	Trigger       Trigger // OnTime, except in a buff
+	ChainReaction bool    // a reaction also answers what its own trigger has caused
+	Effects       []OpSpec
+	_             struct{}
 }
 
 // OpSpec is one item of a logic effect's "effects".
@@ -90,6 +110,44 @@ type OpSpec struct {
 	Duration       time.Duration // OpDisplace; 0 is at once
 	Name           string        // OpCustom
 	Params         string        // OpCustom: a compact JSON object, or empty
+	FlyObjectID    string        // OpProjectile
+	Count          int32         // OpProjectile: as in an EntrySpec
+	SpreadAngle    float32       // OpProjectile: as in an EntrySpec
+	Launch         LaunchSpec    // OpProjectile
+	Formula        *FormulaSpec  // nil without "scaling" and "conditions"
+	_              struct{}
+}
+
+// FormulaSpec is how an op depends on the world as it runs.
+type FormulaSpec struct {
+	Scaling    []ScaleSpec     // of Value or Distance
+	Conditions []ConditionSpec // all must hold
+	_          struct{}
+}
+
+// Measure is a number that is read from the world. Of an actor, it is either the
+// amount Attribute or the stacks of buffs with Tag.
+type Measure struct {
+	Of        Quantity
+	Attribute string
+	Per       string // an amount that divides Attribute, or empty
+	Tag       string
+	_         struct{}
+}
+
+// ScaleSpec is a modifier that counts once for each unit of a measure.
+type ScaleSpec struct {
+	Measure
+	Op    ModifierOp
+	Value float32
+	_     struct{}
+}
+
+// ConditionSpec holds if AtLeast <= the measure < Below. A bound that the file
+// leaves out is infinite; without either, AtLeast is the least float above 0.
+type ConditionSpec struct {
+	Measure
+	AtLeast, Below float32
 	_              struct{}
 }
 
@@ -98,6 +156,9 @@ type FlyObjectSpec struct {
 	ID           string
 	Location     Location
 	Duration     time.Duration
+	TickInterval time.Duration // of OnTick entries; 0 is no ticks
+	OnWall       WallRule
+	BounceLimit  int32 // WallBounce: it stops at the wall after this many; 0 is no limit
 	Movement     MovementSpec
 	Collision    *CollisionSpec // nil hits nothing
 	Timeline     []EntrySpec    // by time, then in file order
@@ -108,19 +169,25 @@ type FlyObjectSpec struct {
 // MovementSpec is the path of a fly object. The zero value stays put.
 type MovementSpec struct {
 	Kind          MovementKind
-	Speed         float32 // units a second, in the XZ plane
-	Gravity       float32 // MoveParabola
-	VerticalSpeed float32 // MoveParabola, at spawn
-	TurnRate      float32 // MoveHoming: degrees a second; 0 is no limit
+	Speed         float32       // units a second, in the XZ plane
+	Gravity       float32       // MoveParabola
+	VerticalSpeed float32       // MoveParabola, at spawn
+	TurnRate      float32       // MoveHoming: degrees a second; 0 is no limit
+	Radius        float32       // MoveOrbit
+	Clockwise     bool          // MoveOrbit: from +Z toward +X
+	StopAtPoint   bool          // it expires as far away as the input point or target
+	ReturnAfter   time.Duration // it turns back to its caster; 0 is never
+	JumpRange     float32       // after a hit it turns to the next actor this near; 0 is never
 	_             struct{}
 }
 
-// CollisionSpec says whom a fly object strikes. It strikes each actor once.
+// CollisionSpec says whom a fly object strikes.
 type CollisionSpec struct {
-	Radius   float32
-	HitLimit int32  // 0 is no limit
-	Target   Filter // one of the four team filters
-	_        struct{}
+	Radius     float32
+	HitLimit   int32         // 0 is no limit
+	Target     Filter        // one of the four team filters
+	RehitAfter time.Duration // until it can strike an actor again; 0 is never
+	_          struct{}
 }
 
 // BuffSpec describes a buff.
@@ -135,6 +202,10 @@ type BuffSpec struct {
 	StackBy            StackBy
 	MaxStacks          int32 // 0 leaves only the world's own limits
 	ResetTickOnRefresh bool
+	TickRate           string  // an attribute of the carrier that divides TickInterval
+	Absorb             float32 // the damage that it takes in its carrier's place
+	AbsorbScaling      []ScaleSpec
+	Taunts             bool // the carrier must aim at the applier
 	Tags               []string
 	ImmuneTags         []string
 	Modifiers          []ModifierSpec
@@ -152,6 +223,7 @@ type ModifierSpec struct {
 }
 
 func (s BehaviorSpec) clone() BehaviorSpec {
+	s.RequireTags = slices.Clone(s.RequireTags)
 	s.Costs = slices.Clone(s.Costs)
 	s.BlockedByTags = slices.Clone(s.BlockedByTags)
 	s.Timeline = slices.Clone(s.Timeline)
@@ -169,6 +241,7 @@ func (s FlyObjectSpec) clone() FlyObjectSpec {
 }
 
 func (s BuffSpec) clone() BuffSpec {
+	s.AbsorbScaling = slices.Clone(s.AbsorbScaling)
 	s.Tags = slices.Clone(s.Tags)
 	s.ImmuneTags = slices.Clone(s.ImmuneTags)
 	s.Modifiers = slices.Clone(s.Modifiers)
@@ -182,7 +255,13 @@ func cloneEffects(effects []LogicEffectSpec) []LogicEffectSpec {
 	for i := range effects {
 		e := &effects[i]
 		e.ExcludeTags = slices.Clone(e.ExcludeTags)
+		e.RequireTags = slices.Clone(e.RequireTags)
 		e.Effects = slices.Clone(e.Effects)
+		for j, op := range e.Effects {
+			if f := op.Formula; f != nil {
+				e.Effects[j].Formula = &FormulaSpec{Scaling: slices.Clone(f.Scaling), Conditions: slices.Clone(f.Conditions)}
+			}
+		}
 	}
 	return effects
 }

@@ -13,6 +13,15 @@ type choice struct {
 	distance float64 // squared
 }
 
+func (a choice) compare(b choice) int {
+	return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.actor.ID, b.actor.ID))
+}
+
+func squaredDistance(p, q geom.Vec3) float64 {
+	dx, dz := float64(q.X)-float64(p.X), float64(q.Z)-float64(p.Z)
+	return float64(dx*dx) + float64(dz*dz)
+}
+
 // Select appends to dst the actors that area would choose for the caster if it
 // stood at origin and pointed along aim, nearest first and then by id. The area
 // is any but a Locked one, perhaps that of a [LogicEffectSpec].
@@ -25,7 +34,7 @@ func (w *World) Select(dst []ActorID, caster ActorID, area Area, origin, aim geo
 	if err != nil {
 		return dst, err
 	}
-	w.choose(&scene{label: label{source: caster}, team: a.Team, aim: heading(aim, a.Forward)}, &area, origin)
+	w.choose(&scene{label: label{source: caster}, owner: caster, team: a.Team, aim: heading(aim, a.Forward)}, &area, origin, origin)
 	for _, c := range w.chosen {
 		dst = append(dst, c.actor.ID)
 	}
@@ -38,9 +47,10 @@ func (r *Area) selectable() bool {
 		validSize(r.Radius) && validSize(r.MinRadius) && validSize(r.Width) && r.Angle >= 0 && r.Angle <= 360
 }
 
-// choose pushes the targets of area onto w.chosen, in order.
-func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
-	self := cmp.Or(s.source, s.owner)
+// choose pushes the targets of area onto w.chosen, in order. A line of sight
+// starts at eye.
+func (w *World) choose(s *scene, area *Area, origin, eye geom.Vec3) {
+	self := s.agent()
 	if area.Shape == ShapeLocked {
 		id := s.subject
 		switch area.Target {
@@ -48,8 +58,10 @@ func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
 			id = s.owner
 		case TargetSource:
 			id = s.source
+		case TargetOther:
+			id = s.other
 		}
-		if a := w.find(id); a != nil && area.Target.admits(a, self, s.team) && !a.hasAnyTag(area.ExcludeTags) {
+		if a := w.find(id); a != nil && area.Target.admits(a, self, s.team) && w.qualifies(a, area, eye) {
 			w.chosen = append(w.chosen, choice{actor: a})
 		}
 		return
@@ -61,18 +73,26 @@ func (w *World) choose(s *scene, area *Area, origin geom.Vec3) {
 	}
 	base := len(w.chosen)
 	for _, a := range w.near(origin, far, reach) {
-		if area.Target.admits(a, self, s.team) && area.covers(origin, s.aim, a) && !a.hasAnyTag(area.ExcludeTags) {
-			dx, dz := float64(a.Position.X)-float64(origin.X), float64(a.Position.Z)-float64(origin.Z)
-			w.chosen = append(w.chosen, choice{a, float64(dx*dx) + float64(dz*dz)})
+		if area.Target.admits(a, self, s.team) && area.covers(origin, s.aim, a) && w.qualifies(a, area, eye) {
+			w.chosen = append(w.chosen, choice{a, squaredDistance(origin, a.Position)})
 		}
 	}
-	//minigame:allow ids differ, so there are no ties
-	slices.SortFunc(w.chosen[base:], func(a, b choice) int {
-		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.actor.ID, b.actor.ID))
-	})
-	if limit := int(area.MaxTargets); limit > 0 && len(w.chosen)-base > limit {
+	chosen := w.chosen[base:]
+	slices.SortFunc(chosen, choice.compare) //minigame:allow ids differ, so there are no ties
+	if limit := int(area.MaxTargets); limit > 0 && len(chosen) > limit {
+		// An actor's own weapons obey a taunt: the taunter takes the last place.
+		if s.parent == nil && self == s.owner {
+			taunter := w.taunter(w.find(self))
+			if i := slices.IndexFunc(chosen, func(c choice) bool { return c.actor == taunter }); i >= limit {
+				chosen[limit-1] = chosen[i]
+			}
+		}
 		w.chosen = w.chosen[:base+limit]
 	}
+}
+
+func (w *World) qualifies(a *actor, area *Area, eye geom.Vec3) bool {
+	return !a.hasAnyTag(area.ExcludeTags) && a.hasAllTags(area.RequireTags) && (!area.LineOfSight || !w.walls.Blocks(eye, a.Position))
 }
 
 func (f Filter) admits(a *actor, self ActorID, team int32) bool {

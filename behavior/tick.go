@@ -6,7 +6,8 @@ import (
 )
 
 // Tick advances the clock by dt, and runs everything that falls due, its end
-// included, in order of exact time. Actors stand still meanwhile. A dt of 0 or
+// included, in order of exact time. Actors stand still meanwhile, but for those
+// of [World.SweepActor]. A dt of 0 or
 // less does nothing, except to finish a tick that [World.TickUntilRequest] or
 // [World.Mirror] left open.
 func (w *World) Tick(dt time.Duration) {
@@ -21,7 +22,8 @@ func (w *World) Tick(dt time.Duration) {
 // DisplaceRequested or CustomRequested. It returns how far the clock went.
 //
 // While paused is true the tick is open: drain the events, carry them out, and
-// call again with what is left of dt, even if that is 0. An actor that the game
+// drain again until there are none, since a death or a report can make requests too.
+// Then call again with what is left of dt, even if that is 0. An actor that the game
 // marks dead in between strikes no later blow, not even at the same instant.
 func (w *World) TickUntilRequest(dt time.Duration) (advanced time.Duration, paused bool) {
 	start := w.now
@@ -39,6 +41,10 @@ func (w *World) open(dt time.Duration) bool {
 	if dt <= 0 && !w.ticking {
 		return false
 	}
+	if w.retether {
+		w.retether = false
+		w.breakTethers()
+	}
 	horizon := w.now + min(max(dt, 0), maxTime-w.now)
 	fresh := !w.ticking
 	if fresh {
@@ -46,8 +52,8 @@ func (w *World) open(dt time.Duration) bool {
 	} else if horizon == w.horizon && !w.replan {
 		return true
 	}
-	w.horizon, w.replan = horizon, false
-	w.index.tune(w.actors)
+	w.horizon, w.tickEnd, w.replan = horizon, horizon, false
+	w.index.Tune(w.actors)
 	w.plan(fresh)
 	return true
 }
@@ -70,6 +76,9 @@ func (w *World) plan(steer bool) {
 			if steer && p.homing {
 				w.steer(p)
 			}
+			if p.def.hasCourse {
+				w.follow(p)
+			}
 			if w.planContacts(p) {
 				w.schedule(&p.timer)
 			}
@@ -81,10 +90,13 @@ func (w *World) plan(steer bool) {
 // advance runs the agenda up to the horizon, and reports whether it paused.
 func (w *World) advance(untilRequest bool) bool {
 	w.request = false
-	for q := &w.agenda.main; len(q.items) > 0 && q.items[0].at <= w.horizon; {
-		next := q.items[0]
-		w.now = next.at
-		next.timer.runner.run(w, next.phase)
+	for {
+		next, due := w.agenda.main.First(w.horizon)
+		if next == nil {
+			break
+		}
+		w.now = due.At
+		next.Owner.run(w, due.Phase)
 		w.trimProjectiles()
 		if untilRequest && w.request {
 			return true
@@ -101,6 +113,7 @@ func (w *World) close() {
 			w.reportMove(p, min(w.now, p.end))
 		}
 	}
+	w.endSweeps()
 	w.ticking = false
 }
 
@@ -109,8 +122,12 @@ func (w *World) close() {
 func (w *World) begin() { w.settling = true }
 
 func (w *World) settle() {
-	for q := &w.agenda.urgent; len(q.items) > 0; {
-		q.items[0].timer.runner.run(w, q.items[0].phase)
+	for {
+		next, due := w.agenda.urgent.First(never)
+		if next == nil {
+			break
+		}
+		next.Owner.run(w, due.Phase)
 	}
 	w.settling = false
 	w.trimProjectiles()

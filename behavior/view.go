@@ -19,12 +19,12 @@ type ViewFilter struct {
 }
 
 // AppendView appends to dst what a client needs in order to show the world from
-// now on: the clock and what filter keeps. It never holds the random stream or
+// now on: the clock, the walls and what filter keeps. It never holds the random stream or
 // amounts. What is kept still gives the ids of its source and target, seen or not.
 // A warm world allocates nothing if dst has room.
 func (w *World) AppendView(dst []byte, filter ViewFilter) []byte {
 	e := encoder{Writer: *protocol.NewWriter(dst), world: w}
-	e.header(viewMagic)
+	e.header(viewMagic, false)
 
 	actors := w.viewActors[:0]
 	for _, a := range w.actors {

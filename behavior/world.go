@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/minigame/minigame/internal/worldscan"
+	"github.com/minigame/minigame/behavior/internal/spatial"
+	"github.com/minigame/minigame/behavior/internal/wall"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -37,6 +38,9 @@ type Options struct {
 	Seed uint64
 	// SkipMoveEvents leaves out ProjectileMoved, which a server seldom needs.
 	SkipMoveEvents bool
+	// NameCauses fills in Event.Cause. That adds bytes to what AppendEvents writes,
+	// so it is off for the sake of games whose recordings hash those.
+	NameCauses bool
 	// MaxProjectiles caps the live projectiles. 0 or less means 65,536.
 	MaxProjectiles int
 	// MaxBuffsPerActor caps the buffs on one actor. 0 or less means 64.
@@ -60,29 +64,33 @@ type World struct {
 	events []Event
 
 	// What follows can be worked out from the state.
-	agenda   agenda
-	horizon  time.Duration // the end of the tick under way, else now
-	replan   bool          // actors have changed since contacts were solved
-	settling bool          // inside a call other than a tick; see begin
-	request  bool          // a request has been emitted
-	depth    int           // of buff triggers inside each other
-	index    index
-	scanSwitch
+	agenda    queues
+	horizon   time.Duration // the end of the tick under way, else now
+	replan    bool          // actors have changed since contacts were solved
+	settling  bool          // inside a call other than a tick; see begin
+	request   bool          // a request has been emitted
+	depth     int           // of buff triggers inside each other
+	index     spatial.Index[*actor]
+	scanLimit int      // the most actors for which the index is not used
+	tethered  []*actor // by id; at least those whose cast has a break range
+	retether  bool     // actors have changed since those were checked
+	targeted  idRange
 
 	chosen          []choice // a stack, since effects nest
+	passed          []bool   // a stack, of ops whose conditions hold
 	viewActors      []*actor
 	viewProjectiles []*projectile
-	spareContacts   [][]contact
+	freeContacts    pool[[]contact]
+	freeCourses     pool[course]
 	freeProjectiles pool[projectile]
 	freeBuffs       pool[buff]
 }
-
-type scanSwitch = worldscan.Switch
 
 // state is what AppendState saves.
 type state struct {
 	now       time.Duration
 	tickStart time.Duration // of the tick under way
+	tickEnd   time.Duration // likewise, but saved only for the sake of sweeps
 	ticking   bool          // also while TickUntilRequest has paused
 	lastKey   key
 	random    rng.SplitMix64
@@ -91,6 +99,8 @@ type state struct {
 
 	actors []*actor // by id
 	byID   map[ActorID]*actor
+	swept  []*actor // at least those whose sweep is active
+	walls  wall.Set
 
 	projectiles     []*projectile // by key, with removed ones until the next sweep
 	liveProjectiles int
@@ -104,10 +114,9 @@ func NewWorld(opts Options) *World {
 	}
 	opts.MaxProjectiles = capOr(opts.MaxProjectiles, defaultMaxProjectiles)
 	opts.MaxBuffsPerActor = capOr(opts.MaxBuffsPerActor, defaultMaxBuffs)
-	w := &World{opts: opts}
+	w := &World{opts: opts, scanLimit: spatial.Few}
 	w.random = *rng.New(opts.Seed)
 	w.byID = map[ActorID]*actor{}
-	worldscan.SetLimit(w, smallWorld)
 	return w
 }
 
@@ -130,6 +139,14 @@ func (w *World) RegisterCatalog(c *Catalog) error {
 		return fmt.Errorf("%w: catalog %q", ErrExists, c.typ)
 	}
 	return nil
+}
+
+// Catalog returns the registered catalog of that type.
+func (w *World) Catalog(typ string) (*Catalog, bool) {
+	if i, found := w.findCatalog(typ); found {
+		return w.catalogs[i], true
+	}
+	return nil, false
 }
 
 func (w *World) findCatalog(typ string) (int, bool) {

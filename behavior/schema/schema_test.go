@@ -55,7 +55,7 @@ func sites() []site {
 		if list != "buffs" {
 			entries = append(entries, `{"kind":"LogicEffect","effectId":"e"}`, `{"kind":"Projectile","flyObjectId":"x","time":1}`)
 		}
-		in(`"logicEffects":[{`+locked+`}],"timeline":[%s]`, "timeline", entries...)
+		in(`"logicEffects":[{`+locked+`},{"id":"y","shape":"Locked","target":"Owner"}],"timeline":[%s]`, "timeline", entries...)
 		in(`"logicEffects":[%s]`, "logicEffects", `{`+locked+`}`,
 			`{"id":"e","target":"All","shape":"Sphere","radius":2}`,
 			`{"id":"e","target":"All","shape":"Ring","radius":2,"minRadius":1}`,
@@ -64,15 +64,24 @@ func sites() []site {
 		in(`"logicEffects":[{`+locked+`,"effects":[%s]}]`, "logicEffects effects",
 			`{"type":"Attribute","attribute":"hp","value":1}`, `{"type":"Buff","buffId":"x"}`,
 			`{"type":"RemoveBuff","buffId":"x"}`, `{"type":"RemoveBuff","tag":"x"}`,
-			`{"type":"Displace","direction":"Aim","distance":1}`, `{"type":"Custom","name":"n"}`)
+			`{"type":"Displace","direction":"Aim","distance":1}`, `{"type":"Custom","name":"n"}`,
+			`{"type":"Projectile","flyObjectId":"x"}`, `{"type":"Attribute","attribute":"hp","scaling":[]}`)
 		switch list {
 		case "behaviors":
+			op := func(list string) string {
+				return `"logicEffects":[{` + locked + `,"effects":[{"type":"Custom","name":"n","` + list + `":[%s]}]}]`
+			}
+			in(op("scaling"), "logicEffects effects scaling", `{"of":"Source","attribute":"a","value":1}`, `{"of":"Hits","value":1}`, `{"of":"Owner","tag":"a","value":1}`)
+			in(op("conditions"), "logicEffects effects conditions", `{"of":"Target","attribute":"a"}`, `{"of":"Owner","tag":"a"}`)
 			in(`"costs":[%s]`, "costs", `{"attribute":"mp","value":1}`)
 		case "flyObjects":
-			in(`"movement":%s`, "movement", `{"speed":1}`, `{"kind":"Parabola","speed":1}`, `{"kind":"Homing","speed":1}`)
+			in(`"movement":%s`, "movement", `{"speed":1}`, `{"kind":"Parabola","speed":1}`, `{"kind":"Homing","speed":1}`, `{"kind":"Orbit","speed":1,"radius":1}`)
+			add(`{"type":"t","flyObjects":[%s]}`, list, `{"id":"x","duration":1,"onWall":"Bounce"}`)
 			in(`"collision":%s`, "collision", `{"radius":1}`)
 			in(`"timeline":[%s]`, "timeline", `{"kind":"Effect","prefab":"p","trigger":"OnExpire"}`)
 		case "buffs":
+			in(`"absorbScaling":[%s]`, "absorbScaling", `{"of":"Source","attribute":"a","value":1}`)
+			in(`"logicEffects":[%s]`, "logicEffects", `{"trigger":"OnKill","shape":"Locked","target":"Other"}`)
 			in(`"modifiers":[%s]`, "modifiers", `{"attribute":"a","op":"Add","value":1}`)
 			add(`{"type":"t","buffs":[%s]}`, list, `{"id":"x","permanent":true,"stacking":"StackCount","maxStacks":2}`)
 		}
@@ -92,8 +101,8 @@ func (s site) with(key, value string) string {
 func (s site) load(text string) (*behavior.Catalog, error) {
 	data := [3][]byte{
 		[]byte(`{"type":"t"}`),
-		[]byte(`{"type":"t","flyObjects":[{"id":"x","duration":1}]}`),
-		[]byte(`{"type":"t","buffs":[{"id":"x","duration":1}]}`),
+		[]byte(`{"type":"t","flyObjects":[{"id":"x","duration":1},{"id":"y","duration":1}]}`),
+		[]byte(`{"type":"t","buffs":[{"id":"x","duration":1},{"id":"y","duration":1}]}`),
 	}
 	data[slices.Index(files, s.file)] = []byte(text)
 	return behavior.LoadCatalog("t", data[0], data[1], data[2])
@@ -118,7 +127,14 @@ func (s site) complaint(text string) string {
 func (s site) properties(root object) object {
 	n := root
 	for key := range strings.FieldsSeq(s.path) {
+		cases, _ := n["allOf"].([]any)
 		n = n["properties"].(object)[key].(object)
+		for _, c := range cases { // the rules of a key that is read only in some cases
+			then, _ := c.(object)["then"].(object)["properties"].(object)
+			if rules, ok := then[key].(object); ok {
+				n = rules
+			}
+		}
 		if items, ok := n["items"].(object); ok {
 			n = items
 		}
@@ -166,7 +182,7 @@ func vocabulary(t *testing.T) (keys, words []string) {
 		for n := range ast.Preorder(must(parser.ParseFile(token.NewFileSet(), path, nil, 0))) {
 			switch n := n.(type) {
 			case *ast.CallExpr:
-				if f, ok := n.Fun.(*ast.SelectorExpr); ok && f.Sel.Name == "get" && literal(n.Args[0]) != "" {
+				if f, ok := n.Fun.(*ast.SelectorExpr); ok && f.Sel.Name == "Get" && literal(n.Args[0]) != "" {
 					keys = append(keys, literal(n.Args[0]))
 				}
 			case *ast.ValueSpec:
@@ -211,7 +227,7 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 	keys, words := vocabulary(t)
 	long := func(n int) string { return encode(strings.Repeat("x", n)) }
 	tags := func(n int) string { return encode(slices.Repeat([]string{"x"}, n)) }
-	numbers := strings.Fields(`-1.1e12 -1e12 -1000001 -1000000 -1 0 0.0005 0.001 0.5 1.0 2 360 361 1024 1025
+	numbers := strings.Fields(`-1.1e12 -1e12 -1000001 -1000000 -1 -361 -360 0 0.0005 0.001 0.5 1.0 2 360 361 1000 1001 1024 1025
 		1000000 1000001 2147483647 2147483648 1e12 1.1e12`)
 	unknown := make(map[[3]string]bool)
 	for _, s := range sites() {
@@ -255,8 +271,56 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 	}
 }
 
+func specs(c *behavior.Catalog) []any {
+	return []any{c.Version(), c.Behaviors(), c.FlyObjects(), c.Buffs()}
+}
+
+// A saved world holds the fingerprints of its catalogs. Were a key left out of
+// those, it could be restored into a catalog that does something else.
+func TestEveryKeyIsInTheFingerprint(t *testing.T) {
+	_, words := vocabulary(t)
+	values := strings.Fields(`null true false 0.5 1 2 "e" "x" "y" ["x"] ["y"] {"k":1} {"speed":1} {"radius":1}`)
+	for i, word := range words {
+		words[i] = strconv.Quote(word)
+	}
+	varied := make(map[string]bool)
+	for _, s := range sites() {
+		for key := range s.properties(readSchema(s.file)) {
+			seen := make(map[string]*behavior.Catalog) // by the bytes of an empty world
+			tried := values
+			if strings.Contains(s.complaint(s.with(key, `"x"`)), "is not one of") {
+				tried = words
+			} else if s.complaint(s.with(key, "[1]")) == "" {
+				continue // it is ignored here
+			}
+			for _, value := range tried {
+				c, err := s.load(s.with(key, value))
+				if err != nil {
+					continue
+				}
+				w := behavior.NewWorld(behavior.Options{})
+				saved := string(must(w, w.RegisterCatalog(c)).AppendState(nil))
+				if other := seen[saved]; other != nil {
+					if diff := cmp.Diff(specs(other), specs(c), cmpopts.IgnoreTypes(behavior.Location{})); diff != "" {
+						t.Errorf("%s %s: these have one fingerprint:\n%s", s.path, key, diff)
+					}
+				}
+				seen[saved] = c
+			}
+			varied[key] = varied[key] || len(seen) > 1
+		}
+	}
+	// These hold objects, whose keys are tried, or are notes.
+	unvaried := strings.Fields(`$schema comment behaviors flyObjects buffs timeline logicEffects effects costs modifiers
+		scaling conditions absorbScaling`)
+	for key, ok := range varied {
+		if !ok && !slices.Contains(unvaried, key) {
+			t.Errorf("no value of %s changed the fingerprint", key)
+		}
+	}
+}
+
 func TestKeysAreDescribedAndDefaultsAreTheLoaders(t *testing.T) {
-	specs := func(c *behavior.Catalog) []any { return []any{c.Version(), c.Behaviors(), c.FlyObjects(), c.Buffs()} }
 	compared := 0
 	for _, s := range sites() {
 		for key, property := range s.properties(readSchema(s.file)) {

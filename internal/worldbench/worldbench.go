@@ -9,7 +9,6 @@ import (
 
 	"github.com/minigame/minigame/behavior"
 	"github.com/minigame/minigame/behavior/geom"
-	"github.com/minigame/minigame/internal/worldscan"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -33,12 +32,12 @@ const (
 // Config is the size of a battle. The field grows with Actors, at equal density.
 type Config struct {
 	Actors, Projectiles, Buffs int
-	Giant                      bool // the first actor has radius 20, not 0.5
-	PlainScan                  bool // do without the spatial index
+	Giant                      bool                  // the first actor has radius 20, not 0.5
+	Prepare                    func(*behavior.World) // if not nil, is given the empty world
 }
 
 // Battle is two teams that walk about a square and shoot, in a server's world
-// without move events. Its events do not depend on Config.PlainScan.
+// without move events.
 type Battle struct {
 	World *behavior.World
 
@@ -60,8 +59,8 @@ func New(c Config) (*Battle, error) {
 		World: behavior.NewWorld(behavior.Options{SkipMoveEvents: true}), config: c,
 		side: float32(math.Sqrt(float64(c.Actors * areaPerHead))), random: rng.New(1),
 	}
-	if c.PlainScan {
-		worldscan.ForcePlain(b.World)
+	if c.Prepare != nil {
+		c.Prepare(b.World)
 	}
 	err = b.World.RegisterCatalog(catalog)
 	for i := range c.Actors {

@@ -12,7 +12,7 @@ import (
 
 func checkCommand() *cobra.Command {
 	var r report
-	var strict bool
+	var strict, forUnity bool
 	cmd := &cobra.Command{
 		Use:   "check DIR...",
 		Short: "Print the faults of every catalog in a directory, and what is legal but suspect",
@@ -25,15 +25,16 @@ all catalogs of a game at once, since they share tags and attributes.`,
 		Example: "  skillcheck check --strict --ignore unused-buff Assets/Skills",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			return check(dirs, &r, strict, cmd.OutOrStdout())
+			return check(dirs, &r, strict, forUnity, cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 for warnings too")
+	cmd.Flags().BoolVar(&forUnity, "unity", false, "take each key and value that the Unity engine does not know for a fault")
 	cmd.Flags().StringSliceVar(&r.ignored, "ignore", nil, "leave out the warnings of `RULE`; may be repeated")
 	return cmd
 }
 
-func check(dirs []string, r *report, strict bool, out io.Writer) error {
+func check(dirs []string, r *report, strict, forUnity bool, out io.Writer) error {
 	for _, name := range r.ignored {
 		if !slices.Contains(rules, rule(name)) {
 			return fmt.Errorf("--ignore: there is no rule %q; the rules are %v", name, rules)
@@ -56,10 +57,14 @@ func check(dirs []string, r *report, strict bool, out io.Writer) error {
 				continue
 			}
 			loaded[s] = true
-			if c := s.load(r); c != nil {
-				lint(s.dir, c, &words, r)
-			} else {
+			c := s.load(r)
+			if c == nil {
 				allLoaded = false
+				continue
+			}
+			lint(s.dir, c, &words, r)
+			if forUnity {
+				s.checkUnity(r)
 			}
 		}
 	}

@@ -107,6 +107,22 @@ func TestTagsSpanCatalogs(t *testing.T) {
 	wantRun(t, 1, "1 fault, 0 warnings", "check", dir)
 }
 
+func TestUnity(t *testing.T) {
+	wantRun(t, 0, "0 faults", "check", "--unity", fighterDir)
+	t.Chdir(catalogDir(t, `{"id":"a","duration":1,"Cooldown":2,"range":null,"comment":"c","input":"point"}`,
+		`{"id":"f","duration":1,"movement":{"KIND":"homing","speed":1,"turnRate":9}}`,
+		`{"id":"b","duration":1,"logicEffects":[{"shape":"Locked","target":"Source","effects":[{"type":"Buff","buffId":"b","chance":1}]}]}`))
+	wantRun(t, 0, "0 faults", "check", ".")
+	same(t, wantRun(t, 1, "", "check", "--unity", "--ignore", "unused-buff,unused-fly-object,never-fires", "."),
+		`t_buff.json:2:67: buffs[0].logicEffects[0].target: the Unity engine does not know the value "Source"; it has Enemy, Owner, HitActor
+t_buff.json:2:124: buffs[0].logicEffects[0].effects[0].chance: the Unity engine does not know the key "chance" in this op
+t_flyobj.json:2:73: flyObjects[0].movement.turnRate: the Unity engine does not know the key "turnRate" in this movement
+t_skill.json:2:35: behaviors[0].Cooldown: the Unity engine does not know the key "Cooldown" in this behavior
+t_skill.json:2:72: behaviors[0].input: the Unity engine does not know the value "point"; it has None, Direction, Target, DirectionOrTarget
+1 catalog: 5 faults, 0 warnings
+`)
+}
+
 // Each case has a part such as «suspect|sound», and is checked both ways.
 func TestWarnings(t *testing.T) {
 	const (
@@ -134,6 +150,12 @@ func TestWarnings(t *testing.T) {
 	onHit := func(keys, trigger string) [3]string {
 		return [3]string{launch, `{"id":"f","duration":1,` + keys + `"timeline":[{"kind":"LogicEffect","effectId":"e","trigger":"` + trigger +
 			`"}],"logicEffects":[{"id":"e","shape":"Locked","target":"HitActor",` + hurt + `}]}`}
+	}
+	shown := func(keys, trigger string) [3]string {
+		return [3]string{launch, `{"id":"f","duration":1,` + keys + `"timeline":[{"kind":"Effect","prefab":"p","trigger":"` + trigger + `"}]}`}
+	}
+	scaledBy := func(of string) [3]string {
+		return [3]string{op(`{"type":"Attribute","attribute":"hp","scaling":[{"of":"«` + of + `|Distance»","value":1}]}`)}
 	}
 	choice := regexp.MustCompile(`«(.*?)\|(.*?)»`)
 	page, tested := readDoc(t, "catalog.md"), []rule{ruleFileName}
@@ -165,6 +187,31 @@ func TestWarnings(t *testing.T) {
 		{ruleVolley, [3]string{volley(`"count":2«|,"spreadAngle":9»`), plain}},
 		{ruleVolley, [3]string{volley(`"count":2,"spreadAngle":9`), `{"id":"f","duration":1,"movement":{"speed":1,"kind":"Homing"«|,"turnRate":9»}}`}},
 		{ruleHitsCaster, onHit(`"collision":{"radius":1,"target":"«AllyOrSelf|Ally»"},`, "OnCollision")},
+		{ruleRingOverlap, [3]string{`{"id":"a","duration":1,"timeline":[` + fire + `,{"kind":"LogicEffect","effectId":"r"}],"logicEffects":[
+			{"id":"e","shape":"Sphere","radius":2,«|"hitTest":"Center",»"target":"Enemy",` + hurt + `},
+			{"id":"r","shape":"Ring","minRadius":2,"radius":4,"target":"Enemy",` + hurt + `}]}`}},
+		{ruleRingOverlap, buff(`"duration":1,"tickInterval":1,"logicEffects":[{"shape":"Sphere","radius":2,"target":"All",` + hurt + `},
+			{"shape":"Ring","minRadius":«1|3»,"radius":4,"target":"All",` + hurt + `}]`)},
+		{ruleShards, [3]string{launch, `{"id":"f","duration":1,"movement":{"speed":9},"collision":{"radius":1},
+			"timeline":[{"trigger":"OnCollision","kind":"Projectile","flyObjectId":"f"«|,"inheritHits":true»}]}`}},
+		{rulePull, [3]string{launch, `{"id":"f","duration":1,"collision":{"radius":1},"timeline":[{"trigger":"OnCollision","kind":"LogicEffect","effectId":"e"}],
+			"logicEffects":[{"id":"e","shape":"Locked","target":"HitActor","effects":[{"type":"Displace","distance":9,"direction":"«Toward|ToSource»"}]}]}`}},
+		{ruleNeverFires, shown(`«|"tickInterval":1,»`, "OnTick")},
+		{ruleNeverFires, shown(`"movement":{"speed":1«|,"returnAfter":0.5»},`, "OnCatch")},
+		{ruleNeverFires, shown(`"movement":{"speed":1,"returnAfter":«1|0.5»},`, "OnTime")},
+		{ruleNeverFires, shown(`"movement":{"speed":1},"onWall":"«Pass|Bounce»",`, "OnWall")},
+		{ruleNeverFires, [3]string{op(`{"type":"Custom","name":"n","conditions":[{"of":"Distance","atLeast":2,"below":«2|3»}]}`)}},
+		{ruleNoEffect, shown(`"tickInterval":1,`, "«OnTime|OnTick»")},
+		{ruleNoEffect, shown(`"movement":{"speed":1,"jumpRange":3},"collision":{"radius":1«|,"hitLimit":3»},`, "OnTime")},
+		{ruleNoEffect, shown(`"collision":{"radius":1,"rehitAfter":0.1«|,"hitLimit":0»},`, "OnTime")},
+		{ruleNoEffect, [3]string{`{"id":"a","duration":1,"charges":3«|,"cooldown":1»}`}},
+		{ruleNoEffect, buff(`"duration":1,"tickRate":"haste"«|,"tickInterval":1»`)},
+		{ruleNoEffect, [3]string{volley(`"inheritHits":«true|false»`), plain}},
+		{ruleNoEffect, scaledBy("Damage")},
+		{ruleNoEffect, scaledBy("Hits")},
+		{ruleNoEffect, scaledBy("Charge")},
+		{ruleInput, [3]string{`{"id":"a","duration":1,"breakRange":5,"input":"«Point|Target»"}`}},
+		{ruleInput, [3]string{launch, `{"id":"f","duration":1,"movement":{"speed":1,"stopAtPoint":«true|false»}}`}},
 		{ruleUnit, [3]string{`{"id":"a","duration":«800|0.8»}`}},
 		{ruleUnit, modifier(`"op":"Percent","value":«-30|-1»`)},
 		{ruleUnit, modifier(`"op":"Multiply","value":«-0.3|0.7»`)},

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -14,9 +12,13 @@ import (
 
 	"github.com/minigame/minigame/behavior"
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/behavior/internal/cookbooktest"
 )
 
-const ms = time.Millisecond
+const (
+	ms           = time.Millisecond
+	cookbookPage = "../../../docs/cookbook.md"
+)
 
 func readDoc(t *testing.T, name string) string {
 	t.Helper()
@@ -28,16 +30,8 @@ func readDoc(t *testing.T, name string) string {
 // cookbook writes the page's JSON as the catalog t, and returns its directory.
 func cookbook(t *testing.T) string {
 	t.Helper()
-	page := readDoc(t, "cookbook.md")
-	items := regexp.MustCompile("(?s)\n(Behavior|Fly object|Buff):\n\n```json\n(.*?)```").FindAllStringSubmatch(page, -1)
-	if fences := strings.Count(page, "```") / 2; fences != len(items) {
-		t.Fatalf("only %d of %d fences say which file they belong in", len(items), fences)
-	}
-	lists := make(map[string][]string)
-	for _, item := range items {
-		lists[item[1]] = append(lists[item[1]], item[2])
-	}
-	return catalogDir(t, strings.Join(lists["Behavior"], ","), strings.Join(lists["Fly object"], ","), strings.Join(lists["Buff"], ","))
+	book := cookbooktest.Read(t, cookbookPage)
+	return catalogDir(t, book.Behaviors, book.FlyObjects, book.Buffs)
 }
 
 func TestCookbookPassesCheckAndSchemas(t *testing.T) {
@@ -52,18 +46,19 @@ func TestCookbookPassesCheckAndSchemas(t *testing.T) {
 	}
 }
 
-func TestCookbookRecipes(t *testing.T) {
+// Package combat tests the recipes of the other sections.
+func TestCookbookBasics(t *testing.T) {
 	c := loadDir(t, cookbook(t), "t")
-	headings := regexp.MustCompile(`(?m)^## (.*)`).FindAllStringSubmatch(readDoc(t, "cookbook.md"), -1)
+	headings := cookbooktest.Read(t, cookbookPage).Basics
 	if len(headings) != len(recipes) {
 		t.Errorf("the page has %d recipes, and %d are tested", len(headings), len(recipes))
 	}
 	for _, heading := range headings {
-		t.Run(heading[1], func(t *testing.T) {
+		t.Run(heading, func(t *testing.T) {
 			g := &game{T: t, World: behavior.NewWorld(behavior.Options{}), hp: make(hp)}
 			ok(t, g.RegisterCatalog(c))
 			g.add(casterTeam, 0, 0)
-			recipe := recipes[heading[1]]
+			recipe := recipes[heading]
 			if recipe == nil {
 				t.Fatal("this recipe has no test")
 			}
@@ -149,21 +144,12 @@ var (
 )
 
 var recipes = map[string]func(g *game){
-	"Melee swing": func(g *game) {
-		g.enemies(1, 0, 0.4, 1, 2.1, 0, 2.2, 0, -1, 0)
-		crits := 0
-		for range 400 {
-			g.cast("swing", ahead, 600*ms)
-			for id, change := range g.hp {
-				if change == -40 {
-					crits, g.hp[id] = crits+1, -20
-				}
-			}
-			g.wantHP(hp{2: -20, 3: -20, 4: -20})
-		}
-		if crits < 240 || crits > 360 {
-			g.Errorf("%d of 1200 hits were critical", crits)
-		}
+	"Jab": func(g *game) {
+		g.enemies(1, 0, -1, 0)
+		ok(g.T, g.SetWalls([]behavior.Wall{{From: geom.Vec3{X: -0.5, Z: -1}, To: geom.Vec3{X: -0.5, Z: 1}}}))
+		g.cast("jab", atTwo, time.Second)
+		g.cast("jab", behavior.FromTarget(3), time.Second)
+		g.wantHP(hp{2: -20})
 	},
 	"Stun": func(g *game) {
 		g.enemies(1, 0)
@@ -241,13 +227,6 @@ var recipes = map[string]func(g *game){
 		g.cast("mend", behavior.FromTarget(1), 5*time.Second)
 		g.wantHP(hp{1: 45})
 	},
-	"Dash": func(g *game) {
-		g.enemies(4, 0.5, 2, 2)
-		g.cast("dash", ahead, 100*ms)
-		g.wantHP(hp{2: -10})
-		same(g.T, g.requests, []string{"move 1 by 5,0 in 200ms"})
-		same(g.T, g.StopBehavior(1, behavior.StopInterrupted), false)
-	},
 	"Dispel": func(g *game) {
 		for _, buff := range []string{"stunned", "poison", "chilled", "regrowth"} {
 			ok(g.T, g.ApplyBuff(1, "t", buff, 0))
@@ -267,18 +246,6 @@ var recipes = map[string]func(g *game){
 		ok(g.T, g.StartBehavior(2, "cleanse", noInput))
 		g.wait(5 * time.Second)
 		g.wantHP(hp{})
-	},
-	"Aura": func(g *game) {
-		g.add(casterTeam, 3, 0)
-		g.enemies(2, 0)
-		armor := func() []float32 {
-			return []float32{g.Modified(1, "armor", 0), g.Modified(2, "armor", 0), g.Modified(3, "armor", 0)}
-		}
-		g.cast("raise_banner", noInput, time.Minute)
-		same(g.T, armor(), []float32{10, 10, 0})
-		g.put(2, 9, 0)
-		g.wait(600 * ms)
-		same(g.T, armor(), []float32{10, 0, 0})
 	},
 	"Anything else": func(g *game) {
 		g.cast("call_wolves", noInput, time.Second)

@@ -81,6 +81,37 @@ func TestDummyStandsWhereTheBehaviorReaches(t *testing.T) {
 	}
 }
 
+func TestEveryRecipeIsDrawn(t *testing.T) {
+	dir := cookbook(t)
+	for command, parts := range map[string][]string{
+		"lightning --enemy 3,0 --enemy 5,2":         {"jumps 4", "enemy 2: hp -30"},
+		"boomerang --enemy 3,0":                     {"returns", "enemy: hp -30", "caught"},
+		"blades":                                    {"Orbit", "again after 0.5 s", "enemy: hp -"},
+		"flask":                                     {"to a point", "burn", "enemy: hp -20"},
+		"ricochet --wall 5,-3,5,3 --enemy -3,0":     {"bounces", "enemy: hp -12"},
+		"shotgun --wall 2,-3,2,3 --enemy 4,0":       {"pellet"},
+		"draw_bow --hold 1":                         {"held", "enemy: hp -30"},
+		"beam":                                      {"breaks beyond 8", "enemy: hp -40"},
+		"hook --enemy 6,0":                          {"ToSource", "moved 5.4"},
+		"smite --amount attack=20 --amount level=0": {"per Source attack", "enemy: hp -40"},
+		"execute --amount hp=10":                    {"if Target hp/maxHp < 0.2"},
+		"wand --seconds 2.5":                        {"a buff on the caster", "launches spark", "enemy: hp -20"},
+		"jab --buff lifesteal --enemy-buff thorns":  {"thorns OnTakeDamage", "lifesteal OnDealDamage", "caster: hp -1"},
+		"jab --enemy-buff shield":                   {"absorbs 50", "absorbed +20"},
+		"jab --buff corpse_blast --hp 20 --enemy 1,0 --enemy 3,0": {"enemy 1: hp -20, killed", "enemy 2: hp -30, killed"},
+	} {
+		wantPicture(t, parts, append([]string{dir, "t"}, strings.Fields(command)...)...)
+	}
+	c := loadDir(t, dir, "t")
+	spec, _ := c.Behavior("ricochet")
+	walls := []behavior.Wall{{From: geom.Vec3{X: 5, Z: -3}, To: geom.Vec3{X: 5, Z: 3}}}
+	tr, err := stage{catalog: c, spec: spec, walls: walls, enemies: []geom.Vec3{{X: 9}}, limit: time.Minute}.run()
+	ok(t, err)
+	if path := tr.flights[0].path; len(path) != 3 || path[1].X != 4.999 || path[2].X > 0 {
+		t.Errorf("the path is %v", path)
+	}
+}
+
 func TestAMissIsDrawnToo(t *testing.T) {
 	c := loadDir(t, fighterDir, "fighter")
 	spec, _ := c.Behavior("slash")
@@ -174,6 +205,12 @@ func TestDrawRefusals(t *testing.T) {
 		"has a range of 9":                  storm("--enemy", "30,0"),
 		`--enemy "3": want X,Z`:             storm("--enemy", "3"),
 		`--ally "NaN,0": want X,Z`:          storm("--ally", "NaN,0"),
+		`--wall "1,1,1,1": want two`:        storm("--wall", "1,1,1,1"),
+		`--wall "1": want two`:              storm("--wall", "1"),
+		`--amount "hp": want`:               storm("--amount", "hp"),
+		`no buff "absent"`:                  storm("--buff", "absent"),
+		"--hold must be":                    storm("--hold", "-1"),
+		"--hp must be":                      storm("--hp", "NaN"),
 		"--radius must be":                  storm("--radius", "-1"),
 		"--seconds must be":                 storm("--seconds", "601"),
 		"--out must name the file to write": storm("--out", out+".json"),

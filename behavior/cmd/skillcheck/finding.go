@@ -25,6 +25,9 @@ const (
 	ruleInput        rule = "input"
 	ruleVolley       rule = "volley"
 	ruleHitsCaster   rule = "hits-caster"
+	ruleRingOverlap  rule = "ring-overlap"
+	ruleShards       rule = "shards"
+	rulePull         rule = "pull"
 	ruleUnit         rule = "unit"
 	ruleUnknownTag   rule = "unknown-tag"
 	ruleSpelling     rule = "spelling"
@@ -32,7 +35,7 @@ const (
 
 var rules = []rule{
 	ruleFileName, ruleUnusedEffect, ruleUnusedFly, ruleUnusedBuff, ruleRepeatCount, ruleNeverFires, ruleNoEffect,
-	ruleInput, ruleVolley, ruleHitsCaster, ruleUnit, ruleUnknownTag, ruleSpelling,
+	ruleInput, ruleVolley, ruleHitsCaster, ruleRingOverlap, ruleShards, rulePull, ruleUnit, ruleUnknownTag, ruleSpelling,
 }
 
 type finding struct {
@@ -76,7 +79,8 @@ func (r *report) warn(dir string, at behavior.Location, broken rule, format stri
 // print writes the findings by file and position, and counts them.
 func (r *report) print(out io.Writer) (faults, warnings int) {
 	slices.SortStableFunc(r.findings, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(a.at.File, b.at.File), cmp.Compare(a.at.Line, b.at.Line), cmp.Compare(a.at.Column, b.at.Column))
+		return cmp.Or(cmp.Compare(a.at.File, b.at.File), cmp.Compare(a.at.Line, b.at.Line), cmp.Compare(a.at.Column, b.at.Column),
+			cmp.Compare(a.text, b.text))
 	})
 	seen := make(map[finding]bool)
 	for _, f := range r.findings {

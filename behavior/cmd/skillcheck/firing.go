@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/behavior"
@@ -24,6 +25,26 @@ type area struct {
 	*behavior.Area
 	row         *row
 	origin, aim geom.Vec3
+	guessed     hit // the firing, if its place is only roughly known
+}
+
+// timed returns the entries with each tick's written out as timed ones, for as long
+// as the run can last.
+func (t *trace) timed(entries []behavior.EntrySpec, interval, duration time.Duration) []behavior.EntrySpec {
+	if interval == 0 || !triggers(entries, behavior.OnTick) {
+		return entries
+	}
+	all := slices.Clone(entries)
+	for at := interval; at <= min(duration, t.limit) && t.work+len(all) <= maxWork; at += interval {
+		for _, entry := range entries {
+			if entry.Trigger == behavior.OnTick {
+				entry.Trigger, entry.Time = behavior.OnTime, at
+				all = append(all, entry)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b behavior.EntrySpec) int { return cmp.Compare(a.Time, b.Time) })
+	return all
 }
 
 // due returns the next timed entry of in, if its time has come by now.
@@ -57,13 +78,13 @@ func (t *trace) catchUpCast(in *instance, now time.Duration, last string) {
 	}
 }
 
-// catchUpFlight goes back along the heading of e, which holds for a whole tick.
-func (t *trace) catchUpFlight(in *instance, e behavior.Event) {
+// catchUpFlight goes back along the heading with which the projectile came to e.
+func (t *trace) catchUpFlight(in *instance, e behavior.Event, heading geom.Vec3) {
 	for entry, ok := in.due(e.Time); ok; entry, ok = in.due(e.Time) {
 		in.next++
 		at := in.begun.Time + entry.Time
-		back := e.Direction.Scale(in.fly.Movement.Speed * float32((e.Time - at).Seconds()))
-		t.fireEntry(in, entry, pose{at, e.Position.Sub(back), e.Direction, t.input.Target})
+		back := heading.Scale(in.fly.Movement.Speed * float32((e.Time - at).Seconds()))
+		t.fireEntry(in, entry, pose{at, e.Position.Sub(back), heading, in.begun.Target})
 	}
 }
 
@@ -92,6 +113,36 @@ func (t *trace) fireTrigger(in *instance, trigger behavior.Trigger, e behavior.E
 	}
 }
 
+// fireReactions fires the reactions of the carrier's buffs to the report e.
+func (t *trace) fireReactions(trigger behavior.Trigger, e behavior.Event, carrier, other behavior.ActorID) {
+	if carrier == other && trigger != behavior.OnTakeDamage {
+		return
+	}
+	here := t.figure(carrier).at
+	aim := cmp.Or(t.figure(other).at.Sub(here).Unit(), geom.Vec3{X: 1})
+	for _, in := range t.figure(carrier).reacting {
+		for i := 0; i < len(in.effects) && t.running[in.begun.Instance] != nil; i++ {
+			effect, p := &in.effects[i], pose{e.Time, here, aim, carrier}
+			if effect.Origin == behavior.OriginOther {
+				p.subject = other
+			}
+			if effect.Trigger == trigger && (effect.ChainReaction || !e.Reactions.Has(trigger)) {
+				t.fire(in, effect, p)
+			}
+		}
+		t.work += len(in.effects)
+	}
+}
+
+// correctAreas puts guessed areas where the world says that they were, if they hit.
+func (t *trace) correctAreas() {
+	for i, a := range t.areas {
+		if e, ok := t.hits[a.guessed]; ok {
+			t.areas[i].origin, t.areas[i].aim = e.Point.Flat(), e.Direction
+		}
+	}
+}
+
 func (t *trace) fire(in *instance, e *behavior.LogicEffectSpec, p pose) {
 	t.work++
 	name := cmp.Or(e.ID, in.begun.ID+" "+e.Trigger.String()) // a buff's effect needs no id
@@ -110,5 +161,9 @@ func (t *trace) fire(in *instance, e *behavior.LogicEffectSpec, p pose) {
 	case e.Origin == behavior.OriginTarget:
 		return
 	}
-	t.areas = append(t.areas, area{&e.Area, r, origin.Add(p.aim.Scale(e.Offset)).Flat(), p.aim})
+	a := area{Area: &e.Area, row: r, origin: origin.Add(p.aim.Scale(e.Offset)).Flat(), aim: p.aim}
+	if in.fly.Movement.Kind == behavior.MoveOrbit { // it turns without an event
+		a.guessed = hit{p.at, in.begun.Instance, e.ID}
+	}
+	t.areas = append(t.areas, a)
 }

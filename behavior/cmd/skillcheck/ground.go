@@ -61,6 +61,11 @@ func (t *trace) drawGround(p *page) {
 	for _, a := range areas {
 		g.area(a)
 	}
+	for _, wall := range t.walls {
+		ends := []geom.Vec3{wall.From, wall.To}
+		g.avoid(ends)
+		p.add(`<path d="%s" stroke="%s" stroke-width="4" stroke-linecap="round"/>`, g.polyline(ends), ink)
+	}
 	for _, in := range flights {
 		g.flight(in)
 	}
@@ -119,6 +124,10 @@ func (t *trace) shapes() ([]area, []*instance) {
 func (t *trace) bounds(areas []area, flights []*instance) box {
 	var b box
 	b.include(geom.Vec3{X: t.spec.Range}, 0)
+	for _, wall := range t.walls {
+		b.include(wall.From, 0)
+		b.include(wall.To, 0)
+	}
 	for _, f := range t.figures {
 		for _, v := range append([]geom.Vec3{f.at}, f.trail...) {
 			b.include(v, t.radius)

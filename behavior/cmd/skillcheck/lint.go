@@ -49,7 +49,7 @@ func lint(dir string, c *behavior.Catalog, words *vocabulary, r *report) {
 		}
 	}
 	for _, b := range buffs {
-		if !l.applied[b.ID] {
+		if !l.applied[b.ID] && !b.Permanent { // a permanent one is a passive, which games apply
 			l.warn(b.Location, ruleUnusedBuff, "nothing in this catalog applies the buff %q, so only the game can", b.ID)
 		}
 	}
@@ -80,12 +80,17 @@ func needsSubject(e behavior.LogicEffectSpec) bool {
 
 func (l *linter) behavior(b behavior.BehaviorSpec) {
 	l.seconds(b.Location, "duration", b.Duration)
-	l.mention(b.Location, tagWord, b.BlockedByTags...)
+	l.mention(b.Location, tagWord, slices.Concat(b.BlockedByTags, b.RequireTags)...)
+	l.mention(b.Location, attributeWord, b.CooldownRate)
 	l.mention(b.Location, groupWord, b.CooldownGroup)
 	for _, cost := range b.Costs {
 		l.mention(b.Location, attributeWord, cost.Attribute)
 	}
-	l.timeline(b.Timeline, b.LogicEffects, "")
+	l.timeline(b.Timeline, b.LogicEffects, holder{charged: triggers(b.Timeline, behavior.OnRelease)})
+	l.ticks(b.Location, b.TickInterval, b.Timeline)
+	if b.Cooldown == 0 && (b.Charges > 1 || b.CooldownRate != "") {
+		l.warn(b.Location, ruleNoEffect, `"charges" and "cooldownRate" do nothing without a "cooldown"`)
+	}
 
 	if b.Input == behavior.InputTarget || b.Input == behavior.InputDirectionOrTarget {
 		return
@@ -93,6 +98,9 @@ func (l *linter) behavior(b behavior.BehaviorSpec) {
 	pointed := b.Input == behavior.InputPoint
 	if b.Range > 0 && !pointed {
 		l.warn(b.Location, ruleInput, `"range" limits a target or a point, but "input" is %v`, b.Input)
+	}
+	if b.BreakRange > 0 {
+		l.warn(b.Location, ruleInput, `"breakRange" needs a target, but "input" is %v`, b.Input)
 	}
 	for _, e := range b.LogicEffects {
 		switch {
@@ -103,19 +111,24 @@ func (l *linter) behavior(b behavior.BehaviorSpec) {
 		}
 	}
 	for _, entry := range b.Timeline {
-		if l.flyObjects[entry.FlyObjectID].Movement.Kind == behavior.MoveHoming {
+		switch m, origin := l.flyObjects[entry.FlyObjectID].Movement, entry.Launch.Origin; {
+		case m.Kind == behavior.MoveHoming:
 			l.warn(entry.Location, ruleInput, `%q flies straight without a target, but "input" is %v`, entry.FlyObjectID, b.Input)
+		case origin == behavior.OriginTarget, !pointed && (m.StopAtPoint || origin == behavior.OriginPoint):
+			l.warn(entry.Location, ruleInput, `%q has no place to start or stop at, since "input" is %v`, entry.FlyObjectID, b.Input)
 		}
 	}
 }
 
 func (l *linter) flyObject(f behavior.FlyObjectSpec) {
 	l.seconds(f.Location, "duration", f.Duration)
-	l.timeline(f.Timeline, f.LogicEffects, f.ID)
+	l.timeline(f.Timeline, f.LogicEffects, holder{id: f.ID, fly: true, charged: true})
+	l.ticks(f.Location, f.TickInterval, f.Timeline)
+	l.path(f)
 	if c := f.Collision; c != nil && c.HitLimit == 1 && (c.Target == behavior.TargetAll || c.Target == behavior.TargetAllyOrSelf) {
 		l.warn(f.Location, ruleHitsCaster, "%q collides with %v, so it spends its one hit on the caster that it starts in", f.ID, c.Target)
 	}
-	effects := byID(f.LogicEffects)
+	effects, checked := byID(f.LogicEffects), make(map[string]bool)
 	for _, entry := range f.Timeline {
 		onHit := entry.Trigger == behavior.OnCollision
 		switch {
@@ -123,6 +136,11 @@ func (l *linter) flyObject(f behavior.FlyObjectSpec) {
 			l.warn(entry.Location, ruleNeverFires, `the trigger is OnCollision, but %q has no "collision"`, f.ID)
 		case !onHit && needsSubject(effects[entry.EffectID]):
 			l.warn(entry.Location, ruleNeverFires, `%q selects the struck actor, so it needs "trigger": "OnCollision"`, entry.EffectID)
+		case onHit && entry.Kind == behavior.EntryProjectile:
+			l.shards(entry.Location, f, entry.FlyObjectID, entry.Launch)
+		case onHit && !checked[entry.EffectID]:
+			checked[entry.EffectID] = true
+			l.onHit(f, effects[entry.EffectID])
 		}
 	}
 }
@@ -135,37 +153,36 @@ func byID(effects []behavior.LogicEffectSpec) map[string]behavior.LogicEffectSpe
 	return m
 }
 
-// timeline checks the entries and effects of a behavior, or of the fly object self.
-func (l *linter) timeline(entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec, self string) {
-	fired := make(map[string]bool)
+// timeline checks the entries and effects of a behavior or fly object.
+func (l *linter) timeline(entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec, in holder) {
+	type instant struct {
+		trigger behavior.Trigger
+		at      time.Duration
+	}
+	fired, specs := make(map[string]bool), byID(effects)
+	together := make(map[instant][]behavior.LogicEffectSpec)
 	for _, entry := range entries {
 		fired[entry.EffectID] = true
-		if entry.Kind != behavior.EntryProjectile {
-			continue
+		switch when := (instant{entry.Trigger, entry.Time}); entry.Kind {
+		case behavior.EntryProjectile:
+			l.launch(entry.Location, in, entry.FlyObjectID, entry.Count, entry.SpreadAngle, entry.Launch)
+		case behavior.EntryLogicEffect:
+			together[when] = append(together[when], specs[entry.EffectID])
 		}
-		if entry.FlyObjectID != self {
-			l.launched[entry.FlyObjectID] = true
-		}
-		switch m := l.flyObjects[entry.FlyObjectID].Movement; {
-		case entry.Count == 1 && entry.SpreadAngle > 0:
-			l.warn(entry.Location, ruleVolley, `"spreadAngle" does nothing while "count" is 1`)
-		case entry.Count > 1 && entry.SpreadAngle == 0:
-			l.warn(entry.Location, ruleVolley, `all %d projectiles fly on one path: give a "spreadAngle"`, entry.Count)
-		case entry.Count > 1 && m.Kind == behavior.MoveHoming && m.TurnRate == 0:
-			l.warn(entry.Location, ruleVolley, `the fan closes at once, since %q homes without a "turnRate"`, entry.FlyObjectID)
-		}
+	}
+	for _, effects := range together { // findings are sorted later
+		l.rings(effects)
 	}
 	for _, e := range effects {
 		if !fired[e.ID] {
 			l.warn(e.Location, ruleUnusedEffect, "no timeline entry fires the logic effect %q", e.ID)
 		}
-		l.effect(e, "")
+		l.effect(e, in)
 	}
 }
 
-// effect checks a logic effect, which may belong to the buff self.
-func (l *linter) effect(e behavior.LogicEffectSpec, self string) {
-	l.mention(e.Location, tagWord, e.ExcludeTags...)
+func (l *linter) effect(e behavior.LogicEffectSpec, in holder) {
+	l.mention(e.Location, tagWord, slices.Concat(e.ExcludeTags, e.RequireTags)...)
 	if len(e.Effects) == 0 {
 		l.warn(e.Location, ruleNoEffect, `the logic effect has no "effects"`)
 	}
@@ -173,15 +190,20 @@ func (l *linter) effect(e behavior.LogicEffectSpec, self string) {
 		l.mention(op.Location, attributeWord, op.Attribute)
 		l.mention(op.Location, tagWord, op.Tag)
 		l.mention(op.Location, customWord, op.Name)
-		if op.Type == behavior.OpBuff && op.BuffID != self {
+		if op.Type == behavior.OpBuff && (in.fly || op.BuffID != in.id) {
 			l.applied[op.BuffID] = true
 		}
+		if op.Type == behavior.OpProjectile {
+			l.launch(op.Location, in, op.FlyObjectID, op.Count, op.SpreadAngle, op.Launch)
+		}
+		l.formula(op, e, in)
+		scaled := op.Formula != nil && slices.ContainsFunc(op.Formula.Scaling, func(s behavior.ScaleSpec) bool { return s.Op == behavior.ModifierAdd })
 		switch {
 		case op.Chance == 0:
 			l.warn(op.Location, ruleNeverFires, `"chance" is 0`)
-		case op.Type == behavior.OpAttribute && op.Value == 0:
+		case op.Type == behavior.OpAttribute && op.Value == 0 && !scaled:
 			l.warn(op.Location, ruleNoEffect, `"value" is 0`)
-		case op.Type == behavior.OpDisplace && op.Distance == 0:
+		case op.Type == behavior.OpDisplace && op.Distance == 0 && !scaled:
 			l.warn(op.Location, ruleNoEffect, `"distance" is 0`)
 		}
 	}
@@ -192,11 +214,21 @@ func (l *linter) buff(b behavior.BuffSpec) {
 	l.words.carry(b.Tags)
 	l.mention(b.Location, tagWord, slices.Concat(b.Tags, b.ImmuneTags)...)
 	l.repeatCount(b)
+	l.mention(b.Location, attributeWord, b.TickRate)
+	if b.TickRate != "" && b.TickInterval == 0 {
+		l.warn(b.Location, ruleNoEffect, `"tickRate" does nothing without a "tickInterval"`)
+	}
+	for _, s := range b.AbsorbScaling {
+		// Whatever applies the buff may have any of the measures.
+		l.measure(b.Location, s.Measure, behavior.OnDealDamage, holder{fly: true, charged: true})
+	}
+	together := make(map[behavior.Trigger][]behavior.LogicEffectSpec)
 	for _, m := range b.Modifiers {
 		l.modifier(b.Location, m)
 	}
 	for _, e := range b.LogicEffects {
-		l.effect(e, b.ID)
+		l.effect(e, holder{id: b.ID})
+		together[e.Trigger] = append(together[e.Trigger], e)
 		switch {
 		case e.Trigger == behavior.OnTick && b.TickInterval == 0:
 			l.warn(e.Location, ruleNeverFires, `the effect runs on ticks, but %q has no "tickInterval": give one, or "trigger": "OnApply"`, b.ID)
@@ -205,6 +237,9 @@ func (l *linter) buff(b behavior.BuffSpec) {
 		case e.Trigger == behavior.OnExpire && b.Permanent && b.RepeatCount == 0:
 			l.warn(e.Location, ruleNeverFires, "the trigger is OnExpire, but %q is permanent: use OnRemove", b.ID)
 		}
+	}
+	for _, effects := range together { // findings are sorted later
+		l.rings(effects)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -29,6 +30,13 @@ type stage struct {
 	enemies, allies []geom.Vec3
 	radius          float32
 	limit           time.Duration
+
+	passive           bool // spec has only the id of the caster's last buff, and nothing is cast
+	walls             []behavior.Wall
+	buffs, enemyBuffs []string      // that the caster and each enemy start with
+	amounts           []total       // that everyone starts with
+	hp                float32       // of everyone; with 0 nobody dies
+	hold              time.Duration // until the release; 0 is to the end
 }
 
 // perform runs the behavior. On an empty stage it tries a dummy at several
@@ -73,28 +81,34 @@ func (s stage) survey() needs {
 		n.friendly = n.friendly || f == behavior.TargetAlly || f == behavior.TargetAllyOrSelf
 	}
 	distance := func(d float32) {
-		if d > 0 && d <= behavior.MaxCoordinate && (s.spec.Range == 0 || d <= s.spec.Range) &&
+		if d > 0 && d <= behavior.MaxCoordinate && (s.spec.Range == 0 || d <= s.spec.Range) && (s.spec.BreakRange == 0 || d <= s.spec.BreakRange) &&
 			len(n.distances) < maxTrials && !slices.Contains(n.distances, d) {
 			n.distances = append(n.distances, d)
 		}
 	}
 	distance(0.75 * s.spec.Range)
+	distance(0.75 * s.spec.BreakRange)
 
 	seenFly, seenBuff := make(map[string]bool), make(map[string]bool)
 	var visit func([]behavior.EntrySpec, []behavior.LogicEffectSpec, bool)
+	launch := func(id string) {
+		if id == "" || seenFly[id] {
+			return
+		}
+		seenFly[id] = true
+		f, _ := s.catalog.FlyObject(id)
+		if f.Collision != nil {
+			filter(f.Collision.Target)
+		}
+		flight := f.Movement.Speed * float32(cmp.Or(f.Movement.ReturnAfter, f.Duration).Seconds())
+		distance(f.Movement.Radius)
+		distance(0.6 * flight)
+		distance(flight)
+		visit(f.Timeline, f.LogicEffects, true)
+	}
 	visit = func(entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec, flying bool) {
 		for _, entry := range entries {
-			if id := entry.FlyObjectID; id != "" && !seenFly[id] {
-				seenFly[id] = true
-				f, _ := s.catalog.FlyObject(id)
-				if f.Collision != nil {
-					filter(f.Collision.Target)
-				}
-				flight := f.Movement.Speed * float32(f.Duration.Seconds())
-				distance(0.6 * flight)
-				distance(flight)
-				visit(f.Timeline, f.LogicEffects, true)
-			}
+			launch(entry.FlyObjectID)
 		}
 		for _, e := range effects {
 			filter(e.Target)
@@ -102,6 +116,7 @@ func (s stage) survey() needs {
 				distance(e.Offset + e.MinRadius + 0.7*(e.Radius-e.MinRadius))
 			}
 			for _, op := range e.Effects {
+				launch(op.FlyObjectID)
 				if op.Type == behavior.OpDisplace && e.Target == behavior.TargetOwner {
 					distance(op.Distance + 3*s.radius) // just beyond a dash
 				}
@@ -114,6 +129,10 @@ func (s stage) survey() needs {
 		}
 	}
 	visit(s.spec.Timeline, s.spec.LogicEffects, false)
+	for _, id := range s.buffs {
+		b, _ := s.catalog.Buff(id)
+		visit(nil, b.LogicEffects, false)
+	}
 	if len(n.distances) == 0 {
 		n.distances = []float32{min(max(2, 6*s.radius), behavior.MaxCoordinate)}
 	}
@@ -153,49 +172,11 @@ func (s stage) input(dummy geom.Vec3) behavior.Input {
 }
 
 func (s stage) actor(id behavior.ActorID, f *figure) behavior.Actor {
-	a := behavior.Actor{ID: id, Team: f.team, Position: f.at, Forward: geom.Vec3{X: 1}, Radius: s.radius}
+	a := behavior.Actor{ID: id, Team: f.team, Position: f.at, Forward: geom.Vec3{X: 1}, Radius: s.radius, Dead: f.dead}
 	if id == casterID {
 		a.Catalog = s.catalog.Type()
 	}
 	return a
-}
-
-// run plays the game's part: it carries out displacements, and nobody dies.
-func (s stage) run() (*trace, error) {
-	t := newTrace(s)
-	w := behavior.NewWorld(behavior.Options{Mode: behavior.Standalone, MaxProjectiles: maxProjectiles})
-	if err := w.RegisterCatalog(s.catalog); err != nil {
-		return nil, err
-	}
-	for i, f := range t.figures {
-		if err := w.AddActor(s.actor(casterID+behavior.ActorID(i), f)); err != nil {
-			return nil, err
-		}
-	}
-	for _, cost := range s.spec.Costs {
-		if err := w.SetAmount(casterID, cost.Attribute, cost.Value); err != nil {
-			return nil, err
-		}
-	}
-	if err := w.StartBehavior(casterID, s.spec.ID, t.input); err != nil {
-		return nil, err
-	}
-	var events []behavior.Event
-	for {
-		events = w.DrainEvents(events[:0])
-		t.record(events, w.Now())
-		for i, f := range t.figures {
-			f.move(w.Now())
-			if err := w.UpdateActor(s.actor(casterID+behavior.ActorID(i), f)); err != nil {
-				return nil, fmt.Errorf("%s was displaced out of the world: %w", f.name, err)
-			}
-		}
-		if !t.busy() || w.Now() >= s.limit || t.work > maxWork {
-			t.finish(w.Now())
-			return t, nil
-		}
-		w.Tick(min(step, s.limit-w.Now()))
-	}
 }
 
 // A figure is an actor on the stage, and what has been done to it.
@@ -206,6 +187,8 @@ type figure struct {
 	push      behavior.Event // the displacement under way, if its Kind is set
 	trail     []geom.Vec3    // where each displacement began
 	totals    []total
+	dead      bool
+	reacting  []*instance // the buffs with reactions that it has had
 }
 
 type total struct {
@@ -226,15 +209,15 @@ func (f *figure) displace(e behavior.Event) {
 	f.push, f.trail = e, append(f.trail, f.at)
 }
 
-func (f *figure) move(now time.Duration) {
+func (f *figure) move(w *behavior.World, radius float32) {
 	if f.push.Kind == 0 {
 		return
 	}
 	p, part := f.push, float32(1)
-	if elapsed := now - p.Time; elapsed < p.Duration {
+	if elapsed := w.Now() - p.Time; elapsed < p.Duration {
 		part = float32(elapsed) / float32(p.Duration)
 	} else {
 		f.push = behavior.Event{}
 	}
-	f.at = p.Position.Add(p.Direction.Scale(p.Value * part))
+	f.at = w.Slide(p.Position, p.Direction.Scale(p.Value*part), radius)
 }

@@ -146,7 +146,11 @@ func (t *trace) picture() []byte {
 	title := t.catalog.Type() + " / " + t.spec.ID
 	p := &page{y: 8}
 	p.paragraph(titleStyle, title)
-	p.paragraph(style{13, muted, ""}, describeStart(t.spec))
+	start := describeStart(t.spec)
+	if t.passive {
+		start = "a buff on the caster"
+	}
+	p.paragraph(style{13, muted, ""}, start)
 	t.drawTimeline(p)
 	t.drawGround(p)
 	for _, f := range t.figures {

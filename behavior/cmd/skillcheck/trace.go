@@ -81,6 +81,7 @@ type instance struct {
 	fly      behavior.FlyObjectSpec
 	path     []geom.Vec3
 	heading  geom.Vec3 // of the path's last leg
+	cornered bool      // the path's last point is a turn
 	contacts []geom.Vec3
 	spare    float32 // how much further it could have flown
 }
@@ -131,10 +132,11 @@ func (t *trace) recordEvent(e behavior.Event) {
 	in := t.running[e.Instance]
 	switch e.Kind {
 	case behavior.BehaviorStarted:
-		t.begin(e, t.row(rowKey{kind: castRow, name: e.ID}, func() string { return describeCast(t.spec) }), t.spec.Timeline, t.spec.LogicEffects)
+		t.begin(e, t.row(rowKey{kind: castRow, name: e.ID}, func() string { return describeCast(t.spec) }), t.timed(t.spec.Timeline, t.spec.TickInterval, t.spec.Duration), t.spec.LogicEffects)
 	case behavior.BehaviorStopped:
-		if e.Reason == behavior.StopCompleted {
+		if e.Reason == behavior.StopCompleted || e.Reason == behavior.StopReleased {
 			t.catchUpCast(in, e.Time, "")
+			t.fireEntries(in, behavior.OnRelease, pose{e.Time, e.Position, e.Direction, t.input.Target})
 		} else {
 			t.note("The behavior was stopped at %s s: %v.", seconds(e.Time), e.Reason)
 		}
@@ -157,10 +159,18 @@ func (t *trace) recordEvent(e behavior.Event) {
 	case behavior.DisplaceRequested:
 		t.figure(e.Target).displace(e)
 		t.end = max(t.end, min(e.Time+e.Duration, t.limit))
-	case behavior.ProjectileSpawned, behavior.ProjectileMoved, behavior.ProjectileHit, behavior.ProjectileRemoved:
+	case behavior.ProjectileSpawned, behavior.ProjectileMoved, behavior.ProjectileHit, behavior.ProjectileTurned, behavior.ProjectileRemoved:
 		t.recordFlight(in, e)
 	case behavior.BuffAdded, behavior.BuffTicked, behavior.BuffRemoved:
 		t.recordBuff(in, e)
+	case behavior.DamageAbsorbed:
+		in.row.marks = append(in.row.marks, mark{hit: hit{at: e.Time}})
+		t.figure(e.Target).add("absorbed", e.Value)
+	case behavior.DamageDealt:
+		t.fireReactions(behavior.OnDealDamage, e, e.Source, e.Target)
+		t.fireReactions(behavior.OnTakeDamage, e, e.Target, e.Source)
+	case behavior.ActorKilled:
+		t.fireReactions(behavior.OnKill, e, e.Source, e.Target)
 	case behavior.BuffRefreshed:
 		in.row.stacks = max(in.row.stacks, e.Stacks)
 	case behavior.LimitReached:
@@ -171,24 +181,38 @@ func (t *trace) recordEvent(e behavior.Event) {
 func (t *trace) recordFlight(in *instance, e behavior.Event) {
 	if e.Kind == behavior.ProjectileSpawned {
 		spec, _ := t.catalog.FlyObject(e.ID)
-		in = t.begin(e, t.row(rowKey{kind: flyRow, name: e.ID}, func() string { return describeFly(spec) }), spec.Timeline, spec.LogicEffects)
+		in = t.begin(e, t.row(rowKey{kind: flyRow, name: e.ID}, func() string { return describeFly(spec) }), t.timed(spec.Timeline, spec.TickInterval, e.Duration), spec.LogicEffects)
 		in.fly, t.flights = spec, append(t.flights, in)
 	}
-	if n := len(in.path); n >= 2 && e.Direction == in.heading {
+	arrived := e.Direction
+	if e.Kind == behavior.ProjectileTurned {
+		arrived = in.heading
+	}
+	if n := len(in.path); n >= 2 && arrived == in.heading && !in.cornered {
 		in.path = in.path[:n-1]
 	}
-	in.path, in.heading = append(in.path, e.Position), e.Direction
-	t.catchUpFlight(in, e)
+	in.path, in.heading, in.cornered = append(in.path, e.Position), e.Direction, e.Kind == behavior.ProjectileTurned
+	t.catchUpFlight(in, e, arrived)
+	here := pose{e.Time, e.Position, e.Direction, in.begun.Target}
 	switch e.Kind {
+	case behavior.ProjectileTurned:
+		if e.Reason == behavior.StopWall {
+			t.fireEntries(in, behavior.OnWall, here)
+		}
 	case behavior.ProjectileHit:
 		in.contacts = append(in.contacts, e.Position)
 		in.row.marks = append(in.row.marks, mark{hit: hit{at: e.Time}})
 		t.fireEntries(in, behavior.OnCollision, pose{e.Time, e.Position, e.Direction, e.Target})
 	case behavior.ProjectileRemoved:
-		if e.Reason == behavior.StopExpired {
-			t.fireEntries(in, behavior.OnExpire, pose{e.Time, e.Position, e.Direction, t.input.Target})
-		} else if in.fly.Movement.Kind != behavior.MoveHoming {
-			in.spare = in.fly.Movement.Speed * float32((in.begun.Time + in.fly.Duration - e.Time).Seconds())
+		switch m := in.fly.Movement; {
+		case e.Reason == behavior.StopExpired:
+			t.fireEntries(in, behavior.OnExpire, here)
+		case e.Reason == behavior.StopWall:
+			t.fireEntries(in, behavior.OnWall, here)
+		case e.Reason == behavior.StopCaught:
+			t.fireEntries(in, behavior.OnCatch, here)
+		case e.Reason == behavior.StopHitLimit && m.Kind <= behavior.MoveParabola && m.JumpRange == 0 && m.ReturnAfter == 0:
+			in.spare = in.fly.Movement.Speed * float32((in.begun.Time + in.begun.Duration - e.Time).Seconds())
 		}
 		t.close(in, e.Time)
 	}
@@ -200,7 +224,11 @@ func (t *trace) recordBuff(in *instance, e behavior.Event) {
 		spec, _ := t.catalog.Buff(e.ID)
 		carrier := t.figure(e.Target).name
 		r := t.row(rowKey{buffRow, e.ID, carrier}, func() string { return describeBuff(spec, carrier) })
-		t.fireTrigger(t.begin(e, r, nil, spec.LogicEffects), behavior.OnApply, e)
+		in = t.begin(e, r, nil, spec.LogicEffects)
+		if f := t.figure(e.Target); slices.ContainsFunc(in.effects, func(e behavior.LogicEffectSpec) bool { return isReaction(e.Trigger) }) {
+			f.reacting = append(f.reacting, in)
+		}
+		t.fireTrigger(in, behavior.OnApply, e)
 	case behavior.BuffTicked:
 		in.row.marks = append(in.row.marks, mark{hit: hit{at: e.Time}})
 		t.fireTrigger(in, behavior.OnTick, e)
@@ -243,6 +271,7 @@ func (t *trace) finish(now time.Duration) {
 	for _, in := range t.running {
 		t.close(in, t.end)
 	}
+	t.correctAreas()
 	for _, r := range t.rows {
 		slices.SortFunc(r.bars, func(a, b bar) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 		slices.SortStableFunc(r.marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })

@@ -26,6 +26,7 @@ var (
 
 	seconds  = number("seconds", 0, maxSeconds)
 	lifetime = positive("seconds, above 0", maxSeconds)
+	period   = number("seconds, 0.001 or more", 0.001, maxSeconds)
 	distance = number("units", 0, behavior.MaxCoordinate)
 	fraction = number("0 to 1", 0, 1)
 	amount   = number("number", -maxValue, maxValue)

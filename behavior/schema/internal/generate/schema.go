@@ -27,6 +27,8 @@ type key struct {
 	when *condition
 	// needs is set for a key that is required in only some of those cases.
 	needs *condition
+	// unless names a key that lifts the requirement of needs.
+	unless string
 	// notWith is set for a key that is required just if that other key is absent.
 	notWith string
 	doc     string
@@ -83,7 +85,11 @@ func objectNode(keys []key) node {
 			property = k.rules()
 		}
 		if k.needs != nil {
-			cases = append(cases, node{"if": k.needs.node(), "then": given(k.name)})
+			then := given(k.name)
+			if k.unless != "" {
+				then = node{"anyOf": []node{then, given(k.unless)}}
+			}
+			cases = append(cases, node{"if": k.needs.node(), "then": then})
 		}
 		if k.notWith != "" {
 			cases = append(cases, node{"if": k.when.node(), "then": node{"oneOf": []node{given(k.name), given(k.notWith)}}})
@@ -108,7 +114,7 @@ func given(name string) node {
 	return node{"required": []string{name}, "properties": node{name: node{"not": node{"type": "null"}}}}
 }
 
-// crossRules are the two cases in which one key narrows another's values.
+// crossRules are the cases in which one key narrows another's values.
 func crossRules(properties node) []node {
 	narrow := func(c *condition, name string, rules node) []node {
 		return []node{{"if": c.node(), "then": node{"properties": node{name: rules}}}}
@@ -117,7 +123,8 @@ func crossRules(properties node) []node {
 	case properties["maxStacks"] != nil:
 		return narrow(is("stacking", "RefreshDuration", "IgnoreIfExists", nil), "maxStacks", node{"maximum": 1})
 	case properties["maxTargets"] != nil:
-		return narrow(sized, "target", node{"enum": teams})
+		noOther, noReaction := node{"not": node{"const": "Other"}}, is("trigger", "OnApply", "OnTick", "OnExpire", "OnRemove", nil)
+		return slices.Concat(narrow(sized, "target", node{"enum": teams}), narrow(noReaction, "target", noOther), narrow(noReaction, "origin", noOther))
 	}
 	return nil
 }

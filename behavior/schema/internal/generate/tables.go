@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/minigame/minigame/behavior/internal/unity"
 )
 
 const (
@@ -33,13 +35,34 @@ func withTables(text string) ([]byte, error) {
 		{"Timeline entry", entryKeys(anywhere)},
 		{"Logic effect", effectKeys(anywhere)},
 		{"Op", opKeys()},
+		{"Scaling", scaleKeys()},
+		{"Condition", conditionKeys()},
 	} {
 		out = fmt.Appendf(out, "\n### %s\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", table.heading)
 		for _, k := range table.keys {
-			out = fmt.Appendf(out, "| `%s` | %s | %s | %s |\n", k.name, k.kind.label, k.defaultCell(), k.description())
+			name, value := k.marked(strings.ToLower(table.heading))
+			out = fmt.Appendf(out, "| %s | %s | %s | %s |\n", name, value, k.defaultCell(), k.description())
 		}
 	}
 	return append(out, "\n"+tablesEnd+after...), nil
+}
+
+// notInUnity follows each key and value that the Unity engine does not know.
+const notInUnity = "†"
+
+// marked returns the first two cells of the row of a key of that kind of object.
+func (k key) marked(object string) (name, value string) {
+	name, value = "`"+k.name+"`", k.kind.label
+	known, ok := unity.Find(object, k.name)
+	if !ok {
+		return name + notInUnity, value
+	}
+	for _, word := range k.kind.words {
+		if !known.Knows(word) {
+			value = strings.Replace(value, "`"+word+"`", "`"+word+"`"+notInUnity, 1)
+		}
+	}
+	return name, value
 }
 
 func (k key) defaultCell() string {
@@ -50,6 +73,8 @@ func (k key) defaultCell() string {
 	switch {
 	case k.required:
 		return "required"
+	case k.unless != "":
+		return fmt.Sprintf("required for %v without `%s`, else %s", k.needs.values[0], k.unless, def)
 	case k.needs != nil:
 		return fmt.Sprintf("required for %v, else %s", k.needs.values[0], def)
 	}

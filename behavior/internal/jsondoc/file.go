@@ -1,4 +1,4 @@
-package behavior
+package jsondoc
 
 import (
 	"bytes"
@@ -15,10 +15,10 @@ import (
 
 const jsonSpace = " \t\r\n"
 
-// jsonFile is a parsed file: its values and keys in text order, each with its
+// file is a parsed file: its values and keys in text order, each with its
 // position. It is flat so that its size stays a small multiple of the text's.
-type jsonFile struct {
-	*report
+type file struct {
+	*Report
 	name  string
 	text  []byte
 	nodes []node // empty for a file that holds only white space
@@ -33,10 +33,17 @@ type node struct {
 	line, column int32
 }
 
-// parseJSON returns nil after reporting why data is not JSON.
-func parseJSON(r *report, name string, data []byte) *jsonFile {
-	f := &jsonFile{report: r, name: name, line: 1, column: 1}
-	if len(data) > maxFileSize {
+// Parse returns the value that a file holds, which is absent if there is only
+// white space. If data is not JSON, it tells r why and returns false.
+func Parse(r *Report, name string, data []byte) (Value, bool) {
+	f := parse(r, name, data)
+	return Value{file: f, Absent: f == nil || len(f.nodes) == 0}, f != nil
+}
+
+// parse returns nil after reporting why data is not JSON.
+func parse(r *Report, name string, data []byte) *file {
+	f := &file{Report: r, name: name, line: 1, column: 1}
+	if len(data) > MaxFileSize {
 		return f.refuse(0, "the file is larger than 16 MiB")
 	}
 	var err error
@@ -90,12 +97,12 @@ func firstNonText(text []byte) int {
 	return -1
 }
 
-func (f *jsonFile) skip(offset int, set string) int {
+func (f *file) skip(offset int, set string) int {
 	return len(f.text) - len(bytes.TrimLeft(f.text[offset:], set))
 }
 
 // scanTo moves line and column forward to offset.
-func (f *jsonFile) scanTo(offset int) {
+func (f *file) scanTo(offset int) {
 	for ; f.scanned < offset; f.scanned++ {
 		switch c := f.text[f.scanned]; {
 		case c == '\n', c == '\r' && !bytes.HasPrefix(f.text[f.scanned:], []byte("\r\n")):
@@ -106,13 +113,13 @@ func (f *jsonFile) scanTo(offset int) {
 	}
 }
 
-func (f *jsonFile) refuse(offset int, message string) *jsonFile {
+func (f *file) refuse(offset int, message string) *file {
 	f.scanTo(offset)
-	f.addf(Location{File: f.name, Line: int(f.line), Column: int(f.column)}, "%s", message)
+	f.Addf(Location{File: f.name, Line: int(f.line), Column: int(f.column)}, "%s", message)
 	return nil
 }
 
-func (f *jsonFile) refuseSyntax(err error) *jsonFile {
+func (f *file) refuseSyntax(err error) *file {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
 		return f.refuse(len(f.text), "the file ends before its JSON does")

@@ -1,4 +1,9 @@
-package behavior
+// Package spatial finds the things near a place on the ground. It only narrows
+// down what exact tests see, and its callers sort what passes, so nothing in it
+// can change a result.
+//
+//minigame:deterministic
+package spatial
 
 import (
 	"math"
@@ -6,16 +11,17 @@ import (
 	"slices"
 
 	"github.com/minigame/minigame/behavior/geom"
-	"github.com/minigame/minigame/internal/worldscan"
 )
 
 const (
-	// smallWorld is the number of actors up to which testing each is as fast.
-	smallWorld = 16
+	// Few is the number of items up to which testing each is as fast as an index.
+	Few = 16
+	// maxCoordinate bounds the centres of items.
+	maxCoordinate = 1_000_000
 	// scansPerBuild is about what building the index costs, in plain scans.
 	scansPerBuild = 4
 	// slack pads every bound by about thirty float32 roundings, so that the index
-	// never drops an actor that the exact test would take.
+	// never drops an item that the exact test would take.
 	slack = 2e-6
 
 	// Cells are 2^scale wide. The smallest keeps cell numbers within an int32.
@@ -23,40 +29,55 @@ const (
 	levelCount         = (maxScale-minScale)/2 + 1
 )
 
-// index finds the actors near a place. It only narrows down whom the exact tests
-// see, and its callers sort what passes, so nothing in it can change an event.
+// Disc is the ground that an item covers.
+type Disc struct{ X, Z, Radius float32 }
+
+// Item is something that an [Index] can find.
+type Item interface {
+	// Locate returns the item's disc. The index is being built, so the item keeps
+	// the result for [Index.Move].
+	Locate() Disc
+}
+
+// Index finds items of a list that its user keeps, and builds itself when that
+// pays. The zero value is ready.
 //
 // It is a stack of hashed grids, each with cells four times as wide as the last.
-// The finest is twice as wide as recent queries. An actor goes into the first whose
-// cells hold it, so one huge actor does not widen the search for all the others.
-type index struct {
+// The finest is twice as wide as recent queries. An item goes into the first whose
+// cells hold it, so one huge item does not widen the search for all the others.
+type Index[T Item] struct {
 	built bool
 	scale int
 	cell  float32 // 2^scale
-	drift float32 // the farthest that an actor has moved since the build, by axis
+	drift float32 // the farthest that an item has moved since the build, by axis
 	scans int     // made because the index was unusable
 
-	queries, scaleSum int64 // since the last build or tune
+	queries, scaleSum int64 // since the last build or Tune
 
-	grids   []grid
-	entries []indexEntry // of all grids, by bucket
-	starts  []int32      // of all grids' buckets
-	homes   []uint8      // each actor's level, while building
-	found   []*actor
+	grids   []grid[T]
+	entries []entry[T] // of all grids, by bucket
+	starts  []int32    // of all grids' buckets
+	located []located  // each item, while building
+	found   []T
 }
 
-type indexEntry struct {
+type located struct {
+	Disc
+	level uint8
+}
+
+type entry[T Item] struct {
 	x, z, radius float32
 	row          int32
-	actor        *actor
+	item         T
 }
 
-type grid struct {
+type grid[T Item] struct {
 	perUnit   float32 // cells
 	maxRadius float32
 	mask      uint32
 	starts    []int32 // bucket b is entries[starts[b]:starts[b+1]]
-	entries   []indexEntry
+	entries   []entry[T]
 }
 
 type box struct{ minX, maxX, minZ, maxZ float32 }
@@ -68,43 +89,37 @@ func scaleOf(v float32) int { return int(math.Float32bits(v)>>23&0xff) - 126 }
 
 func powerOfTwo(scale int) float32 { return math.Float32frombits(uint32(scale+127) << 23) }
 
-func (x *index) invalidate() { x.built = false }
+// Invalidate says that the list of items has changed.
+func (x *Index[T]) Invalidate() { x.built = false }
 
-// move tolerates small steps by widening queries, so that a game which moves
-// and casts actor by actor does not rebuild the index for each.
-func (x *index) move(a *actor, to geom.Vec3, radius float32) {
-	if !x.built {
-		return
+// Move says that an item, last located at was, is now at is. It tolerates small
+// steps by widening queries, so that a game which moves and casts actor by actor
+// does not rebuild the index for each.
+func (x *Index[T]) Move(was, is Disc) {
+	if x.built {
+		x.drift = max(x.drift, max(abs(is.X-was.X), abs(is.Z-was.Z))+(is.Radius-was.Radius))
+		x.built = x.drift <= geom.Mul(x.cell, 4)
 	}
-	x.drift = max(x.drift, abs(to.X-a.indexedAt.X), abs(to.Z-a.indexedAt.Z))
-	x.built = radius <= a.Radius && x.drift <= geom.Mul(x.cell, 4)
 }
 
-// tune runs before each tick's queries, and rebuilds an index that has gone slack.
-func (x *index) tune(actors []*actor) {
-	if !x.built || x.queries < int64(len(actors)/8+scansPerBuild) {
+// Tune runs before each tick's queries, and rebuilds an index that has gone slack.
+func (x *Index[T]) Tune(items []T) {
+	if !x.built || x.queries < int64(len(items)/8+scansPerBuild) {
 		return
 	}
 	if off := x.wantedScale() - x.scale; off < -1 || off > 1 || x.drift > geom.Div(x.cell, 8) {
-		x.build(actors)
+		x.build(items)
 	}
 	x.queries, x.scaleSum = 0, 0
 }
 
-func (x *index) wantedScale() int {
+func (x *Index[T]) wantedScale() int {
 	return min(minScale+1+int((x.scaleSum+x.queries/2)/x.queries), maxScale)
 }
 
-// near returns at least the actors whose discs come within reach of the segment
+// Near returns at least the items whose discs come within reach of the segment
 // from p to q, in no order. The result is valid until the next call.
-func (w *World) near(p, q geom.Vec3, reach float32) []*actor {
-	if len(w.actors) <= worldscan.Limit(w.scanSwitch) {
-		return w.actors
-	}
-	return w.index.near(w.actors, p, q, reach)
-}
-
-func (x *index) near(actors []*actor, p, q geom.Vec3, reach float32) []*actor {
+func (x *Index[T]) Near(items []T, p, q geom.Vec3, reach float32) []T {
 	b := box{p.X, q.X, p.Z, q.Z}
 	if p.X > q.X {
 		b.minX, b.maxX = q.X, p.X
@@ -116,9 +131,9 @@ func (x *index) near(actors []*actor, p, q geom.Vec3, reach float32) []*actor {
 	x.scaleSum += int64(max(scaleOf(b.maxX-b.minX+b.maxZ-b.minZ+reach+reach)-minScale, 0))
 	if !x.built {
 		if x.scans++; x.scans <= scansPerBuild {
-			return actors
+			return items
 		}
-		x.build(actors)
+		x.build(items)
 	}
 
 	reach += x.drift
@@ -131,11 +146,11 @@ func (x *index) near(actors []*actor, p, q geom.Vec3, reach float32) []*actor {
 	return x.found
 }
 
-func (b *box) touches(e *indexEntry) bool {
+func (e *entry[T]) touches(b *box) bool {
 	return e.x+e.radius >= b.minX && e.x-e.radius <= b.maxX && e.z+e.radius >= b.minZ && e.z-e.radius <= b.maxZ
 }
 
-func (x *index) search(g *grid, b *box) {
+func (x *Index[T]) search(g *grid[T], b *box) {
 	if len(g.entries) > scansPerBuild {
 		left, right := g.cellOf(b.minX-g.maxRadius), g.cellOf(b.maxX+g.maxRadius)
 		top, bottom := g.cellOf(b.minZ-g.maxRadius), g.cellOf(b.maxZ+g.maxRadius)
@@ -153,63 +168,64 @@ func (x *index) search(g *grid, b *box) {
 		}
 	}
 	for i := range g.entries {
-		if e := &g.entries[i]; b.touches(e) {
-			x.found = append(x.found, e.actor)
+		if e := &g.entries[i]; e.touches(b) {
+			x.found = append(x.found, e.item)
 		}
 	}
 }
 
-// searchRow checks each entry's row because rows share buckets, and an actor
+// searchRow checks each entry's row because rows share buckets, and an item
 // must not be found twice.
-func (x *index) searchRow(entries []indexEntry, row int32, b *box) {
+func (x *Index[T]) searchRow(entries []entry[T], row int32, b *box) {
 	for i := range entries {
-		if e := &entries[i]; e.row == row && b.touches(e) {
-			x.found = append(x.found, e.actor)
+		if e := &entries[i]; e.row == row && e.touches(b) {
+			x.found = append(x.found, e.item)
 		}
 	}
 }
 
-func (g *grid) cellOf(v float32) int32 {
-	if v < -MaxCoordinate {
-		v = -MaxCoordinate
-	} else if v > MaxCoordinate {
-		v = MaxCoordinate
+func (g *grid[T]) cellOf(v float32) int32 {
+	if v < -maxCoordinate {
+		v = -maxCoordinate
+	} else if v > maxCoordinate {
+		v = maxCoordinate
 	}
 	// The offset makes every value positive, so that truncating rounds down.
 	return int32(float64(geom.Mul(v, g.perUnit)) + 1<<29)
 }
 
 // bucket keeps a row's cells next to each other, and scatters the rows.
-func (g *grid) bucket(column, row int32) uint32 {
+func (g *grid[T]) bucket(column, row int32) uint32 {
 	return (uint32(column) + uint32(uint64(uint32(row)*0x9e3779b1)*uint64(g.mask+1)>>32)) & g.mask
 }
 
-// build is a counting sort of the actors by level and bucket.
-func (x *index) build(actors []*actor) {
+// build is a counting sort of the items by level and bucket.
+func (x *Index[T]) build(items []T) {
 	x.scale = x.wantedScale()
 	x.built, x.cell, x.drift, x.scans = true, powerOfTwo(x.scale), 0, 0
 	x.queries, x.scaleSum = 0, 0
 
 	var counts [levelCount]int
-	x.homes = slices.Grow(x.homes[:0], len(actors))
-	for _, a := range actors {
-		level := max(scaleOf(a.Radius)+2-x.scale, 0) / 2
-		x.homes = append(x.homes, uint8(level))
+	x.located = slices.Grow(x.located[:0], len(items))
+	for _, a := range items {
+		d := a.Locate()
+		level := min(max(scaleOf(d.Radius)+2-x.scale, 0)/2, levelCount-1)
+		x.located = append(x.located, located{d, uint8(level)})
 		counts[level]++
 	}
 
 	// These sizes hold for any spread over the levels, so a warm build never grows.
-	x.entries = slices.Grow(x.entries[:0], len(actors))[:len(actors)]
-	x.starts = slices.Grow(x.starts[:0], 4*len(actors)+levelCount)
+	x.entries = slices.Grow(x.entries[:0], len(items))[:len(items)]
+	x.starts = slices.Grow(x.starts[:0], 4*len(items)+levelCount)
 	x.grids = slices.Grow(x.grids[:0], levelCount)
-	var grids [levelCount]*grid
+	var grids [levelCount]*grid[T]
 	entries, starts := x.entries, x.starts[:cap(x.starts)]
 	for level, n := range counts {
 		if n == 0 {
 			continue
 		}
 		size := 2 << bits.Len(uint(n))
-		x.grids = append(x.grids, grid{
+		x.grids = append(x.grids, grid[T]{
 			perUnit: powerOfTwo(-x.scale - 2*level), mask: uint32(size - 1),
 			starts: starts[:size+1], entries: entries[:n],
 		})
@@ -218,9 +234,9 @@ func (x *index) build(actors []*actor) {
 		entries, starts = entries[n:], starts[size+1:]
 	}
 
-	for i, a := range actors {
-		g := grids[x.homes[i]]
-		g.starts[g.bucket(g.cellOf(a.Position.X), g.cellOf(a.Position.Z))]++
+	for _, d := range x.located {
+		g := grids[d.level]
+		g.starts[g.bucket(g.cellOf(d.X), g.cellOf(d.Z))]++
 	}
 	for _, g := range x.grids {
 		for b := 1; b < len(g.starts); b++ {
@@ -228,10 +244,9 @@ func (x *index) build(actors []*actor) {
 		}
 	}
 	// Filling each bucket from its end leaves starts at the buckets' beginnings.
-	for i, a := range actors {
-		g := grids[x.homes[i]]
-		a.indexedAt = a.Position
-		e := indexEntry{a.Position.X, a.Position.Z, geom.Mul(a.Radius, 1+slack), g.cellOf(a.Position.Z), a}
+	for i, d := range x.located {
+		g := grids[d.level]
+		e := entry[T]{d.X, d.Z, geom.Mul(d.Radius, 1+slack), g.cellOf(d.Z), items[i]}
 		start := &g.starts[g.bucket(g.cellOf(e.x), e.row)]
 		*start--
 		g.entries[*start] = e

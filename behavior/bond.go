@@ -1,0 +1,114 @@
+package behavior
+
+import (
+	"slices"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// This file has what binds one actor to another: a target, a tether and a taunt.
+
+// idRange holds every id that has been a target, and so spares a new actor the
+// search for what was aimed at an earlier one.
+type idRange struct{ lo, hi ActorID }
+
+func (r *idRange) include(id ActorID) { r.lo, r.hi = min(r.lo, id), max(r.hi, id) }
+
+// forgetTarget runs before an actor comes back, since a target is one life of it.
+// What was aimed at the last life keeps its direction.
+func (w *World) forgetTarget(id ActorID) {
+	if id < w.targeted.lo || id > w.targeted.hi {
+		return
+	}
+	for _, a := range w.actors {
+		switch c := &a.cast; {
+		case c.def == nil || c.input.Target != id:
+		case c.tethered():
+			w.stopCast(a, StopOutOfRange, w.now)
+		default:
+			c.input.Direction, c.input.Target = w.aim(a, c.input), 0
+		}
+	}
+	for _, p := range w.projectiles {
+		if p.removed || p.def.Movement.Kind == MoveOrbit {
+			continue
+		}
+		if p.target == id {
+			p.target, p.homing = 0, false
+		}
+		if p.course != nil && p.course.chased == id {
+			p.course.giveUpChase()
+			w.schedule(&p.timer)
+		}
+	}
+}
+
+func (c *cast) tethered() bool {
+	return c.def != nil && c.def.BreakRange > 0 && c.input.Target != 0 && !c.key.isMirrored()
+}
+
+// inTether reports whether the target is alive, and within the break range.
+func (w *World) inTether(a *actor, def *behaviorDef, target ActorID) bool {
+	t := w.living(target)
+	return t != nil && geom.InCircle(a.Position, def.BreakRange+t.Radius, t.Position)
+}
+
+func (w *World) watchTether(a *actor) {
+	if i, found := findActor(w.tethered, a.ID); found {
+		w.tethered[i] = a
+	} else {
+		w.tethered = slices.Insert(w.tethered, i, a)
+	}
+}
+
+// breakTethers runs before time goes on, when the game has moved everyone.
+func (w *World) breakTethers() {
+	w.tethered = slices.DeleteFunc(w.tethered, func(a *actor) bool {
+		if c := &a.cast; c.tethered() && !w.inTether(a, c.def, c.input.Target) {
+			w.stopCast(a, StopOutOfRange, w.now)
+		}
+		return !a.cast.tethered()
+	})
+}
+
+// ForcedTarget returns whom the actor must attack: the living applier of its newest
+// buff that taunts, or else 0.
+func (w *World) ForcedTarget(id ActorID) ActorID {
+	if t := w.taunter(w.find(id)); t != nil {
+		return t.ID
+	}
+	return 0
+}
+
+func (w *World) taunter(a *actor) *actor {
+	if a == nil {
+		return nil
+	}
+	for _, b := range slices.Backward(a.buffs) {
+		if b.def.Taunts && b.source != a.ID {
+			if t := w.living(b.source); t != nil {
+				return t
+			}
+		}
+	}
+	return nil
+}
+
+// forced returns the input as a taunt changes it.
+func (w *World) forced(a *actor, def *behaviorDef, in Input) Input {
+	if def.IgnoresTaunt {
+		return in
+	}
+	t := w.taunter(a)
+	if t == nil {
+		return in
+	}
+	in = FromTarget(t.ID)
+	switch def.Input {
+	case InputDirection:
+		in.Direction = w.aim(a, in)
+	case InputPoint:
+		in.Point, in.HasPoint = t.Position, true
+	}
+	return in
+}

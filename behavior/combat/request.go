@@ -1,0 +1,113 @@
+package combat
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/minigame/minigame/behavior"
+)
+
+// carryOut acts on the world's events until there are none. A report or a death
+// makes requests of its own, and those must not wait until the clock has moved.
+func (b *Battle) carryOut() {
+	if b.carrying {
+		return // the loop further up will come to them
+	}
+	b.carrying = true
+	defer func() { b.carrying = false }()
+	for {
+		if b.pending = b.world.DrainEvents(b.pending[:0]); len(b.pending) == 0 {
+			return
+		}
+		b.events = append(b.events, b.pending...)
+		for i := range b.pending {
+			b.carryOutOne(&b.pending[i])
+		}
+	}
+}
+
+func (b *Battle) carryOutOne(e *behavior.Event) {
+	switch {
+	case e.Kind == behavior.CustomRequested && b.onCustom != nil:
+		b.onCustom(b, *e)
+		return
+	case e.Kind != behavior.AttributeEffectRequested && e.Kind != behavior.DisplaceRequested:
+		return
+	}
+	// One effect can make several requests, and an earlier one may have killed.
+	u := b.living(e.Target)
+	switch {
+	case u == nil:
+	case e.Kind == behavior.DisplaceRequested:
+		b.displace(u, e)
+	case e.Name != HP:
+		sum := float64(b.world.Amount(u.id, e.Name)) + float64(e.Value)
+		b.set(u, e.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
+	case e.Value < 0:
+		b.hurt(u, e, -e.Value)
+	default:
+		hp, most := b.world.Amount(u.id, HP), b.modified(u, MaxHP)
+		b.set(u, HP, max(hp, min(hp+e.Value, most)))
+	}
+}
+
+func (b *Battle) hurt(u *unit, request *behavior.Event, damage float32) {
+	w := b.world
+	damage = max(w.Modified(request.Source, DamageDealt, damage), 0)
+	if damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage)); damage <= 0 {
+		return
+	}
+	hp := max(w.Amount(u.id, HP), 0)
+	lost := min(damage, hp)
+	b.set(u, HP, hp-lost)
+	if lost == hp {
+		u.halt()
+	}
+	must(w.Report(*request, behavior.Outcome{Damage: lost, Killed: lost == hp}))
+}
+
+// Damage hurts a living unit as a request for hit points would: modifiers, shields
+// and reactions all apply. The source may be 0, for nobody.
+func (b *Battle) Damage(source, target behavior.ActorID, damage float32) error {
+	if !isAmount(damage) {
+		return fmt.Errorf("%w: the damage is %v", behavior.ErrInvalid, damage)
+	}
+	u, err := b.unit(target)
+	if err != nil {
+		return err
+	}
+	if u.body.Dead {
+		return behavior.ErrDead
+	}
+	if damage > 0 {
+		b.hurt(u, &behavior.Event{Source: source, Target: target, Name: HP}, damage)
+		b.carryOut()
+	}
+	return nil
+}
+
+// HP returns a unit's hit points, which are 0 for one that is dead or not there.
+func (b *Battle) HP(id behavior.ActorID) float32 {
+	b.carryOut()
+	if b.living(id) == nil {
+		return 0
+	}
+	return b.world.Amount(id, HP)
+}
+
+func isAmount(v float32) bool { return v >= 0 && v <= math.MaxFloat32 }
+
+func (b *Battle) modified(u *unit, attribute string) float32 {
+	return b.world.Modified(u.id, attribute, b.world.Amount(u.id, attribute))
+}
+
+func (b *Battle) set(u *unit, attribute string, value float32) {
+	must(b.world.SetAmount(u.id, attribute, value))
+}
+
+// must takes the error of a call whose arguments the battle has checked.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

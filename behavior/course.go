@@ -1,0 +1,265 @@
+package behavior
+
+import (
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// course is the state that a plain projectile does without. Every path here is a
+// series of straight legs, whose turns have their own place on the agenda.
+type course struct {
+	turnAt    time.Duration // the next turn that comes by the clock, or never
+	chased    ActorID       // whom the leg is aimed at, by a jump or a return
+	aimedAt   geom.Vec3     // where that actor stood
+	returning bool
+	bounces   int32 // toward BounceLimit
+
+	struck, inherited int32           // hits, each at most maxHitCount
+	ready             []time.Duration // with RehitAfter: when each of hits may be struck again
+
+	charge    float32
+	reactions ReactionSet
+}
+
+const maxHitCount = 1 << 29
+
+// An orbit is a polygon, whose corners lie on the circle.
+const (
+	orbitSides = 24
+	orbitTurn  = 360 / orbitSides
+)
+
+// planCourse works out what follows from the movement keys.
+func (d *flyDef) planCourse() {
+	m := &d.Movement
+	d.speed = m.Speed
+	d.hasCourse = m.Kind == MoveOrbit || m.ReturnAfter > 0 || m.JumpRange > 0 || d.OnWall == WallBounce || d.rehitAfter() > 0
+	if m.Kind != MoveOrbit {
+		return
+	}
+	d.speed = 0
+	if m.Radius > 0 && m.Speed > 0 {
+		sin, _ := geom.SinCos(orbitTurn / 2.0)
+		side := geom.Mul(geom.Mul(float64(m.Radius), 2), sin)
+		d.orbitLeg = max(legTime(geom.Div(side, float64(m.Speed))), minDelay)
+		d.speed = min(float32(geom.Div(side, seconds(d.orbitLeg))), m.Speed)
+	}
+}
+
+func (d *flyDef) rehitAfter() time.Duration {
+	if d.Collision == nil {
+		return 0
+	}
+	return d.Collision.RehitAfter
+}
+
+// sense gives an angle the sign of the way round, and is 0 for an orbit at rest.
+func (d *flyDef) sense(degrees float32) float32 {
+	switch {
+	case d.orbitLeg == 0:
+		return 0
+	case d.Movement.Clockwise:
+		return -degrees
+	}
+	return degrees
+}
+
+// orbitLean is the angle from a corner's radius to the side that starts there.
+const orbitLean = 90 + orbitTurn/2.0
+
+// spoke returns the way from the centre to the start of the side along direction.
+func (d *flyDef) spoke(direction geom.Vec3) geom.Vec3 {
+	return turned(direction, d.sense(-orbitLean)).Scale(d.Movement.Radius)
+}
+
+func (w *World) lendCourse(p *projectile) *course {
+	if p.course == nil {
+		p.course = w.freeCourses.get()
+		*p.course = course{turnAt: never, ready: p.course.ready[:0]}
+	}
+	return p.course
+}
+
+// setOrbitLeg starts a side about p's target, or at from if that is not here.
+func (w *World) setOrbitLeg(p *projectile, since time.Duration, from, direction geom.Vec3) {
+	if centre := w.find(p.target); centre != nil {
+		from, centre.orbited = centre.Position.Add(p.def.spoke(direction)), true
+	}
+	p.setLeg(since, from, direction)
+	p.planOrbitTurn()
+}
+
+func (p *projectile) planOrbitTurn() {
+	if p.def.orbitLeg > 0 {
+		p.course.turnAt = p.since + p.def.orbitLeg
+	}
+}
+
+// endOrbits removes what circles an actor that has died.
+func (w *World) endOrbits(a *actor, reason StopReason) {
+	if !a.orbited {
+		return
+	}
+	a.orbited = false
+	for _, p := range w.projectiles {
+		if !p.removed && p.def.Movement.Kind == MoveOrbit && p.target == a.ID {
+			w.removeProjectile(p, reason, w.now)
+		}
+	}
+}
+
+// follow adjusts p to an actor that it circles or chases. It changes nothing
+// unless that actor has moved, so the length of a tick still does not matter.
+func (w *World) follow(p *projectile) {
+	c := p.course
+	if p.def.Movement.Kind == MoveOrbit {
+		w.setOrbitLeg(p, p.since, p.from, p.direction)
+	} else if a := w.living(c.chased); a != nil && a.Position != c.aimedAt {
+		w.chase(p, a)
+		w.schedule(&p.timer)
+	}
+}
+
+// turn starts a new leg at the present time. The caller solves its contacts.
+func (w *World) turn(p *projectile, direction geom.Vec3, reason StopReason) {
+	w.turnAt(p, w.now, p.positionAt(w.now), direction, reason)
+}
+
+func (w *World) turnAt(p *projectile, at time.Duration, from, direction geom.Vec3, reason StopReason) {
+	from.Y = p.from.Y // a parabola's height is solved from its start
+	p.homing = false
+	p.setLeg(at, from, direction)
+	w.emitFlight(ProjectileTurned, p, at).Reason = reason
+}
+
+// chase aims p at a. On the way back, it also plans the catch.
+func (w *World) chase(p *projectile, a *actor) {
+	c, way := p.course, a.Position.Sub(p.positionAt(w.now)).Flat()
+	c.chased, c.aimedAt = a.ID, a.Position
+	w.targeted.include(a.ID)
+	w.turn(p, heading(way, p.direction), 0)
+	if !c.returning {
+		return
+	}
+	gap := way.Len() - a.Radius
+	if p.def.Collision != nil {
+		gap -= p.def.Collision.Radius
+	}
+	switch {
+	case gap <= 0:
+		c.turnAt = w.now
+	case p.def.speed > 0:
+		c.turnAt = w.now + legTime(geom.Div(float64(gap), float64(p.def.speed)))
+	default:
+		c.turnAt = never
+	}
+}
+
+// giveUpChase lets the projectile fly on straight.
+func (c *course) giveUpChase() {
+	c.chased, c.aimedAt = 0, geom.Vec3{}
+	if c.returning {
+		c.turnAt = never
+	}
+}
+
+func (w *World) startReturn(p *projectile) {
+	p.course.returning = true
+	p.course.giveUpChase()
+	if caster := w.living(p.source); caster != nil {
+		w.chase(p, caster)
+	}
+}
+
+// takeTurn does what is due at p.course.turnAt.
+func (w *World) takeTurn(p *projectile) {
+	switch c := p.course; {
+	case p.def.Movement.Kind == MoveOrbit:
+		w.setOrbitLeg(p, c.turnAt, p.positionAt(c.turnAt), turned(p.direction, p.def.sense(orbitTurn)))
+	case !c.returning:
+		p.hits, c.ready = p.hits[:0], c.ready[:0] // it strikes them again on the way back
+		w.startReturn(p)
+	case w.living(c.chased) != nil:
+		w.removeProjectile(p, StopCaught, w.now)
+		return
+	default:
+		c.giveUpChase()
+	}
+	w.planContacts(p)
+}
+
+// jump sends p on from the actor that it has struck to the nearest that it may
+// strike. Without one it returns or ends.
+func (w *World) jump(p *projectile, from *actor) {
+	var next choice
+	here, reach := p.positionAt(w.now), p.def.Movement.JumpRange
+	for _, a := range w.near(from.Position, from.Position, reach) {
+		c := choice{a, squaredDistance(from.Position, a.Position)}
+		if p.def.Collision.Target.admits(a, p.source, p.team) && geom.InCircle(from.Position, reach+a.Radius, a.Position) &&
+			(next.actor == nil || c.compare(next) < 0) && p.readyFor(a.ID) <= w.now &&
+			(!w.heedsWalls(p.def) || !w.walls.Blocks(here, a.Position)) {
+			next = c
+		}
+	}
+	switch {
+	case next.actor != nil:
+		w.chase(p, next.actor)
+	case p.def.Movement.ReturnAfter > 0:
+		w.startReturn(p)
+	default:
+		w.removeProjectile(p, StopSpent, w.now)
+		return
+	}
+	w.planContacts(p)
+}
+
+// readyFor returns from when p may strike an actor.
+func (p *projectile) readyFor(id ActorID) time.Duration {
+	switch i, struck := slices.BinarySearch(p.hits, id); {
+	case !struck:
+		return 0
+	case p.def.rehitAfter() > 0:
+		return p.course.ready[i]
+	}
+	return never
+}
+
+// spare keeps p from striking an actor again, or until its RehitAfter has passed.
+func (w *World) spare(p *projectile, id ActorID) {
+	i, struck := slices.BinarySearch(p.hits, id)
+	if !struck {
+		p.hits = slices.Insert(p.hits, i, id)
+	}
+	wait := p.def.rehitAfter()
+	if wait == 0 {
+		return
+	}
+	c := p.course
+	if struck {
+		c.ready[i] = w.now + wait
+		return
+	}
+	c.ready = slices.Insert(c.ready, i, w.now+wait)
+	// A lasting projectile outlives many actors. It forgets those that are gone
+	// whenever its list has doubled.
+	if n := len(p.hits); n >= 16 && n&(n-1) == 0 {
+		kept := 0
+		for i, id := range p.hits {
+			if c.ready[i] > w.now || w.living(id) != nil {
+				p.hits[kept], c.ready[kept] = id, c.ready[i]
+				kept++
+			}
+		}
+		p.hits, c.ready = p.hits[:kept], c.ready[:kept]
+	}
+}
+
+// hitCount returns how many hits p has made or inherited.
+func (p *projectile) hitCount() int32 {
+	if p.course == nil {
+		return int32(len(p.hits))
+	}
+	return p.course.struck + p.course.inherited
+}

@@ -1,0 +1,188 @@
+package behavior
+
+import (
+	"fmt"
+
+	"github.com/minigame/minigame/behavior/geom"
+)
+
+// volley is what a Projectile entry or op launches.
+type volley struct {
+	fly    *flyDef
+	count  int32
+	spread float32
+	LaunchSpec
+}
+
+// shot is where a volley starts, and what it is aimed at.
+type shot struct {
+	origin, aim geom.Vec3
+	goal
+}
+
+// SpawnProjectile launches one fly object of the catalog typ from a place, as if
+// source had cast it with that input, and returns its instance number. The source
+// need not be idle or alive, nor have that catalog. Beyond mistakes in the
+// arguments, it fails with [ErrLimit], and with [ErrDead] for an orbit about the dead.
+func (w *World) SpawnProjectile(source ActorID, typ, flyObject string, from geom.Vec3, in Input) (uint64, error) {
+	if !in.valid() || !inRange(from, MaxCoordinate) {
+		return 0, fmt.Errorf("%w: a projectile from %v, with direction %v and point %v", ErrInvalid, from, in.Direction, in.Point)
+	}
+	a, err := w.actor(source)
+	if err != nil {
+		return 0, err
+	}
+	c, err := w.catalog(typ)
+	if err != nil {
+		return 0, err
+	}
+	def, err := c.flyObjects.find("fly object", flyObject)
+	if err != nil {
+		return 0, err
+	}
+	if a.Dead && def.Movement.Kind == MoveOrbit {
+		return 0, ErrDead
+	}
+	w.begin()
+	s := scene{label: label{source: source}, owner: source, team: a.Team}
+	before := w.lastKey
+	w.launch(&s, &volley{fly: def, count: 1}, shot{from, w.aimFrom(from, a.Forward, in), in.goal()})
+	spawned := w.lastKey
+	w.settle()
+	if spawned == before {
+		return 0, ErrLimit
+	}
+	return spawned.instance(), nil
+}
+
+// RemoveProjectile ends a projectile as dispelled, without its OnExpire entries.
+// It reports whether that was in flight. One that is mirrored is the server's to end.
+func (w *World) RemoveProjectile(instance uint64) bool {
+	i, found := w.findProjectile(key(instance))
+	if !found || key(instance).isMirrored() || w.projectiles[i].removed {
+		return false
+	}
+	w.removeProjectile(w.projectiles[i], StopDispelled, w.now)
+	w.trimProjectiles()
+	return true
+}
+
+// launch spawns the projectiles of a volley, fanned evenly about the aim.
+func (w *World) launch(s *scene, v *volley, at shot) {
+	def := v.fly
+	name := label{def.catalog, def.ID, 0, s.agent()}
+	if def.Movement.Kind == MoveOrbit {
+		if w.living(s.owner) == nil {
+			return
+		}
+		at.target = s.owner
+	}
+	reach, stops := w.reachOf(def, &at)
+	inherits := v.InheritHits && s.parent != nil
+	work := 1 + len(def.timed)
+	if inherits {
+		work += len(s.parent.hits)
+	}
+	for i := range v.count {
+		if !w.roomForProjectile(name) || (s.newborn || w.depth > 0) && !w.extendChain(name) || !w.spend(work, name) {
+			return
+		}
+		p := w.newProjectile(def, w.newKey(), w.now, name.source)
+		p.team, p.goal = s.team, at.goal
+		w.setOff(p, v, at.origin, turned(at.aim, v.fanAngle(i)+v.Angle))
+		if stops {
+			flight := geom.Div(float64(reach-v.Offset), float64(def.speed))
+			p.end = min(p.end, w.now+max(legTime(flight), 1))
+		}
+		if s.charge != 0 || s.reactions != 0 {
+			c := w.lendCourse(p)
+			c.charge, c.reactions = s.charge, s.reactions
+		}
+		if inherits {
+			w.inherit(p, s)
+		}
+		if p.homing {
+			w.steer(p)
+		}
+		w.planContacts(p)
+		w.release(p)
+	}
+}
+
+// reachOf aims a shot that stops at its point or target, and returns how far that is.
+func (w *World) reachOf(def *flyDef, at *shot) (reach float32, stops bool) {
+	if !def.Movement.StopAtPoint || def.speed == 0 {
+		return 0, false
+	}
+	to := at.point
+	if !at.hasPoint {
+		target := w.find(at.target)
+		if target == nil {
+			return 0, false
+		}
+		to = target.Position
+	}
+	way := to.Sub(at.origin).Flat()
+	at.aim = heading(way, at.aim)
+	return way.Len(), true
+}
+
+// setOff gives a new projectile its first leg.
+func (w *World) setOff(p *projectile, v *volley, from, direction geom.Vec3) {
+	m := &p.def.Movement
+	if m.Kind == MoveOrbit {
+		w.setOrbitLeg(p, w.now, from, turned(direction, p.def.sense(orbitLean)))
+		return
+	}
+	if v.Offset != 0 || v.SideOffset != 0 {
+		// A muzzle must not reach through a wall.
+		muzzle := from.Add(direction.Scale(v.Offset)).Add(direction.Rotate(90).Scale(v.SideOffset))
+		if w.heedsWalls(p.def) {
+			muzzle = w.walls.Reach(from, muzzle)
+		}
+		from = muzzle
+	}
+	if !inRange(from, maxFlight) {
+		from = clamped(from, maxFlight)
+	}
+	p.setLeg(w.now, from, direction)
+	if m.ReturnAfter > 0 {
+		p.course.turnAt = w.now + m.ReturnAfter
+	}
+}
+
+// inherit gives p the hits of the projectile that fired s, the present one included.
+func (w *World) inherit(p *projectile, s *scene) {
+	c := w.lendCourse(p)
+	c.inherited = s.hitCount
+	p.hits = append(p.hits, s.parent.hits...)
+	if wait := p.def.rehitAfter(); wait > 0 {
+		for range p.hits {
+			c.ready = append(c.ready, w.now+wait)
+		}
+	}
+	if s.subject != 0 {
+		c.inherited++
+		w.spare(p, s.subject)
+	}
+	c.inherited = min(c.inherited, maxHitCount)
+}
+
+// turned keeps a heading of length 1, however many generations turn it.
+func turned(heading geom.Vec3, degrees float32) geom.Vec3 {
+	if degrees == 0 {
+		return heading
+	}
+	return heading.Rotate(degrees).Unit()
+}
+
+func (v *volley) fanAngle(i int32) float32 {
+	switch {
+	case v.count == 1:
+		return 0
+	case v.spread == 360:
+		// The ends of a full fan would coincide.
+		return float32(float64(360*i) / float64(v.count))
+	}
+	return float32(geom.Mul(float64(v.spread), float64(2*i-v.count+1)) / float64(2*v.count-2))
+}
