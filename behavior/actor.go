@@ -25,14 +25,15 @@ type Actor struct {
 	Dead     bool      // the dead do not cast, take buffs or get selected
 }
 
+// actor fills five cache lines, of which a query reads the first.
 type actor struct {
 	Actor
 	located   spatial.Disc // when the index was built
 	orbited   bool         // projectiles may circle it
+	buffAlarm alarm
 	sweep     sweep
 	catalog   *Catalog
-	buffs     []*buff // by key
-	buffAlarm alarm
+	buffs     []*buff    // by key
 	cooldowns []cooldown // by name; some may have ended
 	amounts   []amount   // by attribute
 	cast      cast
@@ -147,7 +148,7 @@ func (w *World) UpdateActor(a Actor) error {
 	old.sweep.active = old.sweep.active && a.Position == old.Position
 	old.Actor = a
 	if changed {
-		w.index.Move(old.located, old.disc())
+		w.reindex(old)
 		w.replan, w.retether = true, true
 	}
 	switch {

@@ -81,7 +81,7 @@ func (w *World) ForcedTarget(id ActorID) ActorID {
 }
 
 func (w *World) taunter(a *actor) *actor {
-	if a == nil {
+	if a == nil || !w.taunts {
 		return nil
 	}
 	for _, b := range slices.Backward(a.buffs) {

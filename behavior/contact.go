@@ -59,15 +59,8 @@ func (w *World) planContacts(p *projectile) bool {
 			w.addContact(p, c)
 		}
 	}
-	if c := p.def.Collision; p.collides {
-		for _, a := range w.near(p.positionAt(w.now), p.positionAt(until), c.Radius+p.def.rounding()) {
-			if !c.Target.admits(a, p.source, p.team) {
-				continue
-			}
-			if at := w.contactTime(p, a); at <= until && at <= p.end {
-				w.addContact(p, contact{at: at, actor: a.ID})
-			}
-		}
+	if p.collides {
+		w.planStrikes(p, until)
 	}
 	if p.touching {
 		slices.SortFunc(*p.contacts, contact.compare) //minigame:allow ids differ, so there are no ties
@@ -75,20 +68,52 @@ func (w *World) planContacts(p *projectile) bool {
 	return had || p.touching
 }
 
-// contactTime returns when p, on its present leg, will strike a, or never.
+func (w *World) planStrikes(p *projectile, until time.Duration) {
+	c, near, still := p.def.Collision, w.actors, len(w.swept) == 0
+	if w.indexes() {
+		near = w.index.Near(near, p.roughlyAt(w.now), p.roughlyAt(until), c.Radius+p.def.rounding())
+	}
+	for _, a := range near {
+		if !c.Target.admits(a, p.source, p.team) {
+			continue
+		}
+		var at time.Duration
+		if !still {
+			at = w.contactTime(p, a)
+		} else if enter, exit, ok := geom.Sweep(p.from, p.velocity, a.Position, c.Radius+a.Radius); ok {
+			at = w.strikeTime(p, a, p.since, enter, exit) // most tests end before this call
+		} else {
+			continue
+		}
+		if at <= until && at <= p.end {
+			w.addContact(p, contact{at: at, actor: a.ID})
+		}
+	}
+}
+
+// contactTime returns when p, on its present leg, will strike a. If that is not by the
+// horizon, it may return never.
 func (w *World) contactTime(p *projectile, a *actor) time.Duration {
 	since, from, velocity, centre := p.since, p.from, p.velocity, a.Position
-	if len(w.swept) > 0 && a.sweep.active {
+	if a.sweep.active {
 		// The actor stands still if the projectile is seen from it.
 		since = max(since, a.sweep.since)
 		from, velocity, centre = p.positionAt(since), velocity.Sub(w.sweepVelocity(a)), w.sweptTo(a, since)
 	}
-	enter, exit, ok := geom.Sweep(from, velocity, centre, p.def.Collision.Radius+a.Radius)
-	if !ok {
+	if enter, exit, ok := geom.Sweep(from, velocity, centre, p.def.Collision.Radius+a.Radius); ok {
+		return w.strikeTime(p, a, since, enter, exit)
+	}
+	return never
+}
+
+// strikeTime is contactTime, given the seconds after since for which the two overlap.
+func (w *World) strikeTime(p *projectile, a *actor, since time.Duration, enter, exit float64) time.Duration {
+	first := since + legTime(enter)
+	if first > w.horizon {
 		return never
 	}
-	first, last := since+legTime(enter), since+legTime(exit)
-	if max(first, w.now) > last {
+	last := since + legTime(exit)
+	if last < w.now {
 		return never
 	}
 	middle := first + (last-first)/2

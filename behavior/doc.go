@@ -9,7 +9,9 @@
 //
 // The game owns movement, hit points and death. It tells the world where actors
 // stand with [World.UpdateActor], and treats an [AttributeEffectRequested] event
-// as a request that it may change or ignore.
+// as a request that it may change or ignore. It tells what came of damage with
+// [World.Report], so that buffs can react. Package combat does all of that for a
+// game that has no rules of its own for it.
 //
 // A server saves a world with [World.AppendState]. It keeps clients in step
 // with [AppendEvents] and [World.AppendView], which a client's world takes in

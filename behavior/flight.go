@@ -52,6 +52,12 @@ func (p *projectile) positionAt(at time.Duration) geom.Vec3 {
 	return pos
 }
 
+// roughlyAt is positionAt for an index, which allows for rounding and ignores height.
+func (p *projectile) roughlyAt(at time.Duration) geom.Vec3 {
+	t := geom.Mul(float64(at-p.since), 1e-9)
+	return geom.Vec3{X: float32(float64(p.from.X) + float64(float64(p.velocity.X)*t)), Z: float32(float64(p.from.Z) + float64(float64(p.velocity.Z)*t))}
+}
+
 // steer turns a homing projectile toward its target, by no more than its turn
 // rate has allowed since the last turn.
 func (w *World) steer(p *projectile) {
@@ -77,4 +83,12 @@ func (w *World) steer(p *projectile) {
 
 // legTime rounds seconds on a leg to nanoseconds. Times outside any leg are cut
 // short first, since converting a huge float gives other bits on other CPUs.
-func legTime(t float64) time.Duration { return toDuration(min(max(t, -1), 2*maxSeconds)) }
+func legTime(t float64) time.Duration {
+	switch {
+	case t <= -1:
+		return -time.Second
+	case t >= 2*maxSeconds:
+		return 2 * longestWait
+	}
+	return toDuration(t)
+}

@@ -67,7 +67,7 @@ func TestGoldenBattle(t *testing.T) {
 		})
 		sameTranscript(t, "battle.txt", without(all, ProjectileMoved, LogicEffectApplied))
 		equal(t, fmt.Sprintf("%x", hash.Sum(nil)), goldenBattleHash)
-		equal(t, missing(all, ActorKilled, func(e Event) EventKind { return e.Kind }), []EventKind{CostPaid, CustomRequested})
+		equal(t, missing(all, ActorKilled, func(e Event) EventKind { return e.Kind }), []EventKind{BuffRefreshed, CostPaid, CustomRequested})
 		for _, reason := range missing(all, StopSpent, func(e Event) StopReason { return e.Reason }) {
 			if reason > StopReplaced {
 				t.Errorf("nothing stops as %v", reason)

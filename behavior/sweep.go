@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/behavior/geom"
-	"github.com/minigame/minigame/behavior/internal/spatial"
 )
 
 // sweep is an actor's way to its Position, which it reaches as the tick ends.
@@ -34,7 +33,7 @@ func (w *World) SweepActor(a Actor) error {
 		w.tickEnd = w.now // as after a restore, until the tick goes on
 	}
 	w.startSweep(old, w.now, from)
-	w.index.Move(old.located, old.disc())
+	w.reindex(old)
 	return nil
 }
 
@@ -78,29 +77,4 @@ func (w *World) sweptTo(a *actor, at time.Duration) geom.Vec3 {
 	}
 	part := geom.Div(float64(at-s.since), float64(w.tickEnd-s.since))
 	return clamped(s.from.Add(a.Position.Sub(s.from).Scale(float32(part))), MaxCoordinate)
-}
-
-// disc covers the actor all along its sweep.
-func (a *actor) disc() spatial.Disc {
-	if !a.sweep.active {
-		return spatial.Disc{X: a.Position.X, Z: a.Position.Z, Radius: a.Radius}
-	}
-	half := a.Position.Sub(a.sweep.from).Flat().Scale(0.5)
-	middle := a.sweep.from.Add(half)
-	return spatial.Disc{X: middle.X, Z: middle.Z, Radius: a.Radius + half.Len()}
-}
-
-// Locate implements [spatial.Item].
-func (a *actor) Locate() spatial.Disc {
-	a.located = a.disc()
-	return a.located
-}
-
-// near returns at least the actors whose discs come within reach of the segment
-// from p to q, in no order. The result is valid until the next call.
-func (w *World) near(p, q geom.Vec3, reach float32) []*actor {
-	if len(w.actors) <= w.scanLimit {
-		return w.actors
-	}
-	return w.index.Near(w.actors, p, q, reach)
 }

@@ -89,7 +89,7 @@ func (w *World) firstWall(p *projectile, until time.Duration) (first contact, ok
 	if p.def.speed == 0 || p.def.Movement.Kind == MoveOrbit {
 		return first, false
 	}
-	for _, s := range w.walls.Near(p.positionAt(w.now), p.positionAt(until), p.def.rounding()) {
+	for _, s := range w.walls.Near(p.roughlyAt(w.now), p.roughlyAt(until), p.def.rounding()) {
 		t, meets := s.Meet(p.from, p.velocity, 0)
 		at := p.since + legTime(t)
 		if meets && at >= w.now && at <= until && (!ok || at < first.at || at == first.at && s.Number < first.wall) {

@@ -59,6 +59,7 @@ const (
 type World struct {
 	opts     Options
 	catalogs []*Catalog // by type
+	taunts   bool       // a buff of those does, so it pays to look for one
 	state
 
 	events []Event
@@ -135,6 +136,7 @@ func (w *World) RegisterCatalog(c *Catalog) error {
 	switch {
 	case !found:
 		w.catalogs = slices.Insert(w.catalogs, i, c)
+		w.taunts = w.taunts || slices.ContainsFunc(c.buffs.list, func(d *buffDef) bool { return d.Taunts })
 	case w.catalogs[i] != c:
 		return fmt.Errorf("%w: catalog %q", ErrExists, c.typ)
 	}

@@ -94,7 +94,7 @@ var abilities = map[string]func(g *game){
 		}
 		g.cast("raise_banner", noInput, 2*time.Second)
 		same(g.t, armor(), []float32{10, 10, 0})
-		g.put(2, 9, 0)
+		g.put(2, 0, 9)
 		g.wait(3 * beat)
 		same(g.t, armor(), []float32{10, 0, 0})
 	},

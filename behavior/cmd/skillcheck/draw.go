@@ -195,11 +195,12 @@ func draw(s stage, id string) ([]byte, error) {
 		return nil, fmt.Errorf("the catalog %q has no behavior %q; it has %q", s.catalog.Type(), id, ids)
 	}
 	t, err := s.perform()
-	if errors.Is(err, behavior.ErrRange) {
+	switch {
+	case errors.Is(err, behavior.ErrRange):
 		return nil, fmt.Errorf("%q has a range of %v: put the first enemy or ally nearer", id, cmp.Or(s.spec.Range, s.spec.BreakRange))
-	} else if errors.Is(err, behavior.ErrBlocked) {
+	case errors.Is(err, behavior.ErrBlocked):
 		return nil, fmt.Errorf("%q needs the tags %q and none of %q: see --buff", id, s.spec.RequireTags, s.spec.BlockedByTags)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return t.picture(), nil

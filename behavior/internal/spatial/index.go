@@ -96,8 +96,9 @@ func (x *Index[T]) Invalidate() { x.built = false }
 // steps by widening queries, so that a game which moves and casts actor by actor
 // does not rebuild the index for each.
 func (x *Index[T]) Move(was, is Disc) {
-	if x.built {
-		x.drift = max(x.drift, max(abs(is.X-was.X), abs(is.Z-was.Z))+(is.Radius-was.Radius))
+	grown := is.Radius - was.Radius
+	if dx, dz := abs(is.X-was.X)+grown, abs(is.Z-was.Z)+grown; x.built && (dx > x.drift || dz > x.drift) {
+		x.drift = max(dx, dz)
 		x.built = x.drift <= geom.Mul(x.cell, 4)
 	}
 }
@@ -146,8 +147,13 @@ func (x *Index[T]) Near(items []T, p, q geom.Vec3, reach float32) []T {
 	return x.found
 }
 
+// touches has no branch, since which side an entry is off cannot be predicted. A
+// difference that is not negative has no sign bit, unless it is of two zeros, and
+// the slack keeps a bound from being that close.
 func (e *entry[T]) touches(b *box) bool {
-	return e.x+e.radius >= b.minX && e.x-e.radius <= b.maxX && e.z+e.radius >= b.minZ && e.z-e.radius <= b.maxZ
+	signs := math.Float32bits(e.x+e.radius-b.minX) | math.Float32bits(b.maxX-(e.x-e.radius)) |
+		math.Float32bits(e.z+e.radius-b.minZ) | math.Float32bits(b.maxZ-(e.z-e.radius))
+	return signs>>31 == 0
 }
 
 func (x *Index[T]) search(g *grid[T], b *box) {
@@ -178,7 +184,7 @@ func (x *Index[T]) search(g *grid[T], b *box) {
 // must not be found twice.
 func (x *Index[T]) searchRow(entries []entry[T], row int32, b *box) {
 	for i := range entries {
-		if e := &entries[i]; e.row == row && e.touches(b) {
+		if e := &entries[i]; e.touches(b) && e.row == row {
 			x.found = append(x.found, e.item)
 		}
 	}
