@@ -50,12 +50,18 @@ func listPackages(t *testing.T) map[string]listed {
 var pure = map[string][]string{
 	"protocol":             {},
 	"protocol/wire":        {"protocol", "golang.org/x/exp"},
+	"framework/matchmaker": {},
 	"rng":                  {},
 	"behavior/geom":        {},
-	"framework/matchmaker": {},
 	"framework":            {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
 	"framework/replay":     {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
-	"behavior":             {"protocol", "rng", "behavior/geom", "internal/worldscan", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text"},
+	"behavior":             behaviorUses,
+	"behavior/combat":      append([]string{"behavior"}, behaviorUses...),
+}
+
+var behaviorUses = []string{
+	"protocol", "rng", "behavior/geom", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text",
+	"behavior/internal/agenda", "behavior/internal/cycle", "behavior/internal/jsondoc", "behavior/internal/spatial", "behavior/internal/wall",
 }
 
 func TestPurePackagesPullInLittle(t *testing.T) {
