@@ -90,7 +90,7 @@ func (s *bundleSite) testVerify(t *testing.T) {
 	// The old version may be compiled in or come from a bundle, and so may the new.
 	const beside = "Side by side, what is sent"
 	expect(t, twoGames(), "verify --version 2 --bundle "+s.url+s.flags+dir, 1, beside)
-	expect(t, nil, "verify --bundle "+s.url+"/rps/2 --old "+s.dir+s.flags+dir, 1, beside, "rps, 5 recorded: play changes in 5")
+	expect(t, nil, "verify --bundle "+s.url+"/rps/2 --old "+s.dir+s.flags+dir, 1, beside, "replayed by version 2, 5 recorded: play changes in 5")
 	changed := secondRPS(func(r framework.Room) framework.Room { return rigged{r} })
 	expect(t, []framework.Game{changed}, "verify --old "+s.dir+s.flags+dir, 1, "Side by side, the view for")
 	expect(t, nil, "verify --bundle "+s.url+"/rps/2 --old "+s.dir+"/rps/2"+s.flags+dir, 1, "does not reproduce the recording either", "holds only hashes")
