@@ -17,6 +17,11 @@ type Ask struct {
 	Message
 }
 
+// String returns the ask as one line, with its bytes in hex.
+func (a Ask) String() string {
+	return fmt.Sprintf("ask %d about player %d: %s", a.Number, a.Player, messageText(nil, a.Message))
+}
+
 // Reply is the server's answer to an [Ask]: a message, or a refusal.
 type Reply struct {
 	_   struct{}

@@ -206,7 +206,7 @@ func TestGoldenEngine2(t *testing.T) {
 		return recorder.Record(m, s)
 	})
 	summary := must(replay.Verify(cashtable.Game(), &file))
-	wantEqual(t, fmt.Sprintf("engine %d, %d asks, %d freed, %d forgotten, %016x", summary.Header.EngineVersion, asks, freed, forgotten, outputs), "engine 2, 12 asks, 4 freed, 4 forgotten, 52e797b84cdd7356")
+	wantEqual(t, fmt.Sprintf("engine %d, %d asks, %d freed, %d forgotten, %016x", summary.Header.EngineVersion, asks, freed, forgotten, outputs), "engine 2, 12 asks, 4 freed, 4 forgotten, 91c71b15fb8135ce")
 }
 
 func FuzzRestoreOnEngine2(f *testing.F) {

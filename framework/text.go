@@ -71,7 +71,7 @@ func (m *Match) StateText() string {
 		fmt.Fprintf(&b, "player %d %q: %v, last command %d\n", p.ID, p.Name, p.Presence, *m.lastSeq(i)) //minigame:allow only people read it
 	}
 	for _, a := range m.open {
-		fmt.Fprintf(&b, "ask %d about player %d: %s\n", a.Number, a.Player, messageText(nil, a.Message))
+		b.WriteString(a.String() + "\n")
 	}
 	for _, t := range m.ctx.timers {
 		fmt.Fprintf(&b, "timer %q: due at %v\n", t.Key, t.Due) //minigame:allow only people read it

@@ -119,7 +119,7 @@ func (x *exporter) recording(path string, with replayer, src io.Reader) error {
 			return err
 		}
 		if joins(step) {
-			names = narrate.NamesIn(with.game, p.Match().Players())
+			names.Add(step.Input.Seat.Player) // the match may forget them in this very step
 		}
 		for _, line := range x.lines(p, step, names) {
 			line.File, line.Game, line.Step, line.Time = path, with.game.ID, step.Index, step.Time
@@ -162,6 +162,13 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		line := eventLine{Kind: "event", Text: names.Beside(e.Text), Opcode: &e.Message.Opcode, To: e.To, Data: eventJSON(game, e.Message)}
 		if line.Data == nil {
 			line.Payload = hex.EncodeToString(e.Message.Payload)
+		}
+		lines = append(lines, line)
+	}
+	for _, d := range x.eyes.Dealings(step) {
+		line := eventLine{Kind: d.Kind, Player: d.Player, Text: names.Beside(d.Text)}
+		if m := d.Message; m != nil {
+			line.Opcode, line.Payload = &m.Opcode, hex.EncodeToString(m.Payload)
 		}
 		lines = append(lines, line)
 	}

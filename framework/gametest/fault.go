@@ -94,6 +94,9 @@ func outputsText(game framework.Game, s *framework.Step) string {
 			}
 		}
 	}
+	for _, ask := range s.Asks {
+		fmt.Fprintln(&b, ask)
+	}
 	for _, save := range s.Saves {
 		fmt.Fprintf(&b, "save %q: [%x]\n", save.Key, save.Value)
 	}

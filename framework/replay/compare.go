@@ -17,7 +17,7 @@ const (
 	// CompareAll compares the state and the outputs after every step.
 	CompareAll Comparison = 0
 	// CompareOutputs compares play: what players and spectators are sent, when, and
-	// the result. A recording has one hash for a step's messages and its saves, so
+	// the result. A recording has one hash for a step's messages, saves and asks, so
 	// those count too. A timer may be renamed, one that sends nothing may come or go,
 	// and the game's ContentStamp may differ.
 	CompareOutputs Comparison = 1

@@ -63,7 +63,7 @@ func (r *runner) agreesRestamped(step *framework.Step, rec *Record) (agrees bool
 	case len(s.recorded) == 0:
 		return false, ", if only in the stamp of the content, which the recording has no keyframe to give"
 	}
-	restamped := framework.Step{Refusal: step.Refusal, Outputs: slices.Clone(step.Outputs), Saves: step.Saves}
+	restamped := framework.Step{Refusal: step.Refusal, Outputs: slices.Clone(step.Outputs), Saves: step.Saves, Asks: step.Asks}
 	for i := range restamped.Outputs {
 		o := &restamped.Outputs[i]
 		o.Payload = bytes.ReplaceAll(o.Payload, s.own, s.recorded)

@@ -3,6 +3,7 @@ package replay
 import (
 	"io"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -14,7 +15,7 @@ type TypedStep[S, C, E any] struct {
 	_       struct{}
 	Index   int64
 	Time    time.Duration
-	Players []framework.Member // after the step, in seat order
+	Players []framework.Member // after the step, in seat order, and then any whom it forgot
 	// Input has a zero Command if the game could not decode that.
 	Input  framework.Input[C]
 	State  S // after the step
@@ -45,12 +46,20 @@ func TypedSteps[S, C, E any](game framework.Game, src io.Reader, opts PlaybackOp
 			return
 		}
 		defer p.Close() //nolint:errcheck // the match was only looked at
+		before := p.match.Players()
 		for step, err := range p.Steps() {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
 			t.Index, t.Time, t.Players = step.Index, step.Time, p.match.Players()
+			for _, m := range before {
+				if slices.Contains(step.Forgotten, m.ID) { // the step is still about them
+					m.Presence = framework.Left
+					t.Players = append(t.Players, m)
+				}
+			}
+			before = t.Players
 			t.Refusal, t.Failure, t.Result = step.Refusal, step.Failure, step.Result
 			t.Input = withCommand(step.Input, t.Input.Command)
 			if !yield(&t, nil) {
@@ -65,5 +74,6 @@ func withCommand[C any](in framework.Input[framework.Message], command C) framew
 	return framework.Input[C]{
 		Kind: in.Kind, Player: in.Player, Command: command, Seq: in.Seq, Call: in.Call, ByBot: in.ByBot,
 		Tick: in.Tick, Elapsed: in.Elapsed, Timer: in.Timer, Presence: in.Presence, Seat: in.Seat, Signal: in.Signal, Cause: in.Cause,
+		Reply: in.Reply, Remaining: in.Remaining,
 	}
 }

@@ -168,6 +168,9 @@ func (w *writer) sentText(game framework.Game, step *framework.Step) string {
 	for _, s := range step.Saves {
 		fmt.Fprintf(&b, "save %q: %d bytes [%.64x]\n", s.Key, len(s.Value), s.Value)
 	}
+	for _, d := range (narrate.Eyes{Whole: true}).Dealings(step) {
+		b.WriteString(w.names.Beside(d.Text) + "\n")
+	}
 	if step.Result != nil {
 		b.WriteString(w.resultText(step.Result))
 	}
@@ -187,6 +190,11 @@ func bytesText(step *framework.Step) string {
 	for _, s := range step.Saves {
 		for line := range strings.Lines(hex.Dump(s.Value)) {
 			fmt.Fprintf(&b, "save %q: %s", s.Key, line)
+		}
+	}
+	for _, a := range step.Asks {
+		for line := range strings.Lines(hex.Dump(a.Payload)) {
+			fmt.Fprintf(&b, "ask 0x%04x about %d: %s", a.Opcode, a.Player, line)
 		}
 	}
 	return b.String()

@@ -23,7 +23,7 @@ func (e Eyes) SeesInput(step *framework.Step) bool {
 	case e.Whole, in.Kind == framework.InputStart, in.Kind == framework.InputTick:
 		return true
 	case in.Kind == framework.InputPresence && in.Presence == framework.Joined:
-		return in.Player == e.Viewer || e.isSent(step, framework.DeliveryRoster)
+		return in.Player == e.Viewer || step.Refusal == nil && e.isSent(step, framework.DeliveryRoster)
 	case in.Kind == framework.InputCommand, in.Kind == framework.InputPresence:
 		return in.Player == e.Viewer
 	}
@@ -39,12 +39,20 @@ func (e Eyes) SeesRefusal(step *framework.Step) bool {
 // SeesResult reports whether a step has a result that may be shown. A player who has
 // left is not sent it.
 func (e Eyes) SeesResult(step *framework.Step) bool {
-	return step.Result != nil && (e.Whole || e.isSent(step, framework.DeliveryResult))
+	return step.Result != nil && (e.Whole || e.isSent(step, framework.DeliveryResult) && !e.isSent(step, framework.DeliveryDismissal))
 }
 
 // HasLeft reports whether the viewer has left m, and so is sent nothing more.
 func (e Eyes) HasLeft(m *framework.Match) bool {
-	return !e.Whole && slices.ContainsFunc(m.Players(), func(p framework.Member) bool { return p.ID == e.Viewer && p.Presence == framework.Left })
+	if e.Whole || e.Viewer == 0 {
+		return false
+	}
+	for _, p := range m.Players() {
+		if p.ID == e.Viewer {
+			return p.Presence == framework.Left
+		}
+	}
+	return m.Game().Features.Has(framework.FeatureForgetLeavers) && m.NextID(true) < e.Viewer && e.Viewer < m.NextID(false)
 }
 
 // ViewNote says why the view that m gives may not be what the viewer had, or is empty.

@@ -9,7 +9,11 @@ import (
 
 // Names knows who is meant where a game's text says "player 7" or, if the game
 // counts seats from zero, "seat 1".
-type Names struct{ byMention map[string]person }
+type Names struct {
+	byMention     map[string]person
+	seatsFromZero bool
+	seats         int
+}
 
 type person struct {
 	name  string
@@ -19,19 +23,25 @@ type person struct {
 
 // NamesIn returns the names of a match's players, who are in seat order.
 func NamesIn(game framework.Game, players []framework.Member) Names {
-	n := Names{map[string]person{}}
-	for seat, p := range players {
-		// The quotes keep a name from passing for part of the text.
-		mention, quoted := fmt.Sprintf("player %d", p.ID), ""
-		if p.Name != "" {
-			quoted = fmt.Sprintf(" %q", p.Name)
-		}
-		n.byMention[mention] = person{p.Name, mention, quoted}
-		if game.Text.SeatsFromZero {
-			n.byMention[fmt.Sprintf("seat %d", seat)] = person{p.Name, mention, " (" + mention + quoted + ")"}
-		}
+	n := Names{byMention: map[string]person{}, seatsFromZero: game.Text.SeatsFromZero}
+	for _, p := range players {
+		n.Add(p.Player)
 	}
 	return n
+}
+
+// Add names the player of the next seat.
+func (n *Names) Add(p framework.Player) {
+	// The quotes keep a name from passing for part of the text.
+	mention, quoted := fmt.Sprintf("player %d", p.ID), ""
+	if p.Name != "" {
+		quoted = fmt.Sprintf(" %q", p.Name)
+	}
+	n.byMention[mention] = person{p.Name, mention, quoted}
+	if n.seatsFromZero {
+		n.byMention[fmt.Sprintf("seat %d", n.seats)] = person{p.Name, mention, " (" + mention + quoted + ")"}
+	}
+	n.seats++
 }
 
 // Has reports whether a player has a seat.

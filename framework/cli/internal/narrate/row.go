@@ -21,6 +21,9 @@ type Row struct {
 // could not even know that there was such a step.
 func (e Eyes) Row(m *framework.Match, step *framework.Step) (r Row, known bool) {
 	r.Events = e.Events(m, step)
+	for _, d := range e.Dealings(step) {
+		r.Events = append(r.Events, Event{Text: d.Text})
+	}
 	if e.SeesResult(step) {
 		r.Events = append(r.Events, Event{Text: "result: " + step.Result.Reason.String()})
 	}

@@ -5,11 +5,7 @@ import (
 	"embed"
 	"encoding/json"
 	"io/fs"
-	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strings"
 
 	"github.com/minigame/minigame/framework/cli/internal/web"
 )
@@ -37,7 +33,7 @@ func (v *Viewer) Handler(host string) http.Handler {
 	mux.Handle("GET /api/log", answering(v.page))
 	mux.HandleFunc("GET /api/search", v.serveSearch)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !isOwnName(r, host) {
+		if !web.IsOwnName(r, host) {
 			http.Error(w, "Open the address that the view command printed.", http.StatusForbidden)
 			return
 		}
@@ -46,15 +42,6 @@ func (v *Viewer) Handler(host string) http.Handler {
 		w.Header().Set("Viewer-Id", v.id)
 		mux.ServeHTTP(w, r)
 	})
-}
-
-func isOwnName(r *http.Request, host string) bool {
-	name := (&url.URL{Host: r.Host}).Hostname()
-	if ip, err := netip.ParseAddr(name); err == nil {
-		local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-		return ip.IsLoopback() || ip.IsUnspecified() || ok && local.AddrPort().Addr().Unmap() == ip
-	}
-	return strings.EqualFold(name, "localhost") || name != "" && strings.EqualFold(name, host)
 }
 
 func answering[T *moment | *stretch](answer func(context.Context, question) (T, error)) http.HandlerFunc {
