@@ -120,15 +120,18 @@ func (w *World) strikeTime(p *projectile, a *actor, since time.Duration, enter, 
 	if first = max(first, since, p.readyFor(a.ID)); first > last {
 		return never
 	}
+	if !w.heedsWalls(p.def) {
+		return max(first, w.now)
+	}
 	// A body can reach through a wall. If the projectile cannot see the actor as they
 	// touch, it may still round a corner, so it looks again when they are nearest.
-	if w.heedsWalls(p.def) && !w.sees(p, a, first) {
-		if middle <= first || !w.sees(p, a, middle) {
-			return never
+	for _, look := range [...]time.Duration{first, max(first, middle)} {
+		// A look that is past must still hold, as the actor may have come only now.
+		if at := max(look, w.now); w.sees(p, a, look) && (at == look || w.sees(p, a, at)) {
+			return at
 		}
-		first = middle
 	}
-	return max(first, w.now)
+	return never
 }
 
 // sees reports whether no wall stands between p and a at that time. An orbit runs

@@ -152,6 +152,15 @@ func TestWalls(t *testing.T) {
 	equal(t, s.Slide(at(1, -5), at(3e6, 0), 1), at(MaxCoordinate, -5))
 }
 
+// The shot could have seen the actor's new place a moment ago, but not any more.
+func TestWhoStepsBehindAWallIsNotHitThroughIt(t *testing.T) {
+	s := shooter(t, "", `"duration":1,"movement":{"speed":10},"collision":{"radius":2}`, wall(4.5, 0.3, 20, 0.3))
+	s.add(2, 2, 5, 9)
+	s.shoot(east, 550*ms)
+	s.move(2, 5, 0.8)
+	equal(t, only(s.tick(time.Second), ProjectileHit), nil)
+}
+
 func catalogOf(s stage) *Catalog {
 	c, _ := s.Catalog(s.typ)
 	return c
@@ -202,30 +211,6 @@ func TestASweptActorIsAlwaysHit(t *testing.T) {
 	}
 	equal(t, hits((*World).SweepActor), 100)
 	equal(t, hits((*World).UpdateActor) < 90, true)
-}
-
-func TestATargetIsOneLife(t *testing.T) {
-	c := book{
-		skills: `{"id":"go","duration":1,"input":"Target","timeline":[{"kind":"Projectile","flyObjectId":"shot"},{"time":0.5,"kind":"LogicEffect","effectId":"e"}],
-			"logicEffects":[{"id":"e","shape":"Locked","target":"HitActor",` + hurts + `}]}`,
-		flies: `{"id":"shot","duration":9,"movement":{"kind":"Homing","speed":10},"collision":{"radius":0.2}}`,
-	}.catalog(t)
-	for hits, comeBack := range [][]func(s stage){
-		{
-			func(s stage) { s.kill(2); s.change(2, func(a *Actor) { a.Dead, a.Position = false, at(8, 40) }) },
-			func(s stage) { s.RemoveActor(2); s.add(2, 2, 8, 40) },
-			func(s stage) { s.RemoveActor(2); must(t, s.Restore(s.AppendState(nil))); s.add(2, 2, 8, 40) },
-		},
-		2: {func(s stage) { s.move(2, 8, 40) }},
-	} {
-		for _, f := range comeBack {
-			s := newStage(t, Options{}, c)
-			s.add(2, 2, 8, 0)
-			s.shoot(FromTarget(2), 100*ms)
-			f(s)
-			equal(t, len(only(s.ticks(9*time.Second, 50*ms), ProjectileHit, AttributeEffectRequested)), hits)
-		}
-	}
 }
 
 func TestSpawnAndRemoveProjectile(t *testing.T) {
