@@ -16,6 +16,7 @@ import (
 	"github.com/minigame/minigame/behavior"
 	"github.com/minigame/minigame/behavior/combat"
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/behavior/internal/cookbooktest"
 	"github.com/minigame/minigame/internal/proptest"
 	"github.com/minigame/minigame/protocol"
 )
@@ -139,6 +140,36 @@ func TestTheDeadStrikeNoBlowAfterABlast(t *testing.T) {
 		g.wait(time.Second)
 		g.wantLost(hp{1: 100, 2: 100})
 	}
+}
+
+func TestPayingTheLastHitPointKills(t *testing.T) {
+	g := newGame(t, load(t, cookbooktest.Book{Behaviors: `{"id":"bleed","duration":0.1,"costs":[{"attribute":"hp","value":50}]}`}), pace{tick: 50 * ms})
+	g.hero()
+	for kills := range 2 {
+		g.cast("bleed", noInput, time.Second)
+		hero, _ := g.World().Actor(1)
+		same(t, hero.Dead, kills == 1)
+		same(t, count(g.events, behavior.ActorKilled), kills)
+	}
+}
+
+func TestRequestsForOneLifeSpareTheNext(t *testing.T) {
+	const blow = `{"type":"Attribute","attribute":"hp","value":-100}`
+	g := newGame(t, load(t, cookbooktest.Book{
+		Behaviors: `{"id":"go","duration":1,"timeline":[{"kind":"LogicEffect","effectId":"e"}],
+			"logicEffects":[{"id":"e","shape":"Sphere","radius":9,"target":"Enemy","effects":[` + blow + `,{"type":"Custom","name":"revive"},` + blow + `]}]}`,
+		Buffs: `{"id":"bleeds","permanent":true,"logicEffects":[{"trigger":"OnTakeDamage","shape":"Locked","target":"Owner","effects":[` + blow + `]}]},
+			{"id":"fresh","permanent":true,"logicEffects":[{"trigger":"OnApply","shape":"Locked","target":"Owner","effects":[{"type":"Attribute","attribute":"hp","value":-1}]}]}`,
+	}), pace{})
+	hero, enemy := g.unit(1, 0, 0), g.unit(2, 1, 0, "bleeds")
+	g.opts.OnCustom = func(b *combat.Battle, _ behavior.Event) {
+		enemy.Buffs = []string{"fresh"}
+		ok(t, b.Add(enemy))
+	}
+	b := g.fresh()
+	ok(t, errors.Join(b.Add(hero), b.Add(enemy), b.Start(1, "go", noInput)))
+	same(t, b.HP(2), 99)
+	same(t, count(b.DrainEvents(nil), behavior.AttributeEffectRequested), 4)
 }
 
 func TestDamageModifiersAndOtherAmounts(t *testing.T) {

@@ -15,13 +15,28 @@ func (b *Battle) carryOut() {
 	}
 	b.carrying = true
 	defer func() { b.carrying = false }()
-	for {
-		if b.pending = b.world.DrainEvents(b.pending[:0]); len(b.pending) == 0 {
-			return
-		}
-		b.events = append(b.events, b.pending...)
-		for i := range b.pending {
+	for b.pending = b.pending[:0]; b.fetch(); b.pending = b.pending[:0] {
+		for i := 0; i < len(b.pending); i++ { // dropRequests can add to them
 			b.carryOutOne(&b.pending[i])
+		}
+	}
+}
+
+// fetch adds the world's events to the pending ones, and reports whether it had any.
+func (b *Battle) fetch() bool {
+	first := len(b.pending)
+	b.pending = b.world.DrainEvents(b.pending)
+	b.events = append(b.events, b.pending[first:]...)
+	return len(b.pending) > first
+}
+
+// dropRequests keeps what was meant for an actor's last life from its next, when
+// OnCustom brings it back while requests are waiting.
+func (b *Battle) dropRequests(id behavior.ActorID) {
+	b.fetch()
+	for i := range b.pending {
+		if e := &b.pending[i]; e.Target == id && e.Kind != behavior.CustomRequested {
+			*e = behavior.Event{}
 		}
 	}
 }
@@ -30,6 +45,12 @@ func (b *Battle) carryOutOne(e *behavior.Event) {
 	switch {
 	case e.Kind == behavior.CustomRequested && b.onCustom != nil:
 		b.onCustom(b, *e)
+		return
+	case e.Kind == behavior.CostPaid && e.Name == HP:
+		if u := b.living(e.Source); u != nil && b.world.Amount(u.id, HP) <= 0 {
+			e.Target = u.id
+			b.take(u, e, 0)
+		}
 		return
 	case e.Kind != behavior.AttributeEffectRequested && e.Kind != behavior.DisplaceRequested:
 		return
@@ -54,16 +75,20 @@ func (b *Battle) carryOutOne(e *behavior.Event) {
 func (b *Battle) hurt(u *unit, request *behavior.Event, damage float32) {
 	w := b.world
 	damage = max(w.Modified(request.Source, DamageDealt, damage), 0)
-	if damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage)); damage <= 0 {
-		return
+	if damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage)); damage > 0 {
+		b.take(u, request, damage)
 	}
-	hp := max(w.Amount(u.id, HP), 0)
+}
+
+// take takes hit points, and reports that. A unit that has none left dies.
+func (b *Battle) take(u *unit, request *behavior.Event, damage float32) {
+	hp := max(b.world.Amount(u.id, HP), 0)
 	lost := min(damage, hp)
 	b.set(u, HP, hp-lost)
 	if lost == hp {
 		u.halt()
 	}
-	must(w.Report(*request, behavior.Outcome{Damage: lost, Killed: lost == hp}))
+	must(b.world.Report(*request, behavior.Outcome{Damage: lost, Killed: lost == hp}))
 }
 
 // Damage hurts a living unit as a request for hit points would: modifiers, shields

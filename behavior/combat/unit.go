@@ -88,6 +88,9 @@ func (b *Battle) Add(u Unit) error {
 	if err := enter(u.Actor); err != nil {
 		return err
 	}
+	if b.carrying {
+		b.dropRequests(u.ID)
+	}
 	i, found := b.slot(u.ID)
 	if !found {
 		b.units = slices.Insert(b.units, i, new(unit))
