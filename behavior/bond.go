@@ -8,14 +8,30 @@ import (
 
 // This file has what binds one actor to another: a target, a tether and a taunt.
 
-// idRange holds every id that has been a target, and so spares a new actor the
-// search for what was aimed at an earlier one.
+// idRange holds every id that something has been bound to, and so spares a new
+// actor the search for what was bound to an earlier one.
 type idRange struct{ lo, hi ActorID }
 
 func (r *idRange) include(id ActorID) { r.lo, r.hi = min(r.lo, id), max(r.hi, id) }
 
+func (r *idRange) includeBuff(b *buff) {
+	if b.def.Taunts {
+		r.include(b.source)
+	}
+}
+
+func (r *idRange) includeProjectile(p *projectile) {
+	r.include(p.target)
+	if c := p.course; c != nil {
+		r.include(c.chased)
+		r.include(p.source)
+	}
+}
+
 // forgetTarget runs before an actor comes back, since a target is one life of it.
-// What was aimed at the last life keeps its direction.
+// What was aimed at the last life keeps its direction, its taunts lapse, and its
+// projectiles do not return. What will never look at its target again is left as
+// it is, since recordings hash its bytes.
 func (w *World) forgetTarget(id ActorID) {
 	if id < w.targeted.lo || id > w.targeted.hi {
 		return
@@ -25,8 +41,11 @@ func (w *World) forgetTarget(id ActorID) {
 		case c.def == nil || c.input.Target != id:
 		case c.tethered():
 			w.stopCast(a, StopOutOfRange, w.now)
-		default:
+		case c.hasEntriesLeft():
 			c.input.Direction, c.input.Target = w.aim(a, c.input), 0
+		}
+		for _, b := range a.buffs {
+			b.taunting = b.taunting && b.source != id
 		}
 	}
 	for _, p := range w.projectiles {
@@ -34,13 +53,34 @@ func (w *World) forgetTarget(id ActorID) {
 			continue
 		}
 		if p.target == id {
-			p.target, p.homing = 0, false
+			p.homing = false
+			if p.def.readsTarget {
+				p.target = 0
+			}
 		}
-		if p.course != nil && p.course.chased == id {
-			p.course.giveUpChase()
+		if c := p.course; c != nil && c.chased == id {
+			c.giveUpChase()
+			w.schedule(&p.timer)
+		}
+		if p.source == id && p.def.Movement.ReturnAfter > 0 {
+			p.course.turnAt = never
 			w.schedule(&p.timer)
 		}
 	}
+}
+
+func (c *cast) hasEntriesLeft() bool {
+	return c.entryDue(&c.def.timetable).At != never || len(c.def.onRelease) > 0
+}
+
+// readsTarget reports whether an entry of a fly object can stand on its target, or
+// hand that on. On a hit, the struck actor takes the target's place as an origin.
+func (e entryDef) readsTarget() bool {
+	if e.effect == nil {
+		return e.Kind == EntryProjectile
+	}
+	return e.effect.Origin != OriginSelf && e.Trigger != OnCollision ||
+		slices.ContainsFunc(e.effect.ops, func(op opDef) bool { return op.Type == OpProjectile })
 }
 
 func (c *cast) tethered() bool {
@@ -71,8 +111,8 @@ func (w *World) breakTethers() {
 	})
 }
 
-// ForcedTarget returns whom the actor must attack: the living applier of its newest
-// buff that taunts, or else 0.
+// ForcedTarget returns whom the actor must attack: the applier of its newest buff
+// that taunts, of those that have not died since, or else 0.
 func (w *World) ForcedTarget(id ActorID) ActorID {
 	if t := w.taunter(w.find(id)); t != nil {
 		return t.ID
@@ -85,7 +125,7 @@ func (w *World) taunter(a *actor) *actor {
 		return nil
 	}
 	for _, b := range slices.Backward(a.buffs) {
-		if b.def.Taunts && b.source != a.ID {
+		if b.taunting && b.source != a.ID {
 			if t := w.living(b.source); t != nil {
 				return t
 			}

@@ -28,6 +28,7 @@ type buff struct {
 	stacks    int32
 	shield    float32
 	reactions ReactionSet // that led to it
+	taunting  bool        // its def taunts, and its source has not come back since
 	nextTick  time.Duration
 }
 
@@ -101,9 +102,6 @@ func (w *World) applyBuff(a *actor, def *buffDef, s *scene) error {
 	}
 	b := w.newBuff(a, def, w.newKey(), w.now, source)
 	b.team, b.reactions, b.shield = s.team, s.reactions, w.shieldOf(b, s)
-	if def.TickInterval > 0 {
-		b.nextTick = w.now + b.tickInterval()
-	}
 	w.attach(b)
 	w.trigger(w.buffScene(b, w.now), def.effects[OnApply])
 	return nil
@@ -121,13 +119,20 @@ func (w *World) newBuff(a *actor, def *buffDef, k key, start time.Duration, sour
 	b := w.freeBuffs.get()
 	*b = buff{
 		timer: timer{key: k, start: start, end: def.endAfter(start)},
-		def:   def, carrier: a, source: source, stacks: 1, nextTick: never,
+		def:   def, carrier: a, stacks: 1, nextTick: never,
 	}
 	b.ticket.Owner = b
+	w.setSource(b, source)
 	if def.TickInterval > 0 && !k.isMirrored() {
 		b.nextTick = start + def.TickInterval
 	}
 	return b
+}
+
+// setSource notes who has just applied b.
+func (w *World) setSource(b *buff, source ActorID) {
+	b.source, b.taunting = source, b.def.Taunts
+	w.targeted.includeBuff(b)
 }
 
 // tickInterval returns the time to the next tick, at the carrier's present rate.
@@ -158,6 +163,9 @@ func (w *World) attach(b *buff) {
 	a := b.carrier
 	i, _ := a.findBuff(b.key)
 	a.buffs = slices.Insert(a.buffs, i, b)
+	if b.nextTick != never {
+		b.nextTick = b.start + b.tickInterval() // only now do its own modifiers count
+	}
 	w.emitBuff(BuffAdded, b, b.start).Duration = b.def.Duration
 	w.schedule(&b.timer)
 	if c := a.cast.def; c != nil && c.CanBeInterrupted && !a.cast.key.isMirrored() &&
@@ -168,7 +176,8 @@ func (w *World) attach(b *buff) {
 
 func (w *World) refresh(b *buff, s *scene) {
 	def := b.def
-	b.source, b.team, b.ticks, b.end = s.source, s.team, 0, def.endAfter(w.now)
+	w.setSource(b, s.source)
+	b.team, b.ticks, b.end = s.team, 0, def.endAfter(w.now)
 	b.stacks = min(b.stacks+1, def.stackLimit())
 	b.reactions, b.shield = s.reactions, w.shieldOf(b, s)
 	if def.ResetTickOnRefresh && def.TickInterval > 0 {

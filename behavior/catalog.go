@@ -41,9 +41,10 @@ type (
 		timetable
 		onCollision, onExpire, onWall, onCatch []entryDef
 
-		speed     float32       // along a leg
-		orbitLeg  time.Duration // 0 unless it goes round
-		hasCourse bool          // each of its projectiles needs a course
+		speed       float32       // along a leg
+		orbitLeg    time.Duration // 0 unless it goes round
+		hasCourse   bool          // each of its projectiles needs a course
+		readsTarget bool          // one of its entries does
 	}
 	buffDef struct {
 		BuffSpec

@@ -206,7 +206,7 @@ func (w *World) jump(p *projectile, from *actor) {
 	switch {
 	case next.actor != nil:
 		w.chase(p, next.actor)
-	case p.def.Movement.ReturnAfter > 0:
+	case p.course.turnAt != never: // it has yet to return
 		w.startReturn(p)
 	default:
 		w.removeProjectile(p, StopSpent, w.now)

@@ -66,6 +66,7 @@ func (d *decoder) buff(a *actor) {
 		b.shield = d.Float32()
 		d.require(b.shield >= 0 && b.shield <= math.MaxFloat32, "a shield is out of range")
 	}
+	b.taunting = def.Taunts && d.Bool()
 	if d.extended {
 		b.reactions = d.reactions()
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // goldenBattleHash pins version 2 of the world's formats, and a saved battle's.
-const goldenBattleHash = "4e2d69a98869c56b600fb2c6957d7abdceaa048e56e9651f542044c0618845d5"
+const goldenBattleHash = "135034ee99c3947d505cf0c1ecf0c8219e6ba502e6b8f172afd1fdd815859c8a"
 
 // playGoldenBattle plays a small game that uses all that playGolden does not.
 func playGoldenBattle(t tester, prepare func(*World), see func(*combat.Battle, []Event)) {

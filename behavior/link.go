@@ -1,6 +1,7 @@
 package behavior
 
 import (
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/behavior/internal/jsondoc"
@@ -31,6 +32,7 @@ func (c *Catalog) link(behaviors []BehaviorSpec, flyObjects []FlyObjectSpec, buf
 		d.onExpire = c.linkEntries(d.Timeline, OnExpire, effects)
 		d.onWall = c.linkEntries(d.Timeline, OnWall, effects)
 		d.onCatch = c.linkEntries(d.Timeline, OnCatch, effects)
+		d.readsTarget = slices.ContainsFunc(slices.Concat(d.timed, d.onTick, d.onCollision, d.onExpire, d.onWall, d.onCatch), entryDef.readsTarget)
 		d.planCourse()
 	}
 	for _, d := range c.buffs.list {

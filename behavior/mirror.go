@@ -198,7 +198,8 @@ func (b *buff) mirrorShield(left float32) {
 }
 
 func (w *World) refreshMirrored(b *buff, source ActorID, stacks int32, at time.Duration) {
-	b.source, b.stacks, b.end = source, stacks, b.def.endAfter(at)
+	w.setSource(b, source)
+	b.stacks, b.end = stacks, b.def.endAfter(at)
 	w.emitBuff(BuffRefreshed, b, at).Duration = b.def.Duration
 	w.schedule(&b.timer)
 }

@@ -45,7 +45,7 @@ func (w *World) release(p *projectile) {
 	}
 	w.projectiles = slices.Insert(w.projectiles, i, p)
 	w.liveProjectiles++
-	w.targeted.include(p.target)
+	w.targeted.includeProjectile(p)
 	w.announceProjectile(p)
 	w.schedule(&p.timer)
 }

@@ -178,6 +178,24 @@ func TestATauntGivesEachKindOfInput(t *testing.T) {
 	}
 }
 
+func TestATauntAimsAReleaseThatHasNoInput(t *testing.T) {
+	s := duel(t, ServerLogic, book{
+		skills: `{"id":"go","duration":1,"input":"Direction","timeline":[{"trigger":"OnRelease","kind":"Animation","animation":"a"}]}`,
+		buffs:  `{"id":"b","duration":9,"taunts":true}`,
+	}.catalog(t))
+	s.start(1, "go", FromDirection(0, 1))
+	s.apply(1, "b", 2)
+	must(t, s.ReleaseBehavior(1, Input{}))
+	equal(t, s.drain()[0].Direction, at(1, 0))
+}
+
+func TestABuffsOwnModifierCountsFromItsFirstInterval(t *testing.T) {
+	s := duel(t, ServerLogic, book{buffs: `{"id":"b","duration":1,"tickInterval":1,"tickRate":"haste",
+		"modifiers":[{"attribute":"haste","op":"Percent","value":1}]}`}.catalog(t))
+	s.apply(1, "b", 0)
+	equal(t, times(only(s.tick(time.Second), BuffTicked)), []time.Duration{500 * ms, time.Second})
+}
+
 func TestARemovedSourceAppliesABuff(t *testing.T) {
 	s := duel(t, ServerLogic, book{skills: shoot, flies: `{"id":"shot","duration":1}`,
 		buffs: reaction("b", `"trigger":"OnApply","shape":"Sphere","radius":9,"target":"Enemy"`, "")}.catalog(t))

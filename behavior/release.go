@@ -8,9 +8,9 @@ import (
 
 // ReleaseBehavior lets go of a behavior that has OnRelease entries. It stops as
 // released, and those entries fire with the Charge that it has reached. An input
-// that is not zero replaces the one of the start, and is checked like it. Beyond
-// mistakes in the arguments, it fails with [ErrNotHeld], [ErrInput] or [ErrRange],
-// and then the behavior goes on.
+// that is not zero replaces the one of the start, and is checked like it. A taunt
+// replaces either. Beyond mistakes in the arguments, it fails with [ErrNotHeld],
+// [ErrInput] or [ErrRange], and then the behavior goes on.
 func (w *World) ReleaseBehavior(id ActorID, in Input) error {
 	if !in.valid() {
 		return in.invalid()
@@ -23,8 +23,7 @@ func (w *World) ReleaseBehavior(id ActorID, in Input) error {
 	if c.def == nil || len(c.def.onRelease) == 0 || c.key.isMirrored() {
 		return ErrNotHeld
 	}
-	if in != (Input{}) {
-		in = w.forced(a, c.def, in)
+	if in = w.forced(a, c.def, in); in != (Input{}) {
 		if err := w.checkInput(a, c.def, in); err != nil {
 			return err
 		}

@@ -56,14 +56,12 @@ func (w *World) adopt(s *state) {
 			w.enlistCast(a)
 		}
 		for _, b := range a.buffs {
+			w.targeted.includeBuff(b)
 			w.schedule(&b.timer)
 		}
 	}
 	for _, p := range w.projectiles {
-		w.targeted.include(p.target)
-		if p.course != nil {
-			w.targeted.include(p.course.chased)
-		}
+		w.targeted.includeProjectile(p)
 		if centre := w.find(p.target); centre != nil && p.def.Movement.Kind == MoveOrbit {
 			centre.orbited = true
 		}

@@ -81,7 +81,7 @@ func (w *World) AppendState(dst []byte) []byte {
 }
 
 // encoder writes the parts that saved state and views share. The decoder in
-// restore.go reads them in the same order.
+// restore.go and decode.go reads them in the same order.
 type encoder struct {
 	protocol.Writer
 	world    *World
@@ -176,6 +176,9 @@ func (e *encoder) actor(a *actor) {
 		e.deadline(b.nextTick)
 		if b.def.absorbs() {
 			e.Float32(b.shield)
+		}
+		if b.def.Taunts {
+			e.Bool(b.taunting)
 		}
 		if e.extended {
 			e.Uint8(uint8(b.reactions))
