@@ -22,7 +22,7 @@ import (
 // the world, so "scaling" and "conditions" can read them.
 const (
 	HP        = "hp"        // a request below 0 is damage, and one above 0 heals
-	MaxHP     = "maxHp"     // as modified, the most that healing gives
+	MaxHP     = "maxHp"     // as modified, the most hit points
 	MoveSpeed = "moveSpeed" // as modified, units a second
 
 	DamageDealt = "damageDealt" // its modifiers change the damage that their carrier deals

@@ -231,6 +231,40 @@ func TestAUnitAttacksFromItsReach(t *testing.T) {
 	same(t, []bool{g.Remove(1), g.Remove(1)}, []bool{true, false})
 }
 
+func TestAnAttackStartsWhateverTheSizesAndTheReach(t *testing.T) {
+	for _, keys := range []string{`"input":"Target","range":2`, `"input":"Point","range":2`, `"input":"Target","breakRange":2`} {
+		c := load(t, cookbooktest.Book{Behaviors: `{"id":"go","duration":9,` + keys + `}`})
+		for _, radius := range []float32{0.3, 3} {
+			for _, reach := range []float32{0, 1.6, 2, 5} {
+				g := newGame(t, c, pace{tick: 250 * ms})
+				boss, minion := g.unit(1, 0, 0), g.unit(2, 9, 0)
+				boss.Radius, minion.Chase, minion.Attack, minion.Reach = radius, 1, "go", reach
+				g.do(errors.Join(g.Add(boss), g.Add(minion)))
+				g.wait(3 * time.Second)
+				if !g.World().HasActiveBehavior(2) {
+					t.Errorf("no attack with %s, a Reach of %v and a target of radius %v", keys, reach, radius)
+				}
+			}
+		}
+	}
+}
+
+func TestHitPointsStayWithinTheirMaximum(t *testing.T) {
+	const onApply = `"logicEffects":[{"trigger":"OnApply","shape":"Locked","target":"Owner","effects":[{"type":"Attribute","attribute":"maxHp","value":-60}]}]`
+	g := newGame(t, load(t, cookbooktest.Book{Buffs: `{"id":"giant","duration":1,"modifiers":[{"attribute":"maxHp","op":"Add","value":100}]},
+		{"id":"frail","duration":1,"stacking":"StackCount","modifiers":[{"attribute":"maxHp","op":"Add","value":-10}]},
+		{"id":"wither","duration":1,"stacking":"StackIndependent",` + onApply + `}`}), pace{tick: 50 * ms})
+	g.hero("giant")
+	same(t, g.HP(1), 200)
+	g.wait(time.Second)
+	same(t, g.HP(1), 100)
+	for i, buff := range []string{"frail", "frail", "wither", "wither"} {
+		g.do(g.World().ApplyBuff(1, "t", buff, 0))
+		same(t, g.HP(1), []float32{90, 80, 20, 0}[i])
+	}
+	same(t, count(g.events, behavior.ActorKilled), 1)
+}
+
 func TestRefusalsChangeNothing(t *testing.T) {
 	g := cookbookGame(t)
 	g.hero()

@@ -2,6 +2,7 @@ package combat
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/minigame/minigame/behavior"
@@ -40,8 +41,7 @@ func (b *Battle) attack() {
 		if !ok || gap > attackSlack || !b.world.LineOfSight(u.body.Position, target.Position) {
 			continue
 		}
-		in := behavior.Input{Direction: target.Position.Sub(u.body.Position), Target: target.ID, Point: target.Position, HasPoint: true}
-		if id := u.id; b.world.StartBehavior(id, u.attack, in) == nil {
+		if id := u.id; b.startAttack(u, &target) == nil {
 			b.carryOut()
 			var found bool
 			if i, found = b.slot(id); !found {
@@ -49,6 +49,19 @@ func (b *Battle) attack() {
 			}
 		}
 	}
+}
+
+// startAttack gives every kind of input. The point is the target's centre, or its
+// near edge if the centre is out of range.
+func (b *Battle) startAttack(u *unit, target *behavior.Actor) error {
+	way := target.Position.Sub(u.body.Position).Flat()
+	in := behavior.Input{Direction: way, Target: target.ID, Point: target.Position, HasPoint: true}
+	err := b.world.StartBehavior(u.id, u.attack, in)
+	if errors.Is(err, behavior.ErrRange) {
+		in.Point = in.Point.Sub(way.Unit().Scale(min(target.Radius, way.Len())))
+		err = b.world.StartBehavior(u.id, u.attack, in)
+	}
+	return err
 }
 
 // move takes everyone one step further. All steps are worked out from the places

@@ -42,33 +42,49 @@ func (b *Battle) dropRequests(id behavior.ActorID) {
 }
 
 func (b *Battle) carryOutOne(e *behavior.Event) {
-	switch {
-	case e.Kind == behavior.CustomRequested && b.onCustom != nil:
-		b.onCustom(b, *e)
-		return
-	case e.Kind == behavior.CostPaid && e.Name == HP:
-		if u := b.living(e.Source); u != nil && b.world.Amount(u.id, HP) <= 0 {
-			e.Target = u.id
-			b.take(u, e, 0)
+	switch e.Kind {
+	case behavior.CustomRequested:
+		if b.onCustom != nil {
+			b.onCustom(b, *e)
 		}
-		return
-	case e.Kind != behavior.AttributeEffectRequested && e.Kind != behavior.DisplaceRequested:
+	case behavior.DisplaceRequested:
+		// One effect can make several requests, and an earlier one may have killed.
+		if u := b.living(e.Target); u != nil {
+			b.displace(u, e)
+		}
+	case behavior.AttributeEffectRequested:
+		if u := b.living(e.Target); u != nil {
+			b.change(u, e)
+		}
+	case behavior.CostPaid:
+		b.boundHP(e.Source, e)
+	case behavior.BuffAdded, behavior.BuffRefreshed, behavior.BuffRemoved:
+		b.boundHP(e.Target, e)
+	}
+}
+
+func (b *Battle) change(u *unit, request *behavior.Event) {
+	if request.Name == HP && request.Value < 0 {
+		b.hurt(u, request, -request.Value)
 		return
 	}
-	// One effect can make several requests, and an earlier one may have killed.
-	u := b.living(e.Target)
-	switch {
-	case u == nil:
-	case e.Kind == behavior.DisplaceRequested:
-		b.displace(u, e)
-	case e.Name != HP:
-		sum := float64(b.world.Amount(u.id, e.Name)) + float64(e.Value)
-		b.set(u, e.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
-	case e.Value < 0:
-		b.hurt(u, e, -e.Value)
-	default:
-		hp, most := b.world.Amount(u.id, HP), b.modified(u, MaxHP)
-		b.set(u, HP, max(hp, min(hp+e.Value, most)))
+	sum := float64(b.world.Amount(u.id, request.Name)) + float64(request.Value)
+	b.set(u, request.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
+	b.boundHP(u.id, request)
+}
+
+// boundHP follows whatever can change hit points or their maximum without being
+// damage. A unit that this leaves with none dies of that cause.
+func (b *Battle) boundHP(id behavior.ActorID, cause *behavior.Event) {
+	u := b.living(id)
+	if u == nil {
+		return
+	}
+	hp := max(min(b.world.Amount(id, HP), b.modified(u, MaxHP)), 0)
+	if b.set(u, HP, hp); hp == 0 {
+		blow := *cause
+		blow.Target = id
+		b.take(u, &blow, 0)
 	}
 }
 

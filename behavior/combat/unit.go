@@ -13,12 +13,13 @@ import (
 // Unit describes an actor with hit points, as it enters a battle.
 type Unit struct {
 	behavior.Actor          // not Dead
-	HP             float32  // above 0; also its MaxHP
+	HP             float32  // above 0; its MaxHP before modifiers. It starts at full health.
 	Speed          float32  // units a second
 	Buffs          []string // of its catalog, which it applies to itself: weapons and passives
 
 	// Chase is whom it walks straight toward, unless it is steered or taunted by
-	// another. It stops when the gap between the two is Reach.
+	// another. It stops when the gap between the two is Reach, or less if
+	// its Attack would be out of range from there.
 	Chase behavior.ActorID
 	Reach float32
 	// Attack is a behavior of its catalog, or empty. It starts that whenever it
@@ -103,10 +104,12 @@ func (b *Battle) Add(u Unit) error {
 	for _, id := range u.Buffs {
 		_ = b.world.ApplyBuff(u.ID, u.Catalog, id, u.ID) // check has ruled out all but the refusals of play
 	}
+	b.set(added, HP, b.modified(added, MaxHP))
 	b.carryOut()
 	return nil
 }
 
+// check also shortens u's Reach to one from which its Attack is in range.
 func (b *Battle) check(u *Unit) error {
 	if u.Dead || u.HP == 0 || !isAmount(u.HP) || !isSize(u.Speed) || !isSize(u.Reach) {
 		return fmt.Errorf("%w: unit %d must be alive, with HP above 0 and Speed and Reach from 0 to %d, not %v, %v and %v",
@@ -124,8 +127,14 @@ func (b *Battle) check(u *Unit) error {
 			return fmt.Errorf("%w: no buff %.64q", behavior.ErrUnknownID, id)
 		}
 	}
-	if _, ok := c.Behavior(u.Attack); !ok && u.Attack != "" {
+	attack, ok := c.Behavior(u.Attack)
+	if !ok && u.Attack != "" {
 		return fmt.Errorf("%w: no behavior %.64q", behavior.ErrUnknownID, u.Attack)
+	}
+	for _, limit := range [...]float32{attack.Range, attack.BreakRange} {
+		if limit > 0 {
+			u.Reach = min(u.Reach, max(limit-u.Radius-attackSlack, 0))
+		}
 	}
 	return nil
 }
