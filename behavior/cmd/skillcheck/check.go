@@ -7,12 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/minigame/minigame/behavior/combat"
 	"github.com/minigame/minigame/internal/terminal"
 )
 
+type checkOptions struct{ strict, unity, combat bool }
+
 func checkCommand() *cobra.Command {
 	var r report
-	var strict, forUnity bool
+	var opts checkOptions
 	cmd := &cobra.Command{
 		Use:   "check DIR...",
 		Short: "Print the faults of every catalog in a directory, and what is legal but suspect",
@@ -25,16 +28,17 @@ all catalogs of a game at once, since they share tags and attributes.`,
 		Example: "  skillcheck check --strict --ignore unused-buff Assets/Skills",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			return check(dirs, &r, strict, forUnity, cmd.OutOrStdout())
+			return check(dirs, &r, opts, cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 for warnings too")
-	cmd.Flags().BoolVar(&forUnity, "unity", false, "take each key and value that the Unity engine does not know for a fault")
+	cmd.Flags().BoolVar(&opts.strict, "strict", false, "exit with 1 for warnings too")
+	cmd.Flags().BoolVar(&opts.unity, "unity", false, "take each key and value that the Unity engine does not know for a fault")
+	cmd.Flags().BoolVar(&opts.combat, "combat", false, "check the spelling of the attributes that package combat gives a meaning to")
 	cmd.Flags().StringSliceVar(&r.ignored, "ignore", nil, "leave out the warnings of `RULE`; may be repeated")
 	return cmd
 }
 
-func check(dirs []string, r *report, strict, forUnity bool, out io.Writer) error {
+func check(dirs []string, r *report, opts checkOptions, out io.Writer) error {
 	for _, name := range r.ignored {
 		if !slices.Contains(rules, rule(name)) {
 			return fmt.Errorf("--ignore: there is no rule %q; the rules are %v", name, rules)
@@ -63,18 +67,22 @@ func check(dirs []string, r *report, strict, forUnity bool, out io.Writer) error
 				continue
 			}
 			lint(s.dir, c, &words, r)
-			if forUnity {
+			if opts.unity {
 				s.checkUnity(r)
 			}
 		}
 	}
-	words.checkSpelling(r)
+	var fixed []string
+	if opts.combat {
+		fixed = []string{combat.HP, combat.MaxHP, combat.MoveSpeed, combat.DamageDealt, combat.DamageTaken}
+	}
+	words.checkSpelling(r, fixed)
 	if allLoaded { // a broken catalog may be the one that has the tag
 		words.checkTags(r)
 	}
 	faults, warnings := r.print(out)
 	fmt.Fprintf(out, "%s: %s, %s\n", plural(len(loaded), "catalog"), plural(faults, "fault"), plural(warnings, "warning"))
-	if faults > 0 || strict && warnings > 0 {
+	if faults > 0 || opts.strict && warnings > 0 {
 		return terminal.ErrReported
 	}
 	return nil

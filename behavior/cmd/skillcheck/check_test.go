@@ -107,6 +107,12 @@ func TestTagsSpanCatalogs(t *testing.T) {
 	wantRun(t, 1, "1 fault, 0 warnings", "check", dir)
 }
 
+func TestCombatFixesTheSpellingOfItsAttributes(t *testing.T) {
+	dir := catalogDir(t, "", "", `{"id":"b","permanent":true,"modifiers":[{"attribute":"movespeed","op":"Add","value":1}]}`)
+	wantRun(t, 0, "0 warnings", "check", dir)
+	wantRun(t, 0, `"movespeed" is written "moveSpeed"`, "check", "--combat", dir)
+}
+
 func TestUnity(t *testing.T) {
 	wantRun(t, 0, "0 faults", "check", "--unity", fighterDir)
 	t.Chdir(catalogDir(t, `{"id":"a","duration":1,"Cooldown":2,"range":null,"comment":"c","input":"point"}`,
@@ -207,6 +213,13 @@ func TestWarnings(t *testing.T) {
 		{ruleNoEffect, [3]string{`{"id":"a","duration":1,"charges":3«|,"cooldown":1»}`}},
 		{ruleNoEffect, buff(`"duration":1,"tickRate":"haste"«|,"tickInterval":1»`)},
 		{ruleNoEffect, [3]string{volley(`"inheritHits":«true|false»`), plain}},
+		{ruleNeverFires, shown(`"movement":{"speed":1,"returnAfter":0.5},"collision":{"radius":1«|,"hitLimit":0»},`, "OnCatch")},
+		{ruleNeverFires, buff(`"duration":1,"logicEffects":[{"trigger":"«OnKill|OnDealDamage»","shape":"Locked","target":"Other",` + hurt + `}]`)},
+		{ruleUnit, [3]string{op(`{"type":"Custom","name":"n","conditions":[{"of":"Target","attribute":"hp","per":"maxHp","below":«30|0.3»}]}`)}},
+		{ruleUnit, [3]string{op(`{"type":"Attribute","attribute":"hp","value":-5,"scaling":[{"of":"Source","attribute":"power","value":«0.6|-0.6»}]}`)}},
+		{ruleInput, [3]string{`{"id":"a","duration":1,"input":"Target","range":6,"breakRange":«5|6»}`}},
+		{ruleInput, [3]string{`{"id":"a","duration":1,"input":"Point","range":«20|8»,"timeline":[{"kind":"Projectile","flyObjectId":"f"}]}`,
+			`{"id":"f","duration":1,"movement":{"speed":8,"stopAtPoint":true}}`}},
 		{ruleNoEffect, scaledBy("Damage")},
 		{ruleNoEffect, scaledBy("Hits")},
 		{ruleNoEffect, scaledBy("Charge")},

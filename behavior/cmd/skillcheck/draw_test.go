@@ -97,7 +97,8 @@ func TestEveryRecipeIsDrawn(t *testing.T) {
 		"execute --amount hp=10":                    {"if Target hp/maxHp < 0.2"},
 		"wand --seconds 2.5":                        {"a buff on the caster", "launches spark", "enemy: hp -20"},
 		"jab --buff lifesteal --enemy-buff thorns":  {"thorns OnTakeDamage", "lifesteal OnDealDamage", "caster: hp -1"},
-		"jab --enemy-buff shield":                   {"absorbs 50", "absorbed +20"},
+		"thorns":                  {"a buff on the caster"},
+		"jab --enemy-buff shield": {"absorbs 50", "absorbed +20"},
 		"jab --buff corpse_blast --hp 20 --enemy 1,0 --enemy 3,0": {"enemy 1: hp -20, killed", "enemy 2: hp -30, killed"},
 	} {
 		wantPicture(t, parts, append([]string{dir, "t"}, strings.Fields(command)...)...)
@@ -109,6 +110,25 @@ func TestEveryRecipeIsDrawn(t *testing.T) {
 	ok(t, err)
 	if path := tr.flights[0].path; len(path) != 3 || path[1].X != 4.999 || path[2].X > 0 {
 		t.Errorf("the path is %v", path)
+	}
+}
+
+func TestTotalsFollowDamageModifiers(t *testing.T) {
+	dir := catalogDir(t, `{"id":"a","duration":1,"timeline":[{"kind":"LogicEffect","effectId":"e"}],
+		"logicEffects":[{"id":"e","shape":"Sphere","radius":2,"target":"Enemy","effects":[{"type":"Attribute","attribute":"hp","value":-20}]}]}`, "",
+		`{"id":"rage","permanent":true,"modifiers":[{"attribute":"damageDealt","op":"Percent","value":0.5}]},
+		{"id":"plate","permanent":true,"modifiers":[{"attribute":"damageTaken","op":"Add","value":-25}]}`)
+	wantPicture(t, []string{"enemy: hp -30, killed"}, dir, "t", "a", "--buff", "rage", "--hp", "25")
+	wantPicture(t, []string{"enemy: hp -5"}, dir, "t", "a", "--buff", "rage", "--enemy-buff", "plate")
+}
+
+func TestBuffsThatOnlyWaitDoNotProlongARun(t *testing.T) {
+	c := loadDir(t, cookbook(t), "t")
+	spec, _ := c.Behavior("jab")
+	for buff, want := range map[string]time.Duration{"lifesteal": spec.Duration, "wand": 3 * time.Second} {
+		tr, err := stage{catalog: c, spec: spec, buffs: []string{buff}, enemies: []geom.Vec3{{X: 1}}, limit: 3 * time.Second}.run()
+		ok(t, err)
+		same(t, tr.end, want)
 	}
 }
 

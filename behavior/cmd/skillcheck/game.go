@@ -106,7 +106,9 @@ func (p *play) carryOut() error {
 		if e.Kind != behavior.AttributeEffectRequested || e.Name != combat.HP || e.Value >= 0 || p.figure(e.Target).dead {
 			continue
 		}
-		damage := w.Absorb(e, -e.Value)
+		damage := max(w.Modified(e.Target, combat.DamageTaken, max(w.Modified(e.Source, combat.DamageDealt, -e.Value), 0)), 0)
+		p.events[next].Value = -damage // for the totals
+		damage = w.Absorb(e, damage)
 		hp := max(w.Amount(e.Target, combat.HP)-damage, 0)
 		dead := p.hp > 0 && hp == 0
 		p.figure(e.Target).dead = dead

@@ -88,6 +88,7 @@ func (l *linter) behavior(b behavior.BehaviorSpec) {
 	}
 	l.timeline(b.Timeline, b.LogicEffects, holder{charged: triggers(b.Timeline, behavior.OnRelease)})
 	l.ticks(b.Location, b.TickInterval, b.Timeline)
+	l.reach(b)
 	if b.Cooldown == 0 && (b.Charges > 1 || b.CooldownRate != "") {
 		l.warn(b.Location, ruleNoEffect, `"charges" and "cooldownRate" do nothing without a "cooldown"`)
 	}
@@ -236,6 +237,8 @@ func (l *linter) buff(b behavior.BuffSpec) {
 			l.warn(e.Location, ruleNeverFires, "%q ends at %v, before its first tick at %v", b.ID, b.Duration, b.TickInterval)
 		case e.Trigger == behavior.OnExpire && b.Permanent && b.RepeatCount == 0:
 			l.warn(e.Location, ruleNeverFires, "the trigger is OnExpire, but %q is permanent: use OnRemove", b.ID)
+		case e.Trigger == behavior.OnKill && e.Target == behavior.TargetOther:
+			l.warn(e.Location, ruleNeverFires, `the Other of a kill is dead, and so never selected: use it as "origin"`)
 		}
 	}
 	for _, effects := range together { // findings are sorted later

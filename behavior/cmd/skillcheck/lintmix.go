@@ -1,10 +1,12 @@
 package main
 
 import (
+	"math"
 	"slices"
 	"time"
 
 	"github.com/minigame/minigame/behavior"
+	"github.com/minigame/minigame/behavior/combat"
 )
 
 // This file has the warnings about keys that are each sound, but not together.
@@ -40,11 +42,27 @@ func (l *linter) path(f behavior.FlyObjectSpec) {
 	switch {
 	case m.ReturnAfter >= f.Duration:
 		l.warn(f.Location, ruleNeverFires, "%q expires at %v, before it can return", f.ID, f.Duration)
+	case m.ReturnAfter > 0 && c != nil && c.HitLimit == 1:
+		l.warn(f.Location, ruleNeverFires, `%q does not return after a hit while "hitLimit" is 1: 0 is no limit`, f.ID)
 	case m.ReturnAfter == 0 && triggers(f.Timeline, behavior.OnCatch):
 		l.warn(f.Location, ruleNeverFires, `an entry's trigger is OnCatch, but %q has no "returnAfter"`, f.ID)
 	}
 	if (f.OnWall == behavior.WallPass || m.Kind == behavior.MoveOrbit || m.Speed == 0) && triggers(f.Timeline, behavior.OnWall) {
 		l.warn(f.Location, ruleNeverFires, "an entry's trigger is OnWall, but no wall stops or turns %q", f.ID)
+	}
+}
+
+// reach checks that a behavior's range is one at which it works.
+func (l *linter) reach(b behavior.BehaviorSpec) {
+	if b.BreakRange > 0 && b.BreakRange < b.Range {
+		l.warn(b.Location, ruleInput, `"range" is %v, but it cannot start beyond its "breakRange" of %v`, b.Range, b.BreakRange)
+	}
+	for _, entry := range b.Timeline {
+		f := l.flyObjects[entry.FlyObjectID]
+		far := entry.Launch.Offset + f.Movement.Speed*float32(f.Duration.Seconds())
+		if f.Movement.StopAtPoint && entry.Launch.Origin == behavior.OriginSelf && b.Range > 0 && far < b.Range {
+			l.warn(entry.Location, ruleInput, `"range" is %v, but %q expires after %v`, b.Range, f.ID, far)
+		}
 	}
 }
 
@@ -120,11 +138,19 @@ func (l *linter) formula(op behavior.OpSpec, e behavior.LogicEffectSpec, in hold
 	}
 	for _, s := range op.Formula.Scaling {
 		l.measure(op.Location, s.Measure, e.Trigger, in)
+		if op.Type == behavior.OpAttribute && op.Value < 0 && s.Op == behavior.ModifierAdd && s.Value > 0 && (s.Of == behavior.OfSource || s.Of == behavior.OfDamage) {
+			l.warn(op.Location, ruleUnit, "damage is negative, so this Add lowers it, and can turn it into healing: to raise it, write %v", -s.Value)
+		}
 	}
 	for _, c := range op.Formula.Conditions {
 		l.measure(op.Location, c.Measure, e.Trigger, in)
 		if c.AtLeast >= c.Below {
 			l.warn(op.Location, ruleNeverFires, "no number is at least %v and below %v", c.AtLeast, c.Below)
+		}
+		for _, bound := range [...]float32{c.AtLeast, c.Below} {
+			if c.Per == combat.MaxHP && bound >= suspectFraction && !math.IsInf(float64(bound), 1) {
+				l.warn(op.Location, ruleUnit, "%s per %s is a fraction: for %v%%, write %v", c.Attribute, c.Per, bound, bound/100)
+			}
 		}
 	}
 }

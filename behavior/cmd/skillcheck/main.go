@@ -3,7 +3,7 @@
 //
 // Usage:
 //
-//	skillcheck check [--strict] [--unity] [--ignore RULE] DIR...
+//	skillcheck check [--strict] [--unity] [--combat] [--ignore RULE] DIR...
 //	skillcheck draw DIR TYPE BEHAVIOR --out FILE.svg
 //
 // Both are described in docs/catalog.md.

@@ -76,7 +76,8 @@ type instance struct {
 	begun   behavior.Event
 	entries []behavior.EntrySpec
 	effects []behavior.LogicEffectSpec
-	next    int // the first of entries that is not past
+	next    int  // the first of entries that is not past
+	waits   bool // a buff that neither ends nor ticks by itself
 
 	fly      behavior.FlyObjectSpec
 	path     []geom.Vec3
@@ -225,6 +226,7 @@ func (t *trace) recordBuff(in *instance, e behavior.Event) {
 		carrier := t.figure(e.Target).name
 		r := t.row(rowKey{buffRow, e.ID, carrier}, func() string { return describeBuff(spec, carrier) })
 		in = t.begin(e, r, nil, spec.LogicEffects)
+		in.waits = spec.Permanent && spec.TickInterval == 0 && !slices.ContainsFunc(spec.Timeline, func(e behavior.EntrySpec) bool { return e.Time > 0 })
 		if f := t.figure(e.Target); slices.ContainsFunc(in.effects, func(e behavior.LogicEffectSpec) bool { return isReaction(e.Trigger) }) {
 			f.reacting = append(f.reacting, in)
 		}
@@ -257,7 +259,12 @@ func (t *trace) close(in *instance, at time.Duration) {
 }
 
 func (t *trace) busy() bool {
-	return len(t.running) > 0 || slices.ContainsFunc(t.figures, func(f *figure) bool { return f.push.Kind != 0 })
+	for _, in := range t.running {
+		if !in.waits {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.figures, func(f *figure) bool { return f.push.Kind != 0 })
 }
 
 // finish ends what is still running, and puts the rows in order.

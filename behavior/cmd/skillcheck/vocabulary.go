@@ -55,8 +55,9 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 func (w word) folded() word { return word{w.kind, separators.Replace(strings.ToLower(w.text))} }
 
-// checkSpelling takes the most frequent spelling of a name for the right one.
-func (v *vocabulary) checkSpelling(r *report) {
+// checkSpelling takes the most frequent spelling of a name for the right one,
+// unless it is one of the attributes whose spelling is fixed.
+func (v *vocabulary) checkSpelling(r *report, fixed []string) {
 	counts := make(map[word]int)
 	usual := make(map[word]word)
 	for _, m := range v.mentions {
@@ -64,6 +65,10 @@ func (v *vocabulary) checkSpelling(r *report) {
 		if key := m.folded(); counts[m.word] > counts[usual[key]] {
 			usual[key] = m.word
 		}
+	}
+	for _, text := range fixed {
+		w := word{attributeWord, text}
+		usual[w.folded()] = w
 	}
 	for _, m := range v.mentions {
 		if other := usual[m.folded()]; other != m.word {
