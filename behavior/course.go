@@ -1,7 +1,6 @@
 package behavior
 
 import (
-	"slices"
 	"time"
 
 	"github.com/minigame/minigame/behavior/geom"
@@ -23,55 +22,14 @@ type course struct {
 	reactions ReactionSet
 }
 
-const maxHitCount = 1 << 29
-
-// An orbit is a polygon, whose corners lie on the circle.
-const (
-	orbitSides = 24
-	orbitTurn  = 360 / orbitSides
-)
-
 // planCourse works out what follows from the movement keys.
 func (d *flyDef) planCourse() {
 	m := &d.Movement
 	d.speed = m.Speed
 	d.hasCourse = m.Kind == MoveOrbit || m.ReturnAfter > 0 || m.JumpRange > 0 || d.OnWall == WallBounce || d.rehitAfter() > 0
-	if m.Kind != MoveOrbit {
-		return
+	if m.Kind == MoveOrbit {
+		d.planOrbit()
 	}
-	d.speed = 0
-	if m.Radius > 0 && m.Speed > 0 {
-		sin, _ := geom.SinCos(orbitTurn / 2.0)
-		side := geom.Mul(geom.Mul(float64(m.Radius), 2), sin)
-		d.orbitLeg = max(legTime(geom.Div(side, float64(m.Speed))), minDelay)
-		d.speed = min(float32(geom.Div(side, seconds(d.orbitLeg))), m.Speed)
-	}
-}
-
-func (d *flyDef) rehitAfter() time.Duration {
-	if d.Collision == nil {
-		return 0
-	}
-	return d.Collision.RehitAfter
-}
-
-// sense gives an angle the sign of the way round, and is 0 for an orbit at rest.
-func (d *flyDef) sense(degrees float32) float32 {
-	switch {
-	case d.orbitLeg == 0:
-		return 0
-	case d.Movement.Clockwise:
-		return -degrees
-	}
-	return degrees
-}
-
-// orbitLean is the angle from a corner's radius to the side that starts there.
-const orbitLean = 90 + orbitTurn/2.0
-
-// spoke returns the way from the centre to the start of the side along direction.
-func (d *flyDef) spoke(direction geom.Vec3) geom.Vec3 {
-	return turned(direction, d.sense(-orbitLean)).Scale(d.Movement.Radius)
 }
 
 func (w *World) lendCourse(p *projectile) *course {
@@ -80,34 +38,6 @@ func (w *World) lendCourse(p *projectile) *course {
 		*p.course = course{turnAt: never, ready: p.course.ready[:0]}
 	}
 	return p.course
-}
-
-// setOrbitLeg starts a side about p's target, or at from if that is not here.
-func (w *World) setOrbitLeg(p *projectile, since time.Duration, from, direction geom.Vec3) {
-	if centre := w.find(p.target); centre != nil {
-		from, centre.orbited = centre.Position.Add(p.def.spoke(direction)), true
-	}
-	p.setLeg(since, from, direction)
-	p.planOrbitTurn()
-}
-
-func (p *projectile) planOrbitTurn() {
-	if p.def.orbitLeg > 0 {
-		p.course.turnAt = p.since + p.def.orbitLeg
-	}
-}
-
-// endOrbits removes what circles an actor that has died.
-func (w *World) endOrbits(a *actor, reason StopReason) {
-	if !a.orbited {
-		return
-	}
-	a.orbited = false
-	for _, p := range w.projectiles {
-		if !p.removed && p.def.Movement.Kind == MoveOrbit && p.target == a.ID {
-			w.removeProjectile(p, reason, w.now)
-		}
-	}
 }
 
 // follow adjusts p to an actor that it circles or chases. It changes nothing
@@ -213,53 +143,4 @@ func (w *World) jump(p *projectile, from *actor) {
 		return
 	}
 	w.planContacts(p)
-}
-
-// readyFor returns from when p may strike an actor.
-func (p *projectile) readyFor(id ActorID) time.Duration {
-	switch i, struck := slices.BinarySearch(p.hits, id); {
-	case !struck:
-		return 0
-	case p.def.rehitAfter() > 0:
-		return p.course.ready[i]
-	}
-	return never
-}
-
-// spare keeps p from striking an actor again, or until its RehitAfter has passed.
-func (w *World) spare(p *projectile, id ActorID) {
-	i, struck := slices.BinarySearch(p.hits, id)
-	if !struck {
-		p.hits = slices.Insert(p.hits, i, id)
-	}
-	wait := p.def.rehitAfter()
-	if wait == 0 {
-		return
-	}
-	c := p.course
-	if struck {
-		c.ready[i] = w.now + wait
-		return
-	}
-	c.ready = slices.Insert(c.ready, i, w.now+wait)
-	// A lasting projectile outlives many actors. It forgets those that are gone
-	// whenever its list has doubled.
-	if n := len(p.hits); n >= 16 && n&(n-1) == 0 {
-		kept := 0
-		for i, id := range p.hits {
-			if c.ready[i] > w.now || w.living(id) != nil {
-				p.hits[kept], c.ready[kept] = id, c.ready[i]
-				kept++
-			}
-		}
-		p.hits, c.ready = p.hits[:kept], c.ready[:kept]
-	}
-}
-
-// hitCount returns how many hits p has made or inherited.
-func (p *projectile) hitCount() int32 {
-	if p.course == nil {
-		return int32(len(p.hits))
-	}
-	return p.course.struck + p.course.inherited
 }

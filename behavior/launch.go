@@ -151,23 +151,6 @@ func (w *World) setOff(p *projectile, v *volley, from, direction geom.Vec3) {
 	}
 }
 
-// inherit gives p the hits of the projectile that fired s, the present one included.
-func (w *World) inherit(p *projectile, s *scene) {
-	c := w.lendCourse(p)
-	c.inherited = s.hitCount
-	p.hits = append(p.hits, s.parent.hits...)
-	if wait := p.def.rehitAfter(); wait > 0 {
-		for range p.hits {
-			c.ready = append(c.ready, w.now+wait)
-		}
-	}
-	if s.subject != 0 {
-		c.inherited++
-		w.spare(p, s.subject)
-	}
-	c.inherited = min(c.inherited, maxHitCount)
-}
-
 // turned keeps a heading of length 1, however many generations turn it.
 func turned(heading geom.Vec3, degrees float32) geom.Vec3 {
 	if degrees == 0 {
