@@ -16,6 +16,7 @@ import (
 	"github.com/minigame/minigame/behavior"
 	"github.com/minigame/minigame/behavior/combat"
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/behavior/internal/cookbooktest"
 	"github.com/minigame/minigame/internal/proptest"
 	"github.com/minigame/minigame/protocol"
 )
@@ -141,6 +142,36 @@ func TestTheDeadStrikeNoBlowAfterABlast(t *testing.T) {
 	}
 }
 
+func TestPayingTheLastHitPointKills(t *testing.T) {
+	g := newGame(t, load(t, cookbooktest.Book{Behaviors: `{"id":"bleed","duration":0.1,"costs":[{"attribute":"hp","value":50}]}`}), pace{tick: 50 * ms})
+	g.hero()
+	for kills := range 2 {
+		g.cast("bleed", noInput, time.Second)
+		hero, _ := g.World().Actor(1)
+		same(t, hero.Dead, kills == 1)
+		same(t, count(g.events, behavior.ActorKilled), kills)
+	}
+}
+
+func TestRequestsForOneLifeSpareTheNext(t *testing.T) {
+	const blow = `{"type":"Attribute","attribute":"hp","value":-100}`
+	g := newGame(t, load(t, cookbooktest.Book{
+		Behaviors: `{"id":"go","duration":1,"timeline":[{"kind":"LogicEffect","effectId":"e"}],
+			"logicEffects":[{"id":"e","shape":"Sphere","radius":9,"target":"Enemy","effects":[` + blow + `,{"type":"Custom","name":"revive"},` + blow + `]}]}`,
+		Buffs: `{"id":"bleeds","permanent":true,"logicEffects":[{"trigger":"OnTakeDamage","shape":"Locked","target":"Owner","effects":[` + blow + `]}]},
+			{"id":"fresh","permanent":true,"logicEffects":[{"trigger":"OnApply","shape":"Locked","target":"Owner","effects":[{"type":"Attribute","attribute":"hp","value":-1}]}]}`,
+	}), pace{})
+	hero, enemy := g.unit(1, 0, 0), g.unit(2, 1, 0, "bleeds")
+	g.opts.OnCustom = func(b *combat.Battle, _ behavior.Event) {
+		enemy.Buffs = []string{"fresh"}
+		ok(t, b.Add(enemy))
+	}
+	b := g.fresh()
+	ok(t, errors.Join(b.Add(hero), b.Add(enemy), b.Start(1, "go", noInput)))
+	same(t, b.HP(2), 99)
+	same(t, count(b.DrainEvents(nil), behavior.AttributeEffectRequested), 4)
+}
+
 func TestDamageModifiersAndOtherAmounts(t *testing.T) {
 	g := cookbookGame(t,
 		`{"id":"rage","permanent":true,"modifiers":[{"attribute":"damageDealt","op":"Percent","value":0.5}]}`,
@@ -198,6 +229,40 @@ func TestAUnitAttacksFromItsReach(t *testing.T) {
 	g.wait(time.Second)
 	same(t, []float32{g.HP(1), g.World().Buffs(nil, 1)[0].Absorb}, []float32{100, 50})
 	same(t, []bool{g.Remove(1), g.Remove(1)}, []bool{true, false})
+}
+
+func TestAnAttackStartsWhateverTheSizesAndTheReach(t *testing.T) {
+	for _, keys := range []string{`"input":"Target","range":2`, `"input":"Point","range":2`, `"input":"Target","breakRange":2`} {
+		c := load(t, cookbooktest.Book{Behaviors: `{"id":"go","duration":9,` + keys + `}`})
+		for _, radius := range []float32{0.3, 3} {
+			for _, reach := range []float32{0, 1.6, 2, 5} {
+				g := newGame(t, c, pace{tick: 250 * ms})
+				boss, minion := g.unit(1, 0, 0), g.unit(2, 9, 0)
+				boss.Radius, minion.Chase, minion.Attack, minion.Reach = radius, 1, "go", reach
+				g.do(errors.Join(g.Add(boss), g.Add(minion)))
+				g.wait(3 * time.Second)
+				if !g.World().HasActiveBehavior(2) {
+					t.Errorf("no attack with %s, a Reach of %v and a target of radius %v", keys, reach, radius)
+				}
+			}
+		}
+	}
+}
+
+func TestHitPointsStayWithinTheirMaximum(t *testing.T) {
+	const onApply = `"logicEffects":[{"trigger":"OnApply","shape":"Locked","target":"Owner","effects":[{"type":"Attribute","attribute":"maxHp","value":-60}]}]`
+	g := newGame(t, load(t, cookbooktest.Book{Buffs: `{"id":"giant","duration":1,"modifiers":[{"attribute":"maxHp","op":"Add","value":100}]},
+		{"id":"frail","duration":1,"stacking":"StackCount","modifiers":[{"attribute":"maxHp","op":"Add","value":-10}]},
+		{"id":"wither","duration":1,"stacking":"StackIndependent",` + onApply + `}`}), pace{tick: 50 * ms})
+	g.hero("giant")
+	same(t, g.HP(1), 200)
+	g.wait(time.Second)
+	same(t, g.HP(1), 100)
+	for i, buff := range []string{"frail", "frail", "wither", "wither"} {
+		g.do(g.World().ApplyBuff(1, "t", buff, 0))
+		same(t, g.HP(1), []float32{90, 80, 20, 0}[i])
+	}
+	same(t, count(g.events, behavior.ActorKilled), 1)
 }
 
 func TestRefusalsChangeNothing(t *testing.T) {

@@ -15,55 +15,96 @@ func (b *Battle) carryOut() {
 	}
 	b.carrying = true
 	defer func() { b.carrying = false }()
-	for {
-		if b.pending = b.world.DrainEvents(b.pending[:0]); len(b.pending) == 0 {
-			return
-		}
-		b.events = append(b.events, b.pending...)
-		for i := range b.pending {
+	for b.pending = b.pending[:0]; b.fetch(); b.pending = b.pending[:0] {
+		for i := 0; i < len(b.pending); i++ { // dropRequests can add to them
 			b.carryOutOne(&b.pending[i])
 		}
 	}
 }
 
+// fetch adds the world's events to the pending ones, and reports whether it had any.
+func (b *Battle) fetch() bool {
+	first := len(b.pending)
+	b.pending = b.world.DrainEvents(b.pending)
+	b.events = append(b.events, b.pending[first:]...)
+	return len(b.pending) > first
+}
+
+// dropRequests keeps what was meant for an actor's last life from its next, when
+// OnCustom brings it back while requests are waiting.
+func (b *Battle) dropRequests(id behavior.ActorID) {
+	b.fetch()
+	for i := range b.pending {
+		if e := &b.pending[i]; e.Target == id && e.Kind != behavior.CustomRequested {
+			*e = behavior.Event{}
+		}
+	}
+}
+
 func (b *Battle) carryOutOne(e *behavior.Event) {
-	switch {
-	case e.Kind == behavior.CustomRequested && b.onCustom != nil:
-		b.onCustom(b, *e)
-		return
-	case e.Kind != behavior.AttributeEffectRequested && e.Kind != behavior.DisplaceRequested:
+	switch e.Kind {
+	case behavior.CustomRequested:
+		if b.onCustom != nil {
+			b.onCustom(b, *e)
+		}
+	case behavior.DisplaceRequested:
+		// One effect can make several requests, and an earlier one may have killed.
+		if u := b.living(e.Target); u != nil {
+			b.displace(u, e)
+		}
+	case behavior.AttributeEffectRequested:
+		if u := b.living(e.Target); u != nil {
+			b.change(u, e)
+		}
+	case behavior.CostPaid:
+		b.boundHP(e.Source, e)
+	case behavior.BuffAdded, behavior.BuffRefreshed, behavior.BuffRemoved:
+		b.boundHP(e.Target, e)
+	}
+}
+
+func (b *Battle) change(u *unit, request *behavior.Event) {
+	if request.Name == HP && request.Value < 0 {
+		b.hurt(u, request, -request.Value)
 		return
 	}
-	// One effect can make several requests, and an earlier one may have killed.
-	u := b.living(e.Target)
-	switch {
-	case u == nil:
-	case e.Kind == behavior.DisplaceRequested:
-		b.displace(u, e)
-	case e.Name != HP:
-		sum := float64(b.world.Amount(u.id, e.Name)) + float64(e.Value)
-		b.set(u, e.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
-	case e.Value < 0:
-		b.hurt(u, e, -e.Value)
-	default:
-		hp, most := b.world.Amount(u.id, HP), b.modified(u, MaxHP)
-		b.set(u, HP, max(hp, min(hp+e.Value, most)))
+	sum := float64(b.world.Amount(u.id, request.Name)) + float64(request.Value)
+	b.set(u, request.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
+	b.boundHP(u.id, request)
+}
+
+// boundHP follows whatever can change hit points or their maximum without being
+// damage. A unit that this leaves with none dies of that cause.
+func (b *Battle) boundHP(id behavior.ActorID, cause *behavior.Event) {
+	u := b.living(id)
+	if u == nil {
+		return
+	}
+	hp := max(min(b.world.Amount(id, HP), b.modified(u, MaxHP)), 0)
+	if b.set(u, HP, hp); hp == 0 {
+		blow := *cause
+		blow.Target = id
+		b.take(u, &blow, 0)
 	}
 }
 
 func (b *Battle) hurt(u *unit, request *behavior.Event, damage float32) {
 	w := b.world
 	damage = max(w.Modified(request.Source, DamageDealt, damage), 0)
-	if damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage)); damage <= 0 {
-		return
+	if damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage)); damage > 0 {
+		b.take(u, request, damage)
 	}
-	hp := max(w.Amount(u.id, HP), 0)
+}
+
+// take takes hit points, and reports that. A unit that has none left dies.
+func (b *Battle) take(u *unit, request *behavior.Event, damage float32) {
+	hp := max(b.world.Amount(u.id, HP), 0)
 	lost := min(damage, hp)
 	b.set(u, HP, hp-lost)
 	if lost == hp {
 		u.halt()
 	}
-	must(w.Report(*request, behavior.Outcome{Damage: lost, Killed: lost == hp}))
+	must(b.world.Report(*request, behavior.Outcome{Damage: lost, Killed: lost == hp}))
 }
 
 // Damage hurts a living unit as a request for hit points would: modifiers, shields
