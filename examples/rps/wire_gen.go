@@ -76,21 +76,33 @@ func (wireRules) EncodeEvent(after State, e Reveal, v framework.Viewer) (framewo
 func (wireRules) Printer() framework.Printer {
 	return framework.Printer{
 		State: func(_ framework.Env, cfg framework.Config, data []byte) (string, error) {
-			s, err := wireRules{}.DecodeState(cfg, data)
-			return framework.FieldsText(s), err
+			v, err := wireRules{}.DecodeState(cfg, data)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v), nil
 		},
 		View: func(_ framework.Env, data []byte) (string, error) {
 			var v sight
 			err := v.Decode(data)
-			return framework.FieldsText(v), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v), nil
 		},
 		Command: func(m framework.Message) (string, error) {
 			v, err := DecodeCommand(m)
-			return framework.FieldsLine(v), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v), nil
 		},
 		Event: func(m framework.Message) (string, error) {
 			v, err := DecodeEvent(m)
-			return framework.FieldsLine(v), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v), nil
 		},
 	}
 }

@@ -44,14 +44,23 @@ func AppendVarint[T constraints.Signed](dst []byte, v T) []byte {
 	return binary.AppendUvarint(dst, uint64(int64(v)<<1^int64(v)>>63))
 }
 
-// AppendFloat32 appends the four bytes of v's IEEE 754 bits, little-endian.
+// AppendFloat32 appends the four bytes of v's IEEE 754 bits, little-endian. Every
+// NaN gives the same bytes, as its own bits depend on the CPU that made it.
 func AppendFloat32[T ~float32](dst []byte, v T) []byte {
-	return binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(v)))
+	bits := math.Float32bits(float32(v))
+	if bits<<1 > 0xff000000 { // a NaN: without its sign, above infinity
+		bits = 0x7fc00000
+	}
+	return binary.LittleEndian.AppendUint32(dst, bits)
 }
 
-// AppendFloat64 appends the eight bytes of v's IEEE 754 bits, little-endian.
+// AppendFloat64 is [AppendFloat32] for eight bytes.
 func AppendFloat64[T ~float64](dst []byte, v T) []byte {
-	return binary.LittleEndian.AppendUint64(dst, math.Float64bits(float64(v)))
+	bits := math.Float64bits(float64(v))
+	if math.IsNaN(float64(v)) {
+		bits = 0x7ff8000000000000
+	}
+	return binary.LittleEndian.AppendUint64(dst, bits)
 }
 
 // AppendSteps appends v as the nearest whole number of steps, of which perUnit

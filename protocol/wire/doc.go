@@ -11,8 +11,9 @@ package wire
 import "errors"
 
 const (
-	// MaxDepth is how deep values of types that contain themselves may nest.
-	MaxDepth = 1000
+	// MaxDepth is how deep values of types that contain themselves may nest. Each
+	// level takes several calls in JavaScript, whose stack holds about ten thousand.
+	MaxDepth = 256
 
 	// MaxSteps bounds a float that is sent as a whole number of steps. A float64
 	// holds every whole number up to it.

@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/code"
-	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
 )
 
 // output is a file to write.
@@ -39,6 +36,10 @@ func (o output) old() ([]byte, error) {
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n")), err
 }
 
+// ourHeader matches a file that wiregen wrote, also in a merge conflict. It does not match
+// one that merely includes such a file, as a bundle does.
+var ourHeader = regexp.MustCompile(`^(<{7}.*\n)?` + regexp.QuoteMeta(code.Header))
+
 // stale returns the outputs whose files differ. It fails if one would replace a file
 // that someone wrote, or another output.
 func stale(outputs []output) ([]output, error) {
@@ -51,7 +52,7 @@ func stale(outputs []output) ([]output, error) {
 			return nil, err
 		case texts[o.path] != nil && !bytes.Equal(texts[o.path], o.text):
 			return nil, fmt.Errorf("%s is named for two different outputs", o.name)
-		case len(bytes.TrimSpace(old)) > 0 && !bytes.Contains(old, []byte(code.Header)):
+		case len(bytes.TrimSpace(old)) > 0 && !ourHeader.Match(old):
 			return nil, fmt.Errorf("%s exists and is not wiregen's: nothing was written", o.name)
 		case !bytes.Equal(old, o.text):
 			changed = append(changed, o)
@@ -61,16 +62,30 @@ func stale(outputs []output) ([]output, error) {
 	return changed, nil
 }
 
+// write replaces no file until all are written out, so that a failure, such as a full
+// disk, leaves the old ones whole and in step with each other.
 func write(outputs []output) error {
 	changed, err := stale(outputs)
 	if err != nil {
 		return err
 	}
-	for _, o := range changed {
+	drafts := make([]string, len(changed))
+	for i := range changed {
+		o := &changed[i]
+		if target, err := filepath.EvalSymlinks(o.path); err == nil {
+			o.path = target
+		}
 		if err := os.MkdirAll(filepath.Dir(o.path), 0o777); err != nil {
 			return err
 		}
-		if err := os.WriteFile(o.path, o.text, 0o666); err != nil {
+		drafts[i] = fmt.Sprintf("%s.%d.tmp", o.path, os.Getpid())
+		defer os.Remove(drafts[i])
+		if err := os.WriteFile(drafts[i], o.text, 0o666); err != nil {
+			return fmt.Errorf("cannot write %s: %w", o.name, err)
+		}
+	}
+	for i, o := range changed {
+		if err := os.Rename(drafts[i], o.path); err != nil {
 			return err
 		}
 	}
@@ -83,47 +98,4 @@ func check(outputs []output) error {
 		err = errors.Join(err, fmt.Errorf("%s is out of date: run go generate", o.name))
 	}
 	return err
-}
-
-var (
-	generateLine = regexp.MustCompile(`^//go:generate\s+(?:\S+\s+)*?(?:\S*/)?wiregen(?:@\S+)?(\s.*)?$`)
-	generateWord = regexp.MustCompile(`"(?:\\.|[^"\\])*"|\S+`)
-)
-
-// generateLines returns the flags of each //go:generate line that runs wiregen.
-func generateLines(src layout.Source) ([]config, error) {
-	var configs []config
-	for _, file := range src.Files {
-		for _, group := range file.Comments {
-			for _, comment := range group.List {
-				m := generateLine.FindStringSubmatch(comment.Text)
-				if m == nil {
-					continue
-				}
-				cfg, err := parseFlags(generateArguments(m[1], file.Name.Name), io.Discard)
-				if err != nil {
-					return nil, fmt.Errorf("%v: %s", src.Fset.Position(comment.Pos()), err.Error())
-				}
-				configs = append(configs, cfg)
-			}
-		}
-	}
-	return configs, nil
-}
-
-// generateArguments splits and expands a line as go generate does.
-func generateArguments(line, pkg string) []string {
-	args := generateWord.FindAllString(line, -1)
-	for i, arg := range args {
-		if text, err := strconv.Unquote(arg); err == nil && arg[0] == '"' {
-			arg = text
-		}
-		args[i] = os.Expand(arg, func(name string) string {
-			if name == "GOPACKAGE" {
-				return pkg
-			}
-			return os.Getenv(name)
-		})
-	}
-	return args
 }

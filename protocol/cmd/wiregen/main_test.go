@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/code"
 )
 
 const raise = `package poker
@@ -51,12 +53,17 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 func TestMistakesWriteNothing(t *testing.T) {
 	m := newModule(t, map[string]string{
 		"poker.go": raise, "mine.js": "// by hand\n",
+		"bundle.js":        "// by hand\n" + code.Header + "\n",
+		"rules/rules.go":   "package rules\n\n//minigame:wire state\ntype State struct{ Deck []byte }\n",
+		"leak/leak.go":     "package leak\n\nimport \"" + scratchPath + "/rules\"\n\n//minigame:wire view\ntype V struct{ S rules.State }\n",
 		"plain/plain.go":   "package plain\n",
 		"broken/broken.go": "package broken\n\n//minigame:wire\ntype T struct {\n",
 		"lost/lost.go":     "package lost\n\nimport \"" + scratchPath + "/missing\"\n\n//minigame:wire\ntype T struct{ M missing.M }\n",
 		"empty/README":     "",
 	})
 	m.wiregen("", "mine.js exists and is not wiregen's", "-js", "mine.js")
+	m.wiregen("", "bundle.js exists and is not wiregen's", "-js", "bundle.js")
+	m.wiregen("leak", "V.S: State is the state", "-js", "leak.js")
 	m.wiregen("", "two different outputs", "-js", "out", "-cs", "./out")
 	m.wiregen("", "is a directory", "-js", "plain")
 	m.wiregen("", "is no namespace", "-cs", "A.cs", "-namespace", "A { }")
@@ -69,5 +76,32 @@ func TestMistakesWriteNothing(t *testing.T) {
 	m.wiregen("empty", "no Go files")
 	if _, err := os.Stat(filepath.Join(m.dir, "wire_gen.go")); err == nil || m.read("mine.js") != "// by hand\n" {
 		t.Error("a file was written")
+	}
+}
+
+func TestAFailedWriteChangesNoFile(t *testing.T) {
+	m := newModule(t, map[string]string{"poker.go": raise})
+	m.wiregen("", "")
+	before, _ := os.ReadDir(m.dir)
+	old := m.read("wire_gen.go")
+	m.write("poker.go", strings.Replace(raise, "int64", "int32", 1))
+	// The folder cannot be made, as a link to nowhere has its name.
+	if err := os.Symlink("nowhere", filepath.Join(m.dir, "web")); err != nil {
+		t.Skip(err)
+	}
+	m.wiregen("", "web", "-js", "web/poker.js")
+	if after, _ := os.ReadDir(m.dir); len(after) != len(before)+1 || m.read("wire_gen.go") != old {
+		t.Errorf("wire_gen.go has changed, or a file is left among %v", after)
+	}
+}
+
+func TestALinkedFileStaysLinked(t *testing.T) {
+	m := newModule(t, map[string]string{"poker.go": raise, "unity/Poker.cs": ""})
+	if err := os.Symlink("unity/Poker.cs", filepath.Join(m.dir, "Poker.cs")); err != nil {
+		t.Skip(err)
+	}
+	m.wiregen("", "", "-cs", "Poker.cs")
+	if !strings.Contains(m.read("unity/Poker.cs"), "class Raise") {
+		t.Error("the link was replaced")
 	}
 }

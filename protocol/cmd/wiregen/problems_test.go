@@ -100,6 +100,10 @@ func mistakes() map[string]string {
 
 		"@type U interface{ is() }|@tag=1 type A int|@tag=1 type B int|func (A) is()|func (B) is()": "3: both have tag 1",
 
+		"@extensible type T struct{|A [2]int 'wire:\"added,range=1..6\"'|}":                            "4: T.A: an added field is zero",
+		"@extensible type T struct{|A struct{ E } 'wire:\"added\"'|}|@enum type E int|const One E = 1": "4: T.A: an added field is zero",
+		"@opcode=1 type T int|func (*T) Append([]byte) []byte|func (*T) Decode([]byte) error":          "3: Append needs a value receiver",
+
 		// These are mistakes only with -js or -cs.
 		"@state view type T int":                     "3: T is the state, which clients are never given",
 		"@state type T int|@view type V struct{ T }": "5: V.T: T is the state",
@@ -123,6 +127,18 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 func TestTheStateAloneGivesClientsNothing(t *testing.T) {
 	if _, err := generateFrom(source("@type State struct{ deck []uint8 }"), true); err == nil || !strings.Contains(err.Error(), "no type crosses the wire") {
 		t.Error(err)
+	}
+}
+
+func TestClientsGetNoUnexportedConstant(t *testing.T) {
+	out, err := generateFrom(source("@view type V struct{ C Chips }|type Chips int32|const Blind, jackpotOdds Chips = 5, 777"), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, o := range out[1:] {
+		if text := string(o.text); !strings.Contains(text, "Blind") || strings.Contains(text, "777") {
+			t.Errorf("%s must have Blind, and not the odds:\n%.600s", o.name, text)
+		}
 	}
 }
 

@@ -50,7 +50,10 @@ type State struct {
 type Seat struct {
 	Hole  [holeCards]Card
 	Extra map[ID]*struct{ A, B int32 }
+	Bets  Bets
 }
+
+type Bets []struct{ Size int64 }
 
 type Card struct{ Rank, Suit uint8 }
 
@@ -78,6 +81,7 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 		"reordered when nested":  {"Rank, Suit", "Suit, Rank"},
 		"retyped when nested":    {"Suit uint8", "Suit int8"},
 		"added without a name":   {"A, B int32", "A, B, C int32"},
+		"tagged without a name":  {"Size int64", "Size int64 `wire:\"fixed\"`"},
 		"a named number widened": {"Chips int32", "Chips int64"},
 		"an alias widened":       {"= uint32", "= uint64"},
 		"an array lengthened":    {"holeCards = 2", "holeCards = 4"},
@@ -126,6 +130,8 @@ func load() (s State, err error) { return s, s.Decode(saved) }
 	mend("at first")
 	m.write("parts/parts.go", strings.Replace(parts, "Chips", "Chips, Bet", 1))
 	mend("after a change in another package")
+	m.write("parts/parts.go", strings.Replace(parts, "Chips int32", "Chips, Bet int32 `wire:\"fixed\"`", 1))
+	mend("after a new tag in another package")
 	m.write("game.go", strings.Replace(game, "Seats", "Players", 1))
 	mend("after renaming a field")
 	m.write("wire_gen.go", "<<<<<<< ours\n"+m.read("wire_gen.go")+"=======\n")

@@ -36,7 +36,7 @@ type generator struct {
 	classes map[*layout.Decl]string
 	fields  map[*layout.Decl][]string
 	bases   map[*layout.Decl][]string // the interfaces that its class implements
-	// suffixes end the names of each composite type's read and write methods.
+	// suffixes end the names of each type's read and write methods, or of an enum's table.
 	suffixes map[*layout.Type]string
 }
 
@@ -171,7 +171,7 @@ func (g *generator) codec(c *layout.Clients) {
 	for _, t := range c.Roots {
 		g.rootMethods(t)
 	}
-	for _, t := range c.Decls {
+	for _, t := range c.Types {
 		if t.IsEnum() && t.Kind == layout.Int {
 			g.enumValues(t)
 		}

@@ -15,7 +15,7 @@ internal struct FloatBits
 /// <summary>Reads values in order, and throws InvalidDataException on bad input. A limit of 0 is none.</summary>
 internal sealed class WireReader
 {
-    internal const int MaxDepth = 1000;
+    internal const int MaxDepth = 256;
     internal const long MaxSteps = (1L << 53) - 1;
 
     private readonly ArraySegment<byte> data;
@@ -227,8 +227,8 @@ internal sealed class WireWriter
     public void Uvarint32(uint value) => Uvarint64(value);
     public void Varint32(int value) => Varint64(value);
     public void Varint64(long value) => Uvarint64(unchecked((ulong)((value << 1) ^ (value >> 63))));
-    public void Float32(float value) => Uint32(new FloatBits { Float = value }.Bits);
-    public void Float64(double value) => Int64(BitConverter.DoubleToInt64Bits(value));
+    public void Float32(float value) => Uint32(float.IsNaN(value) ? 0x7fc00000 : new FloatBits { Float = value }.Bits);
+    public void Float64(double value) => Int64(double.IsNaN(value) ? 0x7ff8000000000000 : BitConverter.DoubleToInt64Bits(value));
 
     public void Uvarint64(ulong value)
     {

@@ -64,7 +64,7 @@ func (g *generator) enumValues(t *layout.Type) {
 		values = append(values, c.Value)
 	}
 	g.Blank()
-	g.Line("private static readonly %s[] ValuesOf%s = { %s };", number(t, t.WireBits()), g.names[t.Decl], strings.Join(values, ", "))
+	g.Line("private static readonly %s[] ValuesOf%s = { %s };", number(t, t.WireBits()), g.suffixes[t], strings.Join(values, ", "))
 }
 
 func (g *generator) class(t *layout.Type) {

@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"go/types"
+	"reflect"
 	"strconv"
 
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
@@ -21,10 +22,11 @@ func (g *generator) guards(all []*layout.Type) {
 		g.Line(advice, named.Obj().Name())
 		s, isStruct := named.Underlying().(*types.Struct)
 		switch {
-		case isStruct && named.Obj().Pkg() == g.pkg.Go:
+		case isStruct && (t.Decl.Editable || hasWireTag(s)):
 			// An assignment compares the tags too.
 			g.Line("var _ %s = %s{}\n", g.structType(s, true), name)
 		case isStruct:
+			// A conversion does not, so a library may change its other tags.
 			g.Line("var _ = %s(%s{})\n", g.structType(s, false), name)
 		default:
 			// Through a pointer, a conversion needs the very same underlying type.
@@ -35,6 +37,15 @@ func (g *generator) guards(all []*layout.Type) {
 		g.Line(advice, alias.Obj().Name())
 		g.Line("var _ *%s = (*%s)(nil)\n", g.spell(types.Unalias(alias)), g.spell(alias))
 	}
+}
+
+func hasWireTag(s *types.Struct) bool {
+	for i := range s.NumFields() {
+		if _, found := reflect.StructTag(s.Tag(i)).Lookup("wire"); found {
+			return true
+		}
+	}
+	return false
 }
 
 // structType spells s with a line for each field.

@@ -118,20 +118,27 @@ func (g *generator) stateRules() {
 }
 
 func (g *generator) printer() {
+	// A String method of the game's must not be given a value that was refused.
+	show := func(printer string) {
+		g.Line("if $err != nil {\nreturn \"\", $err\n}\nreturn $framework.%s($v), nil\n},", printer)
+	}
 	g.Line("// Printer returns the value for Game.Text, with which the tools show fields instead of bytes.")
 	g.Line("func (wireRules) Printer() $framework.Printer {\nreturn $framework.Printer{")
 	if g.pkg.State != nil {
 		g.Line("State: func(_ $framework.Env, $cfg $framework.Config, $data []byte) (string, error) {")
-		g.Line("$s, $err := wireRules{}.DecodeState($cfg, $data)\nreturn $framework.FieldsText($s), $err\n},")
+		g.Line("$v, $err := wireRules{}.DecodeState($cfg, $data)")
+		show("FieldsText")
 	}
 	if g.pkg.View != nil {
 		g.Line("View: func(_ $framework.Env, $data []byte) (string, error) {")
-		g.Line("var $v %s\n$err := $v.Decode($data)\nreturn $framework.FieldsText($v), $err\n},", g.pkg.View.Decl.Name)
+		g.Line("var $v %s\n$err := $v.Decode($data)", g.pkg.View.Decl.Name)
+		show("FieldsText")
 	}
 	for _, group := range []layout.Group{g.pkg.Commands, g.pkg.Events} {
 		if len(group.Types) > 0 {
 			g.Line("%s: func($m $framework.Message) (string, error) {", group.Name)
-			g.Line("$v, $err := %s($m)\nreturn $framework.FieldsLine($v), $err\n},", group.Decoder())
+			g.Line("$v, $err := %s($m)", group.Decoder())
+			show("FieldsLine")
 		}
 	}
 	g.Line("}\n}\n")

@@ -16,9 +16,10 @@ import (
 var runtime string
 
 // reserved are the names with a capital that the module uses or declares, beside those
-// of the Go types. All its other names begin with a small letter.
+// of the Go types, and those that JSDoc takes for its own types. All its other names begin with a small letter.
 const reserved = `Array ArrayBuffer BigInt DataView Infinity InstanceType Map Math NaN Number Object Partial RangeError Record Set
-	TextDecoder TextEncoder TypeError Uint8Array MalformedError UTF8 WireReader WireWriter AnyCommand AnyEvent AnyMessage __proto__`
+	TextDecoder TextEncoder TypeError Uint8Array MalformedError UTF8 WireReader WireWriter AnyCommand AnyEvent AnyMessage __proto__
+	Boolean Function Null String Undefined Void`
 
 type generator struct {
 	code.Lines

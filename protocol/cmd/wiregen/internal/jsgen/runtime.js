@@ -16,7 +16,7 @@ const standardUTF8 = {
   decode: (bytes) => (textDecoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes), // which keeps a BOM
 };
 
-const maxDepth = 1000;
+const maxDepth = 256;
 const maxSteps = Number.MAX_SAFE_INTEGER;
 
 /** What every failure to decode throws. */
@@ -33,7 +33,7 @@ function classOf(value) {
 }
 
 /** Reads values in order. Each method throws a MalformedError on bad input. A limit of 0 is none. */
-export class WireReader {
+class WireReader {
   /**
    * @param {Uint8Array} bytes
    * @param {UTF8} [utf8]
@@ -155,7 +155,11 @@ export class WireReader {
   optional(size, read) { return this.bool() && this.claim(size) ? read() : null; }
 
   /** @template T @param {number} length @param {() => T} read */
-  array(length, read) { return Array.from({ length }, read); }
+  array(length, read) {
+    const values = [];
+    while (values.length < length) values.push(read());
+    return values;
+  }
 
   /** @template T @param {number} size The least that an element takes. @param {number} limit @param {() => T} read */
   list(size, limit, read) {
@@ -167,14 +171,19 @@ export class WireReader {
   map(size, limit, readKey, readValue) {
     /** @type {Set<K | string>} */
     const seen = new Set();
-    return new Map(this.list(size, limit, () => {
+    /** @type {Map<K, V>} */
+    const map = new Map();
+    const length = this.length(limit);
+    this.claim(length * size);
+    while (seen.size < length) {
       const key = readKey();
       // Two keys that are not UTF-8 may read as the same text.
       const identity = typeof key === "string" && key.includes("\uFFFD") ? `\uFFFD${this.lastText.join()}` : key;
       if (seen.has(identity)) this.fail("a map has a key twice");
       seen.add(identity);
-      return /** @type {const} */ ([key, readValue()]);
-    }));
+      map.set(key, readValue());
+    }
+    return map;
   }
 
   /** @template T @param {() => T} read Reads a value of a type that contains itself. */
@@ -187,7 +196,7 @@ export class WireReader {
 }
 
 /** Appends values. It throws a TypeError for a wrong type, and a RangeError for what no decoder would take. */
-export class WireWriter {
+class WireWriter {
   /** @param {UTF8} [utf8] */
   constructor(utf8 = standardUTF8) {
     /** @private */ this.data = new Uint8Array(64);
@@ -282,13 +291,18 @@ export class WireWriter {
   uint64(value) { this.fixed(8, (at) => this.view.setBigUint64(at, this.inRange(value, 0n, 2n ** 64n - 1n), true)); }
   /** @param {bigint} value */
   int64(value) { this.uint64(BigInt.asUintN(64, this.inRange(value, -(2n ** 63n), 2n ** 63n - 1n))); }
+
   /** @param {number} value */
-  float32(value) { this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true)); }
+  float32(value) {
+    if (Number.isNaN(value)) this.uint32(0x7fc00000);
+    else this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true));
+  }
 
   /** @param {number} value */
   float64(value) {
     this.expect(value, "Number");
-    this.fixed(8, (at) => this.view.setFloat64(at, value, true));
+    if (Number.isNaN(value)) this.uint64(0x7ff8000000000000n);
+    else this.fixed(8, (at) => this.view.setFloat64(at, value, true));
   }
 
   /** @param {number} value */

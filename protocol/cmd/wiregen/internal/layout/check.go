@@ -22,6 +22,8 @@ func (b *builder) checkRoot(t *Type) {
 		b.report(d.pos, "%s has a field or method named Append or Decode, and wiregen needs those names", d.Name)
 	case d.HasOpcode && !d.Handwritten && declares(t.Go, "Opcode") != nil:
 		b.report(d.pos, "%s has a field or method named Opcode, and wiregen needs that name", d.Name)
+	case d.HasOpcode && t.Kind == Own && onPointer(t.Go, "Append"):
+		b.report(d.pos, "%s.Append needs a value receiver, as a message is passed by value", d.Name)
 	}
 }
 
@@ -30,6 +32,7 @@ func (b *builder) checkWhole() {
 	for _, t := range b.all {
 		t.Recursive = slices.Contains(Reach(t.Parts()...), t)
 		markTrimmed(t.Fields)
+		b.checkAdded(t)
 		visitUses(t, func(pos token.Pos, name string, part *Type) {
 			switch {
 			case part.Kind == Slice && part.Elem.MinSize() == 0:
@@ -52,6 +55,26 @@ func (b *builder) checkWhole() {
 		})
 	}
 	b.checkNames()
+}
+
+// checkAdded reports an added field that the old side's message would leave out of range.
+func (b *builder) checkAdded(t *Type) {
+	added := false
+	for _, f := range t.Fields {
+		if added = added || f.MayEnd; added && !allowsZero(f.Type) {
+			b.report(f.pos, "%s.%s: an added field is zero if it is not sent, which its range or enum must allow: or make it a pointer", t.Decl.Name, f.Name)
+		}
+	}
+}
+
+func allowsZero(t *Type) bool {
+	switch {
+	case t.Kind == Array, t.Kind == Struct:
+		return !slices.ContainsFunc(t.Parts(), func(part *Type) bool { return !allowsZero(part) })
+	case t.IsEnum():
+		return slices.ContainsFunc(t.Decl.Constants, func(c Constant) bool { return c.Value == "0" })
+	}
+	return t.Low == "" || exact(t.Low).Sign() <= 0 && exact(t.High).Sign() >= 0
 }
 
 // checkNames reports names of the package that the generated code needs.

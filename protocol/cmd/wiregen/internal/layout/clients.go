@@ -51,7 +51,7 @@ func (p *Package) Clients() (*Clients, error) {
 	}
 	visitAll(c.Roots, func(pos token.Pos, name string, part *Type) {
 		switch {
-		case p.State != nil && part.Decl == p.State.Decl:
+		case part.Decl != nil && part.Decl.State:
 			b.report(pos, "%s: %s is the state, which clients are never given", name, part.Decl.Name)
 		case part.Kind == Map && part.Key.IsComposite():
 			b.report(pos, "%s: JavaScript and C# cannot look up keys of type %s: send a slice of entries", name, b.spell(part.Key.Go))

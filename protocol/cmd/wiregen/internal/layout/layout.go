@@ -108,10 +108,11 @@ type Decl struct {
 	Doc  string
 	Directive
 	Local      bool       // is declared in the package, and can be given methods
+	Editable   bool       // is declared in the package or its module, so not in a library
 	Validate   bool       // has that method
 	Restore    bool       // is the state, and has the method restore
 	HasMethods bool       // Append or Decode is already the name of a method or field
-	Constants  []Constant // of an integer type, by value
+	Constants  []Constant // of an integer type, by value; only an enum has unexported ones
 	Default    *Type      // with no options but its directive's; set if Local
 
 	pos token.Pos

@@ -29,7 +29,7 @@ func Load(ctx context.Context, dir string) (Source, error) {
 	src := Source{Fset: token.NewFileSet(), Imports: map[string]*packages.Package{}}
 	cfg := &packages.Config{
 		Context: ctx, Dir: dir, Fset: src.Fset, ParseFile: parseDeclarations,
-		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
+		Mode: packages.NeedName | packages.NeedModule | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
 	}
 	generated := filepath.Join(dir, GoFile)
 	if _, err := os.Stat(generated); err == nil {
@@ -82,4 +82,13 @@ func (s Source) Import(path string) (*types.Package, error) {
 		return nil, errors.New(p.Errors[0].Msg)
 	}
 	return p.Types, nil
+}
+
+// inModule reports whether an imported package belongs to the module being worked on.
+func (s Source) inModule(pkg *types.Package) bool {
+	if pkg == nil {
+		return false
+	}
+	p := s.Imports[pkg.Path()]
+	return p != nil && p.Module != nil && p.Module.Main
 }

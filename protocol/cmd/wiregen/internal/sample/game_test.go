@@ -71,7 +71,10 @@ func TestPrinter(t *testing.T) {
 	if state := all[3]; !strings.Contains(state, "players: [4 5]\n") || !strings.Contains(state, `log[0].Message: "x"`) {
 		t.Errorf("the state is\n%s", state)
 	}
-	if _, err := p.Event(framework.Message{Opcode: 9}); err == nil {
-		t.Error("an unknown event is printed")
+	if text, err := p.Event(framework.Message{Opcode: 9}); err == nil || text != "" {
+		t.Errorf("an unknown event is printed as %q", text)
+	}
+	if text, err := p.View(framework.Env{}, nil); err == nil || text != "" {
+		t.Errorf("a view that was refused is printed as %q", text)
 	}
 }

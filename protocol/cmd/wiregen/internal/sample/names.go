@@ -27,6 +27,30 @@ type Awkward struct {
 	Value  []Value
 }
 
+// Builtins has types whose names JSDoc takes for its own.
+//
+//minigame:wire client
+type Builtins struct {
+	S String
+	B Boolean
+	F Function
+	N Null
+	U Undefined
+}
+
+type (
+	// String is JSDoc's string.
+	String struct{ A uint8 }
+	// Boolean is JSDoc's boolean.
+	Boolean struct{ A uint8 }
+	// Function is any function in JSDoc.
+	Function struct{ A uint8 }
+	// Null is JSDoc's null.
+	Null struct{ A uint8 }
+	// Undefined is JSDoc's undefined.
+	Undefined struct{ A uint8 }
+)
+
 type (
 	object struct{ delete, typeof dst }
 	dst    []r

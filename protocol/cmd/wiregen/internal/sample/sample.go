@@ -154,6 +154,29 @@ type Chain struct{ Next *Chain }
 //minigame:wire opcode=6
 type Tree []Tree
 
+// Maze contains itself through many containers, each of which takes a decoder's stack.
+//
+//minigame:wire opcode=12
+type Maze struct {
+	Rooms map[bool][]map[bool][1][]*Maze
+}
+
+// Step is an enum that is sent at two widths.
+//
+//minigame:wire enum
+type Step int16
+
+// Stay is the only Step.
+const Stay Step = 0
+
+// Walk has both widths.
+//
+//minigame:wire opcode=13
+type Walk struct {
+	First  Step
+	Second Step `wire:"varint"`
+}
+
 // Guess is a message that is one number.
 //
 //minigame:wire opcode=7 range=1..100

@@ -27,10 +27,12 @@ func crossing() wiretest.Set {
 	return wiretest.Set{
 		Roots: []wiretest.Codec{
 			&Numbers{}, &Tagged{}, &Containers{}, &Drawing{}, &Chain{}, &Tree{}, new(Guess), &Ping{}, &OldProfile{}, &NewProfile{}, &Awkward{}, &Dealt{},
+			&Walk{},
 		},
 		Choices: map[reflect.Type][]any{
 			reflect.TypeFor[Suit]():       {Clubs, Hearts, Spades},
 			reflect.TypeFor[Math]():       {void, Void, yield},
+			reflect.TypeFor[Step]():       {Stay},
 			reflect.TypeFor[Guess]():      {Guess(1), Guess(100)},
 			reflect.TypeFor[Purse]():      {Purse(0), Purse(500)},
 			reflect.TypeFor[cards.Card](): {cards.Card(0), cards.Card(51)},
@@ -109,48 +111,51 @@ func edges(t testing.TB) map[*wiretest.Case]string {
 		return &wiretest.Case{Root: p.value, Data: unhex(t, strings.Replace(p.hex, old, replacement, 1))}
 	}
 	// Each level claims 2,000 children, which the bytes after it could hold, but only once.
-	greedy := append(bytes.Repeat([]byte{0xd0, 0x0f}, 900), make([]byte, 2000)...)
+	greedy := append(bytes.Repeat([]byte{0xd0, 0x0f}, limits.MaxDepth-1), make([]byte, 2000)...)
+	maze := append(bytes.Repeat([]byte{1, 0, 1, 1, 0, 1, 1}, limits.MaxDepth-1), 0)
 	return map[*wiretest.Case]string{
-		edit(0, "ac02", "ffffffff0f"):                           "",
-		edit(0, "ac02", "ffffffff10"):                           "too long",
-		edit(0, "ac02", "8000"):                                 "",
-		edit(0, "ffffffffffffffffff01", "ffffffffffffffffff02"): "too long",
-		edit(1, "ac02", "ffff03"):                               "",
-		edit(1, "ac02", "808004"):                               "Tagged.U16 is 65536",
-		edit(1, "d704", "818004"):                               "Tagged.I16 is -32769",
-		edit(1, " 06 ", " 07 "):                                 "Tagged.Die is 7, and must be from 1 to 6",
-		edit(1, " 06 ", " 00 "):                                 "Tagged.Die is 0",
-		edit(1, " 09 ", " 0b "):                                 "Tagged.Bet is -6",
-		edit(1, "cdcccc3d", "cecccc3d"):                         "Tagged.Share",
-		edit(1, "cdcccc3d", "0000c07f"):                         "Tagged.Share is NaN",
-		edit(1, "8002", "feffffffffffff1f"):                     "",
-		edit(1, "8002", "8080808080808020"):                     "steps",
-		edit(1, "9f9c01", "a19c01"):                             "Vec3.Z",
-		edit(1, "02c3a9", "0461616161"):                         "",
-		edit(1, "02c3a9", "056161616161"):                       "Tagged.Name has length 5, and may have 4",
-		edit(1, "0107", "03070707"):                             "Tagged.Key has length 3",
-		edit(1, "020106", "0401010101"):                         "Tagged.Rolls has length 4",
-		edit(2, "0133", "0134"):                                 "is 52",
-		edit(2, "0105", "0102"):                                 "1 is no Suit",
-		edit(2, "02090a", "020a09"):                             "",
-		edit(2, "02090a", "02098900"):                           "Containers.Set has a key twice",
-		edit(2, "02616104 016202", "01fe04 01ff02"):             "",
-		edit(2, "02616104 016202", "01ff04 01ff02"):             "Containers.Scores has a key twice",
-		edit(2, "0161", "04efbbbf61"):                           "",
-		edit(2, "02090a", "ffffffff0f"):                         "unexpected EOF",
-		edit(3, "ac02", "03"):                                   "3 is no Shape",
-		{Root: new(Guess), Data: []byte{101}}:                   "Guess is 101",
-		{Root: &Chain{}, Data: chain(limits.MaxDepth)}:          "",
-		{Root: &Chain{}, Data: chain(limits.MaxDepth + 1)}:      "more than 1000 deep",
-		{Root: &Tree{}, Data: chain(limits.MaxDepth)}:           "",
-		{Root: &Tree{}, Data: chain(100_000)}:                   "more than 1000 deep",
-		{Root: &Tree{}, Data: greedy}:                           "unexpected EOF",
-		{Root: &OldProfile{}, Data: unhex(t, "016e020000")}:     "",
-		{Root: &NewProfile{}, Data: unhex(t, "016e")}:           "",
-		{Root: &NewProfile{}, Data: unhex(t, "016e02")}:         "",
-		{Root: &NewProfile{}, Data: unhex(t, "016e0200")}:       "unexpected EOF", // within a batch
-		{Root: &NewProfile{}, Data: unhex(t, "016e80")}:         "unexpected EOF",
-		{Root: &NewProfile{}, Data: nil}:                        "unexpected EOF",
+		edit(0, "ac02", "ffffffff0f"):                                     "",
+		edit(0, "ac02", "ffffffff10"):                                     "too long",
+		edit(0, "ac02", "8000"):                                           "",
+		edit(0, "ffffffffffffffffff01", "ffffffffffffffffff02"):           "too long",
+		edit(0, "0000c03f 00000000000000c0", "0100c0ff 010000000000f0ff"): "",
+		edit(1, "ac02", "ffff03"):                                         "",
+		edit(1, "ac02", "808004"):                                         "Tagged.U16 is 65536",
+		edit(1, "d704", "818004"):                                         "Tagged.I16 is -32769",
+		edit(1, " 06 ", " 07 "):                                           "Tagged.Die is 7, and must be from 1 to 6",
+		edit(1, " 06 ", " 00 "):                                           "Tagged.Die is 0",
+		edit(1, " 09 ", " 0b "):                                           "Tagged.Bet is -6",
+		edit(1, "cdcccc3d", "cecccc3d"):                                   "Tagged.Share",
+		edit(1, "cdcccc3d", "0000c07f"):                                   "Tagged.Share is NaN",
+		edit(1, "8002", "feffffffffffff1f"):                               "",
+		edit(1, "8002", "8080808080808020"):                               "steps",
+		edit(1, "9f9c01", "a19c01"):                                       "Vec3.Z",
+		edit(1, "02c3a9", "0461616161"):                                   "",
+		edit(1, "02c3a9", "056161616161"):                                 "Tagged.Name has length 5, and may have 4",
+		edit(1, "0107", "03070707"):                                       "Tagged.Key has length 3",
+		edit(1, "020106", "0401010101"):                                   "Tagged.Rolls has length 4",
+		edit(2, "0133", "0134"):                                           "is 52",
+		edit(2, "0105", "0102"):                                           "1 is no Suit",
+		edit(2, "02090a", "020a09"):                                       "",
+		edit(2, "02090a", "02098900"):                                     "Containers.Set has a key twice",
+		edit(2, "02616104 016202", "01fe04 01ff02"):                       "",
+		edit(2, "02616104 016202", "01ff04 01ff02"):                       "Containers.Scores has a key twice",
+		edit(2, "0161", "04efbbbf61"):                                     "",
+		edit(2, "02090a", "ffffffff0f"):                                   "unexpected EOF",
+		edit(3, "ac02", "03"):                                             "3 is no Shape",
+		{Root: new(Guess), Data: []byte{101}}:                             "Guess is 101",
+		{Root: &Chain{}, Data: chain(limits.MaxDepth)}:                    "",
+		{Root: &Chain{}, Data: chain(limits.MaxDepth + 1)}:                "more than 256 deep",
+		{Root: &Tree{}, Data: chain(limits.MaxDepth)}:                     "",
+		{Root: &Tree{}, Data: chain(100_000)}:                             "more than 256 deep",
+		{Root: &Maze{}, Data: maze}:                                       "",
+		{Root: &Tree{}, Data: greedy}:                                     "unexpected EOF",
+		{Root: &OldProfile{}, Data: unhex(t, "016e020000")}:               "",
+		{Root: &NewProfile{}, Data: unhex(t, "016e")}:                     "",
+		{Root: &NewProfile{}, Data: unhex(t, "016e02")}:                   "",
+		{Root: &NewProfile{}, Data: unhex(t, "016e0200")}:                 "unexpected EOF", // within a batch
+		{Root: &NewProfile{}, Data: unhex(t, "016e80")}:                   "unexpected EOF",
+		{Root: &NewProfile{}, Data: nil}:                                  "unexpected EOF",
 	}
 }
 
@@ -225,7 +230,7 @@ type stranger struct{ Circle }
 func TestWhatCannotBeEncodedPanics(t *testing.T) {
 	loop := &Chain{}
 	loop.Next = loop
-	for want, v := range map[string]wiretest.Codec{"1000 deep": loop, "sample.stranger is no member of the union Shape": &Drawing{stranger{}}} {
+	for want, v := range map[string]wiretest.Codec{"256 deep": loop, "sample.stranger is no member of the union Shape": &Drawing{stranger{}}} {
 		func() {
 			defer func() {
 				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
@@ -234,6 +239,14 @@ func TestWhatCannotBeEncodedPanics(t *testing.T) {
 			}()
 			v.Append(nil)
 		}()
+	}
+}
+
+// The bits of a NaN depend on the CPU and the language that made it.
+func TestGoldenNaN(t *testing.T) {
+	data := Numbers{F32: math.Float32frombits(0xffc00001), F64: math.NaN()}.Append(nil)
+	if want := unhex(t, "0000c07f 000000000000f87f 00 00"); !bytes.HasSuffix(data, want) {
+		t.Errorf("%x does not end in %x", data, want)
 	}
 }
 

@@ -122,21 +122,33 @@ func (wireRules) EncodeEvent(after *Vault, e Event, v_ framework.Viewer) (framew
 func (wireRules) Printer() framework.Printer {
 	return framework.Printer{
 		State: func(_ framework.Env, cfg framework.Config, data []byte) (string, error) {
-			s, err := wireRules{}.DecodeState(cfg, data)
-			return framework.FieldsText(s), err
+			v_, err := wireRules{}.DecodeState(cfg, data)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v_), nil
 		},
 		View: func(_ framework.Env, data []byte) (string, error) {
 			var v_ Sight
 			err := v_.Decode(data)
-			return framework.FieldsText(v_), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v_), nil
 		},
 		Command: func(m framework.Message) (string, error) {
 			v_, err := DecodeCommand(m)
-			return framework.FieldsLine(v_), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
 		},
 		Event: func(m framework.Message) (string, error) {
 			v_, err := DecodeEvent(m)
-			return framework.FieldsLine(v_), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
 		},
 	}
 }
@@ -830,6 +842,168 @@ func wireReadValue(r_ *wire2.Reader, v_ *Value) {
 	r_.Leave()
 }
 
+// Append appends m to dst_.
+func (m Builtins) Append(dst_ []byte) []byte {
+	dst_ = wireAppendString(dst_, &m.S)
+	dst_ = wireAppendBoolean(dst_, &m.B)
+	dst_ = wireAppendFunction(dst_, &m.F)
+	dst_ = wireAppendNull(dst_, &m.N)
+	dst_ = wireAppendUndefined(dst_, &m.U)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Builtins) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Builtins
+	wireReadString(r_, &v_.S)
+	wireReadBoolean(r_, &v_.B)
+	wireReadFunction(r_, &v_.F)
+	wireReadNull(r_, &v_.N)
+	wireReadUndefined(r_, &v_.U)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+// Append appends m to dst_.
+func (m String) Append(dst_ []byte) []byte {
+	return wireAppendString(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *String) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ String
+	wireReadString(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendString(dst_ []byte, v_ *String) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadString(r_ *wire2.Reader, v_ *String) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Boolean) Append(dst_ []byte) []byte {
+	return wireAppendBoolean(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Boolean) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Boolean
+	wireReadBoolean(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendBoolean(dst_ []byte, v_ *Boolean) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadBoolean(r_ *wire2.Reader, v_ *Boolean) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Function) Append(dst_ []byte) []byte {
+	return wireAppendFunction(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Function) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Function
+	wireReadFunction(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendFunction(dst_ []byte, v_ *Function) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadFunction(r_ *wire2.Reader, v_ *Function) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Null) Append(dst_ []byte) []byte {
+	return wireAppendNull(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Null) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Null
+	wireReadNull(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendNull(dst_ []byte, v_ *Null) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadNull(r_ *wire2.Reader, v_ *Null) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Undefined) Append(dst_ []byte) []byte {
+	return wireAppendUndefined(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Undefined) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Undefined
+	wireReadUndefined(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendUndefined(dst_ []byte, v_ *Undefined) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadUndefined(r_ *wire2.Reader, v_ *Undefined) {
+	v_.A = r_.Uint8()
+}
+
 // Opcode returns the opcode of the message that carries the type.
 func (Numbers) Opcode() uint16 { return 1 }
 
@@ -1501,6 +1675,165 @@ func wireReadTree(r_ *wire2.Reader, v_ *Tree) {
 }
 
 // Opcode returns the opcode of the message that carries the type.
+func (Maze) Opcode() uint16 { return 12 }
+
+// Append appends m to dst_.
+func (m Maze) Append(dst_ []byte) []byte {
+	return wireAppendMaze(dst_, &m, 0)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Maze) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Maze
+	wireReadMaze(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendMaze(dst_ []byte, v_ *Maze, depth wire2.Depth) []byte {
+	depth = depth.Deeper()
+	dst_ = wire2.AppendCount(dst_, len(v_.Rooms))
+	for _, key := range wire2.SortedKeysFunc(make([]bool, 0, 64), v_.Rooms, wire2.CompareBools) {
+		dst_ = append(dst_, wire2.Bit(key))
+		entry := v_.Rooms[key]
+		dst_ = wire2.AppendCount(dst_, len(entry))
+		for i2 := range entry {
+			dst_ = wire2.AppendCount(dst_, len(entry[i2]))
+			for _, key3 := range wire2.SortedKeysFunc(make([]bool, 0, 64), entry[i2], wire2.CompareBools) {
+				dst_ = append(dst_, wire2.Bit(key3))
+				entry3 := entry[i2][key3]
+				for i4 := range entry3 {
+					dst_ = wire2.AppendCount(dst_, len(entry3[i4]))
+					for i5 := range entry3[i4] {
+						dst_ = append(dst_, wire2.Bit(entry3[i4][i5] != nil))
+						if p6 := entry3[i4][i5]; p6 != nil {
+							dst_ = wireAppendMaze(dst_, p6, depth)
+						}
+					}
+				}
+			}
+		}
+	}
+	return dst_
+}
+
+func wireReadMaze(r_ *wire2.Reader, v_ *Maze) {
+	if !r_.Enter() {
+		return
+	}
+	{
+		n := r_.Elements("Maze.Rooms", 2, 0)
+		v_.Rooms = make(map[bool][]map[bool][1][]*Maze, n)
+		for range n {
+			var key bool
+			key = r_.Bool()
+			var entry []map[bool][1][]*Maze
+			if n2 := r_.Elements("Maze.Rooms", 1, 0); n2 > 0 {
+				entry = make([]map[bool][1][]*Maze, n2)
+				for i2 := range entry {
+					{
+						n3 := r_.Elements("Maze.Rooms", 2, 0)
+						entry[i2] = make(map[bool][1][]*Maze, n3)
+						for range n3 {
+							var key3 bool
+							key3 = r_.Bool()
+							var entry3 [1][]*Maze
+							for i4 := range entry3 {
+								if n5 := r_.Elements("Maze.Rooms", 1, 0); n5 > 0 {
+									entry3[i4] = make([]*Maze, n5)
+									for i5 := range entry3[i4] {
+										if r_.Optional(1) {
+											p6 := new(Maze)
+											wireReadMaze(r_, p6)
+											entry3[i4][i5] = p6
+										}
+									}
+								}
+							}
+							entry[i2][key3] = entry3
+						}
+						if len(entry[i2]) != n3 {
+							r_.RepeatedKey("Maze.Rooms")
+						}
+					}
+				}
+			}
+			v_.Rooms[key] = entry
+		}
+		if len(v_.Rooms) != n {
+			r_.RepeatedKey("Maze.Rooms")
+		}
+	}
+	r_.Leave()
+}
+
+// Append appends m to dst_.
+func (m Step) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendFixed16(dst_, m)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Step) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Step
+	wireReadStep(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireReadStep(r_ *wire2.Reader, v_ *Step) {
+	*v_ = Step(r_.Uint16())
+	switch *v_ {
+	case Stay:
+	default:
+		wire2.Unknown(r_, "Step", *v_)
+	}
+}
+
+// Opcode returns the opcode of the message that carries the type.
+func (Walk) Opcode() uint16 { return 13 }
+
+// Append appends m to dst_.
+func (m Walk) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendFixed16(dst_, m.First)
+	dst_ = wire2.AppendVarint(dst_, m.Second)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Walk) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Walk
+	wireReadStep(r_, &v_.First)
+	wireReadStep2(r_, &v_.Second)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireReadStep2(r_ *wire2.Reader, v_ *Step) {
+	*v_ = Step(wire2.InRange(r_, "Step", wire2.Zigzag[int32](r_.Uvarint32()), -32768, 32767))
+	switch *v_ {
+	case Stay:
+	default:
+		wire2.Unknown(r_, "Step", *v_)
+	}
+}
+
+// Opcode returns the opcode of the message that carries the type.
 func (Guess) Opcode() uint16 { return 7 }
 
 // Append appends m to dst_.
@@ -1743,6 +2076,40 @@ var _ struct{} = Codec{}
 // A compiler error on the next line means that Value has changed: run "go generate".
 var _ = (*[]Value)((*Value)(nil))
 
+// A compiler error on the next line means that Builtins has changed: run "go generate".
+var _ struct {
+	S String
+	B Boolean
+	F Function
+	N Null
+	U Undefined
+} = Builtins{}
+
+// A compiler error on the next line means that String has changed: run "go generate".
+var _ struct {
+	A uint8
+} = String{}
+
+// A compiler error on the next line means that Boolean has changed: run "go generate".
+var _ struct {
+	A uint8
+} = Boolean{}
+
+// A compiler error on the next line means that Function has changed: run "go generate".
+var _ struct {
+	A uint8
+} = Function{}
+
+// A compiler error on the next line means that Null has changed: run "go generate".
+var _ struct {
+	A uint8
+} = Null{}
+
+// A compiler error on the next line means that Undefined has changed: run "go generate".
+var _ struct {
+	A uint8
+} = Undefined{}
+
 // A compiler error on the next line means that Numbers has changed: run "go generate".
 var _ struct {
 	Flag  bool
@@ -1786,11 +2153,11 @@ var _ struct {
 } = Tagged{}
 
 // A compiler error on the next line means that Vec3 has changed: run "go generate".
-var _ = struct {
+var _ struct {
 	X float32
 	Y float32
 	Z float32
-}(geom.Vec3{})
+} = geom.Vec3{}
 
 // A compiler error on the next line means that Suit has changed: run "go generate".
 var _ = (*int)((*Suit)(nil))
@@ -1829,11 +2196,11 @@ var _ struct {
 } = Pair[uint32]{}
 
 // A compiler error on the next line means that Player has changed: run "go generate".
-var _ = struct {
+var _ struct {
 	ID   protocol.PlayerID
 	Name string
 	IsAI bool
-}(protocol.Player{})
+} = protocol.Player{}
 
 // A compiler error on the next line means that Circle has changed: run "go generate".
 var _ struct {
@@ -1860,6 +2227,20 @@ var _ struct {
 
 // A compiler error on the next line means that Tree has changed: run "go generate".
 var _ = (*[]Tree)((*Tree)(nil))
+
+// A compiler error on the next line means that Maze has changed: run "go generate".
+var _ struct {
+	Rooms map[bool][]map[bool][1][]*Maze
+} = Maze{}
+
+// A compiler error on the next line means that Step has changed: run "go generate".
+var _ = (*int16)((*Step)(nil))
+
+// A compiler error on the next line means that Walk has changed: run "go generate".
+var _ struct {
+	First  Step
+	Second Step `wire:"varint"`
+} = Walk{}
 
 // A compiler error on the next line means that Guess has changed: run "go generate".
 var _ = (*uint8)((*Guess)(nil))

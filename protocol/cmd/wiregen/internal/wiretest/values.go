@@ -162,14 +162,12 @@ func fillNumber(t *rapid.T, v reflect.Value, r rules) {
 }
 
 // isPortable reports whether every language can hold v bit for bit: text that is not
-// UTF-8 and the bits of a NaN survive only in Go.
+// UTF-8 survives only in Go.
 func isPortable(v reflect.Value) bool {
 	portable := true
 	switch v.Kind() {
 	case reflect.String:
 		return utf8.ValidString(v.String())
-	case reflect.Float32, reflect.Float64:
-		return !math.IsNaN(v.Float())
 	case reflect.Pointer, reflect.Interface:
 		return isPortable(v.Elem())
 	case reflect.Struct:

@@ -176,6 +176,49 @@ namespace SampleWire
         public List<ValueValue> Value = new List<ValueValue>();
     }
 
+    /// <summary>Builtins has types whose names JSDoc takes for its own.</summary>
+    public sealed partial class Builtins
+    {
+        public String S = new String();
+        public Boolean B = new Boolean();
+        public Function F = new Function();
+        public Null N = new Null();
+        public Undefined U = new Undefined();
+
+        public byte[] Encode() => global::SampleWire.Codec.EncodeBuiltins(this);
+        public static Builtins Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeBuiltins(data);
+    }
+
+    /// <summary>String is JSDoc's string.</summary>
+    public sealed partial class String
+    {
+        public byte A;
+    }
+
+    /// <summary>Boolean is JSDoc's boolean.</summary>
+    public sealed partial class Boolean
+    {
+        public byte A;
+    }
+
+    /// <summary>Function is any function in JSDoc.</summary>
+    public sealed partial class Function
+    {
+        public byte A;
+    }
+
+    /// <summary>Null is JSDoc's null.</summary>
+    public sealed partial class Null
+    {
+        public byte A;
+    }
+
+    /// <summary>Undefined is JSDoc's undefined.</summary>
+    public sealed partial class Undefined
+    {
+        public byte A;
+    }
+
     /// <summary>Numbers has each number as it is sent without a tag.</summary>
     public sealed partial class Numbers : IMessage
     {
@@ -308,6 +351,34 @@ namespace SampleWire
         public static Tree Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeTree(data);
     }
 
+    /// <summary>Maze contains itself through many containers, each of which takes a decoder's stack.</summary>
+    public sealed partial class Maze : IMessage
+    {
+        public Dictionary<bool, List<Dictionary<bool, List<Maze?>[]>>> Rooms = new Dictionary<bool, List<Dictionary<bool, List<Maze?>[]>>>();
+
+        public ushort Opcode => 12;
+        public byte[] Encode() => global::SampleWire.Codec.EncodeMaze(this);
+        public static Maze Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeMaze(data);
+    }
+
+    /// <summary>Walk has both widths.</summary>
+    public sealed partial class Walk : IMessage
+    {
+        public Step First;
+        public Step Second;
+
+        public ushort Opcode => 13;
+        public byte[] Encode() => global::SampleWire.Codec.EncodeWalk(this);
+        public static Walk Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeWalk(data);
+    }
+
+    /// <summary>Step is an enum that is sent at two widths.</summary>
+    public enum Step : short
+    {
+        /// <summary>Stay is the only Step.</summary>
+        Stay = 0,
+    }
+
     /// <summary>Guess is a message that is one number.</summary>
     public sealed partial class Guess : IMessage
     {
@@ -413,6 +484,8 @@ namespace SampleWire
             4 => DecodeDrawing(payload),
             5 => DecodeChain(payload),
             6 => DecodeTree(payload),
+            12 => DecodeMaze(payload),
+            13 => DecodeWalk(payload),
             7 => DecodeGuess(payload),
             8 => DecodePing(payload),
             9 => DecodeOldProfile(payload),
@@ -488,6 +561,20 @@ namespace SampleWire
         {
             var r = new WireReader(data);
             return r.End(ReadAwkward(r));
+        }
+
+        internal static byte[] EncodeBuiltins(Builtins value)
+        {
+            var w = new WireWriter();
+            w.At("Builtins");
+            WriteBuiltins(w, value);
+            return w.Finish();
+        }
+
+        internal static Builtins DecodeBuiltins(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadBuiltins(r));
         }
 
         internal static byte[] EncodeNumbers(Numbers value)
@@ -574,6 +661,34 @@ namespace SampleWire
             return r.End(ReadTree(r));
         }
 
+        internal static byte[] EncodeMaze(Maze value)
+        {
+            var w = new WireWriter();
+            w.At("Maze");
+            WriteMaze(w, value);
+            return w.Finish();
+        }
+
+        internal static Maze DecodeMaze(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadMaze(r));
+        }
+
+        internal static byte[] EncodeWalk(Walk value)
+        {
+            var w = new WireWriter();
+            w.At("Walk");
+            WriteWalk(w, value);
+            return w.Finish();
+        }
+
+        internal static Walk DecodeWalk(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadWalk(r));
+        }
+
         internal static byte[] EncodeGuess(Guess value)
         {
             var w = new WireWriter();
@@ -633,6 +748,10 @@ namespace SampleWire
         private static readonly uint[] ValuesOfMath = { 0, 1, 300 };
 
         private static readonly long[] ValuesOfSuit = { -3, -3, 0, 2 };
+
+        private static readonly short[] ValuesOfStep = { 0 };
+
+        private static readonly int[] ValuesOfStep2 = { 0 };
 
         private static void WriteSight(WireWriter w, Sight value)
         {
@@ -906,6 +1025,102 @@ namespace SampleWire
         {
             r.Enter();
             return r.Leave(new ValueValue { Value = r.List<ValueValue>(1, 0, () => ReadValue(r)) });
+        }
+
+        private static void WriteBuiltins(WireWriter w, Builtins value)
+        {
+            w.NotNull(value);
+            w.At("Builtins.S");
+            WriteString(w, value.S);
+            w.At("Builtins.B");
+            WriteBoolean(w, value.B);
+            w.At("Builtins.F");
+            WriteFunction(w, value.F);
+            w.At("Builtins.N");
+            WriteNull(w, value.N);
+            w.At("Builtins.U");
+            WriteUndefined(w, value.U);
+        }
+
+        private static Builtins ReadBuiltins(WireReader r)
+        {
+            var value = new Builtins();
+            value.S = ReadString(r);
+            value.B = ReadBoolean(r);
+            value.F = ReadFunction(r);
+            value.N = ReadNull(r);
+            value.U = ReadUndefined(r);
+            return value;
+        }
+
+        private static void WriteString(WireWriter w, String value)
+        {
+            w.NotNull(value);
+            w.At("String.A");
+            w.Uint8(value.A);
+        }
+
+        private static String ReadString(WireReader r)
+        {
+            var value = new String();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteBoolean(WireWriter w, Boolean value)
+        {
+            w.NotNull(value);
+            w.At("Boolean.A");
+            w.Uint8(value.A);
+        }
+
+        private static Boolean ReadBoolean(WireReader r)
+        {
+            var value = new Boolean();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteFunction(WireWriter w, Function value)
+        {
+            w.NotNull(value);
+            w.At("Function.A");
+            w.Uint8(value.A);
+        }
+
+        private static Function ReadFunction(WireReader r)
+        {
+            var value = new Function();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteNull(WireWriter w, Null value)
+        {
+            w.NotNull(value);
+            w.At("Null.A");
+            w.Uint8(value.A);
+        }
+
+        private static Null ReadNull(WireReader r)
+        {
+            var value = new Null();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteUndefined(WireWriter w, Undefined value)
+        {
+            w.NotNull(value);
+            w.At("Undefined.A");
+            w.Uint8(value.A);
+        }
+
+        private static Undefined ReadUndefined(WireReader r)
+        {
+            var value = new Undefined();
+            value.A = r.Uint8();
+            return value;
         }
 
         private static void WriteNumbers(WireWriter w, Numbers value)
@@ -1303,6 +1518,40 @@ namespace SampleWire
             return r.Leave(new Tree { Value = r.List<Tree>(1, 0, () => ReadTree(r)) });
         }
 
+        private static void WriteMaze(WireWriter w, Maze value)
+        {
+            w.NotNull(value);
+            w.Enter();
+            w.At("Maze.Rooms");
+            w.Map(value.Rooms, 0, e => w.Bool(e), e => w.List(e, 0, e => w.Map(e, 0, e => w.Bool(e), e => w.Array(e, 1, e => w.List(e, 0, e => w.Optional(e, e => WriteMaze(w, e)))))));
+            w.Leave();
+        }
+
+        private static Maze ReadMaze(WireReader r)
+        {
+            r.Enter();
+            var value = new Maze();
+            value.Rooms = r.Map<bool, List<Dictionary<bool, List<Maze?>[]>>>(2, 0, () => r.Bool(), () => r.List<Dictionary<bool, List<Maze?>[]>>(1, 0, () => r.Map<bool, List<Maze?>[]>(2, 0, () => r.Bool(), () => WireReader.Array<List<Maze?>>(1, () => r.List<Maze?>(1, 0, () => r.Optional(1) ? ReadMaze(r) : null)))));
+            return r.Leave(value);
+        }
+
+        private static void WriteWalk(WireWriter w, Walk value)
+        {
+            w.NotNull(value);
+            w.At("Walk.First");
+            w.Int16(w.OneOf<short>((short)value.First, ValuesOfStep));
+            w.At("Walk.Second");
+            w.Varint32(w.OneOf<int>((short)value.Second, ValuesOfStep2));
+        }
+
+        private static Walk ReadWalk(WireReader r)
+        {
+            var value = new Walk();
+            value.First = (Step)r.OneOf<short>(r.Int16(), ValuesOfStep);
+            value.Second = (Step)r.OneOf<int>(r.Varint32(), ValuesOfStep2);
+            return value;
+        }
+
         private static void WritePing(WireWriter w, Ping value)
         {
             w.NotNull(value);
@@ -1376,7 +1625,7 @@ namespace SampleWire.Runtime
     /// <summary>Reads values in order, and throws InvalidDataException on bad input. A limit of 0 is none.</summary>
     internal sealed class WireReader
     {
-        internal const int MaxDepth = 1000;
+        internal const int MaxDepth = 256;
         internal const long MaxSteps = (1L << 53) - 1;
 
         private readonly ArraySegment<byte> data;
@@ -1588,8 +1837,8 @@ namespace SampleWire.Runtime
         public void Uvarint32(uint value) => Uvarint64(value);
         public void Varint32(int value) => Varint64(value);
         public void Varint64(long value) => Uvarint64(unchecked((ulong)((value << 1) ^ (value >> 63))));
-        public void Float32(float value) => Uint32(new FloatBits { Float = value }.Bits);
-        public void Float64(double value) => Int64(BitConverter.DoubleToInt64Bits(value));
+        public void Float32(float value) => Uint32(float.IsNaN(value) ? 0x7fc00000 : new FloatBits { Float = value }.Bits);
+        public void Float64(double value) => Int64(double.IsNaN(value) ? 0x7ff8000000000000 : BitConverter.DoubleToInt64Bits(value));
 
         public void Uvarint64(ulong value)
         {

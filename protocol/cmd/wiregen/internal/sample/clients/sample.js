@@ -136,6 +136,46 @@ export const Math_ = Object.freeze({
  */
 
 /**
+ * Builtins has types whose names JSDoc takes for its own.
+ * @typedef {object} Builtins
+ * @property {String_} s
+ * @property {Boolean_} b
+ * @property {Function_} f
+ * @property {Null_} n
+ * @property {Undefined_} u
+ */
+
+/**
+ * String is JSDoc's string.
+ * @typedef {object} String_
+ * @property {number} a
+ */
+
+/**
+ * Boolean is JSDoc's boolean.
+ * @typedef {object} Boolean_
+ * @property {number} a
+ */
+
+/**
+ * Function is any function in JSDoc.
+ * @typedef {object} Function_
+ * @property {number} a
+ */
+
+/**
+ * Null is JSDoc's null.
+ * @typedef {object} Null_
+ * @property {number} a
+ */
+
+/**
+ * Undefined is JSDoc's undefined.
+ * @typedef {object} Undefined_
+ * @property {number} a
+ */
+
+/**
  * Numbers has each number as it is sent without a tag.
  * @typedef {object} Numbers
  * @property {boolean} flag
@@ -255,6 +295,29 @@ export const Suit = Object.freeze({
  */
 
 /**
+ * Maze contains itself through many containers, each of which takes a decoder's stack.
+ * @typedef {object} Maze
+ * @property {Map<boolean, (Map<boolean, ((Maze | null)[])[]>)[]>} rooms
+ */
+
+/**
+ * Walk has both widths.
+ * @typedef {object} Walk
+ * @property {Step} first
+ * @property {Step} second
+ */
+
+/**
+ * Step is an enum that is sent at two widths.
+ * @typedef {number} Step
+ */
+
+export const Step = Object.freeze({
+  /** Stay is the only Step. */
+  Stay: 0,
+});
+
+/**
  * Guess is a message that is one number.
  * @typedef {number} Guess
  */
@@ -347,6 +410,8 @@ export const opcodes = Object.freeze({
   Drawing: 4,
   Chain: 5,
   Tree: 6,
+  Maze: 12,
+  Walk: 13,
   Guess: 7,
   Ping: 8,
   OldProfile: 9,
@@ -429,6 +494,8 @@ export function unpackEvent({ opcode, payload }, utf8) {
  *   | {type: "Drawing", value: Drawing}
  *   | {type: "Chain", value: Chain}
  *   | {type: "Tree", value: Tree}
+ *   | {type: "Maze", value: Maze}
+ *   | {type: "Walk", value: Walk}
  *   | {type: "Guess", value: Guess}
  *   | {type: "Ping", value: Ping}
  *   | {type: "OldProfile", value: OldProfile}
@@ -444,6 +511,8 @@ export function unpackEvent({ opcode, payload }, utf8) {
  *   | {type: "Drawing", value: Partial<Drawing>}
  *   | {type: "Chain", value: Partial<Chain>}
  *   | {type: "Tree", value: Tree}
+ *   | {type: "Maze", value: Partial<Maze>}
+ *   | {type: "Walk", value: Partial<Walk>}
  *   | {type: "Guess", value: Guess}
  *   | {type: "Ping", value: Partial<Ping>}
  *   | {type: "OldProfile", value: Partial<OldProfile>}
@@ -460,6 +529,8 @@ export function packMessage({ type, value }, utf8) {
     case "Drawing": return { opcode: 4, payload: encodeDrawing(value, utf8) };
     case "Chain": return { opcode: 5, payload: encodeChain(value, utf8) };
     case "Tree": return { opcode: 6, payload: encodeTree(value, utf8) };
+    case "Maze": return { opcode: 12, payload: encodeMaze(value, utf8) };
+    case "Walk": return { opcode: 13, payload: encodeWalk(value, utf8) };
     case "Guess": return { opcode: 7, payload: encodeGuess(value, utf8) };
     case "Ping": return { opcode: 8, payload: encodePing(value, utf8) };
     case "OldProfile": return { opcode: 9, payload: encodeOldProfile(value, utf8) };
@@ -483,6 +554,8 @@ export function unpackMessage({ opcode, payload }, utf8) {
     case 4: return { type: "Drawing", value: decodeDrawing(payload, utf8) };
     case 5: return { type: "Chain", value: decodeChain(payload, utf8) };
     case 6: return { type: "Tree", value: decodeTree(payload, utf8) };
+    case 12: return { type: "Maze", value: decodeMaze(payload, utf8) };
+    case 13: return { type: "Walk", value: decodeWalk(payload, utf8) };
     case 7: return { type: "Guess", value: decodeGuess(payload, utf8) };
     case 8: return { type: "Ping", value: decodePing(payload, utf8) };
     case 9: return { type: "OldProfile", value: decodeOldProfile(payload, utf8) };
@@ -599,6 +672,28 @@ export function encodeAwkward(value, utf8) {
 export function decodeAwkward(bytes, utf8) {
   const r = new WireReader(bytes, utf8);
   return r.end(readAwkward(r));
+}
+
+/**
+ * @param {Partial<Builtins>} value
+ * @param {UTF8} [utf8]
+ * @returns {Uint8Array}
+ */
+export function encodeBuiltins(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Builtins");
+  writeBuiltins(w, value);
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Builtins}
+ */
+export function decodeBuiltins(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readBuiltins(r));
 }
 
 /**
@@ -731,6 +826,50 @@ export function encodeTree(value, utf8) {
 export function decodeTree(bytes, utf8) {
   const r = new WireReader(bytes, utf8);
   return r.end(readTree(r));
+}
+
+/**
+ * @param {Partial<Maze>} value
+ * @param {UTF8} [utf8]
+ * @returns {Uint8Array}
+ */
+export function encodeMaze(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Maze");
+  writeMaze(w, value);
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Maze}
+ */
+export function decodeMaze(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readMaze(r));
+}
+
+/**
+ * @param {Partial<Walk>} value
+ * @param {UTF8} [utf8]
+ * @returns {Uint8Array}
+ */
+export function encodeWalk(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Walk");
+  writeWalk(w, value);
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Walk}
+ */
+export function decodeWalk(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readWalk(r));
 }
 
 /**
@@ -928,6 +1067,52 @@ function zeroCodec() {
   return {};
 }
 
+/** @returns {Builtins} */
+function zeroBuiltins() {
+  return {
+    s: zeroString_(),
+    b: zeroBoolean_(),
+    f: zeroFunction_(),
+    n: zeroNull_(),
+    u: zeroUndefined_(),
+  };
+}
+
+/** @returns {String_} */
+function zeroString_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Boolean_} */
+function zeroBoolean_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Function_} */
+function zeroFunction_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Null_} */
+function zeroNull_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Undefined_} */
+function zeroUndefined_() {
+  return {
+    a: 0,
+  };
+}
+
 /** @returns {Numbers} */
 function zeroNumbers() {
   return {
@@ -1018,6 +1203,21 @@ function zeroGroup() {
 function zeroChain() {
   return {
     next: null,
+  };
+}
+
+/** @returns {Maze} */
+function zeroMaze() {
+  return {
+    rooms: new Map(),
+  };
+}
+
+/** @returns {Walk} */
+function zeroWalk() {
+  return {
+    first: 0,
+    second: 0,
   };
 }
 
@@ -1441,6 +1641,138 @@ function readValue(r) {
   return r.deeper(/** @returns {Value} */ () => {
     return r.list(1, 0, () => readValue(r));
   });
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<Builtins>} value
+ */
+function writeBuiltins(w, value) {
+  const v = w.fields(value, zeroBuiltins());
+  w.at("Builtins.s");
+  writeString_(w, v.s);
+  w.at("Builtins.b");
+  writeBoolean_(w, v.b);
+  w.at("Builtins.f");
+  writeFunction_(w, v.f);
+  w.at("Builtins.n");
+  writeNull_(w, v.n);
+  w.at("Builtins.u");
+  writeUndefined_(w, v.u);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Builtins}
+ */
+function readBuiltins(r) {
+  return {
+    s: readString_(r),
+    b: readBoolean_(r),
+    f: readFunction_(r),
+    n: readNull_(r),
+    u: readUndefined_(r),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<String_>} value
+ */
+function writeString_(w, value) {
+  const v = w.fields(value, zeroString_());
+  w.at("String_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {String_}
+ */
+function readString_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<Boolean_>} value
+ */
+function writeBoolean_(w, value) {
+  const v = w.fields(value, zeroBoolean_());
+  w.at("Boolean_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Boolean_}
+ */
+function readBoolean_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<Function_>} value
+ */
+function writeFunction_(w, value) {
+  const v = w.fields(value, zeroFunction_());
+  w.at("Function_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Function_}
+ */
+function readFunction_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<Null_>} value
+ */
+function writeNull_(w, value) {
+  const v = w.fields(value, zeroNull_());
+  w.at("Null_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Null_}
+ */
+function readNull_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<Undefined_>} value
+ */
+function writeUndefined_(w, value) {
+  const v = w.fields(value, zeroUndefined_());
+  w.at("Undefined_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Undefined_}
+ */
+function readUndefined_(r) {
+  return {
+    a: r.uint8(),
+  };
 }
 
 /**
@@ -1932,6 +2264,53 @@ function readTree(r) {
 
 /**
  * @param {WireWriter} w
+ * @param {Partial<Maze>} value
+ */
+function writeMaze(w, value) {
+  w.deeper(() => {
+    const v = w.fields(value, zeroMaze());
+    w.at("Maze.rooms");
+    w.map(v.rooms, 0, (e) => w.bool(e), (e) => w.list(e, 0, (e) => w.map(e, 0, (e) => w.bool(e), (e) => w.array(e, 1, (e) => w.list(e, 0, (e) => w.optional(e, (e) => writeMaze(w, e)))))));
+  });
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Maze}
+ */
+function readMaze(r) {
+  return r.deeper(/** @returns {Maze} */ () => {
+    return {
+      rooms: r.map(2, 0, () => r.bool(), () => r.list(1, 0, () => r.map(2, 0, () => r.bool(), () => r.array(1, () => r.list(1, 0, () => r.optional(1, () => readMaze(r))))))),
+    };
+  });
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Partial<Walk>} value
+ */
+function writeWalk(w, value) {
+  const v = w.fields(value, zeroWalk());
+  w.at("Walk.first");
+  w.int16(w.oneOf(v.first, Step));
+  w.at("Walk.second");
+  w.varint32(w.oneOf(v.second, Step));
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Walk}
+ */
+function readWalk(r) {
+  return {
+    first: r.oneOf(r.int16(), Step),
+    second: r.oneOf(r.varint32(), Step),
+  };
+}
+
+/**
+ * @param {WireWriter} w
  * @param {Partial<Ping>} value
  */
 function writePing(w, value) {
@@ -2015,7 +2394,7 @@ const standardUTF8 = {
   decode: (bytes) => (textDecoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes), // which keeps a BOM
 };
 
-const maxDepth = 1000;
+const maxDepth = 256;
 const maxSteps = Number.MAX_SAFE_INTEGER;
 
 /** What every failure to decode throws. */
@@ -2032,7 +2411,7 @@ function classOf(value) {
 }
 
 /** Reads values in order. Each method throws a MalformedError on bad input. A limit of 0 is none. */
-export class WireReader {
+class WireReader {
   /**
    * @param {Uint8Array} bytes
    * @param {UTF8} [utf8]
@@ -2154,7 +2533,11 @@ export class WireReader {
   optional(size, read) { return this.bool() && this.claim(size) ? read() : null; }
 
   /** @template T @param {number} length @param {() => T} read */
-  array(length, read) { return Array.from({ length }, read); }
+  array(length, read) {
+    const values = [];
+    while (values.length < length) values.push(read());
+    return values;
+  }
 
   /** @template T @param {number} size The least that an element takes. @param {number} limit @param {() => T} read */
   list(size, limit, read) {
@@ -2166,14 +2549,19 @@ export class WireReader {
   map(size, limit, readKey, readValue) {
     /** @type {Set<K | string>} */
     const seen = new Set();
-    return new Map(this.list(size, limit, () => {
+    /** @type {Map<K, V>} */
+    const map = new Map();
+    const length = this.length(limit);
+    this.claim(length * size);
+    while (seen.size < length) {
       const key = readKey();
       // Two keys that are not UTF-8 may read as the same text.
       const identity = typeof key === "string" && key.includes("\uFFFD") ? `\uFFFD${this.lastText.join()}` : key;
       if (seen.has(identity)) this.fail("a map has a key twice");
       seen.add(identity);
-      return /** @type {const} */ ([key, readValue()]);
-    }));
+      map.set(key, readValue());
+    }
+    return map;
   }
 
   /** @template T @param {() => T} read Reads a value of a type that contains itself. */
@@ -2186,7 +2574,7 @@ export class WireReader {
 }
 
 /** Appends values. It throws a TypeError for a wrong type, and a RangeError for what no decoder would take. */
-export class WireWriter {
+class WireWriter {
   /** @param {UTF8} [utf8] */
   constructor(utf8 = standardUTF8) {
     /** @private */ this.data = new Uint8Array(64);
@@ -2281,13 +2669,18 @@ export class WireWriter {
   uint64(value) { this.fixed(8, (at) => this.view.setBigUint64(at, this.inRange(value, 0n, 2n ** 64n - 1n), true)); }
   /** @param {bigint} value */
   int64(value) { this.uint64(BigInt.asUintN(64, this.inRange(value, -(2n ** 63n), 2n ** 63n - 1n))); }
+
   /** @param {number} value */
-  float32(value) { this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true)); }
+  float32(value) {
+    if (Number.isNaN(value)) this.uint32(0x7fc00000);
+    else this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true));
+  }
 
   /** @param {number} value */
   float64(value) {
     this.expect(value, "Number");
-    this.fixed(8, (at) => this.view.setFloat64(at, value, true));
+    if (Number.isNaN(value)) this.uint64(0x7ff8000000000000n);
+    else this.fixed(8, (at) => this.view.setFloat64(at, value, true));
   }
 
   /** @param {number} value */

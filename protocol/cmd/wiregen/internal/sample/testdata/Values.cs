@@ -69,7 +69,7 @@ Check(!typeof(Codec).Assembly.GetTypes().Any(type => type.Name.Contains("Vault")
 
 var loop = new Chain();
 loop.Next = loop;
-Refused(loop, "1000 deep");
+Refused(loop, "256 deep");
 Refused(new Guess(), "Guess is 0");
 Refused(new Tagged { Die = 1, Name = "ééé" }, "Tagged.Name has length 6");
 Refused(new Containers { Seats = new sbyte[1] }, "Containers.Seats has length 1");

@@ -71,7 +71,7 @@ for (const encode of [
   () => s.encodeNumbers({ u8: 256 }), () => s.encodeNumbers({ i32: 0.5 }), () => s.encodeNumbers({ u64: -1n }), () => s.encodeGuess(0),
   () => s.encodeTagged({ die: 1, name: "ééé" }), () => s.encodeContainers({ seats: [1] }), () => s.encodeContainers({ suits: [1] }),
 ]) assert.throws(encode, RangeError);
-assert.throws(() => s.encodeChain(loop), /1000 deep/);
+assert.throws(() => s.encodeChain(loop), /256 deep/);
 
 // As in WeChat, where the caller brings UTF-8.
 Object.assign(globalThis, { TextEncoder: undefined, TextDecoder: undefined });
