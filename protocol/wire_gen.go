@@ -6,183 +6,249 @@ import (
 	"time"
 )
 
-// A compiler error on the next line means that Heartbeat has changed: run "go generate".
-var _ struct {
-	ClientTimeMs int64
-} = Heartbeat{}
+// A compiler error here means that Heartbeat has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		ClientTimeMs int64
+	}
+	var _ oldFieldsRunGoGenerate = Heartbeat{}
+}
 
-// A compiler error on the next line means that MatchRequest has changed: run "go generate".
-var _ struct {
-	GameID  string
-	Version int32
-} = MatchRequest{}
+// A compiler error here means that MatchRequest has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		GameID  string
+		Version int32
+	}
+	var _ oldFieldsRunGoGenerate = MatchRequest{}
+}
 
-// A compiler error on the next line means that MatchFound has changed: run "go generate".
-var _ struct {
-	RoomID  string
-	Version int32
-	Self    PlayerID
-	Players []Player
-} = MatchFound{}
+// A compiler error here means that MatchFound has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		RoomID  string
+		Version int32
+		Self    PlayerID
+		Players []Player
+	}
+	var _ oldFieldsRunGoGenerate = MatchFound{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ = (*int32)((*PlayerID)(nil))
 
-// A compiler error on the next line means that Player has changed: run "go generate".
-var _ struct {
-	ID   PlayerID
-	Name string
-	IsAI bool
-} = Player{}
+// A compiler error here means that Player has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		ID   PlayerID
+		Name string
+		IsAI bool
+	}
+	var _ oldFieldsRunGoGenerate = Player{}
+}
 
-// A compiler error on the next line means that GameInput has changed: run "go generate".
-var _ struct {
-	GameOpcode uint16
-	Payload    []byte
-} = GameInput{}
+// A compiler error here means that GameInput has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		GameOpcode uint16
+		Payload    []byte
+	}
+	var _ oldFieldsRunGoGenerate = GameInput{}
+}
 
-// A compiler error on the next line means that Snapshot has changed: run "go generate".
-var _ struct {
-	Tick  int32
-	State []byte
-} = Snapshot{}
+// A compiler error here means that Snapshot has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Tick  int32
+		State []byte
+	}
+	var _ oldFieldsRunGoGenerate = Snapshot{}
+}
 
-// A compiler error on the next line means that RoomEnd has changed: run "go generate".
-var _ struct {
-	Winner PlayerID
-	Result []byte
-} = RoomEnd{}
+// A compiler error here means that RoomEnd has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Winner PlayerID
+		Result []byte
+	}
+	var _ oldFieldsRunGoGenerate = RoomEnd{}
+}
 
-// A compiler error on the next line means that Error has changed: run "go generate".
-var _ struct {
-	Code    int32
-	Message string
-} = Error{}
+// A compiler error here means that Error has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Code    int32
+		Message string
+	}
+	var _ oldFieldsRunGoGenerate = Error{}
+}
 
-// A compiler error on the next line means that Command has changed: run "go generate".
-var _ struct {
-	_          struct{}
-	Seq        uint32
-	Call       bool
-	GameOpcode uint16
-	Payload    []byte
-} = Command{}
+// A compiler error here means that Command has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_          struct{}
+		Seq        uint32
+		Call       bool
+		GameOpcode uint16
+		Payload    []byte
+	}
+	var _ oldFieldsRunGoGenerate = Command{}
+}
 
-// A compiler error on the next line means that Answer has changed: run "go generate".
-var _ struct {
-	_       struct{}
-	Seq     uint32
-	Refused bool
-	Code    int32
-	Text    string
-} = Answer{}
+// A compiler error here means that Answer has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_       struct{}
+		Seq     uint32
+		Refused bool
+		Code    int32
+		Text    string
+	}
+	var _ oldFieldsRunGoGenerate = Answer{}
+}
 
-// A compiler error on the next line means that View has changed: run "go generate".
-var _ struct {
-	_     struct{}
-	Tick  int64
-	Time  time.Duration
-	Seq   uint32
-	State []byte
-} = View{}
+// A compiler error here means that View has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_     struct{}
+		Tick  int64
+		Time  time.Duration
+		Seq   uint32
+		State []byte
+	}
+	var _ oldFieldsRunGoGenerate = View{}
+}
 
-// A compiler error on the next line means that Duration has changed: run "go generate".
+// A compiler error here means that Duration has changed: run "go generate".
 var _ = (*int64)((*time.Duration)(nil))
 
-// A compiler error on the next line means that Roster has changed: run "go generate".
-var _ struct {
-	_       struct{}
-	Players []Player
-} = Roster{}
+// A compiler error here means that Roster has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_       struct{}
+		Players []Player
+	}
+	var _ oldFieldsRunGoGenerate = Roster{}
+}
 
-// A compiler error on the next line means that Result has changed: run "go generate".
-var _ struct {
-	_         struct{}
-	Reason    uint8
-	Standings []Standing
-	Data      []byte
-} = Result{}
+// A compiler error here means that Result has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_         struct{}
+		Reason    uint8
+		Standings []Standing
+		Data      []byte
+	}
+	var _ oldFieldsRunGoGenerate = Result{}
+}
 
-// A compiler error on the next line means that Standing has changed: run "go generate".
-var _ struct {
-	Player  PlayerID
-	Outcome uint8
-	Score   int64
-	Role    string
-} = Standing{}
+// A compiler error here means that Standing has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Player  PlayerID
+		Outcome uint8
+		Score   int64
+		Role    string
+	}
+	var _ oldFieldsRunGoGenerate = Standing{}
+}
 
-// A compiler error on the next line means that Hello has changed: run "go generate".
-var _ struct {
-	_           struct{}
-	Version     uint32
-	Name        string
-	Credentials []byte
-} = Hello{}
+// A compiler error here means that Hello has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_           struct{}
+		Version     uint32
+		Name        string
+		Credentials []byte
+	}
+	var _ oldFieldsRunGoGenerate = Hello{}
+}
 
-// A compiler error on the next line means that Welcome has changed: run "go generate".
-var _ struct {
-	_          struct{}
-	Version    uint32
-	Name       string
-	SilenceMs  uint32
-	MaxPayload uint32
-	FrameRate  uint32 `wire:"added=2"`
-	FrameBurst uint32 `wire:"added=2"`
-} = Welcome{}
+// A compiler error here means that Welcome has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_          struct{}
+		Version    uint32
+		Name       string
+		SilenceMs  uint32
+		MaxPayload uint32
+		FrameRate  uint32 `wire:"added=2"`
+		FrameBurst uint32 `wire:"added=2"`
+	}
+	var _ oldFieldsRunGoGenerate = Welcome{}
+}
 
-// A compiler error on the next line means that Join has changed: run "go generate".
-var _ struct {
-	_       struct{}
-	Mode    JoinMode
-	GameID  string
-	Version int32
-	Code    string
-	Private []byte
-	Params  map[string]string
-} = Join{}
+// A compiler error here means that Join has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_       struct{}
+		Mode    JoinMode
+		GameID  string
+		Version int32
+		Code    string
+		Private []byte
+		Params  map[string]string
+	}
+	var _ oldFieldsRunGoGenerate = Join{}
+}
 
-// A compiler error on the next line means that JoinMode has changed: run "go generate".
+// A compiler error here means that JoinMode has changed: run "go generate".
 var _ = (*uint8)((*JoinMode)(nil))
 
-// A compiler error on the next line means that Waiting has changed: run "go generate".
-var _ struct {
-	_       struct{}
-	GameID  string
-	Version int32
-	Code    string
-	Taken   uint32
-	Seats   uint32
-	Owner   bool
-	Names   []string
-	Token   string `wire:"added"`
-} = Waiting{}
+// A compiler error here means that Waiting has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_       struct{}
+		GameID  string
+		Version int32
+		Code    string
+		Taken   uint32
+		Seats   uint32
+		Owner   bool
+		Names   []string
+		Token   string `wire:"added"`
+	}
+	var _ oldFieldsRunGoGenerate = Waiting{}
+}
 
-// A compiler error on the next line means that Begin has changed: run "go generate".
-var _ struct {
-	_ struct{}
-} = Begin{}
+// A compiler error here means that Begin has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_ struct{}
+	}
+	var _ oldFieldsRunGoGenerate = Begin{}
+}
 
-// A compiler error on the next line means that Entered has changed: run "go generate".
-var _ struct {
-	_       struct{}
-	RoomID  string
-	GameID  string
-	Version int32
-	Code    string
-	Self    PlayerID
-	Token   string
-	LastSeq uint32
-	Players []Player
-} = Entered{}
+// A compiler error here means that Entered has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_       struct{}
+		RoomID  string
+		GameID  string
+		Version int32
+		Code    string
+		Self    PlayerID
+		Token   string
+		LastSeq uint32
+		Players []Player
+	}
+	var _ oldFieldsRunGoGenerate = Entered{}
+}
 
-// A compiler error on the next line means that Resume has changed: run "go generate".
-var _ struct {
-	_     struct{}
-	Token string
-} = Resume{}
+// A compiler error here means that Resume has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_     struct{}
+		Token string
+	}
+	var _ oldFieldsRunGoGenerate = Resume{}
+}
 
-// A compiler error on the next line means that Leave has changed: run "go generate".
-var _ struct {
-	_     struct{}
-	Token string `wire:"added"`
-} = Leave{}
+// A compiler error here means that Leave has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_     struct{}
+		Token string `wire:"added"`
+	}
+	var _ oldFieldsRunGoGenerate = Leave{}
+}

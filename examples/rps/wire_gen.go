@@ -222,35 +222,47 @@ func (m *sight) Decode(data []byte) error {
 	return nil
 }
 
-// A compiler error on the next line means that State has changed: run "go generate".
-var _ struct {
-	_       struct{}
-	Players [2]framework.PlayerID `wire:"-"`
-	Round   uint8                 `wire:"range=1..9"`
-	Wins    [2]uint8              `wire:"range=0..2"`
-	Hands   [2]Hand               `wire:"range=0..3"`
-} = State{}
+// A compiler error here means that State has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_       struct{}
+		Players [2]framework.PlayerID `wire:"-"`
+		Round   uint8                 `wire:"range=1..9"`
+		Wins    [2]uint8              `wire:"range=0..2"`
+		Hands   [2]Hand               `wire:"range=0..3"`
+	}
+	var _ oldFieldsRunGoGenerate = State{}
+}
 
-// A compiler error on the next line means that Hand has changed: run "go generate".
+// A compiler error here means that Hand has changed: run "go generate".
 var _ = (*uint8)((*Hand)(nil))
 
-// A compiler error on the next line means that Throw has changed: run "go generate".
-var _ struct {
-	_     struct{}
-	Round uint8
-	Hand  Hand `wire:"range=1..3"`
-} = Throw{}
+// A compiler error here means that Throw has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_     struct{}
+		Round uint8
+		Hand  Hand `wire:"range=1..3"`
+	}
+	var _ oldFieldsRunGoGenerate = Throw{}
+}
 
-// A compiler error on the next line means that Reveal has changed: run "go generate".
-var _ struct {
-	_     struct{}
-	Round uint8
-	Hands [2]Hand
-} = Reveal{}
+// A compiler error here means that Reveal has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_     struct{}
+		Round uint8
+		Hands [2]Hand
+	}
+	var _ oldFieldsRunGoGenerate = Reveal{}
+}
 
-// A compiler error on the next line means that sight has changed: run "go generate".
-var _ struct {
-	Round uint8    `wire:"range=1..9"`
-	Wins  [2]uint8 `wire:"range=0..2"`
-	Hands [2]Hand  `wire:"range=0..4"`
-} = sight{}
+// A compiler error here means that sight has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Round uint8    `wire:"range=1..9"`
+		Wins  [2]uint8 `wire:"range=0..2"`
+		Hands [2]Hand  `wire:"range=0..4"`
+	}
+	var _ oldFieldsRunGoGenerate = sight{}
+}

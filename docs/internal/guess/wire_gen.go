@@ -172,23 +172,32 @@ func (m *View) Decode(data []byte) error {
 	return nil
 }
 
-// A compiler error on the next line means that state has changed: run "go generate".
-var _ struct {
-	players []framework.PlayerID `wire:"-"`
-	turn    uint8
-	low     uint8
-	high    uint8
-	number  uint8
-} = state{}
+// A compiler error here means that state has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		players []framework.PlayerID `wire:"-"`
+		turn    uint8
+		low     uint8
+		high    uint8
+		number  uint8
+	}
+	var _ oldFieldsRunGoGenerate = state{}
+}
 
-// A compiler error on the next line means that Guess has changed: run "go generate".
-var _ struct {
-	Number uint8
-} = Guess{}
+// A compiler error here means that Guess has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Number uint8
+	}
+	var _ oldFieldsRunGoGenerate = Guess{}
+}
 
-// A compiler error on the next line means that View has changed: run "go generate".
-var _ struct {
-	MyTurn bool
-	Low    uint8
-	High   uint8
-} = View{}
+// A compiler error here means that View has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		MyTurn bool
+		Low    uint8
+		High   uint8
+	}
+	var _ oldFieldsRunGoGenerate = View{}
+}

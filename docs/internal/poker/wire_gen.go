@@ -492,63 +492,87 @@ func wireReadPrize(r *wire.Reader, v *Prize) {
 	}
 }
 
-// A compiler error on the next line means that State has changed: run "go generate".
-var _ struct {
-	Seats []Seat
-	deck  []Card
-} = State{}
+// A compiler error here means that State has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Seats []Seat
+		deck  []Card
+	}
+	var _ oldFieldsRunGoGenerate = State{}
+}
 
-// A compiler error on the next line means that Seat has changed: run "go generate".
-var _ struct {
-	Player framework.PlayerID
-	Chips  int32
-	Hole   [2]Card
-} = Seat{}
+// A compiler error here means that Seat has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Player framework.PlayerID
+		Chips  int32
+		Hole   [2]Card
+	}
+	var _ oldFieldsRunGoGenerate = Seat{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ = (*int32)((*protocol.PlayerID)(nil))
 
-// A compiler error on the next line means that Card has changed: run "go generate".
+// A compiler error here means that Card has changed: run "go generate".
 var _ = (*uint8)((*Card)(nil))
 
-// A compiler error on the next line means that Raise has changed: run "go generate".
-var _ struct {
-	Amount int32
-} = Raise{}
+// A compiler error here means that Raise has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Amount int32
+	}
+	var _ oldFieldsRunGoGenerate = Raise{}
+}
 
-// A compiler error on the next line means that Say has changed: run "go generate".
-var _ struct {
-	Text string `wire:"max=200"`
-} = Say{}
+// A compiler error here means that Say has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Text string `wire:"max=200"`
+	}
+	var _ oldFieldsRunGoGenerate = Say{}
+}
 
-// A compiler error on the next line means that Dealt has changed: run "go generate".
-var _ struct {
-	To   framework.PlayerID
-	Hole *[2]Card
-} = Dealt{}
+// A compiler error here means that Dealt has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		To   framework.PlayerID
+		Hole *[2]Card
+	}
+	var _ oldFieldsRunGoGenerate = Dealt{}
+}
 
-// A compiler error on the next line means that View has changed: run "go generate".
-var _ struct {
-	Hole  *[2]Card
-	Chips []int32
-	Left  int32 `wire:"added"`
-} = View{}
+// A compiler error here means that View has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Hole  *[2]Card
+		Chips []int32
+		Left  int32 `wire:"added"`
+	}
+	var _ oldFieldsRunGoGenerate = View{}
+}
 
-// A compiler error on the next line means that Coins has changed: run "go generate".
+// A compiler error here means that Coins has changed: run "go generate".
 var _ = (*int32)((*Coins)(nil))
 
-// A compiler error on the next line means that Badge has changed: run "go generate".
-var _ struct {
-	Metal Metal
-} = Badge{}
+// A compiler error here means that Badge has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Metal Metal
+	}
+	var _ oldFieldsRunGoGenerate = Badge{}
+}
 
-// A compiler error on the next line means that Metal has changed: run "go generate".
+// A compiler error here means that Metal has changed: run "go generate".
 var _ = (*uint8)((*Metal)(nil))
 
-// A compiler error on the next line means that Award has changed: run "go generate".
-var _ struct {
-	Prizes []Prize
-} = Award{}
+// A compiler error here means that Award has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Prizes []Prize
+	}
+	var _ oldFieldsRunGoGenerate = Award{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ *protocol.PlayerID = (*framework.PlayerID)(nil)

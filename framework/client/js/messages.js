@@ -210,12 +210,7 @@ export const JoinMode = Object.freeze({
  * @property {string} token - Token, if set, also cancels the wait that it belongs to, which another connection began. The echo has none.
  */
 
-/**
- * A Duration represents the elapsed time between two instants
- * as an int64 nanosecond count. The representation limits the
- * largest representable duration to approximately 290 years.
- * @typedef {bigint} Duration
- */
+/** @typedef {bigint} Duration */
 
 export const opcodes = Object.freeze({
   Heartbeat: 1,
@@ -265,28 +260,28 @@ export const opcodes = Object.freeze({
 
 /**
  * Encodes any message, and gives its opcode.
- * @param {{type: "Heartbeat", value: Partial<Heartbeat>}
- *   | {type: "MatchRequest", value: Partial<MatchRequest>}
- *   | {type: "MatchFound", value: Partial<MatchFound>}
- *   | {type: "GameInput", value: Partial<GameInput>}
- *   | {type: "Snapshot", value: Partial<Snapshot>}
- *   | {type: "RoomEnd", value: Partial<RoomEnd>}
- *   | {type: "Error", value: Partial<Error>}
- *   | {type: "Command", value: Partial<Command>}
- *   | {type: "Answer", value: Partial<Answer>}
- *   | {type: "View", value: Partial<View>}
- *   | {type: "Roster", value: Partial<Roster>}
- *   | {type: "Result", value: Partial<Result>}
- *   | {type: "Hello", value: Partial<Hello>}
- *   | {type: "Welcome", value: Partial<Welcome>}
- *   | {type: "Join", value: Partial<Join>}
- *   | {type: "Waiting", value: Partial<Waiting>}
- *   | {type: "Begin", value: Partial<Begin>}
- *   | {type: "Entered", value: Partial<Entered>}
- *   | {type: "Resume", value: Partial<Resume>}
- *   | {type: "Leave", value: Partial<Leave>}} message
+ * @param {{type: "Heartbeat", value: Sparse<Heartbeat>}
+ *   | {type: "MatchRequest", value: Sparse<MatchRequest>}
+ *   | {type: "MatchFound", value: Sparse<MatchFound>}
+ *   | {type: "GameInput", value: Sparse<GameInput>}
+ *   | {type: "Snapshot", value: Sparse<Snapshot>}
+ *   | {type: "RoomEnd", value: Sparse<RoomEnd>}
+ *   | {type: "Error", value: Sparse<Error>}
+ *   | {type: "Command", value: Sparse<Command>}
+ *   | {type: "Answer", value: Sparse<Answer>}
+ *   | {type: "View", value: Sparse<View>}
+ *   | {type: "Roster", value: Sparse<Roster>}
+ *   | {type: "Result", value: Sparse<Result>}
+ *   | {type: "Hello", value: Sparse<Hello>}
+ *   | {type: "Welcome", value: Sparse<Welcome>}
+ *   | {type: "Join", value: Sparse<Join>}
+ *   | {type: "Waiting", value: Sparse<Waiting>}
+ *   | {type: "Begin", value?: Sparse<Begin>}
+ *   | {type: "Entered", value: Sparse<Entered>}
+ *   | {type: "Resume", value: Sparse<Resume>}
+ *   | {type: "Leave", value: Sparse<Leave>}} message
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packMessage({ type, value }, utf8) {
   switch (type) {
@@ -306,7 +301,7 @@ export function packMessage({ type, value }, utf8) {
     case "Welcome": return { opcode: 14, payload: encodeWelcome(value, utf8) };
     case "Join": return { opcode: 15, payload: encodeJoin(value, utf8) };
     case "Waiting": return { opcode: 16, payload: encodeWaiting(value, utf8) };
-    case "Begin": return { opcode: 17, payload: encodeBegin(value, utf8) };
+    case "Begin": return { opcode: 17, payload: encodeBegin(value ?? {}, utf8) };
     case "Entered": return { opcode: 18, payload: encodeEntered(value, utf8) };
     case "Resume": return { opcode: 19, payload: encodeResume(value, utf8) };
     case "Leave": return { opcode: 20, payload: encodeLeave(value, utf8) };
@@ -347,14 +342,14 @@ export function unpackMessage({ opcode, payload }, utf8) {
 }
 
 /**
- * @param {Partial<Heartbeat>} value
+ * @param {Sparse<Heartbeat>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeHeartbeat(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Heartbeat");
-  writeHeartbeat(w, value);
+  writeHeartbeat(w, /** @type {Heartbeat} */ (value));
   return w.finish();
 }
 
@@ -369,14 +364,14 @@ export function decodeHeartbeat(bytes, utf8) {
 }
 
 /**
- * @param {Partial<MatchRequest>} value
+ * @param {Sparse<MatchRequest>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeMatchRequest(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("MatchRequest");
-  writeMatchRequest(w, value);
+  writeMatchRequest(w, /** @type {MatchRequest} */ (value));
   return w.finish();
 }
 
@@ -391,14 +386,14 @@ export function decodeMatchRequest(bytes, utf8) {
 }
 
 /**
- * @param {Partial<MatchFound>} value
+ * @param {Sparse<MatchFound>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeMatchFound(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("MatchFound");
-  writeMatchFound(w, value);
+  writeMatchFound(w, /** @type {MatchFound} */ (value));
   return w.finish();
 }
 
@@ -413,14 +408,14 @@ export function decodeMatchFound(bytes, utf8) {
 }
 
 /**
- * @param {Partial<GameInput>} value
+ * @param {Sparse<GameInput>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeGameInput(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("GameInput");
-  writeGameInput(w, value);
+  writeGameInput(w, /** @type {GameInput} */ (value));
   return w.finish();
 }
 
@@ -435,14 +430,14 @@ export function decodeGameInput(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Snapshot>} value
+ * @param {Sparse<Snapshot>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeSnapshot(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Snapshot");
-  writeSnapshot(w, value);
+  writeSnapshot(w, /** @type {Snapshot} */ (value));
   return w.finish();
 }
 
@@ -457,14 +452,14 @@ export function decodeSnapshot(bytes, utf8) {
 }
 
 /**
- * @param {Partial<RoomEnd>} value
+ * @param {Sparse<RoomEnd>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeRoomEnd(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("RoomEnd");
-  writeRoomEnd(w, value);
+  writeRoomEnd(w, /** @type {RoomEnd} */ (value));
   return w.finish();
 }
 
@@ -479,14 +474,14 @@ export function decodeRoomEnd(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Error>} value
+ * @param {Sparse<Error>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeError(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Error");
-  writeError(w, value);
+  writeError(w, /** @type {Error} */ (value));
   return w.finish();
 }
 
@@ -501,14 +496,14 @@ export function decodeError(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Command>} value
+ * @param {Sparse<Command>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeCommand(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Command");
-  writeCommand(w, value);
+  writeCommand(w, /** @type {Command} */ (value));
   return w.finish();
 }
 
@@ -523,14 +518,14 @@ export function decodeCommand(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Answer>} value
+ * @param {Sparse<Answer>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeAnswer(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Answer");
-  writeAnswer(w, value);
+  writeAnswer(w, /** @type {Answer} */ (value));
   return w.finish();
 }
 
@@ -545,14 +540,14 @@ export function decodeAnswer(bytes, utf8) {
 }
 
 /**
- * @param {Partial<View>} value
+ * @param {Sparse<View>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeView(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("View");
-  writeView(w, value);
+  writeView(w, /** @type {View} */ (value));
   return w.finish();
 }
 
@@ -567,14 +562,14 @@ export function decodeView(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Roster>} value
+ * @param {Sparse<Roster>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeRoster(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Roster");
-  writeRoster(w, value);
+  writeRoster(w, /** @type {Roster} */ (value));
   return w.finish();
 }
 
@@ -589,14 +584,14 @@ export function decodeRoster(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Result>} value
+ * @param {Sparse<Result>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeResult(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Result");
-  writeResult(w, value);
+  writeResult(w, /** @type {Result} */ (value));
   return w.finish();
 }
 
@@ -611,14 +606,14 @@ export function decodeResult(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Hello>} value
+ * @param {Sparse<Hello>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeHello(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Hello");
-  writeHello(w, value);
+  writeHello(w, /** @type {Hello} */ (value));
   return w.finish();
 }
 
@@ -633,14 +628,14 @@ export function decodeHello(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Welcome>} value
+ * @param {Sparse<Welcome>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeWelcome(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Welcome");
-  writeWelcome(w, value);
+  writeWelcome(w, /** @type {Welcome} */ (value));
   return w.finish();
 }
 
@@ -655,14 +650,14 @@ export function decodeWelcome(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Join>} value
+ * @param {Sparse<Join>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeJoin(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Join");
-  writeJoin(w, value);
+  writeJoin(w, /** @type {Join} */ (value));
   return w.finish();
 }
 
@@ -677,14 +672,14 @@ export function decodeJoin(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Waiting>} value
+ * @param {Sparse<Waiting>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeWaiting(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Waiting");
-  writeWaiting(w, value);
+  writeWaiting(w, /** @type {Waiting} */ (value));
   return w.finish();
 }
 
@@ -699,14 +694,14 @@ export function decodeWaiting(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Begin>} value
+ * @param {Sparse<Begin>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeBegin(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Begin");
-  writeBegin(w, value);
+  writeBegin(w, /** @type {Begin} */ (value));
   return w.finish();
 }
 
@@ -721,14 +716,14 @@ export function decodeBegin(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Entered>} value
+ * @param {Sparse<Entered>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeEntered(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Entered");
-  writeEntered(w, value);
+  writeEntered(w, /** @type {Entered} */ (value));
   return w.finish();
 }
 
@@ -743,14 +738,14 @@ export function decodeEntered(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Resume>} value
+ * @param {Sparse<Resume>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeResume(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Resume");
-  writeResume(w, value);
+  writeResume(w, /** @type {Resume} */ (value));
   return w.finish();
 }
 
@@ -765,14 +760,14 @@ export function decodeResume(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Leave>} value
+ * @param {Sparse<Leave>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeLeave(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Leave");
-  writeLeave(w, value);
+  writeLeave(w, /** @type {Leave} */ (value));
   return w.finish();
 }
 
@@ -990,7 +985,7 @@ function zeroLeave() {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Heartbeat>} value
+ * @param {Heartbeat} value
  */
 function writeHeartbeat(w, value) {
   const v = w.fields(value, zeroHeartbeat());
@@ -1010,7 +1005,7 @@ function readHeartbeat(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<MatchRequest>} value
+ * @param {MatchRequest} value
  */
 function writeMatchRequest(w, value) {
   const v = w.fields(value, zeroMatchRequest());
@@ -1033,7 +1028,7 @@ function readMatchRequest(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<MatchFound>} value
+ * @param {MatchFound} value
  */
 function writeMatchFound(w, value) {
   const v = w.fields(value, zeroMatchFound());
@@ -1062,7 +1057,7 @@ function readMatchFound(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Player>} value
+ * @param {Player} value
  */
 function writePlayer(w, value) {
   const v = w.fields(value, zeroPlayer());
@@ -1088,7 +1083,7 @@ function readPlayer(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<GameInput>} value
+ * @param {GameInput} value
  */
 function writeGameInput(w, value) {
   const v = w.fields(value, zeroGameInput());
@@ -1111,7 +1106,7 @@ function readGameInput(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Snapshot>} value
+ * @param {Snapshot} value
  */
 function writeSnapshot(w, value) {
   const v = w.fields(value, zeroSnapshot());
@@ -1134,7 +1129,7 @@ function readSnapshot(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<RoomEnd>} value
+ * @param {RoomEnd} value
  */
 function writeRoomEnd(w, value) {
   const v = w.fields(value, zeroRoomEnd());
@@ -1157,7 +1152,7 @@ function readRoomEnd(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Error>} value
+ * @param {Error} value
  */
 function writeError(w, value) {
   const v = w.fields(value, zeroError());
@@ -1180,7 +1175,7 @@ function readError(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Command>} value
+ * @param {Command} value
  */
 function writeCommand(w, value) {
   const v = w.fields(value, zeroCommand());
@@ -1209,7 +1204,7 @@ function readCommand(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Answer>} value
+ * @param {Answer} value
  */
 function writeAnswer(w, value) {
   const v = w.fields(value, zeroAnswer());
@@ -1238,7 +1233,7 @@ function readAnswer(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<View>} value
+ * @param {View} value
  */
 function writeView(w, value) {
   const v = w.fields(value, zeroView());
@@ -1267,7 +1262,7 @@ function readView(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Roster>} value
+ * @param {Roster} value
  */
 function writeRoster(w, value) {
   const v = w.fields(value, zeroRoster());
@@ -1287,7 +1282,7 @@ function readRoster(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Result>} value
+ * @param {Result} value
  */
 function writeResult(w, value) {
   const v = w.fields(value, zeroResult());
@@ -1313,7 +1308,7 @@ function readResult(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Standing>} value
+ * @param {Standing} value
  */
 function writeStanding(w, value) {
   const v = w.fields(value, zeroStanding());
@@ -1342,7 +1337,7 @@ function readStanding(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Hello>} value
+ * @param {Hello} value
  */
 function writeHello(w, value) {
   const v = w.fields(value, zeroHello());
@@ -1368,7 +1363,7 @@ function readHello(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Welcome>} value
+ * @param {Welcome} value
  */
 function writeWelcome(w, value) {
   const v = w.fields(value, zeroWelcome());
@@ -1405,7 +1400,7 @@ function readWelcome(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Join>} value
+ * @param {Join} value
  */
 function writeJoin(w, value) {
   const v = w.fields(value, zeroJoin());
@@ -1440,7 +1435,7 @@ function readJoin(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Waiting>} value
+ * @param {Waiting} value
  */
 function writeWaiting(w, value) {
   const v = w.fields(value, zeroWaiting());
@@ -1483,7 +1478,7 @@ function readWaiting(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Begin>} value
+ * @param {Begin} value
  */
 function writeBegin(w, value) {
   w.fields(value, zeroBegin());
@@ -1497,7 +1492,7 @@ function readBegin(r) { return r.nothing(); }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Entered>} value
+ * @param {Entered} value
  */
 function writeEntered(w, value) {
   const v = w.fields(value, zeroEntered());
@@ -1538,7 +1533,7 @@ function readEntered(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Resume>} value
+ * @param {Resume} value
  */
 function writeResume(w, value) {
   const v = w.fields(value, zeroResume());
@@ -1558,7 +1553,7 @@ function readResume(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Leave>} value
+ * @param {Leave} value
  */
 function writeLeave(w, value) {
   const v = w.fields(value, zeroLeave());
@@ -1583,6 +1578,18 @@ function readLeave(r) {
  * @typedef {object} UTF8
  * @property {(text: string) => Uint8Array} encode
  * @property {(bytes: Uint8Array) => string} decode
+ */
+
+/** @typedef {ReturnType<Uint8Array["slice"]>} OwnBytes A Uint8Array over a buffer that is not shared. */
+
+/**
+ * What an encoder takes for a T: fields may be left out, at any depth.
+ * @template T
+ * @typedef {T extends string | number | bigint | boolean | null | Uint8Array ? T
+ *   : T extends Map<infer K, infer V> ? Map<K, Sparse<V>>
+ *   : T extends (infer E)[] ? Sparse<E>[]
+ *   : T extends {type: infer N extends string, value: infer V} ? {type: N, value: Sparse<V>} & Partial<Omit<T, "type" | "value">>
+ *   : {[F in keyof T]?: Sparse<T[F]>}} Sparse
  */
 
 /** @type {InstanceType<typeof TextEncoder> | undefined} */
@@ -1619,7 +1626,7 @@ class WireReader {
    * @param {UTF8} [utf8]
    */
   constructor(bytes, utf8 = standardUTF8) {
-    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`cannot decode a ${classOf(bytes)}: pass a Uint8Array`);
+    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`the input must be of type Uint8Array, not ${classOf(bytes)}`);
     /** @private */ this.data = bytes;
     /** @private */ this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     /** @private */ this.utf8 = utf8;
@@ -1642,7 +1649,7 @@ class WireReader {
 
   /** @private @param {number} size Steps over so many bytes, and returns where they start. */
   take(size) {
-    if (size > this.remaining) this.fail(`need ${size} bytes, have ${this.remaining}`);
+    if (size > this.remaining) this.fail(`the input ends too soon: need ${size}, have ${this.remaining}`);
     this.offset += size;
     return this.offset - size;
   }
@@ -1650,7 +1657,7 @@ class WireReader {
   /** @param {number} size Fails unless the input can back so many more bytes of nested values. */
   claim(size) {
     const free = Math.min(this.remaining, this.data.length - this.claimed);
-    if (size > free) this.fail(`need ${size} bytes, have ${free}`);
+    if (size > free) this.fail(`the input ends too soon: need ${size}, have ${free}`);
     this.claimed += size;
     return this;
   }
@@ -1704,8 +1711,8 @@ class WireReader {
   /** @template {number | bigint} T @param {T} value @param {number | bigint} low @param {number | bigint} high */
   inRange(value, low, high) { return value >= low && value <= high ? value : this.fail(`${value} is not from ${low} to ${high}`); }
 
-  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants */
-  oneOf(value, constants) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is not in its enum`); }
+  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants @param {string} name */
+  oneOf(value, constants, name) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is no ${name}`); }
 
   /** @private @param {number} limit */
   length(limit) {
@@ -1788,7 +1795,7 @@ class WireWriter {
     /** @private @type {number[]} */ this.ends = [];
   }
 
-  /** @returns {Uint8Array} What was written, without the added fields at its end that are zero. */
+  /** @returns {OwnBytes} What was written, without the added fields at its end that are zero. */
   finish() {
     const end = this.ends.find((start) => this.data.subarray(start, this.offset).every((byte) => byte === 0));
     return this.data.slice(0, end ?? this.offset);
@@ -1836,6 +1843,7 @@ class WireWriter {
   /** @template {number | bigint} T @param {T} value @param {Record<string, T>} constants */
   oneOf(value, constants) {
     if (Object.values(constants).includes(value)) return value;
+    this.expect(value, classOf(Object.values(constants)[0]));
     throw new RangeError(`${this.field} is ${value}, and must be one of ${Object.values(constants).join(", ")}`);
   }
 
@@ -1947,7 +1955,7 @@ class WireWriter {
   array(values, length, write) {
     this.expect(values, "Array");
     if (values.length !== length) throw new RangeError(`${this.field} has length ${values.length}, and must have ${length}`);
-    const field = this.field;
+    const field = `an element of ${this.field}`;
     for (const value of values) {
       this.at(field);
       write(value);
@@ -1973,6 +1981,8 @@ class WireWriter {
       for (let i = 0; i < a.length && i < b.length; i++) {
         if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
       }
+      // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+      if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
       return a.length - b.length;
     });
     this.list(entries, limit, ({ key, value }) => {
@@ -1988,9 +1998,13 @@ class WireWriter {
   fields(value, zero) {
     this.expect(value, "Object");
     const names = Object.keys(zero);
-    for (const [name, field] of Object.entries(value)) {
-      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
-      if (field !== undefined) Object.assign(zero, { [name]: field });
+    const unknown = Object.keys(value).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw new TypeError(`${this.field} has no field ${unknown}, only: ${names.join(", ")}`);
+    for (const name of names) {
+      // A class's getter counts, and a method such as toString does not.
+      /** @type {unknown} */
+      const field = Reflect.get(value, name);
+      if (field !== undefined && (typeof field !== "function" || Object.keys(value).includes(name))) Object.assign(zero, { [name]: field });
     }
     return zero;
   }

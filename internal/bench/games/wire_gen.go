@@ -216,56 +216,71 @@ func wireReadEntity(r *wire.Reader, v *Entity) {
 	v.Mass = r.Uvarint32()
 }
 
-// A compiler error on the next line means that Raise has changed: run "go generate".
-var _ struct {
-	Hand   uint32
-	Amount int64
-} = Raise{}
+// A compiler error here means that Raise has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Hand   uint32
+		Amount int64
+	}
+	var _ oldFieldsRunGoGenerate = Raise{}
+}
 
-// A compiler error on the next line means that Table has changed: run "go generate".
-var _ struct {
-	Hand     uint32
-	Button   uint8
-	Turn     uint8
-	Deadline time.Duration
-	Seats    []Seat
-	Board    []Card
-	Deck     []Card
-	Pots     []int64
-} = Table{}
+// A compiler error here means that Table has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Hand     uint32
+		Button   uint8
+		Turn     uint8
+		Deadline time.Duration
+		Seats    []Seat
+		Board    []Card
+		Deck     []Card
+		Pots     []int64
+	}
+	var _ oldFieldsRunGoGenerate = Table{}
+}
 
-// A compiler error on the next line means that Duration has changed: run "go generate".
+// A compiler error here means that Duration has changed: run "go generate".
 var _ = (*int64)((*time.Duration)(nil))
 
-// A compiler error on the next line means that Seat has changed: run "go generate".
-var _ struct {
-	Player protocol.PlayerID
-	Name   string
-	Stack  int64
-	Bet    int64
-	First  Card
-	Second Card
-	Folded bool
-	Acted  bool
-} = Seat{}
+// A compiler error here means that Seat has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Player protocol.PlayerID
+		Name   string
+		Stack  int64
+		Bet    int64
+		First  Card
+		Second Card
+		Folded bool
+		Acted  bool
+	}
+	var _ oldFieldsRunGoGenerate = Seat{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ = (*int32)((*protocol.PlayerID)(nil))
 
-// A compiler error on the next line means that Card has changed: run "go generate".
+// A compiler error here means that Card has changed: run "go generate".
 var _ = (*uint8)((*Card)(nil))
 
-// A compiler error on the next line means that Field has changed: run "go generate".
-var _ struct {
-	Tick     uint32
-	Entities []Entity
-} = Field{}
+// A compiler error here means that Field has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Tick     uint32
+		Entities []Entity
+	}
+	var _ oldFieldsRunGoGenerate = Field{}
+}
 
-// A compiler error on the next line means that Entity has changed: run "go generate".
-var _ struct {
-	ID   uint32
-	Kind uint8
-	X    float32
-	Y    float32
-	Mass uint32
-} = Entity{}
+// A compiler error here means that Entity has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		ID   uint32
+		Kind uint8
+		X    float32
+		Y    float32
+		Mass uint32
+	}
+	var _ oldFieldsRunGoGenerate = Entity{}
+}

@@ -92,10 +92,11 @@ func write(outputs []output) error {
 	return nil
 }
 
-func check(outputs []output) error {
+// check names the outputs that are out of date, as files of this folder.
+func check(folder string, outputs []output) error {
 	changed, err := stale(outputs)
 	for _, o := range changed {
-		err = errors.Join(err, fmt.Errorf("%s is out of date: run go generate", o.name))
+		err = errors.Join(err, fmt.Errorf("%s is out of date: run go generate", newOutput(folder, o.name, nil).path))
 	}
 	return err
 }

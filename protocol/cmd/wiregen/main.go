@@ -25,6 +25,7 @@ import (
 )
 
 const usage = `Usage: wiregen [-js FILE] [-cs FILE [-namespace NAME]] [-check]
+       wiregen -check PACKAGES
 
 Run in a package's folder, wiregen writes wire_gen.go: the codecs of the types that
 have a line //minigame:wire above them, and of the types that they use.
@@ -34,7 +35,11 @@ have a line //minigame:wire above them, and of the types that they use.
 type config struct {
 	js, cs, namespace string
 	check             bool
+	packages          []string // patterns, to check instead of the current folder
 }
+
+// checksAlone reports whether -check is the only flag.
+func (cfg config) checksAlone() bool { return cfg.check && cfg.js == "" && cfg.cs == "" }
 
 func main() {
 	terminal.Main(func(ctx context.Context, args []string, _, stderr io.Writer) int { return run(ctx, ".", args, stderr) })
@@ -67,6 +72,7 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	flags.BoolVar(&cfg.check, "check", false, "write nothing, and fail if a file is out of date; alone, it takes the other flags from the //go:generate lines")
 	flags.SetOutput(io.Discard)
 	err := flags.Parse(args)
+	cfg.packages = flags.Args()
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprint(stderr, usage)
@@ -75,7 +81,7 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 		return cfg, err
 	case err != nil:
 		return cfg, fmt.Errorf("%w; see wiregen -help", err)
-	case flags.NArg() > 0:
+	case flags.NArg() > 0 && !cfg.checksAlone():
 		return cfg, fmt.Errorf("%q is no flag: run wiregen in the package's folder, or run go generate", flags.Arg(0))
 	case cfg.namespace != "" && cfg.cs == "":
 		return cfg, errors.New("-namespace needs -cs")
@@ -90,18 +96,36 @@ func (cfg config) execute(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	if len(cfg.packages) == 0 {
+		return cfg.executeIn(ctx, dir, dir)
+	}
+	folders, err := layout.Folders(ctx, dir, cfg.packages)
+	for _, folder := range folders {
+		if fault := cfg.executeIn(ctx, dir, folder); fault != nil {
+			err = errors.Join(err, errors.New(fault.Error())) // as text, or run would print only one package's problems
+		}
+	}
+	return err
+}
+
+// executeIn works on the package in dir. It names files as seen from the folder home.
+func (cfg config) executeIn(ctx context.Context, home, dir string) error {
+	shown, err := filepath.Rel(home, dir)
+	if err != nil {
+		shown = dir
+	}
 	src, err := layout.Load(ctx, dir)
 	if err != nil {
 		return err
 	}
 	pkg, err := layout.Build(src)
 	if _, missing := os.Stat(filepath.Join(dir, layout.GoFile)); errors.Is(err, layout.ErrNoTypes) && missing == nil {
-		return fmt.Errorf("%w: if that is meant, delete %s", err, layout.GoFile)
+		return fmt.Errorf("%w: if that is meant, delete %s", err, filepath.Join(shown, layout.GoFile))
 	} else if err != nil {
 		return err
 	}
 	configs := []config{cfg}
-	if cfg == (config{check: true}) {
+	if cfg.checksAlone() {
 		if configs, err = generateLines(src); err != nil {
 			return err
 		}
@@ -111,7 +135,7 @@ func (cfg config) execute(ctx context.Context, dir string) error {
 		return err
 	}
 	if cfg.check {
-		return check(outputs)
+		return check(shown, outputs)
 	}
 	return write(outputs)
 }

@@ -105,3 +105,33 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 		t.Error("the link was replaced")
 	}
 }
+
+func TestTypesOfOtherPackages(t *testing.T) {
+	kind := func(pkg, constant string) string {
+		return "package " + pkg + "\n\ntype Kind uint8\n\nconst " + constant + " Kind = 1\n"
+	}
+	m := newModule(t, map[string]string{
+		"item/item.go": kind("item", "Sword"), "geom/geom.go": kind("geom", "Wall"),
+		"game.go": "package game\n\nimport (\n\"" + scratchPath + "/item\"\n\"" + scratchPath + "/geom\"\n)\n\n" +
+			"//minigame:wire view\ntype V struct {\nA item.Kind\nB geom.Kind\n}\n",
+	})
+	m.wiregen("", "", "-js", "game.js", "-cs", "Game.cs")
+	for _, want := range []string{"ItemKind = Object.freeze({\n  Sword: 1", "GeomKind = Object.freeze({\n  Wall: 1", "class GeomKind"} {
+		if !strings.Contains(m.read("game.js")+m.read("Game.cs"), want) {
+			t.Errorf("%q is missing", want)
+		}
+	}
+}
+
+func TestCheckTakesPackages(t *testing.T) {
+	m := newModule(t, map[string]string{"a/poker.go": raise, "b/poker.go": raise, "plain/plain.go": "package plain\n"})
+	m.wiregen("a", "", raiseFlags()...)
+	m.wiregen("", filepath.Join("b", "wire_gen.go")+" is out of date", "-check", "./...")
+	m.wiregen("b", "", raiseFlags()...)
+	m.wiregen("", "", "-check", "./...")
+	m.wiregen("", "no type has", "-check", "./plain")
+	m.wiregen("", "missing", "-check", "./a", "./missing")
+	m.wiregen("", "is no flag", "-check", "-js", "a.js", "./...")
+	m.write("a/poker.go", "package poker\n")
+	m.wiregen("", "delete "+filepath.Join("a", "wire_gen.go"), "-check", "./...")
+}

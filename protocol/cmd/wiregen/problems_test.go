@@ -104,6 +104,10 @@ func mistakes() map[string]string {
 		"@extensible type T struct{|A struct{ E } 'wire:\"added\"'|}|@enum type E int|const One E = 1": "4: T.A: an added field is zero",
 		"@opcode=1 type T int|func (*T) Append([]byte) []byte|func (*T) Decode([]byte) error":          "3: Append needs a value receiver",
 
+		"@type U interface{ is() }|@tag=1 type A int|func (A) is()|type W struct{ A; Y int }": "7: W implements the union U",
+		"@command opcode=1 type Move int|type Dash struct{ Move; Far int }":                   "4: Dash embeds Move",
+		"@type T int|//minigame:wier command opcode=2|type U int":                             "4: write exactly //minigame:wire",
+
 		// These are mistakes only with -js or -cs.
 		"@state view type T int":                     "3: T is the state, which clients are never given",
 		"@state type T int|@view type V struct{ T }": "5: V.T: T is the state",
@@ -142,6 +146,14 @@ func TestClientsGetNoUnexportedConstant(t *testing.T) {
 	}
 }
 
+// Go's own comments change with its version, and the output must not.
+func TestClientsGetNoCommentOfAnotherModule(t *testing.T) {
+	out, err := generateFrom(source("@view type V struct{ Left time.Duration }"), true)
+	if err != nil || strings.Contains(string(out[1].text), "nanosecond") {
+		t.Errorf("%v\n%.600s", err, out[1].text)
+	}
+}
+
 // unusual has sources that are right, and that the sample lacks.
 func unusual() []string {
 	return []string{
@@ -156,7 +168,7 @@ func unusual() []string {
 		"@type T struct{ A, B [0]int; C struct{}; _ func(); D [9]bool; E map[bool]struct{ F []map[int8][]*string } }",
 		"@extensible type T struct{ A [2]struct{ M map[int]int } 'wire:\"added\"'; B time.Time 'wire:\"added\"' }",
 		"@type T struct{ A L[int]; B Same[int8] }|type L[E any] []E|type Same[E any] = []E",
-		"@type U interface{ is() }|@tag=1 type A int|func (A) is()|type embeds struct{ A }",
+		"@command opcode=1 type Move int|@event opcode=1 type Moved struct{ Move; By int }|type queued struct{ move Move }",
 		"@type T map[key]data|type key [2]m|type m bool|type data struct{ n, i err }|type err []p|type p *int|var wireAppendKey, cmp, slices int",
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,6 +82,9 @@ func (d *declarations) comment() string {
 	return "// " + strings.NewReplacer("\n", "", "\r", "", "\x00", "", "\uFEFF", "").Replace(text)
 }
 
+// mayRefuseZero matches a range without 0, and a declared type, which may be an enum.
+var mayRefuseZero = regexp.MustCompile(`range=3|T\d`)
+
 func (d *declarations) structType(depth int, self string, extensible bool) string {
 	names := rapid.SliceOfNDistinct(rapid.SampledFrom(strings.Fields(
 		"A a B ID Id id class Class new delete this null void string object event params base Value value Count Length Equals toString constructor __proto__ w r e 値",
@@ -93,6 +97,10 @@ func (d *declarations) structType(depth int, self string, extensible bool) strin
 			options = append(options, pick(d, field.options...))
 		}
 		if added = added || extensible && d.between(0, 1) == 1; added {
+			// Its zero must be allowed, which a pointer's always is.
+			if text := field.name + strings.Join(options, ""); mayRefuseZero.MatchString(text) {
+				field.name = "*[1]" + field.name
+			}
 			options = append(options, pick(d, "added", "added=2"))
 		}
 		tag := fmt.Sprintf("note:%q wire:%q", d.comment(), strings.Join(options, ","))

@@ -90,8 +90,10 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 		if err := compiles(changed); err != nil || changed == table {
 			t.Fatalf("%s: the test's own edit is wrong: %v", name, err)
 		}
-		if compiles(changed, string(old[0].text)) == nil {
+		if err := compiles(changed, string(old[0].text)); err == nil {
 			t.Errorf("%s: the old code still compiles", name)
+		} else if name == "added" && !strings.Contains(err.Error(), "RunGoGenerate") {
+			t.Errorf("%s: %v does not say what to do", name, err)
 		}
 		if fresh, err := generateFrom(changed, false); err != nil {
 			t.Errorf("%s: %v", name, err)

@@ -111,7 +111,7 @@ func (g *generator) block(format string, args ...any) {
 func (g *generator) chooseNames(c *layout.Clients) {
 	names, suffixes := code.Reserve(reservedTypes+" Encode Decode Opcode"), code.Names{}
 	for _, t := range c.Decls {
-		g.names[t.Decl] = names.Take(code.Upper(t.Decl.Name))
+		g.names[t.Decl] = names.Take(code.Upper(c.Name(t.Decl)))
 	}
 	for _, group := range c.Groups {
 		for _, t := range group.Types {

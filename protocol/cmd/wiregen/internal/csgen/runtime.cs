@@ -38,7 +38,7 @@ internal sealed class WireReader
 
     private ArraySegment<byte> Take(long size)
     {
-        if (size > Remaining) throw Malformed($"need {size} bytes, have {Remaining}");
+        if (size > Remaining) throw Malformed($"the input ends too soon: need {size}, have {Remaining}");
         offset += (int)size;
         return new ArraySegment<byte>(data.Array!, data.Offset + offset - (int)size, (int)size);
     }
@@ -47,7 +47,7 @@ internal sealed class WireReader
     public void Claim(long size)
     {
         long free = Math.Min(Remaining, data.Count - claimed);
-        if (size > free) throw Malformed($"need {size} bytes, have {free}");
+        if (size > free) throw Malformed($"the input ends too soon: need {size}, have {free}");
         claimed += size;
     }
 
@@ -95,7 +95,7 @@ internal sealed class WireReader
     public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
         value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Malformed($"{value} is not from {low} to {high}");
 
-    public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is not in its enum");
+    public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is no {name}");
 
     private long Length(int limit)
     {
@@ -243,7 +243,7 @@ internal sealed class WireWriter
     public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
         value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Refuse($"is {value}, and must be from {low} to {high}");
 
-    public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is not in its enum");
+    public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is no {name}");
 
     private void Length(int length, int limit)
     {
@@ -275,7 +275,7 @@ internal sealed class WireWriter
     public void Array<T>(IReadOnlyList<T> values, int length, Action<T> write)
     {
         if (NotNull(values).Count != length) throw Refuse($"has length {values.Count}, and must have {length}");
-        string name = place;
+        string name = "an element of " + place;
         for (int i = 0; i < length; i++)
         {
             At(name);
@@ -293,13 +293,23 @@ internal sealed class WireWriter
     public void Map<K, V>(Dictionary<K, V> map, int limit, Action<K> writeKey, Action<V> writeValue) where K : notnull
     {
         var keys = new List<K>(NotNull(map).Keys);
-        if (keys is List<string> texts) texts.Sort(CompareText);
+        if (keys is List<string> texts) SortText(texts);
         else keys.Sort();
         List(keys, limit, key =>
         {
             writeKey(key);
             writeValue(map[key]);
         });
+    }
+
+    private void SortText(List<string> keys)
+    {
+        keys.Sort(CompareText);
+        for (int i = 1; i < keys.Count; i++)
+        {
+            // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+            if (CompareText(keys[i - 1], keys[i]) == 0) throw Refuse("has two keys with the same bytes");
+        }
     }
 
     private static int CompareText(string left, string right)

@@ -58,7 +58,7 @@ func (g *generator) checked(t *layout.Type, checker, value string) string {
 	suffix := map[string]string{"float": "f", "double": "d"}[typeName]
 	switch {
 	case t.IsEnum():
-		return fmt.Sprintf("%s.OneOf<%s>(%s, ValuesOf%s)", checker, typeName, value, g.suffixes[t])
+		return fmt.Sprintf("%s.OneOf<%s>(%s, ValuesOf%s, %q)", checker, typeName, value, g.suffixes[t], g.names[t.Decl])
 	case t.Low != "":
 		return fmt.Sprintf("%s.InRange<%s>(%s, %s, %s)", checker, typeName, value, t.Low+suffix, t.High+suffix)
 	}

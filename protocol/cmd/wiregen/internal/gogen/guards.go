@@ -10,7 +10,8 @@ import (
 
 // guards writes declarations that stop compiling when one of the types changes.
 func (g *generator) guards(all []*layout.Type) {
-	const advice = `// A compiler error on the next line means that %s has changed: run "go generate".`
+	const advice = `// A compiler error here means that %s has changed: run "go generate".`
+	const hint = "oldFieldsRunGoGenerate" // which the compiler's error shows
 	seen := map[*layout.Decl]bool{}
 	for _, t := range all {
 		named, ok := types.Unalias(t.Go).(*types.Named)
@@ -24,7 +25,8 @@ func (g *generator) guards(all []*layout.Type) {
 		switch {
 		case isStruct && (t.Decl.Editable || hasWireTag(s)):
 			// An assignment compares the tags too.
-			g.Line("var _ %s = %s{}\n", g.structType(s, true), name)
+			g.Line("func _() {\ntype %s = %s", g.local(hint), g.structType(s, true))
+			g.Line("var _ %s = %s{}\n}\n", g.local(hint), name)
 		case isStruct:
 			// A conversion does not, so a library may change its other tags.
 			g.Line("var _ = %s(%s{})\n", g.structType(s, false), name)

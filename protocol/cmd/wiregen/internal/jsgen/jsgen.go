@@ -19,7 +19,7 @@ var runtime string
 // of the Go types, and those that JSDoc takes for its own types. All its other names begin with a small letter.
 const reserved = `Array ArrayBuffer BigInt DataView Infinity InstanceType Map Math NaN Number Object Partial RangeError Record Set
 	TextDecoder TextEncoder TypeError Uint8Array MalformedError UTF8 WireReader WireWriter AnyCommand AnyEvent AnyMessage __proto__
-	Boolean Function Null String Undefined Void`
+	Omit OwnBytes Reflect ReturnType Sparse Boolean Function Null String Undefined Void`
 
 type generator struct {
 	code.Lines
@@ -59,13 +59,14 @@ func Generate(c *layout.Clients) []byte {
 		}
 	}
 	g.Blank()
-	return []byte(g.String() + runtime)
+	// runtime.js exports these classes only so that it passes the linter by itself.
+	return []byte(g.String() + strings.ReplaceAll(runtime, "export class Wire", "class Wire"))
 }
 
 func (g *generator) chooseNames(c *layout.Clients) {
 	names, suffixes := code.Reserve(reserved), code.Names{}
 	for _, t := range c.Decls {
-		name := code.Upper(t.Decl.Name)
+		name := code.Upper(c.Name(t.Decl))
 		// The module uses Error only as a value, which a type hides only by having constants.
 		if name == "Error" && len(t.Decl.Constants) > 0 {
 			name += "_"
@@ -86,7 +87,7 @@ func (g *generator) chooseNames(c *layout.Clients) {
 func (g *generator) codec(t *layout.Type) {
 	name := g.names[t.Decl]
 	g.Blank()
-	g.doc("", "@param {"+g.inputType(t)+"} value", "@param {UTF8} [utf8]", "@returns {Uint8Array}")
+	g.doc("", "@param {"+g.inputType(t)+"} value", "@param {UTF8} [utf8]", "@returns {OwnBytes}")
 	g.Open("export function encode%s(value, utf8) {", name)
 	g.Line("const w = new WireWriter(utf8);")
 	g.Line("w.at(%q);", name)
@@ -94,7 +95,11 @@ func (g *generator) codec(t *layout.Type) {
 	if t.Kind == layout.Own {
 		g.Line("w.rest(value);")
 	} else {
-		g.Line("%s;", g.write(t, "value"))
+		value := "value"
+		if t.IsComposite() {
+			value = "/** @type {" + name + "} */ (value)"
+		}
+		g.Line("%s;", g.write(t, value))
 		read = g.read(t)
 	}
 	g.Line("return w.finish();")
@@ -114,8 +119,8 @@ func (g *generator) codec(t *layout.Type) {
 
 // inputType is what an encoder takes: fields may be left out.
 func (g *generator) inputType(t *layout.Type) string {
-	if t.Kind == layout.Struct {
-		return "Partial<" + g.names[t.Decl] + ">"
+	if t.IsComposite() {
+		return "Sparse<" + g.names[t.Decl] + ">"
 	}
 	return g.names[t.Decl]
 }
@@ -138,7 +143,11 @@ func (g *generator) opcodes(c *layout.Clients) {
 func (g *generator) group(group layout.Group) {
 	var inputs, outputs []string
 	for _, t := range group.Types {
-		inputs = append(inputs, tagged(g.names[t.Decl], g.inputType(t)))
+		input := tagged(g.names[t.Decl], g.inputType(t))
+		if isEmpty(t) {
+			input = strings.Replace(input, "value:", "value?:", 1)
+		}
+		inputs = append(inputs, input)
 		outputs = append(outputs, tagged(g.names[t.Decl], g.names[t.Decl]))
 	}
 	const packed = "{opcode: number, payload: Uint8Array}"
@@ -147,11 +156,15 @@ func (g *generator) group(group layout.Group) {
 	g.doc("", "@typedef {"+oneOf(outputs)+"} Any"+group.Name)
 
 	g.Blank()
-	g.doc("Encodes any "+kind+", and gives its opcode.", "@param {"+oneOf(inputs)+"} "+kind, "@param {UTF8} [utf8]", "@returns {"+packed+"}")
+	g.doc("Encodes any "+kind+", and gives its opcode.", "@param {"+oneOf(inputs)+"} "+kind, "@param {UTF8} [utf8]", "@returns {{opcode: number, payload: OwnBytes}}")
 	g.Open("export function pack%s({ type, value }, utf8) {", group.Name)
 	g.Open("switch (type) {")
 	for _, t := range group.Types {
-		g.Line("case %q: return { opcode: %d, payload: encode%[1]s(value, utf8) };", g.names[t.Decl], t.Decl.Opcode)
+		value := "value"
+		if isEmpty(t) {
+			value += " ?? {}"
+		}
+		g.Line("case %q: return { opcode: %d, payload: encode%[1]s(%[3]s, utf8) };", g.names[t.Decl], t.Decl.Opcode, value)
 	}
 	g.Line("default: throw new TypeError(`there is no %s ${type}`);", kind)
 	g.Close("}")

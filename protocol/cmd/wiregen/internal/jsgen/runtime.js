@@ -5,6 +5,18 @@
  * @property {(bytes: Uint8Array) => string} decode
  */
 
+/** @typedef {ReturnType<Uint8Array["slice"]>} OwnBytes A Uint8Array over a buffer that is not shared. */
+
+/**
+ * What an encoder takes for a T: fields may be left out, at any depth.
+ * @template T
+ * @typedef {T extends string | number | bigint | boolean | null | Uint8Array ? T
+ *   : T extends Map<infer K, infer V> ? Map<K, Sparse<V>>
+ *   : T extends (infer E)[] ? Sparse<E>[]
+ *   : T extends {type: infer N extends string, value: infer V} ? {type: N, value: Sparse<V>} & Partial<Omit<T, "type" | "value">>
+ *   : {[F in keyof T]?: Sparse<T[F]>}} Sparse
+ */
+
 /** @type {InstanceType<typeof TextEncoder> | undefined} */
 let textEncoder;
 /** @type {InstanceType<typeof TextDecoder> | undefined} */
@@ -33,13 +45,13 @@ function classOf(value) {
 }
 
 /** Reads values in order. Each method throws a MalformedError on bad input. A limit of 0 is none. */
-class WireReader {
+export class WireReader {
   /**
    * @param {Uint8Array} bytes
    * @param {UTF8} [utf8]
    */
   constructor(bytes, utf8 = standardUTF8) {
-    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`cannot decode a ${classOf(bytes)}: pass a Uint8Array`);
+    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`the input must be of type Uint8Array, not ${classOf(bytes)}`);
     /** @private */ this.data = bytes;
     /** @private */ this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     /** @private */ this.utf8 = utf8;
@@ -62,7 +74,7 @@ class WireReader {
 
   /** @private @param {number} size Steps over so many bytes, and returns where they start. */
   take(size) {
-    if (size > this.remaining) this.fail(`need ${size} bytes, have ${this.remaining}`);
+    if (size > this.remaining) this.fail(`the input ends too soon: need ${size}, have ${this.remaining}`);
     this.offset += size;
     return this.offset - size;
   }
@@ -70,7 +82,7 @@ class WireReader {
   /** @param {number} size Fails unless the input can back so many more bytes of nested values. */
   claim(size) {
     const free = Math.min(this.remaining, this.data.length - this.claimed);
-    if (size > free) this.fail(`need ${size} bytes, have ${free}`);
+    if (size > free) this.fail(`the input ends too soon: need ${size}, have ${free}`);
     this.claimed += size;
     return this;
   }
@@ -124,8 +136,8 @@ class WireReader {
   /** @template {number | bigint} T @param {T} value @param {number | bigint} low @param {number | bigint} high */
   inRange(value, low, high) { return value >= low && value <= high ? value : this.fail(`${value} is not from ${low} to ${high}`); }
 
-  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants */
-  oneOf(value, constants) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is not in its enum`); }
+  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants @param {string} name */
+  oneOf(value, constants, name) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is no ${name}`); }
 
   /** @private @param {number} limit */
   length(limit) {
@@ -196,7 +208,7 @@ class WireReader {
 }
 
 /** Appends values. It throws a TypeError for a wrong type, and a RangeError for what no decoder would take. */
-class WireWriter {
+export class WireWriter {
   /** @param {UTF8} [utf8] */
   constructor(utf8 = standardUTF8) {
     /** @private */ this.data = new Uint8Array(64);
@@ -208,7 +220,7 @@ class WireWriter {
     /** @private @type {number[]} */ this.ends = [];
   }
 
-  /** @returns {Uint8Array} What was written, without the added fields at its end that are zero. */
+  /** @returns {OwnBytes} What was written, without the added fields at its end that are zero. */
   finish() {
     const end = this.ends.find((start) => this.data.subarray(start, this.offset).every((byte) => byte === 0));
     return this.data.slice(0, end ?? this.offset);
@@ -256,6 +268,7 @@ class WireWriter {
   /** @template {number | bigint} T @param {T} value @param {Record<string, T>} constants */
   oneOf(value, constants) {
     if (Object.values(constants).includes(value)) return value;
+    this.expect(value, classOf(Object.values(constants)[0]));
     throw new RangeError(`${this.field} is ${value}, and must be one of ${Object.values(constants).join(", ")}`);
   }
 
@@ -367,7 +380,7 @@ class WireWriter {
   array(values, length, write) {
     this.expect(values, "Array");
     if (values.length !== length) throw new RangeError(`${this.field} has length ${values.length}, and must have ${length}`);
-    const field = this.field;
+    const field = `an element of ${this.field}`;
     for (const value of values) {
       this.at(field);
       write(value);
@@ -393,6 +406,8 @@ class WireWriter {
       for (let i = 0; i < a.length && i < b.length; i++) {
         if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
       }
+      // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+      if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
       return a.length - b.length;
     });
     this.list(entries, limit, ({ key, value }) => {
@@ -408,9 +423,13 @@ class WireWriter {
   fields(value, zero) {
     this.expect(value, "Object");
     const names = Object.keys(zero);
-    for (const [name, field] of Object.entries(value)) {
-      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
-      if (field !== undefined) Object.assign(zero, { [name]: field });
+    const unknown = Object.keys(value).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw new TypeError(`${this.field} has no field ${unknown}, only: ${names.join(", ")}`);
+    for (const name of names) {
+      // A class's getter counts, and a method such as toString does not.
+      /** @type {unknown} */
+      const field = Reflect.get(value, name);
+      if (field !== undefined && (typeof field !== "function" || Object.keys(value).includes(name))) Object.assign(zero, { [name]: field });
     }
     return zero;
   }

@@ -45,12 +45,14 @@ func tagged(name, valueType string) string {
 
 func oneOf(types []string) string { return strings.Join(types, "\n  | ") }
 
+func isEmpty(t *layout.Type) bool { return t.Kind == layout.Struct && len(t.Fields) == 0 }
+
 // declare writes a type, and its constants.
 func (g *generator) declare(t *layout.Type) {
 	name := g.names[t.Decl]
 	g.Blank()
 	switch {
-	case t.Kind == layout.Struct && len(t.Fields) == 0:
+	case isEmpty(t):
 		g.doc(t.Decl.Doc, "@typedef {Record<string, never>} "+name)
 	case t.Kind == layout.Struct:
 		tags := []string{"@typedef {object} " + name}
@@ -89,6 +91,13 @@ func (g *generator) underlying(t *layout.Type) string {
 	case layout.Bool:
 		return "boolean"
 	case layout.Int, layout.Float:
+		if t.IsEnum() {
+			var values []string
+			for _, c := range t.Decl.Constants {
+				values = append(values, literal(t, c.Value))
+			}
+			return strings.Join(slices.Compact(values), " | ")
+		}
 		if isBigInt(t) {
 			return "bigint"
 		}
@@ -136,6 +145,9 @@ func (g *generator) zero(t *layout.Type) string {
 	case layout.Bool:
 		return "false"
 	case layout.Int, layout.Float:
+		if t.IsEnum() { // which may have no constant of that value
+			return fmt.Sprintf("/** @type {%s} */ (%s)", g.names[t.Decl], literal(t, "0"))
+		}
 		return literal(t, "0")
 	case layout.String:
 		return `""`

@@ -57,7 +57,7 @@ func (g *generator) writeNumber(t *layout.Type, value string) string {
 
 func (g *generator) writeFunction(t *layout.Type) {
 	g.Blank()
-	g.doc("", "@param {WireWriter} w", "@param {"+g.inputType(t)+"} value")
+	g.doc("", "@param {WireWriter} w", "@param {"+g.names[t.Decl]+"} value")
 	g.Open("function write%s(w, value) {", g.suffixes[t])
 	if t.Recursive {
 		g.Open("w.deeper(() => {")
@@ -69,9 +69,9 @@ func (g *generator) writeFunction(t *layout.Type) {
 		g.Line("if (value === null) return w.uvarint32(0);")
 		g.Open("switch (value.type) {")
 		for _, m := range t.Members {
-			g.Line("case %q: w.uvarint32(%d); return %s;", g.names[m.Type.Decl], m.Tag, g.write(m.Type, "value.value"))
+			g.Line(`case %q: w.uvarint32(%d); w.at("the value of %[1]s"); return %[3]s;`, g.names[m.Type.Decl], m.Tag, g.write(m.Type, "value.value"))
 		}
-		g.Line(`default: throw new TypeError("a %s is null, or {type, value} with the name of one of its members");`, g.names[t.Decl])
+		g.Line(`default: throw new TypeError("%s must be null, or {type, value} with the name of one of its members");`, g.names[t.Decl])
 		g.Close("}")
 	default:
 		g.Line("%s;", g.writeInPlace(t, "value"))
@@ -139,7 +139,7 @@ func (g *generator) readNumber(t *layout.Type) string {
 	}
 	switch {
 	case t.IsEnum():
-		return fmt.Sprintf("r.oneOf(%s, %s)", read, g.names[t.Decl])
+		return fmt.Sprintf("r.oneOf(%s, %s, %[2]q)", read, g.names[t.Decl])
 	case t.Low != "":
 		return fmt.Sprintf("r.inRange(%s, %s, %s)", read, literal(t, t.Low), literal(t, t.High))
 	}
@@ -149,7 +149,7 @@ func (g *generator) readNumber(t *layout.Type) string {
 func (g *generator) readFunction(t *layout.Type) {
 	g.Blank()
 	g.doc("", "@param {WireReader} r", "@returns {"+g.names[t.Decl]+"}")
-	if t.Kind == layout.Struct && len(t.Fields) == 0 {
+	if isEmpty(t) {
 		g.Line("function read%s(r) { return r.nothing(); }", g.suffixes[t])
 		return
 	}

@@ -192,6 +192,9 @@ func (b *builder) notesOf(obj types.Object) *notes {
 			files = b.src.Imports[obj.Pkg().Path()].Syntax
 		}
 		b.notes[obj.Pkg()] = b.readNotes(files)
+		if !b.src.inModule(obj.Pkg()) {
+			clear(b.notes[obj.Pkg()].docs) // or the output would change with the version of Go
+		}
 	}
 	return b.notes[obj.Pkg()]
 }

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -55,6 +56,31 @@ func (b *builder) checkWhole() {
 		})
 	}
 	b.checkNames()
+	b.checkEmbedding()
+}
+
+// checkEmbedding reports a struct that inherits an opcode. It would pass for that message,
+// and be sent without its other fields.
+func (b *builder) checkEmbedding() {
+	hasOpcode := func(t types.Type) bool {
+		if p, ok := t.(*types.Pointer); ok {
+			t = p.Elem()
+		}
+		named, ok := types.Unalias(t).(*types.Named)
+		return ok && b.notes[b.Go].directives[named.Obj().Pos()].HasOpcode
+	}
+	for _, name := range b.Go.Scope().Names() {
+		obj, ok := b.Go.Scope().Lookup(name).(*types.TypeName)
+		if !ok || hasOpcode(obj.Type()) {
+			continue
+		}
+		s, ok := obj.Type().Underlying().(*types.Struct)
+		for i := 0; ok && i < s.NumFields(); i++ {
+			if f := s.Field(i); f.Embedded() && hasOpcode(f.Type()) {
+				b.report(f.Pos(), "%s embeds %s, and would be sent under its opcode: give %[1]s its own, or give the field a name", name, f.Name())
+			}
+		}
+	}
 }
 
 // checkAdded reports an added field that the old side's message would leave out of range.

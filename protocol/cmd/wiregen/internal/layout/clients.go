@@ -60,6 +60,15 @@ func (p *Package) Clients() (*Clients, error) {
 	return c, b.problems.sorted()
 }
 
+// Name returns what one of c.Decls is called. A type of another package that shares its
+// name gets its package's before it, so that the order of their use does not matter.
+func (c *Clients) Name(d *Decl) string {
+	if slices.ContainsFunc(c.Decls, func(t *Type) bool { return t.Decl != d && t.Decl.Name == d.Name }) {
+		return d.pkg + d.Name
+	}
+	return d.Name
+}
+
 // OrderedFields returns the indexes of t's fields in the order in which they choose
 // their names: exported ones first, so that adding an unexported one renames none.
 func (t *Type) OrderedFields() []int {

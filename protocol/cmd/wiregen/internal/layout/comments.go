@@ -13,6 +13,14 @@ const directivePrefix = "//minigame:wire"
 // without a codec and say nothing.
 var nearDirective = regexp.MustCompile(`(?i)^(?://|/\*)\s*minigame\s*:\s*wire`)
 
+// otherDirective matches one that is not detvet's, and so above a type is ours misspelt.
+var otherDirective = regexp.MustCompile(`^//minigame:(\w+)`)
+
+func isMisspelt(comment string) bool {
+	m := otherDirective.FindStringSubmatch(comment)
+	return m != nil && m[1] != "allow" && m[1] != "deterministic"
+}
+
 // notes are what the comments of some files say, by the position of the name that
 // they are about.
 type notes struct {
@@ -32,7 +40,7 @@ func (b *builder) readNotes(files []*ast.File) *notes {
 		}
 		for _, group := range file.Comments {
 			for _, c := range group.List {
-				if nearDirective.MatchString(c.Text) {
+				if nearDirective.MatchString(c.Text) || owners[group] != nil && isMisspelt(c.Text) {
 					b.readDirective(n, c, owners[group])
 				}
 			}

@@ -60,6 +60,9 @@ func (b *builder) declare(goType types.Type, u use) *declared {
 	obj := named.Obj()
 	notes := b.notesOf(obj)
 	d.Name, d.Doc, d.Directive = obj.Name(), notes.docs[obj.Pos()], notes.directives[obj.Pos()]
+	if obj.Pkg() != nil && obj.Pkg() != b.Go {
+		d.pkg = obj.Pkg().Name()
+	}
 	for arg := range named.TypeArgs().Types() {
 		d.Name += joinWords(b.spell(arg))
 	}
@@ -72,7 +75,7 @@ func (b *builder) declare(goType types.Type, u use) *declared {
 		}
 	}
 	d.Editable = obj.Pkg() == b.Go || b.src.inModule(obj.Pkg())
-	if d.Enum || obj.Pkg() == b.Go {
+	if d.Enum || d.Editable {
 		// Clients get the constants, and an unexported one may be the server's secret.
 		d.Constants = slices.DeleteFunc(constantsOf(named, notes), func(c Constant) bool { return !d.Enum && !c.Go.Exported() })
 	}

@@ -17,8 +17,8 @@ var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 
 func (b *builder) fillStruct(t *Type, s *types.Struct, outer use) {
 	if !b.canRead(t.Go) {
-		b.refuse(outer, "%s has fields that this package cannot see: mark it with %s in its own package and generate there, "+
-			"give it a codec, or skip the field with `wire:\"-\"`", b.spell(t.Go), directivePrefix)
+		b.refuse(outer, "%s has fields that this package cannot see: skip the field with `wire:\"-\"`, "+
+			"wrap the type in one with a codec or, if it is yours, mark it with %s and generate in its package", b.spell(t.Go), directivePrefix)
 		return
 	}
 	if outer.limit != 0 {
@@ -115,12 +115,12 @@ func (b *builder) member(union *types.Named, obj *types.TypeName, d Directive, u
 	if !ok || named.TypeParams().Len() > 0 || types.IsInterface(named) || !types.Implements(types.NewPointer(named), iface) {
 		return Member{}, false
 	}
-	// What only embeds a member need not be one.
-	if d.Tag == 0 && declares(named, iface.Method(0).Name()) != nil {
+	if d.Tag == 0 {
 		if obj.Pkg() == b.Go {
 			u.pos = obj.Pos()
 		}
-		b.report(u.pos, "%s implements the union %s, so it needs %s tag=N", b.spell(named), b.spell(union), directivePrefix)
+		b.report(u.pos, "%s implements the union %s, so it needs %s tag=N; if it only embeds a member, give that field a name",
+			b.spell(named), b.spell(union), directivePrefix)
 	}
 	return Member{Tag: d.Tag, Pointer: !types.Implements(named, iface)}, d.Tag != 0
 }

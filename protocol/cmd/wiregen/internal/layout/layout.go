@@ -116,6 +116,7 @@ type Decl struct {
 	Default    *Type      // with no options but its directive's; set if Local
 
 	pos token.Pos
+	pkg string // the name of its package, if that is another
 }
 
 // Field is a field of a struct.

@@ -10,15 +10,21 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/code"
 )
 
 // Source is a package's syntax, and what it imports.
 type Source struct {
-	Fset  *token.FileSet
-	Path  string      // the import path
-	Files []*ast.File // with comments, and without the generated file
+	Fset   *token.FileSet
+	Path   string      // the import path
+	Module string      // the path of its module
+	Files  []*ast.File // with comments, and without the generated file
 	// Imports has every package that it imports, directly or not, by import path.
 	Imports map[string]*packages.Package
 }
@@ -55,6 +61,9 @@ func Load(ctx context.Context, dir string) (Source, error) {
 	packages.Visit(found, nil, func(p *packages.Package) { src.Imports[p.PkgPath] = p })
 	delete(src.Imports, root.PkgPath)
 	src.Path, src.Files = root.PkgPath, root.Syntax
+	if root.Module != nil {
+		src.Module = root.Module.Path
+	}
 	return src, errors.Join(faults...)
 }
 
@@ -84,11 +93,39 @@ func (s Source) Import(path string) (*types.Package, error) {
 	return p.Types, nil
 }
 
-// inModule reports whether an imported package belongs to the module being worked on.
+// inModule reports whether an imported package belongs to the module of s.
 func (s Source) inModule(pkg *types.Package) bool {
 	if pkg == nil {
 		return false
 	}
 	p := s.Imports[pkg.Path()]
-	return p != nil && p.Module != nil && p.Module.Main
+	return p != nil && p.Module != nil && p.Module.Path == s.Module
+}
+
+// Folders returns those of the packages that match the patterns and use wiregen, or did.
+func Folders(ctx context.Context, dir string, patterns []string) ([]string, error) {
+	found, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: packages.NeedFiles}, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	for _, p := range found {
+		if len(p.GoFiles) == 0 && len(p.Errors) > 0 {
+			return nil, errors.New(p.Errors[0].Msg)
+		}
+		if slices.ContainsFunc(p.GoFiles, usesWiregen) {
+			folders = append(folders, p.Dir)
+		}
+	}
+	if len(folders) == 0 {
+		return nil, fmt.Errorf("in %s, %w", strings.Join(patterns, " "), ErrNoTypes)
+	}
+	return folders, nil
+}
+
+var wiregenLine = regexp.MustCompile(`(?m)^\s*` + directivePrefix + "|^\uFEFF?" + regexp.QuoteMeta(code.Header))
+
+func usesWiregen(path string) bool {
+	text, err := os.ReadFile(path)
+	return err != nil || wiregenLine.Match(text) // Load reports the error
 }

@@ -1951,315 +1951,420 @@ func (m *NewProfile) Decode(data []byte) error {
 	return nil
 }
 
-// A compiler error on the next line means that Vault has changed: run "go generate".
-var _ struct {
-	players []framework.PlayerID `wire:"-"`
-	board   map[Cell]Purse
-	deck    cards.Pile
-	dice    rng.SplitMix64
-	log     []Event
-} = Vault{}
+// A compiler error here means that Vault has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		players []framework.PlayerID `wire:"-"`
+		board   map[Cell]Purse
+		deck    cards.Pile
+		dice    rng.SplitMix64
+		log     []Event
+	}
+	var _ oldFieldsRunGoGenerate = Vault{}
+}
 
-// A compiler error on the next line means that Cell has changed: run "go generate".
-var _ struct {
-	At   [2]int8
-	Open bool
-} = Cell{}
+// A compiler error here means that Cell has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		At   [2]int8
+		Open bool
+	}
+	var _ oldFieldsRunGoGenerate = Cell{}
+}
 
-// A compiler error on the next line means that Purse has changed: run "go generate".
+// A compiler error here means that Purse has changed: run "go generate".
 var _ = (*int32)((*Purse)(nil))
 
-// A compiler error on the next line means that Dealt has changed: run "go generate".
-var _ struct {
-	To   framework.PlayerID
-	Card cards.Card
-} = Dealt{}
+// A compiler error here means that Dealt has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		To   framework.PlayerID
+		Card cards.Card
+	}
+	var _ oldFieldsRunGoGenerate = Dealt{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ = (*int32)((*protocol.PlayerID)(nil))
 
-// A compiler error on the next line means that Card has changed: run "go generate".
+// A compiler error here means that Card has changed: run "go generate".
 var _ = (*uint8)((*cards.Card)(nil))
 
-// A compiler error on the next line means that Say has changed: run "go generate".
-var _ struct {
-	Message string
-} = Say{}
+// A compiler error here means that Say has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Message string
+	}
+	var _ oldFieldsRunGoGenerate = Say{}
+}
 
-// A compiler error on the next line means that Sight has changed: run "go generate".
-var _ struct {
-	Seat Seat
-} = Sight{}
+// A compiler error here means that Sight has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Seat Seat
+	}
+	var _ oldFieldsRunGoGenerate = Sight{}
+}
 
-// A compiler error on the next line means that Seat has changed: run "go generate".
+// A compiler error here means that Seat has changed: run "go generate".
 var _ = (*int8)((*Seat)(nil))
 
-// A compiler error on the next line means that Bet has changed: run "go generate".
-var _ struct {
-	Bet Purse
-} = Bet{}
+// A compiler error here means that Bet has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Bet Purse
+	}
+	var _ oldFieldsRunGoGenerate = Bet{}
+}
 
-// A compiler error on the next line means that Awkward has changed: run "go generate".
-var _ struct {
-	class       uint8
-	function    uint8
-	null        uint8
-	this        uint8
-	namespace   uint8
-	event       uint8
-	await       uint8
-	Class       uint8 `note:"*/ \" \n %d $r \x60 wire:"`
-	Awkward     uint8
-	Encode      uint8
-	ToString    uint8
-	Constructor uint8
-	Codec       uint8
-	__proto__   uint8
-	__arglist   uint8
-	名前          uint8
-	𝐀           uint8
-	Object      object
-	Map         Map
-	List        List
-	System      System
-	Error       Error
-	Wire        wire
-	Value       []Value
-} = Awkward{}
+// A compiler error here means that Awkward has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		class       uint8
+		function    uint8
+		null        uint8
+		this        uint8
+		namespace   uint8
+		event       uint8
+		await       uint8
+		Class       uint8 `note:"*/ \" \n %d $r \x60 wire:"`
+		Awkward     uint8
+		Encode      uint8
+		ToString    uint8
+		Constructor uint8
+		Codec       uint8
+		__proto__   uint8
+		__arglist   uint8
+		名前          uint8
+		𝐀           uint8
+		Object      object
+		Map         Map
+		List        List
+		System      System
+		Error       Error
+		Wire        wire
+		Value       []Value
+	}
+	var _ oldFieldsRunGoGenerate = Awkward{}
+}
 
-// A compiler error on the next line means that object has changed: run "go generate".
-var _ struct {
-	delete dst
-	typeof dst
-} = object{}
+// A compiler error here means that object has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		delete dst
+		typeof dst
+	}
+	var _ oldFieldsRunGoGenerate = object{}
+}
 
-// A compiler error on the next line means that dst has changed: run "go generate".
+// A compiler error here means that dst has changed: run "go generate".
 var _ = (*[]r)((*dst)(nil))
 
-// A compiler error on the next line means that r has changed: run "go generate".
+// A compiler error here means that r has changed: run "go generate".
 var _ = (*uint8)((*r)(nil))
 
-// A compiler error on the next line means that Map has changed: run "go generate".
+// A compiler error here means that Map has changed: run "go generate".
 var _ = (*map[string]bool)((*Map)(nil))
 
-// A compiler error on the next line means that List has changed: run "go generate".
-var _ struct {
-	List []uint8
-} = List{}
+// A compiler error here means that List has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		List []uint8
+	}
+	var _ oldFieldsRunGoGenerate = List{}
+}
 
-// A compiler error on the next line means that System has changed: run "go generate".
-var _ struct {
-	Array [1]string
-} = System{}
+// A compiler error here means that System has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Array [1]string
+	}
+	var _ oldFieldsRunGoGenerate = System{}
+}
 
-// A compiler error on the next line means that Error has changed: run "go generate".
-var _ struct {
-	Code Math
-} = Error{}
+// A compiler error here means that Error has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Code Math
+	}
+	var _ oldFieldsRunGoGenerate = Error{}
+}
 
-// A compiler error on the next line means that Math has changed: run "go generate".
+// A compiler error here means that Math has changed: run "go generate".
 var _ = (*uint16)((*Math)(nil))
 
-// A compiler error on the next line means that wire has changed: run "go generate".
-var _ struct {
-	v
-} = wire{}
+// A compiler error here means that wire has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		v
+	}
+	var _ oldFieldsRunGoGenerate = wire{}
+}
 
-// A compiler error on the next line means that v has changed: run "go generate".
-var _ struct {
-	Codec Codec
-} = v{}
+// A compiler error here means that v has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Codec Codec
+	}
+	var _ oldFieldsRunGoGenerate = v{}
+}
 
-// A compiler error on the next line means that Codec has changed: run "go generate".
-var _ struct{} = Codec{}
+// A compiler error here means that Codec has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct{}
+	var _ oldFieldsRunGoGenerate = Codec{}
+}
 
-// A compiler error on the next line means that Value has changed: run "go generate".
+// A compiler error here means that Value has changed: run "go generate".
 var _ = (*[]Value)((*Value)(nil))
 
-// A compiler error on the next line means that Builtins has changed: run "go generate".
-var _ struct {
-	S String
-	B Boolean
-	F Function
-	N Null
-	U Undefined
-} = Builtins{}
+// A compiler error here means that Builtins has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		S String
+		B Boolean
+		F Function
+		N Null
+		U Undefined
+	}
+	var _ oldFieldsRunGoGenerate = Builtins{}
+}
 
-// A compiler error on the next line means that String has changed: run "go generate".
-var _ struct {
-	A uint8
-} = String{}
+// A compiler error here means that String has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = String{}
+}
 
-// A compiler error on the next line means that Boolean has changed: run "go generate".
-var _ struct {
-	A uint8
-} = Boolean{}
+// A compiler error here means that Boolean has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Boolean{}
+}
 
-// A compiler error on the next line means that Function has changed: run "go generate".
-var _ struct {
-	A uint8
-} = Function{}
+// A compiler error here means that Function has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Function{}
+}
 
-// A compiler error on the next line means that Null has changed: run "go generate".
-var _ struct {
-	A uint8
-} = Null{}
+// A compiler error here means that Null has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Null{}
+}
 
-// A compiler error on the next line means that Undefined has changed: run "go generate".
-var _ struct {
-	A uint8
-} = Undefined{}
+// A compiler error here means that Undefined has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Undefined{}
+}
 
-// A compiler error on the next line means that Numbers has changed: run "go generate".
-var _ struct {
-	Flag  bool
-	U8    uint8
-	I8    int8
-	U16   uint16
-	I16   int16
-	U32   uint32
-	I32   int32
-	U64   uint64
-	I64   int64
-	Uint  uint
-	Int   int
-	F32   float32
-	F64   float64
-	Wait  time.Duration
-	Owner protocol.PlayerID
-} = Numbers{}
+// A compiler error here means that Numbers has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Flag  bool
+		U8    uint8
+		I8    int8
+		U16   uint16
+		I16   int16
+		U32   uint32
+		I32   int32
+		U64   uint64
+		I64   int64
+		Uint  uint
+		Int   int
+		F32   float32
+		F64   float64
+		Wait  time.Duration
+		Owner protocol.PlayerID
+	}
+	var _ oldFieldsRunGoGenerate = Numbers{}
+}
 
-// A compiler error on the next line means that Duration has changed: run "go generate".
+// A compiler error here means that Duration has changed: run "go generate".
 var _ = (*int64)((*time.Duration)(nil))
 
-// A compiler error on the next line means that Tagged has changed: run "go generate".
-var _ struct {
-	U32     uint32    `wire:"fixed"`
-	I32     int32     `wire:"fixed"`
-	U64     uint64    `wire:"fixed"`
-	Int     int       `wire:"fixed"`
-	U16     uint16    `wire:"varint"`
-	I16     int16     `wire:"varint"`
-	Die     int8      `wire:"range=1..6"`
-	Bet     int64     `wire:"range=-5..1000"`
-	Share   float32   `wire:"range=-0.1..0.1"`
-	Angle   float64   `wire:"precision=1/256"`
-	Place   geom.Vec3 `wire:"precision=0.01,range=-100..100"`
-	Exact   geom.Vec3
-	Name    string   `wire:"max=4"`
-	Key     []byte   `wire:"max=2"`
-	Rolls   []uint8  `wire:"max=3,range=1..6"`
-	Skipped []func() `wire:"-"`
-} = Tagged{}
+// A compiler error here means that Tagged has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		U32     uint32    `wire:"fixed"`
+		I32     int32     `wire:"fixed"`
+		U64     uint64    `wire:"fixed"`
+		Int     int       `wire:"fixed"`
+		U16     uint16    `wire:"varint"`
+		I16     int16     `wire:"varint"`
+		Die     int8      `wire:"range=1..6"`
+		Bet     int64     `wire:"range=-5..1000"`
+		Share   float32   `wire:"range=-0.1..0.1"`
+		Angle   float64   `wire:"precision=1/256"`
+		Place   geom.Vec3 `wire:"precision=0.01,range=-100..100"`
+		Exact   geom.Vec3
+		Name    string   `wire:"max=4"`
+		Key     []byte   `wire:"max=2"`
+		Rolls   []uint8  `wire:"max=3,range=1..6"`
+		Skipped []func() `wire:"-"`
+	}
+	var _ oldFieldsRunGoGenerate = Tagged{}
+}
 
-// A compiler error on the next line means that Vec3 has changed: run "go generate".
-var _ struct {
-	X float32
-	Y float32
-	Z float32
-} = geom.Vec3{}
+// A compiler error here means that Vec3 has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		X float32
+		Y float32
+		Z float32
+	}
+	var _ oldFieldsRunGoGenerate = geom.Vec3{}
+}
 
-// A compiler error on the next line means that Suit has changed: run "go generate".
+// A compiler error here means that Suit has changed: run "go generate".
 var _ = (*int)((*Suit)(nil))
 
-// A compiler error on the next line means that Containers has changed: run "go generate".
-var _ struct {
-	Text   string
-	Blob   []byte
-	Hash   [12]byte
-	Seats  [2]Seat
-	Grid   [2][]int16
-	Hand   Hand
-	Suits  []Suit
-	Scores map[string]int32
-	BySuit map[Suit][]string
-	ByFlag map[bool]*Seat
-	Set    map[uint64]struct{}
-	Maybe  *string
-	Pairs  []*Pair[uint32]
-	Inline struct {
-		X uint8
-		Y uint8
+// A compiler error here means that Containers has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Text   string
+		Blob   []byte
+		Hash   [12]byte
+		Seats  [2]Seat
+		Grid   [2][]int16
+		Hand   Hand
+		Suits  []Suit
+		Scores map[string]int32
+		BySuit map[Suit][]string
+		ByFlag map[bool]*Seat
+		Set    map[uint64]struct{}
+		Maybe  *string
+		Pairs  []*Pair[uint32]
+		Inline struct {
+			X uint8
+			Y uint8
+		}
+		Note Note
+		protocol.Player
+		hidden uint8
 	}
-	Note Note
-	protocol.Player
-	hidden uint8
-} = Containers{}
+	var _ oldFieldsRunGoGenerate = Containers{}
+}
 
-// A compiler error on the next line means that Hand has changed: run "go generate".
+// A compiler error here means that Hand has changed: run "go generate".
 var _ = (*[]cards.Card)((*Hand)(nil))
 
-// A compiler error on the next line means that Pair has changed: run "go generate".
-var _ struct {
-	First  uint32
-	Second uint32
-} = Pair[uint32]{}
+// A compiler error here means that Pair has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		First  uint32
+		Second uint32
+	}
+	var _ oldFieldsRunGoGenerate = Pair[uint32]{}
+}
 
-// A compiler error on the next line means that Player has changed: run "go generate".
-var _ struct {
-	ID   protocol.PlayerID
-	Name string
-	IsAI bool
-} = protocol.Player{}
+// A compiler error here means that Player has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		ID   protocol.PlayerID
+		Name string
+		IsAI bool
+	}
+	var _ oldFieldsRunGoGenerate = protocol.Player{}
+}
 
-// A compiler error on the next line means that Circle has changed: run "go generate".
-var _ struct {
-	Radius float32
-} = Circle{}
+// A compiler error here means that Circle has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Radius float32
+	}
+	var _ oldFieldsRunGoGenerate = Circle{}
+}
 
-// A compiler error on the next line means that Label has changed: run "go generate".
+// A compiler error here means that Label has changed: run "go generate".
 var _ = (*string)((*Label)(nil))
 
-// A compiler error on the next line means that Group has changed: run "go generate".
-var _ struct {
-	Shapes []Shape
-} = Group{}
+// A compiler error here means that Group has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Shapes []Shape
+	}
+	var _ oldFieldsRunGoGenerate = Group{}
+}
 
-// A compiler error on the next line means that Drawing has changed: run "go generate".
-var _ struct {
-	Shape Shape
-} = Drawing{}
+// A compiler error here means that Drawing has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Shape Shape
+	}
+	var _ oldFieldsRunGoGenerate = Drawing{}
+}
 
-// A compiler error on the next line means that Chain has changed: run "go generate".
-var _ struct {
-	Next *Chain
-} = Chain{}
+// A compiler error here means that Chain has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Next *Chain
+	}
+	var _ oldFieldsRunGoGenerate = Chain{}
+}
 
-// A compiler error on the next line means that Tree has changed: run "go generate".
+// A compiler error here means that Tree has changed: run "go generate".
 var _ = (*[]Tree)((*Tree)(nil))
 
-// A compiler error on the next line means that Maze has changed: run "go generate".
-var _ struct {
-	Rooms map[bool][]map[bool][1][]*Maze
-} = Maze{}
+// A compiler error here means that Maze has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Rooms map[bool][]map[bool][1][]*Maze
+	}
+	var _ oldFieldsRunGoGenerate = Maze{}
+}
 
-// A compiler error on the next line means that Step has changed: run "go generate".
+// A compiler error here means that Step has changed: run "go generate".
 var _ = (*int16)((*Step)(nil))
 
-// A compiler error on the next line means that Walk has changed: run "go generate".
-var _ struct {
-	First  Step
-	Second Step `wire:"varint"`
-} = Walk{}
+// A compiler error here means that Walk has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		First  Step
+		Second Step `wire:"varint"`
+	}
+	var _ oldFieldsRunGoGenerate = Walk{}
+}
 
-// A compiler error on the next line means that Guess has changed: run "go generate".
+// A compiler error here means that Guess has changed: run "go generate".
 var _ = (*uint8)((*Guess)(nil))
 
-// A compiler error on the next line means that Ping has changed: run "go generate".
-var _ struct{} = Ping{}
+// A compiler error here means that Ping has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct{}
+	var _ oldFieldsRunGoGenerate = Ping{}
+}
 
-// A compiler error on the next line means that OldProfile has changed: run "go generate".
-var _ struct {
-	Name string
-} = OldProfile{}
+// A compiler error here means that OldProfile has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Name string
+	}
+	var _ oldFieldsRunGoGenerate = OldProfile{}
+}
 
-// A compiler error on the next line means that NewProfile has changed: run "go generate".
-var _ struct {
-	Name   string
-	Level  int32            `wire:"added"`
-	Badges map[string]uint8 `wire:"added=3"`
-	Title  string           `wire:"added=3"`
-} = NewProfile{}
+// A compiler error here means that NewProfile has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Name   string
+		Level  int32            `wire:"added"`
+		Badges map[string]uint8 `wire:"added=3"`
+		Title  string           `wire:"added=3"`
+	}
+	var _ oldFieldsRunGoGenerate = NewProfile{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ *protocol.PlayerID = (*framework.PlayerID)(nil)

@@ -50,10 +50,13 @@ func (m *Pile) Decode(data []byte) error {
 	return nil
 }
 
-// A compiler error on the next line means that Card has changed: run "go generate".
+// A compiler error here means that Card has changed: run "go generate".
 var _ = (*uint8)((*Card)(nil))
 
-// A compiler error on the next line means that Pile has changed: run "go generate".
-var _ struct {
-	cards []Card
-} = Pile{}
+// A compiler error here means that Pile has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		cards []Card
+	}
+	var _ oldFieldsRunGoGenerate = Pile{}
+}

@@ -964,13 +964,13 @@ namespace SampleWire
         {
             w.NotNull(value);
             w.At("Error.Code");
-            w.Uvarint32(w.OneOf<uint>((ushort)value.Code, ValuesOfMath));
+            w.Uvarint32(w.OneOf<uint>((ushort)value.Code, ValuesOfMath, "Math"));
         }
 
         private static Error ReadError(WireReader r)
         {
             var value = new Error();
-            value.Code = (Math)r.OneOf<uint>(r.Uvarint32(), ValuesOfMath);
+            value.Code = (Math)r.OneOf<uint>(r.Uvarint32(), ValuesOfMath, "Math");
             return value;
         }
 
@@ -1291,11 +1291,11 @@ namespace SampleWire
             w.At("Containers.Hand");
             WriteHand(w, value.Hand);
             w.At("Containers.Suits");
-            w.List(value.Suits, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit)));
+            w.List(value.Suits, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit, "Suit")));
             w.At("Containers.Scores");
             w.Map(value.Scores, 0, e => w.Text(e, 0), e => w.Varint32(e));
             w.At("Containers.BySuit");
-            w.Map(value.BySuit, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit)), e => w.List(e, 0, e => w.Text(e, 0)));
+            w.Map(value.BySuit, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit, "Suit")), e => w.List(e, 0, e => w.Text(e, 0)));
             w.At("Containers.ByFlag");
             w.Map(value.ByFlag, 0, e => w.Bool(e), e => w.OptionalValue(e, e => w.Int8(e)));
             w.At("Containers.Set");
@@ -1323,9 +1323,9 @@ namespace SampleWire
             value.Seats = WireReader.Array<sbyte>(2, () => r.Int8());
             value.Grid = WireReader.Array<List<short>>(2, () => r.List<short>(2, 0, () => r.Int16()));
             value.Hand = ReadHand(r);
-            value.Suits = r.List<Suit>(1, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit));
+            value.Suits = r.List<Suit>(1, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit, "Suit"));
             value.Scores = r.Map<string, int>(2, 0, () => r.Text(0), () => r.Varint32());
-            value.BySuit = r.Map<Suit, List<string>>(2, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit), () => r.List<string>(1, 0, () => r.Text(0)));
+            value.BySuit = r.Map<Suit, List<string>>(2, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit, "Suit"), () => r.List<string>(1, 0, () => r.Text(0)));
             value.ByFlag = r.Map<bool, sbyte?>(2, 0, () => r.Bool(), () => r.Optional(1) ? r.Int8() : null);
             value.Set = r.Map<ulong, ContainersSet>(1, 0, () => r.Uvarint64(), () => ReadContainersSet(r));
             value.Maybe = r.Optional(1) ? r.Text(0) : null;
@@ -1539,16 +1539,16 @@ namespace SampleWire
         {
             w.NotNull(value);
             w.At("Walk.First");
-            w.Int16(w.OneOf<short>((short)value.First, ValuesOfStep));
+            w.Int16(w.OneOf<short>((short)value.First, ValuesOfStep, "Step"));
             w.At("Walk.Second");
-            w.Varint32(w.OneOf<int>((short)value.Second, ValuesOfStep2));
+            w.Varint32(w.OneOf<int>((short)value.Second, ValuesOfStep2, "Step"));
         }
 
         private static Walk ReadWalk(WireReader r)
         {
             var value = new Walk();
-            value.First = (Step)r.OneOf<short>(r.Int16(), ValuesOfStep);
-            value.Second = (Step)r.OneOf<int>(r.Varint32(), ValuesOfStep2);
+            value.First = (Step)r.OneOf<short>(r.Int16(), ValuesOfStep, "Step");
+            value.Second = (Step)r.OneOf<int>(r.Varint32(), ValuesOfStep2, "Step");
             return value;
         }
 
@@ -1648,7 +1648,7 @@ namespace SampleWire.Runtime
 
         private ArraySegment<byte> Take(long size)
         {
-            if (size > Remaining) throw Malformed($"need {size} bytes, have {Remaining}");
+            if (size > Remaining) throw Malformed($"the input ends too soon: need {size}, have {Remaining}");
             offset += (int)size;
             return new ArraySegment<byte>(data.Array!, data.Offset + offset - (int)size, (int)size);
         }
@@ -1657,7 +1657,7 @@ namespace SampleWire.Runtime
         public void Claim(long size)
         {
             long free = Math.Min(Remaining, data.Count - claimed);
-            if (size > free) throw Malformed($"need {size} bytes, have {free}");
+            if (size > free) throw Malformed($"the input ends too soon: need {size}, have {free}");
             claimed += size;
         }
 
@@ -1705,7 +1705,7 @@ namespace SampleWire.Runtime
         public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
             value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Malformed($"{value} is not from {low} to {high}");
 
-        public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is not in its enum");
+        public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is no {name}");
 
         private long Length(int limit)
         {
@@ -1853,7 +1853,7 @@ namespace SampleWire.Runtime
         public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
             value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Refuse($"is {value}, and must be from {low} to {high}");
 
-        public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is not in its enum");
+        public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is no {name}");
 
         private void Length(int length, int limit)
         {
@@ -1885,7 +1885,7 @@ namespace SampleWire.Runtime
         public void Array<T>(IReadOnlyList<T> values, int length, Action<T> write)
         {
             if (NotNull(values).Count != length) throw Refuse($"has length {values.Count}, and must have {length}");
-            string name = place;
+            string name = "an element of " + place;
             for (int i = 0; i < length; i++)
             {
                 At(name);
@@ -1903,13 +1903,23 @@ namespace SampleWire.Runtime
         public void Map<K, V>(Dictionary<K, V> map, int limit, Action<K> writeKey, Action<V> writeValue) where K : notnull
         {
             var keys = new List<K>(NotNull(map).Keys);
-            if (keys is List<string> texts) texts.Sort(CompareText);
+            if (keys is List<string> texts) SortText(texts);
             else keys.Sort();
             List(keys, limit, key =>
             {
                 writeKey(key);
                 writeValue(map[key]);
             });
+        }
+
+        private void SortText(List<string> keys)
+        {
+            keys.Sort(CompareText);
+            for (int i = 1; i < keys.Count; i++)
+            {
+                // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+                if (CompareText(keys[i - 1], keys[i]) == 0) throw Refuse("has two keys with the same bytes");
+            }
         }
 
         private static int CompareText(string left, string right)

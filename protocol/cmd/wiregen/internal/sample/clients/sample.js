@@ -106,7 +106,7 @@ export const Seat = Object.freeze({
 
 /**
  * Math is an object of JavaScript.
- * @typedef {number} Math_
+ * @typedef {0 | 1 | 300} Math_
  */
 
 export const Math_ = Object.freeze({
@@ -244,7 +244,7 @@ export const Math_ = Object.freeze({
 
 /**
  * Suit allows only its constants.
- * @typedef {number} Suit
+ * @typedef {-3 | 0 | 2} Suit
  */
 
 export const Suit = Object.freeze({
@@ -309,7 +309,7 @@ export const Suit = Object.freeze({
 
 /**
  * Step is an enum that is sent at two widths.
- * @typedef {number} Step
+ * @typedef {0} Step
  */
 
 export const Step = Object.freeze({
@@ -353,12 +353,7 @@ export const Step = Object.freeze({
  * @typedef {number} Card
  */
 
-/**
- * A Duration represents the elapsed time between two instants
- * as an int64 nanosecond count. The representation limits the
- * largest representable duration to approximately 290 years.
- * @typedef {bigint} Duration
- */
+/** @typedef {bigint} Duration */
 
 /**
  * Vec3 is a point or a direction.
@@ -425,10 +420,10 @@ export const opcodes = Object.freeze({
 
 /**
  * Encodes any command, and gives its opcode.
- * @param {{type: "Bet", value: Partial<Bet>}
- *   | {type: "Say", value: Partial<Say>}} command
+ * @param {{type: "Bet", value: Sparse<Bet>}
+ *   | {type: "Say", value: Sparse<Say>}} command
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packCommand({ type, value }, utf8) {
   switch (type) {
@@ -459,10 +454,10 @@ export function unpackCommand({ opcode, payload }, utf8) {
 
 /**
  * Encodes any event, and gives its opcode.
- * @param {{type: "Say", value: Partial<Say>}
- *   | {type: "Dealt", value: Partial<Dealt>}} event
+ * @param {{type: "Say", value: Sparse<Say>}
+ *   | {type: "Dealt", value: Sparse<Dealt>}} event
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packEvent({ type, value }, utf8) {
   switch (type) {
@@ -504,21 +499,21 @@ export function unpackEvent({ opcode, payload }, utf8) {
 
 /**
  * Encodes any message, and gives its opcode.
- * @param {{type: "Awkward", value: Partial<Awkward>}
- *   | {type: "Numbers", value: Partial<Numbers>}
- *   | {type: "Tagged", value: Partial<Tagged>}
- *   | {type: "Containers", value: Partial<Containers>}
- *   | {type: "Drawing", value: Partial<Drawing>}
- *   | {type: "Chain", value: Partial<Chain>}
- *   | {type: "Tree", value: Tree}
- *   | {type: "Maze", value: Partial<Maze>}
- *   | {type: "Walk", value: Partial<Walk>}
+ * @param {{type: "Awkward", value: Sparse<Awkward>}
+ *   | {type: "Numbers", value: Sparse<Numbers>}
+ *   | {type: "Tagged", value: Sparse<Tagged>}
+ *   | {type: "Containers", value: Sparse<Containers>}
+ *   | {type: "Drawing", value: Sparse<Drawing>}
+ *   | {type: "Chain", value: Sparse<Chain>}
+ *   | {type: "Tree", value: Sparse<Tree>}
+ *   | {type: "Maze", value: Sparse<Maze>}
+ *   | {type: "Walk", value: Sparse<Walk>}
  *   | {type: "Guess", value: Guess}
- *   | {type: "Ping", value: Partial<Ping>}
- *   | {type: "OldProfile", value: Partial<OldProfile>}
- *   | {type: "NewProfile", value: Partial<NewProfile>}} message
+ *   | {type: "Ping", value?: Sparse<Ping>}
+ *   | {type: "OldProfile", value: Sparse<OldProfile>}
+ *   | {type: "NewProfile", value: Sparse<NewProfile>}} message
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packMessage({ type, value }, utf8) {
   switch (type) {
@@ -532,7 +527,7 @@ export function packMessage({ type, value }, utf8) {
     case "Maze": return { opcode: 12, payload: encodeMaze(value, utf8) };
     case "Walk": return { opcode: 13, payload: encodeWalk(value, utf8) };
     case "Guess": return { opcode: 7, payload: encodeGuess(value, utf8) };
-    case "Ping": return { opcode: 8, payload: encodePing(value, utf8) };
+    case "Ping": return { opcode: 8, payload: encodePing(value ?? {}, utf8) };
     case "OldProfile": return { opcode: 9, payload: encodeOldProfile(value, utf8) };
     case "NewProfile": return { opcode: 10, payload: encodeNewProfile(value, utf8) };
     default: throw new TypeError(`there is no message ${type}`);
@@ -565,14 +560,14 @@ export function unpackMessage({ opcode, payload }, utf8) {
 }
 
 /**
- * @param {Partial<Sight>} value
+ * @param {Sparse<Sight>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeSight(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Sight");
-  writeSight(w, value);
+  writeSight(w, /** @type {Sight} */ (value));
   return w.finish();
 }
 
@@ -587,14 +582,14 @@ export function decodeSight(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Bet>} value
+ * @param {Sparse<Bet>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeBet(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Bet");
-  writeBet(w, value);
+  writeBet(w, /** @type {Bet} */ (value));
   return w.finish();
 }
 
@@ -609,14 +604,14 @@ export function decodeBet(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Say>} value
+ * @param {Sparse<Say>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeSay(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Say");
-  writeSay(w, value);
+  writeSay(w, /** @type {Say} */ (value));
   return w.finish();
 }
 
@@ -631,14 +626,14 @@ export function decodeSay(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Dealt>} value
+ * @param {Sparse<Dealt>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeDealt(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Dealt");
-  writeDealt(w, value);
+  writeDealt(w, /** @type {Dealt} */ (value));
   return w.finish();
 }
 
@@ -653,14 +648,14 @@ export function decodeDealt(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Awkward>} value
+ * @param {Sparse<Awkward>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeAwkward(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Awkward");
-  writeAwkward(w, value);
+  writeAwkward(w, /** @type {Awkward} */ (value));
   return w.finish();
 }
 
@@ -675,14 +670,14 @@ export function decodeAwkward(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Builtins>} value
+ * @param {Sparse<Builtins>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeBuiltins(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Builtins");
-  writeBuiltins(w, value);
+  writeBuiltins(w, /** @type {Builtins} */ (value));
   return w.finish();
 }
 
@@ -697,14 +692,14 @@ export function decodeBuiltins(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Numbers>} value
+ * @param {Sparse<Numbers>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeNumbers(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Numbers");
-  writeNumbers(w, value);
+  writeNumbers(w, /** @type {Numbers} */ (value));
   return w.finish();
 }
 
@@ -719,14 +714,14 @@ export function decodeNumbers(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Tagged>} value
+ * @param {Sparse<Tagged>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeTagged(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Tagged");
-  writeTagged(w, value);
+  writeTagged(w, /** @type {Tagged} */ (value));
   return w.finish();
 }
 
@@ -741,14 +736,14 @@ export function decodeTagged(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Containers>} value
+ * @param {Sparse<Containers>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeContainers(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Containers");
-  writeContainers(w, value);
+  writeContainers(w, /** @type {Containers} */ (value));
   return w.finish();
 }
 
@@ -763,14 +758,14 @@ export function decodeContainers(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Drawing>} value
+ * @param {Sparse<Drawing>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeDrawing(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Drawing");
-  writeDrawing(w, value);
+  writeDrawing(w, /** @type {Drawing} */ (value));
   return w.finish();
 }
 
@@ -785,14 +780,14 @@ export function decodeDrawing(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Chain>} value
+ * @param {Sparse<Chain>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeChain(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Chain");
-  writeChain(w, value);
+  writeChain(w, /** @type {Chain} */ (value));
   return w.finish();
 }
 
@@ -807,14 +802,14 @@ export function decodeChain(bytes, utf8) {
 }
 
 /**
- * @param {Tree} value
+ * @param {Sparse<Tree>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeTree(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Tree");
-  writeTree(w, value);
+  writeTree(w, /** @type {Tree} */ (value));
   return w.finish();
 }
 
@@ -829,14 +824,14 @@ export function decodeTree(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Maze>} value
+ * @param {Sparse<Maze>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeMaze(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Maze");
-  writeMaze(w, value);
+  writeMaze(w, /** @type {Maze} */ (value));
   return w.finish();
 }
 
@@ -851,14 +846,14 @@ export function decodeMaze(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Walk>} value
+ * @param {Sparse<Walk>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeWalk(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Walk");
-  writeWalk(w, value);
+  writeWalk(w, /** @type {Walk} */ (value));
   return w.finish();
 }
 
@@ -875,7 +870,7 @@ export function decodeWalk(bytes, utf8) {
 /**
  * @param {Guess} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeGuess(value, utf8) {
   const w = new WireWriter(utf8);
@@ -895,14 +890,14 @@ export function decodeGuess(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Ping>} value
+ * @param {Sparse<Ping>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodePing(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Ping");
-  writePing(w, value);
+  writePing(w, /** @type {Ping} */ (value));
   return w.finish();
 }
 
@@ -917,14 +912,14 @@ export function decodePing(bytes, utf8) {
 }
 
 /**
- * @param {Partial<OldProfile>} value
+ * @param {Sparse<OldProfile>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeOldProfile(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("OldProfile");
-  writeOldProfile(w, value);
+  writeOldProfile(w, /** @type {OldProfile} */ (value));
   return w.finish();
 }
 
@@ -939,14 +934,14 @@ export function decodeOldProfile(bytes, utf8) {
 }
 
 /**
- * @param {Partial<NewProfile>} value
+ * @param {Sparse<NewProfile>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeNewProfile(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("NewProfile");
-  writeNewProfile(w, value);
+  writeNewProfile(w, /** @type {NewProfile} */ (value));
   return w.finish();
 }
 
@@ -1044,7 +1039,7 @@ function zeroSystem() {
 /** @returns {Error} */
 function zeroError() {
   return {
-    code: 0,
+    code: /** @type {Math_} */ (0),
   };
 }
 
@@ -1216,8 +1211,8 @@ function zeroMaze() {
 /** @returns {Walk} */
 function zeroWalk() {
   return {
-    first: 0,
-    second: 0,
+    first: /** @type {Step} */ (0),
+    second: /** @type {Step} */ (0),
   };
 }
 
@@ -1284,7 +1279,7 @@ function zeroPlayer() {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Sight>} value
+ * @param {Sight} value
  */
 function writeSight(w, value) {
   const v = w.fields(value, zeroSight());
@@ -1304,7 +1299,7 @@ function readSight(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Bet>} value
+ * @param {Bet} value
  */
 function writeBet(w, value) {
   const v = w.fields(value, zeroBet());
@@ -1324,7 +1319,7 @@ function readBet(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Say>} value
+ * @param {Say} value
  */
 function writeSay(w, value) {
   const v = w.fields(value, zeroSay());
@@ -1344,7 +1339,7 @@ function readSay(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Dealt>} value
+ * @param {Dealt} value
  */
 function writeDealt(w, value) {
   const v = w.fields(value, zeroDealt());
@@ -1367,7 +1362,7 @@ function readDealt(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Awkward>} value
+ * @param {Awkward} value
  */
 function writeAwkward(w, value) {
   const v = w.fields(value, zeroAwkward());
@@ -1456,7 +1451,7 @@ function readAwkward(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Object_>} value
+ * @param {Object_} value
  */
 function writeObject_(w, value) {
   const v = w.fields(value, zeroObject_());
@@ -1511,7 +1506,7 @@ function readMap_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<List>} value
+ * @param {List} value
  */
 function writeList(w, value) {
   const v = w.fields(value, zeroList());
@@ -1531,7 +1526,7 @@ function readList(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<System>} value
+ * @param {System} value
  */
 function writeSystem(w, value) {
   const v = w.fields(value, zeroSystem());
@@ -1551,7 +1546,7 @@ function readSystem(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Error>} value
+ * @param {Error} value
  */
 function writeError(w, value) {
   const v = w.fields(value, zeroError());
@@ -1565,13 +1560,13 @@ function writeError(w, value) {
  */
 function readError(r) {
   return {
-    code: r.oneOf(r.uvarint32(), Math_),
+    code: r.oneOf(r.uvarint32(), Math_, "Math_"),
   };
 }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Wire>} value
+ * @param {Wire} value
  */
 function writeWire(w, value) {
   const v = w.fields(value, zeroWire());
@@ -1591,7 +1586,7 @@ function readWire(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<V>} value
+ * @param {V} value
  */
 function writeV(w, value) {
   const v = w.fields(value, zeroV());
@@ -1611,7 +1606,7 @@ function readV(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Codec>} value
+ * @param {Codec} value
  */
 function writeCodec(w, value) {
   w.fields(value, zeroCodec());
@@ -1645,7 +1640,7 @@ function readValue(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Builtins>} value
+ * @param {Builtins} value
  */
 function writeBuiltins(w, value) {
   const v = w.fields(value, zeroBuiltins());
@@ -1677,7 +1672,7 @@ function readBuiltins(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<String_>} value
+ * @param {String_} value
  */
 function writeString_(w, value) {
   const v = w.fields(value, zeroString_());
@@ -1697,7 +1692,7 @@ function readString_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Boolean_>} value
+ * @param {Boolean_} value
  */
 function writeBoolean_(w, value) {
   const v = w.fields(value, zeroBoolean_());
@@ -1717,7 +1712,7 @@ function readBoolean_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Function_>} value
+ * @param {Function_} value
  */
 function writeFunction_(w, value) {
   const v = w.fields(value, zeroFunction_());
@@ -1737,7 +1732,7 @@ function readFunction_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Null_>} value
+ * @param {Null_} value
  */
 function writeNull_(w, value) {
   const v = w.fields(value, zeroNull_());
@@ -1757,7 +1752,7 @@ function readNull_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Undefined_>} value
+ * @param {Undefined_} value
  */
 function writeUndefined_(w, value) {
   const v = w.fields(value, zeroUndefined_());
@@ -1777,7 +1772,7 @@ function readUndefined_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Numbers>} value
+ * @param {Numbers} value
  */
 function writeNumbers(w, value) {
   const v = w.fields(value, zeroNumbers());
@@ -1839,7 +1834,7 @@ function readNumbers(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Tagged>} value
+ * @param {Tagged} value
  */
 function writeTagged(w, value) {
   const v = w.fields(value, zeroTagged());
@@ -1901,7 +1896,7 @@ function readTagged(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Vec3>} value
+ * @param {Vec3} value
  */
 function writeVec3(w, value) {
   const v = w.fields(value, zeroVec3());
@@ -1927,7 +1922,7 @@ function readVec3(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Vec3>} value
+ * @param {Vec3} value
  */
 function writeVec32(w, value) {
   const v = w.fields(value, zeroVec3());
@@ -1953,7 +1948,7 @@ function readVec32(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Containers>} value
+ * @param {Containers} value
  */
 function writeContainers(w, value) {
   const v = w.fields(value, zeroContainers());
@@ -2005,9 +2000,9 @@ function readContainers(r) {
     seats: r.array(2, () => r.int8()),
     grid: r.array(2, () => r.list(2, 0, () => r.int16())),
     hand: readHand(r),
-    suits: r.list(1, 0, () => r.oneOf(Number(r.varint64()), Suit)),
+    suits: r.list(1, 0, () => r.oneOf(Number(r.varint64()), Suit, "Suit")),
     scores: r.map(2, 0, () => r.text(0), () => r.varint32()),
-    bySuit: r.map(2, 0, () => r.oneOf(Number(r.varint64()), Suit), () => r.list(1, 0, () => r.text(0))),
+    bySuit: r.map(2, 0, () => r.oneOf(Number(r.varint64()), Suit, "Suit"), () => r.list(1, 0, () => r.text(0))),
     byFlag: r.map(2, 0, () => r.bool(), () => r.optional(1, () => r.int8())),
     set: r.map(1, 0, () => r.uvarint64(), () => readContainersSet(r)),
     maybe: r.optional(1, () => r.text(0)),
@@ -2037,7 +2032,7 @@ function readHand(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<ContainersSet>} value
+ * @param {ContainersSet} value
  */
 function writeContainersSet(w, value) {
   w.fields(value, zeroContainersSet());
@@ -2051,7 +2046,7 @@ function readContainersSet(r) { return r.nothing(); }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<PairUint32>} value
+ * @param {PairUint32} value
  */
 function writePairUint32(w, value) {
   const v = w.fields(value, zeroPairUint32());
@@ -2074,7 +2069,7 @@ function readPairUint32(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<ContainersInline>} value
+ * @param {ContainersInline} value
  */
 function writeContainersInline(w, value) {
   const v = w.fields(value, zeroContainersInline());
@@ -2097,7 +2092,7 @@ function readContainersInline(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Player>} value
+ * @param {Player} value
  */
 function writePlayer(w, value) {
   const v = w.fields(value, zeroPlayer());
@@ -2123,7 +2118,7 @@ function readPlayer(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Drawing>} value
+ * @param {Drawing} value
  */
 function writeDrawing(w, value) {
   const v = w.fields(value, zeroDrawing());
@@ -2149,10 +2144,10 @@ function writeShape(w, value) {
   w.deeper(() => {
     if (value === null) return w.uvarint32(0);
     switch (value.type) {
-      case "Circle": w.uvarint32(1); return writeCircle(w, value.value);
-      case "Label": w.uvarint32(2); return w.text(value.value, 0);
-      case "Group": w.uvarint32(300); return writeGroup(w, value.value);
-      default: throw new TypeError("a Shape is null, or {type, value} with the name of one of its members");
+      case "Circle": w.uvarint32(1); w.at("the value of Circle"); return writeCircle(w, value.value);
+      case "Label": w.uvarint32(2); w.at("the value of Label"); return w.text(value.value, 0);
+      case "Group": w.uvarint32(300); w.at("the value of Group"); return writeGroup(w, value.value);
+      default: throw new TypeError("Shape must be null, or {type, value} with the name of one of its members");
     }
   });
 }
@@ -2176,7 +2171,7 @@ function readShape(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Circle>} value
+ * @param {Circle} value
  */
 function writeCircle(w, value) {
   const v = w.fields(value, zeroCircle());
@@ -2196,7 +2191,7 @@ function readCircle(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Group>} value
+ * @param {Group} value
  */
 function writeGroup(w, value) {
   w.deeper(() => {
@@ -2220,7 +2215,7 @@ function readGroup(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Chain>} value
+ * @param {Chain} value
  */
 function writeChain(w, value) {
   w.deeper(() => {
@@ -2264,7 +2259,7 @@ function readTree(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Maze>} value
+ * @param {Maze} value
  */
 function writeMaze(w, value) {
   w.deeper(() => {
@@ -2288,7 +2283,7 @@ function readMaze(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Walk>} value
+ * @param {Walk} value
  */
 function writeWalk(w, value) {
   const v = w.fields(value, zeroWalk());
@@ -2304,14 +2299,14 @@ function writeWalk(w, value) {
  */
 function readWalk(r) {
   return {
-    first: r.oneOf(r.int16(), Step),
-    second: r.oneOf(r.varint32(), Step),
+    first: r.oneOf(r.int16(), Step, "Step"),
+    second: r.oneOf(r.varint32(), Step, "Step"),
   };
 }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Ping>} value
+ * @param {Ping} value
  */
 function writePing(w, value) {
   w.fields(value, zeroPing());
@@ -2325,7 +2320,7 @@ function readPing(r) { return r.nothing(); }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<OldProfile>} value
+ * @param {OldProfile} value
  */
 function writeOldProfile(w, value) {
   const v = w.fields(value, zeroOldProfile());
@@ -2345,7 +2340,7 @@ function readOldProfile(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<NewProfile>} value
+ * @param {NewProfile} value
  */
 function writeNewProfile(w, value) {
   const v = w.fields(value, zeroNewProfile());
@@ -2383,6 +2378,18 @@ function readNewProfile(r) {
  * @property {(bytes: Uint8Array) => string} decode
  */
 
+/** @typedef {ReturnType<Uint8Array["slice"]>} OwnBytes A Uint8Array over a buffer that is not shared. */
+
+/**
+ * What an encoder takes for a T: fields may be left out, at any depth.
+ * @template T
+ * @typedef {T extends string | number | bigint | boolean | null | Uint8Array ? T
+ *   : T extends Map<infer K, infer V> ? Map<K, Sparse<V>>
+ *   : T extends (infer E)[] ? Sparse<E>[]
+ *   : T extends {type: infer N extends string, value: infer V} ? {type: N, value: Sparse<V>} & Partial<Omit<T, "type" | "value">>
+ *   : {[F in keyof T]?: Sparse<T[F]>}} Sparse
+ */
+
 /** @type {InstanceType<typeof TextEncoder> | undefined} */
 let textEncoder;
 /** @type {InstanceType<typeof TextDecoder> | undefined} */
@@ -2417,7 +2424,7 @@ class WireReader {
    * @param {UTF8} [utf8]
    */
   constructor(bytes, utf8 = standardUTF8) {
-    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`cannot decode a ${classOf(bytes)}: pass a Uint8Array`);
+    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`the input must be of type Uint8Array, not ${classOf(bytes)}`);
     /** @private */ this.data = bytes;
     /** @private */ this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     /** @private */ this.utf8 = utf8;
@@ -2440,7 +2447,7 @@ class WireReader {
 
   /** @private @param {number} size Steps over so many bytes, and returns where they start. */
   take(size) {
-    if (size > this.remaining) this.fail(`need ${size} bytes, have ${this.remaining}`);
+    if (size > this.remaining) this.fail(`the input ends too soon: need ${size}, have ${this.remaining}`);
     this.offset += size;
     return this.offset - size;
   }
@@ -2448,7 +2455,7 @@ class WireReader {
   /** @param {number} size Fails unless the input can back so many more bytes of nested values. */
   claim(size) {
     const free = Math.min(this.remaining, this.data.length - this.claimed);
-    if (size > free) this.fail(`need ${size} bytes, have ${free}`);
+    if (size > free) this.fail(`the input ends too soon: need ${size}, have ${free}`);
     this.claimed += size;
     return this;
   }
@@ -2502,8 +2509,8 @@ class WireReader {
   /** @template {number | bigint} T @param {T} value @param {number | bigint} low @param {number | bigint} high */
   inRange(value, low, high) { return value >= low && value <= high ? value : this.fail(`${value} is not from ${low} to ${high}`); }
 
-  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants */
-  oneOf(value, constants) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is not in its enum`); }
+  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants @param {string} name */
+  oneOf(value, constants, name) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is no ${name}`); }
 
   /** @private @param {number} limit */
   length(limit) {
@@ -2586,7 +2593,7 @@ class WireWriter {
     /** @private @type {number[]} */ this.ends = [];
   }
 
-  /** @returns {Uint8Array} What was written, without the added fields at its end that are zero. */
+  /** @returns {OwnBytes} What was written, without the added fields at its end that are zero. */
   finish() {
     const end = this.ends.find((start) => this.data.subarray(start, this.offset).every((byte) => byte === 0));
     return this.data.slice(0, end ?? this.offset);
@@ -2634,6 +2641,7 @@ class WireWriter {
   /** @template {number | bigint} T @param {T} value @param {Record<string, T>} constants */
   oneOf(value, constants) {
     if (Object.values(constants).includes(value)) return value;
+    this.expect(value, classOf(Object.values(constants)[0]));
     throw new RangeError(`${this.field} is ${value}, and must be one of ${Object.values(constants).join(", ")}`);
   }
 
@@ -2745,7 +2753,7 @@ class WireWriter {
   array(values, length, write) {
     this.expect(values, "Array");
     if (values.length !== length) throw new RangeError(`${this.field} has length ${values.length}, and must have ${length}`);
-    const field = this.field;
+    const field = `an element of ${this.field}`;
     for (const value of values) {
       this.at(field);
       write(value);
@@ -2771,6 +2779,8 @@ class WireWriter {
       for (let i = 0; i < a.length && i < b.length; i++) {
         if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
       }
+      // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+      if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
       return a.length - b.length;
     });
     this.list(entries, limit, ({ key, value }) => {
@@ -2786,9 +2796,13 @@ class WireWriter {
   fields(value, zero) {
     this.expect(value, "Object");
     const names = Object.keys(zero);
-    for (const [name, field] of Object.entries(value)) {
-      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
-      if (field !== undefined) Object.assign(zero, { [name]: field });
+    const unknown = Object.keys(value).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw new TypeError(`${this.field} has no field ${unknown}, only: ${names.join(", ")}`);
+    for (const name of names) {
+      // A class's getter counts, and a method such as toString does not.
+      /** @type {unknown} */
+      const field = Reflect.get(value, name);
+      if (field !== undefined && (typeof field !== "function" || Object.keys(value).includes(name))) Object.assign(zero, { [name]: field });
     }
     return zero;
   }

@@ -73,7 +73,8 @@ Refused(loop, "256 deep");
 Refused(new Guess(), "Guess is 0");
 Refused(new Tagged { Die = 1, Name = "ééé" }, "Tagged.Name has length 6");
 Refused(new Containers { Seats = new sbyte[1] }, "Containers.Seats has length 1");
-Refused(new Containers { Suits = { (Suit)1 } }, "not in its enum");
+Refused(new Containers { Suits = { (Suit)1 } }, "an element of Containers.Suits is 1, which is no Suit");
+Refused(new Containers { Scores = { ["\ud800"] = 1, ["\ud801"] = 2 } }, "two keys");
 Refused(new Containers { Text = null! }, "Containers.Text is null");
 
 Console.WriteLine("passed");

@@ -25,7 +25,7 @@ check("Tagged", s.encodeTagged, s.decodeTagged, {
 check("Containers", s.encodeContainers, s.decodeContainers, {
   text: "a", blob: Uint8Array.of(1), hash: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 9], seats: [s.Seat.NoSeat, 1], grid: [[-1], []],
   hand: [51], suits: [s.Suit.Spades], scores: new Map([["😀", 4], ["b", 1], ["Ａ", 3], ["aa", 2]]),
-  bySuit: new Map([[2, ["x"]], [-3, []]]), byFlag: new Map([[true, null], [false, 2]]), set: new Map([[10n, {}], [9n, {}]]),
+  bySuit: new Map(/** @type {[2 | -3, string[]][]} */ ([[2, ["x"]], [-3, []]])), byFlag: new Map([[true, null], [false, 2]]), set: new Map([[10n, {}], [9n, {}]]),
   maybe: "", pairs: [null, { first: 1, second: 2 }], inline: { x: 3, y: 4 }, note: Uint8Array.of(0x68, 0x69),
   player: { id: 1, name: "p", isAI: true }, hidden: 5,
 });
@@ -50,6 +50,19 @@ assert.deepEqual(s.unpackEvent({ opcode: 1, payload: Uint8Array.of(8, 9) }), { t
 assert.equal(s.unpackEvent({ opcode: 9, payload: Uint8Array.of() }), null);
 assert.ok(!Object.keys(s).some((name) => name.includes("Vault")), "the state is not for clients");
 
+// What is left out is zero at any depth, and a getter counts as a field.
+class Vector { get y() { return 1; } }
+assert.deepEqual(s.encodeTagged({ die: 1, exact: new Vector() }), s.encodeTagged({ die: 1, exact: { y: 1 } }));
+assert.deepEqual(s.encodeDrawing({ shape: { type: "Group", value: {} } }), Uint8Array.of(0xac, 2, 0));
+assert.deepEqual(s.packMessage({ type: "Ping" }).payload, Uint8Array.of());
+assert.equal(new Blob([s.encodeGuess(1)]).size, 1);
+assert.throws(() => s.decodeWalk(Uint8Array.of(1, 0, 0)), /1 is no Step/);
+assert.throws(() => s.encodeContainers({ scores: new Map([["\ud800", 1], ["\ud801", 2]]) }), /two keys/);
+
+// @ts-expect-error no constant
+assert.throws(() => s.encodeContainers({ suits: [1] }), { name: "RangeError", message: /^an element of Containers.suits is 1/ });
+// @ts-expect-error a member without its value
+assert.throws(() => s.encodeDrawing({ shape: { type: "Circle", radius: 1 } }), /the value of Circle must be/);
 // @ts-expect-error a string for bytes
 assert.throws(() => s.encodeContainers({ blob: "a" }), { name: "TypeError", message: "Containers.blob must be of type Uint8Array, not String" });
 // @ts-expect-error a number for a bigint
@@ -69,7 +82,7 @@ const loop = { next: null };
 loop.next = loop;
 for (const encode of [
   () => s.encodeNumbers({ u8: 256 }), () => s.encodeNumbers({ i32: 0.5 }), () => s.encodeNumbers({ u64: -1n }), () => s.encodeGuess(0),
-  () => s.encodeTagged({ die: 1, name: "ééé" }), () => s.encodeContainers({ seats: [1] }), () => s.encodeContainers({ suits: [1] }),
+  () => s.encodeTagged({ die: 1, name: "ééé" }), () => s.encodeContainers({ seats: [1] }),
 ]) assert.throws(encode, RangeError);
 assert.throws(() => s.encodeChain(loop), /256 deep/);
 
