@@ -64,11 +64,15 @@ func (r *Reader) Bytes(name string, limit int) []byte {
 
 // String reads a text of at most limit bytes. A limit of 0 is none.
 func (r *Reader) String(name string, limit int) string {
-	n := r.Uvarint32() // as in blob, which is too long to be inlined
-	if limit > 0 && n > uint32(limit) {
-		r.failLength(name, n, limit)
+	// Most texts are short, and lie in the window already, with their length.
+	if at := r.off - r.windowStart; uint(at) < uint(len(r.window)) && r.OK() {
+		rest := r.window[at:]
+		if n := int(rest[0]); n < 0x80 && n < len(rest) && (limit == 0 || n <= limit) {
+			r.off += 1 + n
+			return rest[1 : 1+n]
+		}
 	}
-	b := r.take(uint64(n))
+	b := r.blob(name, limit)
 	if len(b) == 0 {
 		return ""
 	}

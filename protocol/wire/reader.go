@@ -95,6 +95,16 @@ func (r *Reader) Uint8() uint8 {
 	return 0
 }
 
+// Row reads n bytes, which alias the input. It returns none after a failure.
+func (r *Reader) Row(n int) []byte {
+	if off := r.off; off+n <= len(r.data) {
+		r.off += n
+		return r.data[off : off+n]
+	}
+	r.data = nil
+	return nil
+}
+
 // Uint16 reads two bytes, little-endian.
 func (r *Reader) Uint16() uint16 {
 	if off := r.off; off+2 <= len(r.data) {

@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -25,6 +26,10 @@ func sameAsProtocol(t rapid.TB, kinds, data []byte) {
 	reads := []func() bool{
 		func() bool { return ours.Bool() == theirs.Bool() },
 		func() bool { return ours.Uint8() == theirs.Uint8() },
+		func() bool {
+			want := binary.LittleEndian.AppendUint16(nil, theirs.Uint16())
+			return bytes.Equal(ours.Row(2), want) || theirs.Err() != nil
+		},
 		func() bool { return ours.Uint16() == theirs.Uint16() },
 		func() bool { return math.Float32bits(ours.Float32()) == theirs.Uint32() },
 		func() bool { return math.Float64bits(ours.Float64()) == theirs.Uint64() },
@@ -56,9 +61,9 @@ func TestReaderAgreesWithProtocol(t *testing.T) {
 }
 
 func FuzzReader(f *testing.F) {
-	f.Add([]byte{5, 9}, []byte{0xff, 0xff, 0xff, 0xff, 0x0f, 1, 'a'})
-	f.Add([]byte{5}, []byte{0xff, 0xff, 0xff, 0xff, 0x10})
-	f.Add([]byte{6}, append(bytes.Repeat([]byte{0xff}, 9), 2))
+	f.Add([]byte{6, 10}, []byte{0xff, 0xff, 0xff, 0xff, 0x0f, 1, 'a'})
+	f.Add([]byte{6}, []byte{0xff, 0xff, 0xff, 0xff, 0x10})
+	f.Add([]byte{7}, append(bytes.Repeat([]byte{0xff}, 9), 2))
 	f.Fuzz(func(t *testing.T, kinds, data []byte) { sameAsProtocol(t, kinds, data) })
 }
 
@@ -100,6 +105,13 @@ func TestStringsOutliveTheirNeighboursAndTheInput(t *testing.T) {
 			t.Fatalf("got %q: %v", got, err)
 		}
 	})
+}
+
+func TestALimitHoldsForAStringBesideAnother(t *testing.T) {
+	r := wire.NewReader([]byte("\x01a\x02bc\x03def"))
+	if got := r.String("A", 2) + r.String("B", 2) + r.String("C", 2); got != "abc" || !strings.Contains(r.End().Error(), "C has length 3") {
+		t.Errorf("got %q: %v", got, r.End())
+	}
 }
 
 func TestEachRoundTrips(t *testing.T) {

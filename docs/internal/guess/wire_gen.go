@@ -118,10 +118,12 @@ func (m state) Append(dst []byte) []byte {
 func (m *state) Decode(data []byte) error {
 	r := wire.NewReader(data)
 	var v state
-	v.turn = r.Uint8()
-	v.low = r.Uint8()
-	v.high = r.Uint8()
-	v.number = r.Uint8()
+	if row := r.Row(4); len(row) == 4 {
+		v.turn = row[0]
+		v.low = row[1]
+		v.high = row[2]
+		v.number = row[3]
+	}
 	if err := r.End(); err != nil {
 		return err
 	}
@@ -162,9 +164,11 @@ func (m View) Append(dst []byte) []byte {
 func (m *View) Decode(data []byte) error {
 	r := wire.NewReader(data)
 	var v View
-	v.MyTurn = r.Bool()
-	v.Low = r.Uint8()
-	v.High = r.Uint8()
+	if row := r.Row(3); len(row) == 3 {
+		v.MyTurn = row[0] != 0
+		v.Low = row[1]
+		v.High = row[2]
+	}
 	if err := r.End(); err != nil {
 		return err
 	}

@@ -62,8 +62,10 @@ func (m *Table) Decode(data []byte) error {
 	r := wire.NewReader(data)
 	var v Table
 	v.Hand = r.Uvarint32()
-	v.Button = r.Uint8()
-	v.Turn = r.Uint8()
+	if row := r.Row(2); len(row) == 2 {
+		v.Button = row[0]
+		v.Turn = row[1]
+	}
 	v.Deadline = wire.Zigzag[time.Duration](r.Uvarint64())
 	if n := r.Elements("Table.Seats", 8, 0); n > 0 {
 		v.Seats = make([]Seat, n)
@@ -124,10 +126,12 @@ func wireReadSeat(r *wire.Reader, v *Seat) {
 	v.Name = r.String("Seat.Name", 0)
 	v.Stack = wire.Zigzag[int64](r.Uvarint64())
 	v.Bet = wire.Zigzag[int64](r.Uvarint64())
-	v.First = Card(r.Uint8())
-	v.Second = Card(r.Uint8())
-	v.Folded = r.Bool()
-	v.Acted = r.Bool()
+	if row := r.Row(4); len(row) == 4 {
+		v.First = Card(row[0])
+		v.Second = Card(row[1])
+		v.Folded = row[2] != 0
+		v.Acted = row[3] != 0
+	}
 }
 
 // Append appends m to dst.

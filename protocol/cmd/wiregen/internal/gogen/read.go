@@ -34,9 +34,7 @@ func (g *generator) readFields(t *layout.Type, value string) {
 		if batch[0].MayEnd {
 			g.Line("if $r.More() {")
 		}
-		for _, f := range batch {
-			g.read(f.Type, dot(value, f.Name), t.Decl.Name+"."+f.Name)
-		}
+		g.readBatch(t, batch, value)
 		if !batch[0].MayEnd {
 			continue
 		}
@@ -48,6 +46,38 @@ func (g *generator) readFields(t *layout.Type, value string) {
 		}
 		g.Line("}")
 	}
+}
+
+// readBatch reads fields of t. For single bytes in a row, it checks the input's length once.
+func (g *generator) readBatch(t *layout.Type, fields []layout.Field, value string) {
+	for len(fields) > 0 {
+		n := 0
+		for n < len(fields) && g.isAnyByte(fields[n].Type) {
+			n++
+		}
+		if n < 2 {
+			g.read(fields[0].Type, dot(value, fields[0].Name), t.Decl.Name+"."+fields[0].Name)
+			fields = fields[1:]
+			continue
+		}
+		g.Line("if $row := $r.Row(%d); len($row) == %[1]d {", n)
+		for i, f := range fields[:n] {
+			b := g.sprintf("$row[%d]", i)
+			if f.Type.Kind == layout.Bool {
+				b += " != 0"
+			} else if f.Type.Decl != nil || f.Type.Signed {
+				b = g.spell(f.Type.Go) + "(" + b + ")"
+			}
+			g.Line("%s = %s", dot(value, f.Name), b)
+		}
+		g.Line("}")
+		fields = fields[n:]
+	}
+}
+
+// isAnyByte reports whether t is one byte, and needs no check.
+func (g *generator) isAnyByte(t *layout.Type) bool {
+	return (isOneByte(t) || t.Kind == layout.Bool) && t.Low == "" && g.funcs[t].read == ""
 }
 
 // makeMaps makes the maps of a value that was not sent, as a step may write to them.
@@ -165,7 +195,7 @@ func (g *generator) number(t *layout.Type, name string) string {
 }
 
 func (g *generator) readElements(t *layout.Type, value, slice, name string) {
-	if isOneByte(t.Elem) && t.Elem.Low == "" && g.funcs[t.Elem].read == "" {
+	if isOneByte(t.Elem) && g.isAnyByte(t.Elem) {
 		g.Line("$wire.ReadEach($r, %s)", slice)
 		return
 	}

@@ -450,23 +450,25 @@ func (m Awkward) Append(dst_ []byte) []byte {
 func (m *Awkward) Decode(data []byte) error {
 	r_ := wire2.NewReader(data)
 	var v_ Awkward
-	v_.class = r_.Uint8()
-	v_.function = r_.Uint8()
-	v_.null = r_.Uint8()
-	v_.this = r_.Uint8()
-	v_.namespace = r_.Uint8()
-	v_.event = r_.Uint8()
-	v_.await = r_.Uint8()
-	v_.Class = r_.Uint8()
-	v_.Awkward = r_.Uint8()
-	v_.Encode = r_.Uint8()
-	v_.ToString = r_.Uint8()
-	v_.Constructor = r_.Uint8()
-	v_.Codec = r_.Uint8()
-	v_.__proto__ = r_.Uint8()
-	v_.__arglist = r_.Uint8()
-	v_.名前 = r_.Uint8()
-	v_.𝐀 = r_.Uint8()
+	if row := r_.Row(17); len(row) == 17 {
+		v_.class = row[0]
+		v_.function = row[1]
+		v_.null = row[2]
+		v_.this = row[3]
+		v_.namespace = row[4]
+		v_.event = row[5]
+		v_.await = row[6]
+		v_.Class = row[7]
+		v_.Awkward = row[8]
+		v_.Encode = row[9]
+		v_.ToString = row[10]
+		v_.Constructor = row[11]
+		v_.Codec = row[12]
+		v_.__proto__ = row[13]
+		v_.__arglist = row[14]
+		v_.名前 = row[15]
+		v_.𝐀 = row[16]
+	}
 	wireReadObject(r_, &v_.Object)
 	wireReadMap(r_, &v_.Map)
 	wireReadList(r_, &v_.List)
@@ -1030,9 +1032,11 @@ func (m Numbers) Append(dst_ []byte) []byte {
 func (m *Numbers) Decode(data []byte) error {
 	r_ := wire2.NewReader(data)
 	var v_ Numbers
-	v_.Flag = r_.Bool()
-	v_.U8 = r_.Uint8()
-	v_.I8 = int8(r_.Uint8())
+	if row := r_.Row(3); len(row) == 3 {
+		v_.Flag = row[0] != 0
+		v_.U8 = row[1]
+		v_.I8 = int8(row[2])
+	}
 	v_.U16 = r_.Uint16()
 	v_.I16 = int16(r_.Uint16())
 	v_.U32 = r_.Uvarint32()
@@ -1408,8 +1412,10 @@ func wireReadContainersInline(r_ *wire2.Reader, v_ *struct {
 	X uint8
 	Y uint8
 }) {
-	v_.X = r_.Uint8()
-	v_.Y = r_.Uint8()
+	if row := r_.Row(2); len(row) == 2 {
+		v_.X = row[0]
+		v_.Y = row[1]
+	}
 }
 
 func wireAppendPlayer(dst_ []byte, v_ *protocol.Player) []byte {
