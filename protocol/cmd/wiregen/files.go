@@ -79,7 +79,7 @@ func write(outputs []output) error {
 			return err
 		}
 		drafts[i] = fmt.Sprintf("%s.%d.tmp", o.path, os.Getpid())
-		defer os.Remove(drafts[i])
+		defer func() { _ = os.Remove(drafts[i]) }() // it is gone already, unless something failed
 		if err := os.WriteFile(drafts[i], o.text, 0o666); err != nil {
 			return fmt.Errorf("cannot write %s: %w", o.name, err)
 		}
