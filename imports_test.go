@@ -148,6 +148,11 @@ func TestWhoMayImportWhom(t *testing.T) {
 			forbid(p.Deps, "behavior", "examples")
 		case within(name, "behavior"):
 			forbid(p.Deps, "framework", "examples")
+		case name == "protocol/cmd/wiregen":
+			// It must build while protocol's own generated file is stale.
+			if slices.Contains(p.Deps, module+"/protocol") {
+				t.Errorf("%s must not use protocol", name)
+			}
 		case name == "protocol/rpc":
 			forbid(p.Deps, "google.golang.org/protobuf", "framework", "behavior")
 		}

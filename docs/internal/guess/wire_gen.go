@@ -76,21 +76,33 @@ func (wireRules) EncodeEvent(after state, e Guess, v framework.Viewer) (framewor
 func (wireRules) Printer() framework.Printer {
 	return framework.Printer{
 		State: func(_ framework.Env, cfg framework.Config, data []byte) (string, error) {
-			s, err := wireRules{}.DecodeState(cfg, data)
-			return framework.FieldsText(s), err
+			v, err := wireRules{}.DecodeState(cfg, data)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v), nil
 		},
 		View: func(_ framework.Env, data []byte) (string, error) {
 			var v View
 			err := v.Decode(data)
-			return framework.FieldsText(v), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v), nil
 		},
 		Command: func(m framework.Message) (string, error) {
 			v, err := DecodeCommand(m)
-			return framework.FieldsLine(v), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v), nil
 		},
 		Event: func(m framework.Message) (string, error) {
 			v, err := DecodeEvent(m)
-			return framework.FieldsLine(v), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v), nil
 		},
 	}
 }
@@ -106,10 +118,12 @@ func (m state) Append(dst []byte) []byte {
 func (m *state) Decode(data []byte) error {
 	r := wire.NewReader(data)
 	var v state
-	v.turn = r.Uint8()
-	v.low = r.Uint8()
-	v.high = r.Uint8()
-	v.number = r.Uint8()
+	if row := r.Row(4); len(row) == 4 {
+		v.turn = row[0]
+		v.low = row[1]
+		v.high = row[2]
+		v.number = row[3]
+	}
 	if err := r.End(); err != nil {
 		return err
 	}
@@ -150,9 +164,11 @@ func (m View) Append(dst []byte) []byte {
 func (m *View) Decode(data []byte) error {
 	r := wire.NewReader(data)
 	var v View
-	v.MyTurn = r.Bool()
-	v.Low = r.Uint8()
-	v.High = r.Uint8()
+	if row := r.Row(3); len(row) == 3 {
+		v.MyTurn = row[0] != 0
+		v.Low = row[1]
+		v.High = row[2]
+	}
 	if err := r.End(); err != nil {
 		return err
 	}
@@ -160,23 +176,32 @@ func (m *View) Decode(data []byte) error {
 	return nil
 }
 
-// A compiler error on the next line means that state has changed: run "go generate".
-var _ struct {
-	players []framework.PlayerID `wire:"-"`
-	turn    uint8
-	low     uint8
-	high    uint8
-	number  uint8
-} = state{}
+// A compiler error here means that state has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		players []framework.PlayerID `wire:"-"`
+		turn    uint8
+		low     uint8
+		high    uint8
+		number  uint8
+	}
+	var _ oldFieldsRunGoGenerate = state{}
+}
 
-// A compiler error on the next line means that Guess has changed: run "go generate".
-var _ struct {
-	Number uint8
-} = Guess{}
+// A compiler error here means that Guess has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Number uint8
+	}
+	var _ oldFieldsRunGoGenerate = Guess{}
+}
 
-// A compiler error on the next line means that View has changed: run "go generate".
-var _ struct {
-	MyTurn bool
-	Low    uint8
-	High   uint8
-} = View{}
+// A compiler error here means that View has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		MyTurn bool
+		Low    uint8
+		High   uint8
+	}
+	var _ oldFieldsRunGoGenerate = View{}
+}

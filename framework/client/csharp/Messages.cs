@@ -1307,7 +1307,7 @@ namespace Minigame.Protocol.Runtime
     /// <summary>Reads values in order, and throws InvalidDataException on bad input. A limit of 0 is none.</summary>
     internal sealed class WireReader
     {
-        internal const int MaxDepth = 1000;
+        internal const int MaxDepth = 256;
         internal const long MaxSteps = (1L << 53) - 1;
 
         private readonly ArraySegment<byte> data;
@@ -1330,7 +1330,7 @@ namespace Minigame.Protocol.Runtime
 
         private ArraySegment<byte> Take(long size)
         {
-            if (size > Remaining) throw Malformed($"need {size} bytes, have {Remaining}");
+            if (size > Remaining) throw Malformed($"the input ends too soon: need {size}, have {Remaining}");
             offset += (int)size;
             return new ArraySegment<byte>(data.Array!, data.Offset + offset - (int)size, (int)size);
         }
@@ -1339,7 +1339,7 @@ namespace Minigame.Protocol.Runtime
         public void Claim(long size)
         {
             long free = Math.Min(Remaining, data.Count - claimed);
-            if (size > free) throw Malformed($"need {size} bytes, have {free}");
+            if (size > free) throw Malformed($"the input ends too soon: need {size}, have {free}");
             claimed += size;
         }
 
@@ -1387,7 +1387,7 @@ namespace Minigame.Protocol.Runtime
         public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
             value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Malformed($"{value} is not from {low} to {high}");
 
-        public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is not in its enum");
+        public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is no {name}");
 
         private long Length(int limit)
         {
@@ -1519,8 +1519,8 @@ namespace Minigame.Protocol.Runtime
         public void Uvarint32(uint value) => Uvarint64(value);
         public void Varint32(int value) => Varint64(value);
         public void Varint64(long value) => Uvarint64(unchecked((ulong)((value << 1) ^ (value >> 63))));
-        public void Float32(float value) => Uint32(new FloatBits { Float = value }.Bits);
-        public void Float64(double value) => Int64(BitConverter.DoubleToInt64Bits(value));
+        public void Float32(float value) => Uint32(float.IsNaN(value) ? 0x7fc00000 : new FloatBits { Float = value }.Bits);
+        public void Float64(double value) => Int64(double.IsNaN(value) ? 0x7ff8000000000000 : BitConverter.DoubleToInt64Bits(value));
 
         public void Uvarint64(ulong value)
         {
@@ -1535,7 +1535,7 @@ namespace Minigame.Protocol.Runtime
         public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
             value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Refuse($"is {value}, and must be from {low} to {high}");
 
-        public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is not in its enum");
+        public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is no {name}");
 
         private void Length(int length, int limit)
         {
@@ -1567,7 +1567,7 @@ namespace Minigame.Protocol.Runtime
         public void Array<T>(IReadOnlyList<T> values, int length, Action<T> write)
         {
             if (NotNull(values).Count != length) throw Refuse($"has length {values.Count}, and must have {length}");
-            string name = place;
+            string name = "an element of " + place;
             for (int i = 0; i < length; i++)
             {
                 At(name);
@@ -1585,13 +1585,23 @@ namespace Minigame.Protocol.Runtime
         public void Map<K, V>(Dictionary<K, V> map, int limit, Action<K> writeKey, Action<V> writeValue) where K : notnull
         {
             var keys = new List<K>(NotNull(map).Keys);
-            if (keys is List<string> texts) texts.Sort(CompareText);
+            if (keys is List<string> texts) SortText(texts);
             else keys.Sort();
             List(keys, limit, key =>
             {
                 writeKey(key);
                 writeValue(map[key]);
             });
+        }
+
+        private void SortText(List<string> keys)
+        {
+            keys.Sort(CompareText);
+            for (int i = 1; i < keys.Count; i++)
+            {
+                // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+                if (CompareText(keys[i - 1], keys[i]) == 0) throw Refuse("has two keys with the same bytes");
+            }
         }
 
         private static int CompareText(string left, string right)

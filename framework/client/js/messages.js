@@ -240,12 +240,7 @@ export const JoinMode = Object.freeze({
  * @property {string} token - Token, if set, also cancels the wait that it belongs to, which another connection began. The echo has none.
  */
 
-/**
- * A Duration represents the elapsed time between two instants
- * as an int64 nanosecond count. The representation limits the
- * largest representable duration to approximately 290 years.
- * @typedef {bigint} Duration
- */
+/** @typedef {bigint} Duration */
 
 export const opcodes = Object.freeze({
   Heartbeat: 1,
@@ -301,31 +296,31 @@ export const opcodes = Object.freeze({
 
 /**
  * Encodes any message, and gives its opcode.
- * @param {{type: "Heartbeat", value: Partial<Heartbeat>}
- *   | {type: "MatchRequest", value: Partial<MatchRequest>}
- *   | {type: "MatchFound", value: Partial<MatchFound>}
- *   | {type: "GameInput", value: Partial<GameInput>}
- *   | {type: "Snapshot", value: Partial<Snapshot>}
- *   | {type: "RoomEnd", value: Partial<RoomEnd>}
- *   | {type: "Error", value: Partial<Error>}
- *   | {type: "Command", value: Partial<Command>}
- *   | {type: "Answer", value: Partial<Answer>}
- *   | {type: "View", value: Partial<View>}
- *   | {type: "Roster", value: Partial<Roster>}
- *   | {type: "Result", value: Partial<Result>}
- *   | {type: "Dismissed", value: Partial<Dismissed>}
- *   | {type: "Enqueue", value: Partial<Enqueue>}
- *   | {type: "Declined", value: Partial<Declined>}
- *   | {type: "Hello", value: Partial<Hello>}
- *   | {type: "Welcome", value: Partial<Welcome>}
- *   | {type: "Join", value: Partial<Join>}
- *   | {type: "Waiting", value: Partial<Waiting>}
- *   | {type: "Begin", value: Partial<Begin>}
- *   | {type: "Entered", value: Partial<Entered>}
- *   | {type: "Resume", value: Partial<Resume>}
- *   | {type: "Leave", value: Partial<Leave>}} message
+ * @param {{type: "Heartbeat", value: Sparse<Heartbeat>}
+ *   | {type: "MatchRequest", value: Sparse<MatchRequest>}
+ *   | {type: "MatchFound", value: Sparse<MatchFound>}
+ *   | {type: "GameInput", value: Sparse<GameInput>}
+ *   | {type: "Snapshot", value: Sparse<Snapshot>}
+ *   | {type: "RoomEnd", value: Sparse<RoomEnd>}
+ *   | {type: "Error", value: Sparse<Error>}
+ *   | {type: "Command", value: Sparse<Command>}
+ *   | {type: "Answer", value: Sparse<Answer>}
+ *   | {type: "View", value: Sparse<View>}
+ *   | {type: "Roster", value: Sparse<Roster>}
+ *   | {type: "Result", value: Sparse<Result>}
+ *   | {type: "Dismissed", value: Sparse<Dismissed>}
+ *   | {type: "Enqueue", value: Sparse<Enqueue>}
+ *   | {type: "Declined", value: Sparse<Declined>}
+ *   | {type: "Hello", value: Sparse<Hello>}
+ *   | {type: "Welcome", value: Sparse<Welcome>}
+ *   | {type: "Join", value: Sparse<Join>}
+ *   | {type: "Waiting", value: Sparse<Waiting>}
+ *   | {type: "Begin", value?: Sparse<Begin>}
+ *   | {type: "Entered", value: Sparse<Entered>}
+ *   | {type: "Resume", value: Sparse<Resume>}
+ *   | {type: "Leave", value: Sparse<Leave>}} message
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packMessage({ type, value }, utf8) {
   switch (type) {
@@ -348,7 +343,7 @@ export function packMessage({ type, value }, utf8) {
     case "Welcome": return { opcode: 14, payload: encodeWelcome(value, utf8) };
     case "Join": return { opcode: 15, payload: encodeJoin(value, utf8) };
     case "Waiting": return { opcode: 16, payload: encodeWaiting(value, utf8) };
-    case "Begin": return { opcode: 17, payload: encodeBegin(value, utf8) };
+    case "Begin": return { opcode: 17, payload: encodeBegin(value ?? {}, utf8) };
     case "Entered": return { opcode: 18, payload: encodeEntered(value, utf8) };
     case "Resume": return { opcode: 19, payload: encodeResume(value, utf8) };
     case "Leave": return { opcode: 20, payload: encodeLeave(value, utf8) };
@@ -392,14 +387,14 @@ export function unpackMessage({ opcode, payload }, utf8) {
 }
 
 /**
- * @param {Partial<Heartbeat>} value
+ * @param {Sparse<Heartbeat>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeHeartbeat(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Heartbeat");
-  writeHeartbeat(w, value);
+  writeHeartbeat(w, /** @type {Heartbeat} */ (value));
   return w.finish();
 }
 
@@ -414,14 +409,14 @@ export function decodeHeartbeat(bytes, utf8) {
 }
 
 /**
- * @param {Partial<MatchRequest>} value
+ * @param {Sparse<MatchRequest>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeMatchRequest(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("MatchRequest");
-  writeMatchRequest(w, value);
+  writeMatchRequest(w, /** @type {MatchRequest} */ (value));
   return w.finish();
 }
 
@@ -436,14 +431,14 @@ export function decodeMatchRequest(bytes, utf8) {
 }
 
 /**
- * @param {Partial<MatchFound>} value
+ * @param {Sparse<MatchFound>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeMatchFound(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("MatchFound");
-  writeMatchFound(w, value);
+  writeMatchFound(w, /** @type {MatchFound} */ (value));
   return w.finish();
 }
 
@@ -458,14 +453,14 @@ export function decodeMatchFound(bytes, utf8) {
 }
 
 /**
- * @param {Partial<GameInput>} value
+ * @param {Sparse<GameInput>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeGameInput(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("GameInput");
-  writeGameInput(w, value);
+  writeGameInput(w, /** @type {GameInput} */ (value));
   return w.finish();
 }
 
@@ -480,14 +475,14 @@ export function decodeGameInput(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Snapshot>} value
+ * @param {Sparse<Snapshot>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeSnapshot(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Snapshot");
-  writeSnapshot(w, value);
+  writeSnapshot(w, /** @type {Snapshot} */ (value));
   return w.finish();
 }
 
@@ -502,14 +497,14 @@ export function decodeSnapshot(bytes, utf8) {
 }
 
 /**
- * @param {Partial<RoomEnd>} value
+ * @param {Sparse<RoomEnd>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeRoomEnd(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("RoomEnd");
-  writeRoomEnd(w, value);
+  writeRoomEnd(w, /** @type {RoomEnd} */ (value));
   return w.finish();
 }
 
@@ -524,14 +519,14 @@ export function decodeRoomEnd(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Error>} value
+ * @param {Sparse<Error>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeError(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Error");
-  writeError(w, value);
+  writeError(w, /** @type {Error} */ (value));
   return w.finish();
 }
 
@@ -546,14 +541,14 @@ export function decodeError(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Command>} value
+ * @param {Sparse<Command>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeCommand(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Command");
-  writeCommand(w, value);
+  writeCommand(w, /** @type {Command} */ (value));
   return w.finish();
 }
 
@@ -568,14 +563,14 @@ export function decodeCommand(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Answer>} value
+ * @param {Sparse<Answer>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeAnswer(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Answer");
-  writeAnswer(w, value);
+  writeAnswer(w, /** @type {Answer} */ (value));
   return w.finish();
 }
 
@@ -590,14 +585,14 @@ export function decodeAnswer(bytes, utf8) {
 }
 
 /**
- * @param {Partial<View>} value
+ * @param {Sparse<View>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeView(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("View");
-  writeView(w, value);
+  writeView(w, /** @type {View} */ (value));
   return w.finish();
 }
 
@@ -612,14 +607,14 @@ export function decodeView(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Roster>} value
+ * @param {Sparse<Roster>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeRoster(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Roster");
-  writeRoster(w, value);
+  writeRoster(w, /** @type {Roster} */ (value));
   return w.finish();
 }
 
@@ -634,14 +629,14 @@ export function decodeRoster(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Result>} value
+ * @param {Sparse<Result>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeResult(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Result");
-  writeResult(w, value);
+  writeResult(w, /** @type {Result} */ (value));
   return w.finish();
 }
 
@@ -656,14 +651,14 @@ export function decodeResult(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Dismissed>} value
+ * @param {Sparse<Dismissed>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeDismissed(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Dismissed");
-  writeDismissed(w, value);
+  writeDismissed(w, /** @type {Dismissed} */ (value));
   return w.finish();
 }
 
@@ -678,14 +673,14 @@ export function decodeDismissed(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Enqueue>} value
+ * @param {Sparse<Enqueue>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeEnqueue(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Enqueue");
-  writeEnqueue(w, value);
+  writeEnqueue(w, /** @type {Enqueue} */ (value));
   return w.finish();
 }
 
@@ -700,14 +695,14 @@ export function decodeEnqueue(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Declined>} value
+ * @param {Sparse<Declined>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeDeclined(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Declined");
-  writeDeclined(w, value);
+  writeDeclined(w, /** @type {Declined} */ (value));
   return w.finish();
 }
 
@@ -722,14 +717,14 @@ export function decodeDeclined(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Hello>} value
+ * @param {Sparse<Hello>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeHello(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Hello");
-  writeHello(w, value);
+  writeHello(w, /** @type {Hello} */ (value));
   return w.finish();
 }
 
@@ -744,14 +739,14 @@ export function decodeHello(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Welcome>} value
+ * @param {Sparse<Welcome>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeWelcome(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Welcome");
-  writeWelcome(w, value);
+  writeWelcome(w, /** @type {Welcome} */ (value));
   return w.finish();
 }
 
@@ -766,14 +761,14 @@ export function decodeWelcome(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Join>} value
+ * @param {Sparse<Join>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeJoin(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Join");
-  writeJoin(w, value);
+  writeJoin(w, /** @type {Join} */ (value));
   return w.finish();
 }
 
@@ -788,14 +783,14 @@ export function decodeJoin(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Waiting>} value
+ * @param {Sparse<Waiting>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeWaiting(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Waiting");
-  writeWaiting(w, value);
+  writeWaiting(w, /** @type {Waiting} */ (value));
   return w.finish();
 }
 
@@ -810,14 +805,14 @@ export function decodeWaiting(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Begin>} value
+ * @param {Sparse<Begin>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeBegin(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Begin");
-  writeBegin(w, value);
+  writeBegin(w, /** @type {Begin} */ (value));
   return w.finish();
 }
 
@@ -832,14 +827,14 @@ export function decodeBegin(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Entered>} value
+ * @param {Sparse<Entered>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeEntered(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Entered");
-  writeEntered(w, value);
+  writeEntered(w, /** @type {Entered} */ (value));
   return w.finish();
 }
 
@@ -854,14 +849,14 @@ export function decodeEntered(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Resume>} value
+ * @param {Sparse<Resume>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeResume(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Resume");
-  writeResume(w, value);
+  writeResume(w, /** @type {Resume} */ (value));
   return w.finish();
 }
 
@@ -876,14 +871,14 @@ export function decodeResume(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Leave>} value
+ * @param {Sparse<Leave>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeLeave(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Leave");
-  writeLeave(w, value);
+  writeLeave(w, /** @type {Leave} */ (value));
   return w.finish();
 }
 
@@ -1129,7 +1124,7 @@ function zeroLeave() {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Heartbeat>} value
+ * @param {Heartbeat} value
  */
 function writeHeartbeat(w, value) {
   const v = w.fields(value, zeroHeartbeat());
@@ -1149,7 +1144,7 @@ function readHeartbeat(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<MatchRequest>} value
+ * @param {MatchRequest} value
  */
 function writeMatchRequest(w, value) {
   const v = w.fields(value, zeroMatchRequest());
@@ -1172,7 +1167,7 @@ function readMatchRequest(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<MatchFound>} value
+ * @param {MatchFound} value
  */
 function writeMatchFound(w, value) {
   const v = w.fields(value, zeroMatchFound());
@@ -1201,7 +1196,7 @@ function readMatchFound(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Player>} value
+ * @param {Player} value
  */
 function writePlayer(w, value) {
   const v = w.fields(value, zeroPlayer());
@@ -1227,7 +1222,7 @@ function readPlayer(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<GameInput>} value
+ * @param {GameInput} value
  */
 function writeGameInput(w, value) {
   const v = w.fields(value, zeroGameInput());
@@ -1250,7 +1245,7 @@ function readGameInput(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Snapshot>} value
+ * @param {Snapshot} value
  */
 function writeSnapshot(w, value) {
   const v = w.fields(value, zeroSnapshot());
@@ -1273,7 +1268,7 @@ function readSnapshot(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<RoomEnd>} value
+ * @param {RoomEnd} value
  */
 function writeRoomEnd(w, value) {
   const v = w.fields(value, zeroRoomEnd());
@@ -1296,7 +1291,7 @@ function readRoomEnd(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Error>} value
+ * @param {Error} value
  */
 function writeError(w, value) {
   const v = w.fields(value, zeroError());
@@ -1319,7 +1314,7 @@ function readError(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Command>} value
+ * @param {Command} value
  */
 function writeCommand(w, value) {
   const v = w.fields(value, zeroCommand());
@@ -1348,7 +1343,7 @@ function readCommand(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Answer>} value
+ * @param {Answer} value
  */
 function writeAnswer(w, value) {
   const v = w.fields(value, zeroAnswer());
@@ -1377,7 +1372,7 @@ function readAnswer(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<View>} value
+ * @param {View} value
  */
 function writeView(w, value) {
   const v = w.fields(value, zeroView());
@@ -1406,7 +1401,7 @@ function readView(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Roster>} value
+ * @param {Roster} value
  */
 function writeRoster(w, value) {
   const v = w.fields(value, zeroRoster());
@@ -1426,7 +1421,7 @@ function readRoster(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Result>} value
+ * @param {Result} value
  */
 function writeResult(w, value) {
   const v = w.fields(value, zeroResult());
@@ -1452,7 +1447,7 @@ function readResult(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Standing>} value
+ * @param {Standing} value
  */
 function writeStanding(w, value) {
   const v = w.fields(value, zeroStanding());
@@ -1481,7 +1476,7 @@ function readStanding(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Dismissed>} value
+ * @param {Dismissed} value
  */
 function writeDismissed(w, value) {
   const v = w.fields(value, zeroDismissed());
@@ -1510,7 +1505,7 @@ function readDismissed(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Enqueue>} value
+ * @param {Enqueue} value
  */
 function writeEnqueue(w, value) {
   const v = w.fields(value, zeroEnqueue());
@@ -1533,7 +1528,7 @@ function readEnqueue(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Declined>} value
+ * @param {Declined} value
  */
 function writeDeclined(w, value) {
   const v = w.fields(value, zeroDeclined());
@@ -1556,7 +1551,7 @@ function readDeclined(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Hello>} value
+ * @param {Hello} value
  */
 function writeHello(w, value) {
   const v = w.fields(value, zeroHello());
@@ -1582,7 +1577,7 @@ function readHello(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Welcome>} value
+ * @param {Welcome} value
  */
 function writeWelcome(w, value) {
   const v = w.fields(value, zeroWelcome());
@@ -1619,7 +1614,7 @@ function readWelcome(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Join>} value
+ * @param {Join} value
  */
 function writeJoin(w, value) {
   const v = w.fields(value, zeroJoin());
@@ -1659,7 +1654,7 @@ function readJoin(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Waiting>} value
+ * @param {Waiting} value
  */
 function writeWaiting(w, value) {
   const v = w.fields(value, zeroWaiting());
@@ -1707,7 +1702,7 @@ function readWaiting(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Begin>} value
+ * @param {Begin} value
  */
 function writeBegin(w, value) {
   w.fields(value, zeroBegin());
@@ -1721,7 +1716,7 @@ function readBegin(r) { return r.nothing(); }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Entered>} value
+ * @param {Entered} value
  */
 function writeEntered(w, value) {
   const v = w.fields(value, zeroEntered());
@@ -1762,7 +1757,7 @@ function readEntered(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Resume>} value
+ * @param {Resume} value
  */
 function writeResume(w, value) {
   const v = w.fields(value, zeroResume());
@@ -1782,7 +1777,7 @@ function readResume(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Leave>} value
+ * @param {Leave} value
  */
 function writeLeave(w, value) {
   const v = w.fields(value, zeroLeave());
@@ -1809,6 +1804,18 @@ function readLeave(r) {
  * @property {(bytes: Uint8Array) => string} decode
  */
 
+/** @typedef {ReturnType<Uint8Array["slice"]>} OwnBytes A Uint8Array over a buffer that is not shared. */
+
+/**
+ * What an encoder takes for a T: fields may be left out, at any depth.
+ * @template T
+ * @typedef {T extends string | number | bigint | boolean | null | Uint8Array ? T
+ *   : T extends Map<infer K, infer V> ? Map<K, Sparse<V>>
+ *   : T extends (infer E)[] ? Sparse<E>[]
+ *   : T extends {type: infer N extends string, value: infer V} ? {type: N, value: Sparse<V>} & Partial<Omit<T, "type" | "value">>
+ *   : {[F in keyof T]?: Sparse<T[F]>}} Sparse
+ */
+
 /** @type {InstanceType<typeof TextEncoder> | undefined} */
 let textEncoder;
 /** @type {InstanceType<typeof TextDecoder> | undefined} */
@@ -1820,7 +1827,7 @@ const standardUTF8 = {
   decode: (bytes) => (textDecoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes), // which keeps a BOM
 };
 
-const maxDepth = 1000;
+const maxDepth = 256;
 const maxSteps = Number.MAX_SAFE_INTEGER;
 
 /** What every failure to decode throws. */
@@ -1837,13 +1844,13 @@ function classOf(value) {
 }
 
 /** Reads values in order. Each method throws a MalformedError on bad input. A limit of 0 is none. */
-export class WireReader {
+class WireReader {
   /**
    * @param {Uint8Array} bytes
    * @param {UTF8} [utf8]
    */
   constructor(bytes, utf8 = standardUTF8) {
-    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`cannot decode a ${classOf(bytes)}: pass a Uint8Array`);
+    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`the input must be of type Uint8Array, not ${classOf(bytes)}`);
     /** @private */ this.data = bytes;
     /** @private */ this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     /** @private */ this.utf8 = utf8;
@@ -1866,7 +1873,7 @@ export class WireReader {
 
   /** @private @param {number} size Steps over so many bytes, and returns where they start. */
   take(size) {
-    if (size > this.remaining) this.fail(`need ${size} bytes, have ${this.remaining}`);
+    if (size > this.remaining) this.fail(`the input ends too soon: need ${size}, have ${this.remaining}`);
     this.offset += size;
     return this.offset - size;
   }
@@ -1874,7 +1881,7 @@ export class WireReader {
   /** @param {number} size Fails unless the input can back so many more bytes of nested values. */
   claim(size) {
     const free = Math.min(this.remaining, this.data.length - this.claimed);
-    if (size > free) this.fail(`need ${size} bytes, have ${free}`);
+    if (size > free) this.fail(`the input ends too soon: need ${size}, have ${free}`);
     this.claimed += size;
     return this;
   }
@@ -1928,8 +1935,8 @@ export class WireReader {
   /** @template {number | bigint} T @param {T} value @param {number | bigint} low @param {number | bigint} high */
   inRange(value, low, high) { return value >= low && value <= high ? value : this.fail(`${value} is not from ${low} to ${high}`); }
 
-  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants */
-  oneOf(value, constants) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is not in its enum`); }
+  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants @param {string} name */
+  oneOf(value, constants, name) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is no ${name}`); }
 
   /** @private @param {number} limit */
   length(limit) {
@@ -1959,7 +1966,11 @@ export class WireReader {
   optional(size, read) { return this.bool() && this.claim(size) ? read() : null; }
 
   /** @template T @param {number} length @param {() => T} read */
-  array(length, read) { return Array.from({ length }, read); }
+  array(length, read) {
+    const values = [];
+    while (values.length < length) values.push(read());
+    return values;
+  }
 
   /** @template T @param {number} size The least that an element takes. @param {number} limit @param {() => T} read */
   list(size, limit, read) {
@@ -1971,14 +1982,19 @@ export class WireReader {
   map(size, limit, readKey, readValue) {
     /** @type {Set<K | string>} */
     const seen = new Set();
-    return new Map(this.list(size, limit, () => {
+    /** @type {Map<K, V>} */
+    const map = new Map();
+    const length = this.length(limit);
+    this.claim(length * size);
+    while (seen.size < length) {
       const key = readKey();
       // Two keys that are not UTF-8 may read as the same text.
       const identity = typeof key === "string" && key.includes("\uFFFD") ? `\uFFFD${this.lastText.join()}` : key;
       if (seen.has(identity)) this.fail("a map has a key twice");
       seen.add(identity);
-      return /** @type {const} */ ([key, readValue()]);
-    }));
+      map.set(key, readValue());
+    }
+    return map;
   }
 
   /** @template T @param {() => T} read Reads a value of a type that contains itself. */
@@ -1991,7 +2007,7 @@ export class WireReader {
 }
 
 /** Appends values. It throws a TypeError for a wrong type, and a RangeError for what no decoder would take. */
-export class WireWriter {
+class WireWriter {
   /** @param {UTF8} [utf8] */
   constructor(utf8 = standardUTF8) {
     /** @private */ this.data = new Uint8Array(64);
@@ -2003,7 +2019,7 @@ export class WireWriter {
     /** @private @type {number[]} */ this.ends = [];
   }
 
-  /** @returns {Uint8Array} What was written, without the added fields at its end that are zero. */
+  /** @returns {OwnBytes} What was written, without the added fields at its end that are zero. */
   finish() {
     const end = this.ends.find((start) => this.data.subarray(start, this.offset).every((byte) => byte === 0));
     return this.data.slice(0, end ?? this.offset);
@@ -2051,6 +2067,7 @@ export class WireWriter {
   /** @template {number | bigint} T @param {T} value @param {Record<string, T>} constants */
   oneOf(value, constants) {
     if (Object.values(constants).includes(value)) return value;
+    this.expect(value, classOf(Object.values(constants)[0]));
     throw new RangeError(`${this.field} is ${value}, and must be one of ${Object.values(constants).join(", ")}`);
   }
 
@@ -2086,13 +2103,18 @@ export class WireWriter {
   uint64(value) { this.fixed(8, (at) => this.view.setBigUint64(at, this.inRange(value, 0n, 2n ** 64n - 1n), true)); }
   /** @param {bigint} value */
   int64(value) { this.uint64(BigInt.asUintN(64, this.inRange(value, -(2n ** 63n), 2n ** 63n - 1n))); }
+
   /** @param {number} value */
-  float32(value) { this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true)); }
+  float32(value) {
+    if (Number.isNaN(value)) this.uint32(0x7fc00000);
+    else this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true));
+  }
 
   /** @param {number} value */
   float64(value) {
     this.expect(value, "Number");
-    this.fixed(8, (at) => this.view.setFloat64(at, value, true));
+    if (Number.isNaN(value)) this.uint64(0x7ff8000000000000n);
+    else this.fixed(8, (at) => this.view.setFloat64(at, value, true));
   }
 
   /** @param {number} value */
@@ -2157,7 +2179,7 @@ export class WireWriter {
   array(values, length, write) {
     this.expect(values, "Array");
     if (values.length !== length) throw new RangeError(`${this.field} has length ${values.length}, and must have ${length}`);
-    const field = this.field;
+    const field = `an element of ${this.field}`;
     for (const value of values) {
       this.at(field);
       write(value);
@@ -2183,6 +2205,8 @@ export class WireWriter {
       for (let i = 0; i < a.length && i < b.length; i++) {
         if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
       }
+      // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+      if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
       return a.length - b.length;
     });
     this.list(entries, limit, ({ key, value }) => {
@@ -2198,9 +2222,13 @@ export class WireWriter {
   fields(value, zero) {
     this.expect(value, "Object");
     const names = Object.keys(zero);
-    for (const [name, field] of Object.entries(value)) {
-      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
-      if (field !== undefined) Object.assign(zero, { [name]: field });
+    const unknown = Object.keys(value).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw new TypeError(`${this.field} has no field ${unknown}, only: ${names.join(", ")}`);
+    for (const name of names) {
+      // A class's getter counts, and a method such as toString does not.
+      /** @type {unknown} */
+      const field = Reflect.get(value, name);
+      if (field !== undefined && (typeof field !== "function" || Object.keys(value).includes(name))) Object.assign(zero, { [name]: field });
     }
     return zero;
   }

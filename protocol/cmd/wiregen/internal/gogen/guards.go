@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"go/types"
+	"reflect"
 	"strconv"
 
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
@@ -9,7 +10,8 @@ import (
 
 // guards writes declarations that stop compiling when one of the types changes.
 func (g *generator) guards(all []*layout.Type) {
-	const advice = `// A compiler error on the next line means that %s has changed: run "go generate".`
+	const advice = `// A compiler error here means that %s has changed: run "go generate".`
+	const hint = "oldFieldsRunGoGenerate" // which the compiler's error shows
 	seen := map[*layout.Decl]bool{}
 	for _, t := range all {
 		named, ok := types.Unalias(t.Go).(*types.Named)
@@ -21,10 +23,12 @@ func (g *generator) guards(all []*layout.Type) {
 		g.Line(advice, named.Obj().Name())
 		s, isStruct := named.Underlying().(*types.Struct)
 		switch {
-		case isStruct && named.Obj().Pkg() == g.pkg.Go:
+		case isStruct && (t.Decl.Editable || hasWireTag(s)):
 			// An assignment compares the tags too.
-			g.Line("var _ %s = %s{}\n", g.structType(s, true), name)
+			g.Line("func _() {\ntype %s = %s", g.local(hint), g.structType(s, true))
+			g.Line("var _ %s = %s{}\n}\n", g.local(hint), name)
 		case isStruct:
+			// A conversion does not, so a library may change its other tags.
 			g.Line("var _ = %s(%s{})\n", g.structType(s, false), name)
 		default:
 			// Through a pointer, a conversion needs the very same underlying type.
@@ -35,6 +39,15 @@ func (g *generator) guards(all []*layout.Type) {
 		g.Line(advice, alias.Obj().Name())
 		g.Line("var _ *%s = (*%s)(nil)\n", g.spell(types.Unalias(alias)), g.spell(alias))
 	}
+}
+
+func hasWireTag(s *types.Struct) bool {
+	for i := range s.NumFields() {
+		if _, found := reflect.StructTag(s.Tag(i)).Lookup("wire"); found {
+			return true
+		}
+	}
+	return false
 }
 
 // structType spells s with a line for each field.

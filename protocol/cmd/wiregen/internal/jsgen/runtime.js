@@ -5,6 +5,18 @@
  * @property {(bytes: Uint8Array) => string} decode
  */
 
+/** @typedef {ReturnType<Uint8Array["slice"]>} OwnBytes A Uint8Array over a buffer that is not shared. */
+
+/**
+ * What an encoder takes for a T: fields may be left out, at any depth.
+ * @template T
+ * @typedef {T extends string | number | bigint | boolean | null | Uint8Array ? T
+ *   : T extends Map<infer K, infer V> ? Map<K, Sparse<V>>
+ *   : T extends (infer E)[] ? Sparse<E>[]
+ *   : T extends {type: infer N extends string, value: infer V} ? {type: N, value: Sparse<V>} & Partial<Omit<T, "type" | "value">>
+ *   : {[F in keyof T]?: Sparse<T[F]>}} Sparse
+ */
+
 /** @type {InstanceType<typeof TextEncoder> | undefined} */
 let textEncoder;
 /** @type {InstanceType<typeof TextDecoder> | undefined} */
@@ -16,7 +28,7 @@ const standardUTF8 = {
   decode: (bytes) => (textDecoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes), // which keeps a BOM
 };
 
-const maxDepth = 1000;
+const maxDepth = 256;
 const maxSteps = Number.MAX_SAFE_INTEGER;
 
 /** What every failure to decode throws. */
@@ -39,7 +51,7 @@ export class WireReader {
    * @param {UTF8} [utf8]
    */
   constructor(bytes, utf8 = standardUTF8) {
-    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`cannot decode a ${classOf(bytes)}: pass a Uint8Array`);
+    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`the input must be of type Uint8Array, not ${classOf(bytes)}`);
     /** @private */ this.data = bytes;
     /** @private */ this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     /** @private */ this.utf8 = utf8;
@@ -62,7 +74,7 @@ export class WireReader {
 
   /** @private @param {number} size Steps over so many bytes, and returns where they start. */
   take(size) {
-    if (size > this.remaining) this.fail(`need ${size} bytes, have ${this.remaining}`);
+    if (size > this.remaining) this.fail(`the input ends too soon: need ${size}, have ${this.remaining}`);
     this.offset += size;
     return this.offset - size;
   }
@@ -70,7 +82,7 @@ export class WireReader {
   /** @param {number} size Fails unless the input can back so many more bytes of nested values. */
   claim(size) {
     const free = Math.min(this.remaining, this.data.length - this.claimed);
-    if (size > free) this.fail(`need ${size} bytes, have ${free}`);
+    if (size > free) this.fail(`the input ends too soon: need ${size}, have ${free}`);
     this.claimed += size;
     return this;
   }
@@ -124,8 +136,8 @@ export class WireReader {
   /** @template {number | bigint} T @param {T} value @param {number | bigint} low @param {number | bigint} high */
   inRange(value, low, high) { return value >= low && value <= high ? value : this.fail(`${value} is not from ${low} to ${high}`); }
 
-  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants */
-  oneOf(value, constants) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is not in its enum`); }
+  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants @param {string} name */
+  oneOf(value, constants, name) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is no ${name}`); }
 
   /** @private @param {number} limit */
   length(limit) {
@@ -155,7 +167,11 @@ export class WireReader {
   optional(size, read) { return this.bool() && this.claim(size) ? read() : null; }
 
   /** @template T @param {number} length @param {() => T} read */
-  array(length, read) { return Array.from({ length }, read); }
+  array(length, read) {
+    const values = [];
+    while (values.length < length) values.push(read());
+    return values;
+  }
 
   /** @template T @param {number} size The least that an element takes. @param {number} limit @param {() => T} read */
   list(size, limit, read) {
@@ -167,14 +183,19 @@ export class WireReader {
   map(size, limit, readKey, readValue) {
     /** @type {Set<K | string>} */
     const seen = new Set();
-    return new Map(this.list(size, limit, () => {
+    /** @type {Map<K, V>} */
+    const map = new Map();
+    const length = this.length(limit);
+    this.claim(length * size);
+    while (seen.size < length) {
       const key = readKey();
       // Two keys that are not UTF-8 may read as the same text.
       const identity = typeof key === "string" && key.includes("\uFFFD") ? `\uFFFD${this.lastText.join()}` : key;
       if (seen.has(identity)) this.fail("a map has a key twice");
       seen.add(identity);
-      return /** @type {const} */ ([key, readValue()]);
-    }));
+      map.set(key, readValue());
+    }
+    return map;
   }
 
   /** @template T @param {() => T} read Reads a value of a type that contains itself. */
@@ -199,7 +220,7 @@ export class WireWriter {
     /** @private @type {number[]} */ this.ends = [];
   }
 
-  /** @returns {Uint8Array} What was written, without the added fields at its end that are zero. */
+  /** @returns {OwnBytes} What was written, without the added fields at its end that are zero. */
   finish() {
     const end = this.ends.find((start) => this.data.subarray(start, this.offset).every((byte) => byte === 0));
     return this.data.slice(0, end ?? this.offset);
@@ -247,6 +268,7 @@ export class WireWriter {
   /** @template {number | bigint} T @param {T} value @param {Record<string, T>} constants */
   oneOf(value, constants) {
     if (Object.values(constants).includes(value)) return value;
+    this.expect(value, classOf(Object.values(constants)[0]));
     throw new RangeError(`${this.field} is ${value}, and must be one of ${Object.values(constants).join(", ")}`);
   }
 
@@ -282,13 +304,18 @@ export class WireWriter {
   uint64(value) { this.fixed(8, (at) => this.view.setBigUint64(at, this.inRange(value, 0n, 2n ** 64n - 1n), true)); }
   /** @param {bigint} value */
   int64(value) { this.uint64(BigInt.asUintN(64, this.inRange(value, -(2n ** 63n), 2n ** 63n - 1n))); }
+
   /** @param {number} value */
-  float32(value) { this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true)); }
+  float32(value) {
+    if (Number.isNaN(value)) this.uint32(0x7fc00000);
+    else this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true));
+  }
 
   /** @param {number} value */
   float64(value) {
     this.expect(value, "Number");
-    this.fixed(8, (at) => this.view.setFloat64(at, value, true));
+    if (Number.isNaN(value)) this.uint64(0x7ff8000000000000n);
+    else this.fixed(8, (at) => this.view.setFloat64(at, value, true));
   }
 
   /** @param {number} value */
@@ -353,7 +380,7 @@ export class WireWriter {
   array(values, length, write) {
     this.expect(values, "Array");
     if (values.length !== length) throw new RangeError(`${this.field} has length ${values.length}, and must have ${length}`);
-    const field = this.field;
+    const field = `an element of ${this.field}`;
     for (const value of values) {
       this.at(field);
       write(value);
@@ -379,6 +406,8 @@ export class WireWriter {
       for (let i = 0; i < a.length && i < b.length; i++) {
         if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
       }
+      // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+      if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
       return a.length - b.length;
     });
     this.list(entries, limit, ({ key, value }) => {
@@ -394,9 +423,13 @@ export class WireWriter {
   fields(value, zero) {
     this.expect(value, "Object");
     const names = Object.keys(zero);
-    for (const [name, field] of Object.entries(value)) {
-      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
-      if (field !== undefined) Object.assign(zero, { [name]: field });
+    const unknown = Object.keys(value).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw new TypeError(`${this.field} has no field ${unknown}, only: ${names.join(", ")}`);
+    for (const name of names) {
+      // A class's getter counts, and a method such as toString does not.
+      /** @type {unknown} */
+      const field = Reflect.get(value, name);
+      if (field !== undefined && (typeof field !== "function" || Object.keys(value).includes(name))) Object.assign(zero, { [name]: field });
     }
     return zero;
   }

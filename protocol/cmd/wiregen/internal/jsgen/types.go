@@ -8,7 +8,6 @@ import (
 
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/code"
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
-	"github.com/minigame/minigame/protocol/wire"
 )
 
 // plainText keeps a user's words from ending the comment, beginning a tag, or opening a
@@ -45,12 +44,14 @@ func tagged(name, valueType string) string {
 
 func oneOf(types []string) string { return strings.Join(types, "\n  | ") }
 
+func isEmpty(t *layout.Type) bool { return t.Kind == layout.Struct && len(t.Fields) == 0 }
+
 // declare writes a type, and its constants.
 func (g *generator) declare(t *layout.Type) {
 	name := g.names[t.Decl]
 	g.Blank()
 	switch {
-	case t.Kind == layout.Struct && len(t.Fields) == 0:
+	case isEmpty(t):
 		g.doc(t.Decl.Doc, "@typedef {Record<string, never>} "+name)
 	case t.Kind == layout.Struct:
 		tags := []string{"@typedef {object} " + name}
@@ -89,6 +90,13 @@ func (g *generator) underlying(t *layout.Type) string {
 	case layout.Bool:
 		return "boolean"
 	case layout.Int, layout.Float:
+		if t.IsEnum() {
+			var values []string
+			for _, c := range t.Decl.Constants {
+				values = append(values, literal(t, c.Value))
+			}
+			return strings.Join(slices.Compact(values), " | ")
+		}
 		if isBigInt(t) {
 			return "bigint"
 		}
@@ -119,7 +127,7 @@ func (g *generator) underlying(t *layout.Type) string {
 func isBigInt(t *layout.Type) bool {
 	return t.Kind == layout.Int && t.Bits == 64 && (!t.IsEnum() || slices.ContainsFunc(t.Decl.Constants, func(c layout.Constant) bool {
 		n, err := strconv.ParseInt(c.Value, 10, 64)
-		return err != nil || n < -wire.MaxSteps || n > wire.MaxSteps
+		return err != nil || n < -maxSafeInteger || n > maxSafeInteger
 	}))
 }
 
@@ -136,6 +144,9 @@ func (g *generator) zero(t *layout.Type) string {
 	case layout.Bool:
 		return "false"
 	case layout.Int, layout.Float:
+		if t.IsEnum() { // which may have no constant of that value
+			return fmt.Sprintf("/** @type {%s} */ (%s)", g.names[t.Decl], literal(t, "0"))
+		}
 		return literal(t, "0")
 	case layout.String:
 		return `""`
@@ -173,3 +184,6 @@ func (g *generator) returnObject(t *layout.Type, value func(layout.Field) string
 	}
 	g.Close("};")
 }
+
+// maxSafeInteger is the largest whole number that a JavaScript number holds exactly.
+const maxSafeInteger = 1<<53 - 1

@@ -51,13 +51,22 @@ func (p *Package) Clients() (*Clients, error) {
 	}
 	visitAll(c.Roots, func(pos token.Pos, name string, part *Type) {
 		switch {
-		case p.State != nil && part.Decl == p.State.Decl:
+		case part.Decl != nil && part.Decl.State:
 			b.report(pos, "%s: %s is the state, which clients are never given", name, part.Decl.Name)
 		case part.Kind == Map && part.Key.IsComposite():
 			b.report(pos, "%s: JavaScript and C# cannot look up keys of type %s: send a slice of entries", name, b.spell(part.Key.Go))
 		}
 	})
 	return c, b.problems.sorted()
+}
+
+// Name returns what one of c.Decls is called. A type of another package that shares its
+// name gets its package's before it, so that the order of their use does not matter.
+func (c *Clients) Name(d *Decl) string {
+	if slices.ContainsFunc(c.Decls, func(t *Type) bool { return t.Decl != d && t.Decl.Name == d.Name }) {
+		return d.pkg + d.Name
+	}
+	return d.Name
 }
 
 // OrderedFields returns the indexes of t's fields in the order in which they choose

@@ -10,15 +10,21 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/code"
 )
 
 // Source is a package's syntax, and what it imports.
 type Source struct {
-	Fset  *token.FileSet
-	Path  string      // the import path
-	Files []*ast.File // with comments, and without the generated file
+	Fset   *token.FileSet
+	Path   string      // the import path
+	Module string      // the path of its module
+	Files  []*ast.File // with comments, and without the generated file
 	// Imports has every package that it imports, directly or not, by import path.
 	Imports map[string]*packages.Package
 }
@@ -29,7 +35,7 @@ func Load(ctx context.Context, dir string) (Source, error) {
 	src := Source{Fset: token.NewFileSet(), Imports: map[string]*packages.Package{}}
 	cfg := &packages.Config{
 		Context: ctx, Dir: dir, Fset: src.Fset, ParseFile: parseDeclarations,
-		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
+		Mode: packages.NeedName | packages.NeedModule | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
 	}
 	generated := filepath.Join(dir, GoFile)
 	if _, err := os.Stat(generated); err == nil {
@@ -55,6 +61,9 @@ func Load(ctx context.Context, dir string) (Source, error) {
 	packages.Visit(found, nil, func(p *packages.Package) { src.Imports[p.PkgPath] = p })
 	delete(src.Imports, root.PkgPath)
 	src.Path, src.Files = root.PkgPath, root.Syntax
+	if root.Module != nil {
+		src.Module = root.Module.Path
+	}
 	return src, errors.Join(faults...)
 }
 
@@ -82,4 +91,41 @@ func (s Source) Import(path string) (*types.Package, error) {
 		return nil, errors.New(p.Errors[0].Msg)
 	}
 	return p.Types, nil
+}
+
+// inModule reports whether an imported package belongs to the module of s.
+func (s Source) inModule(pkg *types.Package) bool {
+	if pkg == nil {
+		return false
+	}
+	p := s.Imports[pkg.Path()]
+	return p != nil && p.Module != nil && p.Module.Path == s.Module
+}
+
+// Folders returns those of the packages that match the patterns and use wiregen, or did.
+func Folders(ctx context.Context, dir string, patterns []string) ([]string, error) {
+	found, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: packages.NeedFiles}, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	for _, p := range found {
+		if len(p.GoFiles) == 0 && len(p.Errors) > 0 {
+			return nil, errors.New(p.Errors[0].Msg)
+		}
+		if slices.ContainsFunc(p.GoFiles, usesWiregen) {
+			folders = append(folders, p.Dir)
+		}
+	}
+	if len(folders) == 0 {
+		return nil, fmt.Errorf("in %s, %w", strings.Join(patterns, " "), ErrNoTypes)
+	}
+	return folders, nil
+}
+
+var wiregenLine = regexp.MustCompile(`(?m)^\s*` + directivePrefix + "|^\uFEFF?" + regexp.QuoteMeta(code.Header))
+
+func usesWiregen(path string) bool {
+	text, err := os.ReadFile(path)
+	return err != nil || wiregenLine.Match(text) // Load reports the error
 }

@@ -122,21 +122,33 @@ func (wireRules) EncodeEvent(after *Vault, e Event, v_ framework.Viewer) (framew
 func (wireRules) Printer() framework.Printer {
 	return framework.Printer{
 		State: func(_ framework.Env, cfg framework.Config, data []byte) (string, error) {
-			s, err := wireRules{}.DecodeState(cfg, data)
-			return framework.FieldsText(s), err
+			v_, err := wireRules{}.DecodeState(cfg, data)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v_), nil
 		},
 		View: func(_ framework.Env, data []byte) (string, error) {
 			var v_ Sight
 			err := v_.Decode(data)
-			return framework.FieldsText(v_), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsText(v_), nil
 		},
 		Command: func(m framework.Message) (string, error) {
 			v_, err := DecodeCommand(m)
-			return framework.FieldsLine(v_), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
 		},
 		Event: func(m framework.Message) (string, error) {
 			v_, err := DecodeEvent(m)
-			return framework.FieldsLine(v_), err
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
 		},
 	}
 }
@@ -438,23 +450,25 @@ func (m Awkward) Append(dst_ []byte) []byte {
 func (m *Awkward) Decode(data []byte) error {
 	r_ := wire2.NewReader(data)
 	var v_ Awkward
-	v_.class = r_.Uint8()
-	v_.function = r_.Uint8()
-	v_.null = r_.Uint8()
-	v_.this = r_.Uint8()
-	v_.namespace = r_.Uint8()
-	v_.event = r_.Uint8()
-	v_.await = r_.Uint8()
-	v_.Class = r_.Uint8()
-	v_.Awkward = r_.Uint8()
-	v_.Encode = r_.Uint8()
-	v_.ToString = r_.Uint8()
-	v_.Constructor = r_.Uint8()
-	v_.Codec = r_.Uint8()
-	v_.__proto__ = r_.Uint8()
-	v_.__arglist = r_.Uint8()
-	v_.名前 = r_.Uint8()
-	v_.𝐀 = r_.Uint8()
+	if row := r_.Row(17); len(row) == 17 {
+		v_.class = row[0]
+		v_.function = row[1]
+		v_.null = row[2]
+		v_.this = row[3]
+		v_.namespace = row[4]
+		v_.event = row[5]
+		v_.await = row[6]
+		v_.Class = row[7]
+		v_.Awkward = row[8]
+		v_.Encode = row[9]
+		v_.ToString = row[10]
+		v_.Constructor = row[11]
+		v_.Codec = row[12]
+		v_.__proto__ = row[13]
+		v_.__arglist = row[14]
+		v_.名前 = row[15]
+		v_.𝐀 = row[16]
+	}
 	wireReadObject(r_, &v_.Object)
 	wireReadMap(r_, &v_.Map)
 	wireReadList(r_, &v_.List)
@@ -830,6 +844,168 @@ func wireReadValue(r_ *wire2.Reader, v_ *Value) {
 	r_.Leave()
 }
 
+// Append appends m to dst_.
+func (m Builtins) Append(dst_ []byte) []byte {
+	dst_ = wireAppendString(dst_, &m.S)
+	dst_ = wireAppendBoolean(dst_, &m.B)
+	dst_ = wireAppendFunction(dst_, &m.F)
+	dst_ = wireAppendNull(dst_, &m.N)
+	dst_ = wireAppendUndefined(dst_, &m.U)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Builtins) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Builtins
+	wireReadString(r_, &v_.S)
+	wireReadBoolean(r_, &v_.B)
+	wireReadFunction(r_, &v_.F)
+	wireReadNull(r_, &v_.N)
+	wireReadUndefined(r_, &v_.U)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+// Append appends m to dst_.
+func (m String) Append(dst_ []byte) []byte {
+	return wireAppendString(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *String) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ String
+	wireReadString(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendString(dst_ []byte, v_ *String) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadString(r_ *wire2.Reader, v_ *String) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Boolean) Append(dst_ []byte) []byte {
+	return wireAppendBoolean(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Boolean) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Boolean
+	wireReadBoolean(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendBoolean(dst_ []byte, v_ *Boolean) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadBoolean(r_ *wire2.Reader, v_ *Boolean) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Function) Append(dst_ []byte) []byte {
+	return wireAppendFunction(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Function) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Function
+	wireReadFunction(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendFunction(dst_ []byte, v_ *Function) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadFunction(r_ *wire2.Reader, v_ *Function) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Null) Append(dst_ []byte) []byte {
+	return wireAppendNull(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Null) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Null
+	wireReadNull(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendNull(dst_ []byte, v_ *Null) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadNull(r_ *wire2.Reader, v_ *Null) {
+	v_.A = r_.Uint8()
+}
+
+// Append appends m to dst_.
+func (m Undefined) Append(dst_ []byte) []byte {
+	return wireAppendUndefined(dst_, &m)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Undefined) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Undefined
+	wireReadUndefined(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendUndefined(dst_ []byte, v_ *Undefined) []byte {
+	dst_ = append(dst_, v_.A)
+	return dst_
+}
+
+func wireReadUndefined(r_ *wire2.Reader, v_ *Undefined) {
+	v_.A = r_.Uint8()
+}
+
 // Opcode returns the opcode of the message that carries the type.
 func (Numbers) Opcode() uint16 { return 1 }
 
@@ -856,9 +1032,11 @@ func (m Numbers) Append(dst_ []byte) []byte {
 func (m *Numbers) Decode(data []byte) error {
 	r_ := wire2.NewReader(data)
 	var v_ Numbers
-	v_.Flag = r_.Bool()
-	v_.U8 = r_.Uint8()
-	v_.I8 = int8(r_.Uint8())
+	if row := r_.Row(3); len(row) == 3 {
+		v_.Flag = row[0] != 0
+		v_.U8 = row[1]
+		v_.I8 = int8(row[2])
+	}
 	v_.U16 = r_.Uint16()
 	v_.I16 = int16(r_.Uint16())
 	v_.U32 = r_.Uvarint32()
@@ -1234,8 +1412,10 @@ func wireReadContainersInline(r_ *wire2.Reader, v_ *struct {
 	X uint8
 	Y uint8
 }) {
-	v_.X = r_.Uint8()
-	v_.Y = r_.Uint8()
+	if row := r_.Row(2); len(row) == 2 {
+		v_.X = row[0]
+		v_.Y = row[1]
+	}
 }
 
 func wireAppendPlayer(dst_ []byte, v_ *protocol.Player) []byte {
@@ -1501,6 +1681,165 @@ func wireReadTree(r_ *wire2.Reader, v_ *Tree) {
 }
 
 // Opcode returns the opcode of the message that carries the type.
+func (Maze) Opcode() uint16 { return 12 }
+
+// Append appends m to dst_.
+func (m Maze) Append(dst_ []byte) []byte {
+	return wireAppendMaze(dst_, &m, 0)
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Maze) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Maze
+	wireReadMaze(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendMaze(dst_ []byte, v_ *Maze, depth wire2.Depth) []byte {
+	depth = depth.Deeper()
+	dst_ = wire2.AppendCount(dst_, len(v_.Rooms))
+	for _, key := range wire2.SortedKeysFunc(make([]bool, 0, 64), v_.Rooms, wire2.CompareBools) {
+		dst_ = append(dst_, wire2.Bit(key))
+		entry := v_.Rooms[key]
+		dst_ = wire2.AppendCount(dst_, len(entry))
+		for i2 := range entry {
+			dst_ = wire2.AppendCount(dst_, len(entry[i2]))
+			for _, key3 := range wire2.SortedKeysFunc(make([]bool, 0, 64), entry[i2], wire2.CompareBools) {
+				dst_ = append(dst_, wire2.Bit(key3))
+				entry3 := entry[i2][key3]
+				for i4 := range entry3 {
+					dst_ = wire2.AppendCount(dst_, len(entry3[i4]))
+					for i5 := range entry3[i4] {
+						dst_ = append(dst_, wire2.Bit(entry3[i4][i5] != nil))
+						if p6 := entry3[i4][i5]; p6 != nil {
+							dst_ = wireAppendMaze(dst_, p6, depth)
+						}
+					}
+				}
+			}
+		}
+	}
+	return dst_
+}
+
+func wireReadMaze(r_ *wire2.Reader, v_ *Maze) {
+	if !r_.Enter() {
+		return
+	}
+	{
+		n := r_.Elements("Maze.Rooms", 2, 0)
+		v_.Rooms = make(map[bool][]map[bool][1][]*Maze, n)
+		for range n {
+			var key bool
+			key = r_.Bool()
+			var entry []map[bool][1][]*Maze
+			if n2 := r_.Elements("Maze.Rooms", 1, 0); n2 > 0 {
+				entry = make([]map[bool][1][]*Maze, n2)
+				for i2 := range entry {
+					{
+						n3 := r_.Elements("Maze.Rooms", 2, 0)
+						entry[i2] = make(map[bool][1][]*Maze, n3)
+						for range n3 {
+							var key3 bool
+							key3 = r_.Bool()
+							var entry3 [1][]*Maze
+							for i4 := range entry3 {
+								if n5 := r_.Elements("Maze.Rooms", 1, 0); n5 > 0 {
+									entry3[i4] = make([]*Maze, n5)
+									for i5 := range entry3[i4] {
+										if r_.Optional(1) {
+											p6 := new(Maze)
+											wireReadMaze(r_, p6)
+											entry3[i4][i5] = p6
+										}
+									}
+								}
+							}
+							entry[i2][key3] = entry3
+						}
+						if len(entry[i2]) != n3 {
+							r_.RepeatedKey("Maze.Rooms")
+						}
+					}
+				}
+			}
+			v_.Rooms[key] = entry
+		}
+		if len(v_.Rooms) != n {
+			r_.RepeatedKey("Maze.Rooms")
+		}
+	}
+	r_.Leave()
+}
+
+// Append appends m to dst_.
+func (m Step) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendFixed16(dst_, m)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Step) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Step
+	wireReadStep(r_, &v_)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireReadStep(r_ *wire2.Reader, v_ *Step) {
+	*v_ = Step(r_.Uint16())
+	switch *v_ {
+	case Stay:
+	default:
+		wire2.Unknown(r_, "Step", *v_)
+	}
+}
+
+// Opcode returns the opcode of the message that carries the type.
+func (Walk) Opcode() uint16 { return 13 }
+
+// Append appends m to dst_.
+func (m Walk) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendFixed16(dst_, m.First)
+	dst_ = wire2.AppendVarint(dst_, m.Second)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Walk) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Walk
+	wireReadStep(r_, &v_.First)
+	wireReadStep2(r_, &v_.Second)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireReadStep2(r_ *wire2.Reader, v_ *Step) {
+	*v_ = Step(wire2.InRange(r_, "Step", wire2.Zigzag[int32](r_.Uvarint32()), -32768, 32767))
+	switch *v_ {
+	case Stay:
+	default:
+		wire2.Unknown(r_, "Step", *v_)
+	}
+}
+
+// Opcode returns the opcode of the message that carries the type.
 func (Guess) Opcode() uint16 { return 7 }
 
 // Append appends m to dst_.
@@ -1618,267 +1957,420 @@ func (m *NewProfile) Decode(data []byte) error {
 	return nil
 }
 
-// A compiler error on the next line means that Vault has changed: run "go generate".
-var _ struct {
-	players []framework.PlayerID `wire:"-"`
-	board   map[Cell]Purse
-	deck    cards.Pile
-	dice    rng.SplitMix64
-	log     []Event
-} = Vault{}
+// A compiler error here means that Vault has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		players []framework.PlayerID `wire:"-"`
+		board   map[Cell]Purse
+		deck    cards.Pile
+		dice    rng.SplitMix64
+		log     []Event
+	}
+	var _ oldFieldsRunGoGenerate = Vault{}
+}
 
-// A compiler error on the next line means that Cell has changed: run "go generate".
-var _ struct {
-	At   [2]int8
-	Open bool
-} = Cell{}
+// A compiler error here means that Cell has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		At   [2]int8
+		Open bool
+	}
+	var _ oldFieldsRunGoGenerate = Cell{}
+}
 
-// A compiler error on the next line means that Purse has changed: run "go generate".
+// A compiler error here means that Purse has changed: run "go generate".
 var _ = (*int32)((*Purse)(nil))
 
-// A compiler error on the next line means that Dealt has changed: run "go generate".
-var _ struct {
-	To   framework.PlayerID
-	Card cards.Card
-} = Dealt{}
+// A compiler error here means that Dealt has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		To   framework.PlayerID
+		Card cards.Card
+	}
+	var _ oldFieldsRunGoGenerate = Dealt{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ = (*int32)((*protocol.PlayerID)(nil))
 
-// A compiler error on the next line means that Card has changed: run "go generate".
+// A compiler error here means that Card has changed: run "go generate".
 var _ = (*uint8)((*cards.Card)(nil))
 
-// A compiler error on the next line means that Say has changed: run "go generate".
-var _ struct {
-	Message string
-} = Say{}
+// A compiler error here means that Say has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Message string
+	}
+	var _ oldFieldsRunGoGenerate = Say{}
+}
 
-// A compiler error on the next line means that Sight has changed: run "go generate".
-var _ struct {
-	Seat Seat
-} = Sight{}
+// A compiler error here means that Sight has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Seat Seat
+	}
+	var _ oldFieldsRunGoGenerate = Sight{}
+}
 
-// A compiler error on the next line means that Seat has changed: run "go generate".
+// A compiler error here means that Seat has changed: run "go generate".
 var _ = (*int8)((*Seat)(nil))
 
-// A compiler error on the next line means that Bet has changed: run "go generate".
-var _ struct {
-	Bet Purse
-} = Bet{}
+// A compiler error here means that Bet has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Bet Purse
+	}
+	var _ oldFieldsRunGoGenerate = Bet{}
+}
 
-// A compiler error on the next line means that Awkward has changed: run "go generate".
-var _ struct {
-	class       uint8
-	function    uint8
-	null        uint8
-	this        uint8
-	namespace   uint8
-	event       uint8
-	await       uint8
-	Class       uint8 `note:"*/ \" \n %d $r \x60 wire:"`
-	Awkward     uint8
-	Encode      uint8
-	ToString    uint8
-	Constructor uint8
-	Codec       uint8
-	__proto__   uint8
-	__arglist   uint8
-	名前          uint8
-	𝐀           uint8
-	Object      object
-	Map         Map
-	List        List
-	System      System
-	Error       Error
-	Wire        wire
-	Value       []Value
-} = Awkward{}
+// A compiler error here means that Awkward has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		class       uint8
+		function    uint8
+		null        uint8
+		this        uint8
+		namespace   uint8
+		event       uint8
+		await       uint8
+		Class       uint8 `note:"*/ \" \n %d $r \x60 wire:"`
+		Awkward     uint8
+		Encode      uint8
+		ToString    uint8
+		Constructor uint8
+		Codec       uint8
+		__proto__   uint8
+		__arglist   uint8
+		名前          uint8
+		𝐀           uint8
+		Object      object
+		Map         Map
+		List        List
+		System      System
+		Error       Error
+		Wire        wire
+		Value       []Value
+	}
+	var _ oldFieldsRunGoGenerate = Awkward{}
+}
 
-// A compiler error on the next line means that object has changed: run "go generate".
-var _ struct {
-	delete dst
-	typeof dst
-} = object{}
+// A compiler error here means that object has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		delete dst
+		typeof dst
+	}
+	var _ oldFieldsRunGoGenerate = object{}
+}
 
-// A compiler error on the next line means that dst has changed: run "go generate".
+// A compiler error here means that dst has changed: run "go generate".
 var _ = (*[]r)((*dst)(nil))
 
-// A compiler error on the next line means that r has changed: run "go generate".
+// A compiler error here means that r has changed: run "go generate".
 var _ = (*uint8)((*r)(nil))
 
-// A compiler error on the next line means that Map has changed: run "go generate".
+// A compiler error here means that Map has changed: run "go generate".
 var _ = (*map[string]bool)((*Map)(nil))
 
-// A compiler error on the next line means that List has changed: run "go generate".
-var _ struct {
-	List []uint8
-} = List{}
+// A compiler error here means that List has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		List []uint8
+	}
+	var _ oldFieldsRunGoGenerate = List{}
+}
 
-// A compiler error on the next line means that System has changed: run "go generate".
-var _ struct {
-	Array [1]string
-} = System{}
+// A compiler error here means that System has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Array [1]string
+	}
+	var _ oldFieldsRunGoGenerate = System{}
+}
 
-// A compiler error on the next line means that Error has changed: run "go generate".
-var _ struct {
-	Code Math
-} = Error{}
+// A compiler error here means that Error has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Code Math
+	}
+	var _ oldFieldsRunGoGenerate = Error{}
+}
 
-// A compiler error on the next line means that Math has changed: run "go generate".
+// A compiler error here means that Math has changed: run "go generate".
 var _ = (*uint16)((*Math)(nil))
 
-// A compiler error on the next line means that wire has changed: run "go generate".
-var _ struct {
-	v
-} = wire{}
+// A compiler error here means that wire has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		v
+	}
+	var _ oldFieldsRunGoGenerate = wire{}
+}
 
-// A compiler error on the next line means that v has changed: run "go generate".
-var _ struct {
-	Codec Codec
-} = v{}
+// A compiler error here means that v has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Codec Codec
+	}
+	var _ oldFieldsRunGoGenerate = v{}
+}
 
-// A compiler error on the next line means that Codec has changed: run "go generate".
-var _ struct{} = Codec{}
+// A compiler error here means that Codec has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct{}
+	var _ oldFieldsRunGoGenerate = Codec{}
+}
 
-// A compiler error on the next line means that Value has changed: run "go generate".
+// A compiler error here means that Value has changed: run "go generate".
 var _ = (*[]Value)((*Value)(nil))
 
-// A compiler error on the next line means that Numbers has changed: run "go generate".
-var _ struct {
-	Flag  bool
-	U8    uint8
-	I8    int8
-	U16   uint16
-	I16   int16
-	U32   uint32
-	I32   int32
-	U64   uint64
-	I64   int64
-	Uint  uint
-	Int   int
-	F32   float32
-	F64   float64
-	Wait  time.Duration
-	Owner protocol.PlayerID
-} = Numbers{}
+// A compiler error here means that Builtins has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		S String
+		B Boolean
+		F Function
+		N Null
+		U Undefined
+	}
+	var _ oldFieldsRunGoGenerate = Builtins{}
+}
 
-// A compiler error on the next line means that Duration has changed: run "go generate".
+// A compiler error here means that String has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = String{}
+}
+
+// A compiler error here means that Boolean has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Boolean{}
+}
+
+// A compiler error here means that Function has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Function{}
+}
+
+// A compiler error here means that Null has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Null{}
+}
+
+// A compiler error here means that Undefined has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		A uint8
+	}
+	var _ oldFieldsRunGoGenerate = Undefined{}
+}
+
+// A compiler error here means that Numbers has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Flag  bool
+		U8    uint8
+		I8    int8
+		U16   uint16
+		I16   int16
+		U32   uint32
+		I32   int32
+		U64   uint64
+		I64   int64
+		Uint  uint
+		Int   int
+		F32   float32
+		F64   float64
+		Wait  time.Duration
+		Owner protocol.PlayerID
+	}
+	var _ oldFieldsRunGoGenerate = Numbers{}
+}
+
+// A compiler error here means that Duration has changed: run "go generate".
 var _ = (*int64)((*time.Duration)(nil))
 
-// A compiler error on the next line means that Tagged has changed: run "go generate".
-var _ struct {
-	U32     uint32    `wire:"fixed"`
-	I32     int32     `wire:"fixed"`
-	U64     uint64    `wire:"fixed"`
-	Int     int       `wire:"fixed"`
-	U16     uint16    `wire:"varint"`
-	I16     int16     `wire:"varint"`
-	Die     int8      `wire:"range=1..6"`
-	Bet     int64     `wire:"range=-5..1000"`
-	Share   float32   `wire:"range=-0.1..0.1"`
-	Angle   float64   `wire:"precision=1/256"`
-	Place   geom.Vec3 `wire:"precision=0.01,range=-100..100"`
-	Exact   geom.Vec3
-	Name    string   `wire:"max=4"`
-	Key     []byte   `wire:"max=2"`
-	Rolls   []uint8  `wire:"max=3,range=1..6"`
-	Skipped []func() `wire:"-"`
-} = Tagged{}
+// A compiler error here means that Tagged has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		U32     uint32    `wire:"fixed"`
+		I32     int32     `wire:"fixed"`
+		U64     uint64    `wire:"fixed"`
+		Int     int       `wire:"fixed"`
+		U16     uint16    `wire:"varint"`
+		I16     int16     `wire:"varint"`
+		Die     int8      `wire:"range=1..6"`
+		Bet     int64     `wire:"range=-5..1000"`
+		Share   float32   `wire:"range=-0.1..0.1"`
+		Angle   float64   `wire:"precision=1/256"`
+		Place   geom.Vec3 `wire:"precision=0.01,range=-100..100"`
+		Exact   geom.Vec3
+		Name    string   `wire:"max=4"`
+		Key     []byte   `wire:"max=2"`
+		Rolls   []uint8  `wire:"max=3,range=1..6"`
+		Skipped []func() `wire:"-"`
+	}
+	var _ oldFieldsRunGoGenerate = Tagged{}
+}
 
-// A compiler error on the next line means that Vec3 has changed: run "go generate".
-var _ = struct {
-	X float32
-	Y float32
-	Z float32
-}(geom.Vec3{})
+// A compiler error here means that Vec3 has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		X float32
+		Y float32
+		Z float32
+	}
+	var _ oldFieldsRunGoGenerate = geom.Vec3{}
+}
 
-// A compiler error on the next line means that Suit has changed: run "go generate".
+// A compiler error here means that Suit has changed: run "go generate".
 var _ = (*int)((*Suit)(nil))
 
-// A compiler error on the next line means that Containers has changed: run "go generate".
-var _ struct {
-	Text   string
-	Blob   []byte
-	Hash   [12]byte
-	Seats  [2]Seat
-	Grid   [2][]int16
-	Hand   Hand
-	Suits  []Suit
-	Scores map[string]int32
-	BySuit map[Suit][]string
-	ByFlag map[bool]*Seat
-	Set    map[uint64]struct{}
-	Maybe  *string
-	Pairs  []*Pair[uint32]
-	Inline struct {
-		X uint8
-		Y uint8
+// A compiler error here means that Containers has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Text   string
+		Blob   []byte
+		Hash   [12]byte
+		Seats  [2]Seat
+		Grid   [2][]int16
+		Hand   Hand
+		Suits  []Suit
+		Scores map[string]int32
+		BySuit map[Suit][]string
+		ByFlag map[bool]*Seat
+		Set    map[uint64]struct{}
+		Maybe  *string
+		Pairs  []*Pair[uint32]
+		Inline struct {
+			X uint8
+			Y uint8
+		}
+		Note Note
+		protocol.Player
+		hidden uint8
 	}
-	Note Note
-	protocol.Player
-	hidden uint8
-} = Containers{}
+	var _ oldFieldsRunGoGenerate = Containers{}
+}
 
-// A compiler error on the next line means that Hand has changed: run "go generate".
+// A compiler error here means that Hand has changed: run "go generate".
 var _ = (*[]cards.Card)((*Hand)(nil))
 
-// A compiler error on the next line means that Pair has changed: run "go generate".
-var _ struct {
-	First  uint32
-	Second uint32
-} = Pair[uint32]{}
+// A compiler error here means that Pair has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		First  uint32
+		Second uint32
+	}
+	var _ oldFieldsRunGoGenerate = Pair[uint32]{}
+}
 
-// A compiler error on the next line means that Player has changed: run "go generate".
-var _ = struct {
-	ID   protocol.PlayerID
-	Name string
-	IsAI bool
-}(protocol.Player{})
+// A compiler error here means that Player has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		ID   protocol.PlayerID
+		Name string
+		IsAI bool
+	}
+	var _ oldFieldsRunGoGenerate = protocol.Player{}
+}
 
-// A compiler error on the next line means that Circle has changed: run "go generate".
-var _ struct {
-	Radius float32
-} = Circle{}
+// A compiler error here means that Circle has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Radius float32
+	}
+	var _ oldFieldsRunGoGenerate = Circle{}
+}
 
-// A compiler error on the next line means that Label has changed: run "go generate".
+// A compiler error here means that Label has changed: run "go generate".
 var _ = (*string)((*Label)(nil))
 
-// A compiler error on the next line means that Group has changed: run "go generate".
-var _ struct {
-	Shapes []Shape
-} = Group{}
+// A compiler error here means that Group has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Shapes []Shape
+	}
+	var _ oldFieldsRunGoGenerate = Group{}
+}
 
-// A compiler error on the next line means that Drawing has changed: run "go generate".
-var _ struct {
-	Shape Shape
-} = Drawing{}
+// A compiler error here means that Drawing has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Shape Shape
+	}
+	var _ oldFieldsRunGoGenerate = Drawing{}
+}
 
-// A compiler error on the next line means that Chain has changed: run "go generate".
-var _ struct {
-	Next *Chain
-} = Chain{}
+// A compiler error here means that Chain has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Next *Chain
+	}
+	var _ oldFieldsRunGoGenerate = Chain{}
+}
 
-// A compiler error on the next line means that Tree has changed: run "go generate".
+// A compiler error here means that Tree has changed: run "go generate".
 var _ = (*[]Tree)((*Tree)(nil))
 
-// A compiler error on the next line means that Guess has changed: run "go generate".
+// A compiler error here means that Maze has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Rooms map[bool][]map[bool][1][]*Maze
+	}
+	var _ oldFieldsRunGoGenerate = Maze{}
+}
+
+// A compiler error here means that Step has changed: run "go generate".
+var _ = (*int16)((*Step)(nil))
+
+// A compiler error here means that Walk has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		First  Step
+		Second Step `wire:"varint"`
+	}
+	var _ oldFieldsRunGoGenerate = Walk{}
+}
+
+// A compiler error here means that Guess has changed: run "go generate".
 var _ = (*uint8)((*Guess)(nil))
 
-// A compiler error on the next line means that Ping has changed: run "go generate".
-var _ struct{} = Ping{}
+// A compiler error here means that Ping has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct{}
+	var _ oldFieldsRunGoGenerate = Ping{}
+}
 
-// A compiler error on the next line means that OldProfile has changed: run "go generate".
-var _ struct {
-	Name string
-} = OldProfile{}
+// A compiler error here means that OldProfile has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Name string
+	}
+	var _ oldFieldsRunGoGenerate = OldProfile{}
+}
 
-// A compiler error on the next line means that NewProfile has changed: run "go generate".
-var _ struct {
-	Name   string
-	Level  int32            `wire:"added"`
-	Badges map[string]uint8 `wire:"added=3"`
-	Title  string           `wire:"added=3"`
-} = NewProfile{}
+// A compiler error here means that NewProfile has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Name   string
+		Level  int32            `wire:"added"`
+		Badges map[string]uint8 `wire:"added=3"`
+		Title  string           `wire:"added=3"`
+	}
+	var _ oldFieldsRunGoGenerate = NewProfile{}
+}
 
-// A compiler error on the next line means that PlayerID has changed: run "go generate".
+// A compiler error here means that PlayerID has changed: run "go generate".
 var _ *protocol.PlayerID = (*framework.PlayerID)(nil)

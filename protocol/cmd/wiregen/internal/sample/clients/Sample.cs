@@ -176,6 +176,49 @@ namespace SampleWire
         public List<ValueValue> Value = new List<ValueValue>();
     }
 
+    /// <summary>Builtins has types whose names JSDoc takes for its own.</summary>
+    public sealed partial class Builtins
+    {
+        public String S = new String();
+        public Boolean B = new Boolean();
+        public Function F = new Function();
+        public Null N = new Null();
+        public Undefined U = new Undefined();
+
+        public byte[] Encode() => global::SampleWire.Codec.EncodeBuiltins(this);
+        public static Builtins Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeBuiltins(data);
+    }
+
+    /// <summary>String is JSDoc's string.</summary>
+    public sealed partial class String
+    {
+        public byte A;
+    }
+
+    /// <summary>Boolean is JSDoc's boolean.</summary>
+    public sealed partial class Boolean
+    {
+        public byte A;
+    }
+
+    /// <summary>Function is any function in JSDoc.</summary>
+    public sealed partial class Function
+    {
+        public byte A;
+    }
+
+    /// <summary>Null is JSDoc's null.</summary>
+    public sealed partial class Null
+    {
+        public byte A;
+    }
+
+    /// <summary>Undefined is JSDoc's undefined.</summary>
+    public sealed partial class Undefined
+    {
+        public byte A;
+    }
+
     /// <summary>Numbers has each number as it is sent without a tag.</summary>
     public sealed partial class Numbers : IMessage
     {
@@ -308,6 +351,34 @@ namespace SampleWire
         public static Tree Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeTree(data);
     }
 
+    /// <summary>Maze contains itself through many containers, each of which takes a decoder's stack.</summary>
+    public sealed partial class Maze : IMessage
+    {
+        public Dictionary<bool, List<Dictionary<bool, List<Maze?>[]>>> Rooms = new Dictionary<bool, List<Dictionary<bool, List<Maze?>[]>>>();
+
+        public ushort Opcode => 12;
+        public byte[] Encode() => global::SampleWire.Codec.EncodeMaze(this);
+        public static Maze Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeMaze(data);
+    }
+
+    /// <summary>Walk has both widths.</summary>
+    public sealed partial class Walk : IMessage
+    {
+        public Step First;
+        public Step Second;
+
+        public ushort Opcode => 13;
+        public byte[] Encode() => global::SampleWire.Codec.EncodeWalk(this);
+        public static Walk Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeWalk(data);
+    }
+
+    /// <summary>Step is an enum that is sent at two widths.</summary>
+    public enum Step : short
+    {
+        /// <summary>Stay is the only Step.</summary>
+        Stay = 0,
+    }
+
     /// <summary>Guess is a message that is one number.</summary>
     public sealed partial class Guess : IMessage
     {
@@ -413,6 +484,8 @@ namespace SampleWire
             4 => DecodeDrawing(payload),
             5 => DecodeChain(payload),
             6 => DecodeTree(payload),
+            12 => DecodeMaze(payload),
+            13 => DecodeWalk(payload),
             7 => DecodeGuess(payload),
             8 => DecodePing(payload),
             9 => DecodeOldProfile(payload),
@@ -488,6 +561,20 @@ namespace SampleWire
         {
             var r = new WireReader(data);
             return r.End(ReadAwkward(r));
+        }
+
+        internal static byte[] EncodeBuiltins(Builtins value)
+        {
+            var w = new WireWriter();
+            w.At("Builtins");
+            WriteBuiltins(w, value);
+            return w.Finish();
+        }
+
+        internal static Builtins DecodeBuiltins(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadBuiltins(r));
         }
 
         internal static byte[] EncodeNumbers(Numbers value)
@@ -574,6 +661,34 @@ namespace SampleWire
             return r.End(ReadTree(r));
         }
 
+        internal static byte[] EncodeMaze(Maze value)
+        {
+            var w = new WireWriter();
+            w.At("Maze");
+            WriteMaze(w, value);
+            return w.Finish();
+        }
+
+        internal static Maze DecodeMaze(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadMaze(r));
+        }
+
+        internal static byte[] EncodeWalk(Walk value)
+        {
+            var w = new WireWriter();
+            w.At("Walk");
+            WriteWalk(w, value);
+            return w.Finish();
+        }
+
+        internal static Walk DecodeWalk(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadWalk(r));
+        }
+
         internal static byte[] EncodeGuess(Guess value)
         {
             var w = new WireWriter();
@@ -633,6 +748,10 @@ namespace SampleWire
         private static readonly uint[] ValuesOfMath = { 0, 1, 300 };
 
         private static readonly long[] ValuesOfSuit = { -3, -3, 0, 2 };
+
+        private static readonly short[] ValuesOfStep = { 0 };
+
+        private static readonly int[] ValuesOfStep2 = { 0 };
 
         private static void WriteSight(WireWriter w, Sight value)
         {
@@ -845,13 +964,13 @@ namespace SampleWire
         {
             w.NotNull(value);
             w.At("Error.Code");
-            w.Uvarint32(w.OneOf<uint>((ushort)value.Code, ValuesOfMath));
+            w.Uvarint32(w.OneOf<uint>((ushort)value.Code, ValuesOfMath, "Math"));
         }
 
         private static Error ReadError(WireReader r)
         {
             var value = new Error();
-            value.Code = (Math)r.OneOf<uint>(r.Uvarint32(), ValuesOfMath);
+            value.Code = (Math)r.OneOf<uint>(r.Uvarint32(), ValuesOfMath, "Math");
             return value;
         }
 
@@ -906,6 +1025,102 @@ namespace SampleWire
         {
             r.Enter();
             return r.Leave(new ValueValue { Value = r.List<ValueValue>(1, 0, () => ReadValue(r)) });
+        }
+
+        private static void WriteBuiltins(WireWriter w, Builtins value)
+        {
+            w.NotNull(value);
+            w.At("Builtins.S");
+            WriteString(w, value.S);
+            w.At("Builtins.B");
+            WriteBoolean(w, value.B);
+            w.At("Builtins.F");
+            WriteFunction(w, value.F);
+            w.At("Builtins.N");
+            WriteNull(w, value.N);
+            w.At("Builtins.U");
+            WriteUndefined(w, value.U);
+        }
+
+        private static Builtins ReadBuiltins(WireReader r)
+        {
+            var value = new Builtins();
+            value.S = ReadString(r);
+            value.B = ReadBoolean(r);
+            value.F = ReadFunction(r);
+            value.N = ReadNull(r);
+            value.U = ReadUndefined(r);
+            return value;
+        }
+
+        private static void WriteString(WireWriter w, String value)
+        {
+            w.NotNull(value);
+            w.At("String.A");
+            w.Uint8(value.A);
+        }
+
+        private static String ReadString(WireReader r)
+        {
+            var value = new String();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteBoolean(WireWriter w, Boolean value)
+        {
+            w.NotNull(value);
+            w.At("Boolean.A");
+            w.Uint8(value.A);
+        }
+
+        private static Boolean ReadBoolean(WireReader r)
+        {
+            var value = new Boolean();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteFunction(WireWriter w, Function value)
+        {
+            w.NotNull(value);
+            w.At("Function.A");
+            w.Uint8(value.A);
+        }
+
+        private static Function ReadFunction(WireReader r)
+        {
+            var value = new Function();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteNull(WireWriter w, Null value)
+        {
+            w.NotNull(value);
+            w.At("Null.A");
+            w.Uint8(value.A);
+        }
+
+        private static Null ReadNull(WireReader r)
+        {
+            var value = new Null();
+            value.A = r.Uint8();
+            return value;
+        }
+
+        private static void WriteUndefined(WireWriter w, Undefined value)
+        {
+            w.NotNull(value);
+            w.At("Undefined.A");
+            w.Uint8(value.A);
+        }
+
+        private static Undefined ReadUndefined(WireReader r)
+        {
+            var value = new Undefined();
+            value.A = r.Uint8();
+            return value;
         }
 
         private static void WriteNumbers(WireWriter w, Numbers value)
@@ -1076,11 +1291,11 @@ namespace SampleWire
             w.At("Containers.Hand");
             WriteHand(w, value.Hand);
             w.At("Containers.Suits");
-            w.List(value.Suits, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit)));
+            w.List(value.Suits, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit, "Suit")));
             w.At("Containers.Scores");
             w.Map(value.Scores, 0, e => w.Text(e, 0), e => w.Varint32(e));
             w.At("Containers.BySuit");
-            w.Map(value.BySuit, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit)), e => w.List(e, 0, e => w.Text(e, 0)));
+            w.Map(value.BySuit, 0, e => w.Varint64(w.OneOf<long>((long)e, ValuesOfSuit, "Suit")), e => w.List(e, 0, e => w.Text(e, 0)));
             w.At("Containers.ByFlag");
             w.Map(value.ByFlag, 0, e => w.Bool(e), e => w.OptionalValue(e, e => w.Int8(e)));
             w.At("Containers.Set");
@@ -1108,9 +1323,9 @@ namespace SampleWire
             value.Seats = WireReader.Array<sbyte>(2, () => r.Int8());
             value.Grid = WireReader.Array<List<short>>(2, () => r.List<short>(2, 0, () => r.Int16()));
             value.Hand = ReadHand(r);
-            value.Suits = r.List<Suit>(1, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit));
+            value.Suits = r.List<Suit>(1, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit, "Suit"));
             value.Scores = r.Map<string, int>(2, 0, () => r.Text(0), () => r.Varint32());
-            value.BySuit = r.Map<Suit, List<string>>(2, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit), () => r.List<string>(1, 0, () => r.Text(0)));
+            value.BySuit = r.Map<Suit, List<string>>(2, 0, () => (Suit)r.OneOf<long>(r.Varint64(), ValuesOfSuit, "Suit"), () => r.List<string>(1, 0, () => r.Text(0)));
             value.ByFlag = r.Map<bool, sbyte?>(2, 0, () => r.Bool(), () => r.Optional(1) ? r.Int8() : null);
             value.Set = r.Map<ulong, ContainersSet>(1, 0, () => r.Uvarint64(), () => ReadContainersSet(r));
             value.Maybe = r.Optional(1) ? r.Text(0) : null;
@@ -1303,6 +1518,40 @@ namespace SampleWire
             return r.Leave(new Tree { Value = r.List<Tree>(1, 0, () => ReadTree(r)) });
         }
 
+        private static void WriteMaze(WireWriter w, Maze value)
+        {
+            w.NotNull(value);
+            w.Enter();
+            w.At("Maze.Rooms");
+            w.Map(value.Rooms, 0, e => w.Bool(e), e => w.List(e, 0, e => w.Map(e, 0, e => w.Bool(e), e => w.Array(e, 1, e => w.List(e, 0, e => w.Optional(e, e => WriteMaze(w, e)))))));
+            w.Leave();
+        }
+
+        private static Maze ReadMaze(WireReader r)
+        {
+            r.Enter();
+            var value = new Maze();
+            value.Rooms = r.Map<bool, List<Dictionary<bool, List<Maze?>[]>>>(2, 0, () => r.Bool(), () => r.List<Dictionary<bool, List<Maze?>[]>>(1, 0, () => r.Map<bool, List<Maze?>[]>(2, 0, () => r.Bool(), () => WireReader.Array<List<Maze?>>(1, () => r.List<Maze?>(1, 0, () => r.Optional(1) ? ReadMaze(r) : null)))));
+            return r.Leave(value);
+        }
+
+        private static void WriteWalk(WireWriter w, Walk value)
+        {
+            w.NotNull(value);
+            w.At("Walk.First");
+            w.Int16(w.OneOf<short>((short)value.First, ValuesOfStep, "Step"));
+            w.At("Walk.Second");
+            w.Varint32(w.OneOf<int>((short)value.Second, ValuesOfStep2, "Step"));
+        }
+
+        private static Walk ReadWalk(WireReader r)
+        {
+            var value = new Walk();
+            value.First = (Step)r.OneOf<short>(r.Int16(), ValuesOfStep, "Step");
+            value.Second = (Step)r.OneOf<int>(r.Varint32(), ValuesOfStep2, "Step");
+            return value;
+        }
+
         private static void WritePing(WireWriter w, Ping value)
         {
             w.NotNull(value);
@@ -1376,7 +1625,7 @@ namespace SampleWire.Runtime
     /// <summary>Reads values in order, and throws InvalidDataException on bad input. A limit of 0 is none.</summary>
     internal sealed class WireReader
     {
-        internal const int MaxDepth = 1000;
+        internal const int MaxDepth = 256;
         internal const long MaxSteps = (1L << 53) - 1;
 
         private readonly ArraySegment<byte> data;
@@ -1399,7 +1648,7 @@ namespace SampleWire.Runtime
 
         private ArraySegment<byte> Take(long size)
         {
-            if (size > Remaining) throw Malformed($"need {size} bytes, have {Remaining}");
+            if (size > Remaining) throw Malformed($"the input ends too soon: need {size}, have {Remaining}");
             offset += (int)size;
             return new ArraySegment<byte>(data.Array!, data.Offset + offset - (int)size, (int)size);
         }
@@ -1408,7 +1657,7 @@ namespace SampleWire.Runtime
         public void Claim(long size)
         {
             long free = Math.Min(Remaining, data.Count - claimed);
-            if (size > free) throw Malformed($"need {size} bytes, have {free}");
+            if (size > free) throw Malformed($"the input ends too soon: need {size}, have {free}");
             claimed += size;
         }
 
@@ -1456,7 +1705,7 @@ namespace SampleWire.Runtime
         public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
             value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Malformed($"{value} is not from {low} to {high}");
 
-        public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is not in its enum");
+        public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Malformed($"{value} is no {name}");
 
         private long Length(int limit)
         {
@@ -1588,8 +1837,8 @@ namespace SampleWire.Runtime
         public void Uvarint32(uint value) => Uvarint64(value);
         public void Varint32(int value) => Varint64(value);
         public void Varint64(long value) => Uvarint64(unchecked((ulong)((value << 1) ^ (value >> 63))));
-        public void Float32(float value) => Uint32(new FloatBits { Float = value }.Bits);
-        public void Float64(double value) => Int64(BitConverter.DoubleToInt64Bits(value));
+        public void Float32(float value) => Uint32(float.IsNaN(value) ? 0x7fc00000 : new FloatBits { Float = value }.Bits);
+        public void Float64(double value) => Int64(double.IsNaN(value) ? 0x7ff8000000000000 : BitConverter.DoubleToInt64Bits(value));
 
         public void Uvarint64(ulong value)
         {
@@ -1604,7 +1853,7 @@ namespace SampleWire.Runtime
         public T InRange<T>(T value, T low, T high) where T : IComparable<T> =>
             value.CompareTo(low) >= 0 && value.CompareTo(high) <= 0 ? value : throw Refuse($"is {value}, and must be from {low} to {high}");
 
-        public T OneOf<T>(T value, T[] constants) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is not in its enum");
+        public T OneOf<T>(T value, T[] constants, string name) => global::System.Array.IndexOf(constants, value) >= 0 ? value : throw Refuse($"is {value}, which is no {name}");
 
         private void Length(int length, int limit)
         {
@@ -1636,7 +1885,7 @@ namespace SampleWire.Runtime
         public void Array<T>(IReadOnlyList<T> values, int length, Action<T> write)
         {
             if (NotNull(values).Count != length) throw Refuse($"has length {values.Count}, and must have {length}");
-            string name = place;
+            string name = "an element of " + place;
             for (int i = 0; i < length; i++)
             {
                 At(name);
@@ -1654,13 +1903,23 @@ namespace SampleWire.Runtime
         public void Map<K, V>(Dictionary<K, V> map, int limit, Action<K> writeKey, Action<V> writeValue) where K : notnull
         {
             var keys = new List<K>(NotNull(map).Keys);
-            if (keys is List<string> texts) texts.Sort(CompareText);
+            if (keys is List<string> texts) SortText(texts);
             else keys.Sort();
             List(keys, limit, key =>
             {
                 writeKey(key);
                 writeValue(map[key]);
             });
+        }
+
+        private void SortText(List<string> keys)
+        {
+            keys.Sort(CompareText);
+            for (int i = 1; i < keys.Count; i++)
+            {
+                // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+                if (CompareText(keys[i - 1], keys[i]) == 0) throw Refuse("has two keys with the same bytes");
+            }
         }
 
         private static int CompareText(string left, string right)

@@ -106,7 +106,7 @@ export const Seat = Object.freeze({
 
 /**
  * Math is an object of JavaScript.
- * @typedef {number} Math_
+ * @typedef {0 | 1 | 300} Math_
  */
 
 export const Math_ = Object.freeze({
@@ -133,6 +133,46 @@ export const Math_ = Object.freeze({
 /**
  * Value is the field of the class of a type that is no struct.
  * @typedef {Value[]} Value
+ */
+
+/**
+ * Builtins has types whose names JSDoc takes for its own.
+ * @typedef {object} Builtins
+ * @property {String_} s
+ * @property {Boolean_} b
+ * @property {Function_} f
+ * @property {Null_} n
+ * @property {Undefined_} u
+ */
+
+/**
+ * String is JSDoc's string.
+ * @typedef {object} String_
+ * @property {number} a
+ */
+
+/**
+ * Boolean is JSDoc's boolean.
+ * @typedef {object} Boolean_
+ * @property {number} a
+ */
+
+/**
+ * Function is any function in JSDoc.
+ * @typedef {object} Function_
+ * @property {number} a
+ */
+
+/**
+ * Null is JSDoc's null.
+ * @typedef {object} Null_
+ * @property {number} a
+ */
+
+/**
+ * Undefined is JSDoc's undefined.
+ * @typedef {object} Undefined_
+ * @property {number} a
  */
 
 /**
@@ -204,7 +244,7 @@ export const Math_ = Object.freeze({
 
 /**
  * Suit allows only its constants.
- * @typedef {number} Suit
+ * @typedef {-3 | 0 | 2} Suit
  */
 
 export const Suit = Object.freeze({
@@ -255,6 +295,29 @@ export const Suit = Object.freeze({
  */
 
 /**
+ * Maze contains itself through many containers, each of which takes a decoder's stack.
+ * @typedef {object} Maze
+ * @property {Map<boolean, (Map<boolean, ((Maze | null)[])[]>)[]>} rooms
+ */
+
+/**
+ * Walk has both widths.
+ * @typedef {object} Walk
+ * @property {Step} first
+ * @property {Step} second
+ */
+
+/**
+ * Step is an enum that is sent at two widths.
+ * @typedef {0} Step
+ */
+
+export const Step = Object.freeze({
+  /** Stay is the only Step. */
+  Stay: 0,
+});
+
+/**
  * Guess is a message that is one number.
  * @typedef {number} Guess
  */
@@ -290,12 +353,7 @@ export const Suit = Object.freeze({
  * @typedef {number} Card
  */
 
-/**
- * A Duration represents the elapsed time between two instants
- * as an int64 nanosecond count. The representation limits the
- * largest representable duration to approximately 290 years.
- * @typedef {bigint} Duration
- */
+/** @typedef {bigint} Duration */
 
 /**
  * Vec3 is a point or a direction.
@@ -347,6 +405,8 @@ export const opcodes = Object.freeze({
   Drawing: 4,
   Chain: 5,
   Tree: 6,
+  Maze: 12,
+  Walk: 13,
   Guess: 7,
   Ping: 8,
   OldProfile: 9,
@@ -360,10 +420,10 @@ export const opcodes = Object.freeze({
 
 /**
  * Encodes any command, and gives its opcode.
- * @param {{type: "Bet", value: Partial<Bet>}
- *   | {type: "Say", value: Partial<Say>}} command
+ * @param {{type: "Bet", value: Sparse<Bet>}
+ *   | {type: "Say", value: Sparse<Say>}} command
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packCommand({ type, value }, utf8) {
   switch (type) {
@@ -394,10 +454,10 @@ export function unpackCommand({ opcode, payload }, utf8) {
 
 /**
  * Encodes any event, and gives its opcode.
- * @param {{type: "Say", value: Partial<Say>}
- *   | {type: "Dealt", value: Partial<Dealt>}} event
+ * @param {{type: "Say", value: Sparse<Say>}
+ *   | {type: "Dealt", value: Sparse<Dealt>}} event
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packEvent({ type, value }, utf8) {
   switch (type) {
@@ -429,6 +489,8 @@ export function unpackEvent({ opcode, payload }, utf8) {
  *   | {type: "Drawing", value: Drawing}
  *   | {type: "Chain", value: Chain}
  *   | {type: "Tree", value: Tree}
+ *   | {type: "Maze", value: Maze}
+ *   | {type: "Walk", value: Walk}
  *   | {type: "Guess", value: Guess}
  *   | {type: "Ping", value: Ping}
  *   | {type: "OldProfile", value: OldProfile}
@@ -437,19 +499,21 @@ export function unpackEvent({ opcode, payload }, utf8) {
 
 /**
  * Encodes any message, and gives its opcode.
- * @param {{type: "Awkward", value: Partial<Awkward>}
- *   | {type: "Numbers", value: Partial<Numbers>}
- *   | {type: "Tagged", value: Partial<Tagged>}
- *   | {type: "Containers", value: Partial<Containers>}
- *   | {type: "Drawing", value: Partial<Drawing>}
- *   | {type: "Chain", value: Partial<Chain>}
- *   | {type: "Tree", value: Tree}
+ * @param {{type: "Awkward", value: Sparse<Awkward>}
+ *   | {type: "Numbers", value: Sparse<Numbers>}
+ *   | {type: "Tagged", value: Sparse<Tagged>}
+ *   | {type: "Containers", value: Sparse<Containers>}
+ *   | {type: "Drawing", value: Sparse<Drawing>}
+ *   | {type: "Chain", value: Sparse<Chain>}
+ *   | {type: "Tree", value: Sparse<Tree>}
+ *   | {type: "Maze", value: Sparse<Maze>}
+ *   | {type: "Walk", value: Sparse<Walk>}
  *   | {type: "Guess", value: Guess}
- *   | {type: "Ping", value: Partial<Ping>}
- *   | {type: "OldProfile", value: Partial<OldProfile>}
- *   | {type: "NewProfile", value: Partial<NewProfile>}} message
+ *   | {type: "Ping", value?: Sparse<Ping>}
+ *   | {type: "OldProfile", value: Sparse<OldProfile>}
+ *   | {type: "NewProfile", value: Sparse<NewProfile>}} message
  * @param {UTF8} [utf8]
- * @returns {{opcode: number, payload: Uint8Array}}
+ * @returns {{opcode: number, payload: OwnBytes}}
  */
 export function packMessage({ type, value }, utf8) {
   switch (type) {
@@ -460,8 +524,10 @@ export function packMessage({ type, value }, utf8) {
     case "Drawing": return { opcode: 4, payload: encodeDrawing(value, utf8) };
     case "Chain": return { opcode: 5, payload: encodeChain(value, utf8) };
     case "Tree": return { opcode: 6, payload: encodeTree(value, utf8) };
+    case "Maze": return { opcode: 12, payload: encodeMaze(value, utf8) };
+    case "Walk": return { opcode: 13, payload: encodeWalk(value, utf8) };
     case "Guess": return { opcode: 7, payload: encodeGuess(value, utf8) };
-    case "Ping": return { opcode: 8, payload: encodePing(value, utf8) };
+    case "Ping": return { opcode: 8, payload: encodePing(value ?? {}, utf8) };
     case "OldProfile": return { opcode: 9, payload: encodeOldProfile(value, utf8) };
     case "NewProfile": return { opcode: 10, payload: encodeNewProfile(value, utf8) };
     default: throw new TypeError(`there is no message ${type}`);
@@ -483,6 +549,8 @@ export function unpackMessage({ opcode, payload }, utf8) {
     case 4: return { type: "Drawing", value: decodeDrawing(payload, utf8) };
     case 5: return { type: "Chain", value: decodeChain(payload, utf8) };
     case 6: return { type: "Tree", value: decodeTree(payload, utf8) };
+    case 12: return { type: "Maze", value: decodeMaze(payload, utf8) };
+    case 13: return { type: "Walk", value: decodeWalk(payload, utf8) };
     case 7: return { type: "Guess", value: decodeGuess(payload, utf8) };
     case 8: return { type: "Ping", value: decodePing(payload, utf8) };
     case 9: return { type: "OldProfile", value: decodeOldProfile(payload, utf8) };
@@ -492,14 +560,14 @@ export function unpackMessage({ opcode, payload }, utf8) {
 }
 
 /**
- * @param {Partial<Sight>} value
+ * @param {Sparse<Sight>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeSight(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Sight");
-  writeSight(w, value);
+  writeSight(w, /** @type {Sight} */ (value));
   return w.finish();
 }
 
@@ -514,14 +582,14 @@ export function decodeSight(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Bet>} value
+ * @param {Sparse<Bet>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeBet(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Bet");
-  writeBet(w, value);
+  writeBet(w, /** @type {Bet} */ (value));
   return w.finish();
 }
 
@@ -536,14 +604,14 @@ export function decodeBet(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Say>} value
+ * @param {Sparse<Say>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeSay(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Say");
-  writeSay(w, value);
+  writeSay(w, /** @type {Say} */ (value));
   return w.finish();
 }
 
@@ -558,14 +626,14 @@ export function decodeSay(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Dealt>} value
+ * @param {Sparse<Dealt>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeDealt(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Dealt");
-  writeDealt(w, value);
+  writeDealt(w, /** @type {Dealt} */ (value));
   return w.finish();
 }
 
@@ -580,14 +648,14 @@ export function decodeDealt(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Awkward>} value
+ * @param {Sparse<Awkward>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeAwkward(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Awkward");
-  writeAwkward(w, value);
+  writeAwkward(w, /** @type {Awkward} */ (value));
   return w.finish();
 }
 
@@ -602,14 +670,36 @@ export function decodeAwkward(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Numbers>} value
+ * @param {Sparse<Builtins>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
+ */
+export function encodeBuiltins(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Builtins");
+  writeBuiltins(w, /** @type {Builtins} */ (value));
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Builtins}
+ */
+export function decodeBuiltins(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readBuiltins(r));
+}
+
+/**
+ * @param {Sparse<Numbers>} value
+ * @param {UTF8} [utf8]
+ * @returns {OwnBytes}
  */
 export function encodeNumbers(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Numbers");
-  writeNumbers(w, value);
+  writeNumbers(w, /** @type {Numbers} */ (value));
   return w.finish();
 }
 
@@ -624,14 +714,14 @@ export function decodeNumbers(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Tagged>} value
+ * @param {Sparse<Tagged>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeTagged(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Tagged");
-  writeTagged(w, value);
+  writeTagged(w, /** @type {Tagged} */ (value));
   return w.finish();
 }
 
@@ -646,14 +736,14 @@ export function decodeTagged(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Containers>} value
+ * @param {Sparse<Containers>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeContainers(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Containers");
-  writeContainers(w, value);
+  writeContainers(w, /** @type {Containers} */ (value));
   return w.finish();
 }
 
@@ -668,14 +758,14 @@ export function decodeContainers(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Drawing>} value
+ * @param {Sparse<Drawing>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeDrawing(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Drawing");
-  writeDrawing(w, value);
+  writeDrawing(w, /** @type {Drawing} */ (value));
   return w.finish();
 }
 
@@ -690,14 +780,14 @@ export function decodeDrawing(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Chain>} value
+ * @param {Sparse<Chain>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeChain(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Chain");
-  writeChain(w, value);
+  writeChain(w, /** @type {Chain} */ (value));
   return w.finish();
 }
 
@@ -712,14 +802,14 @@ export function decodeChain(bytes, utf8) {
 }
 
 /**
- * @param {Tree} value
+ * @param {Sparse<Tree>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeTree(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Tree");
-  writeTree(w, value);
+  writeTree(w, /** @type {Tree} */ (value));
   return w.finish();
 }
 
@@ -734,9 +824,53 @@ export function decodeTree(bytes, utf8) {
 }
 
 /**
+ * @param {Sparse<Maze>} value
+ * @param {UTF8} [utf8]
+ * @returns {OwnBytes}
+ */
+export function encodeMaze(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Maze");
+  writeMaze(w, /** @type {Maze} */ (value));
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Maze}
+ */
+export function decodeMaze(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readMaze(r));
+}
+
+/**
+ * @param {Sparse<Walk>} value
+ * @param {UTF8} [utf8]
+ * @returns {OwnBytes}
+ */
+export function encodeWalk(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Walk");
+  writeWalk(w, /** @type {Walk} */ (value));
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Walk}
+ */
+export function decodeWalk(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readWalk(r));
+}
+
+/**
  * @param {Guess} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeGuess(value, utf8) {
   const w = new WireWriter(utf8);
@@ -756,14 +890,14 @@ export function decodeGuess(bytes, utf8) {
 }
 
 /**
- * @param {Partial<Ping>} value
+ * @param {Sparse<Ping>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodePing(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("Ping");
-  writePing(w, value);
+  writePing(w, /** @type {Ping} */ (value));
   return w.finish();
 }
 
@@ -778,14 +912,14 @@ export function decodePing(bytes, utf8) {
 }
 
 /**
- * @param {Partial<OldProfile>} value
+ * @param {Sparse<OldProfile>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeOldProfile(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("OldProfile");
-  writeOldProfile(w, value);
+  writeOldProfile(w, /** @type {OldProfile} */ (value));
   return w.finish();
 }
 
@@ -800,14 +934,14 @@ export function decodeOldProfile(bytes, utf8) {
 }
 
 /**
- * @param {Partial<NewProfile>} value
+ * @param {Sparse<NewProfile>} value
  * @param {UTF8} [utf8]
- * @returns {Uint8Array}
+ * @returns {OwnBytes}
  */
 export function encodeNewProfile(value, utf8) {
   const w = new WireWriter(utf8);
   w.at("NewProfile");
-  writeNewProfile(w, value);
+  writeNewProfile(w, /** @type {NewProfile} */ (value));
   return w.finish();
 }
 
@@ -905,7 +1039,7 @@ function zeroSystem() {
 /** @returns {Error} */
 function zeroError() {
   return {
-    code: 0,
+    code: /** @type {Math_} */ (0),
   };
 }
 
@@ -926,6 +1060,52 @@ function zeroV() {
 /** @returns {Codec} */
 function zeroCodec() {
   return {};
+}
+
+/** @returns {Builtins} */
+function zeroBuiltins() {
+  return {
+    s: zeroString_(),
+    b: zeroBoolean_(),
+    f: zeroFunction_(),
+    n: zeroNull_(),
+    u: zeroUndefined_(),
+  };
+}
+
+/** @returns {String_} */
+function zeroString_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Boolean_} */
+function zeroBoolean_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Function_} */
+function zeroFunction_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Null_} */
+function zeroNull_() {
+  return {
+    a: 0,
+  };
+}
+
+/** @returns {Undefined_} */
+function zeroUndefined_() {
+  return {
+    a: 0,
+  };
 }
 
 /** @returns {Numbers} */
@@ -1021,6 +1201,21 @@ function zeroChain() {
   };
 }
 
+/** @returns {Maze} */
+function zeroMaze() {
+  return {
+    rooms: new Map(),
+  };
+}
+
+/** @returns {Walk} */
+function zeroWalk() {
+  return {
+    first: /** @type {Step} */ (0),
+    second: /** @type {Step} */ (0),
+  };
+}
+
 /** @returns {Ping} */
 function zeroPing() {
   return {};
@@ -1084,7 +1279,7 @@ function zeroPlayer() {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Sight>} value
+ * @param {Sight} value
  */
 function writeSight(w, value) {
   const v = w.fields(value, zeroSight());
@@ -1104,7 +1299,7 @@ function readSight(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Bet>} value
+ * @param {Bet} value
  */
 function writeBet(w, value) {
   const v = w.fields(value, zeroBet());
@@ -1124,7 +1319,7 @@ function readBet(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Say>} value
+ * @param {Say} value
  */
 function writeSay(w, value) {
   const v = w.fields(value, zeroSay());
@@ -1144,7 +1339,7 @@ function readSay(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Dealt>} value
+ * @param {Dealt} value
  */
 function writeDealt(w, value) {
   const v = w.fields(value, zeroDealt());
@@ -1167,7 +1362,7 @@ function readDealt(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Awkward>} value
+ * @param {Awkward} value
  */
 function writeAwkward(w, value) {
   const v = w.fields(value, zeroAwkward());
@@ -1256,7 +1451,7 @@ function readAwkward(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Object_>} value
+ * @param {Object_} value
  */
 function writeObject_(w, value) {
   const v = w.fields(value, zeroObject_());
@@ -1311,7 +1506,7 @@ function readMap_(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<List>} value
+ * @param {List} value
  */
 function writeList(w, value) {
   const v = w.fields(value, zeroList());
@@ -1331,7 +1526,7 @@ function readList(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<System>} value
+ * @param {System} value
  */
 function writeSystem(w, value) {
   const v = w.fields(value, zeroSystem());
@@ -1351,7 +1546,7 @@ function readSystem(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Error>} value
+ * @param {Error} value
  */
 function writeError(w, value) {
   const v = w.fields(value, zeroError());
@@ -1365,13 +1560,13 @@ function writeError(w, value) {
  */
 function readError(r) {
   return {
-    code: r.oneOf(r.uvarint32(), Math_),
+    code: r.oneOf(r.uvarint32(), Math_, "Math_"),
   };
 }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Wire>} value
+ * @param {Wire} value
  */
 function writeWire(w, value) {
   const v = w.fields(value, zeroWire());
@@ -1391,7 +1586,7 @@ function readWire(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<V>} value
+ * @param {V} value
  */
 function writeV(w, value) {
   const v = w.fields(value, zeroV());
@@ -1411,7 +1606,7 @@ function readV(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Codec>} value
+ * @param {Codec} value
  */
 function writeCodec(w, value) {
   w.fields(value, zeroCodec());
@@ -1445,7 +1640,139 @@ function readValue(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Numbers>} value
+ * @param {Builtins} value
+ */
+function writeBuiltins(w, value) {
+  const v = w.fields(value, zeroBuiltins());
+  w.at("Builtins.s");
+  writeString_(w, v.s);
+  w.at("Builtins.b");
+  writeBoolean_(w, v.b);
+  w.at("Builtins.f");
+  writeFunction_(w, v.f);
+  w.at("Builtins.n");
+  writeNull_(w, v.n);
+  w.at("Builtins.u");
+  writeUndefined_(w, v.u);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Builtins}
+ */
+function readBuiltins(r) {
+  return {
+    s: readString_(r),
+    b: readBoolean_(r),
+    f: readFunction_(r),
+    n: readNull_(r),
+    u: readUndefined_(r),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {String_} value
+ */
+function writeString_(w, value) {
+  const v = w.fields(value, zeroString_());
+  w.at("String_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {String_}
+ */
+function readString_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Boolean_} value
+ */
+function writeBoolean_(w, value) {
+  const v = w.fields(value, zeroBoolean_());
+  w.at("Boolean_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Boolean_}
+ */
+function readBoolean_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Function_} value
+ */
+function writeFunction_(w, value) {
+  const v = w.fields(value, zeroFunction_());
+  w.at("Function_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Function_}
+ */
+function readFunction_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Null_} value
+ */
+function writeNull_(w, value) {
+  const v = w.fields(value, zeroNull_());
+  w.at("Null_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Null_}
+ */
+function readNull_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Undefined_} value
+ */
+function writeUndefined_(w, value) {
+  const v = w.fields(value, zeroUndefined_());
+  w.at("Undefined_.a");
+  w.uint8(v.a);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Undefined_}
+ */
+function readUndefined_(r) {
+  return {
+    a: r.uint8(),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Numbers} value
  */
 function writeNumbers(w, value) {
   const v = w.fields(value, zeroNumbers());
@@ -1507,7 +1834,7 @@ function readNumbers(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Tagged>} value
+ * @param {Tagged} value
  */
 function writeTagged(w, value) {
   const v = w.fields(value, zeroTagged());
@@ -1569,7 +1896,7 @@ function readTagged(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Vec3>} value
+ * @param {Vec3} value
  */
 function writeVec3(w, value) {
   const v = w.fields(value, zeroVec3());
@@ -1595,7 +1922,7 @@ function readVec3(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Vec3>} value
+ * @param {Vec3} value
  */
 function writeVec32(w, value) {
   const v = w.fields(value, zeroVec3());
@@ -1621,7 +1948,7 @@ function readVec32(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Containers>} value
+ * @param {Containers} value
  */
 function writeContainers(w, value) {
   const v = w.fields(value, zeroContainers());
@@ -1673,9 +2000,9 @@ function readContainers(r) {
     seats: r.array(2, () => r.int8()),
     grid: r.array(2, () => r.list(2, 0, () => r.int16())),
     hand: readHand(r),
-    suits: r.list(1, 0, () => r.oneOf(Number(r.varint64()), Suit)),
+    suits: r.list(1, 0, () => r.oneOf(Number(r.varint64()), Suit, "Suit")),
     scores: r.map(2, 0, () => r.text(0), () => r.varint32()),
-    bySuit: r.map(2, 0, () => r.oneOf(Number(r.varint64()), Suit), () => r.list(1, 0, () => r.text(0))),
+    bySuit: r.map(2, 0, () => r.oneOf(Number(r.varint64()), Suit, "Suit"), () => r.list(1, 0, () => r.text(0))),
     byFlag: r.map(2, 0, () => r.bool(), () => r.optional(1, () => r.int8())),
     set: r.map(1, 0, () => r.uvarint64(), () => readContainersSet(r)),
     maybe: r.optional(1, () => r.text(0)),
@@ -1705,7 +2032,7 @@ function readHand(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<ContainersSet>} value
+ * @param {ContainersSet} value
  */
 function writeContainersSet(w, value) {
   w.fields(value, zeroContainersSet());
@@ -1719,7 +2046,7 @@ function readContainersSet(r) { return r.nothing(); }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<PairUint32>} value
+ * @param {PairUint32} value
  */
 function writePairUint32(w, value) {
   const v = w.fields(value, zeroPairUint32());
@@ -1742,7 +2069,7 @@ function readPairUint32(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<ContainersInline>} value
+ * @param {ContainersInline} value
  */
 function writeContainersInline(w, value) {
   const v = w.fields(value, zeroContainersInline());
@@ -1765,7 +2092,7 @@ function readContainersInline(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Player>} value
+ * @param {Player} value
  */
 function writePlayer(w, value) {
   const v = w.fields(value, zeroPlayer());
@@ -1791,7 +2118,7 @@ function readPlayer(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Drawing>} value
+ * @param {Drawing} value
  */
 function writeDrawing(w, value) {
   const v = w.fields(value, zeroDrawing());
@@ -1817,10 +2144,10 @@ function writeShape(w, value) {
   w.deeper(() => {
     if (value === null) return w.uvarint32(0);
     switch (value.type) {
-      case "Circle": w.uvarint32(1); return writeCircle(w, value.value);
-      case "Label": w.uvarint32(2); return w.text(value.value, 0);
-      case "Group": w.uvarint32(300); return writeGroup(w, value.value);
-      default: throw new TypeError("a Shape is null, or {type, value} with the name of one of its members");
+      case "Circle": w.uvarint32(1); w.at("the value of Circle"); return writeCircle(w, value.value);
+      case "Label": w.uvarint32(2); w.at("the value of Label"); return w.text(value.value, 0);
+      case "Group": w.uvarint32(300); w.at("the value of Group"); return writeGroup(w, value.value);
+      default: throw new TypeError("Shape must be null, or {type, value} with the name of one of its members");
     }
   });
 }
@@ -1844,7 +2171,7 @@ function readShape(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Circle>} value
+ * @param {Circle} value
  */
 function writeCircle(w, value) {
   const v = w.fields(value, zeroCircle());
@@ -1864,7 +2191,7 @@ function readCircle(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Group>} value
+ * @param {Group} value
  */
 function writeGroup(w, value) {
   w.deeper(() => {
@@ -1888,7 +2215,7 @@ function readGroup(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Chain>} value
+ * @param {Chain} value
  */
 function writeChain(w, value) {
   w.deeper(() => {
@@ -1932,7 +2259,54 @@ function readTree(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<Ping>} value
+ * @param {Maze} value
+ */
+function writeMaze(w, value) {
+  w.deeper(() => {
+    const v = w.fields(value, zeroMaze());
+    w.at("Maze.rooms");
+    w.map(v.rooms, 0, (e) => w.bool(e), (e) => w.list(e, 0, (e) => w.map(e, 0, (e) => w.bool(e), (e) => w.array(e, 1, (e) => w.list(e, 0, (e) => w.optional(e, (e) => writeMaze(w, e)))))));
+  });
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Maze}
+ */
+function readMaze(r) {
+  return r.deeper(/** @returns {Maze} */ () => {
+    return {
+      rooms: r.map(2, 0, () => r.bool(), () => r.list(1, 0, () => r.map(2, 0, () => r.bool(), () => r.array(1, () => r.list(1, 0, () => r.optional(1, () => readMaze(r))))))),
+    };
+  });
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Walk} value
+ */
+function writeWalk(w, value) {
+  const v = w.fields(value, zeroWalk());
+  w.at("Walk.first");
+  w.int16(w.oneOf(v.first, Step));
+  w.at("Walk.second");
+  w.varint32(w.oneOf(v.second, Step));
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Walk}
+ */
+function readWalk(r) {
+  return {
+    first: r.oneOf(r.int16(), Step, "Step"),
+    second: r.oneOf(r.varint32(), Step, "Step"),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Ping} value
  */
 function writePing(w, value) {
   w.fields(value, zeroPing());
@@ -1946,7 +2320,7 @@ function readPing(r) { return r.nothing(); }
 
 /**
  * @param {WireWriter} w
- * @param {Partial<OldProfile>} value
+ * @param {OldProfile} value
  */
 function writeOldProfile(w, value) {
   const v = w.fields(value, zeroOldProfile());
@@ -1966,7 +2340,7 @@ function readOldProfile(r) {
 
 /**
  * @param {WireWriter} w
- * @param {Partial<NewProfile>} value
+ * @param {NewProfile} value
  */
 function writeNewProfile(w, value) {
   const v = w.fields(value, zeroNewProfile());
@@ -2004,6 +2378,18 @@ function readNewProfile(r) {
  * @property {(bytes: Uint8Array) => string} decode
  */
 
+/** @typedef {ReturnType<Uint8Array["slice"]>} OwnBytes A Uint8Array over a buffer that is not shared. */
+
+/**
+ * What an encoder takes for a T: fields may be left out, at any depth.
+ * @template T
+ * @typedef {T extends string | number | bigint | boolean | null | Uint8Array ? T
+ *   : T extends Map<infer K, infer V> ? Map<K, Sparse<V>>
+ *   : T extends (infer E)[] ? Sparse<E>[]
+ *   : T extends {type: infer N extends string, value: infer V} ? {type: N, value: Sparse<V>} & Partial<Omit<T, "type" | "value">>
+ *   : {[F in keyof T]?: Sparse<T[F]>}} Sparse
+ */
+
 /** @type {InstanceType<typeof TextEncoder> | undefined} */
 let textEncoder;
 /** @type {InstanceType<typeof TextDecoder> | undefined} */
@@ -2015,7 +2401,7 @@ const standardUTF8 = {
   decode: (bytes) => (textDecoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes), // which keeps a BOM
 };
 
-const maxDepth = 1000;
+const maxDepth = 256;
 const maxSteps = Number.MAX_SAFE_INTEGER;
 
 /** What every failure to decode throws. */
@@ -2032,13 +2418,13 @@ function classOf(value) {
 }
 
 /** Reads values in order. Each method throws a MalformedError on bad input. A limit of 0 is none. */
-export class WireReader {
+class WireReader {
   /**
    * @param {Uint8Array} bytes
    * @param {UTF8} [utf8]
    */
   constructor(bytes, utf8 = standardUTF8) {
-    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`cannot decode a ${classOf(bytes)}: pass a Uint8Array`);
+    if (classOf(bytes) !== "Uint8Array") throw new TypeError(`the input must be of type Uint8Array, not ${classOf(bytes)}`);
     /** @private */ this.data = bytes;
     /** @private */ this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     /** @private */ this.utf8 = utf8;
@@ -2061,7 +2447,7 @@ export class WireReader {
 
   /** @private @param {number} size Steps over so many bytes, and returns where they start. */
   take(size) {
-    if (size > this.remaining) this.fail(`need ${size} bytes, have ${this.remaining}`);
+    if (size > this.remaining) this.fail(`the input ends too soon: need ${size}, have ${this.remaining}`);
     this.offset += size;
     return this.offset - size;
   }
@@ -2069,7 +2455,7 @@ export class WireReader {
   /** @param {number} size Fails unless the input can back so many more bytes of nested values. */
   claim(size) {
     const free = Math.min(this.remaining, this.data.length - this.claimed);
-    if (size > free) this.fail(`need ${size} bytes, have ${free}`);
+    if (size > free) this.fail(`the input ends too soon: need ${size}, have ${free}`);
     this.claimed += size;
     return this;
   }
@@ -2123,8 +2509,8 @@ export class WireReader {
   /** @template {number | bigint} T @param {T} value @param {number | bigint} low @param {number | bigint} high */
   inRange(value, low, high) { return value >= low && value <= high ? value : this.fail(`${value} is not from ${low} to ${high}`); }
 
-  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants */
-  oneOf(value, constants) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is not in its enum`); }
+  /** @template {number | bigint} T @param {number | bigint} value @param {Record<string, T>} constants @param {string} name */
+  oneOf(value, constants, name) { return Object.values(constants).find((c) => c === value) ?? this.fail(`${value} is no ${name}`); }
 
   /** @private @param {number} limit */
   length(limit) {
@@ -2154,7 +2540,11 @@ export class WireReader {
   optional(size, read) { return this.bool() && this.claim(size) ? read() : null; }
 
   /** @template T @param {number} length @param {() => T} read */
-  array(length, read) { return Array.from({ length }, read); }
+  array(length, read) {
+    const values = [];
+    while (values.length < length) values.push(read());
+    return values;
+  }
 
   /** @template T @param {number} size The least that an element takes. @param {number} limit @param {() => T} read */
   list(size, limit, read) {
@@ -2166,14 +2556,19 @@ export class WireReader {
   map(size, limit, readKey, readValue) {
     /** @type {Set<K | string>} */
     const seen = new Set();
-    return new Map(this.list(size, limit, () => {
+    /** @type {Map<K, V>} */
+    const map = new Map();
+    const length = this.length(limit);
+    this.claim(length * size);
+    while (seen.size < length) {
       const key = readKey();
       // Two keys that are not UTF-8 may read as the same text.
       const identity = typeof key === "string" && key.includes("\uFFFD") ? `\uFFFD${this.lastText.join()}` : key;
       if (seen.has(identity)) this.fail("a map has a key twice");
       seen.add(identity);
-      return /** @type {const} */ ([key, readValue()]);
-    }));
+      map.set(key, readValue());
+    }
+    return map;
   }
 
   /** @template T @param {() => T} read Reads a value of a type that contains itself. */
@@ -2186,7 +2581,7 @@ export class WireReader {
 }
 
 /** Appends values. It throws a TypeError for a wrong type, and a RangeError for what no decoder would take. */
-export class WireWriter {
+class WireWriter {
   /** @param {UTF8} [utf8] */
   constructor(utf8 = standardUTF8) {
     /** @private */ this.data = new Uint8Array(64);
@@ -2198,7 +2593,7 @@ export class WireWriter {
     /** @private @type {number[]} */ this.ends = [];
   }
 
-  /** @returns {Uint8Array} What was written, without the added fields at its end that are zero. */
+  /** @returns {OwnBytes} What was written, without the added fields at its end that are zero. */
   finish() {
     const end = this.ends.find((start) => this.data.subarray(start, this.offset).every((byte) => byte === 0));
     return this.data.slice(0, end ?? this.offset);
@@ -2246,6 +2641,7 @@ export class WireWriter {
   /** @template {number | bigint} T @param {T} value @param {Record<string, T>} constants */
   oneOf(value, constants) {
     if (Object.values(constants).includes(value)) return value;
+    this.expect(value, classOf(Object.values(constants)[0]));
     throw new RangeError(`${this.field} is ${value}, and must be one of ${Object.values(constants).join(", ")}`);
   }
 
@@ -2281,13 +2677,18 @@ export class WireWriter {
   uint64(value) { this.fixed(8, (at) => this.view.setBigUint64(at, this.inRange(value, 0n, 2n ** 64n - 1n), true)); }
   /** @param {bigint} value */
   int64(value) { this.uint64(BigInt.asUintN(64, this.inRange(value, -(2n ** 63n), 2n ** 63n - 1n))); }
+
   /** @param {number} value */
-  float32(value) { this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true)); }
+  float32(value) {
+    if (Number.isNaN(value)) this.uint32(0x7fc00000);
+    else this.fixed(4, (at) => this.view.setFloat32(at, this.single(value), true));
+  }
 
   /** @param {number} value */
   float64(value) {
     this.expect(value, "Number");
-    this.fixed(8, (at) => this.view.setFloat64(at, value, true));
+    if (Number.isNaN(value)) this.uint64(0x7ff8000000000000n);
+    else this.fixed(8, (at) => this.view.setFloat64(at, value, true));
   }
 
   /** @param {number} value */
@@ -2352,7 +2753,7 @@ export class WireWriter {
   array(values, length, write) {
     this.expect(values, "Array");
     if (values.length !== length) throw new RangeError(`${this.field} has length ${values.length}, and must have ${length}`);
-    const field = this.field;
+    const field = `an element of ${this.field}`;
     for (const value of values) {
       this.at(field);
       write(value);
@@ -2378,6 +2779,8 @@ export class WireWriter {
       for (let i = 0; i < a.length && i < b.length; i++) {
         if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
       }
+      // Text that is not well formed, such as half of a surrogate pair, loses its differences.
+      if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
       return a.length - b.length;
     });
     this.list(entries, limit, ({ key, value }) => {
@@ -2393,9 +2796,13 @@ export class WireWriter {
   fields(value, zero) {
     this.expect(value, "Object");
     const names = Object.keys(zero);
-    for (const [name, field] of Object.entries(value)) {
-      if (!names.includes(name)) throw new TypeError(`${this.field} has no field ${name}, only: ${names.join(", ")}`);
-      if (field !== undefined) Object.assign(zero, { [name]: field });
+    const unknown = Object.keys(value).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw new TypeError(`${this.field} has no field ${unknown}, only: ${names.join(", ")}`);
+    for (const name of names) {
+      // A class's getter counts, and a method such as toString does not.
+      /** @type {unknown} */
+      const field = Reflect.get(value, name);
+      if (field !== undefined && (typeof field !== "function" || Object.keys(value).includes(name))) Object.assign(zero, { [name]: field });
     }
     return zero;
   }
