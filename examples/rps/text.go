@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/protocol"
 )
 
 // String returns the name of the hand, such as "rock".
@@ -26,14 +25,14 @@ func printer() framework.Printer {
 			return fmt.Sprintf("%v in round %d", t.Hand, t.Round), err
 		},
 		Event: func(m framework.Message) (string, error) {
-			r := protocol.NewReader(m.Payload)
-			text := fmt.Sprintf("round %d: %v against %v", r.Uint8(), Hand(r.Uint8()), Hand(r.Uint8()))
-			return text, r.End()
+			var e Reveal
+			err := e.Decode(m.Payload)
+			return fmt.Sprintf("round %d: %v against %v", e.Round, e.Hands[0], e.Hands[1]), err
 		},
 		EventJSON: func(m framework.Message) (string, error) {
-			r := protocol.NewReader(m.Payload)
-			text := fmt.Sprintf(`{"kind":"reveal","round":%d,"hands":["%v","%v"]}`, r.Uint8(), Hand(r.Uint8()), Hand(r.Uint8()))
-			return text, r.End()
+			var e Reveal
+			err := e.Decode(m.Payload)
+			return fmt.Sprintf(`{"kind":"reveal","round":%d,"hands":["%v","%v"]}`, e.Round, e.Hands[0], e.Hands[1]), err
 		},
 	}
 }
