@@ -52,6 +52,7 @@ func TestLimitOutbox(t *testing.T) {
 		game.Views = framework.ViewsOnRequest
 		r := serve(t, host.Options{}, game)
 		a, _ := r.pair()
+		synctest.Wait() // until no write is under way, as that counts too
 		const header = 6
 		a.command(false, opShout, fmt.Sprint(1<<20-header))
 		equal(t, "payload", len(a.frame().Payload), 1<<20-header)

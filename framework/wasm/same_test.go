@@ -87,8 +87,9 @@ func TestEveryFieldOfAGameCrosses(t *testing.T) {
 	sandboxed.Assets, sandboxed.ContentHash = native.Assets, native.ContentHash
 	for field, want := range reflect.ValueOf(native).Fields() {
 		got := reflect.ValueOf(sandboxed).FieldByIndex(field.Index)
-		// Web is for browsers, which never meet a module.
-		if field.IsExported() && field.Name != "Web" && (got.IsZero() || want.Comparable() && !got.Equal(want)) {
+		// Web is for browsers, which never meet a module. Features would take the probe off
+		// version 1 of the guest interface, and have a test of their own.
+		if field.IsExported() && field.Name != "Web" && field.Name != "Features" && (got.IsZero() || want.Comparable() && !got.Equal(want)) {
 			t.Errorf("%s is %v, want %v", field.Name, got, want)
 		}
 	}

@@ -159,6 +159,11 @@ func FuzzCodecsAgree(f *testing.F) {
 		protocol.Resume{Token: "t"},
 		protocol.Leave{},
 		protocol.Leave{Token: "t"},
+		protocol.Join{Queue: "q"},
+		protocol.Waiting{Queue: "q"},
+		protocol.Dismissed{Player: 1, Reason: 2, Code: 3, Text: "t"},
+		protocol.Enqueue{Queue: "q", Cancel: true},
+		protocol.Declined{Code: 3, Text: "t"},
 	} {
 		payload := m.Append(nil)
 		f.Add(uint8(m.Opcode()), payload)

@@ -17,6 +17,10 @@ import (
 	"os"
 	"path/filepath"
 
+	// Generated code needs this module. Importing it here has "go mod tidy" fetch it for a
+	// user before there is any such code.
+	_ "golang.org/x/exp/constraints"
+
 	"github.com/minigame/minigame/internal/terminal"
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/csgen"
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/gogen"

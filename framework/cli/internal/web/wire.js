@@ -152,7 +152,7 @@ const players = [{ id: "varint32", name: "text", isAI: "bool" }];
 const standings = [{ player: "varint32", outcome: "uint8", score: "varint64", role: "text" }];
 const params = [{ key: "text", value: "text" }];
 
-// A second layout has the fields that a message has gained. They are left out when all are zero.
+// Each further layout has fields that a message has gained. Those at the end are left out when all are zero.
 const controls = [
   [1, "Heartbeat", { clientTimeMs: "varint64" }],
   [2, "MatchRequest", { gameId: "text", version: "varint32" }],
@@ -170,17 +170,20 @@ const controls = [
   [14, "Welcome", { version: "uvarint32", name: "text", silenceMs: "uvarint32", maxPayload: "uvarint32" }, {
     frameRate: "uvarint32", frameBurst: "uvarint32",
   }],
-  [15, "Join", { mode: "uint8", gameId: "text", version: "varint32", code: "text", private: "blob", params }],
+  [15, "Join", { mode: "uint8", gameId: "text", version: "varint32", code: "text", private: "blob", params }, { queue: "text" }],
   [16, "Waiting", {
     gameId: "text", version: "varint32", code: "text", taken: "uvarint32", seats: "uvarint32", owner: "bool", names: ["text"],
-  }, { token: "text" }],
+  }, { token: "text" }, { queue: "text" }],
   [17, "Begin", {}],
   [18, "Entered", {
     roomId: "text", gameId: "text", version: "varint32", code: "text", self: "varint32", token: "text", lastSeq: "uvarint32", players,
   }],
   [19, "Resume", { token: "text" }],
   [20, "Leave", {}, { token: "text" }],
-].map(([opcode, type, layout, added = {}]) => ({ opcode, type, layout, added }));
+  [21, "Dismissed", { player: "varint32", reason: "uint8", code: "varint32", text: "text" }],
+  [22, "Enqueue", { queue: "text", cancel: "bool" }],
+  [23, "Declined", { code: "varint32", text: "text" }],
+].map(([opcode, type, layout, ...added]) => ({ opcode, type, layout, added }));
 
 function read(r, layout) {
   if (typeof layout === "string") return r[layout]();
@@ -200,7 +203,8 @@ export function encodeControl(message) {
   const control = controls.find(({ type }) => type === message.type);
   if (!control) throw new TypeError(`there is no control message ${message.type}`);
   const w = write(new Writer(), control.layout, message);
-  if (Object.keys(control.added).some((name) => message[name])) write(w, control.added, message);
+  const last = control.added.map((layout) => Object.keys(layout).some((name) => message[name])).lastIndexOf(true);
+  for (const layout of control.added.slice(0, last + 1)) write(w, layout, message);
   return encodeFrame({ channel: 0, opcode: control.opcode, payload: w.bytes() });
 }
 
@@ -209,6 +213,6 @@ export function decodeControl(frame) {
   const control = frame.channel === 0 && controls.find(({ opcode }) => opcode === frame.opcode);
   if (!control) return null;
   const r = new Reader(frame.payload), fields = read(r, control.layout);
-  const added = r.remaining > 0 ? r : new Reader(write(new Writer(), control.added, {}).bytes());
-  return { type: control.type, ...fields, ...read(added, control.added) };
+  for (const layout of control.added) Object.assign(fields, read(r.remaining > 0 ? r : new Reader(write(new Writer(), layout, {}).bytes()), layout));
+  return { type: control.type, ...fields };
 }
