@@ -33,7 +33,9 @@ func (m *Match) hashStep() (err error) {
 
 // HashOutputs computes what OutputHash is for the refusal, outputs, saves and asks that
 // s holds now.
-func (s *Step) HashOutputs() uint64 { return hash64(appendEffects(nil, s.Refusal, s.Outputs, s.Saves, s.Asks)) }
+func (s *Step) HashOutputs() uint64 {
+	return hash64(appendEffects(nil, s.Refusal, s.Outputs, s.Saves, s.Asks))
+}
 
 // appendEffects lays out what OutputHash covers. It does not use the frames,
 // which may gain fields, and leaves out what the state hash covers already.
