@@ -161,7 +161,12 @@ func (m Field) Append(dst []byte) []byte {
 	dst = wire.AppendUvarint(dst, m.Tick)
 	dst = wire.AppendCount(dst, len(m.Entities))
 	for i := range m.Entities {
-		dst = wireAppendEntity(dst, &m.Entities[i])
+		e := &m.Entities[i]
+		dst = wire.AppendUvarint(dst, e.ID)
+		dst = append(dst, e.Kind)
+		dst = wire.AppendFloat32(dst, e.X)
+		dst = wire.AppendFloat32(dst, e.Y)
+		dst = wire.AppendUvarint(dst, e.Mass)
 	}
 	return dst
 }

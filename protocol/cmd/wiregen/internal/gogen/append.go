@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
@@ -17,8 +18,18 @@ func (g *generator) appendBody(t *layout.Type, value string) {
 		g.Line("return $dst")
 		return
 	}
+	if starts := g.appendFields(t, value); len(starts) > 0 {
+		g.Line("return $wire.TrimAdded($dst, %s)", strings.Join(starts, ", "))
+	} else {
+		g.Line("return $dst")
+	}
+}
+
+// appendFields writes the statements that append a struct's fields. It returns the
+// variables that note where each field starts that may be trimmed.
+func (g *generator) appendFields(t *layout.Type, value string) (starts []string) {
 	// Single bytes in a row go in one append, which checks for room once.
-	var starts, row []string
+	var row []string
 	endRow := func() {
 		if len(row) > 0 {
 			g.Line("$dst = append($dst, %s)", strings.Join(row, ", "))
@@ -42,11 +53,7 @@ func (g *generator) appendBody(t *layout.Type, value string) {
 		}
 	}
 	endRow()
-	if len(starts) > 0 {
-		g.Line("return $wire.TrimAdded($dst, %s)", strings.Join(starts, ", "))
-	} else {
-		g.Line("return $dst")
-	}
+	return starts
 }
 
 // append writes the statements that append a nested value to dst.
@@ -148,8 +155,22 @@ func (g *generator) appendElements(t *layout.Type, value, slice string) {
 	}
 	i := g.inner("i")
 	g.Line("for %s := range %s {", i, bare(value))
-	g.append(t.Elem, indexable(t, value)+"["+i+"]")
+	if element := indexable(t, value) + "[" + i + "]"; isFlat(t.Elem) {
+		// A call for each element would add a tenth to the time.
+		e := g.inner("e")
+		g.Line("%s := %s", e, addressOf(element))
+		g.appendFields(t.Elem, "(*"+e+")")
+	} else {
+		g.append(t.Elem, element)
+	}
 	g.Line("}")
+}
+
+// isFlat reports whether t is a struct of numbers and bools that are always sent.
+func isFlat(t *layout.Type) bool {
+	return t.Kind == layout.Struct && len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, func(f layout.Field) bool {
+		return f.Trim || f.Type.Kind != layout.Int && f.Type.Kind != layout.Float && f.Type.Kind != layout.Bool
+	})
 }
 
 func (g *generator) appendMap(t *layout.Type, value string) {

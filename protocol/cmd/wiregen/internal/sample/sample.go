@@ -177,6 +177,18 @@ type Walk struct {
 	Second Step `wire:"varint"`
 }
 
+// Route has lists of structs that hold only numbers, which Go appends without a call for each.
+//
+//minigame:wire opcode=14
+type Route struct {
+	Points []geom.Vec3 `wire:"precision=0.5"`
+	Stops  [2][]struct {
+		Seat Seat
+		Paid bool
+		Fare uint32
+	}
+}
+
 // Guess is a message that is one number.
 //
 //minigame:wire opcode=7 range=1..100

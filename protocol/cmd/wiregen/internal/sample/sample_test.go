@@ -27,7 +27,7 @@ func crossing() wiretest.Set {
 	return wiretest.Set{
 		Roots: []wiretest.Codec{
 			&Numbers{}, &Tagged{}, &Containers{}, &Drawing{}, &Chain{}, &Tree{}, new(Guess), &Ping{}, &OldProfile{}, &NewProfile{}, &Awkward{}, &Dealt{},
-			&Walk{},
+			&Walk{}, &Route{},
 		},
 		Choices: map[reflect.Type][]any{
 			reflect.TypeFor[Suit]():       {Clubs, Hearts, Spades},
@@ -95,6 +95,15 @@ func TestGoldenBytes(t *testing.T) {
 		if got, want := p.value.Append(nil), unhex(t, p.hex); !bytes.Equal(got, want) {
 			t.Errorf("%T is %x, want %x", p.value, got, want)
 		}
+	}
+}
+
+func TestGoldenListsOfNumbers(t *testing.T) {
+	route := Route{Points: []geom.Vec3{{X: 1}, {Y: -1, Z: 0.5}}}
+	route.Stops[1] = slices.Grow(route.Stops[1], 1)[:1]
+	route.Stops[1][0].Seat, route.Stops[1][0].Paid, route.Stops[1][0].Fare = NoSeat, true, 300
+	if got, want := route.Append(nil), unhex(t, "02 040000 000302 00 01 ff01ac02"); !bytes.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
 	}
 }
 

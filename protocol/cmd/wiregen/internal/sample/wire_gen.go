@@ -1840,6 +1840,94 @@ func wireReadStep2(r_ *wire2.Reader, v_ *Step) {
 }
 
 // Opcode returns the opcode of the message that carries the type.
+func (Route) Opcode() uint16 { return 14 }
+
+// Append appends m to dst_.
+func (m Route) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendCount(dst_, len(m.Points))
+	for i := range m.Points {
+		e := &m.Points[i]
+		dst_ = wire2.AppendSteps(dst_, e.X, 2)
+		dst_ = wire2.AppendSteps(dst_, e.Y, 2)
+		dst_ = wire2.AppendSteps(dst_, e.Z, 2)
+	}
+	for i := range m.Stops {
+		dst_ = wire2.AppendCount(dst_, len(m.Stops[i]))
+		for i2 := range m.Stops[i] {
+			e2 := &m.Stops[i][i2]
+			dst_ = append(dst_, byte(e2.Seat), wire2.Bit(e2.Paid))
+			dst_ = wire2.AppendUvarint(dst_, e2.Fare)
+		}
+	}
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Route) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Route
+	if n := r_.Elements("Route.Points", 3, 0); n > 0 {
+		v_.Points = make([]geom.Vec3, n)
+		for i := range v_.Points {
+			wireReadVec33(r_, &v_.Points[i])
+		}
+	}
+	for i := range v_.Stops {
+		if n2 := r_.Elements("Route.Stops", 3, 0); n2 > 0 {
+			v_.Stops[i] = make([]struct {
+				Seat Seat
+				Paid bool
+				Fare uint32
+			}, n2)
+			for i2 := range v_.Stops[i] {
+				wireReadRouteStops(r_, &v_.Stops[i][i2])
+			}
+		}
+	}
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+func wireAppendVec33(dst_ []byte, v_ *geom.Vec3) []byte {
+	dst_ = wire2.AppendSteps(dst_, v_.X, 2)
+	dst_ = wire2.AppendSteps(dst_, v_.Y, 2)
+	dst_ = wire2.AppendSteps(dst_, v_.Z, 2)
+	return dst_
+}
+
+func wireReadVec33(r_ *wire2.Reader, v_ *geom.Vec3) {
+	v_.X = wire2.Steps[float32](r_, 2)
+	v_.Y = wire2.Steps[float32](r_, 2)
+	v_.Z = wire2.Steps[float32](r_, 2)
+}
+
+func wireAppendRouteStops(dst_ []byte, v_ *struct {
+	Seat Seat
+	Paid bool
+	Fare uint32
+}) []byte {
+	dst_ = append(dst_, byte(v_.Seat), wire2.Bit(v_.Paid))
+	dst_ = wire2.AppendUvarint(dst_, v_.Fare)
+	return dst_
+}
+
+func wireReadRouteStops(r_ *wire2.Reader, v_ *struct {
+	Seat Seat
+	Paid bool
+	Fare uint32
+}) {
+	if row := r_.Row(2); len(row) == 2 {
+		v_.Seat = Seat(row[0])
+		v_.Paid = row[1] != 0
+	}
+	v_.Fare = r_.Uvarint32()
+}
+
+// Opcode returns the opcode of the message that carries the type.
 func (Guess) Opcode() uint16 { return 7 }
 
 // Append appends m to dst_.
@@ -2342,6 +2430,19 @@ func _() {
 		Second Step `wire:"varint"`
 	}
 	var _ oldFieldsRunGoGenerate = Walk{}
+}
+
+// A compiler error here means that Route has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Points []geom.Vec3 `wire:"precision=0.5"`
+		Stops  [2][]struct {
+			Seat Seat
+			Paid bool
+			Fare uint32
+		}
+	}
+	var _ oldFieldsRunGoGenerate = Route{}
 }
 
 // A compiler error here means that Guess has changed: run "go generate".

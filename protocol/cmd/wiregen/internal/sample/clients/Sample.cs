@@ -379,6 +379,17 @@ namespace SampleWire
         Stay = 0,
     }
 
+    /// <summary>Route has lists of structs that hold only numbers, which Go appends without a call for each.</summary>
+    public sealed partial class Route : IMessage
+    {
+        public List<Vec3> Points = new List<Vec3>();
+        public List<RouteStops>[] Stops = global::SampleWire.Runtime.WireReader.Array<List<RouteStops>>(2, () => new List<RouteStops>());
+
+        public ushort Opcode => 14;
+        public byte[] Encode() => global::SampleWire.Codec.EncodeRoute(this);
+        public static Route Decode(global::System.ArraySegment<byte> data) => global::SampleWire.Codec.DecodeRoute(data);
+    }
+
     /// <summary>Guess is a message that is one number.</summary>
     public sealed partial class Guess : IMessage
     {
@@ -456,6 +467,13 @@ namespace SampleWire
     /// <summary>Shape is a union.</summary>
     public interface Shape { }
 
+    public sealed partial class RouteStops
+    {
+        public sbyte Seat;
+        public bool Paid;
+        public uint Fare;
+    }
+
     public static class Codec
     {
         /// <summary>Decodes the command that an opcode names, or returns null if none has it.</summary>
@@ -486,6 +504,7 @@ namespace SampleWire
             6 => DecodeTree(payload),
             12 => DecodeMaze(payload),
             13 => DecodeWalk(payload),
+            14 => DecodeRoute(payload),
             7 => DecodeGuess(payload),
             8 => DecodePing(payload),
             9 => DecodeOldProfile(payload),
@@ -687,6 +706,20 @@ namespace SampleWire
         {
             var r = new WireReader(data);
             return r.End(ReadWalk(r));
+        }
+
+        internal static byte[] EncodeRoute(Route value)
+        {
+            var w = new WireWriter();
+            w.At("Route");
+            WriteRoute(w, value);
+            return w.Finish();
+        }
+
+        internal static Route DecodeRoute(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return r.End(ReadRoute(r));
         }
 
         internal static byte[] EncodeGuess(Guess value)
@@ -1549,6 +1582,63 @@ namespace SampleWire
             var value = new Walk();
             value.First = (Step)r.OneOf<short>(r.Int16(), ValuesOfStep, "Step");
             value.Second = (Step)r.OneOf<int>(r.Varint32(), ValuesOfStep2, "Step");
+            return value;
+        }
+
+        private static void WriteRoute(WireWriter w, Route value)
+        {
+            w.NotNull(value);
+            w.At("Route.Points");
+            w.List(value.Points, 0, e => WriteVec33(w, e));
+            w.At("Route.Stops");
+            w.Array(value.Stops, 2, e => w.List(e, 0, e => WriteRouteStops(w, e)));
+        }
+
+        private static Route ReadRoute(WireReader r)
+        {
+            var value = new Route();
+            value.Points = r.List<Vec3>(3, 0, () => ReadVec33(r));
+            value.Stops = WireReader.Array<List<RouteStops>>(2, () => r.List<RouteStops>(3, 0, () => ReadRouteStops(r)));
+            return value;
+        }
+
+        private static void WriteVec33(WireWriter w, Vec3 value)
+        {
+            w.NotNull(value);
+            w.At("Vec3.X");
+            w.Steps(value.X, 2);
+            w.At("Vec3.Y");
+            w.Steps(value.Y, 2);
+            w.At("Vec3.Z");
+            w.Steps(value.Z, 2);
+        }
+
+        private static Vec3 ReadVec33(WireReader r)
+        {
+            var value = new Vec3();
+            value.X = (float)r.Steps(2);
+            value.Y = (float)r.Steps(2);
+            value.Z = (float)r.Steps(2);
+            return value;
+        }
+
+        private static void WriteRouteStops(WireWriter w, RouteStops value)
+        {
+            w.NotNull(value);
+            w.At("RouteStops.Seat");
+            w.Int8(value.Seat);
+            w.At("RouteStops.Paid");
+            w.Bool(value.Paid);
+            w.At("RouteStops.Fare");
+            w.Uvarint32(value.Fare);
+        }
+
+        private static RouteStops ReadRouteStops(WireReader r)
+        {
+            var value = new RouteStops();
+            value.Seat = r.Int8();
+            value.Paid = r.Bool();
+            value.Fare = r.Uvarint32();
             return value;
         }
 

@@ -318,6 +318,13 @@ export const Step = Object.freeze({
 });
 
 /**
+ * Route has lists of structs that hold only numbers, which Go appends without a call for each.
+ * @typedef {object} Route
+ * @property {Vec3[]} points
+ * @property {RouteStops[][]} stops
+ */
+
+/**
  * Guess is a message that is one number.
  * @typedef {number} Guess
  */
@@ -394,6 +401,13 @@ export const Step = Object.freeze({
  *   | null} Shape
  */
 
+/**
+ * @typedef {object} RouteStops
+ * @property {Seat} seat
+ * @property {boolean} paid
+ * @property {number} fare
+ */
+
 export const opcodes = Object.freeze({
   Bet: 1,
   Say: 2,
@@ -407,6 +421,7 @@ export const opcodes = Object.freeze({
   Tree: 6,
   Maze: 12,
   Walk: 13,
+  Route: 14,
   Guess: 7,
   Ping: 8,
   OldProfile: 9,
@@ -491,6 +506,7 @@ export function unpackEvent({ opcode, payload }, utf8) {
  *   | {type: "Tree", value: Tree}
  *   | {type: "Maze", value: Maze}
  *   | {type: "Walk", value: Walk}
+ *   | {type: "Route", value: Route}
  *   | {type: "Guess", value: Guess}
  *   | {type: "Ping", value: Ping}
  *   | {type: "OldProfile", value: OldProfile}
@@ -508,6 +524,7 @@ export function unpackEvent({ opcode, payload }, utf8) {
  *   | {type: "Tree", value: Sparse<Tree>}
  *   | {type: "Maze", value: Sparse<Maze>}
  *   | {type: "Walk", value: Sparse<Walk>}
+ *   | {type: "Route", value: Sparse<Route>}
  *   | {type: "Guess", value: Guess}
  *   | {type: "Ping", value?: Sparse<Ping>}
  *   | {type: "OldProfile", value: Sparse<OldProfile>}
@@ -526,6 +543,7 @@ export function packMessage({ type, value }, utf8) {
     case "Tree": return { opcode: 6, payload: encodeTree(value, utf8) };
     case "Maze": return { opcode: 12, payload: encodeMaze(value, utf8) };
     case "Walk": return { opcode: 13, payload: encodeWalk(value, utf8) };
+    case "Route": return { opcode: 14, payload: encodeRoute(value, utf8) };
     case "Guess": return { opcode: 7, payload: encodeGuess(value, utf8) };
     case "Ping": return { opcode: 8, payload: encodePing(value ?? {}, utf8) };
     case "OldProfile": return { opcode: 9, payload: encodeOldProfile(value, utf8) };
@@ -551,6 +569,7 @@ export function unpackMessage({ opcode, payload }, utf8) {
     case 6: return { type: "Tree", value: decodeTree(payload, utf8) };
     case 12: return { type: "Maze", value: decodeMaze(payload, utf8) };
     case 13: return { type: "Walk", value: decodeWalk(payload, utf8) };
+    case 14: return { type: "Route", value: decodeRoute(payload, utf8) };
     case 7: return { type: "Guess", value: decodeGuess(payload, utf8) };
     case 8: return { type: "Ping", value: decodePing(payload, utf8) };
     case 9: return { type: "OldProfile", value: decodeOldProfile(payload, utf8) };
@@ -865,6 +884,28 @@ export function encodeWalk(value, utf8) {
 export function decodeWalk(bytes, utf8) {
   const r = new WireReader(bytes, utf8);
   return r.end(readWalk(r));
+}
+
+/**
+ * @param {Sparse<Route>} value
+ * @param {UTF8} [utf8]
+ * @returns {OwnBytes}
+ */
+export function encodeRoute(value, utf8) {
+  const w = new WireWriter(utf8);
+  w.at("Route");
+  writeRoute(w, /** @type {Route} */ (value));
+  return w.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Route}
+ */
+export function decodeRoute(bytes, utf8) {
+  const r = new WireReader(bytes, utf8);
+  return r.end(readRoute(r));
 }
 
 /**
@@ -1216,6 +1257,14 @@ function zeroWalk() {
   };
 }
 
+/** @returns {Route} */
+function zeroRoute() {
+  return {
+    points: [],
+    stops: Array.from({ length: 2 }, () => []),
+  };
+}
+
 /** @returns {Ping} */
 function zeroPing() {
   return {};
@@ -1274,6 +1323,15 @@ function zeroPlayer() {
     id: 0,
     name: "",
     isAI: false,
+  };
+}
+
+/** @returns {RouteStops} */
+function zeroRouteStops() {
+  return {
+    seat: 0,
+    paid: false,
+    fare: 0,
   };
 }
 
@@ -2301,6 +2359,81 @@ function readWalk(r) {
   return {
     first: r.oneOf(r.int16(), Step, "Step"),
     second: r.oneOf(r.varint32(), Step, "Step"),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Route} value
+ */
+function writeRoute(w, value) {
+  const v = w.fields(value, zeroRoute());
+  w.at("Route.points");
+  w.list(v.points, 0, (e) => writeVec33(w, e));
+  w.at("Route.stops");
+  w.array(v.stops, 2, (e) => w.list(e, 0, (e) => writeRouteStops(w, e)));
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Route}
+ */
+function readRoute(r) {
+  return {
+    points: r.list(3, 0, () => readVec33(r)),
+    stops: r.array(2, () => r.list(3, 0, () => readRouteStops(r))),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {Vec3} value
+ */
+function writeVec33(w, value) {
+  const v = w.fields(value, zeroVec3());
+  w.at("Vec3.x");
+  w.steps(w.single(v.x), 2);
+  w.at("Vec3.y");
+  w.steps(w.single(v.y), 2);
+  w.at("Vec3.z");
+  w.steps(w.single(v.z), 2);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {Vec3}
+ */
+function readVec33(r) {
+  return {
+    x: Math.fround(r.steps(2)),
+    y: Math.fround(r.steps(2)),
+    z: Math.fround(r.steps(2)),
+  };
+}
+
+/**
+ * @param {WireWriter} w
+ * @param {RouteStops} value
+ */
+function writeRouteStops(w, value) {
+  const v = w.fields(value, zeroRouteStops());
+  w.at("RouteStops.seat");
+  w.int8(v.seat);
+  w.at("RouteStops.paid");
+  w.bool(v.paid);
+  w.at("RouteStops.fare");
+  w.uvarint32(v.fare);
+}
+
+/**
+ * @param {WireReader} r
+ * @returns {RouteStops}
+ */
+function readRouteStops(r) {
+  return {
+    seat: r.int8(),
+    paid: r.bool(),
+    fare: r.uvarint32(),
   };
 }
 
