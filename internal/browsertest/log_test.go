@@ -106,19 +106,21 @@ func TestDouDizhuNamesItsSeatsAndDrawsItsTable(t *testing.T) {
 	p.await(`[...find("#text").children].some((line) => line.textContent.startsWith("seat 1 hand") && line.querySelector(".who")?.dataset.who === ' (player -2 "bot 2")')`)
 	p.screenshot("doudizhu")
 
-	// Each card that lies face up has one suit or star.
-	const faceUp = `(async () => {
-		let n = 0;
-		const { fillText } = CanvasRenderingContext2D.prototype;
-		CanvasRenderingContext2D.prototype.fillText = (text) => (n += "♠♥♣♦★".includes(text) && text !== "");
-		location.hash = %s;
-		while (n === 0) await new Promise((resolve) => setTimeout(resolve, 10));
-		CanvasRenderingContext2D.prototype.fillText = fillText;
-		return n;
-	})()`
-	if all, own := eval[int](p, faceUp, "step=0"), eval[int](p, faceUp, "step=0&as=-2"); all%51 != 0 || own%17 != 0 || own >= 51 {
-		t.Errorf("after the deal, the whole state shows %d cards, and a seat %d", all, own)
+	// A drawing starts with its title, and each card that lies face up has one suit or star.
+	eval[bool](p, `void (CanvasRenderingContext2D.prototype.fillText = (text) => {
+		window.faceUp = text.startsWith("Round ") ? 0 : faceUp + /^[♠♥♣♦★]$/.test(text);
+	})`)
+	// A resize redraws the old moment until the new one arrives, so only the last drawing counts.
+	faceUpFor := func(seat string) int {
+		eval[string](p, `location.hash = "step=0&as=" + %s`, seat)
+		p.awaitStep(`step === 0 && find("#seat").value === %s`, seat)
+		return eval[int](p, "faceUp")
 	}
+	if own, spectator := faceUpFor("-2"), faceUpFor("0"); own != 17 || spectator != 0 {
+		t.Errorf("after the deal, a seat is shown %d cards, and a spectator %d", own, spectator)
+	}
+	eval[string](p, `location.hash = "step=0"`)
+	p.awaitStep(`step === 0 && find("#seat").value === "" && faceUp === 51`)
 }
 
 func TestSearchFindsEveryKill(t *testing.T) {
