@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,24 @@ func TestReloadKeepsThePlaceAndTheSeat(t *testing.T) {
 	p.await(seconds + `(text("#time")) > 12`)
 	p.reload()
 	p.awaitStep(seconds + `(text("#time")) > 8 && text("#text").includes("you: player -1")`)
+}
+
+func TestTheAddressFollowsAFewChangesAtOnceAndManyAtItsPace(t *testing.T) {
+	t.Parallel()
+	p := viewArena(t)
+	followed := eval[[]bool](p, `Array.from({length: 200}, (_, i) => {
+		find("#seat").selectedIndex = 1 + i % 3;
+		const before = location.hash;
+		find("#seat").dispatchEvent(new Event("change"));
+		return location.hash !== before;
+	})`)
+	if slices.Contains(followed[:3], false) {
+		t.Errorf("the address followed the first three seats at once: %v", followed[:3])
+	}
+	if written := slices.DeleteFunc(followed, func(ok bool) bool { return !ok }); len(written) >= 100 {
+		t.Errorf("the address was written %d times", len(written))
+	}
+	p.await(`location.hash === "#as=" + find("#seat").value`)
 }
 
 func TestFocusingTheStepBoxPausesOnAStep(t *testing.T) {

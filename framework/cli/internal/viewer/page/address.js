@@ -1,8 +1,11 @@
 // Keeps the page's place in its address, so that a reload or a link returns to it.
 
-const INTERVAL_MS = 110; // browsers limit how often the address may change
+// Safari allows as few as 100 changes of the address in 30 seconds. Only a long run of them is
+// slowed down, so that a reload right after a few keys does not return to an earlier place or seat.
+const INTERVAL_MS = 350, BURST = 10;
 
-let writtenAt = -Infinity, timer = 0;
+let pacedUntil = 0; // when the writes so far would end, had each taken an interval
+let timer = 0;
 
 /**
  * Writes at once if it may, and else as soon as it may.
@@ -13,13 +16,13 @@ export function writeAddress(fields) {
   clearTimeout(timer);
   const given = Object.entries(fields).filter(([, value]) => value !== "");
   const hash = String(new URLSearchParams(given.map(([key, value]) => [key, String(value)])));
-  const wait = writtenAt + INTERVAL_MS - performance.now();
+  const wait = pacedUntil - BURST * INTERVAL_MS - performance.now();
   if (hash === location.hash.slice(1)) return;
   if (wait > 0) {
     timer = window.setTimeout(writeAddress, wait, fields);
     return;
   }
-  writtenAt = performance.now();
+  pacedUntil = Math.max(pacedUntil, performance.now()) + INTERVAL_MS;
   history.replaceState(null, "", `#${hash}`);
 }
 
