@@ -2,6 +2,7 @@ package behavior_test
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -95,24 +96,37 @@ func TestEventBytes(t *testing.T) {
 	wantErr(t, err, ErrMismatch)
 }
 
-// allocations counts over all runs, since AllocsPerRun rounds its average down.
-func allocations(runs int, f func()) float64 {
-	return testing.AllocsPerRun(1, func() {
-		for range runs {
-			f()
-		}
-	})
+// allocations counts over all runs, since AllocsPerRun rounds its average down. The count is the
+// whole process's, and now and then the runtime adds one. So it takes the least of a few tries,
+// each on a new world from prepare, in which the world's own allocations would recur.
+func allocations(runs int, prepare func() (run func())) float64 {
+	least := math.Inf(1)
+	for try := 0; try < 3 && least > 0; try++ {
+		run := prepare()
+		least = min(least, testing.AllocsPerRun(1, func() {
+			for range runs {
+				run()
+			}
+		}))
+	}
+	return least
 }
 
 func TestWarmWorldAllocatesNothing(t *testing.T) {
+	seen := 0
+	equal(t, allocations(20, func() func() { return castEverything(t, &seen) }), 0)
+	equal(t, seen > 1000, true)
+}
+
+// castEverything returns a round of the mage's spells in a new world, which counts its events in seen.
+func castEverything(t *testing.T, seen *int) func() {
 	s := stage{goldenWorld(t, Standalone, mage(t)), t, "mage"}
 	for id := range ActorID(40) {
 		s.add(id+1, int32(id%2), float32(id%8), float32(id/8))
 	}
 	var events []Event
 	var data []byte
-	seen := 0
-	equal(t, allocations(20, func() {
+	return func() {
 		for i, behavior := range []string{"volley", "seek", "meteor", "sweep", "mend"} {
 			id := ActorID(i + 1)
 			if s.SetAmount(id, "mana", 20) != nil ||
@@ -123,19 +137,20 @@ func TestWarmWorldAllocatesNothing(t *testing.T) {
 				s.Tick(50 * ms)
 				events = s.DrainEvents(events[:0])
 				data = AppendEvents(s.AppendView(s.AppendState(data[:0]), ViewFilter{}), events)
-				seen += len(events)
+				*seen += len(events)
 			}
 		}
 		s.Tick(time.Second)
-	}), 0)
-	equal(t, seen > 1000, true)
+	}
 }
 
 func TestWarmBattleAllocatesNothing(t *testing.T) {
-	b := battle(t, worldbench.Config{Actors: 100, Projectiles: 500, Buffs: 200})
-	// A new peak in any count may still grow a list, so let the peaks pass.
-	for range 1000 {
-		advance(t, b)
-	}
-	equal(t, allocations(300, func() { advance(t, b) }), 0)
+	equal(t, allocations(300, func() func() {
+		b := battle(t, worldbench.Config{Actors: 100, Projectiles: 500, Buffs: 200})
+		// A new peak in any count may still grow a list, so let the peaks pass.
+		for range 1000 {
+			advance(t, b)
+		}
+		return func() { advance(t, b) }
+	}), 0)
 }

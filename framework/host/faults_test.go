@@ -60,6 +60,7 @@ func TestNothingThatAnOpponentSeesResumesASeat(t *testing.T) {
 		r := serve(t, host.Options{DataDir: dir})
 		a, b := r.pair()
 		a.drop()
+		synctest.Wait() // or the seat may be taken over before the game hears of the drop
 		for _, guess := range []string{"", b.RoomID, "1", "ann", b.RoomID + "1", strings.ToLower(a.Token), b.Token[:10]} {
 			thief := r.greet("ann")
 			thief.send(protocol.Resume{Token: guess})
