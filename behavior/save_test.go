@@ -97,7 +97,7 @@ func TestEventBytes(t *testing.T) {
 }
 
 // allocations counts over all runs, since AllocsPerRun rounds its average down. The count is the
-// whole process's, and now and then the runtime adds one. So it takes the least of a few tries,
+// whole process's, so other goroutines can add to it. Hence it takes the least of a few tries,
 // each on a new world from prepare, in which the world's own allocations would recur.
 func allocations(runs int, prepare func() (run func())) float64 {
 	least := math.Inf(1)
@@ -126,6 +126,7 @@ func castEverything(t *testing.T, seen *int) func() {
 	}
 	var events []Event
 	var data []byte
+	*seen = 0
 	return func() {
 		for i, behavior := range []string{"volley", "seek", "meteor", "sweep", "mend"} {
 			id := ActorID(i + 1)
