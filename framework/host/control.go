@@ -7,7 +7,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
-	"github.com/minigame/minigame/framework/host/internal/room"
 )
 
 // RoomConfig describes a room for [Host.StartRoom].
@@ -35,9 +34,10 @@ type RoomConfig struct {
 //
 // An error matches [ErrUnknownGame], [ErrBusy], [ErrClosed] or
 // framework.ErrInvalid, or is the game's, the disk's or ctx's. Ctx bounds only
-// the loading of the game.
+// the loading of the game. In a cluster it bounds the whole call, and the room may start
+// after ctx has ended, or after [ErrUncertain].
 func (h *Host) StartRoom(ctx context.Context, cfg RoomConfig) (RoomInfo, error) {
-	plan := room.Plan{
+	plan := message.Plan{
 		Game: message.Game{ID: cfg.GameID, Version: cfg.Version}, Params: cfg.Params,
 		WithCode: cfg.WithCode, Public: cfg.Public, Queue: cfg.Queue, Lasting: cfg.Lasting,
 	}
@@ -65,7 +65,7 @@ func (s Seat) wanted() message.Seat {
 // person takes the seat as after [Host.StartRoom], and until then counts as dropped.
 // It waits and fails as [Host.Signal] does, or with [ErrRoomFull].
 func (h *Host) AddSeat(ctx context.Context, roomID string, seat Seat) (Seat, error) {
-	outcome, err := h.order(ctx, roomID, message.Order{Kind: message.AddSeat, Seat: seat.wanted()})
+	outcome, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.AddSeat, Seat: seat.wanted()})
 	if err != nil {
 		return Seat{}, err
 	}
@@ -77,17 +77,17 @@ func (h *Host) AddSeat(ctx context.Context, roomID string, seat Seat) (Seat, err
 // [Host.Signal] does, or with [ErrNoSeat].
 func (h *Host) Kick(ctx context.Context, roomID string, player framework.PlayerID, code int32, text string) error {
 	why := framework.Dismissal{Player: player, Reason: framework.SeatKicked, Code: code, Text: fmt.Sprintf("%.1024s", text)}
-	_, err := h.order(ctx, roomID, message.Order{Kind: message.Kick, Kick: why})
+	_, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.Kick, Kick: why})
 	return err
 }
 
 // Signal gives a room's game a message from the embedding server, and waits until
 // that step is recorded. An error is the game's [*framework.Refusal] or failure,
-// or matches [ErrNoRoom], [ErrBusy] or framework.ErrInvalid. If ctx ends first,
-// the signal may still be applied. The room's own OnStart must not wait for it.
+// or matches [ErrNoRoom], [ErrBusy], [ErrUncertain] or framework.ErrInvalid. If ctx ends
+// first, the signal may still be applied. The room's own OnStart must not wait for it.
 func (h *Host) Signal(ctx context.Context, roomID string, m framework.Message) error {
 	m.Payload = slices.Clone(m.Payload)
-	_, err := h.order(ctx, roomID, message.Order{Kind: message.Signal, Signal: m})
+	_, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.Signal, Signal: m})
 	return err
 }
 
@@ -95,14 +95,6 @@ func (h *Host) Signal(ctx context.Context, roomID string, m framework.Message) e
 // sent to players. It waits and fails as [Host.Signal] does. A room that is still
 // waiting to be restored is set aside.
 func (h *Host) Abort(ctx context.Context, roomID, cause string) error {
-	_, err := h.order(ctx, roomID, message.Order{Kind: message.Abort, Cause: cause})
+	_, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.Abort, Cause: cause})
 	return err
-}
-
-func (h *Host) order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error) {
-	listing, running := h.directory.Rooms.Get(roomID)
-	if !running {
-		return message.Outcome{}, fmt.Errorf("%w: %.64q", ErrNoRoom, roomID)
-	}
-	return listing.Room.Order(ctx, o)
 }

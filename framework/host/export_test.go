@@ -13,8 +13,12 @@ func NewOn(ctx context.Context, opts Options, files disk.Disk) (*Host, error) {
 
 // Residue counts all that the host holds for players and rooms.
 func (h *Host) Residue() int {
-	_, entries := h.lobby.Count()
-	running, restoring, ended := h.rooms.Count()
+	own := h.runner()
+	_, entries := own.Lobby.Count()
+	running, restoring, ended := own.Rooms.Count()
+	if h.node != nil {
+		entries += h.node.Count()
+	}
 	_, leases := h.catalog.Count()
-	return entries + running + restoring + ended + leases + h.directory.Len() + h.quota.Places() + h.post.Outliving()
+	return entries + running + restoring + ended + leases + own.Directory.Len() + h.quota.Places() + own.Post.Outliving()
 }

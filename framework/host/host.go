@@ -5,23 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/catalog"
-	"github.com/minigame/minigame/framework/host/internal/directory"
+	"github.com/minigame/minigame/framework/host/internal/cluster"
 	"github.com/minigame/minigame/framework/host/internal/disk"
 	"github.com/minigame/minigame/framework/host/internal/lobby"
 	"github.com/minigame/minigame/framework/host/internal/message"
-	"github.com/minigame/minigame/framework/host/internal/notice"
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/report"
-	"github.com/minigame/minigame/framework/host/internal/room"
-	"github.com/minigame/minigame/framework/host/internal/router"
-	"github.com/minigame/minigame/framework/host/internal/saves"
+	"github.com/minigame/minigame/framework/host/internal/runner"
 	"github.com/minigame/minigame/framework/host/internal/session"
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
@@ -40,25 +36,26 @@ var (
 	ErrNoSeat = message.ErrNoSeat
 	// ErrRoomFull is matched when a room has no seat free.
 	ErrRoomFull = message.ErrRoomFull
+	// ErrUncertain is matched when a room's host in a cluster was lost during a call, which
+	// may or may not have been applied.
+	ErrUncertain = message.ErrUncertain
 )
 
 // Host serves games to connections. It is safe for concurrent use.
 type Host struct {
-	opts      Options      // with the limits' defaults filled in
-	log       *slog.Logger // throttled, for what strangers can cause
-	counts    report.Counters
-	directory directory.Directory
-	queues    map[string]lobby.QueueRules
+	opts   Options      // with the limits' defaults filled in
+	log    *slog.Logger // throttled, for what strangers can cause
+	counts report.Counters
+	queues map[string]lobby.QueueRules
 
 	reserve  *disk.Reserve // nil if the host has no files
 	store    store.Store   // nil without a folder
-	saves    *saves.Keeper
 	catalog  *catalog.Catalog
 	quota    *quota.Book
-	post     *notice.Post
-	rooms    *room.Manager
-	lobby    *lobby.Lobby
 	sessions *session.Server
+	alone    *runner.Runner // nil in a cluster
+	node     *cluster.Node  // nil outside one
+	rooms    roomService    // whichever of those two there is
 
 	listeners sync.Map // its keys are the *net.Listener of each Serve
 	stopping  atomic.Bool
@@ -69,18 +66,41 @@ type Host struct {
 	stopped   chan struct{} // closed when no goroutine is left
 }
 
+// roomService is the rooms of a host on its own, or of a whole cluster.
+type roomService interface {
+	Invite(ctx context.Context, plan message.Plan) (message.RoomInfo, error)
+	Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error)
+	Describe(id string) (message.RoomInfo, bool)
+	DescribeAll() []message.RoomInfo
+	SeatsOf(user string) []message.RoomSeat
+	Drain(deadline time.Time) (drained <-chan struct{})
+}
+
+// runner returns the parts that have this host's own rooms and lobby.
+func (h *Host) runner() *runner.Runner {
+	if h.node != nil {
+		return h.node.Runner()
+	}
+	return h.alone
+}
+
 // New returns a running host. End it with [Host.Shutdown] or [Host.Close].
 //
 // With a data folder, it restores the rooms that were running there. Once it has
 // read their tokens, it waits for them for a few seconds at most, and not past ctx's
 // deadline. Any that need longer come back in the background, and their players
 // wait. If ctx is cancelled, New fails, and leaves the rooms for the next host.
+//
+// In a cluster, it fails if the database cannot be reached, and waits for no room.
 func New(ctx context.Context, opts Options) (*Host, error) { return newHost(ctx, opts, disk.OS{}) }
 
 func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) {
 	limits, err := opts.Limits.withDefaults()
 	if err != nil {
 		return nil, err
+	}
+	if opts.Cluster != nil && opts.DataDir != "" {
+		return nil, fmt.Errorf("%w: a host has a Cluster or a DataDir, not both", framework.ErrInvalid)
 	}
 	frames := opts.Limits.frameAllowance(limits)
 	opts.Limits = limits
@@ -91,71 +111,19 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if h.queues, err = queueRules(opts.Queues, opts.Games); err != nil {
 		return nil, err
 	}
-	if err := h.openFiles(files); err != nil {
+	storage, err := h.openFiles(files)
+	if err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	h.connectParts(ctx, frames)
+	if err := h.connectParts(ctx, storage, frames); err != nil {
+		h.catalog.Close()
+		return nil, errors.Join(err, h.closeFiles())
+	}
 	if err := h.start(ctx); err != nil {
 		defer h.waitUntil(ctx)
 		return nil, errors.Join(err, h.stop(true))
 	}
 	return h, nil
-}
-
-// openFiles opens the store and the storage.
-func (h *Host) openFiles(files disk.Disk) (err error) {
-	dir, storage := h.opts.DataDir, h.opts.Storage
-	if storage == nil && dir != "" {
-		storage = FolderStorage{Dir: filepath.Join(dir, store.ValuesFolder), Sync: h.opts.Sync}
-	} else if storage == nil {
-		storage = new(MemoryStorage)
-	}
-	folder, inFolder := storage.(FolderStorage)
-	if pointer, ok := storage.(*FolderStorage); ok {
-		folder, inFolder = *pointer, true
-	}
-	if dir != "" || inFolder {
-		h.reserve = disk.NewReserve(files)
-	}
-	if inFolder {
-		storage = folder.on(h.reserve)
-	}
-	h.saves = saves.NewKeeper(storage)
-	if dir == "" {
-		return nil
-	}
-	if h.store, err = store.OpenFolder(store.FolderOptions{Dir: dir, Sync: h.opts.Sync, Disk: files, Brief: h.reserve}); err != nil {
-		h.reserve.Close()
-	}
-	return err
-}
-
-// connectParts makes the parts, each from those before it. Hooks get the values of ctx.
-func (h *Host) connectParts(ctx context.Context, frames quota.Rate) {
-	l := h.opts.Limits
-	h.catalog = catalog.New(ctx, catalog.Config{Load: h.opts.Load, Miss: l.Miss, Idle: l.Idle, Log: h.log})
-	h.quota = quota.NewBook(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
-	h.post = notice.NewPost(ctx, notice.Config{Give: when(h.opts.OnNotice != nil, h.onNotice), Timeout: l.Silence, Counts: &h.counts, Log: h.log})
-	h.rooms = room.NewManager(room.Config{
-		Rooms: l.Rooms, Spectators: l.Spectators, Inbox: l.Inbox, OutboxBytes: l.OutboxBytes, SeatBytes: l.seatAllowance(),
-		Grace: l.Grace, Abandon: l.Abandon, Silence: l.Silence, Vacate: l.Vacate, Notices: l.Notices,
-		OnStart: when(h.opts.OnStart != nil, h.onStart), OnEnd: when(h.opts.OnEnd != nil, h.onEnd), Post: h.post,
-		Store: h.store, Saves: h.saves, Catalog: h.catalog, Directory: &h.directory, Quota: h.quota, Counts: &h.counts, Log: h.opts.Logger,
-	})
-	h.lobby = lobby.New(lobby.Config{
-		BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), KeepCode: l.Abandon, Spectators: l.Spectators, Queues: h.queues,
-		Catalog: h.catalog, Directory: &h.directory, Quota: h.quota, Rooms: h.rooms,
-	})
-	descriptors := disk.MaxDescriptors()
-	h.sessions = session.NewServer(ctx, session.Config{
-		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write,
-		Sockets: func() int { return h.socketsWithin(descriptors) }, SlowJoins: h.opts.Admit != nil || h.opts.Load != nil,
-		Authenticate: h.authenticate, Quota: h.quota, Counts: &h.counts, Log: h.log,
-		Router: &router.Router{
-			Admit: when(h.opts.Admit != nil, h.admit), Queues: h.queues, Catalog: h.catalog, Directory: &h.directory, Lobby: h.lobby, Counts: &h.counts,
-		},
-	})
-	h.rooms.Connect(h.lobby, h.sessions)
 }
 
 func (h *Host) start(ctx context.Context) error {
@@ -164,14 +132,19 @@ func (h *Host) start(ctx context.Context) error {
 			return err
 		}
 	}
-	if h.store == nil {
+	switch {
+	case h.node != nil:
+		if err := h.node.Start(ctx); err != nil {
+			return fmt.Errorf("cluster: %w", err)
+		}
+	case h.store == nil:
 		return nil
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if err := h.rooms.Restore(ctx); err != nil {
-		return fmt.Errorf("data folder: %w", err)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	default:
+		if err := h.alone.Rooms.Restore(ctx); err != nil {
+			return fmt.Errorf("data folder: %w", err)
+		}
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
@@ -186,7 +159,11 @@ const pruneEvery = time.Minute
 
 func (h *Host) pruneRecordings() {
 	for {
-		deleted, err := h.store.Prune(h.opts.Limits.RecordingAge, h.opts.Limits.RecordingBytes)
+		recordings := h.store
+		if h.node != nil {
+			recordings = h.node.Member()
+		}
+		deleted, err := recordings.Prune(h.opts.Limits.RecordingAge, h.opts.Limits.RecordingBytes)
 		h.counts.RecordingsDeleted.Add(int64(deleted))
 		if err != nil {
 			h.log.Warn("deleting old recordings failed", "error", err)
@@ -203,13 +180,21 @@ func (h *Host) pruneRecordings() {
 // retired. Release may be nil; it is called as described at Options.Load, unless
 // AddGame fails. A version that is being served cannot be added again.
 func (h *Host) AddGame(game framework.Game, release func()) error {
-	return h.catalog.Add(game, release)
+	err := h.catalog.Add(game, release)
+	if err == nil && h.node != nil {
+		h.node.Publish()
+	}
+	return err
 }
 
 // RetireGame starts no more matches of a version, and does not load it again for
 // one. Those who wait for one are refused. Its rooms finish, also those that are
-// still being restored, and it is then released.
+// still being restored, and it is then released. In a cluster, this is only for this host:
+// those who wait go to another that has the version.
 func (h *Host) RetireGame(id string, version int32) {
 	h.catalog.Retire(message.Game{ID: id, Version: version})
-	h.lobby.DismissRetired()
+	if h.node != nil {
+		h.node.Publish()
+	}
+	h.runner().Lobby.DismissRetired()
 }

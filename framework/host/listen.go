@@ -22,6 +22,10 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, ErrClosed.Error(), http.StatusServiceUnavailable)
 		return
 	}
+	if h.Isolated() {
+		http.Error(w, "the host is cut off from its cluster", http.StatusServiceUnavailable)
+		return
+	}
 	conn, err := ws.Accept(w, r, ws.AcceptOptions{Origins: h.opts.Origins})
 	if err != nil {
 		// A request that was meant as a WebSocket is most often refused for the way
@@ -53,6 +57,8 @@ func (h *Host) Serve(l net.Listener) error {
 		conn, err := l.Accept()
 		var passing interface{ Temporary() bool }
 		switch {
+		case err == nil && h.Isolated():
+			_ = conn.Close() // the client dials again, and may get another host
 		case err == nil:
 			h.sessions.Connect(transport.Stream(conn), &session.Login{Addr: conn.RemoteAddr().String()}, true)
 		case h.stopping.Load():
@@ -82,7 +88,7 @@ func (h *Host) ServeConn(conn transport.Conn) { h.sessions.Connect(conn, &sessio
 func (h *Host) socketsWithin(descriptors int) int {
 	n := descriptors - min(max(descriptors/8, 64), descriptors*3/4)
 	if h.store != nil {
-		running, restoring, _ := h.rooms.Count()
+		running, restoring, _ := h.alone.Rooms.Count()
 		n -= running + restoring
 	}
 	return n

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/cluster"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -55,8 +56,12 @@ type Options struct {
 	// Sync waits for the disk at each write to DataDir, so that rooms outlive a
 	// power cut as well as a killed process.
 	Sync bool
-	// Storage holds what games save. Nil means a folder in DataDir or, without one,
-	// memory.
+	// Cluster, from package postgres, takes the place of DataDir. The host then shares its
+	// rooms, queues and storage with all that use the same database, and any of them may
+	// call a hook for any room. docs/cluster.md is the guide.
+	Cluster *Cluster
+	// Storage holds what games save. Nil means the cluster's database, a folder in DataDir
+	// or, without either, memory.
 	Storage Storage
 
 	// Origins lists other sites whose pages may connect, as in ws.AcceptOptions.
@@ -64,6 +69,9 @@ type Options struct {
 	Limits  Limits
 	Logger  *slog.Logger
 }
+
+// Cluster is a host's way to its cluster. Only postgres.Cluster makes one.
+type Cluster = cluster.Setup
 
 // Login is a connection that asks to be let in.
 type Login struct {

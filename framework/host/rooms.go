@@ -69,7 +69,7 @@ type RoomInfo struct {
 	Spectators  int
 	Params      map[string]string
 	// Recording is where the recording is moved once Options.OnEnd has returned,
-	// or empty without a data folder. Only StartRoom, OnStart, OnEnd and
+	// or empty without a data folder, as in a cluster. Only StartRoom, OnStart, OnEnd and
 	// [NoticeRecorded] give it.
 	Recording string
 	// Err is the failure of the game, the disk or the storage that ended the room,
@@ -95,17 +95,18 @@ func publicSeat(roomID string, s message.Seat) Seat {
 // Rooms returns every room that is gathering, running or being restored, by id and
 // then by code. It waits for none of them. A code lets anyone in whom Admit does not
 // refuse, so show players only those that they may use.
+//
+// In a cluster, Rooms, [Host.Room] and [Host.Seats] ask the other hosts and the database,
+// and wait a second for each. Without the database, they miss what no host has told.
 func (h *Host) Rooms() []RoomInfo {
-	var all []RoomInfo
+	found := h.rooms.DescribeAll()
 	running := map[string]bool{} // by code
-	gathering := h.lobby.DescribeAll()
-	for _, listing := range h.directory.Rooms.Values() {
-		if info, ok := listing.Room.Describe(); ok {
-			all, running[info.Code] = append(all, publicInfo(info)), true
-		}
+	for _, info := range found {
+		running[info.Code] = running[info.Code] || info.Stage != message.Gathering
 	}
-	for _, info := range gathering {
-		if !running[info.Code] { // it may have begun just now
+	var all []RoomInfo
+	for _, info := range found {
+		if info.Stage != message.Gathering || !running[info.Code] { // it may have begun just now
 			all = append(all, publicInfo(info))
 		}
 	}
@@ -115,11 +116,7 @@ func (h *Host) Rooms() []RoomInfo {
 
 // Room returns the room with this id, if it is running or being restored.
 func (h *Host) Room(id string) (RoomInfo, bool) {
-	listing, listed := h.directory.Rooms.Get(id)
-	if !listed {
-		return RoomInfo{}, false
-	}
-	info, ok := listing.Room.Describe()
+	info, ok := h.rooms.Describe(id)
 	return publicInfo(info), ok
 }
 
@@ -127,12 +124,8 @@ func (h *Host) Room(id string) (RoomInfo, bool) {
 // connected or not, the latest last.
 func (h *Host) Seats(user string) []Seat {
 	var seats []Seat
-	for _, listed := range h.directory.Users.Get(user) {
-		info, _ := listed.Room.Describe()
-		i := slices.IndexFunc(info.Seats, func(s message.Seat) bool { return s.ID == listed.Player })
-		if i >= 0 && !slices.ContainsFunc(seats, func(s Seat) bool { return s.RoomID == info.ID && s.ID == listed.Player }) {
-			seats = append(seats, publicSeat(info.ID, info.Seats[i]))
-		}
+	for _, s := range h.rooms.SeatsOf(user) {
+		seats = append(seats, publicSeat(s.RoomID, s.Seat))
 	}
 	return seats
 }
@@ -140,6 +133,6 @@ func (h *Host) Seats(user string) []Seat {
 // StateText returns all of a room's match as text, with what players must not see. It
 // waits and fails as [Host.Signal] does.
 func (h *Host) StateText(ctx context.Context, roomID string) (string, error) {
-	outcome, err := h.order(ctx, roomID, message.Order{Kind: message.Print})
+	outcome, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.Print})
 	return outcome.Text, err
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/report"
 )
 
-// Stats is a host's figures, for the embedder to export.
+// Stats is a host's figures, for the embedder to export. In a cluster they are of its own
+// connections, rooms and queues.
 type Stats struct {
 	_ [0]func() // not comparable, so that it can gain any field
 
@@ -21,11 +22,14 @@ type Stats struct {
 	Restoring      int // rooms of an earlier host that are not running yet
 	Games          int // versions being served
 	NoticesPending int // that OnNotice has not taken yet
+	Hosts          int // of a cluster, that this one is linked to, with itself
 
 	// These count from the host's start.
 	RoomsStarted, RoomsRestored int64
 	RoomsFinished, RoomsAborted int64
 	RoomsSetAside               int64 // that could not be restored
+	RoomsHandedOver             int64 // to other hosts of a cluster
+	LeasesLost                  int64 // times that the others took this host for dead
 	Resumes, Takeovers          int64
 	FramesIn                    int64
 	MessagesOut, BytesOut       int64
@@ -46,11 +50,15 @@ type Stats struct {
 func (h *Host) Stats() Stats {
 	c := &h.counts
 	s := Stats{Connections: h.sessions.Count()}
-	s.Waiting, _ = h.lobby.Count()
-	s.Rooms, s.Restoring, _ = h.rooms.Count()
+	own := h.runner()
+	s.Waiting, _ = own.Lobby.Count()
+	s.Rooms, s.Restoring, _ = own.Rooms.Count()
+	if s.RoomsHandedOver, s.LeasesLost = c.HandedOver.Load(), c.LeasesLost.Load(); h.node != nil {
+		s.Hosts = h.node.Hosts()
+	}
 	s.Games, _ = h.catalog.Count()
 	s.RoomsRestored, s.RoomsSetAside = c.Restored.Load(), c.SetAside.Load()
-	s.NoticesPending, s.NoticeFailures, s.RecordingsDeleted = int(c.NoticesPending.Load()), c.NoticeFailures.Load(), c.RecordingsDeleted.Load()
+	s.NoticesPending, s.NoticeFailures, s.RecordingsDeleted = own.Post.Pending(), c.NoticeFailures.Load(), c.RecordingsDeleted.Load()
 	games, _ := c.All()
 	for key, figures := range games {
 		g := gameStats(key, figures)
@@ -110,7 +118,7 @@ func (h *Host) GameStats() []GameStats {
 		place[message.Game{ID: key.Game, Version: key.Version}] = len(all)
 		all = append(all, gameStats(key, games[key]))
 	}
-	for _, listing := range h.directory.Rooms.Values() {
+	for _, listing := range h.runner().Directory.Rooms.Values() {
 		info, _ := listing.Room.Describe()
 		if i, known := place[info.Game]; known && info.Stage == message.Running {
 			all[i].addRoom(&info)
@@ -149,7 +157,7 @@ type QueueStats struct {
 // name.
 func (h *Host) QueueStats() []QueueStats {
 	waiting := map[report.Key]int{}
-	h.lobby.EachQueue(func(game message.Game, name string, players int) {
+	h.runner().Lobby.EachQueue(func(game message.Game, name string, players int) {
 		key := report.Key{Game: game.ID, Version: game.Version, Queue: name}
 		waiting[key] = players
 		h.counts.Waits(key) // so that it is listed from now on

@@ -9,27 +9,28 @@ import (
 // Drain stops matchmaking and late joining for good, and returns at once. Running rooms go on, and
 // their players can still resume. Games with framework.FeatureDrain are told that they
 // have so much time left, or with 0 that none is set. Ending them is for [Host.Shutdown].
+//
+// In a cluster, that holds only for rooms whose games no other host takes. The others are
+// handed over, as are the queues, and this host's connections play on through it.
 func (h *Host) Drain(remaining time.Duration) {
 	var deadline time.Time
 	if remaining > 0 {
 		deadline = time.Now().Add(remaining)
 	}
-	h.drain(deadline)
-}
-
-func (h *Host) drain(deadline time.Time) (drained <-chan struct{}) {
-	drained = h.rooms.Drain()
-	h.rooms.Warn(deadline)
-	h.lobby.Close()
-	return drained
+	h.rooms.Drain(deadline)
 }
 
 // Draining reports whether the host has stopped taking new matches, for a health check.
-func (h *Host) Draining() bool { return h.rooms.Draining() }
+func (h *Host) Draining() bool { return h.runner().Rooms.Draining() }
+
+// Isolated reports whether a host of a cluster reaches neither its database nor another host,
+// for a health check. It then refuses connections, and closes those that can resume elsewhere.
+func (h *Host) Isolated() bool { return h.node != nil && h.node.Gateway.Isolated() }
 
 // Shutdown drains the host until ctx's deadline, and waits for the running rooms and
 // then for their notices. If ctx ends first, it aborts those rooms and returns ctx's
-// error. It then stops the host as [Host.Close] does.
+// error. It then stops the host as [Host.Close] does. It aborts no room that another host
+// of its cluster takes.
 //
 // Once ctx has ended, Shutdown still waits for the games' code, for OnEnd, and for
 // a storage or an OnNotice that makes progress. For all else it waits only a moment: a failing
@@ -37,23 +38,23 @@ func (h *Host) Draining() bool { return h.rooms.Draining() }
 func (h *Host) Shutdown(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	select {
-	case <-h.drain(deadline):
+	case <-h.rooms.Drain(deadline):
 		select {
-		case <-h.post.Idle():
+		case <-h.runner().Post.Idle():
 		case <-ctx.Done():
 		}
 	case <-ctx.Done():
 	}
 	var err error
-	if s := h.Stats(); s.Rooms > 0 || s.NoticesPending > 0 && h.post.HasHook() {
+	if s := h.Stats(); s.Rooms > 0 || s.NoticesPending > 0 && h.opts.OnNotice != nil {
 		err = ctx.Err()
 	}
 	defer h.waitUntil(ctx)
 	return errors.Join(err, h.stop(false))
 }
 
-// Close stops the host now. With a data folder, running rooms stay in it for the
-// next host to restore; without one they are aborted. Close ends every
+// Close stops the host now. With a data folder or a cluster, running rooms stay there for
+// the next host to restore; otherwise they are aborted. Close ends every
 // connection and listener and releases every game. It returns when no goroutine
 // is left, so it waits for hooks and games' code, and they must not call it.
 func (h *Host) Close() error {
@@ -66,27 +67,29 @@ func (h *Host) Close() error {
 // and not waited for.
 func (h *Host) stop(suspend bool) error {
 	h.stopOnce.Do(func() {
-		if suspend && h.store != nil {
+		if h.node != nil || suspend && h.store != nil {
 			h.sessions.Suspend()
 		}
 		close(h.closing)
 		h.stopListening()
-		h.lobby.Close()
-		h.rooms.Stop(suspend)
+		if h.node != nil {
+			h.node.Stop(suspend)
+		} else {
+			h.alone.StopRooms(suspend)
+		}
 		h.sessions.Close()
-		h.catalog.Close()
-		h.post.Stop(h.rooms.Patience())
-		if h.store != nil {
-			h.stopErr = h.store.Close()
+		if h.catalog.Close(); h.node == nil {
+			h.alone.StopPost()
 		}
-		if h.reserve != nil {
-			h.reserve.Close()
-		}
+		h.stopErr = h.closeFiles()
 		go func() {
 			h.sessions.Wait()
 			h.catalog.Wait()
-			h.saves.Wait()
-			h.post.Wait()
+			if h.node != nil {
+				h.node.Wait()
+			} else {
+				h.alone.Wait()
+			}
 			h.pruning.Wait()
 			close(h.stopped)
 		}()

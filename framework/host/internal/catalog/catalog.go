@@ -3,9 +3,12 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -121,6 +124,16 @@ func (c *Catalog) Count() (versions, leases int) {
 		leases += v.leases
 	}
 	return len(c.versions), leases
+}
+
+// List returns the versions that are served, and those that are retired and would otherwise
+// be loaded, each in order.
+func (c *Catalog) List() (served, retired []message.Game) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	order := func(a, b message.Game) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Version, b.Version)) }
+	served = slices.DeleteFunc(slices.SortedFunc(maps.Keys(c.versions), order), func(key message.Game) bool { return c.retired[key] })
+	return served, slices.SortedFunc(maps.Keys(c.retired), order)
 }
 
 func (c *Catalog) withdraw(v *version) {

@@ -49,10 +49,18 @@ type Directory struct {
 // NewRoomID returns an id that is too long to guess or to repeat.
 func NewRoomID() string { return randomName(idLength) }
 
-// NewCode lists a private room of game under a code that is not in use.
-func (d *Directory) NewCode(game message.Game) string {
+// RandomCode returns a room code, which may be in use.
+func RandomCode() string { return randomName(codeLength) }
+
+// ListCode lists a private room of game under a code, or with the empty one under one
+// that is not in use. It returns the code.
+func (d *Directory) ListCode(game message.Game, code string) string {
+	if code != "" {
+		d.Codes.Put(code, Listing{Game: game})
+		return code
+	}
 	for {
-		if code := randomName(codeLength); d.Codes.putIfAbsent(code, Listing{Game: game}) {
+		if code := RandomCode(); d.Codes.putIfAbsent(code, Listing{Game: game}) {
 			return code
 		}
 	}

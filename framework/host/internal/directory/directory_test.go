@@ -13,7 +13,7 @@ func TestCodesAreEasyToReadOutAndNeverRepeat(t *testing.T) {
 	var d directory.Directory
 	plain := regexp.MustCompile("^[A-HJ-NP-Z2-9]{6}$")
 	for range codes {
-		if code := d.NewCode(message.Game{}); !plain.MatchString(code) {
+		if code := d.ListCode(message.Game{}, ""); !plain.MatchString(code) {
 			t.Fatal(code)
 		}
 	}

@@ -94,10 +94,33 @@ func (l *Lobby) admit(t message.Ticket, game message.Game) bool {
 	if !t.Peer.Active() {
 		return false
 	}
-	if earlier := l.reclaimers[directory.Reservation{User: t.User, Game: game}]; t.Reclaim && earlier != nil {
-		l.withdraw(earlier)
+	if t.Reclaim {
+		l.endWait(directory.Reservation{User: t.User, Game: game})
 	}
 	return !t.Reclaim || !l.cfg.Directory.Users.Reclaim(t, game)
+}
+
+// EndWait ends a user's wait that reclaims, for a ticket of hers on another host.
+func (l *Lobby) EndWait(of directory.Reservation) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.endWait(of)
+}
+
+// Waiter returns the peer of that wait, or nil.
+func (l *Lobby) Waiter(of directory.Reservation) message.Peer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if m := l.reclaimers[of]; m != nil {
+		return m.Peer
+	}
+	return nil
+}
+
+func (l *Lobby) endWait(of directory.Reservation) {
+	if earlier := l.reclaimers[of]; earlier != nil {
+		l.withdraw(earlier)
+	}
 }
 
 // Reserve is admit for a running room that is about to seat a ticket. If it reports
@@ -133,15 +156,15 @@ func (l *Lobby) enqueue(m *member) {
 	q.add(m.entry)
 }
 
-// Create opens a private room.
-func (l *Lobby) Create(t message.Ticket, game message.Game, params map[string]string) {
+// Create opens a private room, under a new code unless it is given one.
+func (l *Lobby) Create(t message.Ticket, game message.Game, params map[string]string, code string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.admit(t, game) {
 		return
 	}
 	if g := l.newGroup(t, game, params); g != nil {
-		g.code = l.cfg.Directory.NewCode(game)
+		g.code = l.cfg.Directory.ListCode(game, code)
 		g.open(t)
 	}
 }

@@ -58,8 +58,7 @@ func (r *rig) queue(name string) *messagetest.Peer {
 
 func (r *rig) runningRoom(id string, free int) *messagetest.Room {
 	room := new(messagetest.Room)
-	r.directory.Rooms.Put(id, directory.Listing{Room: room})
-	r.Vacancy(message.Vacancy{RoomID: id, Game: r.game, Free: free})
+	r.Vacancy(message.Vacancy{Room: room, RoomID: id, Game: r.game, Free: free})
 	return room
 }
 
@@ -117,7 +116,7 @@ func TestEachFreeSeatIsOfferedOnce(t *testing.T) {
 		r.queue("d").Want(t, "waiting 1")
 		first.Want(t, "request 4 of a, request 4 of b")
 		second.Want(t, "request 4 of c")
-		r.Vacancy(message.Vacancy{RoomID: "2", Game: r.game, Free: 1, Answered: 1})
+		r.Vacancy(message.Vacancy{Room: second, RoomID: "2", Game: r.game, Free: 1, Answered: 1})
 		second.Want(t, "request 4 of d")
 		r.queue("e").Want(t, "waiting 1")
 	})

@@ -11,6 +11,9 @@ import (
 
 var notPartyOwner = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a private room can send it to a queue")
 
+// PartyChanged refuses to send a party that is no longer as it was recalled.
+var PartyChanged = message.Refuse(protocol.CodeOutOfPlace, "the party has changed meanwhile")
+
 func (l *Lobby) ownedBy(peer message.Peer) *group {
 	if m := l.members[peer]; m != nil && m.group != nil && m.group.isOwner(m) {
 		return m.group
@@ -41,7 +44,7 @@ func (l *Lobby) Send(p message.Party) *framework.Refusal {
 	defer l.mu.Unlock()
 	g, name := l.ownedBy(p.Tickets[0].Peer), p.Tickets[0].Queue
 	if g == nil || g.changes != p.Changes {
-		return message.Refuse(protocol.CodeOutOfPlace, "the party has changed meanwhile")
+		return PartyChanged
 	}
 	given := l.cfg.Queues[name]
 	largest := given.MaxParty

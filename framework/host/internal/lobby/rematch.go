@@ -3,7 +3,6 @@ package lobby
 import (
 	"time"
 
-	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
@@ -63,8 +62,7 @@ func (l *Lobby) Reopen(t message.Ticket, code string, params map[string]string) 
 		return true
 	}
 	if g := l.newGroup(t, r.Game, params); g != nil {
-		g.code, g.expected = code, r.People
-		l.cfg.Directory.Codes.Put(code, directory.Listing{Game: r.Game})
+		g.code, g.expected = l.cfg.Directory.ListCode(r.Game, code), r.People
 		g.open(t)
 	}
 	return true

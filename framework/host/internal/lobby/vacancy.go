@@ -23,6 +23,7 @@ type vacancies struct {
 }
 
 type vacancy struct {
+	room          message.Desk
 	roomID        string
 	key           queueKey
 	rating        int32
@@ -45,7 +46,7 @@ func (l *Lobby) Vacancy(news message.Vacancy) {
 		if given, known := l.cfg.Queues[news.Queue]; news.Queue != "" && (!known || !maps.Equal(given.Params, news.Params)) {
 			return
 		}
-		v = &vacancy{roomID: news.RoomID, key: queueKey{news.Game, news.Queue}, rating: news.Rating, rated: news.Rated}
+		v = &vacancy{room: news.Room, roomID: news.RoomID, key: queueKey{news.Game, news.Queue}, rating: news.Rating, rated: news.Rated}
 		l.vacancies.rooms[v.roomID] = v
 	}
 	v.free, v.offered = news.Free, max(v.offered-news.Answered, 0)
@@ -95,8 +96,7 @@ func (l *Lobby) offer(t message.Ticket, game message.Game) bool {
 		if gap := int64(v.rating) - int64(t.Rating); v.rated && max(gap, -gap) > width {
 			continue
 		}
-		listing, running := l.cfg.Directory.Rooms.Get(v.roomID)
-		if running && !slices.Contains(t.RefusedBy, v.roomID) && listing.Room.Request(message.Request{Kind: message.Offer, Ticket: t}) == nil {
+		if !slices.Contains(t.RefusedBy, v.roomID) && v.room.Request(message.Request{Kind: message.Offer, Ticket: t}) == nil {
 			v.offered++
 			l.vacancies.update(v)
 			return true

@@ -36,6 +36,12 @@ type Seat struct {
 	Connected, Left bool
 }
 
+// RoomSeat is a seat of a room.
+type RoomSeat struct {
+	RoomID string
+	Seat
+}
+
 // NoticeKind is host.NoticeKind. Stores keep its numbers.
 type NoticeKind uint8
 

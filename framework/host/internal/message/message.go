@@ -63,9 +63,9 @@ type Peer interface {
 	// Wait tells how the wait for a match stands.
 	Wait(status protocol.Waiting)
 	// Enter tells of the room, and lets the client's commands through to it. The
-	// room then hears of the client's departure through [Room.Detach], at once if
+	// room then hears of the client's departure through [Door.Detach], at once if
 	// the client has gone already.
-	Enter(room Room, entry Entry)
+	Enter(room Door, entry Entry)
 	// Deliver queues d, and reports whether the peer must be given to a [Flusher].
 	// All that is queued until then goes out together. A result ends the ticket.
 	Deliver(d *framework.Delivery) (needsFlush bool)
@@ -87,16 +87,26 @@ type Entry struct {
 	ViewOpcode, RefusalOpcode uint16 // as in framework.Game
 }
 
-// Room is the way to one match. Its methods fail with [ErrBusy] when the room
-// has too much to do, and with [ErrNoRoom] once it is over. Only Order waits
-// for the room.
-type Room interface {
-	// Request asks for a place. The answer goes to the ticket's peer.
-	Request(req Request) error
+// Door is the part of a [Room] that a peer uses once it has entered.
+type Door interface {
 	// Command takes over c's payload.
 	Command(from Peer, seat framework.PlayerID, c protocol.Command) error
 	// Detach tells that a peer has Left or Dropped. It is never refused.
 	Detach(from Peer, seat framework.PlayerID, how framework.Presence)
+}
+
+// Desk is the part of a [Room] that a ticket comes to.
+type Desk interface {
+	// Request asks for a place. The answer goes to the ticket's peer.
+	Request(req Request) error
+}
+
+// Room is the way to one match. Its methods fail with [ErrBusy] when the room
+// has too much to do, and with [ErrNoRoom] once it is over. Only Order waits
+// for the room; it fails with [ErrMoving] if the room has been left to another host.
+type Room interface {
+	Desk
+	Door
 	// Withdraw gives up a seat for whoever has its token.
 	Withdraw(seat framework.PlayerID, token TokenHash)
 	// Order takes over o's bytes, and returns once what came of it is stored.
@@ -151,6 +161,9 @@ type Request struct {
 	Kind   RequestKind
 	Seat   framework.PlayerID // of a Resume, a Claim or a Reclaim
 	Ticket Ticket
+	// Yields keeps a Resume from replacing a connection, which may be a newer one. It
+	// is refused with [SeatTaken] instead.
+	Yields bool
 }
 
 // Assignment is the people whom a lobby has put together for a new room.
@@ -164,6 +177,16 @@ type Assignment struct {
 	Lasting    bool // the match goes on without people
 	// Teams divides the Players, in their order. It is nil without teams.
 	Teams []Team
+}
+
+// Plan is host.RoomConfig.
+type Plan struct {
+	Game                      Game
+	Seats                     []Seat
+	Params                    map[string]string
+	Queue                     string
+	Code                      string // for WithCode; if empty, the room gets a new one
+	WithCode, Public, Lasting bool
 }
 
 // Team is one side of a match. Bots take the seats that its people leave.
@@ -186,6 +209,7 @@ type Rematch struct {
 
 // Vacancy tells the queue how many late joiners a room would take.
 type Vacancy struct {
+	Room     Desk
 	RoomID   string
 	Game     Game
 	Queue    string

@@ -16,7 +16,11 @@ var (
 	ErrBusy        = errors.New("busy")
 	ErrNoSeat      = errors.New("no such seat")
 	ErrRoomFull    = errors.New("the room is full")
+	ErrUncertain   = errors.New("the room's host was lost before it answered, so the call may have been applied")
 )
+
+// ErrMoving fails an order that has not been applied, and is for the room's next host.
+var ErrMoving = errors.New("the room is moving to another host")
 
 // The refusals that more than one part gives.
 var (
@@ -26,6 +30,8 @@ var (
 	RoomFull   = Refuse(protocol.CodeRoomFull, "the room is full")
 	NoSeat     = Refuse(protocol.CodeNoSeat, "the token opens no seat")
 	NotBackYet = Refuse(protocol.CodeUnavailable, "the room is being restored; try again")
+	Moving     = Refuse(protocol.CodeUnavailable, "the room is moving to another host; try again")
+	SeatTaken  = Refuse(protocol.CodeUnavailable, "another connection has the seat")
 	Retired    = Refuse(protocol.CodeUnknownGame, "that version of the game has been retired")
 )
 

@@ -1,10 +1,12 @@
 package notice
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
@@ -19,6 +21,8 @@ const maxPendingBytes = 4 << 20
 // before its step, and given after it. A box is safe for concurrent use.
 type Box struct {
 	post   *Post
+	ctx    context.Context // ends with the post's, and at Leave
+	cancel context.CancelFunc
 	stored store.NoticeLog // nil without a store
 	news   atomic.Bool
 
@@ -34,6 +38,7 @@ type Box struct {
 	closeStored        bool
 	filing             filing
 	sending, outliving bool
+	stopped            chan struct{} // from Leave on; closed when nothing is being sent
 }
 
 // filing is what has become of the room's recording.
@@ -50,6 +55,7 @@ const (
 // when the box has news for the room; it must not block, or call the box.
 func (p *Post) Open(state *store.Notices, stored store.NoticeLog, wake func()) *Box {
 	b := &Box{post: p, stored: stored, wake: wake, state: state, changed: true, released: -1}
+	b.ctx, b.cancel = context.WithCancel(p.ctx)
 	for i := range state.Pending {
 		b.count(&state.Pending[i], 1)
 	}
@@ -64,7 +70,9 @@ func (p *Post) Open(state *store.Notices, stored store.NoticeLog, wake func()) *
 
 func (b *Box) count(n *message.Notice, sign int) {
 	b.bytes += sign * len(n.Ask.Payload)
-	b.post.cfg.Counts.NoticesPending.Add(int64(sign))
+	if b.filing != done {
+		b.post.pending.Add(int64(sign))
+	}
 }
 
 // Add numbers and takes over the notices of one step. Received is the ask whose reply
@@ -231,4 +239,32 @@ func (b *Box) Finish(isFiled bool) {
 		b.filing = filed
 	}
 	b.startSending()
+}
+
+// Leave takes the place of Finish for a room that moves to another host, which will give
+// the rest. It waits a little for a call of the hook that is under way.
+func (b *Box) Leave(patience time.Duration) {
+	b.mu.Lock()
+	if b.wake, b.stopped = nil, make(chan struct{}); !b.sending {
+		close(b.stopped)
+	}
+	b.mu.Unlock()
+	select {
+	case <-b.stopped:
+	case <-time.After(patience):
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for i := range b.state.Pending {
+		b.count(&b.state.Pending[i], -1)
+	}
+	b.end()
+}
+
+func (b *Box) end() {
+	if b.filing = done; b.outliving {
+		b.outliving = false
+		b.post.addOutliving(-1)
+	}
+	b.cancel()
 }

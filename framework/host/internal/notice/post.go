@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -40,6 +41,7 @@ type Post struct {
 	stopping chan struct{} // cuts the pauses between tries short
 	progress chan struct{}
 	senders  sync.WaitGroup
+	pending  atomic.Int64
 
 	mu        sync.Mutex
 	sending   int           // boxes
@@ -57,6 +59,9 @@ func NewPost(ctx context.Context, cfg Config) *Post {
 
 // HasHook reports whether notices can be given.
 func (p *Post) HasHook() bool { return p.cfg.Give != nil }
+
+// Pending returns how many notices the server has yet to take.
+func (p *Post) Pending() int { return int(p.pending.Load()) }
 
 // Outliving returns how many rooms have ended, and still have notices to give.
 func (p *Post) Outliving() int {
@@ -127,10 +132,10 @@ const (
 	lastPause  = 10 * time.Second
 )
 
-// retry calls try until it succeeds, and reports false if the post stops first.
-func (p *Post) retry(try func() error, failed func(error)) bool {
+// retry calls try until it succeeds, and reports false if ctx ends first.
+func (p *Post) retry(ctx context.Context, try func() error, failed func(error)) bool {
 	stopping := p.stopping
-	for pause := firstPause; p.ctx.Err() == nil; pause = min(2*pause, lastPause) {
+	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, lastPause) {
 		err := try()
 		if err == nil {
 			select {
@@ -142,7 +147,7 @@ func (p *Post) retry(try func() error, failed func(error)) bool {
 		failed(err)
 		select {
 		case <-time.After(pause):
-		case <-p.ctx.Done():
+		case <-ctx.Done():
 		case <-stopping:
 			stopping, pause = nil, firstPause
 		}

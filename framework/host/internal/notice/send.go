@@ -19,7 +19,7 @@ const maxReplyBytes = 1 << 20
 // startSending gives the box a goroutine for as long as it has work. The caller holds
 // b.mu, as for nextTask.
 func (b *Box) startSending() {
-	if !b.sending && b.post.HasHook() && b.nextTask() != nil {
+	if !b.sending && b.stopped == nil && b.post.HasHook() && b.nextTask() != nil {
 		b.sending = b.post.startSender(b.send)
 	}
 }
@@ -28,9 +28,11 @@ func (b *Box) send() {
 	for {
 		b.mu.Lock()
 		task := b.nextTask()
-		b.sending = task != nil
+		if b.sending = task != nil; !b.sending && b.stopped != nil {
+			close(b.stopped)
+		}
 		b.mu.Unlock()
-		if task == nil || !b.post.retry(task, b.reportFailure) {
+		if task == nil || !b.post.retry(b.ctx, task, b.reportFailure) {
 			return
 		}
 	}
@@ -43,6 +45,7 @@ func (b *Box) nextTask() func() error {
 	case b.filing == done:
 	case s.Closed != b.closeStored || b.stored != nil && s.Given != b.givenStored:
 		return b.Store
+	case b.stopped != nil:
 	case len(s.Pending) > 0 && (s.Closed || s.Pending[0].Step <= b.released):
 		n := s.Pending[0]
 		return func() error { return b.give(n) }
@@ -53,7 +56,7 @@ func (b *Box) nextTask() func() error {
 }
 
 func (b *Box) reportFailure(err error) {
-	if p := b.post; p.ctx.Err() == nil {
+	if p := b.post; b.ctx.Err() == nil {
 		p.cfg.Counts.NoticeFailures.Add(1)
 		report.Failure(p.cfg.Log.With("room", b.state.Room.ID), "a notice failed, and is tried again", err)
 	}
@@ -61,7 +64,7 @@ func (b *Box) reportFailure(err error) {
 
 // call takes a refusal for an answer, and returns only the errors that are none.
 func (b *Box) call(l Letter) (reply framework.Reply, err error) {
-	ctx, cancel := context.WithTimeout(b.post.ctx, b.post.cfg.Timeout)
+	ctx, cancel := context.WithTimeout(b.ctx, b.post.cfg.Timeout)
 	defer cancel()
 	err = guard.Run(func() (err error) { reply.Message, err = b.post.cfg.Give(ctx, l); return err })
 	if refusal, refused := errors.AsType[*framework.Refusal](err); refused {
@@ -132,8 +135,7 @@ func (b *Box) giveRecording() error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.filing, b.state.Replies = done, nil; b.outliving {
-		b.post.addOutliving(-1)
-	}
+	b.state.Replies = nil
+	b.end()
 	return nil
 }

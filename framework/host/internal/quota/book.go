@@ -59,6 +59,15 @@ func UserAccount(user string) string {
 // ownAccount starts the name of an account that one connection has to itself.
 const ownAccount = "connection "
 
+// AccountOf returns a name for an account of one host, which no other host gives to a
+// different client.
+func AccountOf(host int64, name string) string {
+	if strings.HasPrefix(name, ownAccount) {
+		return name + " of host " + strconv.FormatInt(host, 10)
+	}
+	return name
+}
+
 // Connect returns the name of the account of a connection that has logged in, and
 // counts the connection until Disconnect. An account may have twice as many
 // connections as places, since lost ones take a while to be noticed.

@@ -12,12 +12,13 @@ import (
 
 // Counters are the totals behind host.Stats, which says what each means.
 type Counters struct {
-	Restored, SetAside                                atomic.Int64
-	Resumes, Takeovers                                atomic.Int64
-	FramesIn, MessagesOut, BytesOut                   atomic.Int64
-	Expelled, Limited, InboxFull, DiskErrors          atomic.Int64
-	MaxTickTime, TimeLost                             atomic.Int64
-	NoticesPending, NoticeFailures, RecordingsDeleted atomic.Int64
+	Restored, SetAside                       atomic.Int64
+	Resumes, Takeovers                       atomic.Int64
+	FramesIn, MessagesOut, BytesOut          atomic.Int64
+	Expelled, Limited, InboxFull, DiskErrors atomic.Int64
+	MaxTickTime, TimeLost                    atomic.Int64
+	NoticeFailures, RecordingsDeleted        atomic.Int64
+	HandedOver, LeasesLost                   atomic.Int64
 
 	mu     sync.Mutex
 	games  map[Key]*Game

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/host/internal/directory"
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/quota"
 	"github.com/minigame/minigame/framework/host/internal/store"
@@ -87,6 +86,17 @@ func (m *Manager) Restore(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, restorePatience)
 	defer cancel()
 	tried := make(chan struct{}, len(ids))
+	for range m.adoptAll(ctx, ids, tried) {
+		select {
+		case <-tried:
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// adoptAll returns how many rooms it has claimed and launched.
+func (m *Manager) adoptAll(ctx context.Context, ids []string, tried chan<- struct{}) int {
 	rooms := m.claimAll(ctx, ids, tried)
 	anySuspect := slices.ContainsFunc(rooms, func(r *room) bool { return r.probation.suspect })
 	for _, r := range rooms {
@@ -95,13 +105,7 @@ func (m *Manager) Restore(ctx context.Context) error {
 		}
 		m.launch(r, r.adopt)
 	}
-	for range rooms {
-		select {
-		case <-tried:
-		case <-ctx.Done():
-		}
-	}
-	return nil
+	return len(rooms)
 }
 
 // claimAll tries each room a few times. One that stays unreadable cannot wait like
@@ -113,7 +117,7 @@ func (m *Manager) claimAll(ctx context.Context, ids []string, tried chan<- struc
 	for i, id := range ids {
 		claims.Go(func() (err error) {
 			for tries := 1; ; tries++ {
-				if rooms[i], err = m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} })); err == nil {
+				if rooms[i], err = m.claim(id, sync.OnceFunc(func() { tried <- struct{}{} })); err == nil || errors.Is(err, store.ErrTaken) {
 					return nil
 				}
 				if tries == maxClaims || ctx.Err() != nil || errors.Is(err, framework.ErrNewerFormat) {
@@ -163,7 +167,7 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	if !a.filed() {
 		r.publishFound()
 		r.list()
-		r.forNotedUsers(m.cfg.Directory.Users.Add)
+		r.listNotedUsers()
 	}
 	// From here on, retiring the version cannot take it from the room.
 	if lease, served := m.cfg.Catalog.Lease(game); served {
@@ -174,11 +178,23 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	return r, nil
 }
 
-// forNotedUsers lists or unlists the users of a room that is being restored. Which of
-// them have left is not known until then.
-func (r *room) forNotedUsers(do func(user string, seat directory.UserSeat)) {
+// listNotedUsers lists the users of a room that is being restored. Which of them have
+// left is not known until then.
+func (r *room) listNotedUsers() {
 	for _, s := range r.adoption.found.Notes.Seats {
-		do(s.User, r.userSeat(s.ID))
+		if r.cfg.Directory.Users.Add(s.User, r.userSeat(s.ID)); s.Reserved {
+			r.cfg.Directory.Reserved.Put(r.reservation(s.ID, s.User))
+		}
+	}
+}
+
+// unlistNotedUsers leaves what the restored seats have listed for themselves.
+func (r *room) unlistNotedUsers() {
+	for _, noted := range r.adoption.found.Notes.Seats {
+		r.cfg.Directory.Users.Remove(noted.User, r.userSeat(noted.ID))
+		if s := r.seatOf[noted.ID]; s == nil || !s.listed {
+			r.cfg.Directory.Reserved.Remove(r.reservation(noted.ID, noted.User))
+		}
 	}
 }
 
@@ -198,7 +214,7 @@ func (r *room) adopt() {
 	} else {
 		r.registerRestoredSeats()
 	}
-	r.forNotedUsers(r.cfg.Directory.Users.Remove)
+	r.unlistNotedUsers()
 	if err == nil && !a.filed() {
 		r.carryOn()
 	}
@@ -261,6 +277,7 @@ func (r *room) giveUpRestoring(cause error) {
 	switch {
 	case errors.Is(cause, errLeftWaiting):
 		r.suspended = true
+		r.leaving.Store(true)
 		return
 	case a.filed():
 		return
@@ -342,6 +359,8 @@ func (r *room) carryOn() {
 			s.awaySince = time.Now()
 		case s.left:
 			r.replace(s)
+		case r.cfg.Cluster != nil && s.presence != framework.Dropped:
+			s.expected, r.expectedUntil = true, time.Now().Add(reattachTime)
 		default:
 			r.drop(s)
 		}

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -168,10 +169,35 @@ func (c *committer) appendAll(batches []*batch) error {
 			records = append(records, b.records...)
 		}
 	}
+	if cluster := c.manager.cfg.Cluster; cluster != nil && cluster.SavesInStore {
+		return c.appendSaving(records, batches)
+	}
 	if len(records) == 0 {
 		return nil
 	}
 	return c.stored.Append(records)
+}
+
+// appendSaving stores steps with their saves, so that no host ever applies one late,
+// over what a room elsewhere has saved since.
+func (c *committer) appendSaving(records []byte, batches []*batch) error {
+	var saves []store.Save
+	var point store.SavePoint
+	for _, b := range batches {
+		for _, s := range b.saves {
+			saves, point = append(saves, store.Save{Key: s.key.Name, Value: s.value}), s.point
+		}
+	}
+	if len(records)+len(saves) == 0 {
+		return nil
+	}
+	err := c.stored.(store.SharedLog).AppendSaving(records, saves, point)
+	for _, b := range batches {
+		for _, s := range b.saves {
+			s.applied = err == nil
+		}
+	}
+	return err
 }
 
 func (c *committer) pop(b *batch) {
@@ -214,18 +240,26 @@ func (c *committer) perform(e *effect) error {
 }
 
 func (c *committer) applySave(s *save) error {
+	if s.applied {
+		c.dropPending(s)
+		return nil
+	}
 	keeper := c.manager.cfg.Saves
 	if err := c.retry(func() error { return lockAndSave(keeper, s, keeper.Save) }); err != nil {
 		return err
 	}
 	defer keeper.Unlock(s.key)
+	c.dropPending(s)
+	s.applied = true
+	return c.retry(func() error { return noteSave(c.stored, s) })
+}
+
+func (c *committer) dropPending(s *save) {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.pending[s.key] == s {
 		delete(c.pending, s.key)
 	}
-	c.mu.Unlock()
-	s.applied = true
-	return c.retry(func() error { return noteSave(c.stored, s) })
 }
 
 // lockAndSave leaves the key locked if it succeeds.
@@ -251,8 +285,8 @@ func noteSave(stored store.Log, s *save) error {
 // Config.Abandon, or when the host stops.
 func (c *committer) retry(write func() error) error {
 	err := write()
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, store.ErrLost) {
+		return err
 	}
 	m, began := c.manager, time.Now()
 	m.cfg.Counts.DiskErrors.Add(1)

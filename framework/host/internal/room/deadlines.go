@@ -21,7 +21,7 @@ func (r *room) updateDeadlines() {
 		return
 	}
 	present := false
-	r.due = r.heldUntil
+	r.due = earlier(r.heldUntil, r.expectedUntil)
 	for _, s := range r.seats {
 		present = present || s.peer != nil
 		r.due = earlier(r.due, earlier(r.takeoverAt(s), r.vacateAt(s)))
@@ -90,6 +90,9 @@ func (r *room) meetDeadlines(now time.Time) {
 	}
 	if passed(r.heldUntil) {
 		r.releaseClock()
+	}
+	if passed(r.expectedUntil) {
+		r.dropExpected()
 	}
 	for _, s := range r.seats {
 		if passed(r.vacateAt(s)) {

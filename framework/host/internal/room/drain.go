@@ -42,6 +42,9 @@ func (r *room) warnOfDrain() {
 	if w == r.warned || r.over() || !r.game.Features.Has(framework.FeatureDrain) {
 		return
 	}
+	if r.manager.hasHeir(r.key) {
+		return // its match will go on
+	}
 	r.warned = w
 	in := input{Kind: framework.InputDrain}
 	if !w.deadline.IsZero() {

@@ -17,6 +17,7 @@ type ending struct {
 	room    message.Room
 	log     *slog.Logger
 	result  *framework.Result // nil if the room did not get to one
+	moved   bool              // the room goes on, on another host of the cluster
 	seats   map[framework.PlayerID]endedSeat
 
 	mu       sync.Mutex
@@ -43,7 +44,7 @@ func (s *endedSeat) deliveries() (all []framework.Delivery) {
 
 // newEnding takes over the room's tokens.
 func newEnding(r *room) *ending {
-	e := &ending{manager: r.manager, room: r, log: r.log, result: r.result, tokens: r.tokens, seats: map[framework.PlayerID]endedSeat{}}
+	e := &ending{manager: r.manager, room: r, log: r.log, result: r.result, moved: r.moved(), tokens: r.tokens, seats: map[framework.PlayerID]endedSeat{}}
 	r.tokens = nil
 	result := []framework.Delivery{{Kind: framework.DeliveryResult, Result: r.result}}
 	for _, f := range r.farewells {
@@ -62,6 +63,21 @@ func newEnding(r *room) *ending {
 		e.seats[s.ID] = ended
 	}
 	return e
+}
+
+// whyNoResult refuses a player of a room that is over without a result.
+func (e *ending) whyNoResult() *framework.Refusal {
+	if e.moved {
+		return message.Moving
+	}
+	return refusalFault
+}
+
+func (e *ending) orderError() error {
+	if e.moved {
+		return message.ErrMoving
+	}
+	return message.ErrNoRoom
 }
 
 // retain keeps the result for a while. The notes of a filed room go with its last
@@ -134,7 +150,7 @@ func (e *ending) resume(req message.Request) {
 	s, seated := e.seats[req.Seat]
 	switch {
 	case open && e.result == nil:
-		peer.Fail(refusalFault)
+		peer.Fail(e.whyNoResult())
 		return
 	case !open || !seated:
 		peer.Fail(message.NoSeat)

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/minigame/minigame/framework"
@@ -25,7 +26,8 @@ func (r *room) finish(unhandled []event) {
 	}
 	var notes store.Log
 	filed := r.reportAndFile()
-	if r.notices != nil {
+	released := r.moved() && r.releaseToCluster()
+	if r.notices != nil && !released {
 		r.notices.Finish(filed)
 	}
 	switch {
@@ -40,7 +42,7 @@ func (r *room) finish(unhandled []event) {
 	if r.game != nil {
 		r.lease.Release()
 	}
-	r.ending.retain(notes, r.suspended && r.result == nil)
+	r.ending.retain(notes, r.suspended && r.result == nil && !released)
 	r.game, r.seats, r.seatOf, r.recorder, r.outgoing = nil, nil, nil, nil, outgoing{}
 	r.farewells, r.notices, r.unasked = nil, nil, nil
 	r.adoption.finish()
@@ -68,7 +70,7 @@ func (r *room) commitLastSteps() {
 		return
 	}
 	r.fail(c.err)
-	r.suspended = r.suspended || r.manager.suspending()
+	r.suspended = r.suspended || r.manager.suspending() || errors.Is(c.err, store.ErrLost)
 	if r.suspended {
 		c.discard()
 		r.result = nil // the next host carries on from what is stored
@@ -104,12 +106,12 @@ func (r *room) dismissEveryone() {
 		r.stopBot(s)
 		r.release(s)
 		if s.peer != nil {
-			s.peer.Fail(refusalFault)
+			s.peer.Fail(r.ending.whyNoResult())
 		}
 		s.peer = nil
 	}
 	for _, peer := range r.spectators {
-		peer.Fail(refusalFault)
+		peer.Fail(r.ending.whyNoResult())
 	}
 	r.spectators = nil
 }
@@ -119,15 +121,17 @@ func (r *room) handleAfterEnd(e *event) {
 	case eventDetach:
 		r.ending.detach(e.sender, e.how)
 	case eventControl:
-		e.control.done <- message.ErrNoRoom
+		e.control.done <- r.ending.orderError()
 	case eventRequest:
 		switch req := e.request; {
 		case req.Kind == message.Resume:
 			r.ending.resume(*req)
-		case req.Kind == message.Claim || req.Kind == message.Reclaim:
-			r.sendBack(&req.Ticket)
 		case req.Kind == message.Offer:
 			r.manager.queue.Queue(req.Ticket, r.key)
+		case r.ending.moved:
+			req.Ticket.Peer.Fail(message.Moving)
+		case req.Kind == message.Claim || req.Kind == message.Reclaim:
+			r.sendBack(&req.Ticket)
 		case r.result == nil:
 			req.Ticket.Peer.Fail(refusalFault)
 		default:

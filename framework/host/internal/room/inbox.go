@@ -2,6 +2,7 @@ package room
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -158,11 +159,17 @@ func (r *room) Request(req message.Request) error {
 		e.sender = fromStranger
 	}
 	err := r.inbox.post(e)
-	if err == message.ErrNoRoom && req.Kind == message.Resume { //nolint:errorlint // post wraps nothing
+	switch {
+	case !errors.Is(err, message.ErrNoRoom) || req.Kind == message.Offer:
+		return err
+	case r.ending.moved:
+		req.Ticket.Peer.Fail(message.Moving)
+	case req.Kind == message.Resume:
 		r.ending.resume(req)
-		return nil
+	default:
+		return err
 	}
-	return err
+	return nil
 }
 
 // Command posts a person's command.
@@ -186,7 +193,9 @@ func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash) {
 // Order posts an order, and waits for what comes of it.
 func (r *room) Order(ctx context.Context, o message.Order) (message.Outcome, error) {
 	c := &control{Order: o, done: make(chan error, 1)}
-	if err := r.inbox.post(event{kind: eventControl, sender: fromServer, control: c}); err != nil {
+	if err := r.inbox.post(event{kind: eventControl, sender: fromServer, control: c}); errors.Is(err, message.ErrNoRoom) {
+		return message.Outcome{}, r.ending.orderError()
+	} else if err != nil {
 		return message.Outcome{}, err
 	}
 	select {

@@ -15,17 +15,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// Plan is host.RoomConfig.
-type Plan struct {
-	Game                      message.Game
-	Seats                     []message.Seat
-	Params                    map[string]string
-	Queue                     string
-	WithCode, Public, Lasting bool
-}
-
 // Invite is host.Host.StartRoom.
-func (m *Manager) Invite(ctx context.Context, plan Plan) (message.RoomInfo, error) {
+func (m *Manager) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo, error) {
 	if m.open.Err() != nil {
 		return message.RoomInfo{}, message.ErrClosed
 	}
@@ -46,7 +37,7 @@ func (m *Manager) Invite(ctx context.Context, plan Plan) (message.RoomInfo, erro
 	}
 	r.params, r.queue, r.public, r.lasting = maps.Clone(plan.Params), plan.Queue, plan.Public, plan.Lasting
 	if plan.WithCode {
-		r.code = m.cfg.Directory.NewCode(plan.Game)
+		r.code = m.cfg.Directory.ListCode(plan.Game, plan.Code)
 	}
 	r.invite(plan.Seats)
 	r.publish()

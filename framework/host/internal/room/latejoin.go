@@ -136,7 +136,7 @@ func (r *room) tellVacancy(news message.Vacancy) {
 	}
 	if news.Free != r.vacant || news.Answered > 0 {
 		news.RoomID, news.Game, news.Queue, news.Params, r.vacant = r.id, r.key, r.queue, r.params, news.Free
-		news.Rating, news.Rated = r.rating, r.fromLobby
+		news.Room, news.Rating, news.Rated = r, r.rating, r.fromLobby
 		r.manager.queue.Vacancy(news)
 	}
 }

@@ -36,6 +36,8 @@ type Config struct {
 	OnStart func(message.RoomInfo) // may be nil, as may OnEnd
 	OnEnd   func(message.RoomInfo, framework.Result)
 
+	Cluster *Cluster // nil for a host on its own
+
 	Store     store.Store // nil records nothing
 	Saves     *saves.Keeper
 	Post      *notice.Post

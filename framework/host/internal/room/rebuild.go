@@ -212,7 +212,7 @@ func (r *room) seatFromMatch(match *framework.Match, noted map[framework.PlayerI
 
 func (r *room) addNotedSeat(p framework.Player, noted map[framework.PlayerID]store.Seat) *seat {
 	s := newSeat(p.ID, p.Name, noted[p.ID].User)
-	s.party = noted[p.ID].Party
+	s.party, s.reserved = noted[p.ID].Party, noted[p.ID].Reserved
 	r.addSeat(s)
 	return s
 }

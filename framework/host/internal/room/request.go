@@ -18,20 +18,24 @@ func (r *room) handleRequest(req *message.Request) {
 	case req.Kind == message.Offer:
 		r.takeOffer(t)
 	case !t.Peer.Active():
+	case req.Yields && seated && s.peer != nil && s.peer.Active():
+		t.Peer.Fail(message.SeatTaken)
 	case req.Kind == message.Resume && seated && r.tokens.open(req):
 		s.token = t.Token
 		r.resume(t.Peer, s)
 	case req.Kind == message.Resume:
 		r.repeatFarewell(req)
 	case req.Kind == message.Claim && seated && s.reserved, req.Kind == message.Reclaim && seated && s.user == t.User:
-		r.unreserve(s)
-		r.renewToken(s, t.Token)
+		wasReserved := s.reserved
+		if r.unreserve(s); r.renewToken(s, t.Token) || wasReserved {
+			r.noteSeat(s)
+		}
 		r.resume(t.Peer, s)
 	case req.Kind == message.Claim || req.Kind == message.Reclaim:
 		r.sendBack(t)
 	case req.Kind == message.Join && r.manager.Draining() && r.game.LateJoin:
 		if !r.cfg.Directory.Users.Reclaim(*t, r.key) {
-			t.Peer.Fail(message.Stopping)
+			t.Peer.Fail(r.whyDraining())
 		}
 	case req.Kind == message.Join:
 		if refusal := r.joinLate(t); refusal != nil {
@@ -52,14 +56,15 @@ func (r *room) sendBack(t *message.Ticket) {
 }
 
 // renewToken gives a seat a token that the room can tell, if it knows only the hash of
-// the old one or there is none.
-func (r *room) renewToken(s *seat, token string) {
-	if s.token == "" && token != "" {
-		r.tokens.unlist(r.cfg.Directory, s.ID)
-		s.token = token
-		r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(token)})
-		r.noteSeat(s)
+// the old one or there is none. It reports whether it has.
+func (r *room) renewToken(s *seat, token string) bool {
+	if s.token != "" || token == "" {
+		return false
 	}
+	r.tokens.unlist(r.cfg.Directory, s.ID)
+	s.token = token
+	r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(token)})
+	return true
 }
 
 // overflowPause spares a room the work of resumes that are sure to fail again.

@@ -39,6 +39,7 @@ type room struct {
 	log     *slog.Logger
 	inbox   inbox
 	ending  *ending
+	leaving atomic.Bool // it is to be handed over
 
 	id        string
 	key       message.Game
@@ -77,11 +78,12 @@ type room struct {
 	adoption  *adoption  // nil for a room that began on this host
 	probation *probation // likewise
 
-	epoch     time.Time // at which the match time was 0
-	heldUntil time.Time // while set, the clock stands for players who were invited
-	abandonAt time.Time
-	refillAt  time.Time
-	due       time.Time // the earliest of those, and of the seats' and the asks' deadlines
+	epoch         time.Time // at which the match time was 0
+	heldUntil     time.Time // while set, the clock stands for players who were invited
+	abandonAt     time.Time
+	refillAt      time.Time
+	expectedUntil time.Time // after a move, by when players must have been attached again
+	due           time.Time // the earliest of those, and of the seats' and the asks' deadlines
 
 	result     *framework.Result
 	fault      error // what stopped the room, if not its rules
@@ -205,9 +207,10 @@ func (r *room) mayGoOn() bool {
 	}
 	switch {
 	case r.over():
-	case r.manager.ctx.Err() == nil:
+	case r.manager.ctx.Err() == nil && !r.leaving.Load():
 		return true
-	case r.manager.suspending():
+	case r.leaving.Load() || r.manager.suspending() || r.manager.hasHeir(r.key):
+		r.suspended = true
 		r.fail(errSuspendRooms)
 	default:
 		r.abort(errAbortRooms.Error())

@@ -45,6 +45,7 @@ type seat struct {
 	reserved  bool              // for its user's next request of the queue
 	listed    bool              // under its user
 	partyOut  bool              // its party has been offered a rematch for it
+	expected  bool              // its person was there before the room moved, and the game has not heard otherwise
 	awaitsBot bool              // which takes over when its person has been away for long enough
 }
 
@@ -63,6 +64,7 @@ func (r *room) empty(s *seat) {
 	}
 	r.stopBot(s)
 	s.peer, s.invitation, s.awaySince, s.awaitsBot, s.owed = nil, nil, time.Time{}, false, 0
+	s.expected = false
 }
 
 func newSeat(id framework.PlayerID, name, user string) *seat {
@@ -77,7 +79,7 @@ func seatFor(t *message.Ticket, id framework.PlayerID) *seat {
 }
 
 func (r *room) noteOf(s *seat) store.Seat {
-	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: r.tokens[s.ID], Party: s.party}
+	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: r.tokens[s.ID], Party: s.party, Reserved: s.reserved}
 }
 
 func (r *room) addSeat(s *seat) {
@@ -90,7 +92,7 @@ func (r *room) register(s *seat) {
 	r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(s.token)})
 	r.hold(s)
 	if s.reserved {
-		r.cfg.Directory.Reserved.Put(r.reservation(s))
+		r.cfg.Directory.Reserved.Put(r.reservation(s.ID, s.user))
 	}
 }
 
@@ -118,12 +120,12 @@ func (r *room) release(s *seat) {
 func (r *room) unreserve(s *seat) {
 	if s.reserved {
 		s.reserved = false
-		r.cfg.Directory.Reserved.Remove(r.reservation(s))
+		r.cfg.Directory.Reserved.Remove(r.reservation(s.ID, s.user))
 	}
 }
 
-func (r *room) reservation(s *seat) (directory.Reservation, directory.Seat) {
-	return directory.Reservation{User: s.user, Game: r.key}, directory.Seat{Room: r, Player: s.ID, User: s.user}
+func (r *room) reservation(id framework.PlayerID, user string) (directory.Reservation, directory.Seat) {
+	return directory.Reservation{User: user, Game: r.key}, directory.Seat{Room: r, Player: id, User: user}
 }
 
 // tokens is what a room has put in the directory, for each seat.

@@ -31,6 +31,18 @@ type Admission struct {
 	Reclaim bool
 }
 
+// Cluster is what a router must ask the other hosts before it places a ticket. Its
+// methods may block.
+type Cluster interface {
+	// FindSeat sends a ticket to the seat that it reclaims or, if it asks for a queue, to one
+	// that is kept for its user, wherever that is. It reports whether it has.
+	FindSeat(ctx context.Context, t message.Ticket, game message.Game, forQueue bool) (sent bool, _ *framework.Refusal)
+	// OwnLobby makes sure that those who wait for a game do so on this host.
+	OwnLobby(ctx context.Context, t message.Ticket, game message.Game) *framework.Refusal
+	// NewCode returns a code for a private room that no host uses.
+	NewCode(ctx context.Context, game message.Game, params map[string]string) (string, *framework.Refusal)
+}
+
 // Router is a session.Router.
 type Router struct {
 	// Admit may be nil. It may change the Private and the Params, and sets the fields
@@ -40,7 +52,8 @@ type Router struct {
 	Catalog   *catalog.Catalog
 	Directory *directory.Directory
 	*lobby.Lobby
-	Counts *report.Counters
+	Counts  *report.Counters
+	Cluster Cluster // nil for a host on its own
 }
 
 // Join waits for the hook and for the game, and then places the ticket.
@@ -59,10 +72,13 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 	if refusal := r.admit(ctx, &t, &a); refusal != nil {
 		return refusal
 	}
+	if sent, refusal := r.findSeat(ctx, t, game, mode == protocol.JoinQueue); sent || refusal != nil {
+		return refusal
+	}
 	if mode == protocol.JoinCode || mode == protocol.JoinWatch {
 		return r.joinByCode(t, join)
 	}
-	lease, refusal := r.acquire(ctx, game, t.Account)
+	lease, refusal := r.openLobby(ctx, t, game)
 	if refusal != nil && r.Directory.Users.Reclaim(t, game) {
 		return nil // a version that is retired still has its rooms
 	} else if refusal != nil {
@@ -80,13 +96,56 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 		return refusal
 	}
 	if !a.Again {
-		r.Create(t, game, a.Params)
-	} else if !r.Reopen(t, join.Code, a.Params) {
+		return r.create(ctx, t, game, a.Params)
+	}
+	if !r.Reopen(t, join.Code, a.Params) {
 		// Another player was first, and the hook has not seen the room that she opened.
 		join = protocol.Join{Mode: protocol.JoinCode, Code: join.Code, Private: slices.Clone(t.Brought)}
 		return r.place(ctx, t, Admission{Join: join, Again: true})
 	}
 	return nil
+}
+
+// Requeue is Join for a ticket that the hook has admitted, and a room has sent back.
+func (r *Router) Requeue(ctx context.Context, t message.Ticket, game message.Game) *framework.Refusal {
+	if sent, refusal := r.findSeat(ctx, t, game, false); sent || refusal != nil {
+		return refusal
+	}
+	lease, refusal := r.openLobby(ctx, t, game)
+	if refusal == nil {
+		r.Queue(t, game)
+		lease.Release()
+	}
+	return refusal
+}
+
+func (r *Router) findSeat(ctx context.Context, t message.Ticket, game message.Game, forQueue bool) (bool, *framework.Refusal) {
+	if r.Cluster == nil {
+		return false, nil
+	}
+	return r.Cluster.FindSeat(ctx, t, game, forQueue)
+}
+
+// openLobby returns a lease of a game that t may wait for here.
+func (r *Router) openLobby(ctx context.Context, t message.Ticket, game message.Game) (catalog.Lease, *framework.Refusal) {
+	lease, refusal := r.acquire(ctx, game, t.Account)
+	if refusal == nil && r.Cluster != nil {
+		if refusal = r.Cluster.OwnLobby(ctx, t, game); refusal != nil {
+			lease.Release()
+		}
+	}
+	return lease, refusal
+}
+
+func (r *Router) create(ctx context.Context, t message.Ticket, game message.Game, params map[string]string) (refusal *framework.Refusal) {
+	var code string
+	if r.Cluster != nil {
+		code, refusal = r.Cluster.NewCode(ctx, game, params)
+	}
+	if refusal == nil {
+		r.Create(t, game, params, code)
+	}
+	return refusal
 }
 
 // locate fills in the room that a request names. The hook meets playing again as what
@@ -226,7 +285,9 @@ func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Ref
 // queue prefers the seat that is kept for the ticket's user. The lobby sees to that for
 // a ticket that reclaims.
 func (r *Router) queue(t message.Ticket, game message.Game) {
-	t.Since = time.Now()
+	if t.Since.IsZero() {
+		t.Since = time.Now()
+	}
 	seat, kept := r.Directory.Reserved.Get(directory.Reservation{User: t.User, Game: game})
 	if kept && !t.Reclaim && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
 		return
@@ -235,7 +296,10 @@ func (r *Router) queue(t message.Ticket, game message.Game) {
 }
 
 // Resume takes a ticket to the place that its token opens.
-func (r *Router) Resume(t message.Ticket) *framework.Refusal {
+func (r *Router) Resume(t message.Ticket) *framework.Refusal { return r.ResumeYielding(t, false) }
+
+// ResumeYielding is Resume with the choice of message.Request.Yields.
+func (r *Router) ResumeYielding(t message.Ticket, yields bool) *framework.Refusal {
 	if r.Lobby.Resume(t) {
 		return nil
 	}
@@ -243,7 +307,7 @@ func (r *Router) Resume(t message.Ticket) *framework.Refusal {
 	if !found {
 		return message.NoSeat
 	}
-	return r.refusalFor(seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: t}), message.NoSeat)
+	return r.refusalFor(seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: t, Yields: yields}), message.NoSeat)
 }
 
 // Withdraw gives up the place that a token opens, even if it has become a seat.

@@ -217,6 +217,22 @@ func (srv *Server) remove(s *session) {
 // Flush sends what has been delivered to peers, which are this server's.
 func (srv *Server) Flush(peers []message.Peer) { srv.courier.takePeers(peers) }
 
+// HangUp closes the connection of a peer that is this server's, unless its ticket has
+// ended. With onlyIfGreeted it spares a client that cannot resume. It reports whether
+// the peer is done with.
+func (*Server) HangUp(peer message.Peer, onlyIfGreeted bool) bool {
+	t := peer.(*ticket)
+	if !t.lock() {
+		return true
+	}
+	defer t.unlock()
+	if onlyIfGreeted && !t.session.greeted {
+		return false
+	}
+	t.session.hangUpLocked(nil)
+	return true
+}
+
 // Count returns the number of connections.
 func (srv *Server) Count() int {
 	srv.mu.Lock()

@@ -22,7 +22,7 @@ type ticket struct {
 	refundable bool               // it is charged to the account's requests, and may be paid back
 	hasWaited  bool
 	departure  framework.Presence // Left or Dropped, once the client has gone
-	room       message.Room
+	room       message.Door
 	seat       framework.PlayerID // 0 for a spectator
 	dialect    *framework.Game    // the opcodes for a Unity client
 }
@@ -90,7 +90,7 @@ func (t *ticket) Wait(status protocol.Waiting) {
 	}
 }
 
-func (t *ticket) Enter(room message.Room, entry message.Entry) {
+func (t *ticket) Enter(room message.Door, entry message.Entry) {
 	if !t.lock() {
 		room.Detach(t, entry.Self, t.departure) // which is fixed by now
 		return

@@ -7,6 +7,5 @@ var (
 )
 
 var (
-	EncodeNotices = encodeNotices
 	DecodeNotices = decodeNotices
 )

@@ -29,7 +29,7 @@ const (
 // The opcodes of a journal's entries.
 const (
 	entryRoom       = 1 // code, public, [game, version, queue, rating, from the lobby, lasting]
-	entrySeat       = 2 // player, user, hash of the token, [name, party]
+	entrySeat       = 2 // player, user, hash of the token, [name, party, reserved]
 	entrySaved      = 3 // step, count
 	entryRestoring  = 4 // whether a restore begins or ends; only the first release wrote it
 	entryCheckpoint = 5 // offset, step, content hash, seats
@@ -78,6 +78,7 @@ func appendUpdate(dst []byte, u Update) []byte {
 			w.Blob(s.Token[:])
 			w.Text(s.Name)
 			w.Text(s.Party)
+			w.Bool(s.Reserved)
 		})
 	}
 	if u.Saved != (SavePoint{}) {
@@ -198,6 +199,7 @@ func applyEntry(found *Found, opcode uint16, r *protocol.Reader, checked bool) e
 		copy(s.Token[:], r.Blob())
 		if checked {
 			s.Name, s.Party = r.Text(), r.Text()
+			s.Reserved = r.Remaining() > 0 && r.Bool()
 		}
 		update.Seats = []Seat{s}
 	case entrySaved:

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"time"
@@ -55,6 +56,30 @@ type Log interface {
 	Forget() error
 }
 
+// SharedLog is the [Log] of a store that several hosts use at once. Its calls wait for
+// as long as the store is down, and fail only with [ErrLost].
+type SharedLog interface {
+	Log
+	// AppendSaving is Append that also applies the saves of those records to the store's
+	// own storage, all in one piece.
+	AppendSaving(records []byte, saves []Save, point SavePoint) error
+	// Release lets another host claim the room. No call of the log works after it.
+	Release() error
+}
+
+// Save is a value for a key of a room's game.
+type Save struct {
+	Key   string
+	Value []byte
+}
+
+var (
+	// ErrLost fails a call of a room that is no longer this host's. It may have been stored.
+	ErrLost = errors.New("this host no longer has the room")
+	// ErrTaken fails a claim that another host has won.
+	ErrTaken = errors.New("another host has the room")
+)
+
 // Outcome says what becomes of a room's recording.
 type Outcome uint8
 
@@ -90,11 +115,12 @@ type Notes struct {
 
 // Seat says who is behind a player.
 type Seat struct {
-	ID    framework.PlayerID
-	Name  string
-	User  string
-	Token message.TokenHash
-	Party string
+	ID       framework.PlayerID
+	Name     string
+	User     string
+	Token    message.TokenHash
+	Party    string
+	Reserved bool // for its user's next request of the queue
 }
 
 // SavePoint is how far a room's saves have been applied: all those of earlier

@@ -64,8 +64,8 @@ func (*Peer) Active() bool { return true }
 func (p *Peer) Wait(status protocol.Waiting) { p.Hear("waiting %d", status.Taken) }
 
 // Enter hears "entered SEAT".
-func (p *Peer) Enter(room message.Room, entry message.Entry) {
-	p.Room = room
+func (p *Peer) Enter(room message.Door, entry message.Entry) {
+	p.Room, _ = room.(message.Room)
 	p.Hear("entered %d", entry.Self)
 }
 

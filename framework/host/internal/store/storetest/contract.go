@@ -57,7 +57,7 @@ func Updates() *rapid.Generator[store.Update] {
 	seat := rapid.Custom(func(t *rapid.T) store.Seat {
 		return store.Seat{
 			ID: id.Draw(t, "seat"), Name: rapid.String().Draw(t, "name"), User: rapid.String().Draw(t, "user"), Token: message.HashToken(rapid.String().Draw(t, "token")),
-			Party: rapid.String().Draw(t, "party"),
+			Party: rapid.String().Draw(t, "party"), Reserved: rapid.Bool().Draw(t, "reserved"),
 		}
 	})
 	return rapid.Custom(func(t *rapid.T) (u store.Update) {

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/directory"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	// A private room's code is kept in the database for codeLife, again and again.
+	codeLife = 2 * time.Minute
+	// startTime is how long a room may take from its lobby into the database.
+	startTime = 2 * time.Second
+)
+
+// codes is what a lobby's host knows of the room codes that have come to it.
+type codes struct {
+	mu    sync.Mutex
+	known map[string]knownCode
+}
+
+type knownCode struct {
+	round    int64 // the last that the lobby has had
+	touched  time.Time
+	starting time.Time // when its match last left the lobby
+}
+
+func (c *codes) change(code string, apply func(*knownCode)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.known == nil {
+		c.known = map[string]knownCode{}
+	}
+	k := c.known[code]
+	k.touched = time.Now()
+	apply(&k)
+	c.known[code] = k
+}
+
+func (c *codes) noteStarting(code string) {
+	if code != "" {
+		c.change(code, func(k *knownCode) { k.starting = time.Now() })
+	}
+}
+
+func (c *codes) isStarting(code string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Since(c.known[code].starting) < startTime
+}
+
+// NewCode is router.Cluster's.
+func (t *term) NewCode(ctx context.Context, game message.Game, params map[string]string) (string, *framework.Refusal) {
+	code, round, err := t.reserveCode(ctx, message.Rematch{Game: game, Params: params}, true)
+	if err != nil {
+		return "", message.Moving // which has the gateway try again
+	}
+	t.codes.change(code, func(k *knownCode) { k.round = round })
+	return code, nil
+}
+
+func (t *term) reserveCode(ctx context.Context, c message.Rematch, open bool) (code string, round int64, err error) {
+	for ok := false; !ok && err == nil; {
+		c.Code = directory.RandomCode()
+		round, ok, err = t.mesh.ReserveCode(ctx, c, open, codeLife)
+	}
+	return c.Code, round, err
+}
+
+// openCode tells the lobby of a code under which people may meet again, and returns the
+// request. A private room whose host has gone is opened anew like one whose match has ended.
+func (t *term) openCode(p *mesh.Placement) protocol.Join {
+	join, code := p.Join, p.Code
+	if code.Round == 0 {
+		return join
+	}
+	_, gathering := t.Lobby.Describe(code.Code)
+	var unheard bool
+	t.codes.change(code.Code, func(k *knownCode) {
+		// A recovering player of a round that has been heard was sent to a host that died.
+		unheard = code.Round > k.round || p.Recovering && !gathering && time.Since(k.starting) >= startTime
+		k.round = max(k.round, code.Round)
+	})
+	if unheard {
+		t.Lobby.Rematch(code.Rematch)
+	}
+	if _, ended := t.Lobby.Ended(code.Code); ended && !code.Played && join.Mode == protocol.JoinCode {
+		join.Mode = protocol.JoinAgain
+	}
+	return join
+}
+
+func (t *term) keepCodes() {
+	for ctx := t.mesh.Context(); mesh.Sleep(ctx, codeLife/8); {
+		var gathering []string
+		for _, info := range t.Lobby.DescribeAll() {
+			gathering = append(gathering, info.Code)
+			t.codes.change(info.Code, func(*knownCode) {})
+		}
+		_ = t.mesh.KeepCodes(ctx, gathering, codeLife) // there are seven more chances
+		// A round must be remembered for longer than the database can still offer it.
+		remembered := 2 * max(codeLife, t.node.cfg.Runner.Lobby.KeepCode)
+		t.codes.mu.Lock()
+		maps.DeleteFunc(t.codes.known, func(_ string, k knownCode) bool { return time.Since(k.touched) > remembered })
+		t.codes.mu.Unlock()
+	}
+}

@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+)
+
+// Describe returns a running room, wherever it is.
+func (n *Node) Describe(id string) (message.RoomInfo, bool) {
+	t := n.term.Load()
+	if info, ok := t.Describe(id); ok {
+		return info, true
+	}
+	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
+	defer cancel()
+	r, err := t.mesh.Describe(ctx, id)
+	if err != nil || r.ID == "" {
+		return message.RoomInfo{}, false
+	}
+	return t.askHost(&r)
+}
+
+// askHost describes a room that the database has as running. If its host does not answer,
+// the room counts as being restored.
+func (t *term) askHost(r *registry.Room) (message.RoomInfo, bool) {
+	if l := t.mesh.Link(r.Host); l != nil && l.Responsive() {
+		ctx, cancel := context.WithTimeout(t.mesh.Context(), briefWait)
+		defer cancel()
+		switch a, err := mesh.Call(ctx, l, &mesh.Envelope{Describe: &mesh.Description{RoomID: r.ID}}); {
+		case err != nil || a.Again:
+		case len(a.Rooms) == 0:
+			return message.RoomInfo{}, false
+		default:
+			return a.Rooms[0].Unpack(), true
+		}
+	}
+	notes := &r.Notes
+	info := message.RoomInfo{ID: r.ID, Code: notes.Code, Queue: notes.Queue, Game: r.Game, Lasting: notes.Lasting, Stage: message.Restoring}
+	for _, s := range notes.Seats {
+		info.Seats = append(info.Seats, message.Seat{Player: message.NewPlayer(s.ID, s.Name), User: s.User, Presence: framework.Dropped})
+	}
+	return info, true
+}
+
+// DescribeAll returns the rooms of every host, and those that have none.
+func (n *Node) DescribeAll() (all []message.RoomInfo) {
+	t := n.term.Load()
+	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
+	defer cancel()
+	links := slices.DeleteFunc(t.mesh.Links(), func(l *mesh.Link) bool { return !l.Responsive() })
+	answers, _ := mesh.CallAll(ctx, links, &mesh.Envelope{Describe: new(mesh.Description)}) // the database has the rest
+	var ids []string
+	seen := map[string]bool{}
+	for _, a := range answers {
+		for _, r := range a.Rooms {
+			if id := r.Info.ID; id == "" || !seen[id] { // one that is moving may be on two hosts
+				all, ids, seen[id] = append(all, r.Unpack()), append(ids, id), true
+			}
+		}
+	}
+	ctx, cancel = context.WithTimeout(n.ctx, briefWait)
+	defer cancel()
+	rest, _ := t.mesh.DescribeAll(ctx, ids) // a list without them is the best that there is
+	for i := range rest {
+		if answers[rest[i].Host] == nil {
+			rest[i].Host = 0
+		}
+		if info, ok := t.askHost(&rest[i]); ok {
+			all = append(all, info)
+		}
+	}
+	return all
+}
+
+// SeatsOf returns a user's seats on every host or, without the database, on this one.
+func (n *Node) SeatsOf(user string) (seats []message.RoomSeat) {
+	t := n.term.Load()
+	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
+	defer cancel()
+	rooms, err := t.mesh.RoomsOfUser(ctx, user, false)
+	if err != nil {
+		return t.SeatsOf(user)
+	}
+	for _, r := range rooms {
+		info, _ := n.Describe(r.ID)
+		for _, s := range info.Seats {
+			if s.User == user && !s.Left {
+				seats = append(seats, message.RoomSeat{RoomID: r.ID, Seat: s})
+			}
+		}
+	}
+	return seats
+}
+
+func (t *term) serveDescription(roomID string) *mesh.Answer {
+	var a mesh.Answer
+	if roomID == "" {
+		for _, info := range t.DescribeAll() {
+			a.Rooms = append(a.Rooms, mesh.PackRoom(info))
+		}
+	} else if info, ok := t.Describe(roomID); ok {
+		a.Rooms = []mesh.RoomInfo{mesh.PackRoom(info)}
+	} else {
+		a.Again = !t.isSettled(roomID)
+	}
+	return &a
+}

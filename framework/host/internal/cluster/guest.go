@@ -1,0 +1,184 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+// guest is a ticket that this host holds, as the message.Peer that leads to its gateway.
+type guest struct {
+	term    *term
+	link    *mesh.Link // to the gateway; nil if there was none, and it has ended
+	gateway int64
+	number  uint64
+	hop     int
+	// ownsLobby and last are as in mesh.Placement, on the ticket's first holder.
+	ownsLobby, last bool
+
+	mu        sync.Mutex
+	ended     bool               // nothing more reaches the client
+	departure framework.Presence // 0 while it is listed
+	room      message.Door
+	seat      framework.PlayerID
+	party     message.Party      // as last recalled
+	cancel    context.CancelFunc // of its hooks, while they run
+}
+
+// arrive makes the guest of a ticket. Placement is nil unless that comes from its gateway.
+func (t *term) arrive(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placement) *guest {
+	g := &guest{term: t, link: l, gateway: ticket.Gateway, number: ticket.Number, hop: ticket.Hop}
+	if p != nil {
+		g.ownsLobby, g.last = p.OwnsLobby, p.Last
+	}
+	if l == nil {
+		g.ended, g.departure = true, framework.Dropped
+		return g
+	}
+	t.guests.add(g)
+	// If the link has closed, its Closed may have come before add.
+	if p == nil && !l.Send(g.envelope(mesh.News{Kind: mesh.Holding, Hop: g.hop})) {
+		g.end(nil)
+	}
+	return g
+}
+
+// receive makes the guest of a ticket that another holder has passed on.
+func (t *term) receive(ticket *mesh.Ticket, game message.Game) message.Ticket {
+	g := t.arrive(t.mesh.Link(ticket.Gateway), ticket, nil)
+	unpacked := ticket.Unpack(g)
+	if unpacked.Reclaim {
+		t.guests.addReclaimer(g, unpacked.User, game)
+	}
+	return unpacked
+}
+
+// pass ends the guest of a ticket, which the caller sends to another holder.
+func pass(t message.Ticket) mesh.Ticket {
+	g := t.Peer.(*guest)
+	g.end(&mesh.News{Kind: mesh.Passed, Hop: g.hop + 1})
+	return mesh.Pack(t, g.gateway, g.number, g.hop+1)
+}
+
+func (g *guest) envelope(news mesh.News) *mesh.Envelope {
+	news.Number = g.number
+	return &mesh.Envelope{News: &news}
+}
+
+func (g *guest) tell(news mesh.News) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.ended {
+		g.link.Send(g.envelope(news))
+	}
+}
+
+// end is for a ticket that its lobby or its room has let go of. News may be nil.
+func (g *guest) end(news *mesh.News) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.ended {
+		return
+	}
+	if news != nil {
+		g.link.Send(g.envelope(*news))
+	}
+	g.ended, g.departure = true, framework.Dropped
+	g.term.guests.remove(g)
+}
+
+// depart is told that the client has Left or Dropped.
+func (g *guest) depart(how framework.Presence) {
+	g.mu.Lock()
+	if g.departure != 0 {
+		g.mu.Unlock()
+		return
+	}
+	g.ended, g.departure = true, how
+	g.term.guests.remove(g)
+	room, cancel := g.room, g.cancel
+	g.mu.Unlock()
+	if cancel != nil {
+		cancel()
+	}
+	if room != nil {
+		room.Detach(g, g.seat, how)
+	} else {
+		g.term.Lobby.Cancel(g, how)
+	}
+}
+
+func (g *guest) command(c protocol.Command) {
+	g.mu.Lock()
+	room, playing := g.room, g.room != nil && !g.ended
+	g.mu.Unlock()
+	if playing && errors.Is(room.Command(g, g.seat, c), message.ErrBusy) {
+		g.term.rooms.Counts.InboxFull.Add(1)
+		g.Deliver(&framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: message.RoomBusy})
+	}
+}
+
+func (g *guest) Active() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.ended
+}
+
+func (g *guest) Wait(status protocol.Waiting) {
+	g.tell(mesh.News{Kind: mesh.Waiting, Waiting: &status})
+}
+
+func (g *guest) Enter(room message.Door, entry message.Entry) {
+	g.mu.Lock()
+	if g.ended {
+		how := g.departure
+		g.mu.Unlock()
+		room.Detach(g, entry.Self, how)
+		return
+	}
+	defer g.mu.Unlock()
+	g.room, g.seat, g.party = room, entry.Self, message.Party{}
+	g.term.guests.dropReclaimer(g)
+	g.link.Send(g.envelope(mesh.News{Kind: mesh.Entered, Entry: &entry}))
+}
+
+// Deliver leaves a guest listed after its result, as the room must still hear of its departure.
+func (g *guest) Deliver(d *framework.Delivery) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.ended && g.room != nil {
+		g.link.SendFrame(g.number, d.AppendFrame)
+		g.ended = d.Kind == framework.DeliveryResult
+	}
+	return false
+}
+
+func (g *guest) Fail(why *framework.Refusal) {
+	if g.belongsElsewhere(why) {
+		g.end(&mesh.News{Kind: mesh.Bounced, Refusal: why})
+	} else {
+		g.end(&mesh.News{Kind: mesh.Failed, Refusal: why})
+	}
+}
+
+// belongsElsewhere reports whether a refusal is only this host's, or only for now.
+func (g *guest) belongsElsewhere(why *framework.Refusal) bool {
+	switch why {
+	case message.Moving, message.NotBackYet, message.SeatTaken:
+		return true
+	case message.Stopping, message.Retired:
+		return !g.last
+	}
+	return false
+}
+
+func (g *guest) Decline(why *framework.Refusal) {
+	g.tell(mesh.News{Kind: mesh.Declined, Refusal: why})
+}
+
+func (g *guest) Replace() { g.tell(mesh.News{Kind: mesh.Replaced}) }

@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/lobby"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+// place gives a gateway's ticket to this host's router.
+func (t *term) place(g *guest, p *mesh.Placement) *mesh.Answer {
+	ctx, cancel := context.WithCancel(t.hooks)
+	defer cancel()
+	g.mu.Lock()
+	g.cancel = cancel
+	g.mu.Unlock()
+	if !g.Active() {
+		return nil
+	}
+	refusal := message.Moving
+	settled := t.whileSettled(p.RoomID, func() { refusal = t.route(ctx, p.Ticket.Unpack(g), p) })
+	if refusal == nil {
+		return nil
+	}
+	g.end(nil)
+	notFound := refusal == message.NoRoom || refusal == message.NoSeat
+	return &mesh.Answer{Refusal: refusal, Again: g.belongsElsewhere(refusal) || notFound && (!settled || t.codes.isStarting(p.Code.Code))}
+}
+
+// whileSettled calls use if this host has a room, and has listed it. It reports whether that
+// held to the end, so that what use did not find is nowhere. The empty id is always settled.
+func (t *term) whileSettled(roomID string, use func()) bool {
+	if !t.isSettled(roomID) {
+		return false
+	}
+	use()
+	return t.isSettled(roomID)
+}
+
+func (t *term) isSettled(roomID string) bool {
+	return roomID == "" || t.mesh.Holds(roomID) && !t.orphans.isClaiming(roomID)
+}
+
+func (t *term) route(ctx context.Context, ticket message.Ticket, p *mesh.Placement) *framework.Refusal {
+	switch p.Goal {
+	case mesh.GoalJoin:
+		return t.Router.Join(ctx, ticket, t.openCode(p))
+	case mesh.GoalResume:
+		return t.Router.ResumeYielding(ticket, p.Yields)
+	case mesh.GoalRequeue:
+		return t.Router.Requeue(ctx, ticket, p.Game)
+	case mesh.GoalRewatch:
+		switch err := t.request(p.RoomID, message.Request{Kind: message.Watch, Ticket: ticket}); {
+		case errors.Is(err, message.ErrBusy):
+			return message.NotBackYet
+		case err != nil:
+			return message.NoRoom
+		}
+		return nil
+	}
+	return message.Refuse(protocol.CodeUnavailable, "the hosts are of different releases; try again")
+}
+
+func (t *term) request(roomID string, req message.Request) error {
+	listing, running := t.Directory.Rooms.Get(roomID)
+	if !running {
+		return message.ErrNoRoom
+	}
+	return listing.Room.Request(req)
+}
+
+// OwnLobby is router.Cluster's.
+func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message.Game) *framework.Refusal {
+	switch g := ticket.Peer.(*guest); {
+	case t.node.draining.Load():
+		return message.Stopping
+	case g.ownsLobby:
+		return nil
+	}
+	if ok, _ := t.mesh.TakeLobby(ctx, game); !ok { // after a failure too, the gateway tries again
+		return message.Moving
+	}
+	return nil
+}
+
+// serveParty takes nil for a guest that has gone.
+func (t *term) serveParty(g *guest, wish *mesh.PartyWish) *mesh.Answer {
+	var a mesh.Answer
+	if g == nil {
+		return &mesh.Answer{Refusal: lobby.NotOwner}
+	}
+	switch wish.Step {
+	case mesh.Begin:
+		a.Waiting, a.Refusal = t.Lobby.Begin(g)
+	case mesh.Recall:
+		party, refusal := t.Lobby.Recall(g)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.party, a.Changes, a.Refusal = party, party.Changes, refusal
+	case mesh.Enqueue:
+		g.mu.Lock()
+		party := g.party
+		if party.Changes == wish.Changes {
+			g.party = message.Party{}
+		}
+		g.mu.Unlock()
+		if a.Refusal = lobby.PartyChanged; party.Changes == wish.Changes && party.Tickets != nil {
+			a.Refusal = t.Router.Enqueue(t.hooks, party, wish.Queue)
+		}
+	}
+	return &a
+}
+
+// farRoom is the desk of a room on any host.
+type farRoom struct {
+	link *mesh.Link
+	id   string
+	game message.Game
+}
+
+// Request passes the ticket on. Should that be lost, its gateway places it anew.
+func (r farRoom) Request(req message.Request) error {
+	if !r.link.Responsive() {
+		return message.ErrNoRoom
+	}
+	r.link.Send(&mesh.Envelope{Request: &mesh.Request{RoomID: r.id, Game: r.game, Kind: req.Kind, Seat: req.Seat, Ticket: pass(req.Ticket)}})
+	return nil
+}
+
+func (t *term) takeRequest(req *mesh.Request) {
+	ticket := t.receive(&req.Ticket, req.Game)
+	err := message.ErrClosed
+	if req.Kind != message.Offer || !t.node.draining.Load() {
+		err = t.request(req.RoomID, message.Request{Kind: req.Kind, Seat: req.Seat, Ticket: ticket})
+	}
+	switch {
+	case err == nil:
+	case req.Kind == message.Offer:
+		t.refuseOffer(req.RoomID)
+		ticket.RefusedBy = append(ticket.RefusedBy, req.RoomID)
+		farLobby{t}.Queue(ticket, req.Game)
+	case errors.Is(err, message.ErrBusy):
+		ticket.Peer.Fail(message.RoomBusy)
+	default:
+		ticket.Peer.Fail(message.Moving)
+	}
+}

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+)
+
+const (
+	// ownTurn is how long a room is left to the host that all have chosen for it.
+	ownTurn = 500 * time.Millisecond
+	// wave is how many rooms are claimed, or handed over, at once. The next wave waits for
+	// it, so a room's pause does not grow with their number.
+	wave = 64
+)
+
+// orphans is the rooms that no host has, as this one sees them.
+type orphans struct {
+	mu       sync.Mutex
+	since    map[string]time.Time
+	claiming map[string]bool // from before their claims until they are listed
+	takable  int             // that some host takes
+}
+
+func (o *orphans) isClaiming(id string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.claiming[id]
+}
+
+// adoptOrphans claims this host's share of the rooms, and any that another has left lying.
+func (t *term) adoptOrphans(rooms []registry.Room) {
+	o, now, status := &t.orphans, time.Now(), t.node.status()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	since, heirs := map[string]time.Time{}, map[message.Game][]registry.Host{}
+	var mine []string
+	o.takable = 0
+	for _, r := range rooms {
+		if since[r.ID] = o.since[r.ID]; since[r.ID].IsZero() {
+			since[r.ID] = now
+		}
+		if _, known := heirs[r.Game]; !known {
+			heirs[r.Game] = t.heirs(r.Game)
+		}
+		o.takable += min(len(heirs[r.Game]), 1)
+		// Any host can give the notices of a room that has ended, or set aside one of no known game.
+		able := status.Takes(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
+		if able && (now.Sub(since[r.ID]) >= ownTurn || mesh.Choose(heirs[r.Game], r.ID) == t.mesh.ID()) {
+			mine = append(mine, r.ID)
+		}
+	}
+	if o.since = since; len(o.claiming) == 0 && len(mine) > 0 {
+		t.claim(mine[:min(len(mine), 4*wave)])
+	}
+}
+
+// claim adopts rooms in the background. The caller holds the orphans' lock.
+func (t *term) claim(ids []string) {
+	o := &t.orphans
+	if o.claiming == nil {
+		o.claiming = map[string]bool{}
+	}
+	for _, id := range ids {
+		o.claiming[id] = true
+	}
+	t.mesh.Go(func() {
+		t.Rooms.Adopt(ids)
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		for _, id := range ids {
+			delete(o.claiming, id)
+		}
+		t.mesh.SurveySoon()
+	})
+}
+
+// heirs returns the hosts that would adopt a room of a game. Those that have it go before
+// those that would try to load it.
+func (t *term) heirs(game message.Game) []registry.Host {
+	hosts := slices.DeleteFunc(t.mesh.Takers(game), func(h registry.Host) bool { return h.Rooms >= h.MaxRooms })
+	lacks := func(h registry.Host) bool { return !slices.Contains(h.Games, game) }
+	if having := slices.DeleteFunc(slices.Clone(hosts), lacks); len(having) > 0 {
+		return having
+	}
+	return hosts
+}
+
+func (t *term) hasHeir(game message.Game) bool {
+	return slices.ContainsFunc(t.heirs(game), func(h registry.Host) bool { return h.ID != t.mesh.ID() })
+}
+
+// handOverAll goes on for as long as the term, since a host with the game may yet join.
+func (t *term) handOverAll() {
+	t.publish()
+	for ctx := t.mesh.Context(); ctx.Err() == nil; {
+		if t.mesh.Refresh(ctx) != nil {
+			mesh.Sleep(ctx, watchEvery)
+			continue
+		}
+		t.orphans.mu.Lock()
+		waiting := t.orphans.takable
+		t.orphans.mu.Unlock()
+		if leaving := t.Rooms.HandOver(wave - waiting); waiting > 0 {
+			t.mesh.Broadcast(&mesh.Envelope{Survey: true})
+		} else if !leaving {
+			mesh.Sleep(ctx, watchEvery)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/directory"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+)
+
+// askAgainPause is the wait between questions to a room that is moving.
+const askAgainPause = 50 * time.Millisecond
+
+// FindSeat is router.Cluster's.
+//
+// A user must not get two seats. So a ticket that reclaims first ends her earlier ones here,
+// and then asks every host, which ends those that it holds. A ticket that has left this lobby
+// for a room is ahead of that question on the same link, so the room's host knows of it.
+func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message.Game, forQueue bool) (bool, *framework.Refusal) {
+	if ticket.User == "" || !ticket.Reclaim && !forQueue {
+		return false, nil
+	}
+	if forQueue && ticket.Since.IsZero() {
+		ticket.Since = time.Now() // so that a room whose seat has ended sends it back
+	}
+	g := ticket.Peer.(*guest)
+	if ticket.Reclaim {
+		earlier := t.guests.addReclaimer(g, ticket.User, game)
+		if waiter, ok := t.Lobby.Waiter(directory.Reservation{User: ticket.User, Game: game}).(*guest); ok {
+			earlier = append(earlier, waiter)
+		}
+		replaceAll(earlier)
+	}
+	ctx, cancel := context.WithTimeout(ctx, t.rooms.Silence)
+	defer cancel()
+	query := mesh.SeatQuery{Ticket: mesh.Pack(message.Ticket{User: ticket.User, Reclaim: ticket.Reclaim}, g.gateway, g.number, g.hop), Game: game, From: t.mesh.ID()}
+	for g.Active() {
+		seat, l, sure := t.askForSeat(ctx, query)
+		request := message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: ticket}
+		if ticket.Reclaim {
+			request.Kind = message.Reclaim
+		}
+		switch {
+		case l != nil && (farRoom{l, seat.RoomID, game}).Request(request) == nil:
+			return true, nil
+		case l == nil && sure:
+			return false, nil
+		case !mesh.Sleep(ctx, askAgainPause):
+			return false, message.NotBackYet
+		}
+	}
+	return true, nil
+}
+
+// replaceAll ends tickets as if their connections had dropped, which keeps their private
+// rooms open for the ticket that replaces them.
+func replaceAll(earlier []*guest) {
+	for _, g := range earlier {
+		g.Replace()
+		g.depart(framework.Dropped)
+	}
+}
+
+// askForSeat returns a seat and the link to its host. Otherwise it reports whether there is
+// none for sure, which it cannot while one of the user's rooms is moving.
+func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.UserSeat, _ *mesh.Link, sure bool) {
+	rooms, err := t.mesh.RoomsOfUser(ctx, query.Ticket.User, !query.Ticket.Reclaim)
+	rooms = slices.DeleteFunc(rooms, func(r registry.Room) bool { return r.Game != query.Game })
+	if err != nil || len(rooms) == 0 && !query.Ticket.Reclaim {
+		return mesh.UserSeat{}, nil, err == nil
+	}
+	for _, r := range rooms {
+		query.Rooms = append(query.Rooms, r.ID)
+	}
+	links := t.mesh.Links()
+	answers, err := mesh.CallAll(ctx, links, &mesh.Envelope{Seats: &query})
+	var best mesh.UserSeat
+	var holder *mesh.Link
+	unsettled := slices.Clone(query.Rooms)
+	// The database has her rooms in order, and one that it lacks is newer than those.
+	age := func(s mesh.UserSeat) uint { return uint(slices.Index(query.Rooms, s.RoomID)) }
+	for _, l := range links {
+		a := answers[l.Host]
+		if a == nil {
+			continue
+		}
+		unsettled = slices.DeleteFunc(unsettled, func(id string) bool { return slices.Contains(a.Settled, id) })
+		for _, seat := range a.Seats {
+			if holder == nil || age(seat) >= age(best) {
+				best, holder = seat, l
+			}
+		}
+	}
+	return best, holder, err == nil && len(unsettled) == 0
+}
+
+func (t *term) answerSeats(query *mesh.SeatQuery) *mesh.Answer {
+	asker := &query.Ticket
+	of := directory.Reservation{User: asker.User, Game: query.Game}
+	if asker.Reclaim {
+		replaceAll(slices.DeleteFunc(t.guests.reclaimersOf(of), func(g *guest) bool {
+			// On the asker's host, the others that are not on their way to a room came after it.
+			return g.gateway == asker.Gateway && g.number == asker.Number || query.From == t.mesh.ID() && g.hop == 0
+		}))
+		if query.From != t.mesh.ID() {
+			t.Lobby.EndWait(of)
+		}
+	}
+	a := &mesh.Answer{Settled: slices.DeleteFunc(query.Rooms, func(id string) bool { return !t.isSettled(id) })}
+	add := func(room message.Room, player framework.PlayerID) {
+		if info, running := room.Describe(); running {
+			a.Seats = append(a.Seats, mesh.UserSeat{RoomID: info.ID, Player: player})
+		}
+	}
+	if seat, kept := t.Directory.Reserved.Get(of); kept && !asker.Reclaim {
+		add(seat.Room, seat.Player)
+	}
+	for _, seat := range t.Directory.Users.Get(of.User) {
+		if asker.Reclaim && seat.Game == of.Game {
+			add(seat.Room, seat.Player)
+		}
+	}
+	// A room that is leaving has unlisted its users, and is still this host's for a moment.
+	a.Settled = slices.DeleteFunc(a.Settled, func(id string) bool { return t.Rooms.IsLeaving(id) || !t.isSettled(id) })
+	return a
+}

@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+)
+
+// placed counts the rooms that this host has sent to each other since the last survey.
+type placed struct {
+	mu    sync.Mutex
+	rooms map[int64]int
+}
+
+func (p *placed) reset() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	clear(p.rooms)
+}
+
+// leastLoaded returns the link to the host that should run a new room, or nil.
+func (t *term) leastLoaded(game message.Game, except []int64) *mesh.Link {
+	takers := t.mesh.Takers(game)
+	p := &t.placed
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var best *registry.Host
+	share := func(h *registry.Host) float64 { return float64(h.Rooms+p.rooms[h.ID]) / float64(h.MaxRooms) }
+	for i := range takers {
+		if h := &takers[i]; h.Rooms < h.MaxRooms && !slices.Contains(except, h.ID) && (best == nil || share(h) < share(best)) {
+			best = h
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	if p.rooms == nil {
+		p.rooms = map[int64]int{}
+	}
+	p.rooms[best.ID]++
+	return t.mesh.Link(best.ID)
+}
+
+// spreader is the lobby.Rooms of a cluster.
+type spreader struct{ *term }
+
+func (s spreader) Check() *framework.Refusal {
+	refusal := s.Rooms.Check()
+	hasSpace := func(h registry.Host) bool {
+		return h.ID != s.mesh.ID() && !h.Gateway && !h.Draining && h.Rooms < h.MaxRooms
+	}
+	if refusal != message.Stopping && slices.ContainsFunc(s.mesh.Hosts(), hasSpace) {
+		return nil
+	}
+	return refusal
+}
+
+// Start refuses nothing. The host that is tried last tells the players if it has no space.
+func (s spreader) Start(a message.Assignment) *framework.Refusal {
+	s.codes.noteStarting(a.Code)
+	for i := range a.Players {
+		s.codes.noteStarting(a.Players[i].Party)
+	}
+	l := s.leastLoaded(a.Game, nil)
+	if l == nil {
+		l = s.mesh.Link(s.mesh.ID())
+	}
+	if l == nil {
+		return message.Stopping
+	}
+	sendAssignment(l, a, nil)
+	return nil
+}
+
+func sendAssignment(l *mesh.Link, a message.Assignment, tried []int64) {
+	start := &mesh.Start{Tried: tried}
+	for _, t := range a.Players {
+		start.Players = append(start.Players, pass(t))
+	}
+	for _, t := range a.Spectators {
+		start.Spectators = append(start.Spectators, pass(t))
+	}
+	a.Players, a.Spectators = nil, nil
+	start.Assignment = a
+	l.Send(&mesh.Envelope{Start: start})
+}
+
+// startRoom lists the room before the next message is read, unless it must load the game.
+func (t *term) startRoom(start *mesh.Start) {
+	a := start.Assignment
+	for i := range start.Players {
+		a.Players = append(a.Players, t.receive(&start.Players[i], a.Game))
+	}
+	for i := range start.Spectators {
+		a.Spectators = append(a.Spectators, t.receive(&start.Spectators[i], a.Game))
+	}
+	refusal := t.Rooms.Start(a)
+	if refusal != message.Retired || !t.node.cfg.Loads {
+		t.passOnIfRefused(a, start.Tried, refusal)
+		return
+	}
+	t.mesh.Go(func() {
+		if lease, err := t.rooms.Catalog.Acquire(t.hooks, a.Game, ""); err == nil {
+			defer lease.Release()
+			refusal = t.Rooms.Start(a)
+		}
+		t.passOnIfRefused(a, start.Tried, refusal)
+	})
+}
+
+func (t *term) passOnIfRefused(a message.Assignment, tried []int64, refusal *framework.Refusal) {
+	if refusal == nil {
+		return
+	}
+	tried = append(tried, t.mesh.ID())
+	if l := t.leastLoaded(a.Game, tried); l != nil {
+		sendAssignment(l, a, tried)
+		return
+	}
+	for _, ticket := range slices.Concat(a.Players, a.Spectators) {
+		ticket.Peer.Fail(refusal)
+	}
+}

@@ -1,0 +1,140 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/minigame/minigame/framework/host/internal/link"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+	"github.com/minigame/minigame/framework/host/internal/room"
+	"github.com/minigame/minigame/framework/host/internal/runner"
+)
+
+// term is all that a host has under one id. When the others have taken its rooms, it is
+// dropped whole, with nothing sent, and the connections carry on in the next.
+type term struct {
+	*runner.Runner
+	node  *Node
+	mesh  *mesh.Mesh
+	rooms *room.Config    // the limits and the shared parts
+	hooks context.Context // ends with the mesh
+
+	guests    guests
+	vacancies vacancies
+	codes     codes
+	placed    placed
+	orphans   orphans
+
+	drainOnce, stopOnce sync.Once
+}
+
+func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
+	t := &term{node: n, rooms: &n.cfg.Runner.Rooms}
+	t.mesh = mesh.New(mesh.Config{Member: member, Identity: identity, Lease: n.opts.Lease, Open: t.open, Surveyed: t.surveyed, Log: n.log})
+	var cancel context.CancelFunc
+	t.hooks, cancel = context.WithCancel(n.hooks)
+	context.AfterFunc(t.mesh.Context(), cancel)
+
+	cfg := n.cfg.Runner
+	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.hasHeir, SavesInStore: cfg.Storage == nil}
+	if cfg.Storage == nil {
+		cfg.Storage = member
+	}
+	cfg.Lobby.Rooms, cfg.Router.Cluster = spreader{t}, t
+	t.Runner = runner.New(n.hooks, cfg)
+	t.Rooms.Connect(farLobby{t}, nil) // a guest needs no flush
+	t.Rooms.Begin()
+	return t
+}
+
+func (t *term) start() {
+	t.mesh.Start()
+	t.mesh.Go(t.keepCodes)
+}
+
+func (t *term) surveyed(s registry.Survey) {
+	t.placed.reset()
+	t.adoptOrphans(s.Orphans)
+}
+
+// isIsolated tells a host that is cut off from one whose cluster is waiting for the database.
+// The others close their links to a host when they take its rooms.
+func (t *term) isIsolated() bool {
+	return t.mesh.Silence() > t.node.opts.Lease && len(t.mesh.Hosts()) > 1 && len(t.mesh.Links()) == 1
+}
+
+func (t *term) publish() {
+	select {
+	case <-t.mesh.Publish():
+		t.mesh.Broadcast(&mesh.Envelope{Survey: true})
+	case <-time.After(briefWait):
+	case <-t.mesh.Context().Done():
+	}
+}
+
+func (t *term) drain(deadline time.Time) <-chan struct{} {
+	t.drainOnce.Do(func() {
+		t.mesh.Publish() // ahead of any room that is released
+		t.closeVacancies()
+		t.mesh.Go(t.handOverAll)
+	})
+	return t.Drain(deadline)
+}
+
+// abandon ends a term whose links have been cut.
+func (t *term) abandon() {
+	t.stopOnce.Do(func() {
+		t.Post.Stop(0)
+		t.leave()
+		t.StopRooms(true)
+	})
+	t.wait()
+}
+
+func (t *term) stop(suspend bool) {
+	t.stopOnce.Do(func() {
+		t.mesh.Publish()
+		stopped := make(chan struct{})
+		go func() {
+			defer close(stopped)
+			t.StopRooms(suspend)
+			t.StopPost()
+		}()
+		t.awaitUnlessStalled(stopped)
+		t.leave()
+		<-stopped
+		ctx, cancel := context.WithTimeout(t.mesh.Context(), briefWait)
+		defer cancel()
+		t.mesh.Broadcast(&mesh.Envelope{Survey: true})
+		_, _ = mesh.CallAll(ctx, t.mesh.Links(), new(mesh.Envelope)) // a host that is late misses the last results
+		t.mesh.Cut()
+	})
+}
+
+// awaitUnlessStalled does not wait for a database that is down, as the rooms would for ever.
+func (t *term) awaitUnlessStalled(done <-chan struct{}) {
+	for t.mesh.Silence() < t.node.opts.Lease {
+		select {
+		case <-done:
+			return
+		case <-t.mesh.Lost():
+			return
+		case <-time.After(watchEvery):
+		}
+	}
+}
+
+func (t *term) leave() {
+	if err := t.mesh.Close(); err != nil {
+		t.node.log.Warn("leaving the cluster failed, so other hosts will wait for this one's lease to end", "error", err)
+	}
+}
+
+func (t *term) wait() {
+	t.mesh.Wait()
+	t.Wait()
+}
+
+func (t *term) count() int { return t.guests.count() + t.vacancies.count() }

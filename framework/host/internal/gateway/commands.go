@@ -1,0 +1,65 @@
+package gateway
+
+import (
+	"slices"
+
+	"github.com/minigame/minigame/protocol"
+)
+
+// maxKept is how many answers a room keeps of one seat, and twice the calls that a client
+// may have open.
+const maxKept = 128
+
+// keptCommands is what a room's next host must get: the calls that have no answer, which
+// their numbers keep from applying twice, and all that has never been sent.
+type keptCommands struct {
+	commands []protocol.Command
+	bytes    int
+	// lostCall is set once a call has had to make way. Only the client can then send it again.
+	lostCall bool
+
+	resent       bool
+	lastAnswered uint32
+}
+
+func isCall(c protocol.Command) bool { return c.Call && c.Seq != 0 }
+
+func (k *keptCommands) add(c protocol.Command, sent bool, maxBytes int) {
+	if sent && !isCall(c) {
+		return
+	}
+	k.commands, k.bytes = append(k.commands, c), k.bytes+len(c.Payload)
+	for len(k.commands) > maxKept || k.bytes > maxBytes {
+		oldest := slices.IndexFunc(k.commands, func(c protocol.Command) bool { return !isCall(c) })
+		k.lostCall = k.lostCall || oldest < 0
+		k.remove(max(oldest, 0))
+	}
+}
+
+func (k *keptCommands) remove(i int) {
+	k.bytes -= len(k.commands[i].Payload)
+	k.commands = slices.Delete(k.commands, i, i+1)
+}
+
+func (k *keptCommands) resend(send func(protocol.Command)) {
+	k.resent = true
+	for i := 0; i < len(k.commands); {
+		if send(k.commands[i]); isCall(k.commands[i]) {
+			i++
+		} else {
+			k.remove(i)
+		}
+	}
+}
+
+// answered reports whether an answer is news to the client. A room that has moved repeats
+// its latest answers before the result.
+func (k *keptCommands) answered(seq uint32) bool {
+	i := slices.IndexFunc(k.commands, func(c protocol.Command) bool { return isCall(c) && c.Seq == seq })
+	if i >= 0 {
+		k.remove(i)
+	}
+	repeated := i < 0 && k.resent && seq != 0 && seq <= k.lastAnswered
+	k.lastAnswered = max(k.lastAnswered, seq)
+	return !repeated
+}

@@ -1,0 +1,214 @@
+// Package gateway stands for the router on a host of a cluster. It takes each request of
+// this host's connections to the host that has its lobby or its room, and follows when
+// that changes, so that the client notices only a pause.
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+// Sessions is the part of session.Server that a gateway uses.
+type Sessions interface {
+	message.Flusher
+	HangUp(peer message.Peer, onlyIfGreeted bool) bool
+}
+
+// Config is a gateway's limits.
+type Config struct {
+	Lease time.Duration
+	// Patience is how long a request may look for its place.
+	Patience time.Duration
+	// KeptBytes is how much of one client's commands is kept for a room that moves.
+	KeptBytes int
+}
+
+// Gateway is a session.Router. It is safe for concurrent use.
+type Gateway struct {
+	cfg      Config
+	sessions Sessions
+	mesh     atomic.Pointer[mesh.Mesh]
+	isolated atomic.Bool
+	ctx      context.Context
+	cancel   context.CancelFunc
+	tasks    sync.WaitGroup
+
+	// mu is taken after a relay's lock.
+	mu         sync.RWMutex
+	lastNumber uint64
+	byNumber   map[uint64]*relay
+	byPeer     map[message.Peer]*relay
+}
+
+// New returns a gateway, which needs Connect and Use before any other call.
+func New(cfg Config) *Gateway {
+	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}}
+	g.ctx, g.cancel = context.WithCancel(context.Background())
+	return g
+}
+
+// Connect gives the gateway the sessions, which are made after it.
+func (g *Gateway) Connect(sessions Sessions) { g.sessions = sessions }
+
+// Use has all that follows go through m.
+func (g *Gateway) Use(m *mesh.Mesh) { g.mesh.Store(m) }
+
+// Close ends every search for a place.
+func (g *Gateway) Close() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.cancel()
+}
+
+// Wait returns, after Close, when no search is left.
+func (g *Gateway) Wait() { g.tasks.Wait() }
+
+func (g *Gateway) background(task func()) {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	if g.ctx.Err() == nil {
+		g.tasks.Go(task)
+	}
+}
+
+// Count returns how many entries the gateway holds.
+func (g *Gateway) Count() int {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return len(g.byNumber) + len(g.byPeer)
+}
+
+// Isolated reports what SetIsolated was last told.
+func (g *Gateway) Isolated() bool { return g.isolated.Load() }
+
+// SetIsolated is told whether this host can reach nothing. It then hangs up on the clients
+// that can take their requests to another.
+func (g *Gateway) SetIsolated(isolated bool) {
+	if g.isolated.Swap(isolated) || !isolated {
+		return
+	}
+	for _, r := range g.relays() {
+		g.sessions.HangUp(r.client, true)
+	}
+}
+
+func (g *Gateway) relays() []*relay {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return slices.Collect(maps.Values(g.byPeer))
+}
+
+func (g *Gateway) relayOf(peer message.Peer) *relay {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.byPeer[peer]
+}
+
+// Join returns once the ticket has been placed or refused.
+func (g *Gateway) Join(_ context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
+	if t.Token == "" && join.Mode != protocol.JoinWatch {
+		t.Token = rand.Text() // a Unity client never sees it
+	}
+	g.open(t, &join).seek()
+	return nil
+}
+
+// Resume returns at once.
+func (g *Gateway) Resume(t message.Ticket) *framework.Refusal {
+	g.background(g.open(t, nil).seek)
+	return nil
+}
+
+func (g *Gateway) open(t message.Ticket, join *protocol.Join) *relay {
+	now := time.Now()
+	r := &relay{gate: g, client: t.Peer, came: now, join: join, ticket: t, seeking: true, search: join == nil, lostAt: now}
+	r.ctx, r.cancel = context.WithCancel(g.ctx)
+	g.mu.Lock()
+	g.byPeer[t.Peer] = r
+	g.mu.Unlock()
+	if !t.Peer.Active() { // its Cancel has found nothing
+		r.depart(framework.Dropped)
+	}
+	return r
+}
+
+// Cancel tells the ticket's holder.
+func (g *Gateway) Cancel(peer message.Peer, how framework.Presence) {
+	if r := g.relayOf(peer); r != nil {
+		r.depart(how)
+	}
+}
+
+// Withdraw tells every host, since the token may be in any lobby or room.
+func (g *Gateway) Withdraw(token, user string) {
+	g.mesh.Load().Broadcast(&mesh.Envelope{Withdraw: &mesh.Withdrawal{Token: token, User: user}})
+}
+
+// Hear takes news that has come over l.
+func (g *Gateway) Hear(l *mesh.Link, news *mesh.News) {
+	if r := g.lockRelay(news.Number); r != nil {
+		r.hear(l, news)
+	} else if news.Kind == mesh.Holding {
+		sendGone(l, news.Number, framework.Dropped)
+	}
+}
+
+// Deliver takes a frame for a client, and returns its peer if that needs a flush.
+func (g *Gateway) Deliver(number uint64, f protocol.Frame) message.Peer {
+	d, err := framework.DecodeDelivery(f)
+	if err != nil {
+		return nil // it is of a later release
+	}
+	r := g.lockRelay(number)
+	if r == nil {
+		return nil
+	}
+	defer r.mu.Unlock()
+	if r.deliver(&d) {
+		return r.client
+	}
+	return nil
+}
+
+// Flush sends what Deliver has queued.
+func (g *Gateway) Flush(peers []message.Peer) { g.sessions.Flush(peers) }
+
+// lockRelay returns the relay whose present try has a number, or nil.
+func (g *Gateway) lockRelay(number uint64) *relay {
+	g.mu.RLock()
+	r := g.byNumber[number]
+	g.mu.RUnlock()
+	if r == nil {
+		return nil
+	}
+	if r.mu.Lock(); r.number != number {
+		r.mu.Unlock()
+		return nil
+	}
+	return r
+}
+
+// Unlinked is told that a link has closed. Its other end has dropped these tickets.
+func (g *Gateway) Unlinked(l *mesh.Link) {
+	for _, r := range g.relays() {
+		r.mu.Lock()
+		if r.holder == l {
+			r.lose(true)
+		}
+		r.mu.Unlock()
+	}
+}
+
+func sendGone(l *mesh.Link, number uint64, how framework.Presence) {
+	l.Send(&mesh.Envelope{Gone: &mesh.Departure{Number: number, How: how}})
+}

@@ -1,0 +1,82 @@
+package gateway
+
+import (
+	"context"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
+)
+
+var (
+	refusalNotWaiting = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a private room can begin its match, or send it to a queue")
+	refusalLobbyMoved = message.Refuse(protocol.CodeOutOfPlace, "the room has moved to another host; ask again")
+)
+
+// Begin asks the ticket's holder.
+func (g *Gateway) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) {
+	r := g.relayOf(peer)
+	if r == nil {
+		return false, refusalNotWaiting
+	}
+	switch answer := r.askHolder(mesh.PartyWish{Step: mesh.Begin}); {
+	case answer != nil:
+		return answer.Waiting, answer.Refusal
+	case r.hasEntered() || r.isInTransit():
+		return false, refusalNotWaiting
+	}
+	return true, refusalLobbyMoved
+}
+
+// Recall returns a party that is good only for Enqueue. Its tickets stay with the holder.
+func (g *Gateway) Recall(peer message.Peer) (message.Party, *framework.Refusal) {
+	r := g.relayOf(peer)
+	if r == nil || r.hasEntered() {
+		return message.Party{}, refusalNotWaiting
+	}
+	answer := r.askHolder(mesh.PartyWish{Step: mesh.Recall})
+	if answer == nil {
+		return message.Party{}, refusalLobbyMoved
+	}
+	return message.Party{Tickets: []message.Ticket{{Peer: peer}}, Changes: answer.Changes}, answer.Refusal
+}
+
+// Enqueue waits for the holder's Admit hook.
+func (g *Gateway) Enqueue(_ context.Context, party message.Party, wish string) *framework.Refusal {
+	r := g.relayOf(party.Tickets[0].Peer)
+	if r == nil {
+		return refusalNotWaiting
+	}
+	answer := r.askHolder(mesh.PartyWish{Step: mesh.Enqueue, Changes: party.Changes, Queue: wish})
+	if answer == nil {
+		return refusalLobbyMoved
+	}
+	return answer.Refusal
+}
+
+// askHolder returns nil if the ticket has no holder, or loses it. A link that is silent
+// closes within a lease, which bounds the wait.
+func (r *relay) askHolder(wish mesh.PartyWish) *mesh.Answer {
+	r.mu.Lock()
+	holder := r.holder
+	wish.Number = r.number
+	r.mu.Unlock()
+	answer, err := mesh.Call(r.ctx, holder, &mesh.Envelope{Party: &wish})
+	if err != nil {
+		return nil
+	}
+	return answer
+}
+
+func (r *relay) hasEntered() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.entry != nil
+}
+
+func (r *relay) isInTransit() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.number != 0 && r.holder == nil
+}

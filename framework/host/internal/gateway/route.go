@@ -1,0 +1,111 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+	"github.com/minigame/minigame/protocol"
+)
+
+// toJoin places a request on the host that has its lobby or its room.
+func (r *relay) toJoin(ctx context.Context, m *mesh.Mesh, p mesh.Placement) error {
+	join := &p.Join
+	if join.Mode == protocol.JoinQueue || join.Mode == protocol.JoinCreate {
+		return r.toLobby(ctx, m, message.Game{ID: join.GameID, Version: join.Version}, p)
+	}
+	code, roomID, err := m.FindCode(ctx, join.Code)
+	switch {
+	case err != nil:
+		return err
+	case code.Round != 0:
+		p.Code = code
+		return r.toLobby(ctx, m, code.Game, p)
+	case roomID == "" && join.Mode == protocol.JoinWatch:
+		roomID = join.Code
+	}
+	return r.toRoom(ctx, m, roomID, p)
+}
+
+func (r *relay) toRoom(ctx context.Context, m *mesh.Mesh, id string, p mesh.Placement) error {
+	holder, err := m.LinkToRoom(ctx, id)
+	switch {
+	case errors.Is(err, message.ErrNoRoom) && p.Goal == mesh.GoalResume:
+		return message.NoSeat
+	case errors.Is(err, message.ErrNoRoom):
+		return message.NoRoom
+	case err != nil:
+		return err
+	}
+	p.RoomID = id
+	return r.place(m, holder, p)
+}
+
+func (r *relay) toLobby(ctx context.Context, m *mesh.Mesh, game message.Game, p mesh.Placement) error {
+	holder, err := lobbyOwner(ctx, m, game)
+	if err != nil {
+		return err
+	}
+	if p.OwnsLobby = holder != nil; holder == nil {
+		if holder, p.Last, err = chooseLobby(ctx, m, game); err != nil {
+			return err
+		}
+	}
+	return r.place(m, holder, p)
+}
+
+// lobbyOwner returns nil if the lobby has no owner, and errAgain if that cannot be reached.
+func lobbyOwner(ctx context.Context, m *mesh.Mesh, game message.Game) (*mesh.Link, error) {
+	owner, err := m.LobbyOwner(ctx, game)
+	if err != nil || owner == 0 {
+		return nil, err
+	}
+	if l := m.Link(owner); l != nil && l.Responsive() {
+		return l, nil
+	}
+	return nil, errAgain
+}
+
+// chooseLobby returns the host that should take a lobby. If none takes the game, it returns
+// one that can refuse in its own words, or find the seat that the ticket reclaims.
+func chooseLobby(ctx context.Context, m *mesh.Mesh, game message.Game) (_ *mesh.Link, last bool, _ error) {
+	if err := m.Refresh(ctx); err != nil {
+		return nil, false, err
+	}
+	hosts := m.Takers(game)
+	if last = len(hosts) == 0; last {
+		if slices.ContainsFunc(m.Hosts(), func(h registry.Host) bool { return h.Takes(game) }) {
+			return nil, false, errAgain
+		}
+		hosts = lastResorts(m, game)
+	}
+	if len(hosts) == 0 {
+		return nil, false, refusalUnreachable
+	}
+	if l := m.Link(mesh.Choose(hosts, game.ID)); l != nil {
+		return l, last, nil
+	}
+	return nil, false, errAgain
+}
+
+// lastResorts prefers the hosts that have a game and are draining, whose refusal says to
+// try again.
+func lastResorts(m *mesh.Mesh, game message.Game) []registry.Host {
+	var having, others []registry.Host
+	for _, h := range m.Hosts() {
+		switch {
+		case h.Gateway || m.Link(h.ID) == nil:
+		case slices.Contains(h.Games, game):
+			having = append(having, h)
+		default:
+			others = append(others, h)
+		}
+	}
+	if len(having) > 0 {
+		return having
+	}
+	return others
+}

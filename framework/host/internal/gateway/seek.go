@@ -1,0 +1,239 @@
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/mesh"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/quota"
+	"github.com/minigame/minigame/protocol"
+)
+
+const (
+	// The pause between tries grows by pauseStep with each, up to maxPause.
+	pauseStep = 10 * time.Millisecond
+	maxPause  = 500 * time.Millisecond
+	// searchGap lets a token that is on its way from a lobby to a room arrive there.
+	searchGap = 100 * time.Millisecond
+	// A Resume that is older than freshResume may be of a connection that its client has
+	// given up, and must not replace the one that has followed it.
+	freshResume = time.Second
+	// ownerLead lets the owner of a private room be the first to open it anew.
+	ownerLead = 400 * time.Millisecond
+)
+
+var (
+	// errAgain ends a try that has come to nothing yet.
+	errAgain = errors.New("try again")
+
+	refusalUnreachable = message.Refuse(protocol.CodeUnavailable, "no host can take the request now; try again")
+)
+
+// seek looks for a holder until the ticket has one, or has ended.
+func (r *relay) seek() {
+	for r.awaitTry() {
+		ctx, cancel := context.WithTimeout(r.ctx, r.gate.cfg.Lease)
+		err := r.try(ctx, r.gate.mesh.Load())
+		cancel()
+		if refusal, refused := errors.AsType[*framework.Refusal](err); refused {
+			r.mu.Lock()
+			r.fail(refusal)
+			r.mu.Unlock()
+		}
+	}
+}
+
+// awaitTry reports whether another try is due.
+func (r *relay) awaitTry() bool {
+	r.mu.Lock()
+	pause := min(time.Duration(r.tries)*pauseStep, maxPause)
+	r.tries++
+	r.giveUpIfDue()
+	seeking := r.number == 0 && !r.over && r.ctx.Err() == nil
+	r.seeking = seeking
+	r.mu.Unlock()
+	return seeking && (pause == 0 || mesh.Sleep(r.ctx, pause))
+}
+
+// giveUpIfDue lets a client that has entered wait for its room for as long as it likes.
+func (r *relay) giveUpIfDue() {
+	switch g := r.gate; {
+	case r.number != 0 || r.over:
+	case g.Isolated() && g.sessions.HangUp(r.client, true):
+		r.over = true
+	case r.kept.lostCall, !r.takenAt.IsZero() && time.Since(r.takenAt) > g.cfg.Lease:
+		r.hangUp()
+	case r.entry != nil || r.lostAt.IsZero() || time.Since(r.lostAt) < g.cfg.Patience:
+	case r.waiting != nil || r.join == nil:
+		r.hangUp()
+	default:
+		r.fail(refusalUnreachable)
+	}
+}
+
+// try returns nil if a holder has taken the ticket, and a refusal if that is final.
+func (r *relay) try(ctx context.Context, m *mesh.Mesh) error {
+	r.mu.Lock()
+	entry, waiting, search, sentBack := r.entry, r.waiting, r.search, r.sentBack
+	r.mu.Unlock()
+	switch {
+	case entry != nil && entry.Self == 0:
+		return r.toRoom(ctx, m, entry.RoomID, mesh.Placement{Goal: mesh.GoalRewatch})
+	case entry != nil:
+		return r.toRoom(ctx, m, entry.RoomID, mesh.Placement{Goal: mesh.GoalResume})
+	case search:
+		return r.searchToken(ctx, m)
+	case sentBack != nil:
+		return r.toLobby(ctx, m, sentBack.Game, mesh.Placement{Goal: mesh.GoalRequeue, Game: sentBack.Game})
+	case r.join == nil: // only the client knows what it had asked for
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.hangUp()
+		return nil
+	case waiting != nil && waiting.Code != "":
+		return r.regather(ctx, m, waiting)
+	}
+	return r.toJoin(ctx, m, mesh.Placement{Goal: mesh.GoalJoin, Join: *r.join})
+}
+
+// searchToken takes the ticket to the place that its token opens. If there is none, the
+// next try asks anew.
+func (r *relay) searchToken(ctx context.Context, m *mesh.Mesh) error {
+	err := r.toToken(ctx, m)
+	if isNoSeat(err) && mesh.Sleep(ctx, searchGap) {
+		err = r.toToken(ctx, m)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case !isNoSeat(err):
+		r.search = err != nil || r.number == 0
+		return err
+	case r.join == nil && r.waiting == nil:
+		return err
+	}
+	// A host that is paused may yet start a room with the old token.
+	r.search, r.ticket.Token, r.tries = false, rand.Text(), 0
+	return errAgain
+}
+
+func isNoSeat(err error) bool {
+	refusal, refused := errors.AsType[*framework.Refusal](err)
+	return refused && refusal.Code == protocol.CodeNoSeat
+}
+
+func (r *relay) toToken(ctx context.Context, m *mesh.Mesh) error {
+	r.mu.Lock()
+	hash := message.HashToken(r.ticket.Token)
+	r.mu.Unlock()
+	resume := mesh.Placement{Goal: mesh.GoalResume}
+	if id, err := m.RoomOfToken(ctx, hash); err != nil {
+		return err
+	} else if id != "" {
+		return r.toRoom(ctx, m, id, resume)
+	}
+	// The database has no token of a lobby, nor of a room that is just starting.
+	for _, h := range m.Hosts() {
+		if l := m.Link(h.ID); l != nil && !h.Gateway {
+			if err := r.place(m, l, resume); !isNoSeat(err) {
+				return err
+			}
+		}
+	}
+	return message.NoSeat
+}
+
+// regather takes a player whose private room was lost to the one that replaces it.
+func (r *relay) regather(ctx context.Context, m *mesh.Mesh, waiting *protocol.Waiting) error {
+	join := protocol.Join{Mode: protocol.JoinAgain, Code: waiting.Code, Private: r.join.Private}
+	if r.join.Mode == protocol.JoinWatch {
+		join.Mode = protocol.JoinWatch
+	}
+	if _, err := lobbyOwner(ctx, m, message.Game{ID: waiting.GameID, Version: waiting.Version}); err != nil {
+		return err
+	}
+	if !waiting.Owner && !mesh.Sleep(r.ctx, ownerLead) {
+		return errAgain
+	}
+	err := r.toJoin(ctx, m, mesh.Placement{Goal: mesh.GoalJoin, Join: join, Recovering: true})
+	if err == nil && waiting.Owner && waiting.Queue != "" {
+		r.client.Decline(message.Refuse(protocol.CodeUnavailable, "the queue has moved to another host; send the party again"))
+	}
+	return err
+}
+
+// place gives the ticket to a holder. It waits for the answer even if the client has gone,
+// so that the session's limit on requests inside a hook holds.
+func (r *relay) place(m *mesh.Mesh, holder *mesh.Link, p mesh.Placement) error {
+	r.mu.Lock()
+	if r.over || r.departure != 0 {
+		r.mu.Unlock()
+		return errAgain
+	}
+	r.beginTry(holder)
+	number := r.number
+	p.Ticket = mesh.Pack(r.ticketFor(p, m.ID(), holder), m.ID(), number, 0)
+	p.Yields = r.join != nil || r.entry != nil || r.waiting != nil || time.Since(r.came) > freshResume
+	// Under the lock, so that a departure cannot overtake it.
+	awaitAnswer := holder.Start(&mesh.Envelope{Place: &p})
+	r.mu.Unlock()
+
+	answer, err := mesh.AnswerOf(awaitAnswer(r.gate.ctx))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.number != number:
+		return errAgain
+	case err != nil:
+		if r.holder == holder {
+			r.lose(true)
+		}
+		return err
+	case answer.Again:
+		r.bounce(answer.Refusal)
+		return errAgain
+	case answer.Refusal != nil:
+		r.endTry()
+		return answer.Refusal
+	}
+	return nil
+}
+
+func (r *relay) ticketFor(p mesh.Placement, self int64, holder *mesh.Link) message.Ticket {
+	t := r.ticket
+	if p.Goal == mesh.GoalRequeue {
+		t = r.sentBack.Ticket.Unpack(nil)
+	}
+	if t.Token, t.Account = r.ticket.Token, r.ticket.Account; holder.Host != self {
+		t.Account = quota.AccountOf(self, t.Account)
+	}
+	if p.Goal == mesh.GoalJoin && p.Join.Mode == protocol.JoinQueue && r.waiting != nil {
+		t.Since = r.came // she keeps her turn, and her wait for bots
+	}
+	return t
+}
+
+// withdrawFromRoom gives up a seat whose room was moving when its player left.
+func (g *Gateway) withdrawFromRoom(w mesh.Withdrawal) {
+	ctx, cancel := context.WithTimeout(g.ctx, g.cfg.Patience)
+	defer cancel()
+	for pause := pauseStep; ; pause = min(2*pause, maxPause) {
+		m := g.mesh.Load()
+		var holder *mesh.Link
+		var answer *mesh.Answer
+		var err error
+		if w.RoomID, err = m.RoomOfToken(ctx, message.HashToken(w.Token)); err == nil {
+			holder, err = m.LinkToRoom(ctx, w.RoomID)
+		}
+		if err == nil {
+			answer, err = mesh.Call(ctx, holder, &mesh.Envelope{Withdraw: &w})
+		}
+		if errors.Is(err, message.ErrNoRoom) || err == nil && !answer.Again || !mesh.Sleep(ctx, pause) {
+			return
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package mesh
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/framework/host/internal/link"
+	"github.com/minigame/minigame/framework/host/internal/registry"
+)
+
+const redialPause = 100 * time.Millisecond
+
+var (
+	errCut     = errors.New("this host has left the cluster")
+	errRemoved = errors.New("the other host has left the cluster")
+	errRedone  = errors.New("the other host has made a new link")
+)
+
+// linkToSelf spares the other parts a second way for what stays on one host. A room may
+// leave, or the host lose its lease, and then its own players must follow like any others.
+func (m *Mesh) linkToSelf() {
+	l := link.New[Envelope](newLoop(), m.ID(), 0)
+	if m.add(l) {
+		m.Go(func() { m.serve(l) })
+	}
+}
+
+// loop is a connection that reads what is written to it.
+type loop struct {
+	net.Conn
+	far net.Conn
+}
+
+func newLoop() loop {
+	near, far := net.Pipe()
+	return loop{near, far}
+}
+
+func (l loop) Write(p []byte) (int, error) { return l.far.Write(p) }
+
+// follow takes a survey's hosts. Of each pair, the later to join dials the other.
+func (m *Mesh) follow(hosts []registry.Host) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.hosts = hosts
+	for id, l := range m.links {
+		if id != m.ID() && !m.knows(id) {
+			l.Close(errRemoved)
+		}
+	}
+	for _, h := range hosts {
+		if h.ID < m.ID() && !m.dialing[h.ID] && m.ctx.Err() == nil {
+			m.dialing[h.ID] = true
+			m.tasks.Go(func() { m.keepLinked(h) })
+		}
+	}
+}
+
+func (m *Mesh) knows(id int64) bool {
+	return slices.ContainsFunc(m.hosts, func(h registry.Host) bool { return h.ID == id })
+}
+
+func (m *Mesh) keepLinked(h registry.Host) {
+	// A host that has died is gone after a lease, and needs no warning.
+	warnAt := time.Now().Add(2 * m.cfg.Lease)
+	for m.stillDialing(h.ID) {
+		conn, err := m.cfg.Identity.Dial(m.ctx, h.Addr, h.Key)
+		if err == nil {
+			m.run(conn, h.ID)
+			warnAt = time.Now().Add(2 * m.cfg.Lease)
+		} else if time.Now().After(warnAt) && m.Silence() < m.cfg.Lease {
+			m.cfg.Log.Error("another host cannot be reached at its peer address", "other", h.ID, "addr", h.Addr, "error", err)
+			warnAt = time.Now().Add(time.Minute)
+		}
+		Sleep(m.ctx, redialPause)
+	}
+}
+
+func (m *Mesh) stillDialing(id int64) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.ctx.Err() != nil || !m.knows(id) {
+		delete(m.dialing, id)
+	}
+	return m.dialing[id]
+}
+
+// Accept takes over a connection to the peer address. It returns when that has become a
+// link, or has been refused.
+func (m *Mesh) Accept(raw net.Conn) {
+	var id int64
+	conn, err := m.cfg.Identity.Accept(m.ctx, raw, func(ctx context.Context, key ed25519.PublicKey) bool {
+		if id = m.hostWith(key); id == 0 && m.Refresh(ctx) == nil {
+			id = m.hostWith(key)
+		}
+		return id > m.ID()
+	})
+	if err != nil {
+		m.cfg.Log.Debug("a connection to the peer address was refused", "addr", raw.RemoteAddr().String(), "error", err)
+	} else if !m.Go(func() { m.run(conn, id) }) {
+		_ = conn.Close() // there is nobody to tell of a failure
+	}
+}
+
+func (m *Mesh) hostWith(key ed25519.PublicKey) int64 {
+	for _, h := range m.Hosts() {
+		if h.Key.Equal(key) {
+			return h.ID
+		}
+	}
+	return 0
+}
+
+func (m *Mesh) run(conn net.Conn, host int64) {
+	if l := link.New[Envelope](conn, host, m.cfg.Lease); m.add(l) {
+		m.cfg.Log.Info("linked to another host", "other", host)
+		if err := m.serve(l); !errors.Is(err, errCut) {
+			m.cfg.Log.Info("the link to another host is closed", "other", host, "cause", err)
+			m.SurveySoon()
+		}
+	}
+}
+
+func (m *Mesh) add(l *Link) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.ctx.Err() != nil {
+		l.Close(errCut)
+		return false
+	}
+	if old := m.links[l.Host]; old != nil {
+		old.Close(errRedone)
+	}
+	m.links[l.Host] = l
+	return true
+}
+
+func (m *Mesh) serve(l *Link) error {
+	handler := m.cfg.Open(l)
+	err := l.Run(handler)
+	m.mu.Lock()
+	if m.links[l.Host] == l {
+		delete(m.links, l.Host)
+	}
+	m.mu.Unlock()
+	handler.Closed()
+	return err
+}
+
+// AwaitLinks returns when every host is linked, or ctx ends.
+func (m *Mesh) AwaitLinks(ctx context.Context) {
+	for len(m.Links()) < len(m.Hosts()) && Sleep(ctx, time.Millisecond) {
+		continue
+	}
+}

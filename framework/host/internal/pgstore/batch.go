@@ -1,0 +1,100 @@
+package pgstore
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/minigame/minigame/protocol"
+)
+
+// batch is one write of a host, which may have to be sent several times.
+type batch struct {
+	seq        int64
+	pieces     protocol.Writer
+	chunks     chunks
+	statements []statement
+	shared     []statement // on rows that other hosts write too
+}
+
+type statement struct {
+	row  string // of a shared one
+	sql  string
+	args []any
+}
+
+func (b *batch) add(sql string, args ...any) {
+	b.statements = append(b.statements, statement{sql: sql, args: args})
+}
+
+func (b *batch) addShared(row, sql string, args ...any) {
+	b.shared = append(b.shared, statement{row, sql, args})
+}
+
+func (b *batch) save(gameID, key string, value []byte) {
+	hash := keyHash(gameID, key)
+	if len(value) == 0 {
+		b.addShared(string(hash), `DELETE FROM storage WHERE hash = $1`, hash)
+		return
+	}
+	b.addShared(string(hash), `INSERT INTO storage VALUES ($1, $2, $3, $4) ON CONFLICT (hash) DO UPDATE SET value = excluded.value`,
+		hash, []byte(gameID), []byte(key), value)
+}
+
+func (b *batch) queue(all *pgx.Batch, host int64) {
+	if pieces := b.pieces.Bytes(); len(pieces) > 0 {
+		all.Queue(`INSERT INTO batches VALUES ($1, $2, $3)`, host, b.seq, pieces)
+	}
+	b.chunks.queue(all)
+	// All hosts lock shared rows in one order, so that no two wait for each other.
+	slices.SortStableFunc(b.shared, func(a, b statement) int { return cmp.Compare(a.row, b.row) })
+	for _, s := range slices.Concat(b.statements, b.shared) {
+		all.Queue(s.sql, s.args...)
+	}
+}
+
+// piece is some bytes of a room's recording. In a batch, it is its three fields in a row.
+type piece struct {
+	room  string
+	start int64
+	data  []byte
+}
+
+func (p piece) write(w *protocol.Writer) {
+	w.Text(p.room)
+	w.Varint64(p.start)
+	w.Blob(p.data)
+}
+
+// readPieces keeps parts of data.
+func readPieces(data []byte) (pieces []piece, _ error) {
+	r := protocol.NewReader(data)
+	for r.Remaining() > 0 && r.Err() == nil {
+		pieces = append(pieces, piece{r.Text(), r.Varint64(), r.Blob()})
+	}
+	return pieces, r.Err()
+}
+
+// maxChunkBytes bounds what one read of a recording fetches.
+const maxChunkBytes = 1 << 20
+
+// chunks is rows for that table, by column.
+type chunks struct {
+	rooms  []string
+	starts []int64
+	data   [][]byte
+}
+
+func (c *chunks) add(p piece) {
+	for part := range slices.Chunk(p.data, maxChunkBytes) {
+		c.rooms, c.starts, c.data = append(c.rooms, p.room), append(c.starts, p.start), append(c.data, part)
+		p.start += int64(len(part))
+	}
+}
+
+func (c *chunks) queue(all *pgx.Batch) {
+	if len(c.rooms) > 0 {
+		all.Queue(`INSERT INTO chunks SELECT * FROM unnest($1::text[], $2::bigint[], $3::bytea[])`, c.rooms, c.starts, c.data)
+	}
+}

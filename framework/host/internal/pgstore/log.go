@@ -1,0 +1,204 @@
+package pgstore
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/minigame/minigame/framework/host/internal/store"
+)
+
+const (
+	// markTimeout is how long a room waits to mark its trial, which is worth no pause.
+	markTimeout = 100 * time.Millisecond
+	// maxGivenEntries is how often NoteGiven adds to the notices before they are saved whole.
+	maxGivenEntries = 64
+)
+
+// roomLog is a store.SharedLog.
+type roomLog struct {
+	member *member
+	id     string
+	notes  store.Notes
+	given  int         // entries since the notices were saved whole; -1 if they have not been
+	gone   atomic.Bool // it was filed with a recording that is not complete
+
+	// These belong to the writer.
+	tail                            tail
+	released, forgotten, hasNotices bool
+}
+
+func (m *member) newLog(id string) *roomLog {
+	return &roomLog{member: m, id: id, given: -1, tail: tail{piece: piece{room: id}}}
+}
+
+// write drops what comes after Release, as from a notice whose hook was slow.
+func (l *roomLog) write(size int, apply func(*batch)) error {
+	var late bool
+	err := l.member.write(size, func(b *batch) {
+		if late = l.released; !late {
+			apply(b)
+		}
+	})
+	if err == nil && late {
+		return store.ErrLost
+	}
+	return err
+}
+
+func (l *roomLog) Append(records []byte) error {
+	return l.write(len(records), func(b *batch) { l.member.tails.append(b, &l.tail, records) })
+}
+
+func (l *roomLog) AppendSaving(records []byte, saves []store.Save, point store.SavePoint) error {
+	if len(saves) == 0 {
+		return l.Append(records)
+	}
+	l.notes.Apply(store.Update{Saved: point})
+	notes, size := store.EncodeNotes(l.notes), len(records)
+	for _, s := range saves {
+		size += len(s.Key) + len(s.Value)
+	}
+	return l.write(size+len(notes), func(b *batch) {
+		l.member.tails.append(b, &l.tail, records)
+		l.writeNotes(b, notes)
+		for _, s := range saves {
+			b.save(l.notes.Game.ID, s.Key, s.Value)
+		}
+	})
+}
+
+func (l *roomLog) writeNotes(b *batch, notes []byte) {
+	b.add(`UPDATE rooms SET notes = $2 WHERE id = $1`, l.id, notes)
+}
+
+func (l *roomLog) Note(update store.Update) error {
+	notes := l.notes
+	notes.Seats = slices.Clone(notes.Seats)
+	notes.Apply(update)
+	encoded, seats := store.EncodeNotes(notes), l.setNotes(notes)
+	return l.write(len(encoded), func(b *batch) {
+		l.writeNotes(b, encoded)
+		seats.write(b, l.id)
+	})
+}
+
+// Mark does not wait for the disk, nor for a batch: a room on probation marks each step.
+func (l *roomLog) Mark(trial store.Trial) error {
+	m := l.member
+	if m.Silence() > m.self.Lease/2 {
+		return store.ErrLost
+	}
+	ctx, cancel := context.WithTimeout(m.ctx, markTimeout)
+	defer cancel()
+	return m.exec(ctx, `UPDATE rooms SET trial = $3 FROM set_config('synchronous_commit', 'off', true) WHERE id = $1 AND host = $2`,
+		l.id, m.id, store.EncodeTrial(trial))
+}
+
+// Recording is for a room that has just been claimed, or is finished. All of it is in chunks.
+func (l *roomLog) Recording() (*io.SectionReader, error) {
+	if l.gone.Load() {
+		return nil, fs.ErrNotExist
+	}
+	return l.member.openRecording(l.id)
+}
+
+func (l *roomLog) Reset(size int64, notes store.Notes) error {
+	encoded, seats := store.EncodeNotes(notes), l.setNotes(notes)
+	return l.write(len(encoded), func(b *batch) {
+		l.tail.start = size
+		b.add(`DELETE FROM chunks WHERE room = $1 AND start >= $2`, l.id, size)
+		b.add(`UPDATE chunks SET data = substr(data, 1, ($2 - start)::integer)
+			WHERE room = $1 AND start > $2 - $3::bigint AND start + length(data) > $2`, l.id, size, maxChunkBytes)
+		l.writeNotes(b, encoded)
+		seats.write(b, l.id)
+	})
+}
+
+// Location is empty, as the recording is in no file.
+func (*roomLog) Location(store.Outcome) string { return "" }
+
+func (l *roomLog) Finish(outcome store.Outcome) error {
+	l.gone.Store(outcome != store.Complete)
+	l.notes = store.Notes{}
+	return l.write(0, func(b *batch) {
+		l.member.tails.chunk(b, &l.tail)
+		b.add(`UPDATE rooms SET finished = true, code = NULL WHERE id = $1`, l.id)
+		if outcome == store.Discarded {
+			b.add(`DELETE FROM chunks WHERE room = $1`, l.id)
+		} else {
+			b.add(`INSERT INTO recordings SELECT id, $2, `+recordedSize+` FROM rooms WHERE id = $1 ON CONFLICT DO NOTHING`, l.id, outcome == store.Complete)
+		}
+	})
+}
+
+// Close has nothing to do. The room stays this member's until Release, or the member's Close.
+func (*roomLog) Close() error { return nil }
+
+func (l *roomLog) Release() error {
+	l.member.setHeld(l.id, false)
+	return l.write(0, func(b *batch) {
+		l.member.tails.chunk(b, &l.tail)
+		l.released = true
+		b.add(`UPDATE rooms SET host = NULL WHERE id = $1`, l.id)
+	})
+}
+
+// Forget does not wait, since it is called for a player who has merely moved on.
+func (l *roomLog) Forget() error {
+	l.member.queueWrite(0, func(b *batch) {
+		if l.forgotten = true; !l.released && !l.deleteIfDone(b) {
+			b.add(`UPDATE rooms SET notes = NULL, trial = NULL WHERE id = $1`, l.id)
+			b.add(`DELETE FROM seats WHERE room = $1`, l.id)
+		}
+	})
+	return nil
+}
+
+func (l *roomLog) deleteIfDone(b *batch) bool {
+	done := l.forgotten && !l.hasNotices
+	if done {
+		b.add(`DELETE FROM rooms WHERE id = $1`, l.id)
+		l.member.setHeld(l.id, false)
+	}
+	return done
+}
+
+func (l *roomLog) SaveNotices(n *store.Notices) error {
+	encoded := store.EncodeNotices(n)
+	l.given = 0
+	return l.write(len(encoded), func(b *batch) {
+		l.hasNotices = true
+		b.add(`UPDATE rooms SET notices = $2 WHERE id = $1`, l.id, encoded)
+	})
+}
+
+func (l *roomLog) NoteGiven(number uint64) error {
+	if l.given < 0 || l.given >= maxGivenEntries {
+		return store.ErrSaveNotices
+	}
+	l.given++
+	return l.write(0, func(b *batch) {
+		b.add(`UPDATE rooms SET notices = notices || $2 WHERE id = $1`, l.id, store.EncodeGiven(number))
+	})
+}
+
+func (l *roomLog) DropNotices() error {
+	l.given = -1
+	return l.write(0, func(b *batch) {
+		if l.hasNotices = false; !l.deleteIfDone(b) {
+			b.add(`UPDATE rooms SET notices = NULL WHERE id = $1`, l.id)
+		}
+	})
+}
+
+func (l *roomLog) OpenComplete() (io.ReadCloser, string, error) {
+	recording, err := l.Recording()
+	if err != nil {
+		return nil, "", err
+	}
+	return io.NopCloser(recording), "", nil
+}

@@ -1,0 +1,190 @@
+package pgstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/minigame/minigame/framework/host/internal/registry"
+	"github.com/minigame/minigame/framework/host/internal/store"
+)
+
+const (
+	retryPause = 100 * time.Millisecond
+	// leaveTimeout bounds each of the two steps of leaving: the last write, and the removal.
+	leaveTimeout = 5 * time.Second
+)
+
+// member is a registry.Member.
+type member struct {
+	*DB
+	self registry.Candidate
+	id   int64
+	// Its writes and its surveys each have a connection, so that look-ups cannot crowd them
+	// out. Those carry the session's name, by which the others end them if they stall.
+	writing, surveying *pgxpool.Pool
+	session            string
+	warned             atomic.Bool // the write under way has had a warning
+
+	ctx       context.Context // ends with Close
+	cancel    context.CancelFunc
+	lost      chan struct{}
+	ended     chan struct{} // closed when the writer has returned
+	wake      chan struct{}
+	closeOnce sync.Once
+	closeErr  error
+	writer
+
+	mu          sync.Mutex
+	queue       []write
+	lastWrite   time.Time
+	steadySince time.Time       // of writes without a gap
+	held        map[string]bool // rooms
+	unreadable  map[string]bool // rooms of a newer format
+}
+
+// Join adds a host.
+func (db *DB) Join(ctx context.Context, c registry.Candidate) (registry.Member, error) {
+	m := &member{
+		DB: db, self: c, session: fmt.Sprintf("minigame host %.8x", []byte(c.Key)),
+		lost: make(chan struct{}), ended: make(chan struct{}), wake: make(chan struct{}, 1), held: map[string]bool{}, unreadable: map[string]bool{},
+	}
+	m.ctx, m.cancel = context.WithCancel(db.ctx)
+	var writingErr, surveyingErr error
+	m.writing, writingErr = m.ownConnection("writes", func(n *pgconn.Notice) { m.warned.Store(m.warned.Load() || n.SeverityUnlocalized == "WARNING") })
+	m.surveying, surveyingErr = m.ownConnection("surveys", nil)
+	if err := errors.Join(writingErr, surveyingErr); err != nil {
+		m.cancel()
+		return nil, err // for a wrong size alone, and then there is no pool
+	}
+	m.status = c.Status()
+	var durable bool
+	err := m.writing.QueryRow(ctx, `
+		INSERT INTO hosts (rooms, gateway, draining, max_rooms, games, loads, retired, addr, key, session, expires)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, clock_timestamp() + $11) RETURNING id, current_setting('fsync') = 'on'`,
+		append(statusColumns(&m.status), c.Addr, []byte(c.Key), m.session, c.Lease)...).Scan(&m.id, &durable)
+	if err != nil {
+		m.cancel()
+		db.closing.Go(m.closeConnections) // which waits for one that is being made
+		return nil, err
+	}
+	if !durable {
+		c.Log.Warn("the database runs with fsync off, so a power cut there loses moves that were answered")
+	}
+	m.tails.host, m.lastWrite, m.steadySince = m.id, time.Now(), time.Now()
+	go m.keepWriting()
+	return m, nil
+}
+
+func statusColumns(s *registry.Status) []any {
+	return []any{s.Rooms, s.Gateway, s.Draining, s.MaxRooms, mapAll(s.Games, gameName), s.Loads, mapAll(s.Retired, gameName)}
+}
+
+func (m *member) ownConnection(purpose string, onNotice func(*pgconn.Notice)) (*pgxpool.Pool, error) {
+	cfg := m.pool.Config()
+	cfg.MaxConns, cfg.MinConns, cfg.MinIdleConns = 1, 0, 0
+	cfg.ConnConfig.RuntimeParams["application_name"] = m.session + " " + purpose
+	cfg.ConnConfig.ConnectTimeout = min(cfg.ConnConfig.ConnectTimeout, max(m.self.Lease/2, time.Second))
+	if onNotice != nil {
+		cfg.ConnConfig.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { onNotice(n) }
+	}
+	return pgxpool.NewWithConfig(m.DB.ctx, cfg)
+}
+
+func (m *member) closeConnections() {
+	m.writing.Close()
+	m.surveying.Close()
+}
+
+func (m *member) ID() int64 { return m.id }
+
+func (m *member) Lost() <-chan struct{} { return m.lost }
+
+func (m *member) Silence() time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return time.Since(m.lastWrite)
+}
+
+func (m *member) Holds(roomID string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.held[roomID]
+}
+
+func (m *member) setHeld(roomID string, held bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.held[roomID] = held; !held {
+		delete(m.held, roomID)
+	}
+}
+
+// Close stores what is queued, if it can, and lets go of the rooms at once.
+func (m *member) Close() error {
+	m.closeOnce.Do(func() {
+		reachable := m.Silence() < m.self.Lease
+		if reachable {
+			select {
+			case <-m.Publish():
+			case <-m.lost:
+			case <-time.After(min(leaveTimeout, m.self.Lease)):
+			}
+		}
+		m.cancel()
+		<-m.ended
+		timeout := leaveTimeout
+		if m.Silence() >= m.self.Lease {
+			timeout = time.Second
+		}
+		ctx, cancel := context.WithTimeout(m.DB.ctx, timeout)
+		defer cancel()
+		if _, m.closeErr = m.remove(ctx, m.id, m.self.Key, false); isLockTimeout(m.closeErr) {
+			m.endSessions(ctx, m.session+" writes")
+			_, m.closeErr = m.remove(ctx, m.id, m.self.Key, false)
+		}
+		m.closing.Go(m.closeConnections)
+	})
+	return m.closeErr
+}
+
+// persist calls try until it succeeds. It fails with store.ErrLost once the member is closed,
+// and never with the driver's error, which a reader might take for the end of a recording.
+func (m *member) persist(what string, try func(context.Context) error) error {
+	for logged := false; ; logged = true {
+		err := try(m.ctx)
+		switch {
+		case err == nil:
+			return nil
+		case m.ctx.Err() != nil:
+			return store.ErrLost
+		case !logged && m.Silence() < m.self.Lease/2: // or else the writer has told of the outage
+			m.self.Log.Warn("the database has failed, and is asked again", "for", what, "error", err)
+		}
+		select {
+		case <-time.After(retryPause):
+		case <-m.ctx.Done():
+		}
+	}
+}
+
+// Load reads what a game has saved.
+func (m *member) Load(_ context.Context, gameID, key string) (value []byte, err error) {
+	err = m.persist("a saved value", func(ctx context.Context) (err error) {
+		value, err = queryOne(ctx, m.DB, pgx.RowTo[[]byte], `SELECT value FROM storage WHERE hash = $1`, keyHash(gameID, key))
+		return err
+	})
+	return value, err
+}
+
+// Save is only for the saves that an imported room had left undone.
+func (m *member) Save(_ context.Context, gameID, key string, value []byte) error {
+	return m.write(len(value), func(b *batch) { b.save(gameID, key, value) })
+}

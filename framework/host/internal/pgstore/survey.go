@@ -1,0 +1,156 @@
+package pgstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/minigame/minigame/framework/host/internal/registry"
+)
+
+// removeTimeout bounds the work of moving one dead host's batches into chunks.
+const removeTimeout = time.Minute
+
+const endSessions = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+	WHERE application_name = ANY($1) AND pid <> pg_backend_pid() AND datname = current_database()`
+
+type hostRow struct {
+	registry.Host
+	session string
+	expired bool
+}
+
+func (m *member) Survey(ctx context.Context) (survey registry.Survey, err error) {
+	steady := m.isSteady() // before the leases are read, in case an outage comes between
+	hosts, orphans, err := m.look(ctx)
+	if err != nil {
+		return survey, err
+	}
+	dead := slices.DeleteFunc(slices.Clone(hosts), func(h hostRow) bool { return !steady || !h.expired || h.ID == m.id })
+	for _, h := range dead {
+		if m.isSteady() && m.removeDead(ctx, h, dead) {
+			survey.Removed++
+		}
+	}
+	if len(dead) > 0 {
+		hosts, orphans, err = m.look(ctx)
+	}
+	survey.Hosts, survey.Orphans = mapAll(hosts, func(h hostRow) registry.Host { return h.Host }), orphans
+	return survey, err
+}
+
+func (m *member) look(ctx context.Context) (hosts []hostRow, orphans []registry.Room, err error) {
+	ctx, cancel := context.WithTimeout(ctx, m.self.Lease)
+	defer cancel()
+	var both pgx.Batch
+	both.Queue(`SELECT id, addr, key, session, expires < clock_timestamp(), gateway, draining, rooms, max_rooms, games, loads, retired FROM hosts ORDER BY id`).
+		Query(func(rows pgx.Rows) (err error) { hosts, err = pgx.CollectRows(rows, scanHost); return err })
+	both.Queue(`SELECT ` + roomColumns + ` FROM rooms WHERE host IS NULL ORDER BY finished`).
+		Query(func(rows pgx.Rows) (err error) { orphans, err = pgx.CollectRows(rows, scanRoom); return err })
+	err = m.surveying.SendBatch(ctx, &both).Close()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return hosts, slices.DeleteFunc(orphans, func(r registry.Room) bool { return m.unreadable[r.ID] }), err
+}
+
+func scanHost(row pgx.CollectableRow) (h hostRow, err error) {
+	var games, retired []string
+	err = row.Scan(&h.ID, &h.Addr, (*[]byte)(&h.Key), &h.session, &h.expired, &h.Gateway, &h.Draining, &h.Rooms, &h.MaxRooms, &games, &h.Loads, &retired)
+	h.Games, h.Retired = mapAll(games, parseGame), mapAll(retired, parseGame)
+	return h, err
+}
+
+// removeDead ends the connections of all the dead if one of them is in the way. It may have
+// stalled in its own write, or while it was removing another.
+func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool {
+	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
+	defer cancel()
+	removed, err := m.remove(ctx, h.ID, h.Key, true)
+	if isLockTimeout(err) {
+		for _, other := range dead {
+			m.endSessions(ctx, other.session+" writes", other.session+" surveys")
+		}
+		removed, err = m.remove(ctx, h.ID, h.Key, true)
+	}
+	switch {
+	case removed:
+		m.self.Log.Warn("a host's lease has ended, and its rooms go to the others", "other", h.ID, "addr", h.Addr)
+	case err != nil && !isLockTimeout(err) && m.ctx.Err() == nil:
+		m.self.Log.Error("removing a dead host failed, and is tried again", "other", h.ID, "error", err)
+	}
+	return removed
+}
+
+func (m *member) endSessions(ctx context.Context, names ...string) {
+	if _, err := m.surveying.Exec(ctx, endSessions, names); err != nil {
+		m.self.Log.Error("a stalled host's connection to the database could not be ended", "error", err)
+	}
+}
+
+func isLockTimeout(err error) bool {
+	const lockNotAvailable = "55P03"
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == lockNotAvailable
+}
+
+// remove takes a host out of the cluster, with all that it has stored left in chunks.
+func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired bool) (removed bool, _ error) {
+	err := pgx.BeginFunc(ctx, m.surveying, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SET LOCAL lock_timeout = '250ms'`); err != nil {
+			return err
+		}
+		locked, err := tx.Exec(ctx, `SELECT FROM hosts WHERE id = $1 AND key = $2 AND (NOT $3 OR expires < clock_timestamp()) FOR UPDATE`, id, key, onlyIfExpired)
+		if removed = err == nil && locked.RowsAffected() > 0; !removed {
+			return err
+		}
+		// Only a statement that begins after the lock is sure to see the host's last write.
+		rest, err := unchunked(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		var all pgx.Batch
+		rest.queue(&all)
+		all.Queue(`DELETE FROM batches WHERE host = $1`, id)
+		all.Queue(`DELETE FROM hosts WHERE id = $1`, id)
+		return tx.SendBatch(ctx, &all).Close()
+	})
+	return removed && err == nil, err
+}
+
+// recordedSize is the bytes in the chunks of the room in rooms.id.
+const recordedSize = `coalesce((SELECT start + length(data) FROM chunks WHERE room = rooms.id ORDER BY start DESC LIMIT 1), 0)`
+
+// unchunked returns what only a host's batches have of its running rooms.
+func unchunked(ctx context.Context, tx pgx.Tx, host int64) (rest chunks, err error) {
+	tails := map[string]*piece{}
+	var room string
+	var size int64
+	rows, _ := tx.Query(ctx, `SELECT id, `+recordedSize+` FROM rooms WHERE host = $1 AND NOT finished`, host) // the rows have its error
+	if _, err := pgx.ForEachRow(rows, []any{&room, &size}, func() error { tails[room] = &piece{room: room, start: size}; return nil }); err != nil {
+		return rest, err
+	}
+	var seq int64
+	var data []byte
+	rows, _ = tx.Query(ctx, `SELECT seq, pieces FROM batches WHERE host = $1 ORDER BY seq`, host)
+	_, err = pgx.ForEachRow(rows, []any{&seq, &data}, func() error {
+		pieces, err := readPieces(data)
+		if err != nil {
+			return fmt.Errorf("batch %d: %w", seq, err)
+		}
+		for _, p := range pieces {
+			if t := tails[p.room]; t != nil && p.start == t.start+int64(len(t.data)) {
+				t.data = append(t.data, p.data...)
+			}
+		}
+		return nil
+	})
+	for _, t := range tails {
+		rest.add(*t)
+	}
+	return rest, err
+}

@@ -1,0 +1,241 @@
+package pgstore
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/minigame/minigame/framework/host/internal/registry"
+	"github.com/minigame/minigame/framework/host/internal/store"
+)
+
+const (
+	// writeEvery is the least time from one write to the next, so that many steps share each.
+	writeEvery = 10 * time.Millisecond
+	// A host with nothing to write renews its lease this often, and at least 8 times in each.
+	heartbeatEvery = 250 * time.Millisecond
+	maxBatchBytes  = 16 << 20
+	maxWriteTime   = time.Minute
+)
+
+// takeTurn begins each write. It takes the lock that a removal needs, and lets a write
+// apply only once.
+const takeTurn = `
+	WITH own AS (
+		UPDATE hosts SET seq = $3, expires = clock_timestamp() + $4, rooms = $5 WHERE id = $1 AND key = $2 AND seq = $3 - 1 RETURNING 1
+	) SELECT require_turn(count(*)) FROM own`
+
+var errWarned = errors.New("the database has warned, as it does when it stops waiting for its standby")
+
+// write is one change that waits for its batch.
+type write struct {
+	size  int
+	apply func(*batch) // runs on the writer's goroutine
+	done  chan struct{}
+}
+
+// writer is the state of the goroutine that makes a member's writes.
+type writer struct {
+	seq      int64
+	status   registry.Status // as last stored
+	statusAt time.Time
+	tails    tails
+	turnSQL  string // takeTurn, unless a test has taken its lock out
+}
+
+// write waits until a change is stored.
+func (m *member) write(size int, apply func(*batch)) error {
+	done := m.queueWrite(size, apply)
+	select {
+	case <-done:
+		return nil
+	case <-m.ended:
+	}
+	select {
+	case <-done:
+		return nil
+	default:
+		return store.ErrLost
+	}
+}
+
+func (m *member) queueWrite(size int, apply func(*batch)) <-chan struct{} {
+	w := write{size, apply, make(chan struct{})}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.ctx.Err() == nil {
+		m.queue = append(m.queue, w)
+		m.rouse()
+	}
+	return w.done
+}
+
+func (m *member) rouse() {
+	select {
+	case m.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (m *member) Publish() <-chan struct{} {
+	return m.queueWrite(0, func(*batch) { m.statusAt = time.Time{} })
+}
+
+func (m *member) keepWriting() {
+	defer close(m.ended)
+	idle := min(heartbeatEvery, m.self.Lease/8)
+	for {
+		select {
+		case <-m.wake:
+		case <-time.After(idle):
+		case <-m.ctx.Done():
+			return
+		}
+		began, writes := time.Now(), m.takeWrites()
+		m.seq++
+		b := &batch{seq: m.seq}
+		for _, w := range writes {
+			w.apply(b)
+		}
+		m.tails.chunkOldest(b, began)
+		m.addStatus(b, began)
+		if !m.store(b) {
+			<-m.ctx.Done() // so that no room learns of the loss before its links are cut
+			return
+		}
+		for _, w := range writes {
+			close(w.done)
+		}
+		time.Sleep(writeEvery - time.Since(began))
+	}
+}
+
+func (m *member) takeWrites() []write {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n := 0
+	for size := 0; n < len(m.queue) && size < maxBatchBytes; n++ {
+		size += m.queue[n].size
+	}
+	taken := m.queue[:n:n]
+	if m.queue = m.queue[n:]; len(m.queue) > 0 {
+		m.rouse()
+	} else {
+		m.queue = nil
+	}
+	return taken
+}
+
+func (m *member) addStatus(b *batch, now time.Time) {
+	if now.Sub(m.statusAt) < heartbeatEvery/4 {
+		return
+	}
+	status := m.self.Status()
+	if m.statusAt, m.status.Rooms = now, status.Rooms; !reflect.DeepEqual(status, m.status) {
+		m.status = status
+		b.add(`UPDATE hosts SET (rooms, gateway, draining, max_rooms, games, loads, retired) = ($1, $2, $3, $4, $5, $6, $7) WHERE id = $8`,
+			append(statusColumns(&status), m.id)...)
+	}
+}
+
+// store tries until the database says that it has the batch, or that the member is lost.
+func (m *member) store(b *batch) bool {
+	timeout := m.self.Lease / 2
+	err := m.within(timeout, func(ctx context.Context) error { return m.send(ctx, b) })
+	failed := err != nil
+	if failed && m.ctx.Err() == nil {
+		m.self.Log.Warn("writing to the database failed; rooms pause until it works", "error", err)
+	}
+	for reported := time.Now(); err != nil && m.ctx.Err() == nil; {
+		var stored int64
+		err = m.within(timeout, func(ctx context.Context) (err error) { stored, err = m.lastStored(ctx); return err })
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
+			close(m.lost)
+			return false
+		case err == nil && stored < b.seq-1:
+			m.self.Log.Error("the database has lost writes that it had confirmed, so matches go back in time", "writes", b.seq-1-stored)
+			close(m.lost)
+			return false
+		case err == nil && stored < b.seq:
+			err = m.within(timeout, func(ctx context.Context) error { return m.send(ctx, b) })
+			if errors.Is(err, context.DeadlineExceeded) {
+				timeout = min(2*timeout, maxWriteTime) // it answers, and is only slow
+			}
+		case errors.Is(err, context.DeadlineExceeded):
+			timeout = min(timeout+timeout/8, maxWriteTime)
+		}
+		if err != nil && time.Since(reported) > maxWriteTime/6 {
+			m.self.Log.Error("writing to the database still fails", "error", err)
+			reported = time.Now()
+		}
+		if err != nil {
+			time.Sleep(retryPause)
+		}
+	}
+	if err != nil {
+		return false
+	}
+	if failed {
+		m.self.Log.Info("writing to the database works again")
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now()
+	if failed || now.Sub(m.lastWrite) > m.self.Lease/2 {
+		m.steadySince = now
+	}
+	m.lastWrite = now
+	return true
+}
+
+// within fails a statement that has succeeded with a warning. One that is cancelled while it
+// waits for the standby does that, and a failover could still lose it.
+func (m *member) within(timeout time.Duration, do func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(m.ctx, timeout)
+	defer cancel()
+	conn, err := m.writing.Acquire(ctx) // which may itself be warned of something
+	if err != nil {
+		return err
+	}
+	conn.Release()
+	m.warned.Store(false)
+	if err := do(ctx); err != nil || !m.warned.Load() {
+		return err
+	}
+	return errWarned
+}
+
+func (m *member) send(ctx context.Context, b *batch) error {
+	var statements pgx.Batch // which is one transaction
+	turn := takeTurn
+	if m.turnSQL != "" {
+		turn = m.turnSQL
+	}
+	statements.Queue(turn, m.id, []byte(m.self.Key), b.seq, m.self.Lease, m.status.Rooms)
+	b.queue(&statements, m.id)
+	return m.writing.SendBatch(ctx, &statements).Close()
+}
+
+// lastStored finds out what became of a write that has had no answer. It waits for that
+// write's lock, and is itself a write, so the standby has all before it.
+func (m *member) lastStored(ctx context.Context) (seq int64, err error) {
+	// A connection that was cut in the middle of a write would keep the lock for hours.
+	_, err = m.writing.Exec(ctx, endSessions, []string{m.session + " writes"})
+	if m.warned.Store(false); err == nil { // it warns of a session that has just ended
+		err = m.writing.QueryRow(ctx, `UPDATE hosts SET expires = clock_timestamp() + $3 WHERE id = $1 AND key = $2 RETURNING seq`,
+			m.id, []byte(m.self.Key), m.self.Lease).Scan(&seq)
+	}
+	return seq, err
+}
+
+// isSteady reports whether the member has written without a gap for a whole lease. An outage
+// of the database ends every lease, and the others need that long to renew theirs.
+func (m *member) isSteady() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.lastWrite.Sub(m.steadySince) >= m.self.Lease && time.Since(m.lastWrite) < m.self.Lease/2
+}

@@ -1,0 +1,104 @@
+package room
+
+import (
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/store"
+)
+
+const (
+	// reattachTime is how long a room that has moved waits for the hosts that forward its
+	// players, before the game hears that those have dropped.
+	reattachTime = 2 * time.Second
+	// noticePatience is how long a room that is leaving waits for a call of OnNotice.
+	noticePatience = 200 * time.Millisecond
+)
+
+// Cluster is what rooms know of the other hosts. The store's logs are store.SharedLog.
+type Cluster struct {
+	// HasHeir reports whether another host would take a room of a game. It does not block.
+	HasHeir func(message.Game) bool
+	// SavesInStore is set if the storage is the store's own.
+	SavesInStore bool
+}
+
+// Begin takes the place of Restore in a cluster.
+func (m *Manager) Begin() { close(m.begun) }
+
+// Adopt claims rooms that no host has, and returns once they are listed.
+func (m *Manager) Adopt(ids []string) {
+	if m.ctx.Err() == nil {
+		m.adoptAll(m.open, ids, make(chan struct{}, len(ids)))
+	}
+}
+
+// IsLeaving reports whether a room may be on its way to another host.
+func (m *Manager) IsLeaving(id string) bool {
+	listing, listed := m.cfg.Directory.Rooms.Get(id)
+	return listed && (listing.Room.(*room).leaving.Load() || m.ctx.Err() != nil)
+}
+
+// HandOver has up to n rooms leave for another host, counting those that are leaving
+// already. It reports whether there are any.
+func (m *Manager) HandOver(n int) bool {
+	var staying []*room
+	left := n
+	for _, listing := range m.cfg.Directory.Rooms.Values() {
+		if r := listing.Room.(*room); r.leaving.Load() {
+			left--
+		} else {
+			staying = append(staying, r)
+		}
+	}
+	for _, r := range staying {
+		if left > 0 && m.hasHeir(r.key) {
+			left--
+			r.leaving.Store(true)
+			r.inbox.rouse()
+		}
+	}
+	return left < n
+}
+
+func (m *Manager) hasHeir(game message.Game) bool {
+	return m.cfg.Cluster != nil && m.cfg.Cluster.HasHeir(game)
+}
+
+// moved reports whether a room that is over here goes on elsewhere in a cluster.
+func (r *room) moved() bool { return r.cfg.Cluster != nil && r.suspended && r.result == nil }
+
+// releaseToCluster lets another host claim the room, and reports whether it was stored.
+func (r *room) releaseToCluster() bool {
+	if r.stored == nil {
+		return false
+	}
+	if r.notices != nil {
+		r.notices.Leave(noticePatience)
+	}
+	if r.stored.(store.SharedLog).Release() == nil { // or else the room was lost already
+		r.cfg.Counts.HandedOver.Add(1)
+		r.log.Info("room handed over")
+	}
+	return true
+}
+
+func (r *room) dropExpected() {
+	r.expectedUntil = time.Time{}
+	for _, s := range r.seats {
+		if s.expected {
+			s.expected = false
+			r.drop(s)
+		}
+	}
+}
+
+// whyDraining refuses a late joiner on a host that drains. Unlike message.Stopping, which
+// sends a ticket to another host, it is final for a room that stays.
+func (r *room) whyDraining() *framework.Refusal {
+	if r.manager.hasHeir(r.key) {
+		return message.Moving
+	}
+	return new(*message.Stopping)
+}
