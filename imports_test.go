@@ -109,6 +109,12 @@ var partImports = map[string][]string{
 	"lobby":     {"message", "catalog", "directory", "quota"},
 	"router":    {"message", "report", "catalog", "directory", "lobby"},
 	"room":      {"message", "report", "catalog", "directory", "quota", "store", "saves", "notice"},
+	"runner":    {"message", "directory", "saves", "notice", "room", "lobby", "router"},
+	"registry":  {"message", "store"},
+	"pgstore":   {"message", "store", "registry"},
+	"mesh":      {"message", "registry", "link"},
+	"gateway":   {"message", "quota", "registry", "mesh"},
+	"cluster":   {"message", "directory", "store", "room", "lobby", "runner", "registry", "link", "mesh", "gateway"},
 }
 
 func TestWhoMayImportWhom(t *testing.T) {
@@ -140,6 +146,9 @@ func TestWhoMayImportWhom(t *testing.T) {
 		}
 		if withinAny(name, "framework/host", "framework/client") && name != "framework/host/metrics" {
 			forbid(p.Deps, "github.com/prometheus")
+		}
+		if withinAny(name, "framework/host", "framework/client") && name != "framework/host/postgres" && name != hostParts+"pgstore" {
+			forbid(p.Deps, "github.com/jackc")
 		}
 		switch {
 		case withinAny(name, "framework/host", "framework/client"):

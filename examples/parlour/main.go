@@ -15,25 +15,36 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/minigame/minigame/framework/host/postgres"
 )
 
 func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "listen here")
 	dir := flag.String("data", "parlour-data", "keep the chips and the matches in this `folder`")
+	var db postgres.Options
+	flag.StringVar(&db.URL, "postgres", "", "keep them in the database at this `URL` instead, with any other parlours")
+	flag.StringVar(&db.PeerAddr, "peer-addr", "", "listen here for those")
 	flag.Parse()
+	opener := func(ctx context.Context) (*parlour, error) { return open(ctx, *dir, slog.Default()) }
+	flag.Visit(func(given *flag.Flag) {
+		if given.Name == "postgres" || given.Name == "peer-addr" {
+			opener = func(ctx context.Context) (*parlour, error) { return openShared(ctx, db, slog.Default()) }
+		}
+	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *addr, *dir)
+	err := run(ctx, *addr, opener)
 	if stop(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, addr, dir string) error {
+func run(ctx context.Context, addr string, open func(context.Context) (*parlour, error)) error {
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return err
 	}
-	p, err := open(ctx, dir, slog.Default())
+	p, err := open(ctx)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
@@ -45,6 +56,6 @@ func run(ctx context.Context, addr, dir string) error {
 	case <-ctx.Done():
 	case err = <-failed:
 	}
-	// The tables stay in the folder, and go on at the next start.
+	// The tables go on in another parlour, or at the next start.
 	return errors.Join(err, p.close(), server.Close())
 }

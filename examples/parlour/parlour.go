@@ -16,6 +16,7 @@ import (
 	"github.com/minigame/minigame/examples/doudizhu"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/host/postgres"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -32,19 +33,39 @@ const (
 
 type parlour struct {
 	rooms  *host.Host
-	ledger *ledger
+	ledger ledger
 }
 
+// open returns a parlour on its own, which keeps everything in a folder.
 func open(ctx context.Context, dir string, log *slog.Logger) (*parlour, error) {
-	ledger, err := openLedger(filepath.Join(dir, "chips.jsonl"))
+	ledger, err := openFileLedger(filepath.Join(dir, "chips.jsonl"))
 	if err != nil {
 		return nil, err
 	}
-	p, game := &parlour{ledger: ledger}, doudizhu.Game()
-	opts := host.Options{
-		Games: []framework.Game{game}, Authenticate: signIn, Admit: p.admit, OnNotice: p.notice,
-		DataDir: dir, Sync: true, Limits: host.Limits{RecordingAge: 30 * 24 * time.Hour}, Logger: log,
+	return start(ctx, ledger, host.Options{DataDir: dir, Sync: true, Logger: log})
+}
+
+// openShared returns one of several parlours, which keep everything in one database.
+func openShared(ctx context.Context, db postgres.Options, log *slog.Logger) (*parlour, error) {
+	ledger, err := newSQLLedger(ctx, db.URL)
+	if err != nil {
+		return nil, err
 	}
+	// The host connects first, as its errors are sure not to show the password.
+	p, err := start(ctx, ledger, host.Options{Cluster: postgres.Cluster(db), Logger: log})
+	if err != nil {
+		return nil, err
+	}
+	if err := ledger.makeTables(ctx); err != nil {
+		return nil, errors.Join(err, p.close())
+	}
+	return p, nil
+}
+
+func start(ctx context.Context, ledger ledger, opts host.Options) (_ *parlour, err error) {
+	p, game := &parlour{ledger: ledger}, doudizhu.Game()
+	opts.Games, opts.Authenticate, opts.Admit, opts.OnNotice = []framework.Game{game}, signIn, p.admit, p.notice
+	opts.Limits.RecordingAge = 30 * 24 * time.Hour
 	for name := range stakes {
 		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, MaxParty: 2, PlayOut: true})
 	}
@@ -68,7 +89,7 @@ func signIn(_ context.Context, login *host.Login) error {
 }
 
 // admit lets guests choose a stake that they can afford. Private rooms play for nothing.
-func (p *parlour) admit(_ context.Context, req *host.Request) error {
+func (p *parlour) admit(ctx context.Context, req *host.Request) error {
 	req.Reclaim = true // a guest who has a seat goes back to it, from any device
 	if req.Mode != protocol.JoinQueue {
 		return nil
@@ -78,7 +99,11 @@ func (p *parlour) admit(_ context.Context, req *host.Request) error {
 	if !known {
 		return framework.Refuse(protocol.CodeInvalid, "the queues are low, middle and high")
 	}
-	if chips := p.ledger.balance(req.User); chips < entryPoints*stake {
+	chips, err := p.ledger.balance(ctx, req.User)
+	if err != nil {
+		return framework.Refuse(protocol.CodeUnavailable, "the chips cannot be counted just now; try again")
+	}
+	if chips < entryPoints*stake {
 		if len(p.rooms.Seats(req.User)) == 0 {
 			return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
 		}
@@ -88,7 +113,7 @@ func (p *parlour) admit(_ context.Context, req *host.Request) error {
 }
 
 // notice settles each table. If that fails, the host tells of the table again.
-func (p *parlour) notice(_ context.Context, n host.Notice) (framework.Message, error) {
+func (p *parlour) notice(ctx context.Context, n host.Notice) (framework.Message, error) {
 	stake := stakes[n.Room.Queue]
 	if n.Kind != host.NoticeEnded || stake == 0 {
 		return framework.Message{}, nil
@@ -97,7 +122,7 @@ func (p *parlour) notice(_ context.Context, n host.Notice) (framework.Message, e
 	for _, seat := range n.Room.Seats {
 		won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
 	}
-	return framework.Message{}, p.ledger.settle(n.Room.ID, won)
+	return framework.Message{}, p.ledger.settle(ctx, n.Room.ID, won)
 }
 
 func (p *parlour) routes() http.Handler {
@@ -109,11 +134,16 @@ func (p *parlour) routes() http.Handler {
 			http.Error(w, err.Error(), http.StatusUnauthorized)
 			return
 		}
+		chips, err := p.ledger.balance(r.Context(), login.User)
+		if err != nil {
+			http.Error(w, "the chips cannot be counted just now", http.StatusServiceUnavailable)
+			return
+		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(struct { // only the connection can fail
 			Chips  int64 `json:"chips"`
 			Seated bool  `json:"seated"`
-		}{p.ledger.balance(login.User), len(p.rooms.Seats(login.User)) > 0})
+		}{chips, len(p.rooms.Seats(login.User)) > 0})
 	})
 	return mux
 }

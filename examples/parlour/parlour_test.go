@@ -45,6 +45,10 @@ func request(mode protocol.JoinMode, code, queue string) client.Request {
 	}
 }
 
+func (p *parlour) won(user string) int64 {
+	return must(p.ledger.balance(context.Background(), user)) - firstChips
+}
+
 func (p *parlour) me(credentials string) string {
 	req, answer := httptest.NewRequest("GET", "/me", nil), httptest.NewRecorder()
 	req.Header.Set("Authorization", "Bearer "+credentials)
@@ -88,8 +92,8 @@ func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
 				t.Errorf("%s: got %s, want %s", name, got, want)
 			}
 		}
-		if got := p.ledger.won[house]; got != -*won[ann]-*won[bob] || len(p.ledger.settled) != 2 {
-			t.Errorf("the house has won %d in %d rooms", got, len(p.ledger.settled))
+		if l := p.ledger.(*fileLedger); l.won[house] != -*won[ann]-*won[bob] || len(l.settled) != 2 {
+			t.Errorf("the house has won %d in %d rooms", l.won[house], len(l.settled))
 		}
 	})
 }
@@ -107,7 +111,7 @@ func TestWhoMaySitWhere(t *testing.T) {
 		}
 		_, err := p.dial(ctx, "short")
 		refused(err, codeSignIn)
-		must(0, p.ledger.settle("earlier", map[string]int64{guest(secret("ann")): -1000, house: 1000}))
+		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{guest(secret("ann")): -1000, house: 1000}))
 		phone, laptop := must(p.dial(ctx, secret("ann"))), must(p.dial(ctx, secret("ann")))
 		defer phone.Close()
 		defer laptop.Close()
@@ -123,23 +127,23 @@ func TestWhoMaySitWhere(t *testing.T) {
 
 func TestTheLedgerIsExact(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "chips.jsonl")
-	l := must(openLedger(path))
+	l := must(openFileLedger(path))
 	for range 2 {
-		must(0, l.settle("A", map[string]int64{"ann": -8000, "bob": 4000, "cy": 4000}))
+		must(0, l.settle(t.Context(), "A", map[string]int64{"ann": -8000, "bob": 4000, "cy": 4000}))
 	}
-	must(0, l.settle("B", map[string]int64{"ann": -1, "bob": -1, "cy": 2}))
+	must(0, l.settle(t.Context(), "B", map[string]int64{"ann": -1, "bob": -1, "cy": 2}))
 	must(l.file.WriteAt([]byte(`{"room":"cut off by a crash","won":{"ann":99999999999999999999999999999999`), l.size))
 	for _, room := range []string{"B", "C", "C"} {
 		must(0, l.close())
-		l = must(openLedger(path))
-		must(0, l.settle(room, map[string]int64{"ann": 5, house: -5}))
+		l = must(openFileLedger(path))
+		must(0, l.settle(t.Context(), room, map[string]int64{"ann": 5, house: -5}))
 	}
 	must(0, l.close())
 	if got := fmt.Sprint(l.won); got != "map[ann:-2995 bob:1499 cy:1501 house:-5]" {
 		t.Error(got)
 	}
 	must(0, os.WriteFile(path, []byte("no JSON\n"), 0o600))
-	if _, err := openLedger(path); err == nil {
+	if _, err := openFileLedger(path); err == nil {
 		t.Error("a damaged ledger opens")
 	}
 }
@@ -152,8 +156,8 @@ func TestWalkingAwayFromBotsIsNoWayOutOfALoss(t *testing.T) {
 		defer ann.Close()
 		must(0, must(ann.Join(t.Context(), request(protocol.JoinQueue, "", "low"))).Close())
 		time.Sleep(time.Hour)
-		if won := p.ledger.balance(guest(secret("ann"))) - firstChips; won == 0 || p.ledger.balance(house)-firstChips != -won {
-			t.Errorf("the bots have won %d for her, and the ledger has %v", won, p.ledger.won)
+		if won := p.won(guest(secret("ann"))); won == 0 || p.won(house) != -won {
+			t.Errorf("the bots have won %d for her, and the house %d", won, p.won(house))
 		}
 	})
 }
@@ -163,7 +167,7 @@ func TestASeatGetsNoGuestIntoAQueueThatSheCannotAfford(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := must(open(t.Context(), t.TempDir(), slog.New(slog.DiscardHandler)))
 		defer func() { must(0, p.close()) }()
-		must(0, p.ledger.settle("earlier", map[string]int64{guest(secret("ann")): -1000}))
+		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{guest(secret("ann")): -1000}))
 		phone, laptop := must(p.dial(t.Context(), secret("ann"))), must(p.dial(t.Context(), secret("ann")))
 		defer phone.Close()
 		defer laptop.Close()

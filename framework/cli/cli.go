@@ -49,6 +49,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, games ...
 		a.viewCommand(),
 		a.serveCommand(),
 		a.loadCommand(),
+		a.exportCommand(),
+		a.importCommand(),
 	)
 	return terminal.Execute(ctx, root, args, stdout, stderr)
 }

@@ -37,20 +37,26 @@ func (a *app) serveCommand() *cobra.Command {
 	var level slog.Level
 	var recordingMiB uint32
 	var bundles *bundleFlags
+	var database *databaseFlags
 	cmd := &cobra.Command{
-		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR] [--bundles URL --key FILE]",
+		Use:   "serve [--addr HOST:PORT] [--bot-wait D] [--data DIR | --postgres URL --peer-addr HOST:PORT] [--bundles URL --key FILE]",
 		Short: "Host live matches, over WebSocket at /ws",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if s.opts.Cluster, err = database.cluster(); err != nil {
+				return err
+			}
+			switch recorded := s.opts.DataDir != "" || s.opts.Cluster != nil; {
+			case s.opts.DataDir != "" && s.opts.Cluster != nil:
+				return errors.New("--postgres takes the place of --data; the import command copies a folder into the database")
 			case botWait < 0 || s.drain < 0 || followEvery < 0:
 				return errors.New("--bot-wait, --drain and --follow-every cannot be negative")
 			case s.opts.Limits.Vacate < 0 || s.opts.Limits.RecordingAge < 0:
 				return errors.New("--vacate and --recording-age cannot be negative")
-			case (s.opts.Limits.RecordingAge > 0 || recordingMiB > 0) && s.opts.DataDir == "":
-				return errors.New("--recording-age and --recording-limit need --data")
-			case (s.suspend || s.opts.Sync) && s.opts.DataDir == "":
-				return errors.New("--suspend and --sync need --data")
+			case (s.opts.Limits.RecordingAge > 0 || recordingMiB > 0) && !recorded:
+				return errors.New("--recording-age and --recording-limit need --data or --postgres")
+			case s.suspend && !recorded || s.opts.Sync && s.opts.DataDir == "":
+				return errors.New("--suspend and --sync need --data; --suspend also works with --postgres")
 			}
 			setup, err := bundles.setup()
 			if err != nil {
@@ -66,6 +72,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	bundles = addBundleFlags(cmd, "bundles", "load any other game or version that a player asks for from this base `URL` or folder")
+	database = addClusterFlags(cmd)
 	flags := cmd.Flags()
 	flags.DurationVar(&followEvery, "follow-every", 5*time.Second, "how often to read the record of current versions at --bundles; 0 is never")
 	flags.StringVar(&s.addr, "addr", "127.0.0.1:8080", "listen here for HTTP; port 0 takes a free one")
@@ -78,8 +85,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&s.opts.DataDir, "data", "", "keep recordings and storage in this folder, and restore its running rooms")
 	flags.BoolVar(&s.opts.Sync, "sync", false, "wait for the disk at each write to --data")
 	flags.StringArrayVar(&s.opts.Origins, "origin", nil, "let pages of this other site connect, such as *.example.com; may be repeated")
-	flags.DurationVar(&s.drain, "drain", 2*time.Second, "on Ctrl-C, how long matches may go on before they are aborted")
-	flags.BoolVar(&s.suspend, "suspend", false, "on Ctrl-C, leave running matches in --data for the next start instead")
+	flags.DurationVar(&s.drain, "drain", 2*time.Second, "on Ctrl-C, how long matches that no other host takes may go on before they are aborted")
+	flags.BoolVar(&s.suspend, "suspend", false, "on Ctrl-C, leave running matches in --data or --postgres for the next start instead")
 	flags.TextVar(&level, "log", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 	return cmd
 }

@@ -51,9 +51,10 @@ func (b *logBuffer) String() string {
 
 type rig struct {
 	*host.Host
-	t    *testing.T
-	log  *logBuffer
-	disk *disktest.Disk
+	t        *testing.T
+	log      *logBuffer
+	disk     *disktest.Disk
+	patience time.Duration // of its peers
 }
 
 // serve starts a host, of a diary with two seats unless it is given games.
@@ -77,7 +78,7 @@ func serveOn(t *testing.T, files *disktest.Disk, opts host.Options, games ...fra
 			t.Log(text[max(len(text)-8000, 0):])
 		}
 	})
-	return &rig{h, t, log, files}
+	return &rig{h, t, log, files, patience}
 }
 
 func must(t testing.TB, err error) {
@@ -118,6 +119,7 @@ type peer struct {
 	deaf   chan struct{}       // close it to stop reading
 	turn   chan struct{}       // to write
 	seq    uint32
+	wait   time.Duration // for a frame
 	protocol.Entered
 }
 
@@ -125,7 +127,7 @@ const keepAlive = -1 // the time in the harness's own heartbeats
 
 func newPeer(t *testing.T, conn transport.Conn) *peer {
 	beating, quiet := context.WithCancel(t.Context())
-	p := &peer{t: t, conn: conn, frames: make(chan protocol.Frame, 1<<13), quiet: quiet, deaf: make(chan struct{}), turn: make(chan struct{}, 1)}
+	p := &peer{t: t, conn: conn, frames: make(chan protocol.Frame, 1<<13), quiet: quiet, deaf: make(chan struct{}), turn: make(chan struct{}, 1), wait: patience}
 	t.Cleanup(p.drop)
 	ended := t.Context().Done()
 	go func() {
@@ -160,7 +162,9 @@ func newPeer(t *testing.T, conn transport.Conn) *peer {
 }
 
 func (r *rig) connect() *peer {
-	return newPeer(r.t, r.dial())
+	p := newPeer(r.t, r.dial())
+	p.wait = r.patience
+	return p
 }
 
 func (r *rig) greet(name string) *peer {
@@ -253,7 +257,7 @@ func (p *peer) frame() protocol.Frame {
 			p.t.Fatal("the connection was closed")
 		}
 		return f
-	case <-time.After(patience):
+	case <-time.After(p.wait):
 		p.t.Fatal("no frame came")
 		return protocol.Frame{}
 	}

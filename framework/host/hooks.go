@@ -25,6 +25,7 @@ func (h *Host) authenticate(ctx context.Context, l *session.Login) *framework.Re
 }
 
 func (h *Host) admit(ctx context.Context, a *router.Admission) *framework.Refusal {
+	<-h.started
 	req := Request{Join: a.Join, User: a.User, Name: a.Name, Again: a.Again, Party: a.Party}
 	if a.Room != nil {
 		req.Room = new(publicInfo(*a.Room))
@@ -55,7 +56,10 @@ func (h *Host) ask(ctx context.Context, name string, hook func(context.Context) 
 	return message.Refuse(protocol.CodeUnavailable, "the server could not decide; try again")
 }
 
-func (h *Host) onStart(info message.RoomInfo) { h.opts.OnStart(publicInfo(info)) }
+func (h *Host) onStart(info message.RoomInfo) {
+	<-h.started
+	h.opts.OnStart(publicInfo(info))
+}
 
 func (h *Host) onEnd(info message.RoomInfo, result framework.Result) {
 	h.opts.OnEnd(publicInfo(info), result)

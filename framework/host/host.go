@@ -59,6 +59,7 @@ type Host struct {
 
 	listeners sync.Map // its keys are the *net.Listener of each Serve
 	stopping  atomic.Bool
+	started   chan struct{} // closed as New returns; other hosts may send requests before
 	closing   chan struct{} // closed when the host begins to stop
 	pruning   sync.WaitGroup
 	stopOnce  sync.Once
@@ -107,7 +108,7 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
-	h := &Host{opts: opts, log: report.Throttle(opts.Logger), closing: make(chan struct{}), stopped: make(chan struct{})}
+	h := &Host{opts: opts, log: report.Throttle(opts.Logger), started: make(chan struct{}), closing: make(chan struct{}), stopped: make(chan struct{})}
 	if h.queues, err = queueRules(opts.Queues, opts.Games); err != nil {
 		return nil, err
 	}
@@ -127,6 +128,7 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 }
 
 func (h *Host) start(ctx context.Context) error {
+	defer close(h.started)
 	for _, game := range h.opts.Games {
 		if err := h.AddGame(game, nil); err != nil {
 			return err

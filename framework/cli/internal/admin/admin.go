@@ -40,9 +40,12 @@ func Handler(h *host.Host, name string) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if h.Draining() {
+		switch {
+		case h.Draining():
 			http.Error(w, "draining", http.StatusServiceUnavailable)
-		} else {
+		case h.Isolated():
+			http.Error(w, "cut off from the cluster", http.StatusServiceUnavailable)
+		default:
 			fmt.Fprintln(w, "ok")
 		}
 	})

@@ -21,14 +21,25 @@ func (t *term) place(g *guest, p *mesh.Placement) *mesh.Answer {
 	if !g.Active() {
 		return nil
 	}
-	refusal := message.Moving
-	settled := t.whileSettled(p.RoomID, func() { refusal = t.route(ctx, p.Ticket.Unpack(g), p) })
+	refusal, settled := message.Moving, false
+	if !t.lobbyHasLeft(p) {
+		settled = t.whileSettled(p.RoomID, func() { refusal = t.route(ctx, p.Ticket.Unpack(g), p) })
+	}
 	if refusal == nil {
 		return nil
 	}
 	g.end(nil)
-	notFound := refusal == message.NoRoom || refusal == message.NoSeat
-	return &mesh.Answer{Refusal: refusal, Again: g.belongsElsewhere(refusal) || notFound && (!settled || t.codes.isStarting(p.Code.Code))}
+	again := g.belongsElsewhere(refusal)
+	if refusal == message.NoRoom || refusal == message.NoSeat {
+		_, awaitsPlayers := t.Lobby.Ended(p.Code.Code)
+		again = !settled || t.lobbyHasLeft(p) || t.codes.isStarting(p.Code.Code) || p.Recovering && awaitsPlayers
+	}
+	return &mesh.Answer{Refusal: refusal, Again: again}
+}
+
+// lobbyHasLeft reports whether a placement is for a lobby that another host will have.
+func (t *term) lobbyHasLeft(p *mesh.Placement) bool {
+	return t.node.draining.Load() && p.RoomID == "" && p.Goal != mesh.GoalResume && !p.Last
 }
 
 // whileSettled calls use if this host has a room, and has listed it. It reports whether that

@@ -52,35 +52,46 @@ type member struct {
 
 // Join adds a host.
 func (db *DB) Join(ctx context.Context, c registry.Candidate) (registry.Member, error) {
+	m, err := db.join(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	go m.keepWriting()
+	return m, nil
+}
+
+func (db *DB) join(ctx context.Context, c registry.Candidate) (*member, error) {
 	m := &member{
-		DB: db, self: c, session: fmt.Sprintf("minigame host %.8x", []byte(c.Key)),
+		DB: db, self: c, session: fmt.Sprintf("minigame host %.8x", []byte(c.Key)), writer: writer{pace: writeEvery, turnSQL: takeTurn},
 		lost: make(chan struct{}), ended: make(chan struct{}), wake: make(chan struct{}, 1), held: map[string]bool{}, unreadable: map[string]bool{},
 	}
-	m.ctx, m.cancel = context.WithCancel(db.ctx)
 	var writingErr, surveyingErr error
 	m.writing, writingErr = m.ownConnection("writes", func(n *pgconn.Notice) { m.warned.Store(m.warned.Load() || n.SeverityUnlocalized == "WARNING") })
 	m.surveying, surveyingErr = m.ownConnection("surveys", nil)
 	if err := errors.Join(writingErr, surveyingErr); err != nil {
-		m.cancel()
 		return nil, err // for a wrong size alone, and then there is no pool
 	}
+	if err := m.insertHost(ctx); err != nil {
+		db.closing.Go(m.closeConnections) // which waits for one that is being made
+		return nil, err
+	}
+	m.ctx, m.cancel = context.WithCancel(db.ctx)
+	return m, nil
+}
+
+func (m *member) insertHost(ctx context.Context) error {
+	c := &m.self
 	m.status = c.Status()
 	var durable bool
 	err := m.writing.QueryRow(ctx, `
 		INSERT INTO hosts (rooms, gateway, draining, max_rooms, games, loads, retired, addr, key, session, expires)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, clock_timestamp() + $11) RETURNING id, current_setting('fsync') = 'on'`,
 		append(statusColumns(&m.status), c.Addr, []byte(c.Key), m.session, c.Lease)...).Scan(&m.id, &durable)
-	if err != nil {
-		m.cancel()
-		db.closing.Go(m.closeConnections) // which waits for one that is being made
-		return nil, err
-	}
-	if !durable {
+	if err == nil && !durable {
 		c.Log.Warn("the database runs with fsync off, so a power cut there loses moves that were answered")
 	}
 	m.tails.host, m.lastWrite, m.steadySince = m.id, time.Now(), time.Now()
-	go m.keepWriting()
-	return m, nil
+	return err
 }
 
 func statusColumns(s *registry.Status) []any {

@@ -43,7 +43,10 @@ type writer struct {
 	status   registry.Status // as last stored
 	statusAt time.Time
 	tails    tails
-	turnSQL  string // takeTurn, unless a test has taken its lock out
+
+	// These are writeEvery and takeTurn, but in tests.
+	pace    time.Duration
+	turnSQL string
 }
 
 // write waits until a change is stored.
@@ -109,7 +112,7 @@ func (m *member) keepWriting() {
 		for _, w := range writes {
 			close(w.done)
 		}
-		time.Sleep(writeEvery - time.Since(began))
+		time.Sleep(m.pace - time.Since(began))
 	}
 }
 
@@ -211,11 +214,7 @@ func (m *member) within(timeout time.Duration, do func(context.Context) error) e
 
 func (m *member) send(ctx context.Context, b *batch) error {
 	var statements pgx.Batch // which is one transaction
-	turn := takeTurn
-	if m.turnSQL != "" {
-		turn = m.turnSQL
-	}
-	statements.Queue(turn, m.id, []byte(m.self.Key), b.seq, m.self.Lease, m.status.Rooms)
+	statements.Queue(m.turnSQL, m.id, []byte(m.self.Key), b.seq, m.self.Lease, m.status.Rooms)
 	b.queue(&statements, m.id)
 	return m.writing.SendBatch(ctx, &statements).Close()
 }

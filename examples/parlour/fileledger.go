@@ -1,0 +1,83 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// fileLedger keeps the chips in a file, with a line for each table, which is written whole or
+// not at all.
+type fileLedger struct {
+	mu      sync.Mutex
+	file    *os.File
+	size    int64
+	won     map[string]int64 // by each user, in all
+	settled map[string]bool  // rooms
+}
+
+type entry struct {
+	Room string           `json:"room"`
+	Won  map[string]int64 `json:"won"`
+}
+
+func openFileLedger(path string) (*fileLedger, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(file)
+	// A line that a crash cut off has no end, and the next is written over it.
+	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	l := &fileLedger{file: file, size: int64(len(data)), won: map[string]int64{}, settled: map[string]bool{}}
+	for lines := json.NewDecoder(bytes.NewReader(data)); err == nil && lines.More(); {
+		var e entry
+		err = lines.Decode(&e)
+		l.apply(e)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
+	}
+	return l, nil
+}
+
+func (l *fileLedger) close() error { return l.file.Close() }
+
+func (l *fileLedger) apply(e entry) {
+	l.settled[e.Room] = true
+	for user, chips := range e.Won {
+		l.won[user] += chips
+	}
+}
+
+func (l *fileLedger) balance(_ context.Context, user string) (int64, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return firstChips + l.won[user], nil
+}
+
+func (l *fileLedger) settle(_ context.Context, room string, won map[string]int64) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.settled[room] {
+		return nil
+	}
+	e := entry{Room: room, Won: payout(won, l.won)}
+	line, _ := json.Marshal(e) // it cannot fail
+	_, err := l.file.WriteAt(append(line, '\n'), l.size)
+	if err = errors.Join(err, l.file.Sync()); err != nil {
+		return errors.Join(err, l.file.Truncate(l.size))
+	}
+	l.size += int64(len(line)) + 1
+	l.apply(e)
+	return nil
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+	"sync"
+	"testing"
+
+	"github.com/minigame/minigame/framework/host/postgres"
+	"github.com/minigame/minigame/internal/pgtest"
+	"github.com/minigame/minigame/protocol"
+)
+
+func TestParloursShareADatabase(t *testing.T) {
+	ctx, db := t.Context(), postgres.Options{URL: pgtest.Shared(t).URL()}
+	var parlours [2]*parlour
+	var all sync.WaitGroup
+	for i := range parlours {
+		all.Go(func() { parlours[i] = must(openShared(ctx, db, slog.New(slog.DiscardHandler))) })
+	}
+	all.Wait()
+	for _, p := range parlours {
+		defer func() { must(0, p.close()) }()
+	}
+
+	t.Run("each room is settled once, however often and wherever it is told", func(t *testing.T) {
+		for i := range 40 {
+			winner, loser := []string{"x", "y"}[i/4%2], []string{"y", "x"}[i/4%2]
+			all.Go(func() {
+				must(0, parlours[i%2].ledger.settle(ctx, fmt.Sprint("room ", i/4), map[string]int64{winner: int64(i / 4), loser: -int64(i / 4)}))
+			})
+		}
+		all.Wait()
+		must(0, parlours[0].ledger.settle(ctx, "ruin", map[string]int64{"x": -8000, "y": 4000, "z": 4000}))
+		p := parlours[1]
+		if got := fmt.Sprint(p.won("x"), p.won("y"), p.won("z"), p.won(house)); got != "-3000 1502 1497 1" {
+			t.Error(got)
+		}
+	})
+
+	t.Run("guests of both sit at one table, and get back to it through either", func(t *testing.T) {
+		var rooms [3]string
+		for i := range rooms {
+			conn := must(parlours[i%2].dial(ctx, secret(fmt.Sprint(i))))
+			defer conn.Close()
+			all.Go(func() { rooms[i] = must(conn.Join(ctx, request(protocol.JoinQueue, "", "low"))).Info().RoomID })
+		}
+		all.Wait()
+		laptop := must(parlours[1].dial(ctx, secret("0")))
+		defer laptop.Close()
+		again := must(laptop.Join(ctx, request(protocol.JoinQueue, "", "middle"))).Info().RoomID
+		if rooms != [3]string{again, again, again} || parlours[0].me(secret("1")) != "{\"chips\":3000,\"seated\":true}\n" {
+			t.Error(rooms, again, parlours[0].me(secret("1")))
+		}
+	})
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// sqlLedger keeps the chips in PostgreSQL, for any number of parlours.
+type sqlLedger struct{ pool *pgxpool.Pool }
+
+// newSQLLedger does not connect yet.
+func newSQLLedger(ctx context.Context, url string) (sqlLedger, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return sqlLedger{}, errors.New("the database's URL cannot be read") // err might quote the password
+	}
+	// A parlour that is paused in mid-transaction must not keep the others from the house's chips.
+	cfg.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "3s"
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), cfg)
+	return sqlLedger{pool}, err
+}
+
+func (l sqlLedger) makeTables(ctx context.Context) error {
+	// The lock is for parlours that start together.
+	_, err := l.pool.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('parlour'));
+		CREATE TABLE IF NOT EXISTS parlour_chips (name text PRIMARY KEY, won bigint NOT NULL);
+		CREATE TABLE IF NOT EXISTS parlour_settled (room text PRIMARY KEY)`)
+	return err
+}
+
+func (l sqlLedger) close() error {
+	l.pool.Close()
+	return nil
+}
+
+func (l sqlLedger) balance(ctx context.Context, user string) (chips int64, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT coalesce((SELECT won FROM parlour_chips WHERE name = $1), 0)`, user).Scan(&chips)
+	return firstChips + chips, err
+}
+
+// settle is one transaction. If two hosts give the notice at once, as they may around a
+// failover, the second waits at the room's row, and then finds it there.
+func (l sqlLedger) settle(ctx context.Context, room string, won map[string]int64) error {
+	return pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) error {
+		first, err := tx.Exec(ctx, `INSERT INTO parlour_settled VALUES ($1) ON CONFLICT DO NOTHING`, room)
+		if err != nil || first.RowsAffected() == 0 {
+			return err
+		}
+		// All rooms lock their rows in one order, so that no two wait for each other.
+		users := slices.Compact(slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(won)), house))))
+		before := map[string]int64{}
+		for _, user := range users {
+			if before[user], err = add(ctx, tx, user, 0); err != nil {
+				return err
+			}
+		}
+		for user, chips := range payout(won, before) {
+			if _, err := add(ctx, tx, user, chips); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// add locks a user's row, and returns what she has won in all.
+func add(ctx context.Context, tx pgx.Tx, user string, chips int64) (won int64, err error) {
+	err = tx.QueryRow(ctx, `INSERT INTO parlour_chips VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET won = parlour_chips.won + $2 RETURNING won`, user, chips).Scan(&won)
+	return won, err
+}

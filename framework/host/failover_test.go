@@ -1,0 +1,373 @@
+package host_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/internal/pgtest"
+	"github.com/minigame/minigame/internal/proxytest"
+	"github.com/minigame/minigame/protocol"
+)
+
+// eachMove runs a test for both ways in which a host loses its rooms and its lobbies.
+func eachMove(t *testing.T, opts host.Options, test func(t *testing.T, f *fleet, move func(*member))) {
+	t.Parallel()
+	t.Run("drain", func(t *testing.T) { test(t, newFleet(t, longLease, opts), (*member).handOver) })
+	t.Run("death", func(t *testing.T) { test(t, newFleet(t, testLease, opts), (*member).cutOff) })
+}
+
+func TestAMovedRoomIsOnlyAPauseForItsClients(t *testing.T) {
+	eachMove(t, host.Options{}, func(t *testing.T, f *fleet, move func(*member)) {
+		old, gate := f.add(), f.addGateway()
+		a, unity, watcher := gate.greet("ann"), gate.connect(), gate.greet("cy")
+		a.send(anyDiary)
+		next[protocol.Waiting](a)
+		unity.send(protocol.MatchRequest{GameID: "diary", Version: 1})
+		next[protocol.MatchFound](unity)
+		a.enter()
+		watcher.send(protocol.Join{Mode: protocol.JoinWatch, Code: a.RoomID})
+		watcher.enter()
+		a.quietly(opSay, "before")
+		equal(t, "a refusal", a.call(opRefuse, "").Code, codeNo)
+		heir := f.add()
+
+		want, first := "1 says before;", a.seq+1
+		for i := range 30 {
+			if a.command(true, opSay, fmt.Sprint(i)); i == 15 {
+				move(old)
+			}
+			want += fmt.Sprintf("1 says %d;", i)
+		}
+		for seq := first; seq <= a.seq; seq++ {
+			a.answered(seq)
+		}
+		eventually(t, "all are attached again", func() bool {
+			room, _ := heir.Room(a.RoomID)
+			return heir.Stats().Rooms == 1 && room.Spectators == 1 && room.Seats[1].Connected
+		})
+		unity.send(protocol.GameInput{GameOpcode: opWin})
+		for _, p := range []*peer{a, unity, watcher} {
+			for ended := false; !ended; {
+				switch m, _ := protocol.DecodeControl(p.frame()); m := m.(type) {
+				case protocol.Result:
+					ended = true
+					equal(t, "the diary", string(m.Data), want)
+				case protocol.RoomEnd:
+					ended = true
+					equal(t, "the winner", m.Winner, 2)
+				case protocol.View, protocol.Snapshot, nil:
+				default:
+					t.Fatalf("got %+v", m)
+				}
+			}
+		}
+	})
+}
+
+func TestThoseWhoWaitFollowTheirLobby(t *testing.T) {
+	eachMove(t, host.Options{}, func(t *testing.T, f *fleet, move func(*member)) {
+		old, gate := f.add(diaryGame(3)), f.addGateway()
+		queued, owner, guest, watcher := gate.greet("ann"), gate.greet("bob"), gate.greet("cy"), gate.greet("dan")
+		queued.send(protocol.Join{GameID: "diary", Version: 1, Private: []byte("tea")})
+		next[protocol.Waiting](queued)
+		owner.send(protocol.Join{Mode: protocol.JoinCreate, GameID: "diary", Version: 1, Params: map[string]string{"topic": "cats"}})
+		code := next[protocol.Waiting](owner).Code
+		guest.send(protocol.Join{Mode: protocol.JoinCode, Code: code, Private: []byte("cake")})
+		guest.waitingWith(2)
+		watcher.send(protocol.Join{Mode: protocol.JoinWatch, Code: code})
+		watcher.waitingWith(2)
+		heir := f.add(diaryGame(3))
+		move(old)
+		eventually(t, "all wait on the other host", func() bool {
+			rooms := heir.Rooms()
+			return heir.Stats().Waiting == 3 && len(rooms) == 1 && rooms[0].Spectators == 1
+		})
+		equal(t, "the private room", fmt.Sprint(heir.Rooms()[0].Code, heir.Rooms()[0].Seats[0].Name), code+"bob")
+		owner.send(protocol.Begin{})
+		contains(t, guest.enter()+watcher.enter(), "2 brings cake;topic cats")
+		for range 2 {
+			heir.greet("eve").send(anyDiary)
+		}
+		contains(t, queued.enter(), "1 brings tea")
+	})
+}
+
+func TestSeatsAndOrdersFollowTheirRoom(t *testing.T) {
+	eachMove(t, host.Options{Authenticate: userByName, Limits: host.Limits{Grace: time.Hour}}, func(t *testing.T, f *fleet, move func(*member)) {
+		old, gate := f.add(lateDiary(4)), f.addGateway()
+		info, err := gate.StartRoom(t.Context(), host.RoomConfig{GameID: "diary", Version: 1, Public: true, Lasting: true, Seats: []host.Seat{{User: "ann"}, {User: "bob"}}})
+		must(t, err)
+		leaver := gate.greet("bob")
+		leaver.send(anyDiary)
+		leaver.enter()
+		f.add(lateDiary(4))
+		move(old)
+		// An order that was under way when its host died is the one case that is not made again.
+		if err := gate.Signal(t.Context(), info.ID, say("hi")); err != nil {
+			wantError(t, err, host.ErrUncertain)
+			must(t, gate.Signal(t.Context(), info.ID, say("hi")))
+		}
+		leaver.send(protocol.Leave{})
+		ann, cy := gate.greet("ann"), gate.greet("cy")
+		ann.send(anyDiary)
+		ann.enter()
+		cy.send(anyDiary)
+		cy.enter()
+		equal(t, "the seats", fmt.Sprint(ann.RoomID, ann.Self, cy.RoomID, cy.Self), fmt.Sprint(info.ID, 1, info.ID, 3))
+		eventually(t, "bob has left", func() bool { return len(gate.Seats("bob")) == 0 })
+		equal(t, "signals", strings.Count(gate.text(info.ID), "0 says hi"), 1)
+	})
+}
+
+func TestAUserReclaimsASeatWhoseRoomHasNoHostYet(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{Authenticate: userByName, Admit: reclaimAlways})
+	old := f.add(diaryGame(1))
+	phone := old.greet("ann")
+	phone.send(anyDiary)
+	phone.enter()
+	old.cutOff()
+	must(t, old.Close())
+	heir := f.add(diaryGame(1))
+	rooms := heir.Rooms()
+	equal(t, "the list", fmt.Sprint(len(rooms), rooms[0].Stage, len(heir.Seats("ann"))), "1 restoring 1")
+	laptop := heir.greet("ann")
+	laptop.send(anyDiary)
+	laptop.enter()
+	equal(t, "her room", laptop.RoomID, phone.RoomID)
+}
+
+func TestNoticesFollowTheirRoom(t *testing.T) {
+	t.Parallel()
+	for name, move := range map[string]func(*member){"drain": func(m *member) { m.handOver(); must(t, m.Close()) }, "death": (*member).cutOff} {
+		t.Run(name, func(t *testing.T) {
+			b := newBank(t)
+			f := newFleet(t, testLease, b.options())
+			old, gate := f.add(cashGame()), f.addGateway()
+			b.goDown()
+			ended, playing := gate.greet("ann"), gate.greet("bob")
+			ended.send(anyCash)
+			ended.enter()
+			must(t, gate.Abort(t.Context(), ended.RoomID, ""))
+			playing.send(anyCash)
+			playing.enter()
+			heir := f.add(cashGame())
+			move(old)
+			eventually(t, "the room has moved", func() bool { return heir.Stats().Rooms == 1 })
+			old.cutOff()
+			must(t, old.Close())
+			b.setTrouble(nil)
+			eventually(t, "bob has bought in", func() bool { b.mu.Lock(); defer b.mu.Unlock(); return b.won["bob"] < 0 })
+			must(t, gate.Abort(t.Context(), playing.RoomID, ""))
+			eventually(t, "both are settled", func() bool {
+				b.mu.Lock()
+				defer b.mu.Unlock()
+				return len(b.tables) == 2 && b.tables[ended.RoomID].recorded && b.tables[playing.RoomID].recorded
+			})
+			equal(t, "what was won", fmt.Sprint(b.won["ann"], b.won["bob"], b.won[""]), "0 0 0")
+		})
+	}
+}
+
+func TestAHostThatIsCutOffSendsItsClientsAwayAndJoinsAgain(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{})
+	old := f.add()
+	a, unity := old.greet("ann"), old.connect()
+	a.send(anyDiary)
+	next[protocol.Waiting](a)
+	unity.send(protocol.MatchRequest{GameID: "diary", Version: 1})
+	a.enter()
+	heir := f.add()
+	old.cutOff()
+	a.command(true, opSay, "never stored")
+	a.closed()
+	equal(t, "isolated", old.Isolated(), true)
+	a, view := heir.resume(a)
+	equal(t, "the diary", strings.Contains(view, "never"), false)
+
+	f.reconnect(old)
+	eventually(t, "it is back", func() bool { return !old.Isolated() && old.Stats().Hosts == 2 })
+	eventually(t, "the Unity client is back", func() bool { room, _ := old.Room(a.RoomID); return room.Seats[1].Connected })
+	a.call(opWin, "")
+	await[protocol.RoomEnd](unity)
+	equal(t, "its figures", fmt.Sprint(old.Stats().LeasesLost, old.Stats().Rooms), "1 0")
+}
+
+// The client has given up a connection that its host still holds.
+func TestAnOldConnectionDoesNotTakeASeatBack(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{})
+	db := f.db
+	var err error
+	db.PeerAddr, err = pgtest.FreeAddr()
+	must(t, err)
+	links := proxytest.New(t, db.PeerAddr)
+	db.Advertise = links.Addr
+	runner, gate := f.addAs(db, diaryGame(1)), f.addGateway()
+	stale := gate.greet("ann")
+	stale.send(anyDiary)
+	stale.enter()
+	links.SetTargets()
+	links.Cut()
+	eventually(t, "she has dropped", func() bool { return !runner.Rooms()[0].Seats[0].Connected })
+	fresh, _ := runner.resume(stale)
+	links.SetTargets(db.PeerAddr)
+	stale.closed()
+	fresh.quietly(opSay, "still here")
+}
+
+func TestALostLinkIsMadeAgain(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{})
+	db := f.db
+	var err error
+	db.PeerAddr, err = pgtest.FreeAddr()
+	must(t, err)
+	links := proxytest.New(t, db.PeerAddr)
+	db.Advertise = links.Addr
+	runner, gate := f.addAs(db, diaryGame(1)), f.addGateway()
+	a := gate.greet("ann")
+	a.send(anyDiary)
+	a.enter()
+	links.Stall(true)
+	a.command(true, opSay, "once")
+	eventually(t, "the link counts as lost", func() bool { return gate.Stats().Hosts == 1 })
+	links.Stall(false)
+	a.answered(1)
+	equal(t, "how often she said it", strings.Count(runner.text(a.RoomID), "once"), 1)
+}
+
+func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
+	var ticks atomic.Int64
+	game := hookedGame(func(framework.Input[framework.Message]) error { ticks.Add(1); return nil })
+	game.TickRate = 50
+	f := newFleet(t, testLease, host.Options{Limits: host.Limits{Abandon: time.Second}})
+	f.server = pgtest.Start(t, "fsync=off")
+	one, two := f.add(game), f.add(game)
+	a, b := pairAcross(one, two, anyDiary)
+	a.quietly(opCount, "")
+	f.server.Crash()
+	a.command(true, opSay, "patience")
+	b.command(true, opCount, "")
+	waiter := two.greet("cy")
+	waiter.send(anyDiary)
+	time.Sleep(2 * testLease)
+	paused := ticks.Load()
+	time.Sleep(testLease)
+	equal(t, "steps while it is down", ticks.Load()-paused, 0)
+	for len(a.frames) > 0 {
+		if f := a.frame(); f.Opcode != protocol.OpView || strings.Contains(string(f.Payload), "patience") {
+			t.Fatalf("got %v", f)
+		}
+	}
+	must(t, f.server.Resume())
+	a.answered(2)
+	b.answered(1)
+	next[protocol.Waiting](waiter)
+	equal(t, "leases lost", one.Stats().LeasesLost+two.Stats().LeasesLost, 0)
+	if text := one.log.String() + two.log.String(); strings.Contains(text, f.server.Password) || !strings.Contains(text, "works again") {
+		t.Error(text)
+	}
+}
+
+func TestAHostStopsWhileTheDatabaseIsDownAndAbortsNothing(t *testing.T) {
+	var ends atomic.Int32
+	f := newFleet(t, testLease, host.Options{OnEnd: func(host.RoomInfo, framework.Result) { ends.Add(1) }})
+	old := f.add()
+	a, _ := old.pair()
+	a.quietly(opSay, "stored")
+	old.toDatabase.Stall(true)
+	a.command(true, opCount, "")
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	wantError(t, old.Shutdown(ctx), context.DeadlineExceeded)
+	old.cutOff()
+	old.toDatabase.Stall(false)
+	for len(a.frames) > 0 {
+		if f := a.frame(); f.Opcode == protocol.OpResult {
+			t.Fatal("she was told of an end")
+		}
+	}
+	a, view := f.add().resume(a)
+	contains(t, view, "1 says stored")
+	a.quietly(opSay, "on we go")
+	equal(t, "calls of OnEnd", ends.Load(), 0)
+}
+
+func TestOneHostOnADatabaseRestarts(t *testing.T) {
+	f := newFleet(t, longLease, host.Options{})
+	first := f.add()
+	a, _ := first.pair()
+	a.quietly(opSay, "before")
+	must(t, first.Close())
+	second := f.add()
+	a, view := second.resume(a)
+	contains(t, view, "1 says before")
+	// The other player has not come back.
+	eventually(t, "the game hears of that", func() bool { return strings.Contains(a.diary(), "2 dropped") })
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	wantError(t, second.Shutdown(ctx), context.DeadlineExceeded)
+	equal(t, "the end", framework.EndReason(await[protocol.Result](a).Reason), framework.EndAborted)
+}
+
+func TestADeployOfANewVersion(t *testing.T) {
+	var warnings atomic.Int32
+	version := func(n int32) framework.Game {
+		game := hookedGame(func(in framework.Input[framework.Message]) error {
+			if in.Kind == framework.InputDrain {
+				warnings.Add(n)
+			}
+			return nil
+		})
+		game.Version, game.Features = n, framework.FeatureDrain
+		return game
+	}
+	f := newFleet(t, longLease, host.Options{})
+	old := f.add(version(1), version(2))
+	first, _ := old.pair()
+	second, _ := old.pairFor(protocol.Join{GameID: "diary", Version: 2})
+	fresh := f.add(version(2), version(3))
+	third, _ := old.pairFor(protocol.Join{GameID: "diary", Version: 3})
+
+	stopped := make(chan error)
+	go func() { stopped <- old.Shutdown(t.Context()) }()
+	eventually(t, "only the old version is left", func() bool { return old.Stats().Rooms == 1 && fresh.Stats().Rooms == 2 && warnings.Load() > 0 })
+	for _, p := range []*peer{first, second, third} {
+		p.quietly(opSay, "still playing")
+	}
+	late := fresh.greet("dan")
+	late.send(anyDiary)
+	late.refused(protocol.CodeUnavailable)
+	first, _ = fresh.resume(first)
+	first.call(opWin, "")
+	must(t, <-stopped)
+	await[protocol.Result](first)
+	equal(t, "warnings, aborts and hand-overs", fmt.Sprint(warnings.Load(), old.Stats().RoomsAborted, old.Stats().RoomsHandedOver), "1 0 1")
+	late.send(anyDiary)
+	late.refused(protocol.CodeUnknownGame)
+}
+
+func TestARoomThatNoHostCanRunWaitsAndCanBeAborted(t *testing.T) {
+	lost := make(chan host.RoomInfo, 2)
+	f := newFleet(t, longLease, host.Options{OnEnd: func(room host.RoomInfo, _ framework.Result) { lost <- room }})
+	old := f.add()
+	kept, _ := old.pair()
+	aborted, _ := old.pair()
+	must(t, old.Close())
+	other := f.add(cashGame())
+	ctx, cancel := context.WithTimeout(t.Context(), 700*time.Millisecond)
+	defer cancel()
+	wantError(t, other.Signal(ctx, kept.RoomID, say("")), context.DeadlineExceeded)
+	must(t, other.Abort(t.Context(), aborted.RoomID, "its game has gone"))
+	if room := <-lost; room.ID != aborted.RoomID || room.Err == nil || errors.Is(room.Err, host.ErrUncertain) {
+		t.Errorf("%+v", room)
+	}
+	must(t, other.AddGame(diaryGame(2), nil))
+	kept, _ = other.resume(kept)
+	kept.quietly(opSay, "back")
+}
