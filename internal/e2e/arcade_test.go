@@ -23,6 +23,12 @@ const beArcade = "E2E_BE_ARCADE"
 var arcade string
 
 func TestMain(m *testing.M) {
+	if config := os.Getenv(beStudio); config != "" {
+		if err := runStudio(config); err != nil {
+			panic(err)
+		}
+		return
+	}
 	if os.Getenv(beArcade) != "" {
 		cli.Main(rps.Game(), doudizhu.Game(), arena.Game())
 		return

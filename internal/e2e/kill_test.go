@@ -30,7 +30,7 @@ import (
 )
 
 var (
-	tables = flag.Int("tables", 4, "Dou Dizhu tables that play while the server is killed")
+	tables = flag.Int("tables", 4, "Dou Dizhu tables that play while servers are killed")
 	kills  = flag.Int("kills", 6, "how often it is killed")
 )
 
@@ -146,19 +146,23 @@ func TestKilledServerLosesNoMove(t *testing.T) {
 	playing.Wait()
 	current.Load().interrupt(t)
 
-	for _, p := range players {
-		// A lost or repeated move would leave a later one out of turn, and refused.
-		recorded := recordedMoves(t, filepath.Join(dir, "recordings", p.room+".mgr"), p.ctx.Self())
-		if !slices.Equal(p.answered, recorded) || len(p.sent) != len(recorded) || slices.ContainsFunc(recorded, func(m move) bool { return m.refused }) {
-			t.Errorf("room %s, seat %d: sent %d\nanswered %v\nrecorded %v", p.room, p.ctx.Self(), len(p.sent), p.answered, recorded)
-		}
-	}
+	checkMoves(t, filepath.Join(dir, "recordings"), players)
 	if failed, _ := os.ReadDir(filepath.Join(dir, "failed")); len(failed) > 0 || restored == 0 {
 		t.Errorf("%d rooms were set aside, and %d restored", len(failed), restored)
 	}
 	verifyAll(t, dir)
 	t.Logf("%d kills, %d of them while restoring, %d rooms restored, %d seats played to the end, %d moves",
 		*kills, whileRestoring, restored, len(players), progress.Load())
+}
+
+func checkMoves(t *testing.T, dir string, players []*player) {
+	for _, p := range players {
+		// A lost or repeated move would leave a later one out of turn, and refused.
+		recorded := recordedMoves(t, filepath.Join(dir, p.room+".mgr"), p.ctx.Self())
+		if !slices.Equal(p.answered, recorded) || len(p.sent) != len(recorded) || slices.ContainsFunc(recorded, func(m move) bool { return m.refused }) {
+			t.Errorf("room %s, seat %d: sent %d\nanswered %v\nrecorded %v", p.room, p.ctx.Self(), len(p.sent), p.answered, recorded)
+		}
+	}
 }
 
 // killWhileRestoring starts a server, and kills it once it has restored more than

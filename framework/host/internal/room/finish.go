@@ -13,7 +13,7 @@ import (
 // finish takes down a room that is over. What remains of it is its ending, which
 // can still tell a returning player the result.
 func (r *room) finish(unhandled []event) {
-	r.suspended = r.suspended || r.manager.suspending()
+	r.suspended = r.suspended || r.manager.suspending() || errors.Is(r.fault, store.ErrLost)
 	r.probation.clear()
 	r.inbox.putBack(unhandled)
 	r.closeToQueue()
