@@ -113,8 +113,8 @@ var partImports = map[string][]string{
 	"registry":  {"message", "store"},
 	"pgstore":   {"message", "store", "registry"},
 	"mesh":      {"message", "registry", "link"},
-	"gateway":   {"message", "quota", "registry", "mesh"},
-	"cluster":   {"message", "directory", "store", "room", "lobby", "runner", "registry", "link", "mesh", "gateway"},
+	"gateway":   {"message", "report", "quota", "registry", "mesh"},
+	"cluster":   {"message", "catalog", "directory", "store", "room", "lobby", "runner", "registry", "link", "mesh", "gateway"},
 }
 
 func TestWhoMayImportWhom(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"net"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -289,11 +288,12 @@ func TestHostsLoadAGameWhereItsRoomsGo(t *testing.T) {
 	p := one.greet("ann")
 	p.send(protocol.Join{GameID: "other", Version: 1})
 	p.refused(protocol.CodeUnknownGame)
-	for range 4 {
+	eventually(t, "both have rooms", func() bool {
 		p := one.greet("ann")
 		p.send(anyDiary)
 		p.enter()
-	}
+		return min(one.Stats().Rooms, two.Stats().Rooms) > 0
+	})
 	equal(t, "loads", loads.Load(), 2)
 	p.send(protocol.Join{Mode: protocol.JoinCreate, GameID: "diary", Version: 1})
 	p.enter()
@@ -359,43 +359,47 @@ func TestWhatKeepsAHostFromJoining(t *testing.T) {
 	wantError(t, err, framework.ErrInvalid)
 }
 
-func TestADataFolderIsImportedWithItsRunningRooms(t *testing.T) {
-	var told sync.Map
-	f := newFleet(t, longLease, host.Options{OnNotice: func(_ context.Context, n host.Notice) (framework.Message, error) {
-		told.Store(fmt.Sprint(n.Room.ID, n.Kind), true)
-		return framework.Message{}, nil
-	}})
-	dir := t.TempDir()
-	alone := serve(t, host.Options{DataDir: dir, OnNotice: func(context.Context, host.Notice) (framework.Message, error) {
-		return framework.Message{}, errors.New("not now")
-	}})
-	ended, _ := alone.pair()
-	ended.call(opWin, "")
-	a, _ := alone.pair()
-	a.call(opStore, "key before")
-	_, err := postgres.Import(t.Context(), f.db, dir)
-	wantError(t, err, host.ErrBusy)
-	must(t, alone.Close())
-	for _, want := range []postgres.Imported{{Running: 1, Recordings: 1, Values: 1}, {Skipped: 3}} {
-		got, err := postgres.Import(t.Context(), f.db, dir)
-		must(t, err)
-		equal(t, "what was imported", got, want)
+func TestAUsersPlacesCountOnAllHostsTogether(t *testing.T) {
+	f := newFleet(t, longLease, host.Options{Authenticate: userByName, Limits: host.Limits{Places: 2}})
+	f.add(diaryGame(1))
+	f.add(diaryGame(1))
+	gate := f.addGateway()
+	for range 2 {
+		p := gate.greet("ann")
+		p.send(anyDiary)
+		p.enter()
+		p.drop()
 	}
-	_, err = postgres.Import(t.Context(), f.db, t.TempDir())
-	contains(t, fmt.Sprint(err), "no data folder")
+	p := gate.greet("ann")
+	p.send(anyDiary)
+	contains(t, p.refused(protocol.CodeBusy), "2 places")
+}
 
-	a, view := f.add().resume(a)
-	contains(t, view, "1 says key before")
-	a.call(opWin, "")
-	eventually(t, "both rooms' notices are given", func() bool {
-		_, first := told.Load(fmt.Sprint(ended.RoomID, host.NoticeRecorded))
-		_, second := told.Load(fmt.Sprint(a.RoomID, host.NoticeRecorded))
-		return first && second
-	})
-	out := t.TempDir()
-	_, err = postgres.Export(t.Context(), f.db, out)
-	must(t, err)
-	for _, p := range []*peer{ended, a} {
-		verify(t, diaryGame(2), filepath.Join(out, p.RoomID+".mgr"))
-	}
+func TestNoPlaceIsKeptForAClientThatCannotResume(t *testing.T) {
+	f := newFleet(t, longLease, host.Options{Limits: host.Limits{Grace: time.Hour}})
+	one := f.add()
+	unity := one.connect()
+	unity.send(protocol.MatchRequest{GameID: "diary", Version: 1})
+	eventually(t, "it waits", func() bool { return one.Stats().Waiting == 1 })
+	unity.drop()
+	holdNothing(one)
+}
+
+func TestAReopenedRoomKeepsItsCode(t *testing.T) {
+	const kept = 3 * time.Second
+	f := newFleet(t, longLease, host.Options{Limits: host.Limits{Abandon: kept}})
+	one := f.add()
+	a, b := one.greet("ann"), one.greet("bob")
+	a.send(protocol.Join{Mode: protocol.JoinCreate, GameID: "diary", Version: 1})
+	again := protocol.Join{Mode: protocol.JoinAgain, Code: next[protocol.Waiting](a).Code}
+	b.send(again)
+	b.enter()
+	b.call(opWin, "")
+	await[protocol.Result](a)
+	await[protocol.Result](b)
+	a.send(again)
+	next[protocol.Waiting](a)
+	time.Sleep(kept)
+	b.send(again)
+	b.enter()
 }

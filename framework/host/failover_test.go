@@ -2,7 +2,6 @@ package host_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -12,7 +11,6 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/internal/pgtest"
-	"github.com/minigame/minigame/internal/proxytest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -199,48 +197,6 @@ func TestAHostThatIsCutOffSendsItsClientsAwayAndJoinsAgain(t *testing.T) {
 	equal(t, "its figures", fmt.Sprint(old.Stats().LeasesLost, old.Stats().Rooms), "1 0")
 }
 
-// The client has given up a connection that its host still holds.
-func TestAnOldConnectionDoesNotTakeASeatBack(t *testing.T) {
-	f := newFleet(t, testLease, host.Options{})
-	db := f.db
-	var err error
-	db.PeerAddr, err = pgtest.FreeAddr()
-	must(t, err)
-	links := proxytest.New(t, db.PeerAddr)
-	db.Advertise = links.Addr
-	runner, gate := f.addAs(db, diaryGame(1)), f.addGateway()
-	stale := gate.greet("ann")
-	stale.send(anyDiary)
-	stale.enter()
-	links.SetTargets()
-	links.Cut()
-	eventually(t, "she has dropped", func() bool { return !runner.Rooms()[0].Seats[0].Connected })
-	fresh, _ := runner.resume(stale)
-	links.SetTargets(db.PeerAddr)
-	stale.closed()
-	fresh.quietly(opSay, "still here")
-}
-
-func TestALostLinkIsMadeAgain(t *testing.T) {
-	f := newFleet(t, testLease, host.Options{})
-	db := f.db
-	var err error
-	db.PeerAddr, err = pgtest.FreeAddr()
-	must(t, err)
-	links := proxytest.New(t, db.PeerAddr)
-	db.Advertise = links.Addr
-	runner, gate := f.addAs(db, diaryGame(1)), f.addGateway()
-	a := gate.greet("ann")
-	a.send(anyDiary)
-	a.enter()
-	links.Stall(true)
-	a.command(true, opSay, "once")
-	eventually(t, "the link counts as lost", func() bool { return gate.Stats().Hosts == 1 })
-	links.Stall(false)
-	a.answered(1)
-	equal(t, "how often she said it", strings.Count(runner.text(a.RoomID), "once"), 1)
-}
-
 func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
 	var ticks atomic.Int64
 	game := hookedGame(func(framework.Input[framework.Message]) error { ticks.Add(1); return nil })
@@ -298,76 +254,29 @@ func TestAHostStopsWhileTheDatabaseIsDownAndAbortsNothing(t *testing.T) {
 	equal(t, "calls of OnEnd", ends.Load(), 0)
 }
 
-func TestOneHostOnADatabaseRestarts(t *testing.T) {
-	f := newFleet(t, longLease, host.Options{})
-	first := f.add()
-	a, _ := first.pair()
-	a.quietly(opSay, "before")
-	must(t, first.Close())
-	second := f.add()
-	a, view := second.resume(a)
-	contains(t, view, "1 says before")
-	// The other player has not come back.
-	eventually(t, "the game hears of that", func() bool { return strings.Contains(a.diary(), "2 dropped") })
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	wantError(t, second.Shutdown(ctx), context.DeadlineExceeded)
-	equal(t, "the end", framework.EndReason(await[protocol.Result](a).Reason), framework.EndAborted)
+func TestALeaveOutlivesTheHostThatNeverStoredIt(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{Authenticate: userByName, Admit: reclaimAlways})
+	old, gate := f.add(), f.addGateway()
+	a, _ := gate.pair()
+	f.add()
+	old.cutOff()
+	a.send(protocol.Leave{})
+	a.send(anyDiary)
+	await[protocol.Leave](a)
+	next[protocol.Waiting](a)
+	equal(t, "her seats", len(gate.Seats("ann")), 0)
 }
 
-func TestADeployOfANewVersion(t *testing.T) {
-	var warnings atomic.Int32
-	version := func(n int32) framework.Game {
-		game := hookedGame(func(in framework.Input[framework.Message]) error {
-			if in.Kind == framework.InputDrain {
-				warnings.Add(n)
-			}
-			return nil
-		})
-		game.Version, game.Features = n, framework.FeatureDrain
-		return game
-	}
+func TestTheCodeOfADesertedRoomStaysDeadWhenItsLobbyMoves(t *testing.T) {
 	f := newFleet(t, longLease, host.Options{})
-	old := f.add(version(1), version(2))
-	first, _ := old.pair()
-	second, _ := old.pairFor(protocol.Join{GameID: "diary", Version: 2})
-	fresh := f.add(version(2), version(3))
-	third, _ := old.pairFor(protocol.Join{GameID: "diary", Version: 3})
-
-	stopped := make(chan error)
-	go func() { stopped <- old.Shutdown(t.Context()) }()
-	eventually(t, "only the old version is left", func() bool { return old.Stats().Rooms == 1 && fresh.Stats().Rooms == 2 && warnings.Load() > 0 })
-	for _, p := range []*peer{first, second, third} {
-		p.quietly(opSay, "still playing")
-	}
-	late := fresh.greet("dan")
-	late.send(anyDiary)
-	late.refused(protocol.CodeUnavailable)
-	first, _ = fresh.resume(first)
-	first.call(opWin, "")
-	must(t, <-stopped)
-	await[protocol.Result](first)
-	equal(t, "warnings, aborts and hand-overs", fmt.Sprint(warnings.Load(), old.Stats().RoomsAborted, old.Stats().RoomsHandedOver), "1 0 1")
-	late.send(anyDiary)
-	late.refused(protocol.CodeUnknownGame)
-}
-
-func TestARoomThatNoHostCanRunWaitsAndCanBeAborted(t *testing.T) {
-	lost := make(chan host.RoomInfo, 2)
-	f := newFleet(t, longLease, host.Options{OnEnd: func(room host.RoomInfo, _ framework.Result) { lost <- room }})
 	old := f.add()
-	kept, _ := old.pair()
-	aborted, _ := old.pair()
+	a := old.greet("ann")
+	a.send(protocol.Join{Mode: protocol.JoinCreate, GameID: "diary", Version: 1})
+	code := next[protocol.Waiting](a).Code
+	a.send(protocol.Leave{})
+	eventually(t, "she has left", func() bool { return old.Stats().Waiting == 0 })
 	must(t, old.Close())
-	other := f.add(cashGame())
-	ctx, cancel := context.WithTimeout(t.Context(), 700*time.Millisecond)
-	defer cancel()
-	wantError(t, other.Signal(ctx, kept.RoomID, say("")), context.DeadlineExceeded)
-	must(t, other.Abort(t.Context(), aborted.RoomID, "its game has gone"))
-	if room := <-lost; room.ID != aborted.RoomID || room.Err == nil || errors.Is(room.Err, host.ErrUncertain) {
-		t.Errorf("%+v", room)
-	}
-	must(t, other.AddGame(diaryGame(2), nil))
-	kept, _ = other.resume(kept)
-	kept.quietly(opSay, "back")
+	b := f.add().greet("bob")
+	b.send(protocol.Join{Mode: protocol.JoinCode, Code: code})
+	b.refused(protocol.CodeNoRoom)
 }

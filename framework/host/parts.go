@@ -73,7 +73,7 @@ func (h *Host) connectParts(ctx context.Context, storage Storage, frames quota.R
 		h.alone.Rooms.Connect(h.alone.Lobby, h.sessions)
 		return nil
 	}
-	cfg := cluster.Config{Runner: h.runnerConfig(storage), Loads: h.opts.Load != nil, KeptBytes: max(l.OutboxBytes, l.FrameBytes)}
+	cfg := cluster.Config{Runner: h.runnerConfig(storage), Loads: h.opts.Load != nil, KeptBytes: max(l.OutboxBytes, l.FrameBytes), Places: l.Places}
 	if h.node, err = cluster.Open(ctx, h.opts.Cluster, cfg); err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}

@@ -126,14 +126,13 @@ func (c *Catalog) Count() (versions, leases int) {
 	return len(c.versions), leases
 }
 
-// List returns the versions that are served, and those that are retired and would otherwise
+// List returns the versions that are here, and those that are retired and would otherwise
 // be loaded, each in order.
-func (c *Catalog) List() (served, retired []message.Game) {
+func (c *Catalog) List() (present, retired []message.Game) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	order := func(a, b message.Game) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Version, b.Version)) }
-	served = slices.DeleteFunc(slices.SortedFunc(maps.Keys(c.versions), order), func(key message.Game) bool { return c.retired[key] })
-	return served, slices.SortedFunc(maps.Keys(c.retired), order)
+	return slices.SortedFunc(maps.Keys(c.versions), order), slices.SortedFunc(maps.Keys(c.retired), order)
 }
 
 func (c *Catalog) withdraw(v *version) {

@@ -97,6 +97,13 @@ func (t *term) openCode(p *mesh.Placement) protocol.Join {
 	return join
 }
 
+// keepIfReopened renews a code that was only to last until its players came back.
+func (t *term) keepIfReopened(p *mesh.Placement) {
+	if _, gathering := t.Lobby.Describe(p.Code.Code); gathering && p.Code.Played {
+		_ = t.mesh.KeepCodes(t.mesh.Context(), []string{p.Code.Code}, codeLife) // keepCodes does it too
+	}
+}
+
 func (t *term) keepCodes() {
 	for ctx := t.mesh.Context(); mesh.Sleep(ctx, codeLife/8); {
 		var gathering []string

@@ -8,6 +8,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/link"
 	"github.com/minigame/minigame/framework/host/internal/mesh"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/registry"
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
@@ -91,7 +92,13 @@ func (n *Node) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo,
 	}
 	var tried []int64
 	failure := t.whyNoHost(plan.Game)
-	for l := t.leastLoaded(plan.Game, nil); l != nil; l = t.leastLoaded(plan.Game, tried) {
+	next := func() *mesh.Link {
+		if l := t.leastLoaded(t.hostsFor(plan.Game), tried); l != nil {
+			return l
+		}
+		return t.leastLoaded(t.mesh.Answering(func(h *registry.Host) bool { return h.Takes(plan.Game) }), tried)
+	}
+	for l := next(); l != nil; l = next() {
 		a, err := mesh.Call(ctx, l, &mesh.Envelope{Invite: &mesh.Invitation{Plan: plan}})
 		switch tried = append(tried, l.Host); {
 		case errors.Is(err, link.ErrCut):

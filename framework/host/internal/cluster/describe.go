@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"slices"
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/mesh"
@@ -52,8 +51,7 @@ func (n *Node) DescribeAll() (all []message.RoomInfo) {
 	t := n.term.Load()
 	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
 	defer cancel()
-	links := slices.DeleteFunc(t.mesh.Links(), func(l *mesh.Link) bool { return !l.Responsive() })
-	answers, _ := mesh.CallAll(ctx, links, &mesh.Envelope{Describe: new(mesh.Description)}) // the database has the rest
+	answers, _ := mesh.CallAll(ctx, t.mesh.ResponsiveLinks(), &mesh.Envelope{Describe: new(mesh.Description)}) // the database has the rest
 	var ids []string
 	seen := map[string]bool{}
 	for _, a := range answers {

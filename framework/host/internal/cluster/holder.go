@@ -26,6 +26,7 @@ func (t *term) place(g *guest, p *mesh.Placement) *mesh.Answer {
 		settled = t.whileSettled(p.RoomID, func() { refusal = t.route(ctx, p.Ticket.Unpack(g), p) })
 	}
 	if refusal == nil {
+		t.keepIfReopened(p)
 		return nil
 	}
 	g.end(nil)
@@ -61,7 +62,7 @@ func (t *term) route(ctx context.Context, ticket message.Ticket, p *mesh.Placeme
 	case mesh.GoalJoin:
 		return t.Router.Join(ctx, ticket, t.openCode(p))
 	case mesh.GoalResume:
-		return t.Router.ResumeYielding(ticket, p.Yields)
+		return t.Router.Resume(ticket)
 	case mesh.GoalRequeue:
 		return t.Router.Requeue(ctx, ticket, p.Game)
 	case mesh.GoalRewatch:
@@ -96,6 +97,16 @@ func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message
 		return message.Moving
 	}
 	return nil
+}
+
+// serveWithdrawal posts a withdrawal at once, and returns what waits for it to be stored.
+func (t *term) serveWithdrawal(w *mesh.Withdrawal) func() *mesh.Answer {
+	posted := t.whileSettled(w.RoomID, func() { t.Router.Withdraw(w.Token, w.User) })
+	return func() *mesh.Answer {
+		a := t.serveOrder(&mesh.Order{RoomID: w.RoomID, Order: message.Order{Kind: message.Flush}})
+		err := a.Failure.Err()
+		return &mesh.Answer{Again: !posted || a.Again || err != nil && !errors.Is(err, message.ErrNoRoom)}
+	}
 }
 
 // serveParty takes nil for a guest that has gone.

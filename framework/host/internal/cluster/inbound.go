@@ -38,8 +38,10 @@ func (in *inbound) Message(e *mesh.Envelope, reply func(*mesh.Envelope)) {
 	case e.Party != nil:
 		g := in.guests.find(in.link, e.Party.Number)
 		later(func() *mesh.Answer { return in.serveParty(g, e.Party) })
+	case e.Withdraw != nil && e.Withdraw.RoomID == "":
+		in.Router.Withdraw(e.Withdraw.Token, e.Withdraw.User)
 	case e.Withdraw != nil:
-		answer(&mesh.Answer{Again: !in.whileSettled(e.Withdraw.RoomID, func() { in.Router.Withdraw(e.Withdraw.Token, e.Withdraw.User) })})
+		later(in.serveWithdrawal(e.Withdraw))
 	case e.Start != nil:
 		in.startRoom(e.Start)
 	case e.Request != nil:
@@ -54,6 +56,12 @@ func (in *inbound) Message(e *mesh.Envelope, reply func(*mesh.Envelope)) {
 		later(func() *mesh.Answer { return in.serveInvitation(e.Invite.Plan) })
 	case e.Describe != nil:
 		later(func() *mesh.Answer { return in.serveDescription(e.Describe.RoomID) })
+	case e.Preload != nil && e.Preload.Answer:
+		later(func() *mesh.Answer { return &mesh.Answer{Loaded: in.preload(*e.Preload)} })
+	case e.Preload != nil:
+		in.preloadSoon(*e.Preload)
+	case e.Places != "":
+		answer(&mesh.Answer{Places: in.rooms.Quota.Held(e.Places)})
 	case e.Survey:
 		in.mesh.SurveySoon()
 	default:

@@ -33,9 +33,9 @@ const (
 // Config is what a node needs of its host.
 type Config struct {
 	// Runner has no Store, and its Storage is nil unless the embedder has one.
-	Runner    runner.Config
-	Loads     bool // the catalog can load games
-	KeptBytes int  // as in gateway.Config
+	Runner            runner.Config
+	Loads             bool // the catalog can load games
+	KeptBytes, Places int  // as in gateway.Config
 }
 
 // Node is a host's place in a cluster. It is safe for concurrent use.
@@ -74,7 +74,9 @@ func Open(ctx context.Context, setup *Setup, cfg Config) (*Node, error) {
 		return nil, errors.Join(err, n.listener.Close())
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.Gateway = gateway.New(gateway.Config{Lease: opts.Lease, Patience: cfg.Runner.Rooms.Silence, KeptBytes: cfg.KeptBytes})
+	n.Gateway = gateway.New(gateway.Config{
+		Lease: opts.Lease, Patience: cfg.Runner.Rooms.Silence, KeptBytes: cfg.KeptBytes, Places: cfg.Places, Counts: cfg.Runner.Rooms.Counts,
+	})
 	return n, nil
 }
 

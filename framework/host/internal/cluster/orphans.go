@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -46,10 +45,13 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 		}
 		if _, known := heirs[r.Game]; !known {
 			heirs[r.Game] = t.heirs(r.Game)
+			if status.Loads && status.HasSpace() && !status.Has(r.Game) {
+				t.preloadSoon(mesh.Preload{Game: r.Game, ForOldRooms: true})
+			}
 		}
 		o.takable += min(len(heirs[r.Game]), 1)
 		// Any host can give the notices of a room that has ended, or set aside one of no known game.
-		able := status.Takes(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
+		able := status.HasSpace() && status.Has(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
 		if able && (now.Sub(since[r.ID]) >= ownTurn || mesh.Choose(heirs[r.Game], r.ID) == t.mesh.ID()) {
 			mine = append(mine, r.ID)
 		}
@@ -79,36 +81,7 @@ func (t *term) claim(ids []string) {
 	})
 }
 
-// heirs returns the hosts that would adopt a room of a game. Those that have it go before
-// those that would try to load it.
+// heirs returns the hosts that would adopt a room of a game now.
 func (t *term) heirs(game message.Game) []registry.Host {
-	hosts := slices.DeleteFunc(t.mesh.Takers(game), func(h registry.Host) bool { return h.Rooms >= h.MaxRooms })
-	lacks := func(h registry.Host) bool { return !slices.Contains(h.Games, game) }
-	if having := slices.DeleteFunc(slices.Clone(hosts), lacks); len(having) > 0 {
-		return having
-	}
-	return hosts
-}
-
-func (t *term) hasHeir(game message.Game) bool {
-	return slices.ContainsFunc(t.heirs(game), func(h registry.Host) bool { return h.ID != t.mesh.ID() })
-}
-
-// handOverAll goes on for as long as the term, since a host with the game may yet join.
-func (t *term) handOverAll() {
-	t.publish()
-	for ctx := t.mesh.Context(); ctx.Err() == nil; {
-		if t.mesh.Refresh(ctx) != nil {
-			mesh.Sleep(ctx, watchEvery)
-			continue
-		}
-		t.orphans.mu.Lock()
-		waiting := t.orphans.takable
-		t.orphans.mu.Unlock()
-		if leaving := t.Rooms.HandOver(wave - waiting); waiting > 0 {
-			t.mesh.Broadcast(&mesh.Envelope{Survey: true})
-		} else if !leaving {
-			mesh.Sleep(ctx, watchEvery)
-		}
-	}
+	return t.mesh.Answering(func(h *registry.Host) bool { return h.HasSpace() && h.Has(game) })
 }

@@ -33,21 +33,26 @@ func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message
 		if waiter, ok := t.Lobby.Waiter(directory.Reservation{User: ticket.User, Game: game}).(*guest); ok {
 			earlier = append(earlier, waiter)
 		}
+		if ticket.Yields && len(earlier) > 0 {
+			return false, message.SeatTaken
+		}
 		replaceAll(earlier)
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.rooms.Silence)
 	defer cancel()
-	query := mesh.SeatQuery{Ticket: mesh.Pack(message.Ticket{User: ticket.User, Reclaim: ticket.Reclaim}, g.gateway, g.number, g.hop), Game: game, From: t.mesh.ID()}
+	query := mesh.SeatQuery{Ticket: mesh.Pack(message.Ticket{User: ticket.User, Reclaim: ticket.Reclaim, Yields: ticket.Yields}, g.gateway, g.number, g.hop), Game: game, From: t.mesh.ID()}
 	for g.Active() {
-		seat, l, sure := t.askForSeat(ctx, query)
+		seat, l, refusal := t.askForSeat(ctx, query)
 		request := message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: ticket}
 		if ticket.Reclaim {
 			request.Kind = message.Reclaim
 		}
 		switch {
+		case refusal == message.SeatTaken:
+			return false, refusal
 		case l != nil && (farRoom{l, seat.RoomID, game}).Request(request) == nil:
 			return true, nil
-		case l == nil && sure:
+		case l == nil && refusal == nil:
 			return false, nil
 		case !mesh.Sleep(ctx, askAgainPause):
 			return false, message.NotBackYet
@@ -65,13 +70,15 @@ func replaceAll(earlier []*guest) {
 	}
 }
 
-// askForSeat returns a seat and the link to its host. Otherwise it reports whether there is
-// none for sure, which it cannot while one of the user's rooms is moving.
-func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.UserSeat, _ *mesh.Link, sure bool) {
+// askForSeat returns a seat and the link to its host. It refuses with message.Moving if
+// there may be one that it has not found.
+func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.UserSeat, _ *mesh.Link, _ *framework.Refusal) {
 	rooms, err := t.mesh.RoomsOfUser(ctx, query.Ticket.User, !query.Ticket.Reclaim)
 	rooms = slices.DeleteFunc(rooms, func(r registry.Room) bool { return r.Game != query.Game })
-	if err != nil || len(rooms) == 0 && !query.Ticket.Reclaim {
-		return mesh.UserSeat{}, nil, err == nil
+	if err != nil {
+		return mesh.UserSeat{}, nil, message.Moving
+	} else if len(rooms) == 0 && !query.Ticket.Reclaim {
+		return mesh.UserSeat{}, nil, nil
 	}
 	for _, r := range rooms {
 		query.Rooms = append(query.Rooms, r.ID)
@@ -87,6 +94,8 @@ func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.Use
 		a := answers[l.Host]
 		if a == nil {
 			continue
+		} else if a.Refusal != nil {
+			return mesh.UserSeat{}, nil, message.SeatTaken
 		}
 		unsettled = slices.DeleteFunc(unsettled, func(id string) bool { return slices.Contains(a.Settled, id) })
 		for _, seat := range a.Seats {
@@ -95,18 +104,25 @@ func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.Use
 			}
 		}
 	}
-	return best, holder, err == nil && len(unsettled) == 0
+	if err != nil || len(unsettled) > 0 {
+		return best, holder, message.Moving
+	}
+	return best, holder, nil
 }
 
 func (t *term) answerSeats(query *mesh.SeatQuery) *mesh.Answer {
 	asker := &query.Ticket
 	of := directory.Reservation{User: asker.User, Game: query.Game}
 	if asker.Reclaim {
-		replaceAll(slices.DeleteFunc(t.guests.reclaimersOf(of), func(g *guest) bool {
+		others := slices.DeleteFunc(t.guests.reclaimersOf(of), func(g *guest) bool {
 			// On the asker's host, the others that are not on their way to a room came after it.
 			return g.gateway == asker.Gateway && g.number == asker.Number || query.From == t.mesh.ID() && g.hop == 0
-		}))
-		if query.From != t.mesh.ID() {
+		})
+		elsewhere := query.From != t.mesh.ID()
+		if asker.Yields && (len(others) > 0 || elsewhere && t.Lobby.Waiter(of) != nil) {
+			return &mesh.Answer{Refusal: message.SeatTaken}
+		}
+		if replaceAll(others); elsewhere {
 			t.Lobby.EndWait(of)
 		}
 	}

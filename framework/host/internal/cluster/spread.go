@@ -22,16 +22,15 @@ func (p *placed) reset() {
 	clear(p.rooms)
 }
 
-// leastLoaded returns the link to the host that should run a new room, or nil.
-func (t *term) leastLoaded(game message.Game, except []int64) *mesh.Link {
-	takers := t.mesh.Takers(game)
+// leastLoaded returns the link to the one of hosts that should run a new room, or nil.
+func (t *term) leastLoaded(hosts []registry.Host, except []int64) *mesh.Link {
 	p := &t.placed
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var best *registry.Host
 	share := func(h *registry.Host) float64 { return float64(h.Rooms+p.rooms[h.ID]) / float64(h.MaxRooms) }
-	for i := range takers {
-		if h := &takers[i]; h.Rooms < h.MaxRooms && !slices.Contains(except, h.ID) && (best == nil || share(h) < share(best)) {
+	for i := range hosts {
+		if h := &hosts[i]; h.HasSpace() && !slices.Contains(except, h.ID) && (best == nil || share(h) < share(best)) {
 			best = h
 		}
 	}
@@ -45,14 +44,25 @@ func (t *term) leastLoaded(game message.Game, except []int64) *mesh.Link {
 	return t.mesh.Link(best.ID)
 }
 
+// hostsFor returns the hosts that have a game, for a new room. Those that could load it are
+// asked to, so that they can take later ones.
+func (t *term) hostsFor(game message.Game) (having []registry.Host) {
+	for _, h := range t.mesh.Answering(func(h *registry.Host) bool { return h.Takes(game) }) {
+		if h.Has(game) {
+			having = append(having, h)
+		} else if l := t.mesh.Link(h.ID); l != nil {
+			l.Send(&mesh.Envelope{Preload: &mesh.Preload{Game: game}})
+		}
+	}
+	return having
+}
+
 // spreader is the lobby.Rooms of a cluster.
 type spreader struct{ *term }
 
 func (s spreader) Check() *framework.Refusal {
 	refusal := s.Rooms.Check()
-	hasSpace := func(h registry.Host) bool {
-		return h.ID != s.mesh.ID() && !h.Gateway && !h.Draining && h.Rooms < h.MaxRooms
-	}
+	hasSpace := func(h registry.Host) bool { return h.ID != s.mesh.ID() && h.HasSpace() }
 	if refusal != message.Stopping && slices.ContainsFunc(s.mesh.Hosts(), hasSpace) {
 		return nil
 	}
@@ -65,7 +75,7 @@ func (s spreader) Start(a message.Assignment) *framework.Refusal {
 	for i := range a.Players {
 		s.codes.noteStarting(a.Players[i].Party)
 	}
-	l := s.leastLoaded(a.Game, nil)
+	l := s.leastLoaded(s.hostsFor(a.Game), nil)
 	if l == nil {
 		l = s.mesh.Link(s.mesh.ID())
 	}
@@ -89,7 +99,7 @@ func sendAssignment(l *mesh.Link, a message.Assignment, tried []int64) {
 	l.Send(&mesh.Envelope{Start: start})
 }
 
-// startRoom lists the room before the next message is read, unless it must load the game.
+// startRoom lists the room before the next message is read.
 func (t *term) startRoom(start *mesh.Start) {
 	a := start.Assignment
 	for i := range start.Players {
@@ -99,25 +109,11 @@ func (t *term) startRoom(start *mesh.Start) {
 		a.Spectators = append(a.Spectators, t.receive(&start.Spectators[i], a.Game))
 	}
 	refusal := t.Rooms.Start(a)
-	if refusal != message.Retired || !t.node.cfg.Loads {
-		t.passOnIfRefused(a, start.Tried, refusal)
-		return
-	}
-	t.mesh.Go(func() {
-		if lease, err := t.rooms.Catalog.Acquire(t.hooks, a.Game, ""); err == nil {
-			defer lease.Release()
-			refusal = t.Rooms.Start(a)
-		}
-		t.passOnIfRefused(a, start.Tried, refusal)
-	})
-}
-
-func (t *term) passOnIfRefused(a message.Assignment, tried []int64, refusal *framework.Refusal) {
 	if refusal == nil {
 		return
 	}
-	tried = append(tried, t.mesh.ID())
-	if l := t.leastLoaded(a.Game, tried); l != nil {
+	tried := append(slices.Clip(start.Tried), t.mesh.ID())
+	if l := t.leastLoaded(t.hostsFor(a.Game), tried); l != nil {
 		sendAssignment(l, a, tried)
 		return
 	}

@@ -26,6 +26,7 @@ type term struct {
 	codes     codes
 	placed    placed
 	orphans   orphans
+	preloads  preloads
 
 	drainOnce, stopOnce sync.Once
 }
@@ -38,11 +39,11 @@ func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
 	context.AfterFunc(t.mesh.Context(), cancel)
 
 	cfg := n.cfg.Runner
-	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.hasHeir, SavesInStore: cfg.Storage == nil}
+	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.mayHaveHeir, SavesInStore: cfg.Storage == nil}
 	if cfg.Storage == nil {
 		cfg.Storage = member
 	}
-	cfg.Lobby.Rooms, cfg.Router.Cluster = spreader{t}, t
+	cfg.Lobby.Rooms, cfg.Lobby.Deserted, cfg.Router.Cluster = spreader{t}, member.CloseCode, t
 	t.Runner = runner.New(n.hooks, cfg)
 	t.Rooms.Connect(farLobby{t}, nil) // a guest needs no flush
 	t.Rooms.Begin()

@@ -15,6 +15,8 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/mesh"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/framework/host/internal/quota"
+	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -31,6 +33,9 @@ type Config struct {
 	Patience time.Duration
 	// KeptBytes is how much of one client's commands is kept for a room that moves.
 	KeptBytes int
+	// Places is how many one account may hold on all hosts together.
+	Places int
+	Counts *report.Counters
 }
 
 // Gateway is a session.Router. It is safe for concurrent use.
@@ -48,11 +53,12 @@ type Gateway struct {
 	lastNumber uint64
 	byNumber   map[uint64]*relay
 	byPeer     map[message.Peer]*relay
+	leaving    map[string][]chan struct{} // by account; each is closed when a seat has been given up
 }
 
 // New returns a gateway, which needs Connect and Use before any other call.
 func New(cfg Config) *Gateway {
-	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}}
+	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}, leaving: map[string][]chan struct{}{}}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
 }
@@ -85,7 +91,7 @@ func (g *Gateway) background(task func()) {
 func (g *Gateway) Count() int {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return len(g.byNumber) + len(g.byPeer)
+	return len(g.byNumber) + len(g.byPeer) + len(g.leaving)
 }
 
 // Isolated reports what SetIsolated was last told.
@@ -115,12 +121,31 @@ func (g *Gateway) relayOf(peer message.Peer) *relay {
 }
 
 // Join returns once the ticket has been placed or refused.
-func (g *Gateway) Join(_ context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
+func (g *Gateway) Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
+	g.awaitLeaving(ctx, t.Account)
+	if g.placesOf(ctx, t.Account) > g.cfg.Places {
+		g.cfg.Counts.Limited.Add(1)
+		return quota.TooManyPlaces(g.cfg.Places)
+	}
 	if t.Token == "" && join.Mode != protocol.JoinWatch {
-		t.Token = rand.Text() // a Unity client never sees it
+		t.Token, t.TokenUnknown = rand.Text(), true // a Unity client never sees it
 	}
 	g.open(t, &join).seek()
 	return nil
+}
+
+// placesOf counts with the present request. A seat counts on the host of its room.
+func (g *Gateway) placesOf(ctx context.Context, account string) (places int) {
+	if !quota.IsShared(account) {
+		return 0
+	}
+	ctx, cancel := context.WithTimeout(ctx, g.cfg.Lease/3)
+	defer cancel()
+	answers, _ := mesh.CallAll(ctx, g.mesh.Load().ResponsiveLinks(), &mesh.Envelope{Places: account}) // a silent host's go uncounted
+	for _, a := range answers {
+		places += a.Places
+	}
+	return places
 }
 
 // Resume returns at once.

@@ -21,9 +21,9 @@ func (g *Gateway) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) 
 		return false, refusalNotWaiting
 	}
 	switch answer := r.askHolder(mesh.PartyWish{Step: mesh.Begin}); {
-	case answer != nil:
-		return answer.Waiting, answer.Refusal
-	case r.hasEntered() || r.isInTransit():
+	case answer != nil && answer.Waiting:
+		return true, answer.Refusal
+	case !r.hasLostItsPlace():
 		return false, refusalNotWaiting
 	}
 	return true, refusalLobbyMoved
@@ -75,8 +75,8 @@ func (r *relay) hasEntered() bool {
 	return r.entry != nil
 }
 
-func (r *relay) isInTransit() bool {
+func (r *relay) hasLostItsPlace() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.number != 0 && r.holder == nil
+	return r.entry == nil && r.waiting != nil && !r.lostAt.IsZero()
 }

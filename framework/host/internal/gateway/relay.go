@@ -35,6 +35,7 @@ type relay struct {
 
 	seeking  bool
 	search   bool // the ticket's token may open a place somewhere
+	repeated bool // it has had a place, or may have, so its client may since have taken that elsewhere
 	tries    int
 	lostAt   time.Time // zero while the ticket has its place
 	takenAt  time.Time // since when another connection has had its seat
@@ -159,13 +160,12 @@ func (r *relay) depart(how framework.Presence) {
 	if r.forget(); r.holder != nil {
 		sendGone(r.holder, r.number, how)
 	}
-	if how == framework.Dropped || r.attached || r.over {
+	if how == framework.Left && !r.over && r.ticket.Token != "" {
+		r.ensureLeft()
+	}
+	if how == framework.Dropped || r.entry != nil || r.number == 0 {
 		r.endTry()
 		return
-	}
-	if r.ticket.Token != "" && (r.entry != nil || r.search) {
-		w := mesh.Withdrawal{Token: r.ticket.Token, User: r.ticket.User}
-		r.gate.background(func() { r.gate.withdrawFromRoom(w) })
 	}
 	// A host that the ticket is being passed to must hear that it has left for good.
 	time.AfterFunc(transitTime, func() {
@@ -173,6 +173,16 @@ func (r *relay) depart(how framework.Presence) {
 		defer r.mu.Unlock()
 		r.endTry()
 	})
+}
+
+func (r *relay) ensureLeft() {
+	w := mesh.Withdrawal{Token: r.ticket.Token, User: r.ticket.User}
+	if r.entry != nil {
+		w.RoomID = r.entry.RoomID
+		r.gate.ensureLeft(r.ticket.Account, w, r.holder)
+	} else if r.search && r.repeated {
+		r.gate.ensureLeft(r.ticket.Account, w, nil)
+	}
 }
 
 func (r *relay) forget() {
@@ -202,6 +212,7 @@ func (r *relay) endTry() {
 func (r *relay) lose(unsure bool) {
 	r.endTry()
 	r.search = r.search || unsure && r.ticket.Token != ""
+	r.repeated = r.repeated || unsure && r.join != nil || r.waiting != nil || r.entry != nil
 	if r.lostAt.IsZero() {
 		r.lostAt = time.Now()
 	}

@@ -63,7 +63,7 @@ func (r *relay) awaitTry() bool {
 func (r *relay) giveUpIfDue() {
 	switch g := r.gate; {
 	case r.number != 0 || r.over:
-	case g.Isolated() && g.sessions.HangUp(r.client, true):
+	case (g.Isolated() || r.isPartedFromHost()) && g.sessions.HangUp(r.client, true):
 		r.over = true
 	case r.kept.lostCall, !r.takenAt.IsZero() && time.Since(r.takenAt) > g.cfg.Lease:
 		r.hangUp()
@@ -73,6 +73,13 @@ func (r *relay) giveUpIfDue() {
 	default:
 		r.fail(refusalUnreachable)
 	}
+}
+
+// isPartedFromHost reports whether the ticket has been without a place for so long that
+// the host which cannot be reached is not dead. The client may fare better on another.
+func (r *relay) isPartedFromHost() bool {
+	m, lease := r.gate.mesh.Load(), r.gate.cfg.Lease
+	return !r.lostAt.IsZero() && time.Since(r.lostAt) > 3*lease && m.Silence() < lease && len(m.Links()) < len(m.Hosts())
 }
 
 // try returns nil if a holder has taken the ticket, and a refusal if that is final.
@@ -137,14 +144,19 @@ func (r *relay) toToken(ctx context.Context, m *mesh.Mesh) error {
 		return r.toRoom(ctx, m, id, resume)
 	}
 	// The database has no token of a lobby, nor of a room that is just starting.
+	var nowhere error = message.NoSeat
 	for _, h := range m.Hosts() {
-		if l := m.Link(h.ID); l != nil && !h.Gateway {
+		switch l := m.Link(h.ID); {
+		case h.Gateway:
+		case l == nil:
+			nowhere = errAgain // until that host is linked again, or has been removed
+		default:
 			if err := r.place(m, l, resume); !isNoSeat(err) {
 				return err
 			}
 		}
 	}
-	return message.NoSeat
+	return nowhere
 }
 
 // regather takes a player whose private room was lost to the one that replaces it.
@@ -177,7 +189,6 @@ func (r *relay) place(m *mesh.Mesh, holder *mesh.Link, p mesh.Placement) error {
 	r.beginTry(holder)
 	number := r.number
 	p.Ticket = mesh.Pack(r.ticketFor(p, m.ID(), holder), m.ID(), number, 0)
-	p.Yields = r.join != nil || r.entry != nil || r.waiting != nil || time.Since(r.came) > freshResume
 	// Under the lock, so that a departure cannot overtake it.
 	awaitAnswer := holder.Start(&mesh.Envelope{Place: &p})
 	r.mu.Unlock()
@@ -211,29 +222,9 @@ func (r *relay) ticketFor(p mesh.Placement, self int64, holder *mesh.Link) messa
 	if t.Token, t.Account = r.ticket.Token, r.ticket.Account; holder.Host != self {
 		t.Account = quota.AccountOf(self, t.Account)
 	}
+	t.Yields = r.repeated || p.Goal == mesh.GoalResume && time.Since(r.came) > freshResume
 	if p.Goal == mesh.GoalJoin && p.Join.Mode == protocol.JoinQueue && r.waiting != nil {
 		t.Since = r.came // she keeps her turn, and her wait for bots
 	}
 	return t
-}
-
-// withdrawFromRoom gives up a seat whose room was moving when its player left.
-func (g *Gateway) withdrawFromRoom(w mesh.Withdrawal) {
-	ctx, cancel := context.WithTimeout(g.ctx, g.cfg.Patience)
-	defer cancel()
-	for pause := pauseStep; ; pause = min(2*pause, maxPause) {
-		m := g.mesh.Load()
-		var holder *mesh.Link
-		var answer *mesh.Answer
-		var err error
-		if w.RoomID, err = m.RoomOfToken(ctx, message.HashToken(w.Token)); err == nil {
-			holder, err = m.LinkToRoom(ctx, w.RoomID)
-		}
-		if err == nil {
-			answer, err = mesh.Call(ctx, holder, &mesh.Envelope{Withdraw: &w})
-		}
-		if errors.Is(err, message.ErrNoRoom) || err == nil && !answer.Again || !mesh.Sleep(ctx, pause) {
-			return
-		}
-	}
 }

@@ -77,6 +77,9 @@ func (g *group) remove(m *member) {
 func (g *group) dissolveIfEmpty() bool {
 	if len(g.players) == 0 && g.away == 0 && !g.dissolved {
 		g.dissolve(message.Refuse(protocol.CodeNoRoom, "everyone has left the room"))
+		if l := g.lobby; l.cfg.Deserted != nil && l.rematches[g.code] == nil {
+			l.cfg.Deserted(g.code)
+		}
 	}
 	return g.dissolved
 }

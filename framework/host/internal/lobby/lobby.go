@@ -36,6 +36,9 @@ type Config struct {
 	Directory *directory.Directory
 	Quota     *quota.Book
 	Rooms     Rooms
+	// Deserted is told the code of a private room that everyone has left, under the lobby's
+	// lock. It may be nil.
+	Deserted func(code string)
 }
 
 // Lobby is safe for concurrent use.

@@ -50,7 +50,7 @@ func (l *Lobby) Cancel(peer message.Peer, how framework.Presence) {
 	if m == nil {
 		return
 	}
-	keep := how == framework.Dropped && m.Token != ""
+	keep := how == framework.Dropped && m.Token != "" && !m.TokenUnknown
 	if keep && m.group != nil {
 		m.group.away++
 	}
@@ -126,6 +126,8 @@ func (l *Lobby) Resume(t message.Ticket) bool {
 	case m == nil:
 		return false
 	case !t.Peer.Active():
+	case m.Peer != nil && t.Yields && m.Peer.Active():
+		t.Peer.Fail(message.SeatTaken)
 	case m.Peer != nil:
 		m.Peer.Replace()
 		delete(l.members, m.Peer)

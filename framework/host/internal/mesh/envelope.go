@@ -34,7 +34,9 @@ type Envelope struct {
 	Order    *Order           // a call
 	Invite   *Invitation      // a call
 	Describe *Description     // a call
-	Survey   bool             // the database has changed
+	Preload  *Preload
+	Places   string // a call, for how many an account holds
+	Survey   bool   // the database has changed
 
 	Answer *Answer
 }
@@ -86,7 +88,6 @@ type Placement struct {
 	Goal   Goal
 	Join   protocol.Join
 	Game   message.Game
-	Yields bool // as in message.Request
 
 	// These are what the gateway has found in the database.
 	RoomID    string // the room that the holder should have
@@ -121,7 +122,8 @@ type PartyWish struct {
 	Queue   string
 }
 
-// Withdrawal gives up the place that a token opens.
+// Withdrawal gives up the place that a token opens. With a RoomID, it is answered once that
+// is stored.
 type Withdrawal struct{ Token, User, RoomID string }
 
 // NewsKind is a call of message.Peer, or a move of the ticket.
@@ -183,6 +185,13 @@ type UserSeat struct {
 	Player framework.PlayerID
 }
 
+// Preload has the receiver load a game.
+type Preload struct {
+	Game        message.Game
+	ForOldRooms bool // and so even if it is retired
+	Answer      bool // it is a call
+}
+
 // Order is a message.Order for a room of the receiver.
 type Order struct {
 	RoomID string
@@ -203,6 +212,8 @@ type Answer struct {
 
 	Waiting bool // to Begin
 	Changes int  // to Recall
+	Loaded  bool
+	Places  int
 	Outcome message.Outcome
 	Rooms   []RoomInfo
 	Seats   []UserSeat

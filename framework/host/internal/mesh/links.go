@@ -25,7 +25,12 @@ var (
 func (m *Mesh) linkToSelf() {
 	l := link.New[Envelope](newLoop(), m.ID(), 0)
 	if m.add(l) {
-		m.Go(func() { m.serve(l) })
+		m.Go(func() {
+			if err := m.serve(l); !errors.Is(err, errCut) {
+				m.cfg.Log.Error("the host's link to itself is made again", "cause", err)
+				m.linkToSelf()
+			}
+		})
 	}
 }
 

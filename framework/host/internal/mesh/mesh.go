@@ -129,16 +129,30 @@ func (m *Mesh) Links() []*Link {
 	return slices.Collect(maps.Values(m.links))
 }
 
-// Takers returns the hosts that take a game, and are answering.
-func (m *Mesh) Takers(game message.Game) (takers []registry.Host) {
+// Answering returns the hosts that are wanted, and have been heard lately.
+func (m *Mesh) Answering(wanted func(*registry.Host) bool) (hosts []registry.Host) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i := range m.hosts {
-		if h, l := &m.hosts[i], m.links[m.hosts[i].ID]; l != nil && h.Takes(game) && l.Responsive() {
-			takers = append(takers, *h)
+		if h, l := &m.hosts[i], m.links[m.hosts[i].ID]; l != nil && wanted(h) && l.Responsive() {
+			hosts = append(hosts, *h)
 		}
 	}
-	return takers
+	return hosts
+}
+
+// Takers returns those that take a game. Any that have it go before those that would have to
+// load it, which may fail.
+func (m *Mesh) Takers(game message.Game) []registry.Host {
+	if having := m.Answering(func(h *registry.Host) bool { return h.Takes(game) && h.Has(game) }); len(having) > 0 {
+		return having
+	}
+	return m.Answering(func(h *registry.Host) bool { return h.Takes(game) })
+}
+
+// ResponsiveLinks returns the links that have been heard lately.
+func (m *Mesh) ResponsiveLinks() []*Link {
+	return slices.DeleteFunc(m.Links(), func(l *Link) bool { return !l.Responsive() })
 }
 
 // Broadcast sends a message over every link.

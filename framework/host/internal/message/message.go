@@ -42,6 +42,11 @@ type Ticket struct {
 	// Reclaim sends it to a seat that its user has in the game already, and ends her
 	// other wait for that game.
 	Reclaim bool
+	// Yields keeps it from replacing a connection, which may be a newer one of its client.
+	// It is refused with [SeatTaken] instead. A gateway sets it when it asks again by itself.
+	Yields bool
+	// TokenUnknown is set if only the ticket's gateway has the Token.
+	TokenUnknown bool
 
 	Brought []byte // Private as the player sent it, for a party's second admission
 	Party   string // the code of the private room that went to a queue
@@ -125,6 +130,7 @@ const (
 	Kick    OrderKind = 3
 	AddSeat OrderKind = 4
 	Print   OrderKind = 5 // the state, as text
+	Flush   OrderKind = 6 // nothing; so all that came before it is stored
 )
 
 // Order is a call of the embedding server.
@@ -161,9 +167,6 @@ type Request struct {
 	Kind   RequestKind
 	Seat   framework.PlayerID // of a Resume, a Claim or a Reclaim
 	Ticket Ticket
-	// Yields keeps a Resume from replacing a connection, which may be a newer one. It
-	// is refused with [SeatTaken] instead.
-	Yields bool
 }
 
 // Assignment is the people whom a lobby has put together for a new room.

@@ -2,6 +2,7 @@ package pgstore
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -15,7 +16,8 @@ type batch struct {
 	pieces     protocol.Writer
 	chunks     chunks
 	statements []statement
-	shared     []statement // on rows that other hosts write too
+	shared     []statement           // on rows that other hosts write too
+	saves      map[string]savedValue // likewise, by hash
 }
 
 type statement struct {
@@ -32,14 +34,35 @@ func (b *batch) addShared(row, sql string, args ...any) {
 	b.shared = append(b.shared, statement{row, sql, args})
 }
 
+// saveOverhead is what a save counts for beside its bytes, as each is a row.
+const saveOverhead = 256
+
+type savedValue struct{ gameID, key, value []byte }
+
 func (b *batch) save(gameID, key string, value []byte) {
-	hash := keyHash(gameID, key)
-	if len(value) == 0 {
-		b.addShared(string(hash), `DELETE FROM storage WHERE hash = $1`, hash)
-		return
+	if b.saves == nil {
+		b.saves = map[string]savedValue{}
 	}
-	b.addShared(string(hash), `INSERT INTO storage VALUES ($1, $2, $3, $4) ON CONFLICT (hash) DO UPDATE SET value = excluded.value`,
-		hash, []byte(gameID), []byte(key), value)
+	b.saves[string(keyHash(gameID, key))] = savedValue{[]byte(gameID), []byte(key), value}
+}
+
+// queueSaves writes even the keys that it deletes, so that it locks all in one order.
+func (b *batch) queueSaves(all *pgx.Batch) {
+	var hashes, games, keys, values, deleted [][]byte
+	for _, hash := range slices.Sorted(maps.Keys(b.saves)) {
+		s := b.saves[hash]
+		if len(s.value) == 0 {
+			s.value, deleted = []byte{}, append(deleted, []byte(hash))
+		}
+		hashes, games, keys, values = append(hashes, []byte(hash)), append(games, s.gameID), append(keys, s.key), append(values, s.value)
+	}
+	if len(hashes) > 0 {
+		all.Queue(`INSERT INTO storage SELECT * FROM unnest($1::bytea[], $2::bytea[], $3::bytea[], $4::bytea[])
+			ON CONFLICT (hash) DO UPDATE SET value = excluded.value`, hashes, games, keys, values)
+	}
+	if len(deleted) > 0 {
+		all.Queue(`DELETE FROM storage WHERE hash = ANY($1)`, deleted)
+	}
 }
 
 func (b *batch) queue(all *pgx.Batch, host int64) {
@@ -52,6 +75,7 @@ func (b *batch) queue(all *pgx.Batch, host int64) {
 	for _, s := range slices.Concat(b.statements, b.shared) {
 		all.Queue(s.sql, s.args...)
 	}
+	b.queueSaves(all)
 }
 
 // piece is some bytes of a room's recording. In a batch, it is its three fields in a row.

@@ -12,12 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/minigame/minigame/framework"
 )
@@ -34,11 +36,12 @@ const (
 
 // DB is a registry.Database. It is safe for concurrent use.
 type DB struct {
-	pool    *pgxpool.Pool
-	schema  string
-	ctx     context.Context // ends with Close
-	cancel  context.CancelFunc
-	closing sync.WaitGroup // the connections of members that have left
+	pool       *pgxpool.Pool
+	tokenTurns *semaphore.Weighted
+	schema     string
+	ctx        context.Context // ends with Close
+	cancel     context.CancelFunc
+	closing    sync.WaitGroup // the connections of members that have left
 }
 
 // Open connects, and brings the schema up to date. Without create, that must exist.
@@ -54,6 +57,7 @@ func Open(ctx context.Context, url, schema string, create bool) (*DB, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		cfg.MaxConns = poolSize
 	}
+	db.tokenTurns = semaphore.NewWeighted(max(int64(cfg.MaxConns)/2, 1))
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "minigame")
@@ -79,31 +83,30 @@ func Open(ctx context.Context, url, schema string, create bool) (*DB, error) {
 // parseURL never quotes the URL, nor passes on an error that might: where it is malformed,
 // nobody can tell which part is the password.
 func parseURL(url string) (*pgxpool.Config, error) {
-	const form = "postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any of / ? # % in the password written as %2F %3F %23 %25"
+	const form = "postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any other @ written as %40, and / ? # % in the password as %2F %3F %23 %25"
 	url = strings.TrimSpace(url)
 	if url == "" {
 		return nil, fmt.Errorf("%w: the database's URL is empty; its form is %s", framework.ErrInvalid, form)
 	}
-	// An unescaped character has ended the address early, and the rest of the password would
-	// be taken for a database's name, which errors do quote.
-	_, rest, isURL := strings.Cut(url, "://")
-	end := strings.IndexAny(rest, "/?#")
-	misplaced := isURL && end >= 0 && strings.Contains(rest[:end], ":") && !strings.Contains(rest[:end], "@") && atBeforeValue(rest[end:])
+	unreadable := fmt.Errorf("%w: the database's URL, or an option in it, cannot be read; its form is %s", framework.ErrInvalid, form)
+	if !plainURL.MatchString(url) && (!keywords.MatchString(url) || strings.Contains(url, "://")) {
+		return nil, unreadable
+	}
 	cfg, err := pgxpool.ParseConfig(url)
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("the database's URL names a file: %w", file)
-	}
-	if err != nil || misplaced || strings.Contains(cfg.ConnConfig.Database, "@") && isURL && !strings.Contains(url, "%40") {
-		return nil, fmt.Errorf("%w: the database's URL, or an option in it, cannot be read; its form is %s", framework.ErrInvalid, form)
+	} else if err != nil {
+		return nil, unreadable
 	}
 	return cfg, nil
 }
 
-// atBeforeValue reports whether the end of a URL has an @ that is in no option's value.
-func atBeforeValue(tail string) bool {
-	beforeValue, _, _ := strings.Cut(tail, "=")
-	return strings.Contains(beforeValue, "@")
-}
+// The driver reads other forms too, and then takes a part of the password for the name of a
+// host, a database or a setting, which its errors quote.
+var (
+	plainURL = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+	keywords = regexp.MustCompile(`^[a-z_]+ *=`)
+)
 
 // Close ends every call.
 func (db *DB) Close() {

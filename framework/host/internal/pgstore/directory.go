@@ -37,7 +37,12 @@ func (m *member) Locate(ctx context.Context, ids []string) ([]registry.Room, err
 	return query(ctx, m.DB, scanRoom, `SELECT `+roomColumns+` FROM rooms WHERE id = ANY($1)`, onlyNames(ids))
 }
 
+// RoomOfToken takes only a few of the connections, as any client can ask for it without end.
 func (m *member) RoomOfToken(ctx context.Context, token message.TokenHash) (string, error) {
+	if err := m.tokenTurns.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer m.tokenTurns.Release(1)
 	return queryOne(ctx, m.DB, pgx.RowTo[string], `SELECT room FROM seats WHERE token = $1 ORDER BY since DESC`, token[:])
 }
 
@@ -106,6 +111,14 @@ func (m *member) ReopenCode(c message.Rematch, keep time.Duration) {
 	})
 }
 
+func (m *member) CloseCode(code string) { m.queueWrite(0, func(b *batch) { b.closeCode(code) }) }
+
+func (b *batch) closeCode(code string) {
+	if isName(code) {
+		b.addShared(code, `UPDATE codes SET round = 0 WHERE code = $1`, code)
+	}
+}
+
 // KeepCodes waits for no row, so that it cannot deadlock with a host's write. It drops codes
 // only once every host has had the time to keep its own after an outage.
 func (m *member) KeepCodes(ctx context.Context, codes []string, keep time.Duration) error {
@@ -121,7 +134,7 @@ func (m *member) KeepCodes(ctx context.Context, codes []string, keep time.Durati
 }
 
 // takesGame is registry.Status.Takes, for a row of hosts and the game in $1.
-const takesGame = `NOT gateway AND NOT draining AND ($1 = ANY(games) OR loads AND $1 <> ALL(retired))`
+const takesGame = `NOT gateway AND NOT draining AND (loads OR $1 = ANY(games)) AND $1 <> ALL(retired)`
 
 func (m *member) LobbyOwner(ctx context.Context, game message.Game) (int64, error) {
 	if len(game.ID) > maxNameBytes*4 {

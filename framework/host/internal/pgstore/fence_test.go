@@ -196,3 +196,56 @@ func TestAWriteIsNotAnsweredWhenItsWaitForTheStandbyIsCancelled(t *testing.T) {
 		t.Error(context.Cause(answered))
 	}
 }
+
+func TestARoomIsClaimedOnceEvenByOneHost(t *testing.T) {
+	t.Parallel()
+	m := join(t, openNew(t), time.Minute)
+	must(0, must(m.Create("A", store.Notes{})).(store.SharedLog).Release())
+	_, _, first := m.Claim("A")
+	if _, _, second := m.Claim("A"); first != nil || !errors.Is(second, store.ErrTaken) || !m.Holds("A") {
+		t.Error(first, second)
+	}
+}
+
+func TestAWriteThatIsAlwaysRefusedEndsTheMember(t *testing.T) {
+	t.Parallel()
+	m := join(t, openNew(t), time.Minute)
+	m.queueWrite(0, func(b *batch) { b.add(`INSERT INTO imported VALUES (NULL)`) })
+	eventually(t, "it is lost", func() bool { return isClosed(m.Lost()) })
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func TestAHostThatStallsWithASavedValueHoldsUpNobody(t *testing.T) {
+	t.Parallel()
+	db := openNew(t)
+	other, m := must(db.join(t.Context(), candidate(time.Minute))), join(t, db, 500*time.Millisecond)
+	defer other.closeConnections()
+	must(0, m.Save(t.Context(), "g", "k", []byte{1}))
+	stalled := must(other.writing.Begin(t.Context()))
+	defer stalled.Rollback(t.Context()) //nolint:errcheck // its connection has been ended
+	must(stalled.Exec(t.Context(), `UPDATE storage SET value = ''`))
+	saved := m.queueWrite(0, func(b *batch) { b.save("g", "k", nil) })
+	eventually(t, "it is saved", func() bool { _, _ = m.Survey(t.Context()); return isClosed(saved) })
+	if count(db, "storage") > 0 {
+		t.Error("the key was not deleted")
+	}
+}
+
+func TestARemovalThatStallsIsTakenOver(t *testing.T) {
+	t.Parallel()
+	db := openNew(t)
+	dead, remover, m := must(db.join(t.Context(), candidate(time.Millisecond))), join(t, db, time.Minute), join(t, db, 500*time.Millisecond)
+	defer dead.closeConnections()
+	stalled := must(remover.surveying.Begin(t.Context()))
+	defer stalled.Rollback(t.Context()) //nolint:errcheck // its connection has been ended
+	must(stalled.Exec(t.Context(), `SELECT FROM hosts WHERE id = $1 FOR UPDATE`, dead.id))
+	eventually(t, "it is removed", func() bool { s, _ := m.Survey(t.Context()); return s.Removed == 1 })
+}

@@ -60,7 +60,7 @@ func (l *roomLog) AppendSaving(records []byte, saves []store.Save, point store.S
 	l.notes.Apply(store.Update{Saved: point})
 	notes, size := store.EncodeNotes(l.notes), len(records)
 	for _, s := range saves {
-		size += len(s.Key) + len(s.Value)
+		size += saveOverhead + len(s.Key) + len(s.Value)
 	}
 	return l.write(size+len(notes), func(b *batch) {
 		l.member.tails.append(b, &l.tail, records)

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	retryPause = 100 * time.Millisecond
+	sessionPrefix = "minigame host "
+	retryPause    = 100 * time.Millisecond
 	// leaveTimeout bounds each of the two steps of leaving: the last write, and the removal.
 	leaveTimeout = 5 * time.Second
 )
@@ -41,6 +42,7 @@ type member struct {
 	closeOnce sync.Once
 	closeErr  error
 	writer
+	slowRemovals int // in a row; only Survey uses it
 
 	mu          sync.Mutex
 	queue       []write
@@ -62,7 +64,7 @@ func (db *DB) Join(ctx context.Context, c registry.Candidate) (registry.Member, 
 
 func (db *DB) join(ctx context.Context, c registry.Candidate) (*member, error) {
 	m := &member{
-		DB: db, self: c, session: fmt.Sprintf("minigame host %.8x", []byte(c.Key)), writer: writer{pace: writeEvery, turnSQL: takeTurn},
+		DB: db, self: c, session: fmt.Sprintf(sessionPrefix+"%.8x", []byte(c.Key)), writer: writer{pace: writeEvery, turnSQL: takeTurn},
 		lost: make(chan struct{}), ended: make(chan struct{}), wake: make(chan struct{}, 1), held: map[string]bool{}, unreadable: map[string]bool{},
 	}
 	var writingErr, surveyingErr error
@@ -130,12 +132,14 @@ func (m *member) Holds(roomID string) bool {
 	return m.held[roomID]
 }
 
-func (m *member) setHeld(roomID string, held bool) {
+func (m *member) setHeld(roomID string, held bool) (before bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	before = m.held[roomID]
 	if m.held[roomID] = held; !held {
 		delete(m.held, roomID)
 	}
+	return before
 }
 
 // Close stores what is queued, if it can, and lets go of the rooms at once.
@@ -158,7 +162,7 @@ func (m *member) Close() error {
 		ctx, cancel := context.WithTimeout(m.DB.ctx, timeout)
 		defer cancel()
 		if _, m.closeErr = m.remove(ctx, m.id, m.self.Key, false); isLockTimeout(m.closeErr) {
-			m.endSessions(ctx, m.session+" writes")
+			m.end(ctx, endSessions, []string{m.session + " writes"})
 			_, m.closeErr = m.remove(ctx, m.id, m.self.Key, false)
 		}
 		m.closing.Go(m.closeConnections)

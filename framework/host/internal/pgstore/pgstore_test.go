@@ -217,15 +217,22 @@ func TestNoErrorHasThePassword(t *testing.T) {
 		"postgres://" + addr + "?hush@" + addr + "/postgres",
 		"postgres://tester:hush@" + addr + "/hush@" + addr + "/postgres", // as if it had @ and /
 		"postgres://" + addr + "/postgres?password=hush&connect_timeout=x",
+		"postgres://tester:p@hush@" + addr + "/postgres",
+		"postgres://tester:p@hush?x=y@" + addr + "/postgres",
+		"postgresql+driver://tester:hush@" + addr + "/postgres?sslmode=disable",
+		"url=postgres://tester:hush@" + addr + "/postgres",
+		`"postgres://tester:hush@` + addr + `/postgres?sslmode=disable"`,
 		"postgres:/tester:hush@" + addr,
 		"host=127.0.0.1 port=" + port + " password='hush",
 		"host=127.0.0.1 port=" + port + " password=hush hush",
 	} {
-		if _, err := Open(t.Context(), url, "", true); err == nil || strings.Contains(err.Error(), "hush") {
+		if cfg, err := parseURL(url); err == nil && fmt.Sprint(cfg.ConnConfig.Host, ":", cfg.ConnConfig.Port) != addr {
+			t.Errorf("%s leads elsewhere", url)
+		} else if _, err := Open(t.Context(), url, "", true); err == nil || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%s: %v", url, err)
 		}
 	}
-	for _, url := range []string{" postgres://a:b%2F@h/d\r\n", "postgres://h:5/d?user=a@b", "postgresql://a%40b:c@h:5,i:6/d?target_session_attrs=read-write"} {
+	for _, url := range []string{" postgres://a:b%2F@h/d\r\n", "host=h dbname=d password=a@b", "postgres:///d", "postgresql://a%40b:c@h:5,i:6/d?target_session_attrs=read-write"} {
 		if _, err := parseURL(url); err != nil {
 			t.Errorf("%s: %v", url, err)
 		}

@@ -22,9 +22,7 @@ func (m *member) Create(id string, notes store.Notes) (store.Log, error) {
 		b.add(`INSERT INTO rooms (id, host, game, code, notes) VALUES ($1, $2, $3, $4, $5)`, id, m.id, gameName(notes.Game), nameOrNull(notes.Code), encoded)
 		seats.write(b, id)
 		for _, code := range slices.Compact(codes) {
-			if isName(code) {
-				b.addShared(code, `UPDATE codes SET round = 0 WHERE code = $1`, code)
-			}
+			b.closeCode(code)
 		}
 	})
 	if err != nil {
@@ -45,7 +43,9 @@ type claimed struct {
 // Claim asks until it has an answer, as a claim without one may have been stored.
 func (m *member) Claim(id string) (store.Log, store.Found, error) {
 	var c claimed
-	m.setHeld(id, true)
+	if m.setHeld(id, true) { // as when a survey is older than the first claim
+		return nil, store.Found{}, store.ErrTaken
+	}
 	err := m.persist("a room", func(ctx context.Context) (err error) {
 		c, err = queryOne(ctx, m.DB, func(row pgx.CollectableRow) (c claimed, err error) {
 			err = row.Scan(&c.won, &c.Notes, &c.Notices, &c.Trial, &c.finished, &c.complete)

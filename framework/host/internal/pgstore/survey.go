@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -13,11 +12,22 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/registry"
 )
 
-// removeTimeout bounds the work of moving one dead host's batches into chunks.
-const removeTimeout = time.Minute
+// maxSlowRemovals is how often the time for a removal, at first a lease, may be doubled.
+const maxSlowRemovals = 5
 
 const endSessions = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 	WHERE application_name = ANY($1) AND pid <> pg_backend_pid() AND datname = current_database()`
+
+// endBlockers ends the hosts' connections that have stopped in mid-write with a row that
+// the session in $1 waits for.
+const endBlockers = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+	WHERE application_name LIKE '` + sessionPrefix + `%' AND wait_event = 'ClientRead'
+		AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE application_name = $1)`
+
+// endStalledRemovals ends those that have stopped in the middle of a removal.
+const endStalledRemovals = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+	WHERE application_name LIKE '` + sessionPrefix + `% surveys' AND wait_event = 'ClientRead' AND xact_start < now() - $1::interval
+		AND datname = current_database()`
 
 type hostRow struct {
 	registry.Host
@@ -30,6 +40,10 @@ func (m *member) Survey(ctx context.Context) (survey registry.Survey, err error)
 	hosts, orphans, err := m.look(ctx)
 	if err != nil {
 		return survey, err
+	}
+	// A host that waits behind a dead one is not steady, and so could never remove it.
+	if m.Silence() > m.self.Lease/3 {
+		m.end(ctx, endBlockers, m.session+" writes")
 	}
 	dead := slices.DeleteFunc(slices.Clone(hosts), func(h hostRow) bool { return !steady || !h.expired || h.ID == m.id })
 	for _, h := range dead {
@@ -68,17 +82,22 @@ func scanHost(row pgx.CollectableRow) (h hostRow, err error) {
 // removeDead ends the connections of all the dead if one of them is in the way. It may have
 // stalled in its own write, or while it was removing another.
 func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool {
-	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, m.self.Lease<<m.slowRemovals)
 	defer cancel()
 	removed, err := m.remove(ctx, h.ID, h.Key, true)
 	if isLockTimeout(err) {
 		for _, other := range dead {
-			m.endSessions(ctx, other.session+" writes", other.session+" surveys")
+			m.end(ctx, endSessions, []string{other.session + " writes", other.session + " surveys"})
 		}
+		m.end(ctx, endStalledRemovals, m.self.Lease)
 		removed, err = m.remove(ctx, h.ID, h.Key, true)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		m.slowRemovals = min(m.slowRemovals+1, maxSlowRemovals)
 	}
 	switch {
 	case removed:
+		m.slowRemovals = 0
 		m.self.Log.Warn("a host's lease has ended, and its rooms go to the others", "other", h.ID, "addr", h.Addr)
 	case err != nil && !isLockTimeout(err) && m.ctx.Err() == nil:
 		m.self.Log.Error("removing a dead host failed, and is tried again", "other", h.ID, "error", err)
@@ -86,8 +105,12 @@ func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool
 	return removed
 }
 
-func (m *member) endSessions(ctx context.Context, names ...string) {
-	if _, err := m.surveying.Exec(ctx, endSessions, names); err != nil {
+// end runs one of the statements that end connections.
+func (m *member) end(ctx context.Context, sql string, arg any) {
+	ctx, cancel := context.WithTimeout(ctx, m.self.Lease)
+	defer cancel()
+	_, err := m.surveying.Exec(ctx, sql, arg)
+	if _, refused := errors.AsType[*pgconn.PgError](err); refused {
 		m.self.Log.Error("a stalled host's connection to the database could not be ended", "error", err)
 	}
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/minigame/minigame/framework/host/internal/registry"
 	"github.com/minigame/minigame/framework/host/internal/store"
@@ -19,6 +22,8 @@ const (
 	heartbeatEvery = 250 * time.Millisecond
 	maxBatchBytes  = 16 << 20
 	maxWriteTime   = time.Minute
+	maxRefusals    = 3 // of one batch
+	reportEvery    = 10 * time.Second
 )
 
 // takeTurn begins each write. It takes the lock that a removal needs, and lets a write
@@ -146,53 +151,65 @@ func (m *member) addStatus(b *batch, now time.Time) {
 
 // store tries until the database says that it has the batch, or that the member is lost.
 func (m *member) store(b *batch) bool {
-	timeout := m.self.Lease / 2
-	err := m.within(timeout, func(ctx context.Context) error { return m.send(ctx, b) })
-	failed := err != nil
-	if failed && m.ctx.Err() == nil {
-		m.self.Log.Warn("writing to the database failed; rooms pause until it works", "error", err)
-	}
-	for reported := time.Now(); err != nil && m.ctx.Err() == nil; {
-		var stored int64
-		err = m.within(timeout, func(ctx context.Context) (err error) { stored, err = m.lastStored(ctx); return err })
-		switch {
-		case errors.Is(err, pgx.ErrNoRows):
-			close(m.lost)
-			return false
-		case err == nil && stored < b.seq-1:
-			m.self.Log.Error("the database has lost writes that it had confirmed, so matches go back in time", "writes", b.seq-1-stored)
-			close(m.lost)
-			return false
-		case err == nil && stored < b.seq:
-			err = m.within(timeout, func(ctx context.Context) error { return m.send(ctx, b) })
-			if errors.Is(err, context.DeadlineExceeded) {
-				timeout = min(2*timeout, maxWriteTime) // it answers, and is only slow
-			}
-		case errors.Is(err, context.DeadlineExceeded):
-			timeout = min(timeout+timeout/8, maxWriteTime)
-		}
-		if err != nil && time.Since(reported) > maxWriteTime/6 {
-			m.self.Log.Error("writing to the database still fails", "error", err)
-			reported = time.Now()
-		}
-		if err != nil {
-			time.Sleep(retryPause)
-		}
-	}
-	if err != nil {
+	err := m.within(m.self.Lease/2, func(ctx context.Context) error { return m.send(ctx, b) })
+	if err != nil && (m.ctx.Err() != nil || !m.storeAgain(b, err)) {
 		return false
-	}
-	if failed {
-		m.self.Log.Info("writing to the database works again")
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
-	if failed || now.Sub(m.lastWrite) > m.self.Lease/2 {
+	if err != nil || now.Sub(m.lastWrite) > m.self.Lease/2 {
 		m.steadySince = now
 	}
 	m.lastWrite = now
 	return true
+}
+
+func (m *member) storeAgain(b *batch, err error) bool {
+	log, timeout, refusals := m.self.Log, m.self.Lease/2, 0
+	log.Warn("writing to the database failed; rooms pause until it works", "error", err)
+	for reported := time.Now(); m.ctx.Err() == nil; time.Sleep(retryPause) {
+		var stored int64
+		err = m.within(timeout, func(ctx context.Context) (err error) { stored, err = m.lastStored(ctx); return err })
+		if err == nil && stored == b.seq-1 {
+			if err = m.within(timeout, func(ctx context.Context) error { return m.send(ctx, b) }); err == nil {
+				stored++
+			} else if errors.Is(err, context.DeadlineExceeded) {
+				timeout *= 2 // the database answers, and is only slow
+			}
+		}
+		if isRefusedForGood(err) {
+			refusals++
+		}
+		switch {
+		case err == nil && stored == b.seq:
+			log.Info("writing to the database works again")
+			return true
+		case err == nil:
+			log.Error("the database has lost writes that it had confirmed, so matches go back in time", "writes", b.seq-1-stored)
+		case refusals == maxRefusals:
+			log.Error("the database refuses a write, so this host gives up its rooms", "error", err)
+		case !errors.Is(err, pgx.ErrNoRows):
+			if errors.Is(err, context.DeadlineExceeded) {
+				timeout = min(timeout+timeout/8, maxWriteTime)
+			}
+			if time.Since(reported) > reportEvery {
+				log.Error("writing to the database still fails", "error", err)
+				reported = time.Now()
+			}
+			continue
+		}
+		close(m.lost)
+		return false
+	}
+	return false
+}
+
+// isRefusedForGood reports whether the database objects to the data: to a value, for a
+// constraint, or for one of its limits. Renewing the lease would keep the rooms paused for ever.
+func isRefusedForGood(err error) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.ContainsFunc([]string{"22", "23", "54"}, func(class string) bool { return strings.HasPrefix(failure.Code, class) })
 }
 
 // within fails a statement that has succeeded with a warning. One that is cancelled while it

@@ -62,7 +62,7 @@ const ownAccount = "connection "
 // AccountOf returns a name for an account of one host, which no other host gives to a
 // different client.
 func AccountOf(host int64, name string) string {
-	if strings.HasPrefix(name, ownAccount) {
+	if !IsShared(name) {
 		return name + " of host " + strconv.FormatInt(host, 10)
 	}
 	return name
@@ -91,7 +91,7 @@ func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
 
 // Disconnect follows a Connect that was not refused.
 func (b *Book) Disconnect(name string) {
-	if !strings.HasPrefix(name, ownAccount) {
+	if IsShared(name) {
 		b.change(name, func(a *account) { a.connections-- })
 	}
 }
@@ -123,7 +123,7 @@ func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 	case byCode && a.codes.Level(b.codes, now) < 1:
 		return message.Refuse(protocol.CodeBusy, "more than %d wrong room codes in a minute", b.limits.WrongCodes)
 	case int(a.places) >= b.limits.Places:
-		return message.Refuse(protocol.CodeBusy, "%d places in rooms and queues are held already", b.limits.Places)
+		return TooManyPlaces(b.limits.Places)
 	}
 	refusal := b.charge(a)
 	if refusal == nil {
@@ -168,6 +168,24 @@ func (b *Book) Hold(name string) { b.change(name, func(a *account) { a.places++ 
 
 // Release gives back a place of [Book.Request] or [Book.Hold].
 func (b *Book) Release(name string) { b.change(name, func(a *account) { a.places-- }) }
+
+// Held returns how many places an account holds.
+func (b *Book) Held(name string) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if a := b.accounts[name]; a != nil {
+		return int(a.places)
+	}
+	return 0
+}
+
+// IsShared reports whether an account may be that of connections to several hosts.
+func IsShared(name string) bool { return !strings.HasPrefix(name, ownAccount) }
+
+// TooManyPlaces refuses a request past a limit.
+func TooManyPlaces(limit int) *framework.Refusal {
+	return message.Refuse(protocol.CodeBusy, "%d places in rooms and queues are held already", limit)
+}
 
 // Places returns how many places all accounts hold.
 func (b *Book) Places() (n int) {

@@ -35,15 +35,21 @@ type Candidate struct {
 type Status struct {
 	Gateway, Draining bool
 	Rooms, MaxRooms   int
-	Games             []message.Game
-	Loads             bool // it has Options.Load, for any game that is not in Retired
-	Retired           []message.Game
+	Games             []message.Game // that it has now
+	Loads             bool           // it has Options.Load
+	Retired           []message.Game // that it has or loads only for rooms that exist
 }
 
 // Takes reports whether the host would run a new room of a game, had it the space.
 func (s *Status) Takes(game message.Game) bool {
-	return !s.Gateway && !s.Draining && (slices.Contains(s.Games, game) || s.Loads && !slices.Contains(s.Retired, game))
+	return !s.Gateway && !s.Draining && (s.Loads || s.Has(game)) && !slices.Contains(s.Retired, game)
 }
+
+// Has reports whether the host has a game without loading it.
+func (s *Status) Has(game message.Game) bool { return slices.Contains(s.Games, game) }
+
+// HasSpace reports whether the host would run another room.
+func (s *Status) HasSpace() bool { return !s.Gateway && !s.Draining && s.Rooms < s.MaxRooms }
 
 // Host is a member of the cluster.
 type Host struct {
@@ -121,6 +127,8 @@ type Directory interface {
 	ReserveCode(ctx context.Context, c message.Rematch, open bool, keep time.Duration) (round int64, ok bool, _ error)
 	// ReopenCode does not wait. It is stored no later than this member's next write.
 	ReopenCode(c message.Rematch, keep time.Duration)
+	// CloseCode does not wait either.
+	CloseCode(code string)
 	// KeepCodes lets codes last for a while longer, and drops those that have expired.
 	KeepCodes(ctx context.Context, codes []string, keep time.Duration) error
 

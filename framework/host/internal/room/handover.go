@@ -18,7 +18,7 @@ const (
 
 // Cluster is what rooms know of the other hosts. The store's logs are store.SharedLog.
 type Cluster struct {
-	// HasHeir reports whether another host would take a room of a game. It does not block.
+	// HasHeir reports whether another host may take a room of a game. It does not block.
 	HasHeir func(message.Game) bool
 	// SavesInStore is set if the storage is the store's own.
 	SavesInStore bool
@@ -40,9 +40,9 @@ func (m *Manager) IsLeaving(id string) bool {
 	return listed && (listing.Room.(*room).leaving.Load() || m.ctx.Err() != nil)
 }
 
-// HandOver has up to n rooms leave for another host, counting those that are leaving
-// already. It reports whether there are any.
-func (m *Manager) HandOver(n int) bool {
+// HandOver has up to n rooms leave for a host that is ready for their games, counting those
+// that are leaving already. It reports whether there are any.
+func (m *Manager) HandOver(n int, ready func(message.Game) bool) bool {
 	var staying []*room
 	left := n
 	for _, listing := range m.cfg.Directory.Rooms.Values() {
@@ -53,13 +53,22 @@ func (m *Manager) HandOver(n int) bool {
 		}
 	}
 	for _, r := range staying {
-		if left > 0 && m.hasHeir(r.key) {
+		if left > 0 && ready(r.key) {
 			left--
 			r.leaving.Store(true)
 			r.inbox.rouse()
 		}
 	}
 	return left < n
+}
+
+// Rewarn is told that a game may have lost its heir, so that its rooms must hear of the drain.
+func (m *Manager) Rewarn() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for r := range m.toWarn {
+		r.inbox.rouse()
+	}
 }
 
 func (m *Manager) hasHeir(game message.Game) bool {

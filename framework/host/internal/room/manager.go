@@ -222,7 +222,8 @@ func (m *Manager) Stop(suspend bool) {
 	switch idle := m.Drain(); {
 	case stored:
 		// A load that is given up fails in the game, which a suspended match must not.
-		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), !suspend)
+		// A cluster's own storage ends its loads when the host leaves.
+		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), !suspend && (m.cfg.Cluster == nil || !m.cfg.Cluster.SavesInStore))
 	case !suspend:
 		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), true)
 	default:

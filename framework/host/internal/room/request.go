@@ -18,7 +18,7 @@ func (r *room) handleRequest(req *message.Request) {
 	case req.Kind == message.Offer:
 		r.takeOffer(t)
 	case !t.Peer.Active():
-	case req.Yields && seated && s.peer != nil && s.peer.Active():
+	case t.Yields && seated && s.peer != nil && s.peer.Active():
 		t.Peer.Fail(message.SeatTaken)
 	case req.Kind == message.Resume && seated && r.tokens.open(req):
 		s.token = t.Token

@@ -296,10 +296,7 @@ func (r *Router) queue(t message.Ticket, game message.Game) {
 }
 
 // Resume takes a ticket to the place that its token opens.
-func (r *Router) Resume(t message.Ticket) *framework.Refusal { return r.ResumeYielding(t, false) }
-
-// ResumeYielding is Resume with the choice of message.Request.Yields.
-func (r *Router) ResumeYielding(t message.Ticket, yields bool) *framework.Refusal {
+func (r *Router) Resume(t message.Ticket) *framework.Refusal {
 	if r.Lobby.Resume(t) {
 		return nil
 	}
@@ -307,7 +304,7 @@ func (r *Router) ResumeYielding(t message.Ticket, yields bool) *framework.Refusa
 	if !found {
 		return message.NoSeat
 	}
-	return r.refusalFor(seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: t, Yields: yields}), message.NoSeat)
+	return r.refusalFor(seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: t}), message.NoSeat)
 }
 
 // Withdraw gives up the place that a token opens, even if it has become a seat.
