@@ -114,7 +114,7 @@ var partImports = map[string][]string{
 	"pgstore":   {"message", "store", "registry"},
 	"mesh":      {"message", "registry", "link"},
 	"gateway":   {"message", "report", "quota", "registry", "mesh"},
-	"cluster":   {"message", "catalog", "directory", "store", "room", "lobby", "runner", "registry", "link", "mesh", "gateway"},
+	"cluster":   {"message", "report", "catalog", "directory", "store", "room", "lobby", "runner", "registry", "link", "mesh", "gateway"},
 }
 
 func TestWhoMayImportWhom(t *testing.T) {

@@ -18,8 +18,8 @@ type fileLedger struct {
 	mu      sync.Mutex
 	file    *os.File
 	size    int64
-	won     map[string]int64 // by each user, in all
-	settled map[string]bool  // rooms
+	won     map[string]int64            // by each user, in all
+	settled map[string]map[string]int64 // what was moved in each room
 }
 
 type entry struct {
@@ -38,7 +38,7 @@ func openFileLedger(path string) (*fileLedger, error) {
 	data, err := io.ReadAll(file)
 	// A line that a crash cut off has no end, and the next is written over it.
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
-	l := &fileLedger{file: file, size: int64(len(data)), won: map[string]int64{}, settled: map[string]bool{}}
+	l := &fileLedger{file: file, size: int64(len(data)), won: map[string]int64{}, settled: map[string]map[string]int64{}}
 	for lines := json.NewDecoder(bytes.NewReader(data)); err == nil && lines.More(); {
 		var e entry
 		err = lines.Decode(&e)
@@ -53,7 +53,7 @@ func openFileLedger(path string) (*fileLedger, error) {
 func (l *fileLedger) close() error { return l.file.Close() }
 
 func (l *fileLedger) apply(e entry) {
-	l.settled[e.Room] = true
+	l.settled[e.Room] = e.Won
 	for user, chips := range e.Won {
 		l.won[user] += chips
 	}
@@ -68,7 +68,7 @@ func (l *fileLedger) balance(_ context.Context, user string) (int64, error) {
 func (l *fileLedger) settle(_ context.Context, room string, won map[string]int64) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.settled[room] {
+	if _, done := l.settled[room]; done {
 		return nil
 	}
 	e := entry{Room: room, Won: payout(won, l.won)}

@@ -23,15 +23,22 @@ func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "listen here")
 	dir := flag.String("data", "parlour-data", "keep the chips and the matches in this `folder`")
 	var db postgres.Options
-	flag.StringVar(&db.URL, "postgres", "", "keep them in the database at this `URL` instead, with any other parlours")
-	flag.StringVar(&db.PeerAddr, "peer-addr", "", "listen here for those")
+	flag.StringVar(&db.URL, "postgres", "", "keep them in the database at this `URL` instead, with any other parlours; what -data has is moved there")
+	flag.StringVar(&db.PeerAddr, "peer-addr", "", "listen at this `HOST:PORT` for the other parlours")
 	flag.Parse()
-	opener := func(ctx context.Context) (*parlour, error) { return open(ctx, *dir, slog.Default()) }
-	flag.Visit(func(given *flag.Flag) {
-		if given.Name == "postgres" || given.Name == "peer-addr" {
-			opener = func(ctx context.Context) (*parlour, error) { return openShared(ctx, db, slog.Default()) }
+	given := map[string]bool{}
+	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	opener := func(ctx context.Context) (*parlour, error) {
+		if !given["postgres"] && !given["peer-addr"] {
+			return open(ctx, *dir, slog.Default())
 		}
-	})
+		if given["data"] {
+			if err := move(ctx, *dir, db); err != nil {
+				return nil, err
+			}
+		}
+		return openShared(ctx, db, slog.Default())
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *addr, opener)
 	if stop(); err != nil {

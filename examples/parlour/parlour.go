@@ -27,6 +27,8 @@ const (
 	entryPoints = 12 // what a guest must be able to lose, to sit down
 	minSecret   = 12 // bytes
 
+	chipsFile = "chips.jsonl"
+
 	codeSignIn  = 1
 	codeTooPoor = 2
 )
@@ -38,7 +40,7 @@ type parlour struct {
 
 // open returns a parlour on its own, which keeps everything in a folder.
 func open(ctx context.Context, dir string, log *slog.Logger) (*parlour, error) {
-	ledger, err := openFileLedger(filepath.Join(dir, "chips.jsonl"))
+	ledger, err := openFileLedger(filepath.Join(dir, chipsFile))
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +62,25 @@ func openShared(ctx context.Context, db postgres.Options, log *slog.Logger) (*pa
 		return nil, errors.Join(err, p.close())
 	}
 	return p, nil
+}
+
+// move copies the tables and the chips of a parlour's folder into a database. It may be repeated.
+func move(ctx context.Context, dir string, db postgres.Options) error {
+	if _, err := postgres.Import(ctx, db, dir); err != nil {
+		return err
+	}
+	from, err := openFileLedger(filepath.Join(dir, chipsFile))
+	if err != nil {
+		return err
+	}
+	to, err := newSQLLedger(ctx, db.URL)
+	if err != nil {
+		return errors.Join(err, from.close())
+	}
+	if err = to.makeTables(ctx); err == nil {
+		err = to.copyFrom(ctx, from)
+	}
+	return errors.Join(err, from.close(), to.close())
 }
 
 func start(ctx context.Context, ledger ledger, opts host.Options) (_ *parlour, err error) {

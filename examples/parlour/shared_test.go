@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -13,6 +14,9 @@ import (
 
 func TestParloursShareADatabase(t *testing.T) {
 	ctx, db := t.Context(), postgres.Options{URL: pgtest.Shared(t).URL()}
+	dir := t.TempDir()
+	alone := must(open(ctx, dir, slog.New(slog.DiscardHandler)))
+	must(0, errors.Join(alone.ledger.settle(ctx, "old", map[string]int64{"v": 40, "w": -40}), alone.close(), move(ctx, dir, db), move(ctx, dir, db)))
 	var parlours [2]*parlour
 	var all sync.WaitGroup
 	for i := range parlours {
@@ -22,6 +26,13 @@ func TestParloursShareADatabase(t *testing.T) {
 	for _, p := range parlours {
 		defer func() { must(0, p.close()) }()
 	}
+
+	t.Run("the chips of a folder have come along, once", func(t *testing.T) {
+		must(0, parlours[0].ledger.settle(ctx, "old", map[string]int64{"v": 40, "w": -40}))
+		if v, w := parlours[1].won("v"), parlours[1].won("w"); v != 40 || w != -40 {
+			t.Error(v, w)
+		}
+	})
 
 	t.Run("each room is settled once, however often and wherever it is told", func(t *testing.T) {
 		for i := range 40 {

@@ -46,6 +46,20 @@ func (l sqlLedger) balance(ctx context.Context, user string) (chips int64, err e
 // settle is one transaction. If two hosts give the notice at once, as they may around a
 // failover, the second waits at the room's row, and then finds it there.
 func (l sqlLedger) settle(ctx context.Context, room string, won map[string]int64) error {
+	return l.enter(ctx, room, won, payout)
+}
+
+// copyFrom enters the rooms of a file as they were settled there, each once.
+func (l sqlLedger) copyFrom(ctx context.Context, file *fileLedger) error {
+	for room, moved := range file.settled {
+		if err := l.enter(ctx, room, moved, func(moved, _ map[string]int64) map[string]int64 { return moved }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l sqlLedger) enter(ctx context.Context, room string, won map[string]int64, payout func(won, before map[string]int64) map[string]int64) error {
 	return pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) error {
 		first, err := tx.Exec(ctx, `INSERT INTO parlour_settled VALUES ($1) ON CONFLICT DO NOTHING`, room)
 		if err != nil || first.RowsAffected() == 0 {

@@ -83,6 +83,7 @@ type imported struct {
 
 func (i imported) writeText(w io.Writer) {
 	fmt.Fprintf(w, "running rooms  %d\nrecordings     %d\nsaved values   %d\nthere already  %d\n", i.Running, i.Recordings, i.Values, i.Skipped)
+	fmt.Fprintln(w, "Start no host on that folder again: it would play the same matches.")
 }
 
 func (a *app) importCommand() *cobra.Command {

@@ -13,7 +13,7 @@ func TestClusterFlagsThatCannotWork(t *testing.T) {
 		"serve --gateway":                                   "--gateway needs --postgres",
 		"serve --addr 127.0.0.1:0 --postgres=":              "URL is empty",
 		"serve --postgres x --data y":                       "the import command",
-		"serve --postgres x --sync":                         "--sync need --data",
+		"serve --postgres x --sync":                         "--sync is for --data",
 		"serve --addr 127.0.0.1:0 --postgres x --lease 3ms": "below 500ms",
 		"export --out x":                                    "needs --postgres and --out",
 		"import --postgres x":                               "needs --postgres and --data",

@@ -55,8 +55,10 @@ func (a *app) serveCommand() *cobra.Command {
 				return errors.New("--vacate and --recording-age cannot be negative")
 			case (s.opts.Limits.RecordingAge > 0 || recordingMiB > 0) && !recorded:
 				return errors.New("--recording-age and --recording-limit need --data or --postgres")
-			case s.suspend && !recorded || s.opts.Sync && s.opts.DataDir == "":
-				return errors.New("--suspend and --sync need --data; --suspend also works with --postgres")
+			case s.opts.Sync && s.opts.Cluster != nil:
+				return errors.New("--sync is for --data; with --postgres, every write waits for the database's disk")
+			case (s.suspend || s.opts.Sync) && !recorded:
+				return errors.New("--suspend and --sync need --data, or for the first --postgres")
 			}
 			setup, err := bundles.setup()
 			if err != nil {

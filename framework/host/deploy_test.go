@@ -70,7 +70,7 @@ func TestADeployOfANewVersion(t *testing.T) {
 
 func TestARoomThatNoHostCanRunWaitsAndCanBeAborted(t *testing.T) {
 	lost := make(chan host.RoomInfo, 2)
-	f := newFleet(t, longLease, host.Options{OnEnd: func(room host.RoomInfo, _ framework.Result) { lost <- room }})
+	f := newFleet(t, testLease, host.Options{OnEnd: func(room host.RoomInfo, _ framework.Result) { lost <- room }})
 	old := f.add()
 	kept, _ := old.pair()
 	aborted, _ := old.pair()
@@ -79,6 +79,8 @@ func TestARoomThatNoHostCanRunWaitsAndCanBeAborted(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 700*time.Millisecond)
 	defer cancel()
 	wantError(t, other.Signal(ctx, kept.RoomID, say("")), context.DeadlineExceeded)
+	eventually(t, "both count as stranded", func() bool { return other.Stats().RoomsStranded == 2 })
+	contains(t, other.log.String(), `space" room=`+kept.RoomID)
 	must(t, other.Abort(t.Context(), aborted.RoomID, "its game has gone"))
 	if room := <-lost; room.ID != aborted.RoomID || room.Err == nil || errors.Is(room.Err, host.ErrUncertain) {
 		t.Errorf("%+v", room)

@@ -201,7 +201,7 @@ func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
 	var ticks atomic.Int64
 	game := hookedGame(func(framework.Input[framework.Message]) error { ticks.Add(1); return nil })
 	game.TickRate = 50
-	f := newFleet(t, testLease, host.Options{Limits: host.Limits{Abandon: time.Second}})
+	f := newFleet(t, testLease, host.Options{Authenticate: userByName, Limits: host.Limits{Abandon: time.Second}})
 	f.server = pgtest.Start(t, "fsync=off")
 	one, two := f.add(game), f.add(game)
 	a, b := pairAcross(one, two, anyDiary)
@@ -219,6 +219,10 @@ func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
 		if f := a.frame(); f.Opcode != protocol.OpView || strings.Contains(string(f.Payload), "patience") {
 			t.Fatalf("got %v", f)
 		}
+	}
+	for _, m := range []*member{one, two} {
+		_, found := m.Room(a.RoomID)
+		equal(t, "what a host knows meanwhile", fmt.Sprint(found, len(m.Seats("ann")), len(m.Rooms())), "true 1 1")
 	}
 	must(t, f.server.Resume())
 	a.answered(2)
@@ -252,6 +256,7 @@ func TestAHostStopsWhileTheDatabaseIsDownAndAbortsNothing(t *testing.T) {
 	contains(t, view, "1 says stored")
 	a.quietly(opSay, "on we go")
 	equal(t, "calls of OnEnd", ends.Load(), 0)
+	equal(t, "a failure of the game in the log", strings.Contains(old.log.String(), "the game failed"), false)
 }
 
 func TestALeaveOutlivesTheHostThatNeverStoredIt(t *testing.T) {

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -54,7 +55,7 @@ type rig struct {
 	t        *testing.T
 	log      *logBuffer
 	disk     *disktest.Disk
-	patience time.Duration // of its peers
+	patience time.Duration // of its peers, if not the usual
 }
 
 // serve starts a host, of a diary with two seats unless it is given games.
@@ -78,7 +79,7 @@ func serveOn(t *testing.T, files *disktest.Disk, opts host.Options, games ...fra
 			t.Log(text[max(len(text)-8000, 0):])
 		}
 	})
-	return &rig{h, t, log, files, patience}
+	return &rig{h, t, log, files, 0}
 }
 
 func must(t testing.TB, err error) {
@@ -163,7 +164,7 @@ func newPeer(t *testing.T, conn transport.Conn) *peer {
 
 func (r *rig) connect() *peer {
 	p := newPeer(r.t, r.dial())
-	p.wait = r.patience
+	p.wait = cmp.Or(r.patience, patience)
 	return p
 }
 

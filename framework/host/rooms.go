@@ -97,7 +97,7 @@ func publicSeat(roomID string, s message.Seat) Seat {
 // refuse, so show players only those that they may use.
 //
 // In a cluster, Rooms, [Host.Room] and [Host.Seats] ask the other hosts and the database,
-// and wait a second for each. Without the database, they miss what no host has told.
+// and wait a second for each. Without the database, they miss the rooms that no live host has.
 func (h *Host) Rooms() []RoomInfo {
 	found := h.rooms.DescribeAll()
 	running := map[string]bool{} // by code

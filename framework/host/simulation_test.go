@@ -155,7 +155,7 @@ func (m *machine) start(files *disktest.Disk) (dead *atomic.Bool) {
 			files = files.Restart()
 			continue
 		}
-		m.host = &rig{h, m.t, log, files, patience}
+		m.host = &rig{h, m.t, log, files, 0}
 		if !dead.Load() {
 			m.net.switchTo(m.host)
 			return dead

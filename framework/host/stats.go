@@ -23,6 +23,7 @@ type Stats struct {
 	Games          int // versions being served
 	NoticesPending int // that OnNotice has not taken yet
 	Hosts          int // of a cluster, that this one is linked to, with itself
+	RoomsStranded  int // in the whole cluster, for want of a host with their game and space
 
 	// These count from the host's start.
 	RoomsStarted, RoomsRestored int64
@@ -54,7 +55,7 @@ func (h *Host) Stats() Stats {
 	s.Waiting, _ = own.Lobby.Count()
 	s.Rooms, s.Restoring, _ = own.Rooms.Count()
 	if s.RoomsHandedOver, s.LeasesLost = c.HandedOver.Load(), c.LeasesLost.Load(); h.node != nil {
-		s.Hosts = h.node.Hosts()
+		s.Hosts, s.RoomsStranded = h.node.Hosts(), h.node.Stranded()
 	}
 	s.Games, _ = h.catalog.Count()
 	s.RoomsRestored, s.RoomsSetAside = c.Restored.Load(), c.SetAside.Load()

@@ -203,7 +203,7 @@ func TestClusterOutlivesItsHosts(t *testing.T) {
 	checkMoves(t, dir, c.players)
 	rooms := checkWriters(t, f, dir)
 	checkChips(t, f, c)
-	if f.count("set aside") > 0 || f.count("room restored") == 0 || f.count("room handed over") == 0 {
+	if f.count("set aside") > 0 || f.count("room restored") == 0 || f.count("left to the cluster") == 0 {
 		t.Error("the logs have", f.counts)
 	}
 	t.Logf("%d rooms, %d moves; in the logs: %v", rooms, c.progress.Load(), f.counts)

@@ -38,7 +38,7 @@ type machine struct {
 	silent     chan struct{} // closed when its log has ended
 }
 
-var countedLines = []string{"room restored", "room handed over", "has lost its lease", "set aside", "aborting the room"}
+var countedLines = []string{"room restored", "left to the cluster", "has lost its lease", "set aside", "aborting the room"}
 
 func newFleet(t *testing.T, lease time.Duration) *fleet {
 	f := &fleet{t: t, lease: lease, db: pgtest.Start(t), counts: map[string]int{}}

@@ -56,6 +56,7 @@ var (
 		figure("rooms_restored_total", "Rooms that were restored.", func(s *stats) int64 { return s.RoomsRestored }),
 		figure("rooms_set_aside_total", "Rooms that could not be restored.", func(s *stats) int64 { return s.RoomsSetAside }),
 		figure("linked_hosts", "Hosts of the cluster that this one is linked to, with itself.", func(s *stats) int { return s.Hosts }),
+		figure("stranded_rooms", "Rooms of the cluster that no host takes.", func(s *stats) int { return s.RoomsStranded }),
 		figure("rooms_handed_over_total", "Rooms that were left to other hosts.", func(s *stats) int64 { return s.RoomsHandedOver }),
 		figure("leases_lost_total", "Times that the other hosts took this one for dead.", func(s *stats) int64 { return s.LeasesLost }),
 		figure("resumes_total", "Seats that were resumed.", func(s *stats) int64 { return s.Resumes }),

@@ -18,7 +18,7 @@ import (
 type Options struct {
 	_ [0]func() // not comparable, so that it can gain any field
 
-	// URL is as for psql, such as postgres://user:password@db/games. What it leaves out comes
+	// URL is one that pgx reads, such as postgres://user:password@db/games. What it leaves out comes
 	// from PGPASSWORD and the other usual variables. No error or log line has its password.
 	URL string
 	// Schema holds the cluster's tables, and is made if need be. Empty means "minigame".

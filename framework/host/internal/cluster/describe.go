@@ -17,11 +17,25 @@ func (n *Node) Describe(id string) (message.RoomInfo, bool) {
 	}
 	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
 	defer cancel()
-	r, err := t.mesh.Describe(ctx, id)
-	if err != nil || r.ID == "" {
-		return message.RoomInfo{}, false
+	switch r, err := t.mesh.Describe(ctx, id); {
+	case err == nil && r.ID != "":
+		return t.askHost(&r)
+	case err != nil && id != "":
+		for _, a := range t.askAll(mesh.Description{RoomID: id}) {
+			if len(a.Rooms) > 0 {
+				return a.Rooms[0].Unpack(), true
+			}
+		}
 	}
-	return t.askHost(&r)
+	return message.RoomInfo{}, false
+}
+
+// askAll returns the answers of the hosts that give one in time.
+func (t *term) askAll(d mesh.Description) map[int64]*mesh.Answer {
+	ctx, cancel := context.WithTimeout(t.mesh.Context(), briefWait)
+	defer cancel()
+	answers, _ := mesh.CallAll(ctx, t.mesh.ResponsiveLinks(), &mesh.Envelope{Describe: &d})
+	return answers
 }
 
 // askHost describes a room that the database has as running. If its host does not answer,
@@ -49,9 +63,7 @@ func (t *term) askHost(r *registry.Room) (message.RoomInfo, bool) {
 // DescribeAll returns the rooms of every host, and those that have none.
 func (n *Node) DescribeAll() (all []message.RoomInfo) {
 	t := n.term.Load()
-	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
-	defer cancel()
-	answers, _ := mesh.CallAll(ctx, t.mesh.ResponsiveLinks(), &mesh.Envelope{Describe: new(mesh.Description)}) // the database has the rest
+	answers := t.askAll(mesh.Description{})
 	var ids []string
 	seen := map[string]bool{}
 	for _, a := range answers {
@@ -61,7 +73,7 @@ func (n *Node) DescribeAll() (all []message.RoomInfo) {
 			}
 		}
 	}
-	ctx, cancel = context.WithTimeout(n.ctx, briefWait)
+	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
 	defer cancel()
 	rest, _ := t.mesh.DescribeAll(ctx, ids) // a list without them is the best that there is
 	for i := range rest {
@@ -75,14 +87,16 @@ func (n *Node) DescribeAll() (all []message.RoomInfo) {
 	return all
 }
 
-// SeatsOf returns a user's seats on every host or, without the database, on this one.
+// SeatsOf returns a user's seats on every host. Without the database they are in no order.
 func (n *Node) SeatsOf(user string) (seats []message.RoomSeat) {
 	t := n.term.Load()
 	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
 	defer cancel()
 	rooms, err := t.mesh.RoomsOfUser(ctx, user, false)
-	if err != nil {
-		return t.SeatsOf(user)
+	if err != nil && user != "" {
+		for _, a := range t.askAll(mesh.Description{User: user}) {
+			seats = append(seats, a.RoomSeats...)
+		}
 	}
 	for _, r := range rooms {
 		info, _ := n.Describe(r.ID)
@@ -95,9 +109,11 @@ func (n *Node) SeatsOf(user string) (seats []message.RoomSeat) {
 	return seats
 }
 
-func (t *term) serveDescription(roomID string) *mesh.Answer {
+func (t *term) serveDescription(d *mesh.Description) *mesh.Answer {
 	var a mesh.Answer
-	if roomID == "" {
+	if roomID := d.RoomID; d.User != "" {
+		a.RoomSeats = t.SeatsOf(d.User)
+	} else if roomID == "" {
 		for _, info := range t.DescribeAll() {
 			a.Rooms = append(a.Rooms, mesh.PackRoom(info))
 		}

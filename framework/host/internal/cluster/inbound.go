@@ -55,7 +55,7 @@ func (in *inbound) Message(e *mesh.Envelope, reply func(*mesh.Envelope)) {
 	case e.Invite != nil:
 		later(func() *mesh.Answer { return in.serveInvitation(e.Invite.Plan) })
 	case e.Describe != nil:
-		later(func() *mesh.Answer { return in.serveDescription(e.Describe.RoomID) })
+		later(func() *mesh.Answer { return in.serveDescription(e.Describe) })
 	case e.Preload != nil && e.Preload.Answer:
 		later(func() *mesh.Answer { return &mesh.Answer{Loaded: in.preload(*e.Preload)} })
 	case e.Preload != nil:

@@ -88,12 +88,26 @@ func (n *Node) Start(ctx context.Context) error {
 	}
 	n.tasks.Go(n.accept)
 	n.joining.Go(n.watch)
+	if n.opts.Advertise != "" {
+		n.tasks.Go(n.checkAdvertised)
+	}
 	ctx, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
 	if t.mesh.Refresh(ctx) == nil {
 		t.mesh.AwaitLinks(ctx)
 	}
 	return nil
+}
+
+// checkAdvertised tells of a mistake that would otherwise show only when a later host joins.
+// It only warns, as not every NAT lets a host reach itself.
+func (n *Node) checkAdvertised() {
+	conn, err := (&net.Dialer{Timeout: n.opts.Lease}).DialContext(n.ctx, "tcp", n.opts.Advertise)
+	if err == nil {
+		_ = conn.Close() // nothing was written to it
+	} else if n.ctx.Err() == nil {
+		n.log.Warn("this host cannot reach the address that it advertises", "error", err)
+	}
 }
 
 // Runner returns the parts that have this host's rooms now, or nil before Start.

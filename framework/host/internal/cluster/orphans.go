@@ -23,12 +23,21 @@ type orphans struct {
 	since    map[string]time.Time
 	claiming map[string]bool // from before their claims until they are listed
 	takable  int             // that some host takes
+	stranded map[string]bool // running rooms that none has taken for a lease
 }
 
 func (o *orphans) isClaiming(id string) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.claiming[id]
+}
+
+// Stranded returns how many of the cluster's rooms no host takes.
+func (n *Node) Stranded() int {
+	o := &n.term.Load().orphans
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(o.stranded)
 }
 
 // adoptOrphans claims this host's share of the rooms, and any that another has left lying.
@@ -38,6 +47,7 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 	defer o.mu.Unlock()
 	since, heirs := map[string]time.Time{}, map[message.Game][]registry.Host{}
 	var mine []string
+	stranded := map[string]bool{}
 	o.takable = 0
 	for _, r := range rooms {
 		if since[r.ID] = o.since[r.ID]; since[r.ID].IsZero() {
@@ -50,13 +60,18 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 			}
 		}
 		o.takable += min(len(heirs[r.Game]), 1)
+		if !r.Finished && now.Sub(since[r.ID]) > t.node.opts.Lease {
+			if stranded[r.ID] = true; !o.stranded[r.ID] {
+				t.node.log.Error("the room waits for a host that has its game, and space", "room", r.ID, "game", r.Game.ID, "version", r.Game.Version)
+			}
+		}
 		// Any host can give the notices of a room that has ended, or set aside one of no known game.
 		able := status.HasSpace() && status.Has(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
 		if able && (now.Sub(since[r.ID]) >= ownTurn || mesh.Choose(heirs[r.Game], r.ID) == t.mesh.ID()) {
 			mine = append(mine, r.ID)
 		}
 	}
-	if o.since = since; len(o.claiming) == 0 && len(mine) > 0 {
+	if o.since, o.stranded = since, stranded; len(o.claiming) == 0 && len(mine) > 0 {
 		t.claim(mine[:min(len(mine), 4*wave)])
 	}
 }

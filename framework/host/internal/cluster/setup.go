@@ -44,7 +44,7 @@ func (s *Setup) options() (Options, error) {
 	host, port, err := net.SplitHostPort(cmp.Or(opts.Advertise, opts.PeerAddr))
 	switch ip, _ := netip.ParseAddr(host); {
 	case err != nil:
-		return opts, fmt.Errorf("%w: the peer address: %w", framework.ErrInvalid, err)
+		return opts, fmt.Errorf("%w: the address that other hosts are to dial: %w", framework.ErrInvalid, err)
 	case host == "" || ip.IsUnspecified():
 		return opts, fmt.Errorf("%w: other hosts cannot dial the peer address %q; give this machine's own, or one to advertise", framework.ErrInvalid, cmp.Or(opts.Advertise, opts.PeerAddr))
 	case opts.Advertise != "" && (port == "" || port == "0"):

@@ -3,11 +3,13 @@ package cluster
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/minigame/minigame/framework/host/internal/link"
 	"github.com/minigame/minigame/framework/host/internal/mesh"
 	"github.com/minigame/minigame/framework/host/internal/registry"
+	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/room"
 	"github.com/minigame/minigame/framework/host/internal/runner"
 )
@@ -29,6 +31,8 @@ type term struct {
 	preloads  preloads
 
 	drainOnce, stopOnce sync.Once
+	// left mutes the rooms. What fails in them from then on is never stored, and so no fault.
+	left atomic.Bool
 }
 
 func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
@@ -40,7 +44,7 @@ func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
 
 	cfg := n.cfg.Runner
 	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.mayHaveHeir, SavesInStore: cfg.Storage == nil}
-	if cfg.Storage == nil {
+	if cfg.Rooms.Log = report.Mutable(n.log, &t.left); cfg.Storage == nil {
 		cfg.Storage = member
 	}
 	cfg.Lobby.Rooms, cfg.Lobby.Deserted, cfg.Router.Cluster = spreader{t}, member.CloseCode, t
@@ -128,6 +132,7 @@ func (t *term) awaitUnlessStalled(done <-chan struct{}) {
 }
 
 func (t *term) leave() {
+	t.left.Store(true)
 	if err := t.mesh.Close(); err != nil {
 		t.node.log.Warn("leaving the cluster failed, so other hosts will wait for this one's lease to end", "error", err)
 	}

@@ -30,6 +30,8 @@ const (
 	keptBuffer = 1 << 20
 	// pingsPerSilence is how often an idle link sends an empty block.
 	pingsPerSilence = 12
+	// maxPingGap is for a host whose silence is shorter, as while the lease is being changed.
+	maxPingGap = 250 * time.Millisecond
 )
 
 var (
@@ -211,7 +213,7 @@ func (l *Link[M]) Run(h Handler[M]) error {
 func (l *Link[M]) write() error {
 	var ping <-chan time.Time
 	if l.silence > 0 {
-		ticker := time.NewTicker(l.silence / pingsPerSilence)
+		ticker := time.NewTicker(min(l.silence/pingsPerSilence, maxPingGap))
 		defer ticker.Stop()
 		ping = ticker.C
 	}

@@ -201,8 +201,8 @@ type Order struct {
 // Invitation asks for a room of the server's making.
 type Invitation struct{ Plan message.Plan }
 
-// Description asks for one room or, with no id, for all that the receiver has.
-type Description struct{ RoomID string }
+// Description asks for one room, for a user's seats or, with neither, for all the receiver's rooms.
+type Description struct{ RoomID, User string }
 
 // Answer is the answer to any call.
 type Answer struct {
@@ -210,12 +210,13 @@ type Answer struct {
 	Refusal *framework.Refusal
 	Failure *Failure
 
-	Waiting bool // to Begin
-	Changes int  // to Recall
-	Loaded  bool
-	Places  int
-	Outcome message.Outcome
-	Rooms   []RoomInfo
-	Seats   []UserSeat
-	Settled []string // those of SeatQuery.Rooms that Seats covers
+	Waiting   bool // to Begin
+	Changes   int  // to Recall
+	Loaded    bool
+	Places    int
+	Outcome   message.Outcome
+	Rooms     []RoomInfo
+	RoomSeats []message.RoomSeat
+	Seats     []UserSeat
+	Settled   []string // those of SeatQuery.Rooms that Seats covers
 }

@@ -123,8 +123,9 @@ func TestAFencedHostStoresNothingMore(t *testing.T) {
 	}
 	must(0, owner.Close())
 	_, found, err := heir.Claim("A")
-	if got := fmt.Sprint(<-late, recordingOf(heir, "A"), string(must(heir.Load(t.Context(), "", "k"))), found.Notes.Saved, err); got != fmt.Sprint(store.ErrLost, []byte{1}, "first", store.SavePoint{Count: 1}, nil) {
-		t.Error(got)
+	got := fmt.Sprintf("%v %s %v", recordingOf(heir, "A"), must(heir.Load(t.Context(), "", "k")), found.Notes.Saved)
+	if answer := <-late; !errors.Is(answer, store.ErrLost) || err != nil || got != "[1] first {0 1}" {
+		t.Error(answer, err, got)
 	}
 }
 

@@ -187,6 +187,11 @@ func TestTheSchemaIsMadeOnceAndHasAVersion(t *testing.T) {
 	if _, err := Open(t.Context(), server.URL(), schema, true); !errors.Is(err, framework.ErrNewerFormat) {
 		t.Error(err)
 	}
+	role := pgtest.NewSchema()
+	must(0, db.exec(t.Context(), `CREATE ROLE `+role))
+	if _, err := Open(t.Context(), server.URL()+"&role="+role, schema, true); err == nil || !strings.Contains(err.Error(), "may not use") {
+		t.Error(err)
+	}
 	must(0, db.exec(t.Context(), `DROP TABLE format`))
 	if _, err := Open(t.Context(), server.URL(), schema, true); err == nil || !strings.Contains(err.Error(), "not minigame's") {
 		t.Error(err)
@@ -220,6 +225,7 @@ func TestNoErrorHasThePassword(t *testing.T) {
 		"postgres://tester:p@hush@" + addr + "/postgres",
 		"postgres://tester:p@hush?x=y@" + addr + "/postgres",
 		"postgresql+driver://tester:hush@" + addr + "/postgres?sslmode=disable",
+		"tester:hush@" + addr + "/postgres?sslmode=disable",
 		"url=postgres://tester:hush@" + addr + "/postgres",
 		`"postgres://tester:hush@` + addr + `/postgres?sslmode=disable"`,
 		"postgres:/tester:hush@" + addr,

@@ -46,14 +46,17 @@ func (db *DB) migrate(ctx context.Context, create bool) error {
 
 // version returns 0 for a schema that is empty, which it makes if need be.
 func (db *DB) version(ctx context.Context, tx pgx.Tx, create bool) (version int, err error) {
-	var exists, hasFormat, hasTables bool
+	var exists, hasFormat, hasTables, denied bool
 	err = tx.QueryRow(ctx, `
-		SELECT count(n.oid) > 0, count(*) FILTER (WHERE relname = 'format') > 0, count(c.oid) > 0
-		FROM pg_namespace n LEFT JOIN pg_class c ON relnamespace = n.oid WHERE nspname = $1`, db.schema).Scan(&exists, &hasFormat, &hasTables)
+		SELECT count(n.oid) > 0, count(*) FILTER (WHERE relname = 'format') > 0, count(c.oid) > 0,
+			count(*) FILTER (WHERE NOT has_schema_privilege(n.oid, 'USAGE')) > 0
+		FROM pg_namespace n LEFT JOIN pg_class c ON relnamespace = n.oid WHERE nspname = $1`, db.schema).Scan(&exists, &hasFormat, &hasTables, &denied)
 	notOurs := fmt.Errorf("schema %q holds tables that are not minigame's; name another", db.schema)
 	switch {
 	case err != nil:
 		return 0, err
+	case denied:
+		err = fmt.Errorf("this role may not use schema %q; all hosts need the role that owns it", db.schema)
 	case hasFormat:
 		err = tx.QueryRow(ctx, `SELECT version FROM format WHERE magic = $1`, schemaMagic).Scan(&version)
 		if errors.Is(err, pgx.ErrNoRows) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -72,4 +73,26 @@ func (t throttle) Handle(ctx context.Context, line slog.Record) error {
 
 func (t throttle) WithAttrs(attrs []slog.Attr) slog.Handler {
 	return throttle{t.Handler.WithAttrs(attrs), t.tallies}
+}
+
+// Mutable returns a logger that says nothing once muted is set.
+func Mutable(log *slog.Logger, muted *atomic.Bool) *slog.Logger {
+	return slog.New(mutable{log.Handler(), muted})
+}
+
+type mutable struct {
+	slog.Handler
+	muted *atomic.Bool
+}
+
+func (m mutable) Enabled(ctx context.Context, level slog.Level) bool {
+	return !m.muted.Load() && m.Handler.Enabled(ctx, level)
+}
+
+func (m mutable) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return mutable{m.Handler.WithAttrs(attrs), m.muted}
+}
+
+func (m mutable) WithGroup(name string) slog.Handler {
+	return mutable{m.Handler.WithGroup(name), m.muted}
 }

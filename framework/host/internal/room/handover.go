@@ -88,7 +88,7 @@ func (r *room) releaseToCluster() bool {
 	}
 	if r.stored.(store.SharedLog).Release() == nil { // or else the room was lost already
 		r.cfg.Counts.HandedOver.Add(1)
-		r.log.Info("room handed over")
+		r.log.Info("room left to the cluster")
 	}
 	return true
 }
