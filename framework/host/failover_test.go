@@ -285,3 +285,42 @@ func TestTheCodeOfADesertedRoomStaysDeadWhenItsLobbyMoves(t *testing.T) {
 	b.send(protocol.Join{Mode: protocol.JoinCode, Code: code})
 	b.refused(protocol.CodeNoRoom)
 }
+
+// The gateway sends the deadly call to each new host, as it has no answer.
+func TestARoomThatKillsItsHostsIsSetAside(t *testing.T) {
+	f := newFleet(t, time.Second, host.Options{})
+	gate, deaths := f.addGateway(), make(chan *member, 20)
+	start := func() {
+		var m *member
+		ready := make(chan struct{})
+		defer close(ready)
+		m = f.add(hookedGame(func(in framework.Input[framework.Message]) error {
+			if <-ready; in.Command.Opcode == opShout {
+				m.cutOff()
+				deaths <- m
+			}
+			return nil
+		}))
+	}
+	start()
+	deadly, _ := gate.pair()
+	innocent, _ := gate.pair()
+	deadly.command(true, opShout, "1")
+	for killed := 0; ; {
+		select {
+		case <-deaths:
+			if killed++; killed == 15 {
+				t.Fatal("it goes on killing")
+			}
+			start()
+		case f, open := <-deadly.frames:
+			if equal(t, "the connection is open", open, true); f.Opcode == protocol.OpResult {
+				t.Log("deaths:", killed)
+				innocent.quietly(opSay, "still here")
+				return
+			}
+		case <-time.After(realPatience):
+			t.Fatal("nothing happens")
+		}
+	}
+}

@@ -105,13 +105,13 @@ func (m *member) ReopenCode(c message.Rematch, keep time.Duration) {
 		return
 	}
 	columns := codeColumns(c, keep)
-	m.queueWrite(0, func(b *batch) {
+	m.queueWrite(func(b *batch) {
 		b.addShared(c.Code, `INSERT INTO codes VALUES ($1, $2, $3, $4, true, nextval('rounds'), now() + $5) ON CONFLICT (code) DO UPDATE
 			SET (game, params, people, played, round, expires) = ($2, $3, $4, true, excluded.round, excluded.expires)`, columns...)
 	})
 }
 
-func (m *member) CloseCode(code string) { m.queueWrite(0, func(b *batch) { b.closeCode(code) }) }
+func (m *member) CloseCode(code string) { m.queueWrite(func(b *batch) { b.closeCode(code) }) }
 
 func (b *batch) closeCode(code string) {
 	if isName(code) {

@@ -211,7 +211,7 @@ func TestARoomIsClaimedOnceEvenByOneHost(t *testing.T) {
 func TestAWriteThatIsAlwaysRefusedEndsTheMember(t *testing.T) {
 	t.Parallel()
 	m := join(t, openNew(t), time.Minute)
-	m.queueWrite(0, func(b *batch) { b.add(`INSERT INTO imported VALUES (NULL)`) })
+	m.queueWrite(func(b *batch) { b.add(`INSERT INTO imported VALUES (NULL)`) })
 	eventually(t, "it is lost", func() bool { return isClosed(m.Lost()) })
 }
 
@@ -233,7 +233,7 @@ func TestAHostThatStallsWithASavedValueHoldsUpNobody(t *testing.T) {
 	stalled := must(other.writing.Begin(t.Context()))
 	defer stalled.Rollback(t.Context()) //nolint:errcheck // its connection has been ended
 	must(stalled.Exec(t.Context(), `UPDATE storage SET value = ''`))
-	saved := m.queueWrite(0, func(b *batch) { b.save("g", "k", nil) })
+	saved := m.queueWrite(func(b *batch) { b.save("g", "k", nil) })
 	eventually(t, "it is saved", func() bool { _, _ = m.Survey(t.Context()); return isClosed(saved) })
 	if count(db, "storage") > 0 {
 		t.Error("the key was not deleted")

@@ -26,31 +26,23 @@ type roomLog struct {
 	given  int         // entries since the notices were saved whole; -1 if they have not been
 	gone   atomic.Bool // it was filed with a recording that is not complete
 
+	released bool // under the member's lock
+
 	// These belong to the writer.
-	tail                            tail
-	released, forgotten, hasNotices bool
+	tail                  tail
+	forgotten, hasNotices bool
 }
 
 func (m *member) newLog(id string) *roomLog {
 	return &roomLog{member: m, id: id, given: -1, tail: tail{piece: piece{room: id}}}
 }
 
-// write drops what comes after Release, as from a notice whose hook was slow.
 func (l *roomLog) write(size int, apply func(*batch)) error {
-	var late bool
-	err := l.member.write(size, func(b *batch) {
-		if late = l.released; !late {
-			apply(b)
-		}
-	})
-	if err == nil && late {
-		return store.ErrLost
-	}
-	return err
+	return l.member.write(write{log: l, size: size, apply: apply})
 }
 
 func (l *roomLog) Append(records []byte) error {
-	return l.write(len(records), func(b *batch) { l.member.tails.append(b, &l.tail, records) })
+	return l.member.write(write{log: l, size: len(records), records: records})
 }
 
 func (l *roomLog) AppendSaving(records []byte, saves []store.Save, point store.SavePoint) error {
@@ -140,21 +132,20 @@ func (*roomLog) Close() error { return nil }
 
 func (l *roomLog) Release() error {
 	l.member.setHeld(l.id, false)
-	return l.write(0, func(b *batch) {
+	return l.member.write(write{log: l, releases: true, apply: func(b *batch) {
 		l.member.tails.chunk(b, &l.tail)
-		l.released = true
 		b.add(`UPDATE rooms SET host = NULL WHERE id = $1`, l.id)
-	})
+	}})
 }
 
 // Forget does not wait, since it is called for a player who has merely moved on.
 func (l *roomLog) Forget() error {
-	l.member.queueWrite(0, func(b *batch) {
-		if l.forgotten = true; !l.released && !l.deleteIfDone(b) {
+	l.member.enqueue(write{log: l, apply: func(b *batch) {
+		if l.forgotten = true; !l.deleteIfDone(b) {
 			b.add(`UPDATE rooms SET notes = NULL, trial = NULL WHERE id = $1`, l.id)
 			b.add(`DELETE FROM seats WHERE room = $1`, l.id)
 		}
-	})
+	}})
 	return nil
 }
 

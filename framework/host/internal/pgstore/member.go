@@ -45,7 +45,8 @@ type member struct {
 	slowRemovals int // in a row; only Survey uses it
 
 	mu          sync.Mutex
-	queue       []write
+	queue       []*group
+	queueClosed bool
 	lastWrite   time.Time
 	steadySince time.Time       // of writes without a gap
 	held        map[string]bool // rooms
@@ -201,5 +202,5 @@ func (m *member) Load(_ context.Context, gameID, key string) (value []byte, err 
 
 // Save is only for the saves that an imported room had left undone.
 func (m *member) Save(_ context.Context, gameID, key string, value []byte) error {
-	return m.write(len(value), func(b *batch) { b.save(gameID, key, value) })
+	return m.write(write{size: len(value), apply: func(b *batch) { b.save(gameID, key, value) }})
 }

@@ -18,7 +18,7 @@ func (m *member) Create(id string, notes store.Notes) (store.Log, error) {
 	encoded, seats := store.EncodeNotes(notes), l.setNotes(notes)
 	codes := append(mapAll(notes.Seats, func(s store.Seat) string { return s.Party }), notes.Code)
 	slices.Sort(codes)
-	err := m.write(len(encoded), func(b *batch) {
+	err := l.write(len(encoded), func(b *batch) {
 		b.add(`INSERT INTO rooms (id, host, game, code, notes) VALUES ($1, $2, $3, $4, $5)`, id, m.id, gameName(notes.Game), nameOrNull(notes.Code), encoded)
 		seats.write(b, id)
 		for _, code := range slices.Compact(codes) {

@@ -23,6 +23,7 @@ type tail struct {
 	piece
 	firstSeq int64
 	since    time.Time
+	lastSize int           // of its last chunk, which the next is likely to match
 	inLine   *list.Element // nil while it is empty
 }
 
@@ -42,6 +43,7 @@ func (all *tails) append(b *batch, t *tail, records []byte) {
 	}
 	if t.inLine == nil {
 		t.inLine, t.firstSeq, t.since = all.line.PushBack(t), b.seq, time.Now()
+		t.data = make([]byte, 0, t.lastSize+t.lastSize/8)
 	}
 	piece{t.room, t.end(), records}.write(&b.pieces)
 	t.data, all.bytes = append(t.data, records...), all.bytes+len(records)
@@ -52,6 +54,7 @@ func (all *tails) chunk(b *batch, t *tail) {
 		b.chunks.add(t.piece)
 		all.line.Remove(t.inLine)
 		all.bytes -= len(t.data)
+		t.lastSize = min(len(t.data), readAhead)
 		t.start, t.data, t.inLine = t.end(), nil, nil
 	}
 }

@@ -12,15 +12,13 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/minigame/minigame/framework/host/internal/registry"
-	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
 const (
 	// writeEvery is the least time from one write to the next, so that many steps share each.
-	writeEvery = 10 * time.Millisecond
+	writeEvery = 5 * time.Millisecond
 	// A host with nothing to write renews its lease this often, and at least 8 times in each.
 	heartbeatEvery = 250 * time.Millisecond
-	maxBatchBytes  = 16 << 20
 	maxWriteTime   = time.Minute
 	maxRefusals    = 3 // of one batch
 	reportEvery    = 10 * time.Second
@@ -35,13 +33,6 @@ const takeTurn = `
 
 var errWarned = errors.New("the database has warned, as it does when it stops waiting for its standby")
 
-// write is one change that waits for its batch.
-type write struct {
-	size  int
-	apply func(*batch) // runs on the writer's goroutine
-	done  chan struct{}
-}
-
 // writer is the state of the goroutine that makes a member's writes.
 type writer struct {
 	seq      int64
@@ -54,46 +45,13 @@ type writer struct {
 	turnSQL string
 }
 
-// write waits until a change is stored.
-func (m *member) write(size int, apply func(*batch)) error {
-	done := m.queueWrite(size, apply)
-	select {
-	case <-done:
-		return nil
-	case <-m.ended:
-	}
-	select {
-	case <-done:
-		return nil
-	default:
-		return store.ErrLost
-	}
-}
-
-func (m *member) queueWrite(size int, apply func(*batch)) <-chan struct{} {
-	w := write{size, apply, make(chan struct{})}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.ctx.Err() == nil {
-		m.queue = append(m.queue, w)
-		m.rouse()
-	}
-	return w.done
-}
-
-func (m *member) rouse() {
-	select {
-	case m.wake <- struct{}{}:
-	default:
-	}
-}
-
 func (m *member) Publish() <-chan struct{} {
-	return m.queueWrite(0, func(*batch) { m.statusAt = time.Time{} })
+	return m.queueWrite(func(*batch) { m.statusAt = time.Time{} })
 }
 
 func (m *member) keepWriting() {
 	defer close(m.ended)
+	defer m.failQueue()
 	idle := min(heartbeatEvery, m.self.Lease/8)
 	for {
 		select {
@@ -102,39 +60,22 @@ func (m *member) keepWriting() {
 		case <-m.ctx.Done():
 			return
 		}
-		began, writes := time.Now(), m.takeWrites()
+		began, g := time.Now(), m.takeGroup()
 		m.seq++
 		b := &batch{seq: m.seq}
-		for _, w := range writes {
-			w.apply(b)
+		for _, w := range g.writes {
+			m.apply(w, b)
 		}
 		m.tails.chunkOldest(b, began)
 		m.addStatus(b, began)
-		if !m.store(b) {
+		if g.stored = m.store(b); !g.stored {
 			<-m.ctx.Done() // so that no room learns of the loss before its links are cut
-			return
 		}
-		for _, w := range writes {
-			close(w.done)
+		if close(g.done); !g.stored {
+			return
 		}
 		time.Sleep(m.pace - time.Since(began))
 	}
-}
-
-func (m *member) takeWrites() []write {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	n := 0
-	for size := 0; n < len(m.queue) && size < maxBatchBytes; n++ {
-		size += m.queue[n].size
-	}
-	taken := m.queue[:n:n]
-	if m.queue = m.queue[n:]; len(m.queue) > 0 {
-		m.rouse()
-	} else {
-		m.queue = nil
-	}
-	return taken
 }
 
 func (m *member) addStatus(b *batch, now time.Time) {

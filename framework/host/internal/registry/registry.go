@@ -75,7 +75,7 @@ type Member interface {
 	Lost() <-chan struct{}
 	// Silence returns the time since the database last took a write of this member.
 	Silence() time.Duration
-	// Publish stores the status now, and closes the channel when it has.
+	// Publish stores the status now, and closes the channel when it has, or never will.
 	Publish() <-chan struct{}
 	// Survey removes the hosts whose leases have ended, and returns how the cluster stands.
 	Survey(ctx context.Context) (Survey, error)

@@ -31,6 +31,8 @@ func (r *room) finish(unhandled []event) {
 		r.notices.Finish(filed)
 	}
 	switch {
+	case filed && r.result != nil && r.cfg.Cluster != nil:
+		notes = r.stored // by which other hosts find its tokens, even if it was set aside
 	case filed && r.match == nil && !r.suspended:
 		forget(r.stored, r.log) // the next host could make nothing of them either
 	case filed && r.result != nil:
