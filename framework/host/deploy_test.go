@@ -136,17 +136,25 @@ func TestADeadHostsGameIsLoadedForItsRooms(t *testing.T) {
 }
 
 func TestADrainLeavesNoRoomWithoutAHost(t *testing.T) {
+	var warned atomic.Int32
+	game := hookedGame(func(in framework.Input[framework.Message]) error {
+		if in.Kind == framework.InputDrain {
+			warned.Add(1)
+		}
+		return nil
+	})
+	game.Features = framework.FeatureDrain
 	f := newFleet(t, longLease, host.Options{})
-	old := f.add()
+	old := f.add(game)
 	var players []*peer
 	for range 6 {
 		a, _ := old.pair()
 		players = append(players, a)
 	}
 	f.opts.Limits.Rooms = 2
-	heir := f.add()
+	heir := f.add(game)
 	old.Drain(0)
-	eventually(t, "the heir is full", func() bool { return heir.Stats().Rooms == 2 })
+	eventually(t, "the heir is full, and the others are told", func() bool { return heir.Stats().Rooms == 2 && warned.Load() == 4 })
 	time.Sleep(time.Second)
 	equal(t, "the rooms that stay", old.Stats().Rooms, 4)
 	for _, p := range players {

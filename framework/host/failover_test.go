@@ -324,3 +324,24 @@ func TestARoomThatKillsItsHostsIsSetAside(t *testing.T) {
 		}
 	}
 }
+
+// Their tokens are in the database, and open nothing once the rooms have been looked at.
+func TestPlayersOfRoomsThatDiedBeforeTheirFirstStepAreMatchedAnew(t *testing.T) {
+	const rooms = 60
+	var started atomic.Int32
+	dead := make(chan struct{})
+	f := newFleet(t, testLease, host.Options{OnStart: func(host.RoomInfo) { started.Add(1); <-dead }})
+	old, gate := f.add(diaryGame(1)), f.addGateway()
+	var players []*peer
+	for range rooms {
+		players = append(players, gate.greet("ann"))
+		players[len(players)-1].send(anyDiary)
+	}
+	eventually(t, "all are stored", func() bool { return started.Load() == rooms })
+	old.cutOff()
+	close(dead)
+	f.add(diaryGame(1))
+	for _, p := range players {
+		p.enter()
+	}
+}

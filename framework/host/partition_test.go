@@ -136,3 +136,38 @@ func TestAClientIsSentAwayFromAHostThatCannotReachItsRoom(t *testing.T) {
 	a.closed()
 	runner.resume(a)
 }
+
+func TestALateLeaveSparesASeatThatHasBeenReclaimed(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{Authenticate: userByName, Admit: reclaimAlways})
+	runner, links := f.addBehindProxy(diaryGame(1))
+	gate := f.addGateway()
+	stale, fresh := gate.greet("ann"), runner.greet("ann")
+	stale.send(anyDiary)
+	stale.enter()
+	links.cut()
+	eventually(t, "the link is lost", func() bool { return gate.Stats().Hosts == 1 })
+	stale.send(protocol.Leave{})
+	await[protocol.Leave](stale)
+	fresh.send(anyDiary)
+	fresh.enter()
+	links.mend()
+	eventually(t, "the gateway is done", func() bool { return gate.Stats().Hosts == 2 && gate.Residue() == 0 })
+	fresh.quietly(opSay, "still here")
+}
+
+func TestAHostThatDiesDuringAnOutageCostsNoOtherItsClients(t *testing.T) {
+	f := newFleet(t, testLease, host.Options{})
+	old, gate := f.add(diaryGame(1)), f.addGateway()
+	a := gate.greet("ann")
+	a.send(anyDiary)
+	a.enter()
+	heir := f.add(diaryGame(1))
+	for _, m := range []*member{old, gate, heir} {
+		m.cutOff()
+	}
+	must(t, old.Close())
+	time.Sleep(3 * testLease)
+	f.reconnect(gate)
+	f.reconnect(heir)
+	a.quietly(opSay, "still here")
+}

@@ -58,6 +58,7 @@ func (t *term) handOverWave(ctx context.Context) (pause time.Duration) {
 		return true
 	})
 	if !leaving && waiting == 0 {
+		t.Rooms.Rewarn()
 		return watchEvery
 	}
 	return pause

@@ -87,6 +87,7 @@ func (t *term) request(roomID string, req message.Request) error {
 
 // OwnLobby is router.Cluster's.
 func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message.Game) *framework.Refusal {
+	t.hostsFor(game) // so that those which can load it have done so when the match is made
 	switch g := ticket.Peer.(*guest); {
 	case t.node.draining.Load():
 		return message.Stopping
@@ -100,8 +101,9 @@ func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message
 }
 
 // serveWithdrawal posts a withdrawal at once, and returns what waits for it to be stored.
+// It may come late, when its user has reclaimed the seat through another host.
 func (t *term) serveWithdrawal(w *mesh.Withdrawal) func() *mesh.Answer {
-	posted := t.whileSettled(w.RoomID, func() { t.Router.Withdraw(w.Token, w.User) })
+	posted := t.whileSettled(w.RoomID, func() { t.Router.WithdrawSeat(w.Token, w.User, true) })
 	return func() *mesh.Answer {
 		a := t.serveOrder(&mesh.Order{RoomID: w.RoomID, Order: message.Order{Kind: message.Flush}})
 		err := a.Failure.Err()

@@ -99,9 +99,8 @@ func (t *term) seekHeir(ctx context.Context, game message.Game) {
 		t.mesh.Go(func() {
 			a, err := mesh.Call(ctx, t.mesh.Link(h.ID), &mesh.Envelope{Preload: &mesh.Preload{Game: game, ForOldRooms: true, Answer: true}})
 			all.mu.Lock()
+			defer all.mu.Unlock()
 			all.asked[key] = heirAnswer{time.Now().Add(reloadPause), err != nil || !a.Loaded}
-			all.mu.Unlock()
-			t.Rooms.Rewarn()
 		})
 	}
 }

@@ -53,12 +53,12 @@ type Gateway struct {
 	lastNumber uint64
 	byNumber   map[uint64]*relay
 	byPeer     map[message.Peer]*relay
-	leaving    map[string][]chan struct{} // by account; each is closed when a seat has been given up
+	leaving    map[string][]leaving // by user
 }
 
 // New returns a gateway, which needs Connect and Use before any other call.
 func New(cfg Config) *Gateway {
-	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}, leaving: map[string][]chan struct{}{}}
+	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}, leaving: map[string][]leaving{}}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
 }
@@ -122,7 +122,7 @@ func (g *Gateway) relayOf(peer message.Peer) *relay {
 
 // Join returns once the ticket has been placed or refused.
 func (g *Gateway) Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
-	g.awaitLeaving(ctx, t.Account)
+	g.awaitLeaving(ctx, t.User, join)
 	if g.placesOf(ctx, t.Account) > g.cfg.Places {
 		g.cfg.Counts.Limited.Add(1)
 		return quota.TooManyPlaces(g.cfg.Places)

@@ -7,29 +7,34 @@ import (
 
 	"github.com/minigame/minigame/framework/host/internal/mesh"
 	"github.com/minigame/minigame/framework/host/internal/message"
+	"github.com/minigame/minigame/protocol"
 )
+
+// leaving is a seat of a user's that is being given up.
+type leaving struct {
+	game message.Game // zero if it is not known
+	done chan struct{}
+}
 
 // ensureLeft sees to it that a seat is given up, even if its room's host dies before it has
 // stored that. Holder is the host to ask first, or nil.
-func (g *Gateway) ensureLeft(account string, w mesh.Withdrawal, holder *mesh.Link) {
-	done := make(chan struct{})
+func (g *Gateway) ensureLeft(w mesh.Withdrawal, game message.Game, holder *mesh.Link) {
+	seat := leaving{game, make(chan struct{})}
 	g.mu.Lock()
-	g.leaving[account] = append(g.leaving[account], done)
+	g.leaving[w.User] = append(g.leaving[w.User], seat)
 	g.mu.Unlock()
 	g.background(func() {
-		g.withdraw(w, holder)
+		g.withdraw(g.ctx, w, holder)
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		close(done)
-		if g.leaving[account] = slices.DeleteFunc(g.leaving[account], func(c chan struct{}) bool { return c == done }); len(g.leaving[account]) == 0 {
-			delete(g.leaving, account)
+		close(seat.done)
+		if g.leaving[w.User] = slices.DeleteFunc(g.leaving[w.User], func(l leaving) bool { return l == seat }); len(g.leaving[w.User]) == 0 {
+			delete(g.leaving, w.User)
 		}
 	})
 }
 
-func (g *Gateway) withdraw(w mesh.Withdrawal, holder *mesh.Link) {
-	ctx, cancel := context.WithTimeout(g.ctx, g.cfg.Patience)
-	defer cancel()
+func (g *Gateway) withdraw(ctx context.Context, w mesh.Withdrawal, holder *mesh.Link) {
 	for pause := pauseStep; ; pause, holder = min(2*pause, maxPause), nil {
 		m := g.mesh.Load()
 		var err error
@@ -48,14 +53,23 @@ func (g *Gateway) withdraw(w mesh.Withdrawal, holder *mesh.Link) {
 	}
 }
 
-// awaitLeaving keeps a client's next request from reclaiming the seat that it has just left.
-func (g *Gateway) awaitLeaving(ctx context.Context, account string) {
+// awaitLeaving keeps a user's next request from reclaiming the seat that she has just left. It
+// waits for as long as a failover takes.
+func (g *Gateway) awaitLeaving(ctx context.Context, user string, join protocol.Join) {
+	if user == "" {
+		return
+	}
 	g.mu.RLock()
-	pending := slices.Clone(g.leaving[account])
+	pending := slices.Clone(g.leaving[user])
 	g.mu.RUnlock()
-	for _, done := range pending {
+	ctx, cancel := context.WithTimeout(ctx, 2*g.cfg.Lease)
+	defer cancel()
+	for _, seat := range pending {
+		if join.Code == "" && seat.game.ID != "" && seat.game != (message.Game{ID: join.GameID, Version: join.Version}) {
+			continue
+		}
 		select {
-		case <-done:
+		case <-seat.done:
 		case <-ctx.Done():
 		}
 	}

@@ -32,6 +32,7 @@ type relay struct {
 	number uint64     // of the present try; 0 between tries
 	holder *mesh.Link // nil then, and while the ticket is passed on
 	hop    int
+	goal   mesh.Goal
 
 	seeking  bool
 	search   bool // the ticket's token may open a place somewhere
@@ -66,13 +67,16 @@ func (r *relay) hear(l *mesh.Link, news *mesh.News) {
 	case kind == mesh.Passed && news.Hop > r.hop:
 		r.awaitNextHolder(news.Hop)
 	case kind == mesh.Waiting && r.entry == nil:
-		r.waiting, r.lostAt, r.tries = news.Waiting, time.Time{}, 0
+		r.waiting = news.Waiting
+		r.settle()
 		r.client.Wait(*news.Waiting)
 	case kind == mesh.Declined:
 		r.client.Decline(news.Refusal)
 	case kind == mesh.Replaced:
 		r.over = true
 		r.client.Replace()
+	case kind == mesh.Failed && news.Refusal.Code == protocol.CodeNoSeat && r.entry == nil && r.repeated && r.goal == mesh.GoalResume:
+		r.lose(true) // the gateway has asked, not the client, and its next search ends in asking anew
 	case kind == mesh.Failed:
 		r.fail(news.Refusal)
 	case kind == mesh.Bounced:
@@ -82,6 +86,9 @@ func (r *relay) hear(l *mesh.Link, news *mesh.News) {
 		r.lose(false)
 	}
 }
+
+// settle is told that the ticket has its place.
+func (r *relay) settle() { r.lostAt, r.takenAt, r.tries = time.Time{}, time.Time{}, 0 }
 
 func (r *relay) awaitNextHolder(hop int) {
 	r.holder, r.hop = nil, hop
@@ -99,7 +106,7 @@ func (r *relay) awaitNextHolder(hop int) {
 func (r *relay) enter(l *mesh.Link, entry *message.Entry) {
 	earlier := r.entry
 	r.entry, r.attached, r.holder, r.ticket.Token = entry, true, l, entry.Token
-	r.lostAt, r.takenAt, r.tries = time.Time{}, time.Time{}, 0
+	r.settle()
 	if earlier == nil {
 		r.mu.Unlock()
 		r.client.Enter(r, *entry)
@@ -179,9 +186,9 @@ func (r *relay) ensureLeft() {
 	w := mesh.Withdrawal{Token: r.ticket.Token, User: r.ticket.User}
 	if r.entry != nil {
 		w.RoomID = r.entry.RoomID
-		r.gate.ensureLeft(r.ticket.Account, w, r.holder)
+		r.gate.ensureLeft(w, message.Game{ID: r.entry.GameID, Version: r.entry.Version}, r.holder)
 	} else if r.search && r.repeated {
-		r.gate.ensureLeft(r.ticket.Account, w, nil)
+		r.gate.ensureLeft(w, message.Game{}, nil)
 	}
 }
 
@@ -192,12 +199,12 @@ func (r *relay) forget() {
 	delete(r.gate.byPeer, r.client)
 }
 
-func (r *relay) beginTry(holder *mesh.Link) {
+func (r *relay) beginTry(holder *mesh.Link, goal mesh.Goal) {
 	g := r.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.lastNumber++
-	r.number, r.holder, r.hop = g.lastNumber, holder, 0
+	r.number, r.holder, r.hop, r.goal = g.lastNumber, holder, 0, goal
 	g.byNumber[r.number] = r
 }
 

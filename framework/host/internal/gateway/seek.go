@@ -75,11 +75,10 @@ func (r *relay) giveUpIfDue() {
 	}
 }
 
-// isPartedFromHost reports whether the ticket has been without a place for so long that
-// the host which cannot be reached is not dead. The client may fare better on another.
+// isPartedFromHost reports whether the ticket's place may be on a live host that this one
+// cannot reach. The client may then fare better on another.
 func (r *relay) isPartedFromHost() bool {
-	m, lease := r.gate.mesh.Load(), r.gate.cfg.Lease
-	return !r.lostAt.IsZero() && time.Since(r.lostAt) > 3*lease && m.Silence() < lease && len(m.Links()) < len(m.Hosts())
+	return !r.lostAt.IsZero() && time.Since(r.lostAt) > r.gate.cfg.Lease && r.gate.mesh.Load().IsParted()
 }
 
 // try returns nil if a holder has taken the ticket, and a refusal if that is final.
@@ -186,7 +185,7 @@ func (r *relay) place(m *mesh.Mesh, holder *mesh.Link, p mesh.Placement) error {
 		r.mu.Unlock()
 		return errAgain
 	}
-	r.beginTry(holder)
+	r.beginTry(holder, p.Goal)
 	number := r.number
 	p.Ticket = mesh.Pack(r.ticketFor(p, m.ID(), holder), m.ID(), number, 0)
 	// Under the lock, so that a departure cannot overtake it.

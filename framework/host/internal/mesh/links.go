@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -57,12 +58,29 @@ func (m *Mesh) follow(hosts []registry.Host) {
 			l.Close(errRemoved)
 		}
 	}
+	earlier := m.unlinked
+	m.unlinked = map[int64]time.Time{}
 	for _, h := range hosts {
+		if m.links[h.ID] == nil {
+			m.unlinked[h.ID] = cmp.Or(earlier[h.ID], time.Now())
+		}
 		if h.ID < m.ID() && !m.dialing[h.ID] && m.ctx.Err() == nil {
 			m.dialing[h.ID] = true
 			m.tasks.Go(func() { m.keepLinked(h) })
 		}
 	}
+}
+
+// IsParted reports whether some host has been without a link for so long that it cannot be dead.
+func (m *Mesh) IsParted() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, since := range m.unlinked {
+		if time.Since(since) > 3*m.cfg.Lease {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *Mesh) knows(id int64) bool {

@@ -58,6 +58,8 @@ type Mesh struct {
 	next    *survey         // that has not begun
 	links   map[int64]*Link
 	dialing map[int64]bool
+	// unlinked has since when each host has had no link, while the database has been up.
+	unlinked map[int64]time.Time
 }
 
 type survey struct {
@@ -244,6 +246,9 @@ func (m *Mesh) keepSurveying() {
 func (m *Mesh) survey() error {
 	found, err := m.Survey(m.ctx)
 	if err != nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.unlinked = nil
 		return err // the member logs an outage
 	}
 	m.follow(found.Hosts)

@@ -112,8 +112,9 @@ type Desk interface {
 type Room interface {
 	Desk
 	Door
-	// Withdraw gives up a seat for whoever has its token.
-	Withdraw(seat framework.PlayerID, token TokenHash)
+	// Withdraw gives up a seat for whoever has its token. With yields, it spares one that
+	// has a connection.
+	Withdraw(seat framework.PlayerID, token TokenHash, yields bool)
 	// Order takes over o's bytes, and returns once what came of it is stored.
 	Order(ctx context.Context, o Order) (Outcome, error)
 	// Describe returns how the room stood at its last change, or false once it is over.

@@ -118,6 +118,8 @@ func (db *DB) Close() {
 // use lends out a connection. Ctx bounds only the wait for that: a query that is given up
 // costs its connection, and any player can give one up.
 func (db *DB) use(ctx context.Context, do func(context.Context, *pgxpool.Conn) error) error {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	conn, err := db.pool.Acquire(ctx)
 	if err != nil {
 		return err

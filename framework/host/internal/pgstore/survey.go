@@ -25,9 +25,8 @@ const endBlockers = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 		AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE application_name = $1)`
 
 // endStalledRemovals ends those that have stopped in the middle of a removal.
-const endStalledRemovals = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-	WHERE application_name LIKE '` + sessionPrefix + `% surveys' AND wait_event = 'ClientRead' AND xact_start < now() - $1::interval
-		AND datname = current_database()`
+const endStalledRemovals = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN hosts ON application_name = session || ' surveys'
+	WHERE wait_event = 'ClientRead' AND xact_start IS NOT NULL AND state_change < now() - $1::interval`
 
 type hostRow struct {
 	registry.Host
@@ -89,7 +88,7 @@ func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool
 		for _, other := range dead {
 			m.end(ctx, endSessions, []string{other.session + " writes", other.session + " surveys"})
 		}
-		m.end(ctx, endStalledRemovals, m.self.Lease)
+		m.end(ctx, endStalledRemovals, 2*m.self.Lease)
 		removed, err = m.remove(ctx, h.ID, h.Key, true)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {

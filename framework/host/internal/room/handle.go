@@ -22,7 +22,7 @@ func (r *room) handle(e *event) {
 	case eventDetach:
 		r.detach(e.peer, e.sender, e.how)
 	case eventWithdraw:
-		r.withdraw(e.sender, *e.token)
+		r.withdraw(e.sender, *e.token, e.yields)
 	case eventControl:
 		r.handleControl(e.control)
 	case eventBotBehind:

@@ -28,6 +28,7 @@ const (
 type event struct {
 	kind    eventKind
 	how     framework.Presence // of a detach
+	yields  bool               // of a withdrawal
 	sender  framework.PlayerID // a seat, fromServer or fromStranger
 	peer    message.Peer
 	bot     *bot
@@ -186,8 +187,8 @@ func (r *room) Detach(from message.Peer, seat framework.PlayerID, how framework.
 
 // Withdraw posts a withdrawal. If that is lost, the seat goes as any other whose
 // player does not come back.
-func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash) {
-	_ = r.inbox.post(event{kind: eventWithdraw, sender: seat, token: &token})
+func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash, yields bool) {
+	_ = r.inbox.post(event{kind: eventWithdraw, sender: seat, token: &token, yields: yields})
 }
 
 // Order posts an order, and waits for what comes of it.

@@ -310,8 +310,13 @@ func (r *Router) Resume(t message.Ticket) *framework.Refusal {
 // Withdraw gives up the place that a token opens, even if it has become a seat.
 func (r *Router) Withdraw(token, user string) {
 	r.Lobby.Withdraw(token, user)
+	r.WithdrawSeat(token, user, false)
+}
+
+// WithdrawSeat is Withdraw for a seat alone. With yields, it spares one that has a connection.
+func (r *Router) WithdrawSeat(token, user string, yields bool) {
 	if seat, found := r.seatOf(token, user); found {
-		seat.Room.Withdraw(seat.Player, message.HashToken(token))
+		seat.Room.Withdraw(seat.Player, message.HashToken(token), yields)
 	}
 }
 

@@ -111,7 +111,9 @@ func (r *Room) Detach(_ message.Peer, seat framework.PlayerID, how framework.Pre
 }
 
 // Withdraw hears "withdraw SEAT".
-func (r *Room) Withdraw(seat framework.PlayerID, _ message.TokenHash) { r.Hear("withdraw %d", seat) }
+func (r *Room) Withdraw(seat framework.PlayerID, _ message.TokenHash, _ bool) {
+	r.Hear("withdraw %d", seat)
+}
 
 // Order hears nothing.
 func (r *Room) Order(context.Context, message.Order) (message.Outcome, error) {
