@@ -125,18 +125,23 @@ func TestSeatsAndOrdersFollowTheirRoom(t *testing.T) {
 }
 
 func TestAUserReclaimsASeatWhoseRoomHasNoHostYet(t *testing.T) {
-	f := newFleet(t, testLease, host.Options{Authenticate: userByName, Admit: reclaimAlways})
+	f := newFleet(t, longLease, host.Options{Authenticate: userByName, Admit: reclaimAlways})
 	old := f.add(diaryGame(1))
 	phone := old.greet("ann")
 	phone.send(anyDiary)
 	phone.enter()
-	old.cutOff()
 	must(t, old.Close())
+	claims, err := f.server.Connect(t).Begin(t.Context())
+	must(t, err)
+	_, err = claims.Exec(t.Context(), `SELECT FROM `+f.db.Schema+`.rooms FOR UPDATE`) // which holds them up
+	must(t, err)
 	heir := f.add(diaryGame(1))
 	rooms := heir.Rooms()
 	equal(t, "the list", fmt.Sprint(len(rooms), rooms[0].Stage, len(heir.Seats("ann"))), "1 restoring 1")
 	laptop := heir.greet("ann")
 	laptop.send(anyDiary)
+	time.Sleep(300 * time.Millisecond)
+	must(t, claims.Commit(t.Context()))
 	laptop.enter()
 	equal(t, "her room", laptop.RoomID, phone.RoomID)
 }

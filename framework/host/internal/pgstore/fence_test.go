@@ -84,16 +84,33 @@ func TestAWriteWhoseAnswerIsLostAppliesOnce(t *testing.T) {
 	network := proxytest.New(t, server.Addr)
 	m, other := join(t, open(t, server.URLAt(network.Addr), schema), time.Minute), join(t, open(t, server.URL(), schema), time.Minute)
 	log := must(m.Create("A", store.Notes{})).(store.SharedLog)
-	// The answer to each of these is cut off, or else the write itself.
-	must(0, other.exec(t.Context(), `
-		CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.02); RETURN NULL; END $$;
-		CREATE CONSTRAINT TRIGGER dawdle AFTER INSERT ON batches INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION dawdle()`))
 	var want []byte
-	for i := range byte(20) {
-		cut := time.AfterFunc(rand.N(40*time.Millisecond), network.Cut)
-		must(0, log.Append([]byte{i}))
+	for i := range byte(4) {
+		// The write waits for a lock, and is cut off there or once it has been stored.
+		blocker := must(other.pool.Begin(t.Context()))
+		must(blocker.Exec(t.Context(), `LOCK batches`))
+		answer := make(chan error)
+		go func() { answer <- log.Append([]byte{i}) }()
+		eventually(t, "it waits", func() bool { return count(other.DB, "pg_locks WHERE relation = 'batches'::regclass AND NOT granted") > 0 })
+		if network.Stall(true); i%2 == 0 {
+			must(0, blocker.Commit(t.Context()))
+			eventually(t, "it is stored", func() bool { return count(other.DB, "batches") > int(i) })
+		}
+		network.Cut()
+		network.Stall(false)
+		if i%2 == 1 {
+			time.Sleep(3 * retryPause)
+			must(0, blocker.Commit(t.Context()))
+		}
 		want = append(want, i)
-		cut.Stop()
+		eventually(t, "it is answered", func() bool {
+			select {
+			case err := <-answer:
+				return must(true, err)
+			default:
+				return false
+			}
+		})
 	}
 	if must(0, log.Release()); !bytes.Equal(recordingOf(other, "A"), want) {
 		t.Error(recordingOf(other, "A"))
