@@ -86,6 +86,8 @@ func TestAWriteWhoseAnswerIsLostAppliesOnce(t *testing.T) {
 	log := must(m.Create("A", store.Notes{})).(store.SharedLog)
 	var want []byte
 	for i := range byte(4) {
+		must(0, log.Append([]byte{9})) // so that the connection has prepared the statement
+		before := count(other.DB, "batches")
 		// The write waits for a lock, and is cut off there or once it has been stored.
 		blocker := must(other.pool.Begin(t.Context()))
 		must(blocker.Exec(t.Context(), `LOCK batches`))
@@ -94,7 +96,7 @@ func TestAWriteWhoseAnswerIsLostAppliesOnce(t *testing.T) {
 		eventually(t, "it waits", func() bool { return count(other.DB, "pg_locks WHERE relation = 'batches'::regclass AND NOT granted") > 0 })
 		if network.Stall(true); i%2 == 0 {
 			must(0, blocker.Commit(t.Context()))
-			eventually(t, "it is stored", func() bool { return count(other.DB, "batches") > int(i) })
+			eventually(t, "it is stored", func() bool { return count(other.DB, "batches") > before })
 		}
 		network.Cut()
 		network.Stall(false)
@@ -102,7 +104,7 @@ func TestAWriteWhoseAnswerIsLostAppliesOnce(t *testing.T) {
 			time.Sleep(3 * retryPause)
 			must(0, blocker.Commit(t.Context()))
 		}
-		want = append(want, i)
+		want = append(want, 9, i)
 		eventually(t, "it is answered", func() bool {
 			select {
 			case err := <-answer:
