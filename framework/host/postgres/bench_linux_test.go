@@ -80,10 +80,7 @@ func BenchmarkRooms(b *testing.B) {
 					}
 					c.running.Go(func() { c.play(b, conn) })
 				}
-				for runner.Stats().Rooms < size.rooms && !b.Failed() {
-					time.Sleep(100 * time.Millisecond)
-				}
-				time.Sleep(warmUp)
+				awaitRooms(b, runner, size.rooms)
 				c.measure(b, runner, db)
 			})
 		}
@@ -97,31 +94,73 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func startHosts(b *testing.B, place string) (runner, front *host.Host, db *pgtest.Server) {
-	start := func(opts host.Options) *host.Host {
-		opts.Games = []framework.Game{{
-			ID: "counter", Version: 1, MinPlayers: 1, MaxPlayers: 1, TickRate: tickRate,
-			NewRoom: func(framework.Env) (framework.Room, error) { return new(counter), nil },
-		}}
-		h := must(host.New(b.Context(), opts))
-		b.Cleanup(func() { must(0, h.Close()) })
-		return h
+// BenchmarkHandOver gives the longest that any client waits for a view while all rooms move.
+func BenchmarkHandOver(b *testing.B) {
+	const rooms = 2000
+	for _, how := range []string{"Drain", "Close"} {
+		b.Run(how, func(b *testing.B) {
+			runner, front, db := startHosts(b, "database and gateway")
+			var c clients
+			defer c.running.Wait()
+			defer c.stop.Store(true)
+			for range rooms {
+				conn, far := transport.Pipe()
+				front.ServeConn(far)
+				c.running.Go(func() { c.play(b, conn) })
+			}
+			awaitRooms(b, runner, rooms)
+			c.longestGap.Store(0)
+			for b.Loop() {
+				heir := startHost(b, host.Options{Cluster: postgres.Cluster(postgres.Options{URL: db.URL()})})
+				if how == "Drain" {
+					runner.Drain(0)
+				} else {
+					must(0, runner.Close())
+				}
+				awaitRooms(b, heir, rooms)
+				runner = heir
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(time.Duration(c.longestGap.Load()).Seconds()*1e3, "longest-ms")
+		})
 	}
+}
+
+func awaitRooms(b *testing.B, runner *host.Host, rooms int) {
+	for runner.Stats().Rooms < rooms && !b.Failed() {
+		time.Sleep(100 * time.Millisecond)
+	}
+	time.Sleep(warmUp)
+}
+
+func startHost(b *testing.B, opts host.Options) *host.Host {
+	opts.Games = []framework.Game{{
+		ID: "counter", Version: 1, MinPlayers: 1, MaxPlayers: 1, TickRate: tickRate,
+		NewRoom: func(framework.Env) (framework.Room, error) { return new(counter), nil },
+	}}
+	opts.Limits.Silence = time.Hour // the clients send no heartbeats
+	h := must(host.New(b.Context(), opts))
+	b.Cleanup(func() { must(0, h.Close()) })
+	return h
+}
+
+func startHosts(b *testing.B, place string) (runner, front *host.Host, db *pgtest.Server) {
 	if strings.HasPrefix(place, "folder") {
-		runner = start(host.Options{DataDir: b.TempDir(), Sync: place != "folder"})
+		runner = startHost(b, host.Options{DataDir: b.TempDir(), Sync: place != "folder"})
 		return runner, runner, nil
 	}
 	db = pgtest.Start(b)
-	runner = start(host.Options{Cluster: postgres.Cluster(postgres.Options{URL: db.URL()})})
+	runner = startHost(b, host.Options{Cluster: postgres.Cluster(postgres.Options{URL: db.URL()})})
 	if place == "database" {
 		return runner, runner, db
 	}
-	return runner, start(host.Options{Cluster: postgres.Cluster(postgres.Options{URL: db.URL(), Gateway: true})}), db
+	return runner, startHost(b, host.Options{Cluster: postgres.Cluster(postgres.Options{URL: db.URL(), Gateway: true})}), db
 }
 
 type clients struct {
-	running sync.WaitGroup
-	stop    atomic.Bool
+	running    sync.WaitGroup
+	stop       atomic.Bool
+	longestGap atomic.Int64 // between two views of one client
 
 	mu        sync.Mutex
 	latencies []time.Duration
@@ -140,11 +179,14 @@ func (c *clients) play(b *testing.B, conn transport.Conn) {
 			send(protocol.Command{Seq: seq, Call: true, Payload: make([]byte, 8)})
 		})
 	}
+	var lastView time.Time
 	for seq := uint32(1); !c.stop.Load(); {
 		switch f, err := conn.ReadFrame(1 << 16); {
 		case err != nil || f.Opcode == protocol.OpError:
 			b.Error(f, err)
 			return
+		case f.Opcode == protocol.OpView:
+			c.noteGap(&lastView)
 		case f.Opcode == protocol.OpEntered:
 			callSoon(seq)
 		case f.Opcode == protocol.OpAnswer:
@@ -155,6 +197,16 @@ func (c *clients) play(b *testing.B, conn transport.Conn) {
 			callSoon(seq)
 		}
 	}
+}
+
+func (c *clients) noteGap(last *time.Time) {
+	now := time.Now()
+	if gap := int64(now.Sub(*last)); !last.IsZero() && gap > c.longestGap.Load() {
+		c.mu.Lock()
+		c.longestGap.Store(max(gap, c.longestGap.Load()))
+		c.mu.Unlock()
+	}
+	*last = now
 }
 
 func (c *clients) takeLatencies() []time.Duration {

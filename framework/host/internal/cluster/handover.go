@@ -8,8 +8,12 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-// statusLag is how long a host may take to tell that it has adopted rooms.
-const statusLag = 600 * time.Millisecond
+const (
+	// statusLag is how long a host may take to tell that it has adopted rooms.
+	statusLag = 600 * time.Millisecond
+	// closeTime is how long a host that is being closed spends on waves.
+	closeTime = 10 * time.Second
+)
 
 // spaceFor returns how many more rooms of a game the other hosts would adopt now.
 func (t *term) spaceFor(game message.Game) (rooms int) {
@@ -27,15 +31,30 @@ func (t *term) handOverAll() {
 	for ctx := t.mesh.Context(); ctx.Err() == nil; {
 		pause := watchEvery
 		if t.mesh.Refresh(ctx) == nil {
-			pause = t.handOverWave(ctx)
+			pause, _ = t.handOverWave(ctx)
 		}
 		mesh.Sleep(ctx, pause)
 	}
 }
 
+// handOverFirst comes before a suspend, which releases all that is left at once. It warns no game.
+func (t *term) handOverFirst() {
+	t.closeVacancies()
+	t.Lobby.Close()
+	t.Rooms.Drain()
+	ctx, cancel := context.WithTimeout(t.mesh.Context(), closeTime)
+	defer cancel()
+	for moving := true; moving && t.mesh.Silence() < t.node.opts.Lease; {
+		if running, _, _ := t.Rooms.Count(); running <= wave || t.mesh.Refresh(ctx) != nil {
+			return
+		}
+		_, moving = t.handOverWave(ctx)
+	}
+}
+
 // handOverWave releases no more rooms than the others have space for, as this host can still
-// play the rest. It returns the pause before the next wave.
-func (t *term) handOverWave(ctx context.Context) (pause time.Duration) {
+// play the rest. It returns the pause before the next wave, and whether any room is moving.
+func (t *term) handOverWave(ctx context.Context) (pause time.Duration, moving bool) {
 	t.orphans.mu.Lock()
 	waiting := t.orphans.takable
 	t.orphans.mu.Unlock()
@@ -59,7 +78,7 @@ func (t *term) handOverWave(ctx context.Context) (pause time.Duration) {
 	})
 	if !leaving && waiting == 0 {
 		t.Rooms.Rewarn()
-		return watchEvery
+		return watchEvery, false
 	}
-	return pause
+	return pause, true
 }

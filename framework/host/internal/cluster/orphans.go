@@ -19,11 +19,12 @@ const (
 
 // orphans is the rooms that no host has, as this one sees them.
 type orphans struct {
-	mu       sync.Mutex
-	since    map[string]time.Time
-	claiming map[string]bool // from before their claims until they are listed
-	takable  int             // that some host takes
-	stranded map[string]bool // running rooms that none has taken for a lease
+	mu        sync.Mutex
+	since     map[string]time.Time
+	claiming  map[string]bool // from before their claims until they are listed
+	adoptions int             // under way
+	takable   int             // that some host takes
+	stranded  map[string]bool // running rooms that none has taken for a lease
 }
 
 func (o *orphans) isClaiming(id string) bool {
@@ -60,7 +61,7 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 			}
 		}
 		o.takable += min(len(heirs[r.Game]), 1)
-		if !r.Finished && now.Sub(since[r.ID]) > t.node.opts.Lease {
+		if !r.Finished && len(heirs[r.Game]) == 0 && now.Sub(since[r.ID]) > t.node.opts.Lease {
 			if stranded[r.ID] = true; !o.stranded[r.ID] {
 				t.node.log.Error("the room waits for a host that has its game, and space", "room", r.ID, "game", r.Game.ID, "version", r.Game.Version)
 			}
@@ -71,7 +72,7 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 			mine = append(mine, r.ID)
 		}
 	}
-	if o.since, o.stranded = since, stranded; len(o.claiming) == 0 && len(mine) > 0 {
+	if o.since, o.stranded = since, stranded; o.adoptions == 0 && len(mine) > 0 {
 		t.claim(mine[:min(len(mine), 4*wave)])
 	}
 }
@@ -85,13 +86,18 @@ func (t *term) claim(ids []string) {
 	for _, id := range ids {
 		o.claiming[id] = true
 	}
+	o.adoptions++
 	t.mesh.Go(func() {
-		t.Rooms.Adopt(ids)
+		t.Rooms.Adopt(ids, func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			for _, id := range ids {
+				delete(o.claiming, id)
+			}
+		})
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		for _, id := range ids {
-			delete(o.claiming, id)
-		}
+		o.adoptions--
 		t.mesh.SurveySoon()
 	})
 }

@@ -101,6 +101,9 @@ func (t *term) abandon() {
 func (t *term) stop(suspend bool) {
 	t.stopOnce.Do(func() {
 		t.mesh.Publish()
+		if suspend {
+			t.handOverFirst()
+		}
 		stopped := make(chan struct{})
 		go func() {
 			defer close(stopped)

@@ -93,7 +93,9 @@ func TestAWriteWhoseAnswerIsLostAppliesOnce(t *testing.T) {
 		must(blocker.Exec(t.Context(), `LOCK batches`))
 		answer := make(chan error)
 		go func() { answer <- log.Append([]byte{i}) }()
-		eventually(t, "it waits", func() bool { return count(other.DB, "pg_locks WHERE relation = 'batches'::regclass AND NOT granted") > 0 })
+		eventually(t, "it waits", func() bool {
+			return count(other.DB, "pg_locks WHERE relation = 'batches'::regclass AND NOT granted") > 0
+		})
 		if network.Stall(true); i%2 == 0 {
 			must(0, blocker.Commit(t.Context()))
 			eventually(t, "it is stored", func() bool { return count(other.DB, "batches") > before })

@@ -1,28 +1,23 @@
 package pgstore
 
 import (
-	"context"
 	"io"
 	"io/fs"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
-const (
-	// markTimeout is how long a room waits to mark its trial, which is worth no pause.
-	markTimeout = 100 * time.Millisecond
-	// maxGivenEntries is how often NoteGiven adds to the notices before they are saved whole.
-	maxGivenEntries = 64
-)
+// maxGivenEntries is how often NoteGiven adds to the notices before they are saved whole.
+const maxGivenEntries = 64
 
 // roomLog is a store.SharedLog.
 type roomLog struct {
 	member *member
 	id     string
 	notes  store.Notes
+	trial  store.Trial // as in the room's own row
 	given  int         // entries since the notices were saved whole; -1 if they have not been
 	gone   atomic.Bool // it was filed with a recording that is not complete
 
@@ -76,18 +71,6 @@ func (l *roomLog) Note(update store.Update) error {
 		l.writeNotes(b, encoded)
 		seats.write(b, l.id)
 	})
-}
-
-// Mark does not wait for the disk, nor for a batch: a room on probation marks each step.
-func (l *roomLog) Mark(trial store.Trial) error {
-	m := l.member
-	if m.Silence() > m.self.Lease/2 {
-		return store.ErrLost
-	}
-	ctx, cancel := context.WithTimeout(m.ctx, markTimeout)
-	defer cancel()
-	return m.exec(ctx, `UPDATE rooms SET trial = $3 FROM set_config('synchronous_commit', 'off', true) WHERE id = $1 AND host = $2`,
-		l.id, m.id, store.EncodeTrial(trial))
 }
 
 // Recording is for a room that has just been claimed, or is finished. All of it is in chunks.

@@ -42,6 +42,7 @@ type member struct {
 	closeOnce sync.Once
 	closeErr  error
 	writer
+	playing      playing
 	slowRemovals int // in a row; only Survey uses it
 
 	mu          sync.Mutex
@@ -148,6 +149,7 @@ func (m *member) Close() error {
 	m.closeOnce.Do(func() {
 		reachable := m.Silence() < m.self.Lease
 		if reachable {
+			awaitBriefly(m.setPlaying("", nil))
 			select {
 			case <-m.Publish():
 			case <-m.lost:

@@ -42,6 +42,9 @@ CREATE TABLE rooms (
 CREATE INDEX ON rooms (host);
 CREATE INDEX ON rooms (code) WHERE code IS NOT NULL;
 
+-- The rooms of each host that are running their games on probation, with their trials.
+CREATE UNLOGGED TABLE playing (host bigint PRIMARY KEY REFERENCES hosts ON DELETE CASCADE, rooms text[], trials bytea[]);
+
 CREATE TABLE seats (
 	room      text REFERENCES rooms ON DELETE CASCADE,
 	player    integer,

@@ -67,7 +67,7 @@ func (m *member) Claim(id string) (store.Log, store.Found, error) {
 		_ = l.Release() // if that fails, it is no longer this member's either
 		return nil, store.Found{}, fmt.Errorf("room %s: %w", id, err)
 	}
-	found.Finished = c.finished
+	found.Finished, l.trial = c.finished, found.Trial
 	l.setNotes(found.Notes)
 	l.forgotten, l.hasNotices = c.Notes == nil && c.finished, c.Notices != nil
 	l.gone.Store(c.finished && !c.complete)

@@ -137,6 +137,7 @@ func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired
 		}
 		var all pgx.Batch
 		rest.queue(&all)
+		all.Queue(keepPlaying, id)
 		all.Queue(`DELETE FROM batches WHERE host = $1`, id)
 		all.Queue(`DELETE FROM hosts WHERE id = $1`, id)
 		return tx.SendBatch(ctx, &all).Close()

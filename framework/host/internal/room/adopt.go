@@ -86,13 +86,17 @@ func (m *Manager) Restore(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, restorePatience)
 	defer cancel()
 	tried := make(chan struct{}, len(ids))
-	for range m.adoptAll(ctx, ids, tried) {
+	awaitTries(ctx, tried, m.adoptAll(ctx, ids, tried))
+	return nil
+}
+
+func awaitTries(ctx context.Context, tried <-chan struct{}, rooms int) {
+	for range rooms {
 		select {
 		case <-tried:
 		case <-ctx.Done():
 		}
 	}
-	return nil
 }
 
 // adoptAll returns how many rooms it has claimed and launched.

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"context"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -12,6 +13,8 @@ const (
 	// reattachTime is how long a room that has moved waits for the hosts that forward its
 	// players, before the game hears that those have dropped.
 	reattachTime = 2 * time.Second
+	// minSharedReplays is how many rooms may be replayed at once. Most are waiting for the database.
+	minSharedReplays = 32
 	// noticePatience is how long a room that is leaving waits for a call of OnNotice.
 	noticePatience = 200 * time.Millisecond
 )
@@ -27,11 +30,17 @@ type Cluster struct {
 // Begin takes the place of Restore in a cluster.
 func (m *Manager) Begin() { close(m.begun) }
 
-// Adopt claims rooms that no host has, and returns once they are listed.
-func (m *Manager) Adopt(ids []string) {
+// Adopt claims rooms that no host has, and calls listed once they are. It returns when each
+// has been tried once, or after a second, so that the caller claims no faster than it restores.
+func (m *Manager) Adopt(ids []string, listed func()) {
+	tried, claimed := make(chan struct{}, len(ids)), 0
 	if m.ctx.Err() == nil {
-		m.adoptAll(m.open, ids, make(chan struct{}, len(ids)))
+		claimed = m.adoptAll(m.open, ids, tried)
 	}
+	listed()
+	ctx, cancel := context.WithTimeout(m.open, time.Second)
+	defer cancel()
+	awaitTries(ctx, tried, claimed)
 }
 
 // IsLeaving reports whether a room may be on its way to another host.

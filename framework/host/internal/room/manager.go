@@ -95,6 +95,9 @@ func NewManager(cfg Config) *Manager {
 		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)),
 		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{}, toWarn: map[*room]struct{}{},
 	}
+	if cfg.Cluster != nil {
+		m.maxReplays = max(m.maxReplays, minSharedReplays)
+	}
 	m.replays = semaphore.NewWeighted(m.maxReplays)
 	m.ctx, m.stop = context.WithCancelCause(context.Background())
 	m.open, m.drain = context.WithCancel(m.ctx)
