@@ -57,8 +57,7 @@ func (h *Host) Shutdown(ctx context.Context) error {
 // the next host to restore; otherwise they are aborted. A host with many rooms first spends up
 // to 10 s on handing them to others of its cluster.
 //
-// Close ends every
-// connection and listener and releases every game. It returns when no goroutine
+// Close ends every connection and listener and releases every game. It returns when no goroutine
 // is left, so it waits for hooks and games' code, and they must not call it.
 func (h *Host) Close() error {
 	err := h.stop(true)

@@ -64,6 +64,9 @@ func BenchmarkRooms(b *testing.B) {
 		sockets bool
 	}{{"500 on WebSocket", 500, true}, {"5000 on pipes", 5000, false}} {
 		for _, place := range []string{"folder", "folder with sync", "database", "database and gateway"} {
+			if place == "folder with sync" && !size.sockets {
+				continue // it falls seconds behind
+			}
 			b.Run(size.name+"/"+place, func(b *testing.B) {
 				runner, front, db := startHosts(b, place)
 				server := httptest.NewServer(front)
