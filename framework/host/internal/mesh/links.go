@@ -174,9 +174,10 @@ func (m *Mesh) serve(l *Link) error {
 	return err
 }
 
-// AwaitLinks returns when every host is linked, or ctx ends.
+// AwaitLinks returns when every host is linked and knows it, or ctx ends.
 func (m *Mesh) AwaitLinks(ctx context.Context) {
 	for len(m.Links()) < len(m.Hosts()) && Sleep(ctx, time.Millisecond) {
 		continue
 	}
+	_, _ = CallAll(ctx, m.Links(), new(Envelope)) // one that is late learns of it soon
 }
