@@ -37,7 +37,9 @@ var (
 type crowd struct {
 	t        *testing.T
 	ctx      context.Context
-	waits    context.Context // ends when nobody is to begin another match
+	waits    context.Context // of those who are left over at the end
+	enough   atomic.Bool     // nobody is to ask for another match
+	seated   atomic.Int64
 	progress atomic.Int64
 	playing  sync.WaitGroup
 
@@ -86,7 +88,7 @@ func (c *crowd) add(f *fleet, game string, n int) {
 		must(c.t, err)
 		c.playing.Go(func() {
 			defer conn.Close()
-			for c.waits.Err() == nil && !c.t.Failed() {
+			for !c.enough.Load() && c.ctx.Err() == nil && !c.t.Failed() {
 				c.play(conn, game, name)
 			}
 		})
@@ -115,6 +117,8 @@ func (c *crowd) play(conn *client.Conn, game, name string) {
 		}
 		return
 	}
+	c.seated.Add(1)
+	defer c.seated.Add(-1)
 	p.room, w.room = match.Info().RoomID, match.Info().RoomID
 	result, err := match.Run(c.ctx)
 	if err != nil || result.Reason == framework.EndAborted {
@@ -131,6 +135,17 @@ func (c *crowd) awaitPlay() {
 	for target := c.progress.Load() + int64(*tables*(15+rand.N(30))); c.progress.Load() < target; time.Sleep(time.Millisecond) {
 		if c.ctx.Err() != nil || c.t.Failed() {
 			c.t.Fatal("play has stopped")
+		}
+	}
+}
+
+// finish waits until no match can form any more. A wait that was given up just as its match
+// began would leave a seat to a bot.
+func (c *crowd) finish() {
+	c.enough.Store(true)
+	for busy := time.Now(); time.Since(busy) < 2*time.Second && c.ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		if c.seated.Load() > 0 {
+			busy = time.Now()
 		}
 	}
 }
@@ -165,11 +180,11 @@ func TestClusterOutlivesItsHosts(t *testing.T) {
 		CREATE FUNCTION note_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO public.written VALUES (NEW.pieces); RETURN NULL; END $$;
 		CREATE TRIGGER note_write AFTER INSERT ON minigame.batches FOR EACH ROW EXECUTE FUNCTION note_write()`)
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute+time.Duration(*faults)*30*time.Second)
-	waits, enough := context.WithCancel(ctx)
+	waits, endWaits := context.WithCancel(ctx)
 	c := &crowd{t: t, ctx: ctx, waits: waits, won: map[string]int64{}, lastView: map[string]time.Time{}, longest: map[string]time.Duration{}}
 	defer c.playing.Wait()
 	defer cancel()
-	defer enough()
+	defer endWaits()
 	c.add(f, "doudizhu", 3**tables)
 	c.add(f, "arena", arenaPlayers**arenas)
 
@@ -191,7 +206,8 @@ func TestClusterOutlivesItsHosts(t *testing.T) {
 			}
 		}
 	}
-	enough()
+	c.finish()
+	endWaits()
 	c.playing.Wait()
 	f.await(`NOT EXISTS (SELECT FROM minigame.rooms WHERE NOT finished OR notices IS NOT NULL)`)
 
@@ -203,7 +219,7 @@ func TestClusterOutlivesItsHosts(t *testing.T) {
 	checkMoves(t, dir, c.players)
 	rooms := checkWriters(t, f, dir)
 	checkChips(t, f, c)
-	if f.count("set aside") > 0 || f.count("room restored") == 0 || f.count("left to the cluster") == 0 {
+	if f.count("set aside")+f.count("aborting the room") > 0 || f.count("room restored") == 0 || f.count("left to the cluster") == 0 {
 		t.Error("the logs have", f.counts)
 	}
 	t.Logf("%d rooms, %d moves; in the logs: %v", rooms, c.progress.Load(), f.counts)
