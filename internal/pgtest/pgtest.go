@@ -117,7 +117,11 @@ func create(settings []string) (_ *Server, err error) {
 	if s.bin, err = findPrograms(); err != nil {
 		return nil, err
 	}
-	if s.dir, err = os.MkdirTemp("", "pgtest"); err != nil {
+	var parent string
+	if os.Geteuid() == 0 {
+		parent = "/tmp" // root's own TMPDIR may be closed to the server's user
+	}
+	if s.dir, err = os.MkdirTemp(parent, "pgtest"); err != nil {
 		return nil, err
 	}
 	passwordFile := filepath.Join(s.dir, "password")
