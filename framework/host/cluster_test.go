@@ -87,7 +87,8 @@ func TestAClusterRefusesAsOneHostDoes(t *testing.T) {
 }
 
 func TestAPrivateRoomGathersAndPlaysAgainAcrossHosts(t *testing.T) {
-	f := newFleet(t, longLease, host.Options{})
+	// The earlier matches are not filed yet, and so still have the code.
+	f := newFleet(t, longLease, host.Options{OnEnd: func(host.RoomInfo, framework.Result) { <-t.Context().Done() }})
 	one, two, three := f.add(diaryGame(3)), f.add(diaryGame(3)), f.add(diaryGame(3))
 	a, b := one.greet("ann"), two.greet("bob")
 	a.send(protocol.Join{Mode: protocol.JoinCreate, GameID: "diary", Version: 1, Params: map[string]string{"topic": "cats"}})

@@ -60,6 +60,7 @@ func (m *member) DescribeAll(ctx context.Context, except []string) ([]registry.R
 		WHERE NOT finished AND NOT EXISTS (SELECT FROM unnest($1::text[]) known WHERE known = id)`, onlyNames(except))
 }
 
+// FindCode takes the latest room, as one that has ended has its code until it is filed.
 func (m *member) FindCode(ctx context.Context, code string) (registry.Code, string, error) {
 	type found struct {
 		code registry.Code
@@ -78,7 +79,7 @@ func (m *member) FindCode(ctx context.Context, code string) (registry.Code, stri
 		}
 		return f, err
 	}, `SELECT round, game, params, people, played, '' FROM codes WHERE code = $1 AND round > 0 AND (expires > now() OR NOT played)
-		UNION ALL SELECT 0, game, '{}', 0, false, id FROM rooms WHERE code = $1 ORDER BY 1 DESC`, nameOrNull(code))
+		UNION ALL (SELECT 0, game, '{}', 0, false, id FROM rooms WHERE code = $1 ORDER BY started DESC LIMIT 1) ORDER BY 1 DESC`, nameOrNull(code))
 	return f.code, f.room, err
 }
 

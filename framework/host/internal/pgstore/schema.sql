@@ -37,7 +37,8 @@ CREATE TABLE rooms (
 	finished boolean NOT NULL DEFAULT false,
 	notes    bytea, -- these three are laid out as a data folder's files
 	notices  bytea,
-	trial    bytea
+	trial    bytea,
+	started  timestamptz NOT NULL DEFAULT clock_timestamp()
 ) WITH (fillfactor = 70);
 CREATE INDEX ON rooms (host);
 CREATE INDEX ON rooms (code) WHERE code IS NOT NULL;
