@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -89,35 +88,6 @@ func (d *Delivery) AppendFrame(dst []byte) []byte {
 		return protocol.AppendControl(dst, protocol.Dismissed{Player: why.Player, Reason: uint8(why.Reason), Code: why.Code, Text: why.Text})
 	}
 	return dst
-}
-
-// AppendUnityFrame appends d to dst as one frame for a client of game that
-// knows only opcodes 1 to 7. Such a client cannot be told of an accepted
-// command or a new roster, and for those it appends nothing.
-func (d *Delivery) AppendUnityFrame(dst []byte, game *Game) []byte {
-	switch {
-	case d.Kind == DeliveryEvent:
-		return appendGameFrame(dst, d.Opcode, d.Payload)
-	case d.Kind == DeliveryView && game.ViewOpcode != 0:
-		return appendGameFrame(dst, game.ViewOpcode, d.Payload)
-	case d.Kind == DeliveryView:
-		return protocol.AppendControl(dst, protocol.Snapshot{Tick: int32(d.Tick), State: d.Payload})
-	case d.Kind == DeliveryAnswer && d.Refusal != nil:
-		return appendUnityError(dst, game, protocol.Error{Code: d.Refusal.Code, Message: d.Refusal.Text})
-	case d.Kind == DeliveryDismissal:
-		why := d.Dismissal
-		return appendUnityError(dst, game, protocol.Error{Code: cmp.Or(why.Code, protocol.CodeDismissed), Message: cmp.Or(why.Text, why.Reason.String())})
-	case d.Kind == DeliveryResult:
-		return protocol.AppendControl(dst, protocol.RoomEnd{Winner: d.Result.Winner(), Result: d.Result.Data})
-	}
-	return dst
-}
-
-func appendUnityError(dst []byte, game *Game, m protocol.Error) []byte {
-	if game.RefusalOpcode != 0 {
-		return appendGameFrame(dst, game.RefusalOpcode, m.Append(nil))
-	}
-	return protocol.AppendControl(dst, m)
 }
 
 func appendGameFrame(dst []byte, opcode uint16, payload []byte) []byte {

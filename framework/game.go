@@ -70,6 +70,8 @@ type Game struct {
 	// channel 1, as Unity's are. When not 0, such a client gets its views, or its
 	// refusals, under that game opcode instead of as Snapshot or Error.
 	ViewOpcode, RefusalOpcode uint16
+	// Unity changes what else such a client is sent.
+	Unity UnityOptions
 
 	Text Printer
 }
@@ -130,6 +132,8 @@ func (g Game) Validate() error {
 		fault = "Features has a bit that this library does not know"
 	case g.Features&(FeatureForgetLeavers|FeatureBotsYield) != 0 && !g.LateJoin:
 		fault = "FeatureForgetLeavers and FeatureBotsYield need LateJoin"
+	case g.Unity&^knownUnityOptions != 0:
+		fault = "Unity has a bit that this library does not know"
 	case g.NewRoom == nil:
 		fault = "NewRoom is nil"
 	default:

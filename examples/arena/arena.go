@@ -31,6 +31,7 @@ func Game() framework.Game {
 	return framework.Game{
 		ID: "arena", Version: 1, MinPlayers: 2, MaxPlayers: maxPlayers, TickRate: tickRate,
 		Assets: assets, ContentHash: contentHash(), ContentStamp: contentStamp, Web: webFiles(),
+		ViewOpcode: opView, RefusalOpcode: opRefusal, Unity: framework.UnityBothChannels,
 		CheckParams: func(given map[string]string) error {
 			_, err := readParams(given)
 			return err

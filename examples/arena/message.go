@@ -24,6 +24,12 @@ const (
 	opEvents = 6 // a batch of behavior events
 )
 
+// The opcodes under which a game in Unity's loader gets views and refusals.
+const (
+	opView    = 32
+	opRefusal = 33
+)
+
 // maxAim bounds the point of a cast. A pointer may be well outside the walls.
 const maxAim = 1000
 

@@ -30,7 +30,7 @@ func Game() framework.Game {
 			_, err := readSettings(params)
 			return err
 		},
-		ViewOpcode: opView, RefusalOpcode: opRefusal,
+		ViewOpcode: opView, RefusalOpcode: opRefusal, Unity: framework.UnityStandings,
 		Text: printer(), Web: webFiles(),
 	}
 }

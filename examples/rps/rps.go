@@ -14,7 +14,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-//go:generate go tool wiregen
+//go:generate go tool wiregen -cs csharp/Rps.cs
 
 // Game returns rock-paper-scissors.
 func Game() framework.Game {
@@ -23,8 +23,16 @@ func Game() framework.Game {
 		NewRoom: func(framework.Env) (framework.Room, error) { return framework.Adapt(rules{}), nil },
 		NewBot:  func(framework.Env) (framework.Client, error) { return &bot{}, nil },
 		Text:    printer(),
+
+		ViewOpcode: opView, RefusalOpcode: opRefusal, Unity: framework.UnityBothChannels,
 	}
 }
+
+// The opcodes under which a game in Unity's loader gets views and refusals.
+const (
+	opView    = 32
+	opRefusal = 33
+)
 
 const (
 	winsNeeded = 2

@@ -6,7 +6,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/bundle"
-	"github.com/minigame/minigame/framework/cli/internal/web"
+	"github.com/minigame/minigame/framework/internal/pages"
 )
 
 // useBundles has the server load games from a base, serve their pages, and follow
@@ -21,7 +21,7 @@ func (s *server) useBundles(b *bundleSetup, base string, interval time.Duration)
 }
 
 // withPages keeps each game that load returns on the shelf, until it is released.
-func withPages(load gameLoader, pages *web.Shelf) gameLoader {
+func withPages(load gameLoader, pages *pages.Shelf) gameLoader {
 	return func(ctx context.Context, id string, version int32) (framework.Game, func(), error) {
 		game, release, err := load(ctx, id, version)
 		if err != nil || game.Web == nil {
@@ -58,7 +58,7 @@ const followerPatience = 250 * time.Millisecond
 // pagedHost tells the shelf which version the follower has made current.
 type pagedHost struct {
 	bundle.Host
-	pages *web.Shelf
+	pages *pages.Shelf
 }
 
 func (h pagedHost) AddGame(game framework.Game, release func()) error {

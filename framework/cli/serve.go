@@ -8,14 +8,15 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/minigame/minigame/framework/bundle"
 	"github.com/minigame/minigame/framework/cli/internal/admin"
-	"github.com/minigame/minigame/framework/cli/internal/web"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/internal/pages"
 )
 
 const headerTimeout = 10 * time.Second
@@ -27,12 +28,12 @@ type server struct {
 	suspend                  bool
 	opts                     host.Options
 	mux                      *http.ServeMux // gets the host at /ws, and the games' pages
-	pages                    *web.Shelf
+	pages                    *pages.Shelf
 	follower                 *bundle.Follower // or nil
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux(), pages: web.NewShelf(a.games...)}
+	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux(), pages: pages.NewShelf(a.games...)}
 	var botWait, followEvery time.Duration
 	var level slog.Level
 	var recordingMiB uint32
@@ -152,9 +153,9 @@ func (s *server) run(ctx context.Context, a *app) error {
 		return err
 	}
 	s.mux.Handle("/ws", h)
-	web.MountPages(s.mux, s.pages)
+	pages.MountPages(s.mux, s.pages)
 	failed := make(chan error, 3)
-	httpServer := s.serveHTTP(listener, s.mux, failed)
+	httpServer := s.serveHTTP(listener, orWebSocket(s.mux, h), failed)
 	if forAdmin != nil {
 		name, _, _ := net.SplitHostPort(s.adminAddr)                        // it has been listened on
 		defer s.serveHTTP(forAdmin, admin.Handler(h, name), failed).Close() //nolint:errcheck // it has nothing to lose
@@ -172,6 +173,17 @@ func (s *server) run(ctx context.Context, a *app) error {
 	}
 	stopFollowing()
 	return errors.Join(err, s.stop(h), httpServer.Close())
+}
+
+// orWebSocket also takes a WebSocket at /, since Unity's loader dials with no path.
+func orWebSocket(site, webSocket http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if (r.URL.Path == "/" || r.URL.Path == "") && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+			webSocket.ServeHTTP(w, r)
+		} else {
+			site.ServeHTTP(w, r)
+		}
+	})
 }
 
 func (s *server) serveHTTP(l net.Listener, handler http.Handler, failed chan<- error) *http.Server {

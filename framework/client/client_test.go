@@ -230,7 +230,7 @@ func TestSilentHostIsDialedAgain(t *testing.T) {
 		s.silent.Store(true)
 		began := time.Now()
 		s.line = <-s.links
-		if took := time.Since(began); took < 9*time.Second || took > 16*time.Second {
+		if took := time.Since(began); took < 6*time.Second || took > 8200*time.Millisecond {
 			t.Fatalf("after %v", took)
 		}
 		equal(t, "sent", s.heard(), "join 3 R")

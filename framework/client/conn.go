@@ -50,7 +50,9 @@ const (
 	defaultReconnect = 2 * time.Minute
 	firstBackoff     = 100 * time.Millisecond
 	maxBackoff       = 3 * time.Second
-	redialTimeout    = 10 * time.Second
+	// The first attempt has half of redialTimeout: it is the likeliest to have gone
+	// into the same silence as the link before it.
+	redialTimeout = 10 * time.Second
 	// maxRefusals is how often a reconnection repeats credentials that the server
 	// has refused in its own words.
 	maxRefusals = 5
@@ -74,7 +76,7 @@ type Conn struct {
 	link   *link  // nil while reconnecting
 	match  *Match // being asked for, or played
 	status Status
-	// abandoned is the token of a wait that was cancelled, until the host has said so.
+	// abandoned is the token of a wait or a seat that was given up, until the host has said so.
 	abandoned string
 	// guessedRate is the frames a second for a host that does not tell its limit,
 	// once it has hung up for that.
@@ -170,7 +172,7 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 	c.log.Info("connection lost", "error", err)
 	ctx, cancel := context.WithTimeout(c.ctx, cmp.Or(c.opts.Reconnect, defaultReconnect))
 	defer cancel()
-	for refusals, stale := 0, false; refusals < maxRefusals; {
+	for refusals, stale, timeout := 0, false, redialTimeout/2; refusals < maxRefusals; timeout = redialTimeout {
 		// The jitter keeps a host's players from all coming back in one instant.
 		select {
 		case <-time.After(*backoff/2 + rand.N(*backoff/2)):
@@ -178,7 +180,7 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 			return nil, err
 		}
 		*backoff = min(2**backoff, maxBackoff)
-		l, failure := c.redial(ctx, &stale)
+		l, failure := c.redial(ctx, timeout, &stale)
 		if failure == nil {
 			c.log.Info("reconnected")
 			c.attach(l, 1)
@@ -202,8 +204,8 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 }
 
 // redial makes one attempt, with new credentials if the old ones are stale.
-func (c *Conn) redial(ctx context.Context, stale *bool) (*link, error) {
-	ctx, cancel := context.WithTimeout(ctx, redialTimeout)
+func (c *Conn) redial(ctx context.Context, timeout time.Duration, stale *bool) (*link, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if *stale {
 		credentials, err := c.opts.RefreshCredentials(ctx)

@@ -19,8 +19,8 @@ const (
 	maxInbound = 17 << 20
 	// heartbeatEvery is the longest between heartbeats. After missedBeats of them
 	// with nothing heard, the connection counts as lost.
-	heartbeatEvery = 3 * time.Second
-	missedBeats    = 4
+	heartbeatEvery = 2 * time.Second
+	missedBeats    = 3
 	minHeartbeat   = 10 * time.Millisecond
 )
 

@@ -149,7 +149,7 @@ func (m *Match) Close() (err error) {
 	c := m.conn
 	c.mu.Lock()
 	if c.match == m {
-		c.leave(nil)
+		c.leave()
 	}
 	m.inbox = nil
 	c.mu.Unlock()

@@ -36,7 +36,8 @@ func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
 	case d.Kind == framework.DeliveryRoster:
 		m.info.Players = slices.Clone(d.Players)
 	case d.Kind == framework.DeliveryResult:
-		c.leave(nil) // which tells the host that it need not keep the result
+		l.leave("") // which tells the host that it need not keep the result
+		c.end(nil)
 	case m.backlog > maxBacklog:
 		return m, nil
 	}
@@ -120,14 +121,17 @@ func (c *Conn) ask() {
 }
 
 // leave gives up the current match.
-func (c *Conn) leave(cause error) {
-	if m := c.match; !m.entered && m.waiting != nil {
+func (c *Conn) leave() {
+	m := c.match
+	if m.entered || m.waiting != nil {
 		c.abandoned = m.token
 	}
-	if c.link != nil {
+	if m.live {
+		c.link.leave("") // the host knows this link's seat
+	} else if c.link != nil {
 		c.link.leave(c.abandoned)
 	}
-	c.end(cause)
+	c.end(nil)
 }
 
 func (c *Conn) end(cause error) {

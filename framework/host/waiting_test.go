@@ -208,7 +208,7 @@ func TestCancelledWaitThatBecameASeatIsGivenUp(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		game := diaryGame(4)
 		game.LateJoin = true
-		r := serve(t, host.Options{}, game)
+		r := serve(t, host.Options{Limits: host.Limits{BotWait: 3 * time.Second}}, game) // before the client notices the silence
 		w := r.wait(anyDiary, client.Options{Name: "ann"})
 		<-w.status
 		w.silence()

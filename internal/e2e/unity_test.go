@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 )
@@ -90,14 +91,55 @@ func (c *unity) expect(want uint16) []byte {
 	return payload
 }
 
+// The opcodes on channel 1 under which the example games give Unity's loader these.
+const viewOpcode, refusalOpcode = 32, 33
+
+func (c *unity) expectForGame(want uint16) []byte {
+	c.t.Helper()
+	channel, opcode, payload := c.receive()
+	if channel != 1 || opcode != want {
+		c.t.Fatalf("got opcode %d on channel %d (%q), want the game's %d", opcode, channel, payload, want)
+	}
+	return payload
+}
+
+// expectView wants one view, as a Snapshot and then for the game.
+func (c *unity) expectView() {
+	c.t.Helper()
+	const snapshot = 5
+	if whole, view := c.expect(snapshot), c.expectForGame(viewOpcode); len(view) == 0 || !strings.HasSuffix(string(whole), string(view)) {
+		c.t.Fatalf("the Snapshot is % x, and the game's view % x", whole, view)
+	}
+}
+
+func TestUnityClientQuitsOneGameForAnother(t *testing.T) {
+	t.Parallel()
+	const matchRequest, matchFound, roomEnd = 2, 3, 6
+	s := serve(t, "--bot-wait", "0")
+	c := dialUnity(t, s.WebSocket)
+	for _, game := range []string{"rps", "arena", "arena", "rps"} {
+		c.send(0, matchRequest, append(append([]byte{byte(len(game))}, game...), 2)...)
+		for channel, opcode, _ := c.receive(); channel != 0 || opcode != matchFound; channel, opcode, _ = c.receive() {
+			if channel == 0 && opcode >= roomEnd {
+				t.Fatalf("%s: got opcode %d", game, opcode)
+			}
+		}
+		for channel, opcode, _ := c.receive(); channel != 1 || opcode != viewOpcode; {
+			channel, opcode, _ = c.receive()
+		}
+	}
+	s.interrupt(t)
+}
+
 func TestUnityClientPlaysTwoMatches(t *testing.T) {
 	t.Parallel()
 	const heartbeat, matchRequest, matchFound, gameInput, snapshot, roomEnd, failure = 1, 2, 3, 4, 5, 6, 7
-	const throw, rock, paper = 1, 1, 2
+	const throw, reveal, rock, paper = 1, 2, 1, 2
 	s := serve(t, "--bot-wait", "1h")
-	a, b := dialUnity(t, s.WebSocket), dialUnity(t, s.WebSocket)
+	a, b := dialUnity(t, s.WebSocket), dialUnity(t, strings.TrimSuffix(s.WebSocket, "ws")) // the loader has no path
 	a.send(0, matchRequest, 3, 'r', 'p', 's', 9*2)
 	a.expect(failure)
+	a.expect(roomEnd)
 
 	rooms := map[string]bool{}
 	for range 2 {
@@ -112,21 +154,25 @@ func TestUnityClientPlaysTwoMatches(t *testing.T) {
 		b.expect(matchFound)
 		room, self := string(found[1:1+found[0]]), found[1+found[0]+1]
 		rooms[room] = true
-		a.expect(snapshot)
+		a.expectView()
+		a.send(1, throw, 2, rock)
+		if refusal := a.expect(failure); string(a.expectForGame(refusalOpcode)) != string(refusal) {
+			t.Fatal("the game and the client got different refusals")
+		}
 
 		for round := byte(1); round <= 2; round++ {
 			a.send(1, throw, round, paper)
 			b.send(0, gameInput, throw, 0, 2, round, rock)
 			for _, c := range []*unity{a, b} {
-				for channel, opcode, payload := c.receive(); channel != 1; channel, opcode, payload = c.receive() {
-					if opcode != snapshot {
+				for channel, opcode, payload := c.receive(); channel != 1 || opcode != reveal; channel, opcode, payload = c.receive() {
+					if opcode != snapshot && opcode != viewOpcode {
 						t.Fatalf("opcode %d in round %d: %q", opcode, round, payload)
 					}
 				}
 			}
 		}
 		for _, c := range []*unity{a, b} {
-			c.expect(snapshot)
+			c.expectView()
 			if winner := c.expect(roomEnd)[0]; winner != self {
 				t.Fatalf("paper is player %d, and %d won", self/2, winner/2)
 			}

@@ -3,7 +3,7 @@
 
 import { Reader, Writer } from "/minigame/wire.js";
 
-export const GAME = { gameId: "arena", version: 1 };
+export const GAME = { gameID: "arena", version: 1 };
 export const TICK = 1 / 20;
 export const MAX_HEALTH = 400;
 export const MAX_ENERGY = 100;
@@ -15,9 +15,9 @@ const SHAPES = ["sphere", "ring", "sector", "line"];
 
 const MOVE = 1, CAST = 2, DEATH = 4;
 
-export const move = ({ x, z }) => ({ gameOpcode: MOVE, payload: new Writer().float32(x).float32(z).bytes() });
+export const move = ({ x, z }) => ({ opcode: MOVE, payload: new Writer().float32(x).float32(z).bytes() });
 
-export const cast = (slot, { x, z }) => ({ gameOpcode: CAST, payload: new Writer().uint8(slot).float32(x).float32(z).bytes() });
+export const cast = (slot, { x, z }) => ({ opcode: CAST, payload: new Writer().uint8(slot).float32(x).float32(z).bytes() });
 
 /** Returns the {victim, killer} of an event, or null if it is no death. A killer of 0 is nobody. */
 export function decodeDeath({ opcode, payload }) {

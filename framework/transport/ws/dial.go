@@ -2,10 +2,18 @@
 
 package ws
 
-import "github.com/coder/websocket"
+import (
+	"context"
 
-func (o DialOptions) library() *websocket.DialOptions {
-	return &websocket.DialOptions{HTTPHeader: o.Header, HTTPClient: o.Client}
+	"github.com/coder/websocket"
+
+	"github.com/minigame/minigame/framework/transport"
+)
+
+func dial(ctx context.Context, url string, opts DialOptions) (transport.Conn, error) {
+	socket, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPHeader: opts.Header, HTTPClient: opts.Client}) //nolint:bodyclose // the library closes it
+	if err != nil {
+		return nil, err
+	}
+	return newConn(socket, socket.CloseNow), nil
 }
-
-func closeDialed(socket *websocket.Conn) error { return socket.CloseNow() }

@@ -26,13 +26,7 @@ type DialOptions struct {
 
 // Dialer returns a dialer of a ws:// or wss:// URL.
 func Dialer(url string, opts DialOptions) transport.Dialer {
-	return func(ctx context.Context) (transport.Conn, error) {
-		socket, _, err := websocket.Dial(ctx, url, opts.library()) //nolint:bodyclose // the library closes it
-		if err != nil {
-			return nil, err
-		}
-		return newConn(socket, func() error { return closeDialed(socket) }), nil
-	}
+	return func(ctx context.Context) (transport.Conn, error) { return dial(ctx, url, opts) }
 }
 
 const (
@@ -65,15 +59,20 @@ func (c *conn) ReadFrame(maxPayload int) (protocol.Frame, error) {
 			return protocol.Frame{}, err
 		}
 	}
-	f, n, err := protocol.DecodeFrame(c.rest)
+	return cutFrame(&c.rest, maxPayload)
+}
+
+// cutFrame takes the first frame off a message. After a bad one, nothing is left.
+func cutFrame(rest *[]byte, maxPayload int) (protocol.Frame, error) {
+	f, n, err := protocol.DecodeFrame(*rest)
 	if err == nil && len(f.Payload) > maxPayload {
 		err = errTooLarge(maxPayload)
 	}
 	if err != nil {
-		c.rest = nil
+		*rest = nil
 		return protocol.Frame{}, err
 	}
-	c.rest = c.rest[n:]
+	*rest = (*rest)[n:]
 	return f, nil
 }
 
@@ -103,10 +102,14 @@ func (c *conn) readMessage(maxPayload int) error {
 	case message == nil || !errors.Is(err, io.EOF):
 		return err
 	case kind != websocket.MessageBinary:
-		return fmt.Errorf("%w: frames go in binary messages, not in text", protocol.ErrMalformed)
+		return errText()
 	}
 	c.rest = c.buf
 	return nil
+}
+
+func errText() error {
+	return fmt.Errorf("%w: frames go in binary messages, not in text", protocol.ErrMalformed)
 }
 
 func errTooLarge(limit int) error {

@@ -17,9 +17,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/minigame/minigame/framework/cli/internal/web"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/framework/host/metrics"
+	"github.com/minigame/minigame/framework/internal/pages"
 )
 
 //go:embed rooms.html
@@ -33,7 +33,7 @@ const (
 )
 
 // Handler serves h. Name is the host name that the operator asked to listen on: the
-// rooms are shown only to requests that web.IsOwnName accepts.
+// rooms are shown only to requests that pages.IsOwnName accepts.
 func Handler(h *host.Host, name string) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(metrics.NewCollector(h), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -51,7 +51,7 @@ func Handler(h *host.Host, name string) http.Handler {
 	})
 	private := func(pattern string, serve http.HandlerFunc) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if !web.IsOwnName(r, name) {
+			if !pages.IsOwnName(r, name) {
 				http.Error(w, "Open the address that the serve command printed, or this machine's IP address.", http.StatusForbidden)
 				return
 			}

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 
-	"github.com/minigame/minigame/framework/cli/internal/web"
+	"github.com/minigame/minigame/framework/internal/pages"
 )
 
 //go:embed page
@@ -25,15 +25,15 @@ const policy = "default-src 'self'; img-src 'self' data:; object-src 'none'; bas
 func (v *Viewer) Handler(host string) http.Handler {
 	page, _ := fs.Sub(embedded, "page") // fails only for an invalid path
 	mux := http.NewServeMux()
-	mux.Handle("GET /", web.Files(page))
-	web.MountFiles(mux, web.NewShelf(v.opts.Game))
+	mux.Handle("GET /", pages.Files(page))
+	pages.MountFiles(mux, pages.NewShelf(v.opts.Game))
 	mux.HandleFunc("GET /api/outline", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.known()) })
 	mux.HandleFunc("GET /api/pulse", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.pulse()) })
 	mux.Handle("GET /api/moment", answering(v.moment))
 	mux.Handle("GET /api/log", answering(v.page))
 	mux.HandleFunc("GET /api/search", v.serveSearch)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !web.IsOwnName(r, host) {
+		if !pages.IsOwnName(r, host) {
 			http.Error(w, "Open the address that the view command printed.", http.StatusForbidden)
 			return
 		}

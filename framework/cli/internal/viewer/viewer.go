@@ -13,7 +13,7 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/cli/internal/findings"
 	"github.com/minigame/minigame/framework/cli/internal/narrate"
-	"github.com/minigame/minigame/framework/cli/internal/web"
+	"github.com/minigame/minigame/framework/internal/pages"
 	"github.com/minigame/minigame/framework/replay"
 )
 
@@ -100,8 +100,8 @@ func Open(ctx context.Context, file *io.SectionReader, opts Options) (*Viewer, e
 		Name: opts.Name, Game: h.GameID, Version: h.GameVersion, ReplayedBy: game.Version,
 		Seed: h.Config.Seed, Params: h.Config.Params, Last: place{Step: -1}, Checking: true, Compared: opts.Compare.String(),
 	}
-	if web.Has(game, scriptName) {
-		o.Script = web.Path(game, scriptName)
+	if pages.Has(game, scriptName) {
+		o.Script = pages.Path(game, scriptName)
 	}
 	for _, seat := range h.Config.Seats {
 		o.seat(seat)

@@ -90,6 +90,7 @@ type Flusher interface{ Flush(peers []Peer) }
 type Entry struct {
 	protocol.Entered
 	ViewOpcode, RefusalOpcode uint16 // as in framework.Game
+	Unity                     framework.UnityOptions
 }
 
 // Door is the part of a [Room] that a peer uses once it has entered.

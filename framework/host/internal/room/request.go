@@ -156,7 +156,7 @@ func (r *room) welcome(peer message.Peer, s *seat, size int) bool {
 func (r *room) entry(s *seat) message.Entry {
 	e := message.Entry{Entered: protocol.Entered{RoomID: r.id, GameID: r.key.ID, Version: r.key.Version, Players: slices.Clip(r.players)}}
 	if r.game != nil {
-		e.ViewOpcode, e.RefusalOpcode = r.game.ViewOpcode, r.game.RefusalOpcode
+		e.ViewOpcode, e.RefusalOpcode, e.Unity = r.game.ViewOpcode, r.game.RefusalOpcode, r.game.Unity
 	}
 	if s != nil {
 		e.Code, e.Self, e.Token, e.LastSeq = r.codeOf(s), s.ID, s.token, s.lastSeq

@@ -24,6 +24,8 @@ type outbox struct {
 	ending   atomic.Bool // nothing more is queued or heeded
 	hurried  bool        // no deadline is longer than briefLinger
 	closed   bool
+	// superseded is set when a Unity client has made a request since the frames in flight were taken.
+	superseded atomic.Bool
 }
 
 // buffer returns the pending frames, to append to before calling queued. The
@@ -80,7 +82,7 @@ func (s *session) hangUp(why *framework.Refusal) {
 
 func (s *session) hangUpLocked(why *framework.Refusal) {
 	if why != nil {
-		s.write(errorMessage(why))
+		s.writeFinalError(why)
 	}
 	if !s.ending.Swap(true) && s.queued() {
 		s.server.courier.take(s)
@@ -134,6 +136,7 @@ func (s *session) flush() {
 	for s.pending != nil && !s.closed {
 		buf, batch := s.pending, s.greeted
 		s.pending, s.skimmed, s.inFlight = nil, 0, len(*buf)
+		s.superseded.Store(false)
 		s.setWriteDeadline(srv.cfg.Write)
 		s.mu.Unlock()
 		err := s.transmit(*buf, batch)
@@ -164,9 +167,13 @@ func (s *session) transmit(frames []byte, batch bool) error {
 	for len(frames) > 0 {
 		n := len(frames)
 		if !batch {
-			var err error
-			if _, n, err = protocol.DecodeFrame(frames); err != nil {
+			f, size, err := protocol.DecodeFrame(frames)
+			if err != nil {
 				return err
+			}
+			if n = size; s.superseded.Load() && !outlivesRequest(f) {
+				frames = frames[n:]
+				continue
 			}
 		}
 		if err := s.conn.WriteFrames(frames[:n]); err != nil {

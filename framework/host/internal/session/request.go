@@ -18,22 +18,6 @@ const (
 	maxRequests     = 4 // of one connection that are still inside a hook
 )
 
-// requestMatch serves a client that has no way to cancel: asking again changes
-// nothing, and asking for another game takes the place of the first request.
-func (s *session) requestMatch(m protocol.MatchRequest) {
-	s.mu.Lock()
-	t := s.ticket
-	waiting := t != nil && t.room == nil
-	s.mu.Unlock()
-	if waiting && t.queuedFor == (message.Game{ID: m.GameID, Version: m.Version}) {
-		return
-	}
-	if waiting {
-		s.vacate(framework.Left)
-	}
-	s.join(protocol.Join{GameID: m.GameID, Version: m.Version})
-}
-
 func (s *session) request(m protocol.Control) {
 	if !s.greeted {
 		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "opcode %d is for a client that has sent Hello", m.Opcode()))
@@ -102,12 +86,12 @@ func (s *session) join(m protocol.Join) {
 	}
 	t := &ticket{refundable: true, byCode: m.Mode != protocol.JoinQueue && m.Mode != protocol.JoinCreate}
 	if refusal := s.checkJoin(m); refusal != nil {
-		s.refuse(refusal)
+		s.refuseRequest(refusal)
 		return
 	}
 	if refusal := srv.cfg.Quota.Request(s.account, t.byCode); refusal != nil {
 		s.reportLimit(s.account, refusal)
-		s.refuse(refusal)
+		s.refuseRequest(refusal)
 		return
 	}
 	if m.Mode == protocol.JoinQueue {

@@ -117,6 +117,9 @@ func (s *session) logIn(f protocol.Frame) error {
 		if err := hello.Decode(f.Payload); err != nil {
 			return err
 		}
+		s.mu.Lock()
+		s.greeted = true
+		s.mu.Unlock()
 		if hello.Version < 1 {
 			s.hangUp(message.Refuse(protocol.CodeVersion, "this host speaks session protocol %d", protocol.SessionVersion))
 			return nil
@@ -138,9 +141,6 @@ func (s *session) logIn(f protocol.Frame) error {
 	if !greeted {
 		return s.handle(f)
 	}
-	s.mu.Lock()
-	s.greeted = true
-	s.mu.Unlock()
 	s.send(protocol.Welcome{
 		Version: protocol.SessionVersion, Name: s.name,
 		SilenceMs:  uint32(min(cfg.Silence.Milliseconds(), math.MaxUint32)),

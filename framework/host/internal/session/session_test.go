@@ -132,9 +132,9 @@ func TestDescriptorsLimitConnections(t *testing.T) {
 		r.sockets = 2 // a room has taken one
 		r.connect(protocol.Hello{Version: 1}).Want(t, "14")
 		for _, c := range idle {
-			c.Want(t, "7, closed")
+			c.Want(t, "7, 6, closed") // for all that the host knows, it is Unity's loader
 		}
-		r.connect().Want(t, "7, closed")
+		r.connect().Want(t, "7, 6, closed")
 	})
 }
 

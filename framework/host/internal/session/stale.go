@@ -7,7 +7,7 @@ import (
 // skipStaleViews lets a client that is far behind catch up, where it would be cut
 // off: it drops each pending view that a later one replaces. It looks again only
 // when the frames have doubled, which keeps its work linear. The caller holds s.mu.
-func (s *session) skipStaleViews() {
+func (s *session) skipStaleViews(unity *dialect) {
 	frames := *s.pending
 	if len(frames) <= max(s.server.cfg.OutboxBytes/4, 2*s.skimmed) {
 		return
@@ -21,6 +21,9 @@ func (s *session) skipStaleViews() {
 		}
 		switch {
 		case isView(f):
+			if next, nextSize, err := protocol.DecodeFrame(rest[size:]); err == nil && unity.repeatsView(next) {
+				size += nextSize // the two stay or go together
+			}
 			if latest >= 0 {
 				kept[latest] = nil
 			}

@@ -24,7 +24,7 @@ type ticket struct {
 	departure  framework.Presence // Left or Dropped, once the client has gone
 	room       message.Door
 	seat       framework.PlayerID // 0 for a spectator
-	dialect    *framework.Game    // the opcodes for a Unity client
+	dialect    *dialect           // for a Unity client
 }
 
 // lock takes the session's lock if t is current, and reports whether it is.
@@ -105,7 +105,7 @@ func (t *ticket) Enter(room message.Door, entry message.Entry) {
 		s.write(entry.Entered)
 		return
 	}
-	t.dialect = &framework.Game{ViewOpcode: entry.ViewOpcode, RefusalOpcode: entry.RefusalOpcode}
+	t.dialect = newDialect(entry)
 	s.write(protocol.MatchFound{RoomID: entry.RoomID, Version: entry.Version, Self: entry.Self, Players: entry.Players})
 }
 
@@ -137,9 +137,9 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 	if buf := s.buffer(); s.greeted {
 		*buf = d.AppendFrame(*buf)
 	} else {
-		*buf = d.AppendUnityFrame(*buf, t.dialect)
+		*buf = t.dialect.append(*buf, d)
 	}
-	s.skipStaleViews()
+	s.skipStaleViews(t.dialect)
 	return s.queued()
 }
 
@@ -173,7 +173,7 @@ func (t *ticket) Fail(why *framework.Refusal) {
 	}
 	t.departure = framework.Dropped
 	t.end()
-	s.write(errorMessage(why))
+	s.writeFinalError(why)
 }
 
 func (t *ticket) Decline(why *framework.Refusal) {

@@ -21,6 +21,9 @@ const (
 	PartEventJSON     Parts = 1 << 8
 	PartSeatsFromZero Parts = 1 << 9 // no function, but Printer.SeatsFromZero
 	PartContentStamp  Parts = 1 << 10
+	// The two bits from here are no functions either, but Game.Unity.
+	partUnityShift = 11
+	partUnityMask  = framework.UnityBothChannels | framework.UnityStandings
 )
 
 // WriteGame writes the plain fields of g, and which functions it has.
@@ -44,6 +47,7 @@ func WriteGame(w *protocol.Writer, g *framework.Game) {
 			parts |= 1 << bit
 		}
 	}
+	parts |= Parts(g.Unity&partUnityMask) << partUnityShift
 	w.Uvarint32(uint32(parts))
 	if g.Features != 0 {
 		w.Uvarint32(uint32(g.Features))
@@ -60,6 +64,7 @@ func ReadGame(r *protocol.Reader, call Call) (framework.Game, Parts) {
 		ViewOpcode: r.Uint16(), RefusalOpcode: r.Uint16(),
 	}
 	parts := Parts(r.Uvarint32())
+	g.Unity = framework.UnityOptions(parts>>partUnityShift) & partUnityMask
 	if call == CallDescribe2 {
 		g.Features = framework.Features(r.Uvarint32())
 	}

@@ -37,7 +37,7 @@ func (web) Open(name string) (fs.File, error) {
 func Game() framework.Game {
 	return framework.Game{
 		ID: "probe", Version: 1, MinPlayers: 1, MaxPlayers: 4, LateJoin: true, TickRate: 20,
-		ViewOpcode: 7, RefusalOpcode: 8, Assets: own, Web: web{}, Views: framework.ViewsOnRequest, ContentHash: "probe",
+		ViewOpcode: 7, RefusalOpcode: 8, Unity: framework.UnityBothChannels | framework.UnityStandings, Assets: own, Web: web{}, Views: framework.ViewsOnRequest, ContentHash: "probe",
 		CheckParams: func(params map[string]string) error {
 			misbehave(params["check"])
 			if params["bad"] != "" {

@@ -1,7 +1,7 @@
-// Package web serves games' own files to browsers, with the JavaScript codec
-// that they import. The view and serve commands use the same paths, so one
-// script works under both.
-package web
+// Package pages serves games' own files to browsers, with the JavaScript client and
+// codec that they import. Package web and the view and serve commands use the same
+// paths, so one script works under all three.
+package pages
 
 import (
 	"embed"
@@ -12,6 +12,7 @@ import (
 	"net/url"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/client/js"
 )
 
 //go:embed wire.js
@@ -31,11 +32,12 @@ func Has(game framework.Game, name string) bool {
 	return err == nil
 }
 
-// MountFiles serves the codec at /minigame/wire.js, and each game's Web at its
-// [Path]. Of several versions of a game, the current one or else the latest has
+// MountFiles serves the codec at /minigame/wire.js, the client at /minigame/client/,
+// and each game's Web at its [Path]. Of several versions of a game, the current one or else the latest has
 // the path.
 func MountFiles(mux *http.ServeMux, games *Shelf) {
 	mux.Handle("GET /minigame/", http.StripPrefix("/minigame", Files(library)))
+	mux.Handle("GET /minigame/client/", http.StripPrefix("/minigame/client", Files(js.Files())))
 	// An id is any text, so it cannot be part of a pattern.
 	mux.HandleFunc("GET /games/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		game := games.served()[r.PathValue("id")]
@@ -83,18 +85,18 @@ func MountPages(mux *http.ServeMux, games *Shelf) {
 		_ = json.NewEncoder(w).Encode(games.versions()) // fails only if the browser has gone
 	})
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		pages := map[string]string{}
+		paths := map[string]string{}
 		var last string
 		for _, g := range games.served() {
 			if Has(g, "index.html") {
 				last = Path(g, "")
-				pages[g.ID] = last
+				paths[g.ID] = last
 			}
 		}
-		if len(pages) == 1 {
+		if len(paths) == 1 {
 			http.Redirect(w, r, last, http.StatusFound)
 			return
 		}
-		_ = listing.Execute(w, pages) // fails only if the browser has gone
+		_ = listing.Execute(w, paths) // fails only if the browser has gone
 	})
 }

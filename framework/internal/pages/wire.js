@@ -6,8 +6,7 @@ export class MalformedError extends Error {
   name = "MalformedError";
 }
 
-const encoder = new TextEncoder();
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true }); // which keeps it
+let encoder, decoder; // made on first use, so that the module also loads where these are missing
 
 /** Reads values in order. Each method throws a MalformedError on bad input. */
 export class Reader {
@@ -76,7 +75,7 @@ export class Reader {
   }
 
   /** Bytes that are not UTF-8 become U+FFFD. */
-  text() { return decoder.decode(this.blob()); }
+  text() { return (decoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(this.blob()); } // which keeps a BOM
 
   /** Reads a count, and calls readOne so often. An element has at least one byte. */
   list(readOne) {
@@ -124,8 +123,12 @@ export class Writer {
     return this.uvarint64((signed << 1n) ^ (signed >> 63n));
   }
 
-  blob(bytes) { return this.uvarint32(bytes.length).#raw(bytes); }
-  text(text) { return this.blob(encoder.encode(text)); }
+  blob(bytes) {
+    if (typeof bytes === "string" && bytes !== "") throw new TypeError("bytes must be a Uint8Array, not a string");
+    return this.uvarint32(bytes.length).#raw(bytes);
+  }
+
+  text(text) { return this.blob((encoder ??= new TextEncoder()).encode(text)); }
 
   /** Writes a count, and calls writeOne with the writer and each element. */
   list(elements, writeOne) {

@@ -1,4 +1,4 @@
-package web_test
+package pages_test
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/cli/internal/web"
+	"github.com/minigame/minigame/framework/internal/pages"
 )
 
 func game(id string, version int32, file string) framework.Game {
@@ -18,7 +18,7 @@ func game(id string, version int32, file string) framework.Game {
 
 func get(path string, games ...framework.Game) *httptest.ResponseRecorder {
 	mux, w := http.NewServeMux(), httptest.NewRecorder()
-	web.MountPages(mux, web.NewShelf(games...))
+	pages.MountPages(mux, pages.NewShelf(games...))
 	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
 	return w
 }
@@ -31,8 +31,8 @@ func Example() {
 }
 
 func TestVersionsComeAndGo(t *testing.T) {
-	shelf, mux := web.NewShelf(game("a", 2, "index.html")), http.NewServeMux()
-	web.MountPages(mux, shelf)
+	shelf, mux := pages.NewShelf(game("a", 2, "index.html")), http.NewServeMux()
+	pages.MountPages(mux, shelf)
 	want := func(version string) {
 		t.Helper()
 		w := httptest.NewRecorder()
@@ -52,8 +52,8 @@ func TestVersionsComeAndGo(t *testing.T) {
 }
 
 func TestPageOutlastsItsVersionAndIsToldWhichToJoin(t *testing.T) {
-	shelf, mux := web.NewShelf(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
-	web.MountPages(mux, shelf)
+	shelf, mux := pages.NewShelf(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
+	pages.MountPages(mux, shelf)
 	want := func(path, body string) {
 		t.Helper()
 		w := httptest.NewRecorder()
@@ -76,7 +76,7 @@ func TestPaths(t *testing.T) {
 	games := []framework.Game{game("a", 2, "index.html"), game("a", 1, "index.html"), game("b", 1, "draw.js"), {ID: "c", Version: 1}, odd}
 	for path, want := range map[string]string{
 		"/":                               `<a href="/games/%3Cb%3E%20a%2F%7Bb%7D%3F/">&lt;b&gt; a/{b}?</a>`,
-		web.Path(odd, ""):                 "index.html of version 1",
+		pages.Path(odd, ""):               "index.html of version 1",
 		"/games/a/":                       "index.html of version 2",
 		"/games/b/draw.js":                "draw.js of version 1",
 		"/minigame/wire.js":               "export class Reader",

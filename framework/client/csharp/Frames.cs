@@ -1,0 +1,50 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.IO;
+using Minigame.Protocol;
+using Minigame.Protocol.Runtime;
+
+namespace Minigame.Client
+{
+    /// <summary>Frames, as docs/wire.md lays them out.</summary>
+    internal static class Frames
+    {
+        private const byte ControlChannel = 0, GameChannel = 1;
+
+        public static byte[] Encode(IMessage message)
+        {
+            var w = new WireWriter();
+            w.Uint8(ControlChannel);
+            w.Uint16(message.Opcode);
+            w.Bytes(message.Encode(), 0);
+            return w.Finish();
+        }
+
+        /// <summary>
+        /// Returns what the frames of a socket's message hold, but for channels and opcodes that it does not know.
+        /// A frame of the game's channel is a GameInput, which means the same.
+        /// </summary>
+        public static List<IMessage> Decode(byte[] data, Action<Exception> malformed)
+        {
+            var messages = new List<IMessage>();
+            var r = new WireReader(new ArraySegment<byte>(data));
+            for (var more = true; more;)
+            {
+                more = false; // after a bad header, where the next frame starts is unknown
+                try
+                {
+                    var (channel, opcode, payload) = (r.Uint8(), r.Uint16(), r.Bytes(0));
+                    more = r.Remaining > 0;
+                    if (channel == GameChannel) messages.Add(new GameInput { GameOpcode = opcode, Payload = payload });
+                    if (channel == ControlChannel && Codec.UnpackMessage(opcode, new ArraySegment<byte>(payload)) is { } m && !(m is GameInput)) messages.Add(m);
+                }
+                catch (InvalidDataException e)
+                {
+                    malformed(e);
+                }
+            }
+            return messages;
+        }
+    }
+}

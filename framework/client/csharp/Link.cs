@@ -1,0 +1,147 @@
+#nullable enable
+using System;
+using System.IO;
+using Minigame.Protocol;
+
+namespace Minigame.Client
+{
+    /// <summary>What a link tells of itself.</summary>
+    internal interface ILinkOwner
+    {
+        /// <summary>Whether the game has yet to be given so much that no more should be read.</summary>
+        bool Behind { get; }
+        void Welcomed(Link link, Welcome welcome);
+        void Receive(Link link, IMessage message);
+        void Warn(Exception warning);
+    }
+
+    /// <summary>One socket of the several that a connection may go through, from its greeting until it is lost.</summary>
+    internal sealed class Link
+    {
+        /// <summary>The longest and the shortest time between heartbeats.</summary>
+        private const double HeartbeatMs = 2000, MinHeartbeatMs = 10;
+        /// <summary>After so many with nothing heard, a link counts as lost.</summary>
+        private const int MissedBeats = 3;
+
+        private readonly ILinkOwner owner;
+        private readonly Clock clock;
+        private readonly ISocket? socket;
+        private readonly double timeoutMs;
+        private byte[]? hello; // until it is sent
+        private double dueAt; // the end of the wait for Welcome, and then the next heartbeat
+        private double periodMs;
+        private int missed;
+
+        public Link(ILinkOwner owner, Clock clock, Func<ISocket> open, byte[] hello, double timeoutMs)
+        {
+            (this.owner, this.clock, this.hello, this.timeoutMs) = (owner, clock, hello, timeoutMs);
+            dueAt = clock.Pumped + timeoutMs;
+            Pace = new Pace(clock, new Welcome(), 0);
+            try
+            {
+                socket = open() ?? throw new InvalidOperationException("the function that opens sockets has returned null");
+            }
+            catch (Exception e)
+            {
+                Failure = e;
+            }
+        }
+
+        /// <summary>Why it is closed, or null.</summary>
+        public Exception? Failure { get; private set; }
+        public bool Greeted { get; private set; }
+        /// <summary>The largest payload that the host takes.</summary>
+        public uint MaxPayload { get; private set; }
+        public Pace Pace { get; set; }
+        /// <summary>Leaves that have not been echoed. Until then, frames are of an earlier request.</summary>
+        public int Leaving { get; set; }
+        /// <summary>A full host has told it to make way.</summary>
+        public bool Evicted { get; set; }
+
+        public void Pump()
+        {
+            while (!owner.Behind && NextMessage() is { } data)
+            {
+                missed = 0;
+                foreach (var message in Frames.Decode(data, owner.Warn)) Handle(message);
+            }
+            if (Failure != null || clock.Pumped < dueAt) return;
+            if (!Greeted) Close(new TimeoutException($"the host has not answered in {timeoutMs} ms"));
+            else if (missed++ == MissedBeats) Close(new IOException($"the host has been silent for {MissedBeats * periodMs:F0} ms"));
+            else
+            {
+                dueAt = clock.Pumped + periodMs;
+                Send(new Heartbeat { ClientTimeMs = (long)clock.Real });
+            }
+        }
+
+        public void Send(IMessage message) => Write(Frames.Encode(message));
+
+        public void Write(byte[] frame)
+        {
+            if (Failure != null) return;
+            Pace.Count();
+            try
+            {
+                socket!.Send(frame);
+            }
+            catch (Exception)
+            {
+                // The socket is broken. Receive, or the silence, will tell.
+            }
+        }
+
+        /// <summary>Ends whatever the link has asked for, and the wait or the seat of a token.</summary>
+        public void Leave(string token)
+        {
+            Leaving++;
+            Send(new Leave { Token = token });
+        }
+
+        public void Close(Exception cause)
+        {
+            if (Failure != null) return;
+            Failure = cause;
+            try
+            {
+                socket!.Dispose();
+            }
+            catch (Exception e)
+            {
+                owner.Warn(e);
+            }
+        }
+
+        private byte[]? NextMessage()
+        {
+            if (Failure != null) return null;
+            try
+            {
+                if (hello != null && socket!.Opened)
+                {
+                    Write(hello);
+                    hello = null;
+                }
+                return socket!.Receive();
+            }
+            catch (Exception e)
+            {
+                Close(e);
+                return null;
+            }
+        }
+
+        private void Handle(IMessage message)
+        {
+            if (Failure != null) return;
+            if (Greeted) owner.Receive(this, message);
+            else if (message is Error error) Close(new RefusalException(error.Code, error.Message));
+            else if (message is Welcome welcome)
+            {
+                (Greeted, MaxPayload, dueAt) = (true, welcome.MaxPayload, clock.Pumped);
+                periodMs = welcome.SilenceMs == 0 ? HeartbeatMs : Math.Max(Math.Min(HeartbeatMs, welcome.SilenceMs / 3.0), MinHeartbeatMs);
+                owner.Welcomed(this, welcome);
+            }
+        }
+    }
+}

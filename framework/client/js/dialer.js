@@ -1,0 +1,156 @@
+import { checkType } from "./check.js";
+import { Code } from "./constants.js";
+import { Refusal, asError, isTemporary } from "./errors.js";
+import { encodeFrame } from "./frames.js";
+import { Link } from "./link.js";
+
+/** @import { Options } from "./conn.js" */
+/** @import { LinkEvents } from "./link.js" */
+/** @import { Platform } from "./platform.js" */
+
+/**
+ * @typedef {object} DialerEvents
+ * @property {LinkEvents["welcomed"]} welcomed
+ * @property {LinkEvents["message"]} message
+ * @property {(cause: Error) => void} lost Only for a link that was welcomed
+ * @property {(link: Link) => boolean} wantsAnother Asked of a lost link. After a no, it waits for wake.
+ * @property {(cause: Error) => void} gaveUp
+ */
+
+const SESSION_VERSION = 1;
+const DEFAULT_RECONNECT_MS = 120_000;
+const FIRST_BACKOFF_MS = 100, MAX_BACKOFF_MS = 3000;
+/** The first attempt after a loss has half of this: it is the likeliest to have gone into the same silence. */
+const DIAL_MS = 10_000;
+/** How often it repeats credentials that the server has refused in its own words. */
+const MAX_REFUSALS = 5;
+
+/** Makes a link, and another whenever that is lost. */
+export class Dialer {
+  #url;
+  #platform;
+  #options;
+  #events;
+  #hello;
+  /** @type {Link | undefined} The present one, welcomed or not */
+  #link;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  #backoffMs = FIRST_BACKOFF_MS;
+  #welcomedAt = 0;
+  /** How it has gone since the latest loss. Before any, the first attempt is also the last. */
+  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true };
+  #asleep = false;
+  #stopped = false;
+
+  /**
+   * @param {string} url
+   * @param {Platform} platform
+   * @param {Options} options
+   * @param {DialerEvents} events
+   */
+  constructor(url, platform, options, events) {
+    this.#url = url;
+    this.#platform = platform;
+    this.#options = options;
+    this.#events = events;
+    this.#hello = this.#encodeHello(options.credentials);
+  }
+
+  start() {
+    this.#dial(DIAL_MS);
+  }
+
+  /** Goes on after wantsAnother has said no. */
+  wake() {
+    if (!this.#asleep || this.#stopped) return;
+    this.#asleep = false;
+    this.#outage = { endsAt: Date.now() + (this.#options.reconnectMs ?? DEFAULT_RECONNECT_MS), attempts: 0, refusals: 0, stale: false, last: false };
+    this.#pause();
+  }
+
+  stop() {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.#link?.close();
+  }
+
+  /** @param {Uint8Array | undefined} credentials */
+  #encodeHello(credentials) {
+    return encodeFrame({ type: "Hello", value: { version: SESSION_VERSION, name: this.#options.name, credentials } }, this.#platform.utf8);
+  }
+
+  /** @param {number} timeoutMs */
+  #dial(timeoutMs) {
+    this.#link = new Link(this.#platform, {
+      welcomed: (link, welcome) => {
+        this.#welcomedAt = Date.now();
+        this.#events.welcomed(link, welcome);
+      },
+      message: this.#events.message,
+      lost: (link, cause) => (link.greeted ? this.#lose(link, cause) : this.#fail(cause)),
+    });
+    this.#link.open(this.#url, this.#hello.slice(), timeoutMs);
+  }
+
+  /**
+   * @param {Link} link
+   * @param {Error} cause
+   */
+  #lose(link, cause) {
+    this.#events.lost(cause);
+    if (this.#options.reconnectMs === 0) return this.#events.gaveUp(cause);
+    // A host that accepts and hangs up again must not be dialed in a tight loop.
+    if (Date.now() - this.#welcomedAt > MAX_BACKOFF_MS) this.#backoffMs = FIRST_BACKOFF_MS;
+    this.#asleep = true;
+    if (this.#events.wantsAnother(link)) this.wake();
+  }
+
+  /** @param {Error} cause Of a failed attempt */
+  #fail(cause) {
+    const outage = this.#outage;
+    if (outage.last) return this.#events.gaveUp(cause);
+    if (cause instanceof Refusal && !isTemporary(cause.code)) {
+      if (cause.code === Code.Version || cause.code === Code.Invalid) return this.#events.gaveUp(cause);
+      if (this.#options.refreshCredentials) outage.stale = true;
+      // Denied is also what a failure of the server's own login gives.
+      else if (cause.code !== Code.Denied && ++outage.refusals === MAX_REFUSALS) return this.#events.gaveUp(cause);
+    }
+    this.#pause();
+  }
+
+  /** The jitter keeps a host's players from all coming back in one instant. */
+  #pause() {
+    this.#timer = setTimeout(() => this.#attempt(), (this.#backoffMs * (1 + Math.random())) / 2);
+    this.#backoffMs = Math.min(2 * this.#backoffMs, MAX_BACKOFF_MS);
+  }
+
+  #attempt() {
+    const outage = this.#outage, refresh = this.#options.refreshCredentials;
+    // One attempt comes after the time is up, which a phone may have spent asleep.
+    outage.last = Date.now() >= outage.endsAt;
+    if (outage.stale && refresh) void this.#refreshAndDial(refresh);
+    else this.#dial(outage.attempts++ === 0 ? DIAL_MS / 2 : DIAL_MS);
+  }
+
+  /** @param {NonNullable<Options["refreshCredentials"]>} refresh */
+  async #refreshAndDial(refresh) {
+    /** @type {Promise<never>} */
+    const timeout = new Promise((_, reject) => {
+      this.#timer = setTimeout(() => reject(new Error(`no answer in ${DIAL_MS} ms`)), DIAL_MS);
+    });
+    let failure;
+    try {
+      const credentials = await Promise.race([refresh(), timeout]);
+      checkType("the result", credentials, "Uint8Array");
+      this.#hello = this.#encodeHello(credentials);
+      this.#outage.stale = false;
+    } catch (error) {
+      failure = new Error(`refreshing the credentials: ${asError(error).message}`);
+    }
+    clearTimeout(this.#timer);
+    if (this.#stopped) return;
+    if (failure) this.#fail(failure);
+    else this.#dial(DIAL_MS);
+  }
+}

@@ -1,0 +1,38 @@
+import { checkFields } from "./check.js";
+import { JoinMode } from "./constants.js";
+import { encodeFrame } from "./frames.js";
+
+/** @import { Join, Sparse, UTF8, Waiting } from "./messages.js" */
+
+/**
+ * Which match to join.
+ * @typedef {object} Request
+ * @property {(typeof JoinMode)[keyof typeof JoinMode]} [mode] The queue by default
+ * @property {string} [gameID] For the queue and for a new private room
+ * @property {number} [version]
+ * @property {string} [code] Of a private room or, to watch, also a room's id
+ * @property {Uint8Array} [private] The seat's bytes that only the rules see, such as a class
+ * @property {Record<string, string>} [params] Of a new private room
+ * @property {string} [queue] The named queue that the player would like. The server decides.
+ * @property {string} [token] Resumes a seat or a wait instead. It comes from match.info, from onWaiting or from the server.
+ * @property {(waiting: Waiting) => void} [onWaiting] Told how the wait stands, with the code of a private room
+ */
+
+const FIELDS = {
+  mode: "Number", gameID: "String", version: "Number", code: "String", private: "Uint8Array", params: "Object", queue: "String",
+  token: "String", onWaiting: "Function",
+};
+
+/**
+ * Returns a request's Join, in memory of its own. It throws for a request that could not be sent.
+ * @param {Request} request
+ * @param {UTF8} [utf8]
+ * @returns {Sparse<Join>}
+ */
+export function joinOf(request, utf8) {
+  checkFields("request", request, FIELDS);
+  const { mode = JoinMode.Queue, gameID, version, code, queue, params = {} } = request;
+  const join = { mode, gameID, version, code, queue, private: request.private && new Uint8Array(request.private), params: new Map(Object.entries(params)) };
+  encodeFrame({ type: "Join", value: join }, utf8);
+  return join;
+}

@@ -1,0 +1,32 @@
+import { Link } from "./link.js";
+import type { Options } from "./conn.js";
+import type { LinkEvents } from "./link.js";
+import type { Platform } from "./platform.js";
+export type DialerEvents = {
+    welcomed: LinkEvents["welcomed"];
+    message: LinkEvents["message"];
+    /**
+     * Only for a link that was welcomed
+     */
+    lost: (cause: Error) => void;
+    /**
+     * Asked of a lost link. After a no, it waits for wake.
+     */
+    wantsAnother: (link: Link) => boolean;
+    gaveUp: (cause: Error) => void;
+};
+/** Makes a link, and another whenever that is lost. */
+export declare class Dialer {
+    #private;
+    /**
+     * @param {string} url
+     * @param {Platform} platform
+     * @param {Options} options
+     * @param {DialerEvents} events
+     */
+    constructor(url: string, platform: Platform, options: Options, events: DialerEvents);
+    start(): void;
+    /** Goes on after wantsAnother has said no. */
+    wake(): void;
+    stop(): void;
+}

@@ -1,0 +1,23 @@
+import { Listeners } from "./callbacks.js";
+import type { MatchEvents, Result } from "./match.js";
+/** What a match has for its listeners, in order. It holds all of it back until it is run. */
+export declare class Inbox {
+    #private;
+    /** @type {Listeners<MatchEvents>} */
+    listeners: Listeners<MatchEvents>;
+    /** @type {Result | null} Once everything before it has been delivered */
+    result: Result | null;
+    /** Whether too much is waiting for run. */
+    get full(): boolean;
+    run(): Promise<Result>;
+    /**
+     * @template {keyof MatchEvents} Name
+     * @param {Name} name
+     * @param {MatchEvents[Name]} value
+     */
+    push<Name extends keyof MatchEvents>(name: Name, value: MatchEvents[Name], payloadBytes?: number): void;
+    /** @param {Omit<Result, "winner"> | Error} end Comes after what is waiting. */
+    finish(end: Omit<Result, "winner"> | Error): void;
+    /** Ends at once, as for a player who has left. */
+    close(): void;
+}

@@ -1,0 +1,46 @@
+import { Pace } from "./pace.js";
+import type { Incoming, Outgoing } from "./frames.js";
+import type { OwnBytes, Welcome } from "./messages.js";
+import type { Platform } from "./platform.js";
+export type LinkEvents = {
+    welcomed: (link: Link, welcome: Welcome) => void;
+    message: (link: Link, message: Incoming) => void;
+    /**
+     * Also for a link that never opened
+     */
+    lost: (link: Link, cause: Error) => void;
+};
+/** One socket of the several that a connection may go through, from its greeting until it is lost. */
+export declare class Link {
+    #private;
+    /** Leaves that have not been echoed. Until then, frames are of an earlier request. */
+    leaving: number;
+    /** A full host has told it to make way. */
+    evicted: boolean;
+    /** The largest payload that the host takes. */
+    maxPayload: number;
+    /** Without a limit until the host has told it. */
+    pace: Pace;
+    greeted: boolean;
+    /**
+     * @param {Platform} platform
+     * @param {LinkEvents} events
+     */
+    constructor(platform: Platform, events: LinkEvents);
+    /**
+     * @param {string} url
+     * @param {OwnBytes} hello
+     * @param {number} timeoutMs For connecting and greeting together
+     */
+    open(url: string, hello: OwnBytes, timeoutMs: number): void;
+    /** @param {Outgoing} message */
+    send(message: Outgoing): void;
+    /** @param {OwnBytes} frame */
+    write(frame: OwnBytes): void;
+    /** @param {string} token Ends whatever the link has asked for, and the wait or the seat of a token. */
+    leave(token: string): void;
+    /** @param {Error} cause */
+    fail(cause: Error): void;
+    /** Closes the socket without waiting for it, which a browser would do for up to a minute. */
+    close(): void;
+}

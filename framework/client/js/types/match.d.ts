@@ -1,0 +1,129 @@
+import type { Refusal } from "./errors.js";
+import type { Dismissed, Entered, Player, Standing } from "./messages.js";
+import type { Seat } from "./seat.js";
+export type Message = {
+    opcode: number;
+    payload: Uint8Array;
+};
+export type View = {
+    payload: Uint8Array;
+    tick: number;
+    /**
+     * Match time
+     */
+    timeMs: number;
+    /**
+     * The last of the player's commands that it includes, accepted or not
+     */
+    seq: number;
+};
+export type Answer = {
+    seq: number;
+    refusal: Refusal | null;
+};
+export type Result = {
+    /**
+     * One of EndReason
+     */
+    reason: number;
+    /**
+     * One for each seat, with one of Outcome; none after EndReason.Exited
+     */
+    standings: Standing[];
+    /**
+     * The sole player who won, or 0 when none or several did
+     */
+    winner: number;
+    /**
+     * The game's own bytes
+     */
+    data: Uint8Array;
+    /**
+     * Why the seat was ended for the player, with one of SeatEnd
+     */
+    dismissal: Dismissed | null;
+};
+export type MatchEvents = {
+    view: View;
+    event: Message;
+    answer: Answer;
+    roster: Player[];
+};
+/** @import { Refusal } from "./errors.js" */
+/** @import { Dismissed, Entered, Player, Standing } from "./messages.js" */
+/** @import { Seat } from "./seat.js" */
+/**
+ * A game's own command or event, as wiregen's packCommand gives it and its unpackEvent takes it.
+ * @typedef {object} Message
+ * @property {number} opcode
+ * @property {Uint8Array} payload
+ */
+/**
+ * What the player may know of the match. It includes every event before it, and none after.
+ * @typedef {object} View
+ * @property {Uint8Array} payload
+ * @property {number} tick
+ * @property {number} timeMs Match time
+ * @property {number} seq The last of the player's commands that it includes, accepted or not
+ */
+/**
+ * What became of a command. Every call gets one, and a send only if it is refused.
+ * @typedef {object} Answer
+ * @property {number} seq
+ * @property {Refusal | null} refusal
+ */
+/**
+ * How a match ended.
+ * @typedef {object} Result
+ * @property {number} reason One of EndReason
+ * @property {Standing[]} standings One for each seat, with one of Outcome; none after EndReason.Exited
+ * @property {number} winner The sole player who won, or 0 when none or several did
+ * @property {Uint8Array} data The game's own bytes
+ * @property {Dismissed | null} dismissal Why the seat was ended for the player, with one of SeatEnd
+ */
+/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[]}} MatchEvents */
+/** One match as a player has it. Add listeners, and then call run. */
+export declare class Match {
+    #private;
+    /**
+     * @param {Seat} seat
+     * @param {() => void} wake
+     * @param {() => void} leave
+     */
+    constructor(seat: Seat, wake: () => void, leave: () => void);
+    /** @returns {Readonly<Entered>} The room, the players, and this player's id and token. */
+    get info(): Readonly<Entered>;
+    /** @returns {Result | null} Null until the match is over for this player. */
+    get result(): Result | null;
+    /** The number of the seat's latest command. A view with a lower seq does not include it yet. */
+    get lastSeq(): number;
+    /**
+     * Adds a listener, and returns a function that removes it.
+     * @template {keyof MatchEvents} Name
+     * @param {Name} name
+     * @param {(value: MatchEvents[Name]) => void} listener
+     * @returns {() => void}
+     */
+    on<Name extends keyof MatchEvents>(name: Name, listener: (value: MatchEvents[Name]) => void): () => void;
+    /**
+     * Delivers all that has arrived since the match began, and from then on what arrives. It fails
+     * with a Refusal if the seat is lost, and with a ClosedError if the connection is.
+     * @returns {Promise<Result>}
+     */
+    run(): Promise<Result>;
+    /**
+     * Sends a command that is answered only if refused, and may be lost with the connection.
+     * @param {Message} message
+     * @returns {number} Its number, or 0 once the match is over.
+     */
+    send(message: Message): number;
+    /**
+     * Sends a command that applies exactly once across reconnections. It fails with a Refusal, or with an
+     * OverError if the match ends first. The promise may be ignored, as the answer is also an event.
+     * @param {Message} message
+     * @returns {Promise<void>}
+     */
+    call(message: Message): Promise<void>;
+    /** Leaves the match for good, unless it is over. No listener is called for anything more. */
+    close(): void;
+}

@@ -1,0 +1,44 @@
+import { JoinMode } from "./constants.js";
+import type { Join, Sparse, UTF8, Waiting } from "./messages.js";
+export type Request = {
+    /**
+     * The queue by default
+     */
+    mode?: (typeof JoinMode)[keyof typeof JoinMode];
+    /**
+     * For the queue and for a new private room
+     */
+    gameID?: string;
+    version?: number;
+    /**
+     * Of a private room or, to watch, also a room's id
+     */
+    code?: string;
+    /**
+     * The seat's bytes that only the rules see, such as a class
+     */
+    private?: Uint8Array;
+    /**
+     * Of a new private room
+     */
+    params?: Record<string, string>;
+    /**
+     * The named queue that the player would like. The server decides.
+     */
+    queue?: string;
+    /**
+     * Resumes a seat or a wait instead. It comes from match.info, from onWaiting or from the server.
+     */
+    token?: string;
+    /**
+     * Told how the wait stands, with the code of a private room
+     */
+    onWaiting?: (waiting: Waiting) => void;
+};
+/**
+ * Returns a request's Join, in memory of its own. It throws for a request that could not be sent.
+ * @param {Request} request
+ * @param {UTF8} [utf8]
+ * @returns {Sparse<Join>}
+ */
+export declare function joinOf(request: Request, utf8?: UTF8): Sparse<Join>;
