@@ -40,18 +40,20 @@ func trimmedLines(text string) []string {
 	return lines
 }
 
-var snippet = regexp.MustCompile("(?ms)^(?:<!-- from (\\S+) -->\n)?```go\n(.*?)^```")
+var snippet = regexp.MustCompile("(?ms)^(?:<!-- from (\\S+) -->\n)?```(go|js|ts|cs|html)\n(.*?)^```")
 
 func TestSnippetsComeFromCompiledFiles(t *testing.T) {
 	eachPage(t, func(path, text string) {
 		for _, m := range snippet.FindAllStringSubmatch(text, -1) {
 			if m[1] == "" {
-				t.Errorf("%s: no <!-- from FILE --> above:\n%s", path, m[2])
+				if m[2] == "go" {
+					t.Errorf("%s: no <!-- from FILE --> above:\n%s", path, m[3])
+				}
 				continue
 			}
 			// The reader's copy of the tutorial is a module of its own.
 			source := trimmedLines(strings.ReplaceAll(readText(t, m[1]), module+"/docs/internal/guess", "example.com/guess"))
-			for _, line := range trimmedLines(m[2]) {
+			for _, line := range trimmedLines(m[3]) {
 				i := slices.Index(source, line)
 				if i < 0 {
 					t.Errorf("%s: %s lacks this line, or has it earlier: %s", path, m[1], line)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/minigame/minigame/examples/doudizhu/cards"
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/protocol"
 )
 
 func TestBidding(t *testing.T) {
@@ -267,5 +268,34 @@ func TestBadParameters(t *testing.T) {
 	}
 	if s := newScene(t, map[string]string{"rounds": "100", "turn_seconds": "3600"}); s.Rounds != 100 || s.viewOf(1).TimeLeft != time.Hour {
 		t.Errorf("the highest values give %+v", s.viewOf(1))
+	}
+}
+
+func TestUnityClientSeesThePeasantsWin(t *testing.T) {
+	game := Game()
+	for seed := uint64(0); ; seed++ {
+		result, err := framework.Play(game, framework.PlayOptions{Seed: seed})
+		if err != nil {
+			t.Fatal(err)
+		} else if result.Winner() != 0 {
+			continue // the landlord has won
+		}
+		delivery := framework.Delivery{Kind: framework.DeliveryResult, Result: &result}
+		frame, _, _ := protocol.DecodeFrame(delivery.AppendUnityFrame(nil, &game))
+		var end protocol.RoomEnd
+		var whole protocol.Result
+		if err := errors.Join(end.Decode(frame.Payload), whole.Decode(end.Result)); err != nil {
+			t.Fatal(err)
+		}
+		var winners []string
+		for _, s := range whole.Standings {
+			if framework.Outcome(s.Outcome) == framework.Win && s.Score > 0 {
+				winners = append(winners, s.Role)
+			}
+		}
+		if len(winners) != 2 || len(result.Data) != 0 {
+			t.Fatalf("RoomEnd has %+v, and Data is %x", whole, result.Data)
+		}
+		return
 	}
 }

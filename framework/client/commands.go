@@ -91,13 +91,15 @@ func (m *Match) transmit() {
 // answered reports whether an answer is news to the game. A room that has ended
 // repeats those of earlier calls.
 func (m *Match) answered(d framework.Delivery) bool {
-	i := slices.IndexFunc(m.awaited, func(c command) bool { return c.Seq == d.Seq })
-	if i < 0 {
-		return d.Refusal != nil && d.Seq > m.info.LastSeq
+	// Its answer may overtake a call that is waiting to be sent again.
+	for _, calls := range []*[]command{&m.awaited, &m.queued} {
+		if i := slices.IndexFunc(*calls, func(c command) bool { return c.Call && c.Seq == d.Seq }); i >= 0 {
+			*calls = slices.Delete(*calls, i, i+1)
+			m.transmit()
+			return true
+		}
 	}
-	m.awaited = slices.Delete(m.awaited, i, i+1)
-	m.transmit()
-	return true
+	return d.Refusal != nil && d.Seq > m.info.LastSeq
 }
 
 // suspend is told that the link is lost.

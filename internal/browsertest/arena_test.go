@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/internal/proxytest"
 )
 
 // duel is an arena of two seats whose bot stands still, so that whatever happens
@@ -160,15 +161,20 @@ func TestRefusalsAreExplained(t *testing.T) {
 	twin.walk("Ann", "KeyD", "x", 20)
 }
 
+func openThroughProxy(t *testing.T, server string) (*page, *proxytest.Proxy) {
+	t.Helper()
+	network := proxytest.New(t, strings.TrimPrefix(server, "http://"))
+	return open(t, "http://"+network.Addr), network
+}
+
 func TestLostConnectionComesBack(t *testing.T) {
 	t.Parallel()
-	network := newRelay(t, serve(t, duel()))
-	p := open(t, network.address)
+	p, network := openThroughProxy(t, serve(t, duel()))
 	p.join("Ann", "fighter")
 	p.awaitSeat("Ann")
 	token := eval[string](p, `sessionStorage.getItem("arena")`)
 
-	for name, lose := range map[string]func(){"cut": network.cut, "silent": network.silence} {
+	for name, lose := range map[string]func(){"cut": network.Cut, "silent": network.Silence} {
 		t.Log(name)
 		eval[bool](p, `(window.warned = false, new MutationObserver(() => warned ||= visible("#offline")).observe(find("#offline"), {attributes: true}))`)
 		lose()
@@ -183,8 +189,7 @@ func TestLostConnectionComesBack(t *testing.T) {
 
 func TestWaitingPageKeepsItsPlaceOrAsksAgain(t *testing.T) {
 	t.Parallel()
-	network := newRelay(t, serve(t, duel(), "--bot-wait=1h"))
-	p := open(t, network.address)
+	p, network := openThroughProxy(t, serve(t, duel(), "--bot-wait=1h"))
 	// It notes the opcodes of Join and Resume, and can spoil a Resume's token.
 	eval[bool](p, `(window.asked = [], window.spoil = false, ((send) => WebSocket.prototype.send = function (frame) {
 		if (frame[1] === 15 || frame[1] === 19) asked.push(frame[1]);
@@ -194,10 +199,10 @@ func TestWaitingPageKeepsItsPlaceOrAsksAgain(t *testing.T) {
 	p.join("Ann", "fighter")
 	const waiting = `text("#progress").startsWith("1 of 2 seats") && asked.join() === %s`
 	p.await(waiting, "15")
-	network.cut()
+	network.Cut()
 	p.await(waiting, "15,19")
 	eval[bool](p, `window.spoil = true`)
-	network.cut()
+	network.Cut()
 	p.await(waiting, "15,19,19,15")
 }
 

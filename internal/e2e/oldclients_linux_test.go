@@ -72,7 +72,7 @@ func TestReleasedClientsPlayOnThroughTheDeathOfEachHost(t *testing.T) {
 func TestUnityClientsPlayOnThroughTheDeathOfTheirRoomsHost(t *testing.T) {
 	t.Parallel()
 	const matchRequest, matchFound, snapshot, roomEnd = 2, 3, 5, 6
-	const throw, rock, paper = 1, 1, 2
+	const throw, reveal, rock, paper = 1, 2, 1, 2
 	url := pgtest.Start(t).URL()
 	runner := serve(t, "--postgres", url, "--lease", "1s", "--peer-addr", "127.0.0.1:0", "--bot-wait", "1h")
 	gate := serve(t, "--postgres", url, "--lease", "1s", "--gateway")
@@ -82,25 +82,25 @@ func TestUnityClientsPlayOnThroughTheDeathOfTheirRoomsHost(t *testing.T) {
 	found := a.expect(matchFound)
 	b.expect(matchFound)
 	for round := byte(1); round <= 2; round++ {
-		a.expect(snapshot)
-		b.expect(snapshot)
+		a.expectView()
+		b.expectView()
 		heir := serve(t, "--postgres", url, "--lease", "1s")
 		runner.kill()
 		runner = heir
 		for _, c := range []*unity{a, b} {
-			c.expect(snapshot) // from the room's new host, and with no MatchFound before it
+			c.expectView() // from the room's new host, and with no MatchFound before it
 		}
 		a.send(1, throw, round, paper)
 		b.send(1, throw, round, rock)
 		for _, c := range []*unity{a, b} {
-			for channel, opcode, payload := c.receive(); channel != 1; channel, opcode, payload = c.receive() {
-				if opcode != snapshot {
+			for channel, opcode, payload := c.receive(); channel != 1 || opcode != reveal; channel, opcode, payload = c.receive() {
+				if opcode != snapshot && opcode != viewOpcode {
 					t.Fatalf("opcode %d in round %d: %q", opcode, round, payload)
 				}
 			}
 		}
 	}
-	a.expect(snapshot)
+	a.expectView()
 	if winner, self := a.expect(roomEnd)[0], found[1+found[0]+1]; winner != self {
 		t.Fatalf("paper is player %d, and %d won", self/2, winner/2)
 	}

@@ -3,9 +3,11 @@
 package proxytest
 
 import (
+	"io"
 	"net"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Proxy takes each connection to the next of its targets that accepts it.
@@ -18,7 +20,15 @@ type Proxy struct {
 	targets []string
 	next    int
 	stalled bool
-	conns   map[net.Conn]bool
+	delay   time.Duration
+	swallow int // connections to come that get no answer
+	conns   map[net.Conn]*end
+}
+
+// end is one of the two connections that a proxied one is made of.
+type end struct {
+	client bool
+	deaf   bool // nothing more is passed to it, not even a closing
 }
 
 // New returns a proxy that ends with the test.
@@ -28,7 +38,7 @@ func New(t testing.TB, targets ...string) *Proxy {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Proxy{Addr: listener.Addr().String(), targets: targets, conns: map[net.Conn]bool{}}
+	p := &Proxy{Addr: listener.Addr().String(), targets: targets, conns: map[net.Conn]*end{}}
 	p.changed = sync.NewCond(&p.mu)
 	t.Cleanup(func() {
 		_ = listener.Close() // it was only accepted from
@@ -58,6 +68,34 @@ func (p *Proxy) Stall(stalled bool) {
 	p.changed.Broadcast()
 }
 
+// Delay holds each piece of data back for so long, in each direction.
+func (p *Proxy) Delay(d time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.delay = d
+}
+
+// Silence lets nothing more through the present connections, and tells neither side.
+func (p *Proxy) Silence() { p.deafen(true) }
+
+// LoseReplies is Silence for the direction toward the clients alone.
+func (p *Proxy) LoseReplies() { p.deafen(false) }
+
+func (p *Proxy) deafen(targetsToo bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, e := range p.conns {
+		e.deaf = e.deaf || e.client || targetsToo
+	}
+}
+
+// SwallowNext accepts the next connection, and never answers it.
+func (p *Proxy) SwallowNext() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.swallow++
+}
+
 // Cut closes the present connections.
 func (p *Proxy) Cut() {
 	p.mu.Lock()
@@ -71,23 +109,31 @@ func (p *Proxy) Cut() {
 func (p *Proxy) serve(near net.Conn) {
 	p.mu.Lock()
 	p.next++
-	first, targets := p.next, p.targets
+	first, targets, swallowed := p.next, p.targets, p.swallow > 0
+	if swallowed {
+		p.swallow--
+		p.conns[near], targets = &end{client: true}, nil
+	}
 	p.mu.Unlock()
+	if swallowed {
+		_, _ = io.Copy(io.Discard, near) // until the client gives up
+	}
 	for i := range targets {
 		if far, err := net.Dial("tcp", targets[(first+i)%len(targets)]); err == nil {
+			client, target := &end{client: true}, new(end)
 			p.mu.Lock()
-			p.conns[near], p.conns[far] = true, true
+			p.conns[near], p.conns[far] = client, target
 			p.mu.Unlock()
-			go p.copy(near, far)
-			p.copy(far, near)
+			go p.copy(near, far, client)
+			p.copy(far, near, target)
 			return
 		}
 	}
 	_ = near.Close() // which is the refusal
 }
 
-func (p *Proxy) copy(to, from net.Conn) {
-	buf := make([]byte, 16<<10)
+func (p *Proxy) copy(to, from net.Conn, receiver *end) {
+	buf, deaf := make([]byte, 16<<10), false
 	for err := error(nil); err == nil; {
 		var n int
 		n, err = from.Read(buf)
@@ -95,10 +141,16 @@ func (p *Proxy) copy(to, from net.Conn) {
 		for p.stalled {
 			p.changed.Wait()
 		}
+		delay := p.delay
+		deaf = receiver.deaf
 		p.mu.Unlock()
-		if n > 0 {
+		if n > 0 && !deaf {
+			time.Sleep(delay)
 			_, err = to.Write(buf[:n])
 		}
+	}
+	if deaf {
+		return // Cut closes it
 	}
 	_ = to.Close() // the other direction then ends, and closes from
 	p.mu.Lock()

@@ -9,7 +9,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-//go:generate go tool wiregen
+//go:generate go tool wiregen -js web/guess.js
 
 // Game returns the game.
 func Game() framework.Game {

@@ -43,8 +43,10 @@ namespace Minigame.Client
         /// <summary>Takes the host's answer, and reports whether it was to a call that awaited one.</summary>
         public bool Answer(uint seq, RefusalException? refusal)
         {
-            var i = awaited.FindIndex(c => c.Seq == seq);
-            if (i >= 0) Settle(Take(awaited, i), refusal);
+            // It may overtake a call that is waiting to be sent again.
+            var commands = awaited.Exists(c => c.Seq == seq) ? awaited : queued;
+            var i = commands.FindIndex(c => c.Call && c.Seq == seq);
+            if (i >= 0) Settle(Take(commands, i), refusal);
             return i >= 0;
         }
 

@@ -55,11 +55,15 @@ export class Commands {
    * @param {Refusal | null} refusal
    */
   answer(seq, refusal) {
-    const i = this.#awaited.findIndex((command) => command.seq === seq);
-    if (i < 0) return false;
-    this.#settle(this.#awaited.splice(i, 1)[0], refusal);
-    this.#transmit();
-    return true;
+    // It may overtake a call that is waiting to be sent again.
+    for (const commands of [this.#awaited, this.#queued]) {
+      const i = commands.findIndex((command) => command.call && command.seq === seq);
+      if (i < 0) continue;
+      this.#settle(commands.splice(i, 1)[0], refusal);
+      this.#transmit();
+      return true;
+    }
+    return false;
   }
 
   /** @param {Link} link */

@@ -2,8 +2,14 @@
 package main
 
 import (
+	"os"
+
 	"github.com/minigame/minigame/docs/internal/guess"
 	"github.com/minigame/minigame/framework/cli"
 )
 
-func main() { cli.Main(guess.Game()) }
+func main() {
+	game := guess.Game()
+	game.Web = os.DirFS("web") // for browsers; go:embed would put it into the program
+	cli.Main(game)
+}

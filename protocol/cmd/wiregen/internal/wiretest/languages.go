@@ -5,11 +5,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 //go:embed testdata
@@ -87,7 +88,6 @@ func compare(t *testing.T, cases []Case, output string) {
 
 // Node runs a script, whose argument is the URL of the generated module js, and returns its output.
 func Node(t *testing.T, js, script, input string) string {
-	need(t, "node")
 	text, err := os.ReadFile(js)
 	module := filepath.Join(t.TempDir(), "generated.mjs") // without a package.json, the name says that it is a module
 	if err == nil {
@@ -96,59 +96,11 @@ func Node(t *testing.T, js, script, input string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return run(t, input, "node", script, "file://"+filepath.ToSlash(module))
+	return tooltest.Run(t, input, "node", script, "file://"+filepath.ToSlash(module))
 }
 
 // Dotnet compiles a program with the generated file cs, as C# 9 with warnings as errors
 // and overflow checked, and returns its output.
 func Dotnet(t *testing.T, cs, program, input string) string {
-	need(t, "dotnet")
-	// A line reads "10.0.401 [/usr/lib/dotnet/sdk]". The compiler is called directly, which needs no NuGet.
-	sdks := strings.Split(strings.TrimSpace(run(t, "", "dotnet", "--list-sdks")), "\n")
-	version, folder, _ := strings.Cut(strings.TrimSuffix(sdks[len(sdks)-1], "]"), " [")
-	major, _, _ := strings.Cut(version, ".")
-	packs, _ := filepath.Glob(filepath.Join(folder, "..", "packs", "Microsoft.NETCore.App.Ref", major+".*", "ref", "*"))
-	if len(packs) == 0 {
-		missing(t, "the .NET SDK")
-	}
-	libraries, _ := filepath.Glob(filepath.Join(packs[0], "*.dll"))
-	out := filepath.Join(t.TempDir(), "program")
-	args := []string{
-		filepath.Join(folder, version, "Roslyn", "bincore", "csc.dll"), "-nologo", "-langversion:9", "-nullable:enable",
-		"-warn:9999", "-warnaserror", "-checked", "-doc:" + out + ".xml", "-out:" + out + ".dll", cs, program,
-	}
-	for _, library := range libraries {
-		args = append(args, "-reference:"+library)
-	}
-	run(t, "", "dotnet", args...)
-	config := fmt.Sprintf(`{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "%s.0.0"}}}`, major)
-	if err := os.WriteFile(out+".runtimeconfig.json", []byte(config), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return run(t, input, "dotnet", out+".dll")
-}
-
-func need(t *testing.T, program string) {
-	if _, err := exec.LookPath(program); err != nil {
-		missing(t, program)
-	}
-}
-
-func missing(t *testing.T, what string) {
-	if os.Getenv("MINIGAME_CI") != "" {
-		t.Fatalf("%s is missing", what)
-	}
-	t.Skipf("%s is missing", what)
-}
-
-func run(t *testing.T, input, program string, args ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Env = append(os.Environ(), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), t.Output()
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%.3000s", program, err, out)
-	}
-	return string(out)
+	return tooltest.Run(t, input, "dotnet", tooltest.BuildForDotnet(t, t.TempDir(), cs, program))
 }
