@@ -29,11 +29,14 @@ const (
 	// DeliveryDismissal says why the seat has ended, with Dismissal. A result with
 	// the reason EndExited follows. A [Client] meets it in the result of OnExit.
 	DeliveryDismissal DeliveryKind = 6
+	// DeliveryStandIns says for which people a bot is playing, with StandIns. It comes from
+	// a host and not from a [Match], so it is in no recording, and bots never get it.
+	DeliveryStandIns DeliveryKind = 7
 )
 
 // String returns the kind's name, such as "view".
 func (k DeliveryKind) String() string {
-	return enumName(k, "", "event", "view", "answer", "roster", "result", "dismissal")
+	return enumName(k, "", "event", "view", "answer", "roster", "result", "dismissal", "stand-ins")
 }
 
 // Delivery is one thing that a match tells one viewer. Fields that do not
@@ -51,7 +54,11 @@ type Delivery struct {
 	Players   []Player
 	Result    *Result
 	Dismissal *Dismissal
+	StandIns  *StandIns
 }
+
+// StandIns is the people for whom a bot is playing, and one who has just returned.
+type StandIns = protocol.StandIns
 
 // Output is a delivery and its recipient.
 type Output struct {
@@ -86,6 +93,8 @@ func (d *Delivery) AppendFrame(dst []byte) []byte {
 	case DeliveryDismissal:
 		why := d.Dismissal
 		return protocol.AppendControl(dst, protocol.Dismissed{Player: why.Player, Reason: uint8(why.Reason), Code: why.Code, Text: why.Text})
+	case DeliveryStandIns:
+		return protocol.AppendControl(dst, *d.StandIns)
 	}
 	return dst
 }
@@ -127,6 +136,9 @@ func DecodeDelivery(f protocol.Frame) (Delivery, error) {
 		var m protocol.Dismissed
 		err = m.Decode(f.Payload)
 		d = Delivery{Kind: DeliveryDismissal, Dismissal: &Dismissal{Player: m.Player, Reason: SeatEnd(m.Reason), Code: m.Code, Text: m.Text}}
+	case protocol.OpStandIns:
+		d = Delivery{Kind: DeliveryStandIns, StandIns: new(StandIns)}
+		err = d.StandIns.Decode(f.Payload)
 	default:
 		err = protocol.ErrUnknownOpcode
 	}

@@ -30,6 +30,8 @@ type Hello struct {
 	Version     uint32 // the newest session protocol that the client speaks
 	Name        string
 	Credentials []byte // for the embedding server to check
+	// Takes are the further messages that the client understands.
+	Takes Extras `wire:"added"`
 }
 
 // Opcode returns [OpHello].
@@ -41,6 +43,9 @@ func (m Hello) Append(dst []byte) []byte {
 	w.Uvarint32(m.Version)
 	w.Text(m.Name)
 	w.Blob(m.Credentials)
+	if m.Takes != 0 {
+		w.Uvarint32(uint32(m.Takes))
+	}
 	return w.Bytes()
 }
 
@@ -50,6 +55,10 @@ func (m *Hello) Decode(data []byte) error {
 	m.Version = r.Uvarint32()
 	m.Name = r.Text()
 	m.Credentials = r.Blob()
+	m.Takes = 0
+	if r.Remaining() > 0 {
+		m.Takes = Extras(r.Uvarint32())
+	}
 	return r.Err()
 }
 
@@ -202,6 +211,8 @@ type Waiting struct {
 	Token string `wire:"added"`
 	// Queue is the named queue that the player or the party waits in, if any.
 	Queue string `wire:"added"`
+	// StartsInMs is when the queue stops waiting for more people, or 0 if it has no such time.
+	StartsInMs uint32 `wire:"added"`
 }
 
 // Opcode returns [OpWaiting].
@@ -220,11 +231,14 @@ func (m Waiting) Append(dst []byte) []byte {
 	for _, name := range m.Names {
 		w.Text(name)
 	}
-	if m.Token != "" || m.Queue != "" {
+	if m.Token != "" || m.Queue != "" || m.StartsInMs != 0 {
 		w.Text(m.Token)
 	}
-	if m.Queue != "" {
+	if m.Queue != "" || m.StartsInMs != 0 {
 		w.Text(m.Queue)
+	}
+	if m.StartsInMs != 0 {
+		w.Uvarint32(m.StartsInMs)
 	}
 	return w.Bytes()
 }
@@ -250,6 +264,10 @@ func (m *Waiting) Decode(data []byte) error {
 	m.Queue = ""
 	if r.Remaining() > 0 {
 		m.Queue = r.textIn(all)
+	}
+	m.StartsInMs = 0
+	if r.Remaining() > 0 {
+		m.StartsInMs = r.Uvarint32()
 	}
 	return r.Err()
 }
@@ -394,6 +412,10 @@ func sessionDecoder(opcode uint16) func([]byte) (Control, error) {
 		return decodeAs[Enqueue]
 	case OpDeclined:
 		return decodeAs[Declined]
+	case OpDelta:
+		return decodeAs[Delta]
+	case OpStandIns:
+		return decodeAs[StandIns]
 	}
 	return nil
 }
@@ -424,6 +446,10 @@ func describeSession(m Control) string {
 		return fmt.Sprintf("Enqueue queue=%.64q cancel=%t", m.Queue, m.Cancel) //minigame:allow only people read it
 	case Declined:
 		return fmt.Sprintf("Declined code=%d text=%.200q", m.Code, m.Text) //minigame:allow only people read it
+	case Delta:
+		return fmt.Sprintf("Delta ticks=%d ms=%d seqs=%d state=%s", m.Ticks, m.Ms, m.Seqs, hexPrefix(m.State))
+	case StandIns:
+		return fmt.Sprintf("StandIns players=%d returned=%d", len(m.Players), m.Returned)
 	}
 	return fmt.Sprintf("control 0x%04x", m.Opcode())
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -26,14 +27,18 @@ func sessionVectors() map[string]protocol.Control {
 		"001200 10 0152 0167 02 0143 04 0154 05 01 01 0162 01": protocol.Entered{
 			RoomID: "R", GameID: "g", Version: 1, Code: "C", Self: 2, Token: "T", LastSeq: 5, Players: []protocol.Player{{ID: -1, Name: "b", IsAI: true}},
 		},
-		"001300 02 0154":                         protocol.Resume{Token: "T"},
-		"001400 02 0154":                         protocol.Leave{Token: "T"},
-		"001400 00":                              protocol.Leave{},
-		"000f00 08 00 00 00 00 00 00 0151":       protocol.Join{Queue: "Q"},
-		"001000 0a 00 00 00 00 00 00 00 00 0151": protocol.Waiting{Queue: "Q"},
-		"001500 05 04 02 06 0174":                protocol.Dismissed{Player: 2, Reason: 2, Code: 3, Text: "t"},
-		"001600 03 0151 01":                      protocol.Enqueue{Queue: "Q", Cancel: true},
-		"001700 03 06 0174":                      protocol.Declined{Code: 3, Text: "t"},
+		"001300 02 0154":                            protocol.Resume{Token: "T"},
+		"001400 02 0154":                            protocol.Leave{Token: "T"},
+		"001400 00":                                 protocol.Leave{},
+		"000f00 08 00 00 00 00 00 00 0151":          protocol.Join{Queue: "Q"},
+		"001000 0a 00 00 00 00 00 00 00 00 0151":    protocol.Waiting{Queue: "Q"},
+		"001500 05 04 02 06 0174":                   protocol.Dismissed{Player: 2, Reason: 2, Code: 3, Text: "t"},
+		"001600 03 0151 01":                         protocol.Enqueue{Queue: "Q", Cancel: true},
+		"001700 03 06 0174":                         protocol.Declined{Code: 3, Text: "t"},
+		"000d00 04 01 00 00 03":                     protocol.Hello{Version: 1, Takes: protocol.ExtraDeltas | protocol.ExtraStandIns},
+		"001000 0b 00 00 00 00 00 00 00 00 00 ac02": protocol.Waiting{StartsInMs: 300},
+		"001800 07 02 64 03 04 02 0028":             protocol.Delta{Ticks: 1, Ms: 50, Ns: -2, Seqs: 2, State: []byte{0, 0x28}},
+		"001900 04 02 02 06 04":                     protocol.StandIns{Players: []protocol.PlayerID{1, 3}, Returned: 2},
 	}
 }
 
@@ -54,10 +59,17 @@ func forms(m protocol.Control) []protocol.Control {
 		m.FrameRate |= 1
 		return []protocol.Control{first, m}
 	case protocol.Waiting:
-		m.Token, m.Queue = m.Token+"T", m.Queue+"Q"
-		first, second := m, m
+		m.Token, m.Queue, m.StartsInMs = m.Token+"T", m.Queue+"Q", m.StartsInMs|1
+		third := m
+		third.StartsInMs = 0
+		first, second := third, third
 		first.Token, first.Queue, second.Queue = "", "", ""
-		return []protocol.Control{first, second, m}
+		return []protocol.Control{first, second, third, m}
+	case protocol.Hello:
+		first := m
+		first.Takes = 0
+		m.Takes |= 1
+		return []protocol.Control{first, m}
 	case protocol.Join:
 		first := m
 		first.Queue = ""
@@ -74,7 +86,7 @@ func TestSessionMessagesRoundTrip(t *testing.T) {
 	messages := rapid.OneOf(
 		message[protocol.Hello](), message[protocol.Welcome](), message[protocol.Join](), message[protocol.Waiting](),
 		message[protocol.Begin](), message[protocol.Entered](), message[protocol.Resume](), message[protocol.Leave](),
-		message[protocol.Dismissed](), message[protocol.Enqueue](), message[protocol.Declined](),
+		message[protocol.Dismissed](), message[protocol.Enqueue](), message[protocol.Declined](), message[protocol.Delta](), message[protocol.StandIns](),
 	)
 	rapid.Check(t, func(t *rapid.T) {
 		all := forms(messages.Draw(t, "message"))
@@ -128,5 +140,17 @@ func FuzzSessionMessages(f *testing.F) {
 			t.Fatalf("%v: %v", frame, err)
 		}
 		wantEqual(t, again, m)
+	})
+}
+
+func TestDeltaLeadsFromOneViewToTheNext(t *testing.T) {
+	views := rapid.Custom(func(t *rapid.T) protocol.View {
+		return protocol.View{Tick: rapid.Int64().Draw(t, "tick"), Time: time.Duration(rapid.Int64().Draw(t, "time")), Seq: rapid.Uint32().Draw(t, "seq")}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		last, next := views.Draw(t, "last"), views.Draw(t, "next")
+		if got := protocol.DeltaBetween(last, next, nil).After(last, nil); got.Tick != next.Tick || got.Time != next.Time || got.Seq != next.Seq {
+			t.Fatal(got)
+		}
 	})
 }

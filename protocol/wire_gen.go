@@ -6,6 +6,32 @@ import (
 	"time"
 )
 
+// A compiler error here means that Delta has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_     struct{}
+		Ticks int64
+		Ms    int64
+		Ns    int32
+		Seqs  int32
+		State []byte
+	}
+	var _ oldFieldsRunGoGenerate = Delta{}
+}
+
+// A compiler error here means that StandIns has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		_        struct{}
+		Players  []PlayerID
+		Returned PlayerID
+	}
+	var _ oldFieldsRunGoGenerate = StandIns{}
+}
+
+// A compiler error here means that PlayerID has changed: run "go generate".
+var _ = (*int32)((*PlayerID)(nil))
+
 // A compiler error here means that Heartbeat has changed: run "go generate".
 func _() {
 	type oldFieldsRunGoGenerate = struct {
@@ -33,9 +59,6 @@ func _() {
 	}
 	var _ oldFieldsRunGoGenerate = MatchFound{}
 }
-
-// A compiler error here means that PlayerID has changed: run "go generate".
-var _ = (*int32)((*PlayerID)(nil))
 
 // A compiler error here means that Player has changed: run "go generate".
 func _() {
@@ -192,9 +215,13 @@ func _() {
 		Version     uint32
 		Name        string
 		Credentials []byte
+		Takes       Extras `wire:"added"`
 	}
 	var _ oldFieldsRunGoGenerate = Hello{}
 }
+
+// A compiler error here means that Extras has changed: run "go generate".
+var _ = (*uint32)((*Extras)(nil))
 
 // A compiler error here means that Welcome has changed: run "go generate".
 func _() {
@@ -231,16 +258,17 @@ var _ = (*uint8)((*JoinMode)(nil))
 // A compiler error here means that Waiting has changed: run "go generate".
 func _() {
 	type oldFieldsRunGoGenerate = struct {
-		_       struct{}
-		GameID  string
-		Version int32
-		Code    string
-		Taken   uint32
-		Seats   uint32
-		Owner   bool
-		Names   []string
-		Token   string `wire:"added"`
-		Queue   string `wire:"added"`
+		_          struct{}
+		GameID     string
+		Version    int32
+		Code       string
+		Taken      uint32
+		Seats      uint32
+		Owner      bool
+		Names      []string
+		Token      string `wire:"added"`
+		Queue      string `wire:"added"`
+		StartsInMs uint32 `wire:"added"`
 	}
 	var _ oldFieldsRunGoGenerate = Waiting{}
 }

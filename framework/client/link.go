@@ -22,6 +22,8 @@ const (
 	heartbeatEvery = 2 * time.Second
 	missedBeats    = 3
 	minHeartbeat   = 10 * time.Millisecond
+
+	extras = protocol.ExtraDeltas | protocol.ExtraStandIns
 )
 
 // link is one connection of the several that a Conn may go through.
@@ -30,6 +32,7 @@ type link struct {
 	welcome protocol.Welcome
 	wake    chan struct{}
 	heard   atomic.Bool
+	views   views
 
 	// These are under the Conn's lock.
 	out     []byte
@@ -66,7 +69,7 @@ func (c *Conn) connect(ctx context.Context) (*link, error) {
 		return nil, err
 	}
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	welcome, err := greet(conn, protocol.Hello{Version: protocol.SessionVersion, Name: c.opts.Name, Credentials: c.opts.Credentials})
+	welcome, err := greet(conn, protocol.Hello{Version: protocol.SessionVersion, Name: c.opts.Name, Credentials: c.opts.Credentials, Takes: extras})
 	if !stop() {
 		err = ctx.Err()
 	}
@@ -131,12 +134,14 @@ func (c *Conn) read(ctx context.Context, l *link) error {
 		f, err := l.conn.ReadFrame(maxInbound)
 		l.heard.Store(true)
 		var behind *Match
-		if err == nil {
+		framed := err == nil
+		if framed {
 			behind, err = c.receive(l, f)
 		}
 		switch {
 		case err == nil || errors.Is(err, protocol.ErrUnknownOpcode):
 		case errors.Is(err, protocol.ErrMalformed) && !errors.Is(err, protocol.ErrFrameTooLarge):
+			l.views.known = l.views.known && framed // a view may have been lost with a broken frame
 			c.log.Warn("a malformed frame was dropped", "error", err)
 		default:
 			return err

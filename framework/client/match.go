@@ -32,6 +32,7 @@ type Match struct {
 	info      protocol.Entered
 	entered   bool
 	live      bool // entered on the present link
+	standIns  bool // the game has been told of some
 	ended     bool
 	cause     error // of an end without a result
 	inbox     []framework.Delivery

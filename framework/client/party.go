@@ -33,7 +33,9 @@ func (c *Conn) Enqueue(ctx context.Context, queue string) error {
 	err := c.sendAsOwner(protocol.Enqueue{Queue: queue}, "send it to a queue")
 	if err == nil {
 		c.match.answerEnqueue(errors.New("a later Enqueue has taken its place"))
-		c.match.enqueuing = answer
+		if c.match.enqueuing = answer; c.match.entered {
+			c.match.answerEnqueue(nil) // as if it had crossed the match's beginning
+		}
 	}
 	c.mu.Unlock()
 	if err != nil {
@@ -63,7 +65,9 @@ func (c *Conn) sendAsOwner(message protocol.Control, what string) error {
 	case c.link == nil:
 		return errReconnecting
 	}
-	c.link.send(message)
+	if !c.match.entered {
+		c.link.send(message)
+	}
 	return nil
 }
 

@@ -18,13 +18,13 @@ const (
 
 // receive acts on a frame. It returns the match if that has too much waiting.
 func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
+	d, err := l.views.decode(f)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m := c.match
 	if l.leaving > 0 {
 		m = nil
 	}
-	d, err := framework.DecodeDelivery(f)
 	if errors.Is(err, protocol.ErrUnknownOpcode) {
 		return nil, c.control(l, m, f)
 	}
@@ -35,6 +35,8 @@ func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
 	switch {
 	case d.Kind == framework.DeliveryRoster:
 		m.info.Players = slices.Clone(d.Players)
+	case d.Kind == framework.DeliveryStandIns:
+		m.standIns = len(d.StandIns.Players) > 0
 	case d.Kind == framework.DeliveryResult:
 		l.leave("") // which tells the host that it need not keep the result
 		c.end(nil)
@@ -90,7 +92,7 @@ func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
 		c.log.Warn("the host refused a message", "code", code, "text", refusal.Text)
 	case passing(code) && (m.entered || m.resuming && m.waiting != nil):
 		return refusal
-	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.request.Token == "":
+	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.canAskAgain():
 		m.token = "" // the place was not kept
 		c.ask()
 	case code == protocol.CodeNoRoom && !m.entered && m.request.Mode == protocol.JoinCreate && m.lobbyCode != "":
@@ -100,6 +102,12 @@ func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
 		c.end(refusal)
 	}
 	return nil
+}
+
+// canAskAgain reports whether a token that opens nothing was only that of a wait, which the request can begin anew.
+func (m *Match) canAskAgain() bool {
+	r := &m.request
+	return r.Token == "" || m.waiting != nil && (r.GameID != "" || r.Code != "")
 }
 
 // ask sends the request that gets the current match, or gets it back. The caller
@@ -145,6 +153,10 @@ func (c *Conn) end(cause error) {
 func (m *Match) enter(e protocol.Entered) {
 	if m.entered && !slices.Equal(e.Players, m.info.Players) {
 		m.push(framework.Delivery{Kind: framework.DeliveryRoster, Players: slices.Clone(e.Players)})
+	}
+	if m.standIns { // any that are left are told anew
+		m.standIns = false
+		m.push(framework.Delivery{Kind: framework.DeliveryStandIns, StandIns: new(framework.StandIns)})
 	}
 	if !m.entered {
 		m.first = e

@@ -64,6 +64,10 @@ type Options struct {
 	// or, without either, memory.
 	Storage Storage
 
+	// WholeViews sends no deltas, even to clients that take them. That spares the host a copy
+	// of each connection's last view, and the time to compare it with the next.
+	WholeViews bool
+
 	// Origins lists other sites whose pages may connect, as in ws.AcceptOptions.
 	Origins []string
 	Limits  Limits

@@ -62,7 +62,7 @@ func (h *Host) connectParts(ctx context.Context, storage Storage, frames quota.R
 	h.quota = quota.NewBook(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
 	descriptors := disk.MaxDescriptors()
 	sessions := session.Config{
-		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write,
+		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write, WholeViews: h.opts.WholeViews,
 		Sockets: func() int { return h.socketsWithin(descriptors) }, SlowJoins: h.opts.Admit != nil || h.opts.Load != nil,
 		Authenticate: h.authenticate, Quota: h.quota, Counts: &h.counts, Log: h.log,
 	}

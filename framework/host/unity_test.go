@@ -42,7 +42,7 @@ func quitAndAskAgain(t *testing.T, p *peer) {
 func TestUnityLoaderQuitsByAskingAgain(t *testing.T) {
 	for name, opts := range map[string]host.Options{
 		"anonymous":  {},
-		"reclaiming": {Authenticate: asOneUser, Admit: reclaimAlways, Limits: host.Limits{Places: 2}},
+		"reclaiming": {Authenticate: asOneUser, Admit: reclaimAlways, Limits: host.Limits{Places: 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bubble(t, func(t *testing.T) {
@@ -56,7 +56,7 @@ func TestUnityLoaderQuitsByAskingAgain(t *testing.T) {
 }
 
 func TestUnityLoaderQuitsInACluster(t *testing.T) {
-	f := newFleet(t, longLease, host.Options{Authenticate: asOneUser, Admit: reclaimAlways})
+	f := newFleet(t, longLease, host.Options{Authenticate: asOneUser, Admit: reclaimAlways, Limits: host.Limits{Places: 1}})
 	f.add(unityDiary(framework.UnityBothChannels))
 	f.add(unityDiary(framework.UnityBothChannels))
 	quitAndAskAgain(t, f.addGateway().connect())
@@ -179,5 +179,18 @@ func TestUnityClientThatIsFarBehindSkipsViewsOnBothChannels(t *testing.T) {
 			kinds = append(kinds, f.Opcode)
 		}
 		equal(t, "opcodes", fmt.Sprint(kinds), "[3"+strings.Repeat(" 5 100", 500)+"]")
+	})
+}
+
+func TestViewThatIsTooLargeTwiceOverIsExplained(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		p := serve(t, host.Options{Limits: host.Limits{OutboxBytes: 4 << 10}}, unityDiary(framework.UnityBothChannels)).connect()
+		p.send(askForDiary)
+		for range 3 {
+			pass(time.Second)
+			p.send(protocol.GameInput{GameOpcode: opSay, Payload: make([]byte, 700)})
+		}
+		equal(t, "the code", await[protocol.Error](p).Code, protocol.CodeOverflow)
+		next[protocol.RoomEnd](p)
 	})
 }

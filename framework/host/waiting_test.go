@@ -64,7 +64,9 @@ func TestWaitingPlayerKeepsHerPlaceOverASilentLink(t *testing.T) {
 			w := r.wait(join, client.Options{Name: "ann"})
 			before := <-w.status
 			w.silence()
-			equal(t, "status", fmt.Sprint(<-w.status), fmt.Sprint(before))
+			after := <-w.status
+			after.StartsInMs = before.StartsInMs
+			equal(t, "status", fmt.Sprint(after), fmt.Sprint(before))
 			pass(time.Minute)
 			equal(t, "waiting, rooms and reconnects", fmt.Sprint(r.Stats().Waiting, r.Stats().Rooms, w.conn.Status().Reconnects), "1 0 1")
 

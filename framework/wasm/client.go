@@ -39,6 +39,9 @@ func (c *client) OnEnter(ctx *framework.ClientContext) {
 }
 
 func (c *client) OnMessage(d framework.Delivery) {
+	if d.Kind == framework.DeliveryStandIns && !c.version2 {
+		return // such a module may not be able to decode it
+	}
 	c.start(abi.CallDeliver).BlobFunc(d.AppendFrame)
 	c.finish()
 }

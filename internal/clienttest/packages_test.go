@@ -40,7 +40,7 @@ func absolute(t *testing.T, path string) string {
 func TestJavaScriptOwnAPI(t *testing.T) {
 	t.Parallel()
 	read(t, "testdata/*")
-	if out := tooltest.Run(t, "", "node", node(t, "--test-reporter=tap", "testdata/api.mjs")...); !strings.Contains(out, "# pass 9\n") {
+	if out := tooltest.Run(t, "", "node", node(t, "--test-reporter=tap", "testdata/api.mjs")...); !strings.Contains(out, "# pass 12\n") {
 		t.Fatal(out)
 	}
 }

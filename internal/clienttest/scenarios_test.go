@@ -39,6 +39,10 @@ var scenarios = []struct {
 	{"DamagedFrames", damagedFrames},
 	{"AnswersOvertakeCallsThatWaitForThePace", answersOvertakeCalls},
 	{"HostThatDoesNotTellItsLimit", hostThatDoesNotTellItsLimit},
+	{"AnyTwoViewsAsADelta", anyTwoViewsAsADelta},
+	{"DamagedDeltas", damagedDeltas},
+	{"DeltasFromAHost", deltasFromAHost},
+	{"CountdownAndStandIns", countdownAndStandIns},
 	{"IdleOnAFullHost", idleOnAFullHost},
 	{"HostThatIsRestoring", hostThatIsRestoring},
 }
@@ -162,6 +166,8 @@ func party(t *testing.T, on platform) {
 		p.enters()
 		equal(t, "the room", p.room, ann.room)
 	}
+	ann.do("enqueue", "ranked") // a click that comes too late
+	ann.want("enqueued ok")
 }
 
 func watch(t *testing.T, on platform) {
@@ -316,6 +322,11 @@ func waitOutlastsCutsAndARestart(t *testing.T, on platform) {
 	s.network.Cut()
 	ann.waits(1, "")
 	equal(t, "her place", ann.code+ann.token, code+token)
+	ann.do("close") // as by a reload
+	ann.want("error closed")
+	ann = s.player("ann")
+	ann.join(request{mode: protocol.JoinCreate, topic: "tea", token: token})
+	ann.waits(1, "")
 	s.stop()
 	s.start()
 	if ann.waits(1, ""); ann.code == code {
@@ -396,4 +407,38 @@ func givingUp(t *testing.T, on platform) {
 	bob := s.solo(login{reconnect: 300 * time.Millisecond})
 	s.unplug()
 	bob.want("error closed")
+}
+
+type idleBot struct{}
+
+func (idleBot) OnEnter(*framework.ClientContext) {}
+func (idleBot) OnMessage(framework.Delivery)     {}
+func (idleBot) OnUpdate(time.Duration)           {}
+func (idleBot) OnExit(framework.Result)          {}
+
+func countdownAndStandIns(t *testing.T, on platform) {
+	game := notes("bots", 2)
+	game.NewBot = func(framework.Env) (framework.Client, error) { return idleBot{}, nil }
+	s := serve(t, on, host.Options{Games: []framework.Game{game}, Limits: host.Limits{BotWait: 210 * time.Second, Grace: 500 * time.Millisecond}})
+	ann, bob := s.player("ann"), s.player("bob")
+	ann.join(request{game: "bots"})
+	equal(t, "whole minutes until bots fill the seats", ann.await("waiting")[7], "3")
+	bob.join(request{game: "bots"})
+	ann.enters()
+	bob.enters()
+	leaveAndReturn := func(meanwhile func()) {
+		bob.do("close")
+		bob.want("error closed")
+		ann.want("standins 2, 0")
+		meanwhile()
+		bob.dial(s.url(), login{})
+		bob.want("online")
+		bob.join(request{token: bob.token})
+		bob.want("standins  2")
+	}
+	leaveAndReturn(func() {})
+	ann.want("standins  2")
+	leaveAndReturn(s.network.LoseReplies)
+	s.network.Cut()
+	ann.want("standins  0") // she has missed his return
 }

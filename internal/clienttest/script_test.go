@@ -99,11 +99,13 @@ func (s *script) seat(p *player, l login) {
 	p.enters()
 }
 
-// damaged has messages that are wrong, each with the reports that it must still give.
-var damaged = []struct {
+// badMessage is a message that is wrong, with the reports that it must give.
+type badMessage struct {
 	message []byte
 	reports string
-}{
+}
+
+var damaged = []badMessage{
 	{nil, ""},
 	{[]byte{1}, ""},
 	{[]byte{1, 1, 0}, ""},
@@ -147,6 +149,7 @@ func FuzzClientsAgree(f *testing.F) {
 	}
 	f.Add(frames(protocol.Dismissed{Reason: 3, Code: 5}, protocol.Result{Reason: 9, Standings: []protocol.Standing{{Player: 2, Outcome: 1, Score: -1}}}))
 	f.Add(frames(protocol.Entered{Self: 1, LastSeq: 3}, protocol.Answer{Seq: 3, Refused: true}, protocol.Answer{Seq: 4, Refused: true, Code: 1}))
+	f.Add(frames(protocol.View{State: []byte("0123456789")}, protocol.Delta{Seqs: -1, State: []byte{0, 10<<2 | 3, 1, 'a', 2, 'b'}}, protocol.StandIns{Returned: 1}))
 	f.Add(frames(protocol.Error{Code: protocol.CodeReplaced}))
 	f.Add(frames(protocol.Error{Code: protocol.CodeTooFast}))
 	var players []*player

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Threading;
 using Minigame.Protocol;
 
 namespace Minigame.Client
@@ -85,7 +86,7 @@ namespace Minigame.Client
         public static Conn Dial(Func<ISocket> open, Options? options = null)
         {
             options ??= new Options();
-            if (options.Reconnect < TimeSpan.Zero) throw new ArgumentException($"Reconnect is {options.Reconnect}, and must be zero or more", nameof(options));
+            if (options.Reconnect < TimeSpan.Zero && options.Reconnect != Timeout.InfiniteTimeSpan) throw new ArgumentException($"Reconnect is {options.Reconnect}, and must be zero or more", nameof(options));
             return new Conn(open ?? throw new ArgumentNullException(nameof(open)), options);
         }
 
@@ -212,7 +213,7 @@ namespace Minigame.Client
         {
             if (!(Current is { OwnsRoom: true } seat)) throw new InvalidOperationException($"only the owner of a private room can {what}");
             if (link == null) throw new InvalidOperationException("the connection is being made again");
-            link.Send(message);
+            if (!seat.Begun) link.Send(message);
             return seat;
         }
 

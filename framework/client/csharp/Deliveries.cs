@@ -54,6 +54,21 @@ namespace Minigame.Client
 
         /// <summary>The named queue that the player or the party waits in, if any.</summary>
         public string Queue => m.Queue;
+
+        /// <summary>When the queue stops waiting for more people, or zero if it has no such time.</summary>
+        public TimeSpan StartsIn => TimeSpan.FromMilliseconds(m.StartsInMs);
+    }
+
+    /// <summary>The people for whom a bot is playing.</summary>
+    public readonly struct StandIns
+    {
+        internal StandIns(Protocol.StandIns m) => (Players, Returned) = (m.Players, m.Returned);
+
+        /// <summary>Their ids.</summary>
+        public IReadOnlyList<int> Players { get; }
+
+        /// <summary>Who has just taken the seat back from a bot, or 0.</summary>
+        public int Returned { get; }
     }
 
     /// <summary>The room, its players, and this player's place in it.</summary>

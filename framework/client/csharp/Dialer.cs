@@ -18,6 +18,7 @@ namespace Minigame.Client
     internal sealed class Dialer
     {
         private const uint SessionVersion = 1;
+        private const uint Extras = Protocol.Extras.ExtraDeltas | Protocol.Extras.ExtraStandIns;
         private const double FirstBackoffMs = 100, MaxBackoffMs = 3000;
         /// <summary>The first attempt after a loss has half of this: it is the likeliest to have gone into the same silence.</summary>
         private const double DialMs = 10_000;
@@ -48,7 +49,7 @@ namespace Minigame.Client
         public Dialer(IDialerOwner owner, Clock clock, Func<ISocket> open, Options options)
         {
             (this.owner, this.clock, this.open) = (owner, clock, open);
-            (name, refresh, reconnectMs) = (options.Name, options.RefreshCredentials, options.Reconnect.TotalMilliseconds);
+            (name, refresh, reconnectMs) = (options.Name, options.RefreshCredentials, options.Reconnect < TimeSpan.Zero ? double.PositiveInfinity : options.Reconnect.TotalMilliseconds);
             hello = EncodeHello(options.Credentials);
             Dial(DialMs);
         }
@@ -67,7 +68,7 @@ namespace Minigame.Client
         public void Stop(Exception cause) => link?.Close(cause);
 
         private byte[] EncodeHello(byte[] credentials) =>
-            Frames.Encode(new Protocol.Hello { Version = SessionVersion, Name = name, Credentials = credentials });
+            Frames.Encode(new Protocol.Hello { Version = SessionVersion, Name = name, Credentials = credentials, Takes = Extras });
 
         private void Dial(double timeoutMs) => link = new Link(owner, clock, open, (byte[])hello.Clone(), timeoutMs);
 

@@ -22,6 +22,7 @@ namespace Minigame.Client
         private const double HeartbeatMs = 2000, MinHeartbeatMs = 10;
         /// <summary>After so many with nothing heard, a link counts as lost.</summary>
         private const int MissedBeats = 3;
+        private static readonly ushort ViewOpcode = new View().Opcode, DeltaOpcode = new Delta().Opcode;
 
         private readonly ILinkOwner owner;
         private readonly Clock clock;
@@ -31,6 +32,7 @@ namespace Minigame.Client
         private double dueAt; // the end of the wait for Welcome, and then the next heartbeat
         private double periodMs;
         private int missed;
+        private View? lastView; // what the next delta starts from
 
         public Link(ILinkOwner owner, Clock clock, Func<ISocket> open, byte[] hello, double timeoutMs)
         {
@@ -63,7 +65,7 @@ namespace Minigame.Client
             while (!owner.Behind && NextMessage() is { } data)
             {
                 missed = 0;
-                foreach (var message in Frames.Decode(data, owner.Warn)) Handle(message);
+                foreach (var message in Frames.Decode(data)) Handle(message);
             }
             if (Failure != null || clock.Pumped < dueAt) return;
             if (!Greeted) Close(new TimeoutException($"the host has not answered in {timeoutMs} ms"));
@@ -131,10 +133,43 @@ namespace Minigame.Client
             }
         }
 
+        /// <summary>Passes a message on, and a delta as the view that it makes.</summary>
+        private void Pass(IMessage message)
+        {
+            switch (message)
+            {
+                case Malformed m when m.Opcode == DeltaOpcode:
+                    Close(m.Cause);
+                    break;
+                case Malformed m:
+                    if (m.Opcode == ViewOpcode || m.Opcode == 0) lastView = null;
+                    owner.Warn(m.Cause);
+                    break;
+                case Delta m:
+                    try
+                    {
+                        Pass(Deltas.Apply(lastView, m));
+                    }
+                    catch (InvalidDataException e)
+                    {
+                        Close(e); // a new link starts with a whole view
+                    }
+                    break;
+                case View m:
+                    lastView = m;
+                    // The game may change its bytes.
+                    owner.Receive(this, new View { Tick = m.Tick, Time = m.Time, Seq = m.Seq, State = (byte[])m.State.Clone() });
+                    break;
+                default:
+                    owner.Receive(this, message);
+                    break;
+            }
+        }
+
         private void Handle(IMessage message)
         {
             if (Failure != null) return;
-            if (Greeted) owner.Receive(this, message);
+            if (Greeted) Pass(message);
             else if (message is Error error) Close(new RefusalException(error.Code, error.Message));
             else if (message is Welcome welcome)
             {

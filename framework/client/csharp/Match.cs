@@ -36,6 +36,9 @@ namespace Minigame.Client
         /// <summary>The players anew, after someone has joined late or been forgotten.</summary>
         public event Action<IReadOnlyList<Player>>? Roster;
 
+        /// <summary>For which people a bot is playing, anew at each change.</summary>
+        public event Action<StandIns>? StandIns;
+
         /// <summary>Comes last, exactly once, also for a request that failed or was cancelled.</summary>
         public event Action<Result>? Ended;
 
@@ -90,6 +93,8 @@ namespace Minigame.Client
             Info = info;
             Roster?.Invoke(info.Players);
         }
+
+        internal void OnStandIns(StandIns standIns) => StandIns?.Invoke(standIns);
 
         internal void OnEnded(Result result)
         {

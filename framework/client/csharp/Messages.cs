@@ -16,6 +16,39 @@ namespace Minigame.Protocol
         byte[] Encode();
     }
 
+    /// <summary>Delta is a [View] as its difference from the connection's last, be that a View or a Delta.</summary>
+    public sealed partial class Delta : IMessage
+    {
+        /// <summary>that have passed</summary>
+        public long Ticks;
+        /// <summary>Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.</summary>
+        public long Ms;
+        public int Ns;
+        /// <summary>by which Seq has risen, wrapping at 32 bits</summary>
+        public int Seqs;
+        /// <summary>as package delta writes it</summary>
+        public byte[] State = global::System.Array.Empty<byte>();
+
+        public ushort Opcode => 24;
+        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeDelta(this);
+        public static Delta Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeDelta(data);
+    }
+
+    /// <summary>
+    /// StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
+    /// comes only if there is something to tell.
+    /// </summary>
+    public sealed partial class StandIns : IMessage
+    {
+        public List<int> Players = new List<int>();
+        /// <summary>who has just taken the seat back from a bot, or 0</summary>
+        public int Returned;
+
+        public ushort Opcode => 25;
+        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeStandIns(this);
+        public static StandIns Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeStandIns(data);
+    }
+
     /// <summary>Heartbeat is sent by a client and echoed by the server.</summary>
     public sealed partial class Heartbeat : IMessage
     {
@@ -245,10 +278,21 @@ namespace Minigame.Protocol
         public string Name = "";
         /// <summary>for the embedding server to check</summary>
         public byte[] Credentials = global::System.Array.Empty<byte>();
+        /// <summary>Takes are the further messages that the client understands.</summary>
+        public uint Takes;
 
         public ushort Opcode => 13;
         public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeHello(this);
         public static Hello Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeHello(data);
+    }
+
+    /// <summary>Extras is a set of messages that a client takes. A host ignores bits that it does not know.</summary>
+    public static class Extras
+    {
+        /// <summary>[Delta]</summary>
+        public const uint ExtraDeltas = 1;
+        /// <summary>[StandIns]</summary>
+        public const uint ExtraStandIns = 2;
     }
 
     /// <summary>Welcome accepts a [Hello].</summary>
@@ -337,6 +381,8 @@ namespace Minigame.Protocol
         public string Token = "";
         /// <summary>Queue is the named queue that the player or the party waits in, if any.</summary>
         public string Queue = "";
+        /// <summary>StartsInMs is when the queue stops waiting for more people, or 0 if it has no such time.</summary>
+        public uint StartsInMs;
 
         public ushort Opcode => 16;
         public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeWaiting(this);
@@ -410,6 +456,8 @@ namespace Minigame.Protocol
         /// <summary>Decodes the message that an opcode names, or returns null if none has it.</summary>
         public static IMessage? UnpackMessage(ushort opcode, global::System.ArraySegment<byte> payload) => opcode switch
         {
+            24 => DecodeDelta(payload),
+            25 => DecodeStandIns(payload),
             1 => DecodeHeartbeat(payload),
             2 => DecodeMatchRequest(payload),
             3 => DecodeMatchFound(payload),
@@ -435,6 +483,34 @@ namespace Minigame.Protocol
             20 => DecodeLeave(payload),
             _ => null,
         };
+
+        internal static byte[] EncodeDelta(Delta value)
+        {
+            var w = new WireWriter();
+            w.At("Delta");
+            WriteDelta(w, value);
+            return w.Finish();
+        }
+
+        internal static Delta DecodeDelta(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return ReadDelta(r);
+        }
+
+        internal static byte[] EncodeStandIns(StandIns value)
+        {
+            var w = new WireWriter();
+            w.At("StandIns");
+            WriteStandIns(w, value);
+            return w.Finish();
+        }
+
+        internal static StandIns DecodeStandIns(global::System.ArraySegment<byte> data)
+        {
+            var r = new WireReader(data);
+            return ReadStandIns(r);
+        }
 
         internal static byte[] EncodeHeartbeat(Heartbeat value)
         {
@@ -756,6 +832,49 @@ namespace Minigame.Protocol
         {
             var r = new WireReader(data);
             return ReadLeave(r);
+        }
+
+        private static void WriteDelta(WireWriter w, Delta value)
+        {
+            w.NotNull(value);
+            w.At("Delta.Ticks");
+            w.Varint64(value.Ticks);
+            w.At("Delta.Ms");
+            w.Varint64(value.Ms);
+            w.At("Delta.Ns");
+            w.Varint32(value.Ns);
+            w.At("Delta.Seqs");
+            w.Varint32(value.Seqs);
+            w.At("Delta.State");
+            w.Bytes(value.State, 0);
+        }
+
+        private static Delta ReadDelta(WireReader r)
+        {
+            var value = new Delta();
+            value.Ticks = r.Varint64();
+            value.Ms = r.Varint64();
+            value.Ns = r.Varint32();
+            value.Seqs = r.Varint32();
+            value.State = r.Bytes(0);
+            return value;
+        }
+
+        private static void WriteStandIns(WireWriter w, StandIns value)
+        {
+            w.NotNull(value);
+            w.At("StandIns.Players");
+            w.List(value.Players, 0, e => w.Varint32(e));
+            w.At("StandIns.Returned");
+            w.Varint32(value.Returned);
+        }
+
+        private static StandIns ReadStandIns(WireReader r)
+        {
+            var value = new StandIns();
+            value.Players = r.List<int>(1, 0, () => r.Varint32());
+            value.Returned = r.Varint32();
+            return value;
         }
 
         private static void WriteHeartbeat(WireWriter w, Heartbeat value)
@@ -1092,6 +1211,9 @@ namespace Minigame.Protocol
             w.Text(value.Name, 0);
             w.At("Hello.Credentials");
             w.Bytes(value.Credentials, 0);
+            w.MayEnd();
+            w.At("Hello.Takes");
+            w.Uvarint32(value.Takes);
         }
 
         private static Hello ReadHello(WireReader r)
@@ -1100,6 +1222,8 @@ namespace Minigame.Protocol
             value.Version = r.Uvarint32();
             value.Name = r.Text(0);
             value.Credentials = r.Bytes(0);
+            if (r.Remaining == 0) return value;
+            value.Takes = r.Uvarint32();
             return value;
         }
 
@@ -1191,6 +1315,9 @@ namespace Minigame.Protocol
             w.MayEnd();
             w.At("Waiting.Queue");
             w.Text(value.Queue, 0);
+            w.MayEnd();
+            w.At("Waiting.StartsInMs");
+            w.Uvarint32(value.StartsInMs);
         }
 
         private static Waiting ReadWaiting(WireReader r)
@@ -1207,6 +1334,8 @@ namespace Minigame.Protocol
             value.Token = r.Text(0);
             if (r.Remaining == 0) return value;
             value.Queue = r.Text(0);
+            if (r.Remaining == 0) return value;
+            value.StartsInMs = r.Uvarint32();
             return value;
         }
 

@@ -20,7 +20,7 @@ namespace Minigame.Client
         /// </summary>
         public Func<Task<byte[]>>? RefreshCredentials { get; set; }
 
-        /// <summary>How long to keep trying after the connection is lost. Zero is not at all, and TimeSpan.MaxValue for ever.</summary>
+        /// <summary>How long to keep trying after the connection is lost. Zero is not at all, and Timeout.InfiniteTimeSpan for ever.</summary>
         public TimeSpan Reconnect { get; set; } = TimeSpan.FromMinutes(2);
     }
 
@@ -49,12 +49,21 @@ namespace Minigame.Client
         public string Queue { get; set; } = "";
 
         /// <summary>Resumes a seat or a wait instead. It comes from Match.Info, from Match.Waiting or from the server.</summary>
-        public string Token { get; set; } = "";
+        public string? Token { get; set; } = "";
 
         /// <summary>Returns the message in memory of its own. It throws for one that could not be sent.</summary>
-        internal Protocol.Join ToJoin() => Protocol.Join.Decode(new ArraySegment<byte>(new Protocol.Join
+        internal Protocol.Join ToJoin()
         {
-            Mode = (byte)Mode, GameID = GameID, Version = Version, Code = Code, Private = Private, Params = Params, Queue = Queue,
-        }.Encode()));
+            var encoded = new Protocol.Join { Mode = (byte)Mode, GameID = GameID, Version = Version, Code = Code, Private = Private, Params = Params, Queue = Queue }.Encode();
+            // The host ignores what does not belong to the mode, and would put a player with a friend's code among strangers.
+            var byGame = Mode == JoinMode.Queue || Mode == JoinMode.Create;
+            if (byGame && Code != "") throw new ArgumentException("a request's Code needs the Mode Code, Watch or Again");
+            if (Mode != JoinMode.Create && Params.Count > 0) throw new ArgumentException("a request's Params need the Mode Create");
+            if (string.IsNullOrEmpty(Token) && (byGame ? GameID == "" || Version == 0 : Code == ""))
+            {
+                throw new ArgumentException($"the request needs {(byGame ? "a GameID and a Version" : "a Code")}, or a Token");
+            }
+            return Protocol.Join.Decode(new ArraySegment<byte>(encoded));
+        }
     }
 }

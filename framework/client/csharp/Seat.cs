@@ -22,12 +22,13 @@ namespace Minigame.Client
         private bool resuming; // the request on the present link is a Resume, and has no answer yet
         private Action<Exception?>? enqueuing; // of an Enqueue that awaits its answer
         private Dismissal? dismissal;
+        private bool hasStandIns; // the game has been told of some
 
         public Seat(Match match, Request request, Clock clock, Callbacks callbacks, Action<Exception> warn)
         {
             (this.match, this.callbacks, this.warn) = (match, callbacks, warn);
             join = request.ToJoin();
-            Token = request.Token ?? throw new ArgumentException("Request.Token is null");
+            Token = request.Token ?? "";
             tokenWasGiven = Token != "";
             Commands = new Commands(clock, Settled);
         }
@@ -41,6 +42,7 @@ namespace Minigame.Client
         public uint LastSeq { get; private set; }
         /// <summary>The host has given it a place of some kind.</summary>
         public bool Placed => entered != null || waiting != null;
+        public bool Begun => entered != null;
         public bool OwnsRoom => waiting is { Owner: true };
 
         /// <summary>Sends the request that gets the match, or gets it back.</summary>
@@ -73,6 +75,7 @@ namespace Minigame.Client
         {
             AnswerEnqueue(new OverException("a later Enqueue has taken its place"));
             enqueuing = done;
+            if (Begun) AnswerEnqueue(null); // as if it had crossed the match's beginning
         }
 
         /// <summary>Numbers a command and sends it, or returns 0 once the match is over.</summary>
@@ -135,6 +138,9 @@ namespace Minigame.Client
                 case Roster m:
                     ChangePlayers(room, m.Players);
                     break;
+                case Protocol.StandIns m:
+                    TellStandIns(m);
+                    break;
                 case Dismissed m:
                     dismissal = new Dismissal(m);
                     break;
@@ -149,10 +155,17 @@ namespace Minigame.Client
         {
             if (entered == null) Deliver(() => match.OnEntered(new MatchInfo(m, Player.ListOf(m.Players))));
             else if (!players.Select(Fields).SequenceEqual(m.Players.Select(Fields))) ChangePlayers(m, m.Players);
+            if (hasStandIns) TellStandIns(new Protocol.StandIns()); // any that are left are told anew
             (entered, players, Token, Live) = (m, m.Players, m.Token, true);
             LastSeq = Math.Max(LastSeq, m.LastSeq);
             AnswerEnqueue(null);
             Commands.Resume(link);
+        }
+
+        private void TellStandIns(Protocol.StandIns m)
+        {
+            hasStandIns = m.Players.Count > 0;
+            Deliver(() => match.OnStandIns(new StandIns(m)));
         }
 
         private static (int, string, bool) Fields(Protocol.Player p) => (p.ID, p.Name, p.IsAI);
@@ -174,7 +187,7 @@ namespace Minigame.Client
             {
                 link.Close(refusal); // the cure is a new link
             }
-            else if (code == Code.NoSeat && resuming && entered == null && !tokenWasGiven)
+            else if (code == Code.NoSeat && resuming && entered == null && (!tokenWasGiven || (waiting != null && join.GameID + join.Code != "")))
             {
                 Token = ""; // the place was not kept
                 Ask(link);

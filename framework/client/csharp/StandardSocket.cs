@@ -11,8 +11,6 @@ namespace Minigame.Client
     /// <summary>The default socket, over ClientWebSocket. It needs threads, which Unity's web builds lack.</summary>
     public sealed class StandardSocket : ISocket
     {
-        /// <summary>Above the most that one step of a match can send.</summary>
-        private const int MaxMessage = 17 << 20;
         /// <summary>How many bytes may wait for Pump before it stops reading, and what a message counts for beside its own.</summary>
         private const int MaxBacklog = 4 << 20, MessageOverhead = 128;
         private const int FlushMs = 100, FarewellMs = 1000;
@@ -123,7 +121,7 @@ namespace Minigame.Client
                 var read = await socket.ReceiveAsync(new ArraySegment<byte>(piece), aborting.Token).ConfigureAwait(false);
                 if (read.MessageType == WebSocketMessageType.Close) throw new IOException("the host has closed the connection");
                 if (read.MessageType == WebSocketMessageType.Binary) message.Write(piece, 0, read.Count);
-                if (message.Length > MaxMessage) throw new IOException($"a message has more than {MaxMessage} bytes");
+                if (message.Length > Frames.MaxMessage) throw new IOException($"a message has more than {Frames.MaxMessage} bytes");
                 if (read.EndOfMessage) return message.ToArray();
             }
         }

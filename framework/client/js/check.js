@@ -12,16 +12,20 @@ export function checkType(what, value, wanted) {
 }
 
 /**
- * Throws unless each field that value has is among those of classes, and of that class.
+ * Returns a copy of value without the fields that are null. It throws unless each other is among those of classes, and of that class.
+ * @template {object} T
  * @param {string} what
- * @param {object} value
+ * @param {T} value
  * @param {Record<string, string>} classes
+ * @returns {{[Name in keyof T]: Exclude<T[Name], null>}}
  */
 export function checkFields(what, value, classes) {
   checkType(what, value, "Object");
-  const names = Object.keys(classes);
+  const names = Object.keys(classes), copy = { ...value };
   for (const [name, field] of Object.entries(value)) {
     if (!names.includes(name)) throw new TypeError(`${what} has no field ${name}, only: ${names.join(", ")}`);
-    if (field !== undefined) checkType(`${what}.${name}`, field, classes[name]);
+    if (field === null || field === undefined) Reflect.deleteProperty(copy, name);
+    else checkType(`${what}.${name}`, field, classes[name]);
   }
+  return /** @type {{[Name in keyof T]: Exclude<T[Name], null>}} */ (copy);
 }

@@ -43,7 +43,7 @@ export class Commands {
   /** @param {Command} command */
   submit(command) {
     if (!this.#link && !command.call) return; // it would be out of date by the time it arrived
-    if (this.#queued.length >= MAX_QUEUED) return this.#settle(command, new Refusal(Code.Busy, `${MAX_QUEUED} commands are waiting to be sent`));
+    if (this.#queued.length >= MAX_QUEUED) return this.#refuse(command, new Refusal(Code.Busy, `${MAX_QUEUED} commands are waiting to be sent`));
     this.#dropLateSend();
     this.#queued.push(command);
     this.#transmit();
@@ -96,6 +96,15 @@ export class Commands {
     else call?.resolve();
   }
 
+  /**
+   * Waits for a timer, so that a game that tries again at once does not keep the socket from being read.
+   * @param {Command} command
+   * @param {Refusal} refusal
+   */
+  #refuse(command, refusal) {
+    setTimeout(() => this.#settle(command, refusal), 0);
+  }
+
   /** A burst thus goes out whole, and a game that is always too fast loses the excess instead of falling ever further behind. */
   #dropLateSend() {
     if (this.#timer === undefined) return;
@@ -112,7 +121,7 @@ export class Commands {
       if (command.size + COMMAND_OVERHEAD > link.maxPayload) {
         // The host would hang up, and a call would be sent again for ever.
         this.#queued.shift();
-        this.#settle(command, new Refusal(Code.TooLarge, `the host takes frames of up to ${link.maxPayload} bytes`));
+        this.#refuse(command, new Refusal(Code.TooLarge, `the host takes frames of up to ${link.maxPayload} bytes`));
         continue;
       }
       const waitMs = link.pace.wait();

@@ -50,11 +50,11 @@ const OPTIONS = { name: "String", credentials: "Uint8Array", refreshCredentials:
  */
 export async function dial(url, options = {}) {
   checkType("url", url, "String");
-  checkFields("options", options, OPTIONS);
+  options = checkFields("options", options, OPTIONS);
   if (!((options.reconnectMs ?? 0) >= 0)) throw new RangeError(`options.reconnectMs is ${options.reconnectMs}, and must be 0 or more`);
   /** @type {Deferred<void>} */
   const dialing = new Deferred();
-  const conn = new Conn(url, { ...options }, dialing);
+  const conn = new Conn(url, options, dialing);
   await dialing.promise;
   return conn;
 }
@@ -191,7 +191,7 @@ export class Conn {
     const seat = this.#current;
     if (!seat?.waiting?.owner) throw new Error(`only the owner of a private room can ${what}`);
     if (!this.#link) throw new Error("the connection is being made again");
-    this.#link.send(message);
+    if (!seat.info) this.#link.send(message);
     return seat;
   }
 

@@ -11,6 +11,7 @@ export const JoinMode = Object.freeze({
   /** as Code, but it opens the room anew if its match has ended */
   Again: 4,
 });
+/** @typedef {(typeof JoinMode)[keyof typeof JoinMode]} JoinMode */
 
 /** Why a match ended. */
 export const EndReason = Object.freeze({
@@ -25,6 +26,7 @@ export const EndReason = Object.freeze({
   /** only for this player, who left or was dismissed */
   Exited: 4,
 });
+/** @typedef {(typeof EndReason)[keyof typeof EndReason]} EndReason */
 
 /** How a match went for one player. */
 export const Outcome = Object.freeze({
@@ -33,6 +35,7 @@ export const Outcome = Object.freeze({
   Loss: 2,
   Draw: 3,
 });
+/** @typedef {(typeof Outcome)[keyof typeof Outcome]} Outcome */
 
 /** Why a seat ended while its match went on. */
 export const SeatEnd = Object.freeze({
@@ -45,6 +48,7 @@ export const SeatEnd = Object.freeze({
   /** the player was away for too long */
   Vacated: 4,
 });
+/** @typedef {(typeof SeatEnd)[keyof typeof SeatEnd]} SeatEnd */
 
 /** The host's own codes of a Refusal, as docs/session.md explains them. Those above 0 are the game's or the server's. */
 export const Code = Object.freeze({

@@ -3,6 +3,7 @@ import { Code } from "./constants.js";
 import { Refusal, asError, isTemporary } from "./errors.js";
 import { encodeFrame } from "./frames.js";
 import { Link } from "./link.js";
+import { Extras } from "./messages.js";
 
 /** @import { Options } from "./conn.js" */
 /** @import { LinkEvents } from "./link.js" */
@@ -39,7 +40,7 @@ export class Dialer {
   #backoffMs = FIRST_BACKOFF_MS;
   #welcomedAt = 0;
   /** How it has gone since the latest loss. Before any, the first attempt is also the last. */
-  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true };
+  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true, owedRefresh: false };
   #asleep = false;
   #stopped = false;
 
@@ -65,7 +66,8 @@ export class Dialer {
   wake() {
     if (!this.#asleep || this.#stopped) return;
     this.#asleep = false;
-    this.#outage = { endsAt: Date.now() + (this.#options.reconnectMs ?? DEFAULT_RECONNECT_MS), attempts: 0, refusals: 0, stale: false, last: false };
+    const { reconnectMs = DEFAULT_RECONNECT_MS, refreshCredentials } = this.#options;
+    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, stale: false, last: false, owedRefresh: refreshCredentials !== undefined };
     this.#pause();
   }
 
@@ -77,7 +79,8 @@ export class Dialer {
 
   /** @param {Uint8Array | undefined} credentials */
   #encodeHello(credentials) {
-    return encodeFrame({ type: "Hello", value: { version: SESSION_VERSION, name: this.#options.name, credentials } }, this.#platform.utf8);
+    const takes = Extras.ExtraDeltas | Extras.ExtraStandIns;
+    return encodeFrame({ type: "Hello", value: { version: SESSION_VERSION, name: this.#options.name, credentials, takes } }, this.#platform.utf8);
   }
 
   /** @param {number} timeoutMs */
@@ -109,8 +112,11 @@ export class Dialer {
   /** @param {Error} cause Of a failed attempt */
   #fail(cause) {
     const outage = this.#outage;
-    if (outage.last) return this.#events.gaveUp(cause);
-    if (cause instanceof Refusal && !isTemporary(cause.code)) {
+    const refused = cause instanceof Refusal && !isTemporary(cause.code);
+    // Credentials may have expired during a sleep, so even the last attempt is owed new ones.
+    if (outage.last && !(refused && outage.owedRefresh)) return this.#events.gaveUp(cause);
+    if (refused) {
+      outage.owedRefresh &&= !outage.last;
       if (cause.code === Code.Version || cause.code === Code.Invalid) return this.#events.gaveUp(cause);
       if (this.#options.refreshCredentials) outage.stale = true;
       // Denied is also what a failure of the server's own login gives.

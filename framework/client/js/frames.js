@@ -4,7 +4,8 @@ import { MalformedError, packMessage, unpackMessage } from "./messages.js";
 
 /** @import { AnyMessage, OwnBytes, UTF8 } from "./messages.js" */
 /** @typedef {Parameters<typeof packMessage>[0]} Outgoing */
-/** @typedef {AnyMessage | {type: "Event", value: {opcode: number, payload: Uint8Array}} | {type: "Malformed", value: MalformedError}} Incoming */
+/** @typedef {AnyMessage | {type: "Event", value: {opcode: number, payload: Uint8Array}} | Malformed} Incoming */
+/** @typedef {{type: "Malformed", value: MalformedError, opcode?: number}} Malformed Without an opcode, the frame itself is broken. */
 
 const CONTROL_CHANNEL = 0, GAME_CHANNEL = 1;
 
@@ -51,7 +52,7 @@ function decodeControl(frame, utf8) {
     return unpackMessage(frame, utf8);
   } catch (error) {
     // A platform's own decoder of text may throw anything.
-    return { type: "Malformed", value: error instanceof MalformedError ? error : new MalformedError(String(error)) };
+    return { type: "Malformed", value: error instanceof MalformedError ? error : new MalformedError(String(error)), opcode: frame.opcode };
   }
 }
 

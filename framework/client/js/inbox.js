@@ -9,7 +9,7 @@ const MAX_BACKLOG = 4 << 20, DELIVERY_OVERHEAD = 128;
 /** What a match has for its listeners, in order. It holds all of it back until it is run. */
 export class Inbox {
   /** @type {Listeners<MatchEvents>} */
-  listeners = new Listeners({ view: [], event: [], answer: [], roster: [] });
+  listeners = new Listeners({ view: [], event: [], answer: [], roster: [], standIns: [] });
   /** @type {Result | null} Once everything before it has been delivered */
   result = null;
 
@@ -28,6 +28,7 @@ export class Inbox {
   run() {
     this.#running = true;
     callSoon(() => this.#flush());
+    this.#outcome.promise.catch(() => {}); // the caller may be awaiting something else just then
     return this.#outcome.promise;
   }
 
@@ -41,7 +42,7 @@ export class Inbox {
     this.#add(() => this.listeners.emit(name, value));
   }
 
-  /** @param {Omit<Result, "winner"> | Error} end Comes after what is waiting. */
+  /** @param {Omit<Result, "winner" | "error"> | Error} end Comes after what is waiting. */
   finish(end) {
     this.#add(() => this.#settle(end));
   }
@@ -61,11 +62,11 @@ export class Inbox {
     for (const delivery of this.#pending.splice(0)) if (!this.result) delivery();
   }
 
-  /** @param {Omit<Result, "winner"> | Error | null} end */
+  /** @param {Omit<Result, "winner" | "error"> | Error | null} end */
   #settle(end) {
     const result = !end || end instanceof Error ? { reason: EndReason.Exited, standings: [], data: new Uint8Array(), dismissal: null } : end;
     const winners = result.standings.filter(({ outcome }) => outcome === Outcome.Win);
-    this.result = { ...result, winner: winners.length === 1 ? winners[0].player : 0 };
+    this.result = { ...result, winner: winners.length === 1 ? winners[0].player : 0, error: end instanceof Error ? end : null };
     if (end instanceof Error) this.#outcome.reject(end);
     else this.#outcome.resolve(this.result);
   }

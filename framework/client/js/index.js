@@ -17,6 +17,7 @@ export { webSocketPlatform } from "./platform.js";
 /** @typedef {import("./messages.js").Dismissed} Dismissal */
 /** @typedef {import("./messages.js").Entered} MatchInfo */
 /** @typedef {import("./messages.js").Player} Player */
+/** @typedef {import("./messages.js").StandIns} StandIns */
 /** @typedef {import("./messages.js").Standing} Standing */
 /** @typedef {import("./messages.js").UTF8} UTF8 */
 /** @typedef {import("./messages.js").Waiting} Waiting */

@@ -1,9 +1,11 @@
 import { Refusal, asError } from "./errors.js";
 import { decodeFrames, encodeFrame } from "./frames.js";
+import { opcodes } from "./messages.js";
 import { Pace } from "./pace.js";
+import { applyDelta } from "./views.js";
 
 /** @import { Incoming, Outgoing } from "./frames.js" */
-/** @import { OwnBytes, Welcome } from "./messages.js" */
+/** @import { OwnBytes, View, Welcome } from "./messages.js" */
 /** @import { Platform, Socket } from "./platform.js" */
 
 /**
@@ -38,6 +40,8 @@ export class Link {
   #timer;
   #missed = 0;
   #closed = false;
+  /** @type {View | null} What the next delta starts from */
+  #lastView = null;
 
   /**
    * @param {Platform} platform
@@ -110,10 +114,26 @@ export class Link {
     this.#missed = 0;
     for (const message of decodeFrames(data, this.#platform.utf8)) {
       if (this.#closed) return;
-      if (this.greeted) this.#events.message(this, message);
+      if (this.greeted) this.#pass(message);
       else if (message.type === "Welcome") this.#welcome(message.value);
       else if (message.type === "Error") this.fail(new Refusal(message.value.code, message.value.message));
     }
+  }
+
+  /** @param {Incoming} message Passes it on, and a delta as the view that it makes. */
+  #pass(message) {
+    if (message.type === "Malformed") {
+      if (message.opcode === opcodes.Delta) return this.fail(message.value);
+      if (message.opcode === opcodes.View || message.opcode === undefined) this.#lastView = null;
+    }
+    if (message.type !== "View" && message.type !== "Delta") return this.#events.message(this, message);
+    try {
+      this.#lastView = message.type === "View" ? message.value : applyDelta(this.#lastView, message.value);
+    } catch (error) {
+      return this.fail(asError(error)); // a new link starts with a whole view
+    }
+    // The game may change its bytes.
+    this.#events.message(this, { type: "View", value: { ...this.#lastView, state: this.#lastView.state.slice() } });
   }
 
   /** @param {Welcome} welcome */

@@ -2,7 +2,7 @@ import { Deferred } from "./callbacks.js";
 import { checkFields, checkType } from "./check.js";
 
 /** @import { Refusal } from "./errors.js" */
-/** @import { Dismissed, Entered, Player, Standing } from "./messages.js" */
+/** @import { Dismissed, Entered, Player, StandIns, Standing } from "./messages.js" */
 /** @import { Seat } from "./seat.js" */
 
 /**
@@ -36,9 +36,10 @@ import { checkFields, checkType } from "./check.js";
  * @property {number} winner The sole player who won, or 0 when none or several did
  * @property {Uint8Array} data The game's own bytes
  * @property {Dismissed | null} dismissal Why the seat was ended for the player, with one of SeatEnd
+ * @property {Error | null} error What run has failed with
  */
 
-/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[]}} MatchEvents */
+/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[], standIns: StandIns}} MatchEvents */
 
 /** One match as a player has it. Add listeners, and then call run. */
 export class Match {
@@ -126,7 +127,7 @@ export class Match {
 
 /** @param {Message} message */
 function checked(message) {
-  checkFields("message", message, { opcode: "Number", payload: "Uint8Array" });
-  checkType("message.opcode", message.opcode, "Number");
-  return message;
+  const copy = checkFields("message", message, { opcode: "Number", payload: "Uint8Array" });
+  checkType("message.opcode", copy.opcode, "Number");
+  return copy;
 }

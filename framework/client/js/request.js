@@ -7,14 +7,14 @@ import { encodeFrame } from "./frames.js";
 /**
  * Which match to join.
  * @typedef {object} Request
- * @property {(typeof JoinMode)[keyof typeof JoinMode]} [mode] The queue by default
+ * @property {JoinMode} [mode] The queue by default
  * @property {string} [gameID] For the queue and for a new private room
  * @property {number} [version]
- * @property {string} [code] Of a private room or, to watch, also a room's id
+ * @property {string | null} [code] Of a private room or, to watch, also a room's id
  * @property {Uint8Array} [private] The seat's bytes that only the rules see, such as a class
  * @property {Record<string, string>} [params] Of a new private room
  * @property {string} [queue] The named queue that the player would like. The server decides.
- * @property {string} [token] Resumes a seat or a wait instead. It comes from match.info, from onWaiting or from the server.
+ * @property {string | null} [token] Resumes a seat or a wait instead. It comes from match.info, from onWaiting or from the server.
  * @property {(waiting: Waiting) => void} [onWaiting] Told how the wait stands, with the code of a private room
  */
 
@@ -30,9 +30,13 @@ const FIELDS = {
  * @returns {Sparse<Join>}
  */
 export function joinOf(request, utf8) {
-  checkFields("request", request, FIELDS);
-  const { mode = JoinMode.Queue, gameID, version, code, queue, params = {} } = request;
-  const join = { mode, gameID, version, code, queue, private: request.private && new Uint8Array(request.private), params: new Map(Object.entries(params)) };
+  const { mode = JoinMode.Queue, gameID, version, code, queue, token, params = {} } = checkFields("request", request, FIELDS);
+  // The host ignores what does not belong to the mode, and would put a player with a friend's code among strangers.
+  const byGame = mode === JoinMode.Queue || mode === JoinMode.Create;
+  if (byGame && code) throw new TypeError("request.code needs the mode Code, Watch or Again");
+  if (mode !== JoinMode.Create && Object.keys(params).length > 0) throw new TypeError("request.params needs the mode Create");
+  if (!token && !(byGame ? gameID && version : code)) throw new TypeError(`the request needs ${byGame ? "a gameID and a version" : "a code"}, or a token`);
+  const join = { mode, gameID, version, code, queue, private: new Uint8Array(request.private ?? []), params: new Map(Object.entries(params)) };
   encodeFrame({ type: "Join", value: join }, utf8);
   return join;
 }

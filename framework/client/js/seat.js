@@ -41,6 +41,8 @@ export class Seat {
   #enqueuing = null;
   /** @type {Dismissed | null} */
   #dismissal = null;
+  /** The game has been told of some. */
+  #hasStandIns = false;
 
   /**
    * @param {Request} request
@@ -85,6 +87,7 @@ export class Seat {
   /** Returns the answer to an Enqueue that has just been sent. */
   awaitEnqueue() {
     this.#answerEnqueue(new OverError("a later enqueue has taken its place"));
+    if (this.info) return Promise.resolve(); // as if it had crossed the match's beginning
     this.#enqueuing = new Deferred();
     return this.#enqueuing.promise;
   }
@@ -145,6 +148,9 @@ export class Seat {
       case "Roster":
         this.info = { ...info, players: value.players };
         return this.inbox.push("roster", value.players);
+      case "StandIns":
+        this.#hasStandIns = value.players.length > 0;
+        return this.inbox.push("standIns", value);
       case "Dismissed":
         this.#dismissal = value;
         return;
@@ -174,6 +180,8 @@ export class Seat {
    */
   #enter(link, info) {
     if (this.info && JSON.stringify(this.info.players) !== JSON.stringify(info.players)) this.inbox.push("roster", info.players);
+    if (this.#hasStandIns) this.inbox.push("standIns", { players: [], returned: 0 }); // any that are left are told anew
+    this.#hasStandIns = false;
     this.info = info;
     this.token = info.token;
     this.lastSeq = Math.max(this.lastSeq, info.lastSeq);
@@ -193,7 +201,7 @@ export class Seat {
       this.#warn(refusal);
     } else if (isTemporary(code) && (this.info || (this.#resuming && this.waiting))) {
       link.fail(refusal); // the cure is a new link
-    } else if (code === Code.NoSeat && this.#resuming && !this.info && !this.#givenToken) {
+    } else if (code === Code.NoSeat && this.#resuming && !this.info && (!this.#givenToken || (this.waiting && (this.#join.gameID || this.#join.code)))) {
       this.token = ""; // the place was not kept
       this.ask(link);
     } else if (code === Code.NoRoom && !this.info && this.#join.mode === JoinMode.Create && this.#lobbyCode) {

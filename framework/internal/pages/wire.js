@@ -169,14 +169,14 @@ const controls = [
   [10, "View", { tick: "varint64", time: "varint64", seq: "uvarint32", state: "blob" }],
   [11, "Roster", { players }],
   [12, "Result", { reason: "uint8", standings, data: "blob" }],
-  [13, "Hello", { version: "uvarint32", name: "text", credentials: "blob" }],
+  [13, "Hello", { version: "uvarint32", name: "text", credentials: "blob" }, { takes: "uvarint32" }],
   [14, "Welcome", { version: "uvarint32", name: "text", silenceMs: "uvarint32", maxPayload: "uvarint32" }, {
     frameRate: "uvarint32", frameBurst: "uvarint32",
   }],
   [15, "Join", { mode: "uint8", gameId: "text", version: "varint32", code: "text", private: "blob", params }, { queue: "text" }],
   [16, "Waiting", {
     gameId: "text", version: "varint32", code: "text", taken: "uvarint32", seats: "uvarint32", owner: "bool", names: ["text"],
-  }, { token: "text" }, { queue: "text" }],
+  }, { token: "text" }, { queue: "text" }, { startsInMs: "uvarint32" }],
   [17, "Begin", {}],
   [18, "Entered", {
     roomId: "text", gameId: "text", version: "varint32", code: "text", self: "varint32", token: "text", lastSeq: "uvarint32", players,
@@ -186,6 +186,8 @@ const controls = [
   [21, "Dismissed", { player: "varint32", reason: "uint8", code: "varint32", text: "text" }],
   [22, "Enqueue", { queue: "text", cancel: "bool" }],
   [23, "Declined", { code: "varint32", text: "text" }],
+  [24, "Delta", { ticks: "varint64", ms: "varint64", ns: "varint32", seqs: "varint32", state: "blob" }],
+  [25, "StandIns", { players: ["varint32"], returned: "varint32" }],
 ].map(([opcode, type, layout, ...added]) => ({ opcode, type, layout, added }));
 
 function read(r, layout) {

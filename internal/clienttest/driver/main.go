@@ -137,7 +137,7 @@ func (d *driver) join(args []string) {
 		Token:     args[6],
 		NewClient: func(framework.Game, framework.Env) (framework.Client, error) { return d, nil },
 		OnWaiting: func(w protocol.Waiting) {
-			report("waiting %s %d %d %t %s %s %s", w.Code, w.Taken, w.Seats, w.Owner, w.Queue, w.Token, strings.Join(w.Names, ","))
+			report("waiting %s %d %d %t %s %s %s %d", w.Code, w.Taken, w.Seats, w.Owner, w.Queue, w.Token, strings.Join(w.Names, ","), w.StartsInMs/60_000)
 		},
 	}
 	var ctx context.Context
@@ -196,8 +196,15 @@ func (d *driver) OnMessage(m framework.Delivery) {
 	switch {
 	case m.Kind == framework.DeliveryView:
 		report("view %x %d", m.Payload, m.Seq)
+		clear(m.Payload)
 	case m.Kind == framework.DeliveryEvent:
 		report("event %d %x", m.Opcode, m.Payload)
+	case m.Kind == framework.DeliveryStandIns:
+		var list string
+		for _, id := range m.StandIns.Players {
+			list += fmt.Sprintf("%d,", id)
+		}
+		report("standins %s %d", list, m.StandIns.Returned)
 	case m.Kind == framework.DeliveryRoster:
 		report("roster %s", ids(m.Players))
 	case m.Kind == framework.DeliveryAnswer && m.Refusal != nil:

@@ -18,7 +18,7 @@ internal static class Api
 
         public void Send(byte[] message)
         {
-            var m = Frames.Decode(message, e => throw e)[0];
+            var m = Frames.Decode(message)[0];
             if (m is Wire.Hello) Say(new Wire.Welcome { MaxPayload = 100, SilenceMs = 1800 });
             else if (!(m is Wire.Heartbeat)) Heard.Add(m is Wire.Command c ? "Command " + c.Payload[0] : m.GetType().Name);
             Array.Clear(message, 0, message.Length); // it is the socket's to keep
@@ -31,6 +31,7 @@ internal static class Api
         public void Say(params Wire.IMessage[] messages) => Array.ForEach(messages, m => Incoming.Enqueue(Frames.Encode(m)));
     }
 
+    private static readonly Request Queue = new Request { GameID = "g", Version = 1 };
     private static Socket socket = new Socket();
 
     private static void Main()
@@ -63,7 +64,7 @@ internal static class Api
     private static (Conn, Match) Seated()
     {
         var conn = Conn.Dial(() => socket = new Socket());
-        var match = conn.Join(new Request());
+        var match = conn.Join(Queue);
         Throws<InvalidOperationException>(() => match.Send(1, new byte[1]), "has not begun");
         conn.Pump();
         socket.Say(new Wire.Entered { Self = 1, Token = "T" });
@@ -78,13 +79,16 @@ internal static class Api
         Throws<ArgumentException>(() => Conn.Dial(() => new Socket(), new Options { Reconnect = TimeSpan.MinValue }), "zero or more");
         var (conn, match) = Seated();
         Throws<ArgumentNullException>(() => match.Call(1, null!), "payload");
-        Throws<InvalidOperationException>(() => conn.Join(new Request()), "playing already");
+        Throws<InvalidOperationException>(() => conn.Join(Queue), "playing already");
         match.Close();
         Throws<ArgumentException>(() => conn.Join(new Request { Code = null! }), "Code is null");
+        Throws<ArgumentException>(() => conn.Join(new Request { GameID = "g", Version = 1, Code = "ABC" }), "Code needs the Mode");
+        Throws<ArgumentException>(() => conn.Join(new Request { GameID = "g", Version = 1, Params = { ["a"] = "b" } }), "Params need the Mode");
+        Throws<ArgumentException>(() => conn.Join(new Request { GameID = "g" }), "needs a GameID and a Version");
         Equal(string.Join(",", socket.Heard), "Join,Leave");
 
         var failed = Conn.Dial(() => throw new IOException("no socket"));
-        var request = failed.Join(new Request());
+        var request = failed.Join(Queue);
         failed.Pump();
         Equal(request.Result?.Error?.Message, "the connection is closed: no socket");
     }

@@ -24,6 +24,7 @@ internal sealed class RpsTable : MonoBehaviour
 
     public void OnRockClicked()
     {
+        if (sight == null) return; // the match has not begun
         var command = new Throw { Round = sight.Round, Hand = Hand.Rock };
         match.Call(command.Opcode, command.Encode(), error => Debug.Log(error?.Message ?? "thrown"));
     }

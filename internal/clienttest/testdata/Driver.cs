@@ -98,17 +98,24 @@ internal static class Driver
 
     private static void Join(string[] order)
     {
-        var joined = match = conn!.Join(new Request
+        var request = new Request
         {
             Mode = (JoinMode)byte.Parse(order[1]), GameID = order[2], Version = int.Parse(order[3]), Code = order[4],
-            Private = Utf8.GetBytes(order[5]), Queue = order[6], Token = order[7], Params = { ["topic"] = order[8] },
-        });
-        joined.Waiting += w => Report("waiting", w.Code, w.Taken, w.Seats, w.Owner, w.Queue, w.Token, string.Join(",", w.Names));
+            Private = Utf8.GetBytes(order[5]), Queue = order[6], Token = order[7],
+        };
+        if (order[8] != "") request.Params["topic"] = order[8];
+        var joined = match = conn!.Join(request);
+        joined.Waiting += w => Report("waiting", w.Code, w.Taken, w.Seats, w.Owner, w.Queue, w.Token, string.Join(",", w.Names), (int)w.StartsIn.TotalMinutes);
         joined.Entered += info => Report("entered", info.RoomID, info.Self, info.Code, info.Token, IDs(info.Players));
-        joined.View += view => Report("view", Hex(view.Payload), view.Seq);
+        joined.View += view =>
+        {
+            Report("view", Hex(view.Payload), view.Seq);
+            Array.Clear(view.Payload, 0, view.Payload.Length); // it is the game's to keep
+        };
         joined.Event += e => Report("event", e.Opcode, Hex(e.Payload));
         joined.Answer += answer => Report("answer", answer.Seq, CodeOf(answer.Refusal));
         joined.Roster += players => Report("roster", IDs(players));
+        joined.StandIns += s => Report("standins", string.Concat(s.Players.Select(id => $"{id},")), s.Returned);
         joined.Ended += r =>
         {
             var table = string.Concat(r.Standings.Select(s => $"{s.Player}:{(int)s.Outcome}:{s.Score},"));

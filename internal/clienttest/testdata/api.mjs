@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
 
 import { decodeFrames, encodeFrame } from "../../../framework/client/js/frames.js";
-import { ClosedError, EndReason, OverError, Refusal, dial } from "../../../framework/client/js/index.js";
+import { ClosedError, EndReason, JoinMode, OverError, Refusal, dial } from "../../../framework/client/js/index.js";
 
 /** @import { Outgoing } from "../../../framework/client/js/frames.js" */
 /** @import { Options, Platform, SocketEvents } from "../../../framework/client/js/index.js" */
@@ -38,9 +38,12 @@ async function pass(ms) {
   }
 }
 
+const game = { gameID: "g", version: 1 };
+
 /** A host that welcomes while it is up, echoes heartbeats, and notes the rest. */
 class Host {
   up = true;
+  refuses = false;
   dials = 0;
   /** @type {string[]} */
   heard = [];
@@ -59,7 +62,7 @@ class Host {
   /** @param {ArrayBuffer} data */
   #hear(data) {
     for (const message of decodeFrames(data)) {
-      if (message.type === "Hello") queueMicrotask(() => this.say({ type: "Welcome", value: { maxPayload: 1000 } }));
+      if (message.type === "Hello") queueMicrotask(() => this.say(this.refuses ? { type: "Error", value: { code: 1 } } : { type: "Welcome", value: { maxPayload: 1000 } }));
       else if (message.type === "Heartbeat") queueMicrotask(() => this.say(message));
       else this.heard.push(message.type === "Command" ? `Command ${message.value.payload}` : message.type);
     }
@@ -79,7 +82,7 @@ class Host {
 async function seated(t, options) {
   const host = new Host(), conn = await dial("ws://host", { ...options, platform: host.platform });
   t.after(() => conn.close());
-  const joining = conn.join({});
+  const joining = conn.join({ ...game, token: null });
   host.enter();
   return { host, conn, match: await joining };
 }
@@ -106,8 +109,11 @@ test("a wrong type or an unknown field throws, and sends nothing", async (t) => 
   match.close();
   await assert.rejects(conn.join(wrong({ gameId: "rps" })), /request has no field gameId/);
   await assert.rejects(conn.join({ params: wrong(new Map([["a", "b"]])) }), /request.params must be of type Object, not Map/);
-  await assert.rejects(conn.join({ params: { rounds: wrong(3) } }), /must be of type String, not Number/);
-  await assert.rejects(conn.join({ version: 1.5 }), /whole number/);
+  await assert.rejects(conn.join({ ...game, mode: JoinMode.Create, params: { rounds: wrong(3) } }), /must be of type String, not Number/);
+  await assert.rejects(conn.join({ ...game, version: 1.5 }), /whole number/);
+  await assert.rejects(conn.join({ ...game, code: "ABC" }), /code needs the mode/);
+  await assert.rejects(conn.join({ ...game, params: { a: "b" } }), /params needs the mode/);
+  await assert.rejects(conn.join({ mode: JoinMode.Watch }), /needs a code/);
   assert.deepEqual([host.dials, host.heard], [1, ["Join", "Command 7", "Leave"]]);
 });
 
@@ -133,6 +139,13 @@ test("a call fails with its refusal or at the end, and may be ignored", async (t
   await assert.rejects(unanswered, OverError);
   await assert.rejects(match.call(move), OverError);
   assert.equal(match.send(move), 0);
+});
+
+test("run may be awaited late, and the result has its error", async (t) => {
+  const { conn, match } = await seated(t), ended = match.run();
+  conn.close();
+  await pass(100);
+  await assert.rejects(ended, (error) => error instanceof ClosedError && error === match.result?.error);
 });
 
 test("a call keeps a copy of its bytes", async (t) => {
@@ -180,6 +193,27 @@ test("a phone that has slept past its time for reconnecting tries once more", as
   tick(3_600_000);
   await settle();
   assert.equal(conn.status.connected, true);
+});
+
+test("that attempt is owed new credentials, once", async (t) => {
+  let refreshes = 0;
+  const { host, match } = await seated(t, { reconnectMs: 1000, refreshCredentials: () => Uint8Array.of(++refreshes) });
+  const ended = assert.rejects(match.run(), ClosedError);
+  host.refuses = true;
+  host.events?.close("cut");
+  tick(3_600_000);
+  await pass(5000);
+  await ended;
+  assert.equal(refreshes, 1);
+});
+
+test("a game that repeats a call that cannot be sent lets time pass", async (t) => {
+  const { match } = await seated(t), large = { opcode: 1, payload: new Uint8Array(1000) };
+  match.on("answer", ({ seq }) => seq < 100 && match.call(large));
+  match.run().catch(() => {});
+  void match.call(large);
+  await pass(100);
+  assert.equal(match.lastSeq, 3);
 });
 
 test("credentials that never come do not keep it from giving up", async (t) => {

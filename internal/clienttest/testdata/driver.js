@@ -42,6 +42,8 @@ export function drive(print, encode, platform) {
     match.on("event", ({ opcode, payload }) => report("event", opcode, toHex(payload)));
     match.on("answer", ({ seq, refusal }) => report("answer", seq, codeOf(refusal)));
     match.on("roster", (players) => report("roster", ids(players)));
+    match.on("view", ({ payload }) => payload.fill(0)); // it is the game's to keep
+    match.on("standIns", ({ players, returned }) => report("standins", players.map((id) => `${id},`).join(""), returned));
     const { reason, winner, standings, data, dismissal } = await match.run();
     const table = standings.map(({ player, outcome, score }) => `${player}:${outcome}:${score},`).join("");
     report("result", reason, winner, table, toHex(data), dismissal ? `${dismissal.reason}:${dismissal.code}` : "");
@@ -60,8 +62,8 @@ export function drive(print, encode, platform) {
       }
     },
     join: (mode, gameID, version, code, brought, queue, token, topic) => play({
-      mode: /** @type {Request["mode"]} */ (Number(mode)), gameID, version: Number(version), code, private: encode(brought), queue, token, params: { topic },
-      onWaiting: (w) => report("waiting", w.code, w.taken, w.seats, w.owner, w.queue, w.token, w.names.join()),
+      mode: /** @type {Request["mode"]} */ (Number(mode)), gameID, version: Number(version), code, private: encode(brought), queue, token, params: topic ? { topic } : {},
+      onWaiting: (w) => report("waiting", w.code, w.taken, w.seats, w.owner, w.queue, w.token, w.names.join(), Math.floor(w.startsInMs / 60_000)),
     }).catch(fail),
     call: (opcode, payload) => match.call({ opcode: Number(opcode), payload: fromHex(payload) }),
     send: (opcode, payload) => match.send({ opcode: Number(opcode), payload: fromHex(payload) }),

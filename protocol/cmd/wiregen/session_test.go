@@ -16,6 +16,7 @@ func TestSessionMessagesAgree(t *testing.T) {
 		&protocol.RoomEnd{}, &protocol.Error{}, &protocol.Command{}, &protocol.Answer{}, &protocol.View{}, &protocol.Roster{},
 		&protocol.Result{}, &protocol.Hello{}, &protocol.Welcome{}, &protocol.Join{}, &protocol.Waiting{}, &protocol.Begin{},
 		&protocol.Entered{}, &protocol.Resume{}, &protocol.Leave{}, &protocol.Dismissed{}, &protocol.Enqueue{}, &protocol.Declined{},
+		&protocol.Delta{}, &protocol.StandIns{},
 	}}
 	const clients = "../../../framework/client/"
 	wiretest.Compare(t, clients+"js/messages.js", clients+"csharp/Messages.cs", set.Cases(20))

@@ -6,9 +6,11 @@
  */
 export declare function checkType(what: string, value: unknown, wanted: string): void;
 /**
- * Throws unless each field that value has is among those of classes, and of that class.
+ * Returns a copy of value without the fields that are null. It throws unless each other is among those of classes, and of that class.
+ * @template {object} T
  * @param {string} what
- * @param {object} value
+ * @param {T} value
  * @param {Record<string, string>} classes
+ * @returns {{[Name in keyof T]: Exclude<T[Name], null>}}
  */
-export declare function checkFields(what: string, value: object, classes: Record<string, string>): void;
+export declare function checkFields<T extends object>(what: string, value: T, classes: Record<string, string>): { [Name in keyof T]: Exclude<T[Name], null>; };

@@ -11,6 +11,8 @@ export declare const JoinMode: Readonly<{
     /** as Code, but it opens the room anew if its match has ended */
     Again: 4;
 }>;
+export type JoinMode = (typeof JoinMode)[keyof typeof JoinMode];
+/** @typedef {(typeof JoinMode)[keyof typeof JoinMode]} JoinMode */
 /** Why a match ended. */
 export declare const EndReason: Readonly<{
     /** by the rules */
@@ -24,6 +26,8 @@ export declare const EndReason: Readonly<{
     /** only for this player, who left or was dismissed */
     Exited: 4;
 }>;
+export type EndReason = (typeof EndReason)[keyof typeof EndReason];
+/** @typedef {(typeof EndReason)[keyof typeof EndReason]} EndReason */
 /** How a match went for one player. */
 export declare const Outcome: Readonly<{
     Undecided: 0;
@@ -31,6 +35,8 @@ export declare const Outcome: Readonly<{
     Loss: 2;
     Draw: 3;
 }>;
+export type Outcome = (typeof Outcome)[keyof typeof Outcome];
+/** @typedef {(typeof Outcome)[keyof typeof Outcome]} Outcome */
 /** Why a seat ended while its match went on. */
 export declare const SeatEnd: Readonly<{
     /** the player gave it up */
@@ -42,6 +48,8 @@ export declare const SeatEnd: Readonly<{
     /** the player was away for too long */
     Vacated: 4;
 }>;
+export type SeatEnd = (typeof SeatEnd)[keyof typeof SeatEnd];
+/** @typedef {(typeof SeatEnd)[keyof typeof SeatEnd]} SeatEnd */
 /** The host's own codes of a Refusal, as docs/session.md explains them. Those above 0 are the game's or the server's. */
 export declare const Code: Readonly<{
     Undecodable: -1;

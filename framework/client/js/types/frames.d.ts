@@ -7,9 +7,11 @@ export type Incoming = AnyMessage | {
         opcode: number;
         payload: Uint8Array;
     };
-} | {
+} | Malformed;
+export type Malformed = {
     type: "Malformed";
     value: MalformedError;
+    opcode?: number;
 };
 /**
  * @param {Outgoing} message

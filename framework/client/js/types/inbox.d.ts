@@ -16,8 +16,8 @@ export declare class Inbox {
      * @param {MatchEvents[Name]} value
      */
     push<Name extends keyof MatchEvents>(name: Name, value: MatchEvents[Name], payloadBytes?: number): void;
-    /** @param {Omit<Result, "winner"> | Error} end Comes after what is waiting. */
-    finish(end: Omit<Result, "winner"> | Error): void;
+    /** @param {Omit<Result, "winner" | "error"> | Error} end Comes after what is waiting. */
+    finish(end: Omit<Result, "winner" | "error"> | Error): void;
     /** Ends at once, as for a player who has left. */
     close(): void;
 }

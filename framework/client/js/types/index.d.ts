@@ -14,6 +14,7 @@ export type View = import("./match.js").View;
 export type Dismissal = import("./messages.js").Dismissed;
 export type MatchInfo = import("./messages.js").Entered;
 export type Player = import("./messages.js").Player;
+export type StandIns = import("./messages.js").StandIns;
 export type Standing = import("./messages.js").Standing;
 export type UTF8 = import("./messages.js").UTF8;
 export type Waiting = import("./messages.js").Waiting;
@@ -32,6 +33,7 @@ export type Request = import("./request.js").Request;
 /** @typedef {import("./messages.js").Dismissed} Dismissal */
 /** @typedef {import("./messages.js").Entered} MatchInfo */
 /** @typedef {import("./messages.js").Player} Player */
+/** @typedef {import("./messages.js").StandIns} StandIns */
 /** @typedef {import("./messages.js").Standing} Standing */
 /** @typedef {import("./messages.js").UTF8} UTF8 */
 /** @typedef {import("./messages.js").Waiting} Waiting */

@@ -1,5 +1,5 @@
 import type { Refusal } from "./errors.js";
-import type { Dismissed, Entered, Player, Standing } from "./messages.js";
+import type { Dismissed, Entered, Player, StandIns, Standing } from "./messages.js";
 import type { Seat } from "./seat.js";
 export type Message = {
     opcode: number;
@@ -42,15 +42,20 @@ export type Result = {
      * Why the seat was ended for the player, with one of SeatEnd
      */
     dismissal: Dismissed | null;
+    /**
+     * What run has failed with
+     */
+    error: Error | null;
 };
 export type MatchEvents = {
     view: View;
     event: Message;
     answer: Answer;
     roster: Player[];
+    standIns: StandIns;
 };
 /** @import { Refusal } from "./errors.js" */
-/** @import { Dismissed, Entered, Player, Standing } from "./messages.js" */
+/** @import { Dismissed, Entered, Player, StandIns, Standing } from "./messages.js" */
 /** @import { Seat } from "./seat.js" */
 /**
  * A game's own command or event, as wiregen's packCommand gives it and its unpackEvent takes it.
@@ -80,8 +85,9 @@ export type MatchEvents = {
  * @property {number} winner The sole player who won, or 0 when none or several did
  * @property {Uint8Array} data The game's own bytes
  * @property {Dismissed | null} dismissal Why the seat was ended for the player, with one of SeatEnd
+ * @property {Error | null} error What run has failed with
  */
-/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[]}} MatchEvents */
+/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[], standIns: StandIns}} MatchEvents */
 /** One match as a player has it. Add listeners, and then call run. */
 export declare class Match {
     #private;

@@ -1,3 +1,30 @@
+export type Delta = {
+    /**
+     * - that have passed
+     */
+    ticks: bigint;
+    /**
+     * - Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
+     */
+    ms: bigint;
+    ns: number;
+    /**
+     * - by which Seq has risen, wrapping at 32 bits
+     */
+    seqs: number;
+    /**
+     * - as package delta writes it
+     */
+    state: Uint8Array;
+};
+export type StandIns = {
+    players: PlayerID[];
+    /**
+     * - who has just taken the seat back from a bot, or 0
+     */
+    returned: PlayerID;
+};
+export type PlayerID = number;
 export type Heartbeat = {
     /**
      * - the client's own clock, in milliseconds
@@ -14,7 +41,6 @@ export type MatchFound = {
     self: PlayerID;
     players: Player[];
 };
-export type PlayerID = number;
 export type Player = {
     id: PlayerID;
     name: string;
@@ -125,49 +151,33 @@ export type Hello = {
      * - for the embedding server to check
      */
     credentials: Uint8Array;
+    /**
+     * - Takes are the further messages that the client understands.
+     */
+    takes: Extras;
 };
-export type Welcome = {
-    /**
-     * - the session protocol in use
-     */
-    version: number;
-    /**
-     * - as others will see it
-     */
-    name: string;
-    /**
-     * - the host hangs up on a client that it has not heard for so long
-     */
-    silenceMs: number;
-    /**
-     * - bytes, of a frame to the host
-     */
-    maxPayload: number;
-    /**
-     * - FrameRate is how many frames a second the host takes, and FrameBurst how many at once. Both are 0 from a host that does not say.
-     */
-    frameRate: number;
-    /**
-     * - FrameRate is how many frames a second the host takes, and FrameBurst how many at once. Both are 0 from a host that does not say.
-     */
-    frameBurst: number;
-};
-export type Join = {
-    mode: JoinMode;
-    gameID: string;
-    version: number;
-    code: string;
-    /**
-     * - the seat's bytes that only the rules see
-     */
-    private: Uint8Array;
-    params: Map<string, string>;
-    /**
-     * - Queue is the one that the player would like. The embedding server decides.
-     */
-    queue: string;
-};
-export type JoinMode = number;
+export type Extras = number;
+/**
+ * Delta is a [View] as its difference from the connection's last, be that a View or a Delta.
+ * @typedef {object} Delta
+ * @property {bigint} ticks - that have passed
+ * @property {bigint} ms - Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
+ * @property {number} ns
+ * @property {number} seqs - by which Seq has risen, wrapping at 32 bits
+ * @property {Uint8Array} state - as package delta writes it
+ */
+/**
+ * StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
+ * comes only if there is something to tell.
+ * @typedef {object} StandIns
+ * @property {PlayerID[]} players
+ * @property {PlayerID} returned - who has just taken the seat back from a bot, or 0
+ */
+/**
+ * PlayerID names a player within one room. People have positive ids and bots
+ * negative ones; 0 is nobody.
+ * @typedef {number} PlayerID
+ */
 /**
  * Heartbeat is sent by a client and echoed by the server.
  * @typedef {object} Heartbeat
@@ -186,11 +196,6 @@ export type JoinMode = number;
  * @property {number} version
  * @property {PlayerID} self
  * @property {Player[]} players
- */
-/**
- * PlayerID names a player within one room. People have positive ids and bots
- * negative ones; 0 is nobody.
- * @typedef {number} PlayerID
  */
 /**
  * Player is what everyone in a room may know of a seat.
@@ -299,7 +304,60 @@ export type JoinMode = number;
  * @property {number} version - the newest session protocol that the client speaks
  * @property {string} name
  * @property {Uint8Array} credentials - for the embedding server to check
+ * @property {Extras} takes - Takes are the further messages that the client understands.
  */
+/**
+ * Extras is a set of messages that a client takes. A host ignores bits that it does not know.
+ * @typedef {number} Extras
+ */
+export declare const Extras: Readonly<{
+    /** [Delta] */
+    ExtraDeltas: 1;
+    /** [StandIns] */
+    ExtraStandIns: 2;
+}>;
+export type Welcome = {
+    /**
+     * - the session protocol in use
+     */
+    version: number;
+    /**
+     * - as others will see it
+     */
+    name: string;
+    /**
+     * - the host hangs up on a client that it has not heard for so long
+     */
+    silenceMs: number;
+    /**
+     * - bytes, of a frame to the host
+     */
+    maxPayload: number;
+    /**
+     * - FrameRate is how many frames a second the host takes, and FrameBurst how many at once. Both are 0 from a host that does not say.
+     */
+    frameRate: number;
+    /**
+     * - FrameRate is how many frames a second the host takes, and FrameBurst how many at once. Both are 0 from a host that does not say.
+     */
+    frameBurst: number;
+};
+export type Join = {
+    mode: JoinMode;
+    gameID: string;
+    version: number;
+    code: string;
+    /**
+     * - the seat's bytes that only the rules see
+     */
+    private: Uint8Array;
+    params: Map<string, string>;
+    /**
+     * - Queue is the one that the player would like. The embedding server decides.
+     */
+    queue: string;
+};
+export type JoinMode = number;
 /**
  * Welcome accepts a [Hello].
  * @typedef {object} Welcome
@@ -369,6 +427,10 @@ export type Waiting = {
      * - Queue is the named queue that the player or the party waits in, if any.
      */
     queue: string;
+    /**
+     * - StartsInMs is when the queue stops waiting for more people, or 0 if it has no such time.
+     */
+    startsInMs: number;
 };
 export type Begin = Record<string, never>;
 export type Entered = {
@@ -415,6 +477,7 @@ export type Duration = bigint;
  * @property {string[]} names - of those who wait in a private room, the owner first
  * @property {string} token - Token resumes this place on another connection, and later the seat that it leads to. Keep it secret. It is empty for a spectator, and from a host that keeps no places.
  * @property {string} queue - Queue is the named queue that the player or the party waits in, if any.
+ * @property {number} startsInMs - StartsInMs is when the queue stops waiting for more people, or 0 if it has no such time.
  */
 /**
  * Begin starts a private room's match now, with bots in the empty seats.
@@ -447,6 +510,8 @@ export type Duration = bigint;
  */
 /** @typedef {bigint} Duration */
 export declare const opcodes: Readonly<{
+    Delta: 24;
+    StandIns: 25;
     Heartbeat: 1;
     MatchRequest: 2;
     MatchFound: 3;
@@ -472,6 +537,12 @@ export declare const opcodes: Readonly<{
     Leave: 20;
 }>;
 export type AnyMessage = {
+    type: "Delta";
+    value: Delta;
+} | {
+    type: "StandIns";
+    value: StandIns;
+} | {
     type: "Heartbeat";
     value: Heartbeat;
 } | {
@@ -542,7 +613,9 @@ export type AnyMessage = {
     value: Leave;
 };
 /**
- * @typedef {{type: "Heartbeat", value: Heartbeat}
+ * @typedef {{type: "Delta", value: Delta}
+ *   | {type: "StandIns", value: StandIns}
+ *   | {type: "Heartbeat", value: Heartbeat}
  *   | {type: "MatchRequest", value: MatchRequest}
  *   | {type: "MatchFound", value: MatchFound}
  *   | {type: "GameInput", value: GameInput}
@@ -568,7 +641,9 @@ export type AnyMessage = {
  */
 /**
  * Encodes any message, and gives its opcode.
- * @param {{type: "Heartbeat", value: Sparse<Heartbeat>}
+ * @param {{type: "Delta", value: Sparse<Delta>}
+ *   | {type: "StandIns", value: Sparse<StandIns>}
+ *   | {type: "Heartbeat", value: Sparse<Heartbeat>}
  *   | {type: "MatchRequest", value: Sparse<MatchRequest>}
  *   | {type: "MatchFound", value: Sparse<MatchFound>}
  *   | {type: "GameInput", value: Sparse<GameInput>}
@@ -595,6 +670,12 @@ export type AnyMessage = {
  * @returns {{opcode: number, payload: OwnBytes}}
  */
 export declare function packMessage({ type, value }: {
+    type: "Delta";
+    value: Sparse<Delta>;
+} | {
+    type: "StandIns";
+    value: Sparse<StandIns>;
+} | {
     type: "Heartbeat";
     value: Sparse<Heartbeat>;
 } | {
@@ -677,6 +758,30 @@ export declare function unpackMessage({ opcode, payload }: {
     opcode: number;
     payload: Uint8Array;
 }, utf8?: UTF8): AnyMessage | null;
+/**
+ * @param {Sparse<Delta>} value
+ * @param {UTF8} [utf8]
+ * @returns {OwnBytes}
+ */
+export declare function encodeDelta(value: Sparse<Delta>, utf8?: UTF8): OwnBytes;
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {Delta}
+ */
+export declare function decodeDelta(bytes: Uint8Array, utf8?: UTF8): Delta;
+/**
+ * @param {Sparse<StandIns>} value
+ * @param {UTF8} [utf8]
+ * @returns {OwnBytes}
+ */
+export declare function encodeStandIns(value: Sparse<StandIns>, utf8?: UTF8): OwnBytes;
+/**
+ * @param {Uint8Array} bytes
+ * @param {UTF8} [utf8]
+ * @returns {StandIns}
+ */
+export declare function decodeStandIns(bytes: Uint8Array, utf8?: UTF8): StandIns;
 /**
  * @param {Sparse<Heartbeat>} value
  * @param {UTF8} [utf8]

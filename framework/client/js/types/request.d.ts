@@ -4,7 +4,7 @@ export type Request = {
     /**
      * The queue by default
      */
-    mode?: (typeof JoinMode)[keyof typeof JoinMode];
+    mode?: JoinMode;
     /**
      * For the queue and for a new private room
      */
@@ -13,7 +13,7 @@ export type Request = {
     /**
      * Of a private room or, to watch, also a room's id
      */
-    code?: string;
+    code?: string | null;
     /**
      * The seat's bytes that only the rules see, such as a class
      */
@@ -29,7 +29,7 @@ export type Request = {
     /**
      * Resumes a seat or a wait instead. It comes from match.info, from onWaiting or from the server.
      */
-    token?: string;
+    token?: string | null;
     /**
      * Told how the wait stands, with the code of a private room
      */

@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -265,5 +266,18 @@ func (q *queue) tell(m *member) {
 	}
 	m.Peer.Wait(protocol.Waiting{
 		GameID: q.key.game.ID, Version: q.key.game.Version, Queue: q.key.name, Taken: uint32(q.taken()), Seats: uint32(q.seats), Token: m.Token,
+		StartsInMs: q.startsInMs(m.entry),
 	})
+}
+
+// startsInMs is for an entry's countdown, and 0 if there is none. Among ratings, those who have waited
+// longer may never be its match.
+func (q *queue) startsInMs(e *entry) uint32 {
+	if q.rules.Patience == 0 || max(q.players, len(e.members)) < q.rules.MinPlayers {
+		return 0
+	}
+	if q.rules.Window == (matchmaker.Window{}) && len(q.entries) > 0 { // a party is told before it is added
+		e = q.entries[0]
+	}
+	return uint32(min(max(time.Until(e.since.Add(q.rules.Patience)).Milliseconds(), 0), math.MaxUint32))
 }

@@ -151,6 +151,7 @@ func (r *room) send(step *framework.Step) {
 		}
 	}
 	r.settleSeats(step)
+	r.tellStandInsAfter(step)
 }
 
 func (r *room) sendTo(s *seat, d *framework.Delivery) {

@@ -27,6 +27,9 @@ func (r *room) handleRequest(req *message.Request) {
 		r.repeatFarewell(req)
 	case req.Kind == message.Claim && seated && s.reserved, req.Kind == message.Reclaim && seated && s.user == t.User:
 		wasReserved := s.reserved
+		if req.Kind == message.Reclaim && !wasReserved && t.Token != "" {
+			s.token = "" // so that a device with the old one can neither take the seat back nor give it up
+		}
 		if r.unreserve(s); r.renewToken(s, t.Token) || wasReserved {
 			r.noteSeat(s)
 		}
@@ -85,6 +88,10 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	r.empty(s)
 	var step *framework.Step
 	var size int
+	var returned framework.PlayerID
+	if s.presence == framework.TakenOver {
+		returned = s.ID
+	}
 	if s.presence == framework.Dropped || s.presence == framework.TakenOver {
 		if step = r.changePresence(s, framework.Returned); step == nil {
 			peer.Fail(refusalFault)
@@ -104,6 +111,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	if step != nil {
 		r.send(step)
 	}
+	r.tellStandIns(s.peer, returned)
 	if !welcomed {
 		if r.overflowedAt == nil {
 			r.overflowedAt = map[framework.PlayerID]time.Time{}
@@ -135,6 +143,7 @@ func (r *room) watch(peer message.Peer) {
 		r.spectators = append(r.spectators, peer)
 		r.publishSpectators()
 		r.deliver(peer, &first[0])
+		r.tellStandIns(peer, 0)
 	}
 }
 

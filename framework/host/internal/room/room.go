@@ -64,6 +64,7 @@ type room struct {
 	forgotten    []framework.PlayerID // since the last checkpoint
 	seatsChanged bool                 // by the game, and the deadlines have yet to follow
 	spectators   []message.Peer
+	standIns     []framework.PlayerID             // as everyone last heard
 	overflowedAt map[framework.PlayerID]time.Time // when a resume last failed for the size of its view
 	bots         sync.WaitGroup
 	stalled      bool // it has waited for the store for long, and takes nobody from the queue

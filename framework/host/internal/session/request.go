@@ -25,7 +25,7 @@ func (s *session) request(m protocol.Control) {
 	}
 	switch m := m.(type) {
 	case protocol.Join:
-		s.join(m)
+		s.join(m, false)
 	case protocol.Resume:
 		s.resume(m.Token)
 	case protocol.Begin:
@@ -75,7 +75,8 @@ func (s *session) resume(token string) {
 	}
 }
 
-func (s *session) join(m protocol.Join) {
+// join with forSeat takes the place of a seat that was just given up, which its room may still count.
+func (s *session) join(m protocol.Join, forSeat bool) {
 	if !s.makeFree() {
 		return
 	}
@@ -89,7 +90,7 @@ func (s *session) join(m protocol.Join) {
 		s.refuseRequest(refusal)
 		return
 	}
-	if refusal := srv.cfg.Quota.Request(s.account, t.byCode); refusal != nil {
+	if refusal := s.charge(t.byCode, forSeat); refusal != nil {
 		s.reportLimit(s.account, refusal)
 		s.refuseRequest(refusal)
 		return
@@ -113,6 +114,19 @@ func (s *session) join(m protocol.Join) {
 			t.Fail(refusal)
 		}
 	})
+}
+
+// charge holds a place in the account for a request, unless a limit forbids that.
+func (s *session) charge(byCode, forSeat bool) *framework.Refusal {
+	book := s.server.cfg.Quota
+	if !forSeat {
+		return book.Request(s.account, byCode)
+	}
+	refusal := book.Charge(s.account)
+	if refusal == nil {
+		book.Hold(s.account)
+	}
+	return refusal
 }
 
 func (s *session) checkJoin(m protocol.Join) *framework.Refusal {

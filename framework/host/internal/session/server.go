@@ -58,6 +58,8 @@ type Config struct {
 	Sockets func() int
 	// SlowJoins is set if Router.Join can take long.
 	SlowJoins bool
+	// WholeViews is as in host.Options.
+	WholeViews bool
 
 	Authenticate func(ctx context.Context, login *Login) *framework.Refusal
 	Router       Router
@@ -85,6 +87,7 @@ type Server struct {
 	cancel    context.CancelFunc
 	tasks     sync.WaitGroup
 	courier   courier
+	feeds     feeds
 	suspended atomic.Bool
 
 	// mu is taken after a session's lock, and no message of a running match needs it.
@@ -111,7 +114,7 @@ type idler struct {
 // NewServer returns a server whose hooks get the values of ctx.
 func NewServer(ctx context.Context, cfg Config) *Server {
 	srv := &Server{cfg: cfg, sessions: map[*session]struct{}{}}
-	srv.courier.tasks = &srv.tasks
+	srv.courier.tasks, srv.feeds.byRoom = &srv.tasks, map[string]*feed{}
 	srv.ctx, srv.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return srv
 }

@@ -33,6 +33,7 @@ type session struct {
 
 	mu       sync.Mutex
 	greeted  bool
+	takes    protocol.Extras
 	ticket   *ticket // the request under way, or the place in a room
 	finished *ticket // of a room that has ended, until the client shows that it knows
 	watchdog
@@ -118,7 +119,7 @@ func (s *session) logIn(f protocol.Frame) error {
 			return err
 		}
 		s.mu.Lock()
-		s.greeted = true
+		s.greeted, s.takes = true, hello.Takes
 		s.mu.Unlock()
 		if hello.Version < 1 {
 			s.hangUp(message.Refuse(protocol.CodeVersion, "this host speaks session protocol %d", protocol.SessionVersion))

@@ -1,19 +1,22 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/minigame/minigame/protocol"
 )
 
 // skipStaleViews lets a client that is far behind catch up, where it would be cut
 // off: it drops each pending view that a later one replaces. It looks again only
-// when the frames have doubled, which keeps its work linear. The caller holds s.mu.
-func (s *session) skipStaleViews(unity *dialect) {
+// when the frames have doubled, which keeps its work linear. The caller holds s.mu,
+// and t is the ticket of the latest frames.
+func (s *session) skipStaleViews(t *ticket) {
 	frames := *s.pending
 	if len(frames) <= max(s.server.cfg.OutboxBytes/4, 2*s.skimmed) {
 		return
 	}
 	var kept [][]byte
-	latest := -1 // the view in kept that the next one would replace
+	var views []int // in kept, since the latest entry
 	for rest := frames; len(rest) > 0; {
 		f, size, err := protocol.DecodeFrame(rest)
 		if err != nil {
@@ -21,27 +24,36 @@ func (s *session) skipStaleViews(unity *dialect) {
 		}
 		switch {
 		case isView(f):
-			if next, nextSize, err := protocol.DecodeFrame(rest[size:]); err == nil && unity.repeatsView(next) {
+			if next, nextSize, err := protocol.DecodeFrame(rest[size:]); err == nil && t.dialect.repeatsView(next) {
 				size += nextSize // the two stay or go together
 			}
-			if latest >= 0 {
-				kept[latest] = nil
+			if f.Opcode != protocol.OpDelta { // which needs those before it
+				views = dropAll(kept, views)
 			}
-			latest = len(kept)
+			views = append(views, len(kept))
 		case f.Channel == protocol.ChannelFramework && (f.Opcode == protocol.OpEntered || f.Opcode == protocol.OpMatchFound):
-			latest = -1 // the views from here on are of another room
+			views = nil // those from here on are of another room
 		}
 		kept, rest = append(kept, rest[:size]), rest[size:]
 	}
-	frames = frames[:0]
-	for _, frame := range kept {
-		frames = append(frames, frame...)
+	if len(views) > 1 {
+		latest := views[len(views)-1]
+		dropAll(kept, views)
+		kept[latest] = protocol.AppendControl(nil, t.deltas.last)
 	}
-	*s.pending, s.skimmed = frames, len(frames)
+	*s.pending = slices.Concat(kept...)
+	s.skimmed = len(*s.pending)
+}
+
+func dropAll(frames [][]byte, indexes []int) []int {
+	for _, i := range indexes {
+		frames[i] = nil
+	}
+	return indexes[:0]
 }
 
 // isView leaves out a Unity game's own opcode for views, which an earlier room's
 // game, or this one, may also use for events.
 func isView(f protocol.Frame) bool {
-	return f.Channel == protocol.ChannelFramework && (f.Opcode == protocol.OpView || f.Opcode == protocol.OpSnapshot)
+	return f.Channel == protocol.ChannelFramework && (f.Opcode == protocol.OpView || f.Opcode == protocol.OpDelta || f.Opcode == protocol.OpSnapshot)
 }

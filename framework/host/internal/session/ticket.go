@@ -25,6 +25,8 @@ type ticket struct {
 	room       message.Door
 	seat       framework.PlayerID // 0 for a spectator
 	dialect    *dialect           // for a Unity client
+
+	deltas deltaViews // its feed is nil unless the client gets deltas
 }
 
 // lock takes the session's lock if t is current, and reports whether it is.
@@ -55,6 +57,9 @@ func (t *ticket) end() {
 	s := t.session
 	s.ticket = nil
 	t.releasePlace()
+	if t.deltas.feed != nil {
+		s.server.feeds.close(t.deltas.feed)
+	}
 	s.server.setIdle(s, true)
 }
 
@@ -101,6 +106,9 @@ func (t *ticket) Enter(room message.Door, entry message.Entry) {
 	if t.seat != 0 {
 		t.releasePlace()
 	}
+	if s.takes&protocol.ExtraDeltas != 0 && !s.server.cfg.WholeViews {
+		t.deltas.feed = s.server.feeds.open(entry.RoomID)
+	}
 	if s.greeted {
 		s.write(entry.Entered)
 		return
@@ -117,10 +125,10 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 	}
 	defer t.unlock()
 	s := t.session
-	if t.room == nil || s.ending.Load() {
+	if t.room == nil || s.ending.Load() || d.Kind == framework.DeliveryStandIns && s.takes&protocol.ExtraStandIns == 0 {
 		return false
 	}
-	if limit := s.server.cfg.OutboxBytes; len(d.Payload) > limit {
+	if limit := s.server.cfg.OutboxBytes; t.dialect.copies(d)*len(d.Payload) > limit {
 		why := message.Overflow(limit)
 		s.hangUpLocked(why)
 		s.server.tasks.Go(func() { s.reportExpelled(why.Text) })
@@ -134,12 +142,18 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 		t.refund()
 		s.finished = t
 	}
-	if buf := s.buffer(); s.greeted {
+	switch buf := s.buffer(); {
+	case d.Kind == framework.DeliveryView && t.deltas.feed != nil:
+		*buf = t.deltas.append(*buf, d, &s.server.feeds)
+	case s.greeted:
 		*buf = d.AppendFrame(*buf)
-	} else {
+	default:
 		*buf = t.dialect.append(*buf, d)
 	}
-	s.skipStaleViews(t.dialect)
+	s.skipStaleViews(t)
+	if d.Kind == framework.DeliveryResult {
+		t.deltas = deltaViews{} // the session keeps the ticket for a while
+	}
 	return s.queued()
 }
 

@@ -12,7 +12,7 @@ import (
 func (s *session) requestMatch(m protocol.MatchRequest) {
 	s.mu.Lock()
 	t := s.ticket
-	waiting := t != nil && t.room == nil
+	waiting, seated := t != nil && t.room == nil, t != nil && t.room != nil && t.seat != 0
 	s.mu.Unlock()
 	if waiting && t.queuedFor == (message.Game{ID: m.GameID, Version: m.Version}) {
 		return
@@ -23,7 +23,7 @@ func (s *session) requestMatch(m protocol.MatchRequest) {
 	if !s.greeted {
 		s.dropEarlierMatch()
 	}
-	s.join(protocol.Join{GameID: m.GameID, Version: m.Version})
+	s.join(protocol.Join{GameID: m.GameID, Version: m.Version}, seated)
 }
 
 // dropEarlierMatch takes back what has not been sent of the requests so far. Unity's loader
@@ -81,11 +81,19 @@ func newDialect(entry message.Entry) *dialect {
 
 func (d *dialect) bothChannels() bool { return d != nil && d.Unity&framework.UnityBothChannels != 0 }
 
+// copies returns how often a delivery's payload is sent.
+func (d *dialect) copies(delivery *framework.Delivery) int {
+	if d.bothChannels() && delivery.Kind == framework.DeliveryView && d.ViewOpcode != 0 {
+		return 2
+	}
+	return 1
+}
+
 // append appends a delivery's frames.
 func (d *dialect) append(dst []byte, delivery *framework.Delivery) []byte {
 	dst = delivery.AppendUnityFrame(dst, &d.Game)
 	isRefusal := delivery.Kind == framework.DeliveryAnswer || delivery.Kind == framework.DeliveryDismissal
-	if d.bothChannels() && (delivery.Kind == framework.DeliveryView && d.ViewOpcode != 0 || isRefusal && d.RefusalOpcode != 0) {
+	if d.copies(delivery) == 2 || d.bothChannels() && isRefusal && d.RefusalOpcode != 0 {
 		dst = delivery.AppendUnityFrame(dst, &framework.Game{ViewOpcode: d.ViewOpcode, RefusalOpcode: d.RefusalOpcode})
 	}
 	return dst

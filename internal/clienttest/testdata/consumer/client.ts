@@ -1,7 +1,7 @@
 // A strict TypeScript client of the installed package. The manual quotes it.
 
 import { Code, EndReason, JoinMode, OverError, Refusal, dial } from "minigame-client";
-import type { Conn, Result, View } from "minigame-client";
+import type { Conn, Result, View, Waiting } from "minigame-client";
 
 const views: View[] = [];
 const draw = (view: View): number => views.push(view);
@@ -36,6 +36,20 @@ export async function host(conn: Conn): Promise<boolean> {
     throw error;
   }
 }
+
+export async function resumeOrJoin(conn: Conn, storage: Storage): Promise<Result> {
+  const request = { gameID: "rps", version: 1, onWaiting: ({ token }: Waiting) => storage.setItem("token", token) };
+  const match = await conn.join({ ...request, token: storage.getItem("token") }).catch((error: unknown) => {
+    if (error instanceof Refusal && error.code === Code.NoSeat) return conn.join(request);
+    throw error;
+  });
+  storage.setItem("token", match.info.token);
+  const result = await match.run();
+  storage.removeItem("token");
+  return result;
+}
+
+export const modes: JoinMode[] = [JoinMode.Code, JoinMode.Watch];
 
 export async function mistakes(conn: Conn): Promise<void> {
   // @ts-expect-error A string is no bytes.

@@ -1,0 +1,245 @@
+package delta
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+const (
+	// minCopy is how many unchanged bytes are cheaper as a copy than as empty masks.
+	minCopy = 24
+	// lostAt is how many changed bytes in a group suggest that the cursor is out of step.
+	lostAt = 4
+	// nearby is how far either way the cursor is tried before the index is, and window is how many
+	// bytes judge each place.
+	nearby = 15
+	window = 16
+	// minGain is how many more bytes of the window must agree to pay for a move.
+	minGain = 4
+)
+
+// Encoder makes deltas. Its zero value is ready, and it keeps only memory to use again, so
+// equal arguments always give equal bytes. It is not safe for concurrent use.
+type Encoder struct {
+	index index
+
+	base, next []byte
+	out        []byte
+	written    int // how much of next the operations so far make
+	shift      int // of the cursor from the position in next
+}
+
+// Append appends to dst a delta that makes next of base. It is at most 10 bytes longer than next.
+// It panics if either has more than [MaxSize] bytes. A later release may make other deltas of the same two.
+func (e *Encoder) Append(dst, base, next []byte) []byte {
+	if max(len(base), len(next)) > MaxSize {
+		panic("delta: more than MaxSize bytes")
+	}
+	dst = binary.AppendVarint(dst, int64(len(next)-len(base)))
+	e.base, e.next, e.out, e.written, e.shift = base, next, dst, 0, 0
+	e.index.reset()
+	if e.encode(); len(e.out)-len(dst) > len(next) {
+		e.out, e.written = e.out[:len(dst)], 0
+		e.literal(len(next))
+	}
+	dst, e.base, e.next, e.out = e.out, nil, nil, nil
+	return dst
+}
+
+// encode goes through next in groups. What lies between e.written and at is to be patched.
+func (e *Encoder) encode() {
+	for at := 0; at < len(e.next); {
+		same := commonPrefix(e.next[at:], e.baseFrom(at+e.shift))
+		if same >= minCopy || at+same == len(e.next) && (same >= groupSize || at == e.written) {
+			e.patch(at)
+			at += same
+			e.copy(at)
+			continue
+		}
+		// The group that starts at the next change tells whether the cursor is still in step.
+		change := at + same
+		if change == len(e.next) {
+			break
+		}
+		here := e.agreement(change, e.shift, groupSize)
+		if size := min(groupSize, len(e.next)-change); size-here < lostAt && change+size+e.shift <= len(e.base) {
+			at = change + e.changedPart(change, size)
+			continue
+		}
+		at = e.resync(change)
+	}
+	e.patch(len(e.next))
+}
+
+// changedPart returns the length of a group up to its last change.
+func (e *Encoder) changedPart(at, size int) int {
+	for size > 1 && e.next[at+size-1] == e.base[at+size-1+e.shift] {
+		size--
+	}
+	return size
+}
+
+// resync is for a place where next and the base part ways. It finds where they meet again, writes
+// what lies before that, and returns where to go on.
+func (e *Encoder) resync(from int) int {
+	for at, tries := from, 0; at < len(e.next); tries++ {
+		size := min(window, len(e.next)-at)
+		here := e.agreement(at, e.shift, size)
+		shift, best := e.shift, here+minGain-1
+		if tries < window { // beyond that, it is no small change
+			shift, best = e.bestNearby(at, size, best)
+		}
+		if 2*best <= size {
+			shift = e.shift
+		}
+		if shift == e.shift && 2*here < size {
+			if found, ok := e.index.find(e.base, e.next[at:]); ok && e.agreement(at, found-at, size) > max(best, size/2) {
+				shift = found - at
+			}
+		}
+		if shift != e.shift {
+			for at > from && at+shift > 0 && e.next[at-1] == e.base[at-1+shift] {
+				at--
+			}
+			e.changed(from, at)
+			e.move(shift)
+			return e.pastFirstChange(at)
+		}
+		if 2*here >= size && at+size+e.shift <= len(e.base) && at+e.shift >= 0 {
+			if at-from > window {
+				e.changed(from, at)
+			}
+			return at + min(size, groupSize)
+		}
+		at += 1 + tries/4 // ever faster, so that noise takes little time
+	}
+	e.changed(from, len(e.next))
+	return len(e.next)
+}
+
+// pastFirstChange makes sure of progress after a move.
+func (e *Encoder) pastFirstChange(at int) int {
+	if commonPrefix(e.next[at:], e.baseFrom(at+e.shift)) == 0 {
+		return at + 1
+	}
+	return at
+}
+
+// bestNearby returns the shift under which more than least bytes agree, or else the present one.
+func (e *Encoder) bestNearby(at, size, least int) (shift, agreeing int) {
+	shift, agreeing = e.shift, least
+	for step := 1; step <= nearby && agreeing < size-2; step++ {
+		for _, candidate := range [...]int{e.shift + step, e.shift - step} {
+			if n := e.agreement(at, candidate, size); n > agreeing {
+				shift, agreeing = candidate, n
+			}
+		}
+	}
+	return shift, agreeing
+}
+
+// agreement counts how many of up to size bytes of next are those of the base under a shift.
+func (e *Encoder) agreement(at, shift, size int) (count int) {
+	a, b := e.next[at:min(at+size, len(e.next))], e.baseFrom(at+shift)
+	for ; len(a) >= groupSize && len(b) >= groupSize; a, b = a[groupSize:], b[groupSize:] {
+		count += groupSize - bits.OnesCount64(differing(a, b))
+	}
+	for i := range min(len(a), len(b)) {
+		if a[i] == b[i] {
+			count++
+		}
+	}
+	return count
+}
+
+func (e *Encoder) baseFrom(cursor int) []byte {
+	if cursor < 0 || cursor > len(e.base) {
+		return nil
+	}
+	return e.base[cursor:]
+}
+
+// changed writes all up to end, where the part from from has little to do with the base.
+func (e *Encoder) changed(from, end int) {
+	if end-from > groupSize || end+e.shift > len(e.base) {
+		e.patch(from)
+		e.literal(end)
+	} else {
+		e.patch(end)
+	}
+}
+
+// The operations below each write next up to end.
+
+func (e *Encoder) op(kind, count int) {
+	e.out = binary.AppendUvarint(e.out, uint64(count<<kindBits|kind))
+}
+
+func (e *Encoder) copy(end int) {
+	if end > e.written {
+		e.op(opCopy, end-e.written)
+		e.written = end
+	}
+}
+
+func (e *Encoder) literal(end int) {
+	if end > e.written {
+		e.op(opLiteral, end-e.written)
+		e.out, e.written = append(e.out, e.next[e.written:end]...), end
+	}
+}
+
+func (e *Encoder) move(shift int) {
+	by := int64(shift - e.shift)
+	e.op(opMove, int(by<<1^by>>63))
+	e.shift = shift
+}
+
+func (e *Encoder) patch(end int) {
+	if end == e.written {
+		return
+	}
+	next, base := e.next[e.written:end], e.base[e.written+e.shift:]
+	if commonPrefix(next, base) == len(next) {
+		e.copy(end)
+		return
+	}
+	e.op(opPatch, len(next))
+	out := e.out
+	for at := 0; at < len(next); at += groupSize {
+		var mask uint8
+		if at+groupSize <= len(next) {
+			mask = uint8((differing(next[at:], base[at:]) >> 7) * 0x0102040810204080 >> 56) // gathers one bit of each byte
+		} else {
+			for i, b := range next[at:] {
+				if b != base[at+i] {
+					mask |= 1 << i
+				}
+			}
+		}
+		for out = append(out, mask); mask != 0; mask &= mask - 1 {
+			out = append(out, next[at+bits.TrailingZeros8(mask)])
+		}
+	}
+	e.out, e.written = out, end
+}
+
+// differing compares eight bytes, and returns the top bit of each that differs.
+func differing(a, b []byte) uint64 {
+	const low = 0x7f7f7f7f7f7f7f7f
+	x := binary.LittleEndian.Uint64(a) ^ binary.LittleEndian.Uint64(b)
+	return (x&low + low | x) &^ low
+}
+
+func commonPrefix(a, b []byte) int {
+	n, i := min(len(a), len(b)), 0
+	for ; i+8 <= n; i += 8 {
+		if x := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); x != 0 {
+			return i + bits.TrailingZeros64(x)/8
+		}
+	}
+	for i < n && a[i] == b[i] {
+		i++
+	}
+	return i
+}

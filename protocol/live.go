@@ -1,0 +1,104 @@
+package protocol
+
+import "time"
+
+// The opcodes of the messages that a host sends only to a client whose [Hello] takes them.
+// These messages may gain fields at their end.
+const (
+	OpDelta    uint16 = 24
+	OpStandIns uint16 = 25
+)
+
+// Extras is a set of messages that a client takes. A host ignores bits that it does not know.
+type Extras uint32
+
+// The extras.
+const (
+	ExtraDeltas   Extras = 1 << 0 // [Delta]
+	ExtraStandIns Extras = 1 << 1 // [StandIns]
+)
+
+// Delta is a [View] as its difference from the connection's last, be that a View or a Delta.
+//
+//minigame:wire handwritten extensible opcode=24
+type Delta struct {
+	_     struct{}
+	Ticks int64 // that have passed
+	// Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
+	Ms    int64
+	Ns    int32
+	Seqs  int32  // by which Seq has risen, wrapping at 32 bits
+	State []byte // as package delta writes it
+}
+
+// DeltaBetween returns the Delta from one view to the next, with state as its State.
+func DeltaBetween(last, next View, state []byte) Delta {
+	passed := next.Time - last.Time
+	return Delta{Ticks: next.Tick - last.Tick, Ms: passed.Milliseconds(), Ns: int32(passed % time.Millisecond), Seqs: int32(next.Seq - last.Seq), State: state}
+}
+
+// After returns the view that m makes of the last one, with state as its State.
+func (m Delta) After(last View, state []byte) View {
+	passed := time.Duration(m.Ms)*time.Millisecond + time.Duration(m.Ns)
+	return View{Tick: last.Tick + m.Ticks, Time: last.Time + passed, Seq: last.Seq + uint32(m.Seqs), State: state}
+}
+
+// Opcode returns [OpDelta].
+func (Delta) Opcode() uint16 { return OpDelta }
+
+// Append appends m to dst.
+func (m Delta) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Varint64(m.Ticks)
+	w.Varint64(m.Ms)
+	w.Varint32(m.Ns)
+	w.Varint32(m.Seqs)
+	w.Blob(m.State)
+	return w.Bytes()
+}
+
+// Decode reads m from data. State aliases data.
+func (m *Delta) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Ticks = r.Varint64()
+	m.Ms = r.Varint64()
+	m.Ns = r.Varint32()
+	m.Seqs = r.Varint32()
+	m.State = r.Blob()
+	return r.Err()
+}
+
+// StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
+// comes only if there is something to tell.
+//
+//minigame:wire handwritten extensible opcode=25
+type StandIns struct {
+	_        struct{}
+	Players  []PlayerID
+	Returned PlayerID // who has just taken the seat back from a bot, or 0
+}
+
+// Opcode returns [OpStandIns].
+func (StandIns) Opcode() uint16 { return OpStandIns }
+
+// Append appends m to dst.
+func (m StandIns) Append(dst []byte) []byte {
+	w := NewWriter(dst)
+	w.Count(len(m.Players))
+	for _, id := range m.Players {
+		w.Varint32(int32(id))
+	}
+	w.Varint32(int32(m.Returned))
+	return w.Bytes()
+}
+
+// Decode reads m from data. Players is a new slice, or nil when there are none.
+func (m *StandIns) Decode(data []byte) error {
+	r := NewReader(data)
+	m.Players = nil
+	for range r.Count(1) {
+		m.Players = append(m.Players, PlayerID(r.Varint32()))
+	}
+	m.Returned = PlayerID(r.Varint32())
+	return r.Err()
+}
