@@ -55,6 +55,8 @@ var pure = map[string][]string{
 	"behavior/geom":        {},
 	"framework":            {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
 	"framework/replay":     {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
+	"protocol/delta":       {"protocol"},
+	"framework/predict":    {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop"},
 	"behavior":             behaviorUses,
 	"behavior/combat":      append([]string{"behavior"}, behaviorUses...),
 }

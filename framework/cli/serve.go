@@ -15,6 +15,7 @@ import (
 
 	"github.com/minigame/minigame/framework/bundle"
 	"github.com/minigame/minigame/framework/cli/internal/admin"
+	"github.com/minigame/minigame/framework/cli/internal/lag"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/framework/internal/pages"
 )
@@ -26,6 +27,7 @@ type server struct {
 	addr, tcpAddr, adminAddr string
 	drain                    time.Duration
 	suspend                  bool
+	network                  lag.Network
 	opts                     host.Options
 	mux                      *http.ServeMux // gets the host at /ws, and the games' pages
 	pages                    *pages.Shelf
@@ -52,6 +54,8 @@ func (a *app) serveCommand() *cobra.Command {
 				return errors.New("--postgres takes the place of --data; the import command copies a folder into the database")
 			case botWait < 0 || s.drain < 0 || followEvery < 0:
 				return errors.New("--bot-wait, --drain and --follow-every cannot be negative")
+			case s.network.Latency < 0 || s.network.Jitter < 0:
+				return errors.New("--latency and --jitter cannot be negative")
 			case s.opts.Limits.Vacate < 0 || s.opts.Limits.RecordingAge < 0:
 				return errors.New("--vacate and --recording-age cannot be negative")
 			case (s.opts.Limits.RecordingAge > 0 || recordingMiB > 0) && !recorded:
@@ -90,6 +94,9 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringArrayVar(&s.opts.Origins, "origin", nil, "let pages of this other site connect, such as *.example.com; may be repeated")
 	flags.DurationVar(&s.drain, "drain", 2*time.Second, "on Ctrl-C, how long matches that no other host takes may go on before they are aborted")
 	flags.BoolVar(&s.suspend, "suspend", false, "on Ctrl-C, leave running matches in --data or --postgres for the next start instead")
+	flags.DurationVar(&s.network.Latency, "latency", 0, "add so much to each round trip, to feel a bad network")
+	flags.DurationVar(&s.network.Jitter, "jitter", 0, "and let it vary by up to so much either way")
+	flags.BoolVar(&s.opts.WholeViews, "whole-views", false, "send no deltas, even to clients that take them")
 	flags.TextVar(&level, "log", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 	return cmd
 }
@@ -155,13 +162,13 @@ func (s *server) run(ctx context.Context, a *app) error {
 	s.mux.Handle("/ws", h)
 	pages.MountPages(s.mux, s.pages)
 	failed := make(chan error, 3)
-	httpServer := s.serveHTTP(listener, orWebSocket(s.mux, h), failed)
+	httpServer := s.serveHTTP(s.network.Listen(listener), orWebSocket(s.mux, h), failed)
 	if forAdmin != nil {
 		name, _, _ := net.SplitHostPort(s.adminAddr)                        // it has been listened on
 		defer s.serveHTTP(forAdmin, admin.Handler(h, name), failed).Close() //nolint:errcheck // it has nothing to lose
 	}
 	if plain != nil {
-		go func() { failed <- h.Serve(plain) }()
+		go func() { failed <- h.Serve(s.network.Listen(plain)) }()
 	}
 	where.Restored = h.Stats().RoomsRestored
 	stopFollowing := s.follow(ctx, h)

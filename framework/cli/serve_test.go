@@ -13,6 +13,7 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/cli"
 	"github.com/minigame/minigame/framework/client"
+	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/framework/transport/ws"
 	"github.com/minigame/minigame/protocol"
 )
@@ -99,6 +100,24 @@ func TestServeSuspendsOrAbortsRunningMatches(t *testing.T) {
 	s.stop()
 }
 
+func TestServeAddsLatency(t *testing.T) {
+	s := startServe(t, []framework.Game{rps.Game()}, "--tcp 127.0.0.1:0 --latency 100ms --jitter 20ms")
+	defer s.stop()
+	for _, dial := range []transport.Dialer{ws.Dialer(s.WebSocket, ws.DialOptions{}), transport.TCP(strings.TrimPrefix(s.TCP, "tcp://"))} {
+		conn, err := client.Dial(t.Context(), dial, client.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for conn.Status().RTT == 0 {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if rtt := conn.Status().RTT; rtt < 80*time.Millisecond { // a slow machine only adds to it
+			t.Errorf("the round trip is %v", rtt)
+		}
+		conn.Close()
+	}
+}
+
 func TestServeAndLoadRefuseBadFlags(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -109,6 +128,7 @@ func TestServeAndLoadRefuseBadFlags(t *testing.T) {
 	for line, want := range map[string]string{
 		"serve --addr " + taken.Addr().String():                     "--addr",
 		"serve --addr 127.0.0.1:0 --bot-wait -1s":                   "negative",
+		"serve --addr 127.0.0.1:0 --jitter -1s":                     "negative",
 		"serve --addr 127.0.0.1:0 --suspend":                        "need --data",
 		"serve --addr 127.0.0.1:0 --admin " + taken.Addr().String(): "--admin",
 		"serve --addr 127.0.0.1:0 --recording-limit 1":              "need --data",

@@ -5,6 +5,8 @@ export { dial } from "./conn.js";
 export { ClosedError, OverError, Refusal } from "./errors.js";
 export { MalformedError } from "./messages.js";
 export { webSocketPlatform } from "./platform.js";
+export { Predictor } from "./predictor.js";
+export { Timeline } from "./timeline.js";
 
 /** @typedef {import("./conn.js").Conn} Conn */
 /** @typedef {import("./conn.js").Options} Options */
@@ -24,4 +26,7 @@ export { webSocketPlatform } from "./platform.js";
 /** @typedef {import("./platform.js").Platform} Platform */
 /** @typedef {import("./platform.js").Socket} Socket */
 /** @typedef {import("./platform.js").SocketEvents} SocketEvents */
+/** @typedef {import("./predictor.js").Point} Point */
+/** @template State, Command @typedef {import("./predictor.js").Rules<State, Command>} Rules */
+/** @template V @typedef {import("./timeline.js").Moment<V>} Moment */
 /** @typedef {import("./request.js").Request} Request */

@@ -3,6 +3,8 @@ export { dial } from "./conn.js";
 export { ClosedError, OverError, Refusal } from "./errors.js";
 export { MalformedError } from "./messages.js";
 export { webSocketPlatform } from "./platform.js";
+export { Predictor } from "./predictor.js";
+export { Timeline } from "./timeline.js";
 export type Conn = import("./conn.js").Conn;
 export type Options = import("./conn.js").Options;
 export type Status = import("./conn.js").Status;
@@ -21,6 +23,9 @@ export type Waiting = import("./messages.js").Waiting;
 export type Platform = import("./platform.js").Platform;
 export type Socket = import("./platform.js").Socket;
 export type SocketEvents = import("./platform.js").SocketEvents;
+export type Point = import("./predictor.js").Point;
+export type Rules<State, Command> = import("./predictor.js").Rules<State, Command>;
+export type Moment<V> = import("./timeline.js").Moment<V>;
 export type Request = import("./request.js").Request;
 /** @typedef {import("./conn.js").Conn} Conn */
 /** @typedef {import("./conn.js").Options} Options */
@@ -40,4 +45,7 @@ export type Request = import("./request.js").Request;
 /** @typedef {import("./platform.js").Platform} Platform */
 /** @typedef {import("./platform.js").Socket} Socket */
 /** @typedef {import("./platform.js").SocketEvents} SocketEvents */
+/** @typedef {import("./predictor.js").Point} Point */
+/** @template State, Command @typedef {import("./predictor.js").Rules<State, Command>} Rules */
+/** @template V @typedef {import("./timeline.js").Moment<V>} Moment */
 /** @typedef {import("./request.js").Request} Request */

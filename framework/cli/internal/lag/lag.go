@@ -1,0 +1,72 @@
+// Package lag makes a listener's connections as slow as a bad network's.
+package lag
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"net"
+	"time"
+)
+
+// maxInFlight is how many reads may be on their way in one direction before the sender has to wait.
+const maxInFlight = 1024
+
+// Network is what is added to a round trip: Latency, give or take Jitter. Each direction has half.
+type Network struct{ Latency, Jitter time.Duration }
+
+// Listen returns l behind the network.
+func (n Network) Listen(l net.Listener) net.Listener {
+	if n == (Network{}) {
+		return l
+	}
+	return listener{l, n}
+}
+
+type listener struct {
+	net.Listener
+	network Network
+}
+
+func (l listener) Accept() (net.Conn, error) {
+	socket, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	near, far := net.Pipe() // which has deadlines, as an HTTP server needs
+	go l.network.carry(socket, far)
+	go l.network.carry(far, socket)
+	return conn{near, socket}, nil
+}
+
+type conn struct {
+	net.Conn
+	socket net.Conn
+}
+
+func (c conn) LocalAddr() net.Addr  { return c.socket.LocalAddr() }
+func (c conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
+
+// piece is what one read gave. Without data, it is the end.
+type piece struct {
+	data []byte
+	due  time.Time
+}
+
+// carry copies in order, as TCP does: a piece that is late holds up those behind it.
+func (n Network) carry(to, from net.Conn) {
+	pieces := make(chan piece, maxInFlight)
+	go func() {
+		defer close(pieces)
+		for buf, err := make([]byte, 16<<10), error(nil); err == nil; {
+			var size int
+			size, err = from.Read(buf)
+			pieces <- piece{bytes.Clone(buf[:size]), time.Now().Add((n.Latency - n.Jitter + rand.N(2*n.Jitter+1)) / 2)}
+		}
+	}()
+	for p := range pieces {
+		if time.Sleep(time.Until(p.due)); len(p.data) > 0 {
+			_, _ = to.Write(p.data) // the other direction finds that it is broken, and closes from
+		}
+	}
+	_ = to.Close() // it may be closed already
+}

@@ -1,0 +1,137 @@
+package gametest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/predict"
+)
+
+// PredictionOptions tunes [Prediction]. The zero value wants every position to be exact.
+type PredictionOptions struct {
+	_ struct{}
+	// Tolerance is how far a predicted position may be from the one in the view.
+	Tolerance float64
+	// Ticks is how far ahead of a view it predicts, so that small errors add up; 0 means a quarter of a second.
+	Ticks int
+	// Excuse reports whether something that the client does not predict, such as a collision or a
+	// respawn, lies between two views in a row.
+	Excuse func(before, after []byte) bool
+	// Matches are played by bots, for up to a minute unless they have a MaxTime. The default is three.
+	Matches []framework.PlayOptions
+}
+
+// Prediction checks a client's prediction against the game's rules. For each seat, it runs rules from
+// a view through that seat's commands and ticks, and reports the first place where a later view disagrees.
+func Prediction[S any](t testing.TB, game framework.Game, rules predict.Rules[S], opts PredictionOptions) {
+	t.Helper()
+	if err := rules.Validate(); err != nil {
+		t.Fatal(err)
+	} else if rules.TickRate != game.TickRate {
+		t.Fatalf("the prediction has %d ticks a second, and the game %d", rules.TickRate, game.TickRate)
+	}
+	opts.Ticks = cmp.Or(opts.Ticks, max(game.TickRate/4, 1))
+	if opts.Matches == nil {
+		opts.Matches = []framework.PlayOptions{{Seed: 1}, {Seed: 2}, {Seed: 3}}
+	}
+	check := &predictionCheck[S]{game: game, rules: rules, opts: opts}
+	for _, match := range opts.Matches {
+		check.seats = map[framework.PlayerID]*forecast[S]{}
+		match.MaxTime, match.OnStep, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), check.step, true
+		if _, err := framework.Play(game, match); err != nil && !errors.Is(err, framework.ErrUnfinished) {
+			t.Fatalf("in the match of seed %d, %v", match.Seed, err)
+		}
+	}
+	if check.moves == 0 {
+		t.Fatalf("no player moved in the %d views that were compared, and %d more were excused", check.compared, check.excused)
+	}
+	t.Logf("%d views agree with the prediction, and %d were excused", check.compared, check.excused)
+}
+
+type predictionCheck[S any] struct {
+	game  framework.Game
+	rules predict.Rules[S]
+	opts  PredictionOptions
+	seats map[framework.PlayerID]*forecast[S]
+
+	compared, excused, moves int
+}
+
+// forecast is one seat's prediction, from one of its views on.
+type forecast[S any] struct {
+	from, state S
+	fromTick    int64
+	commands    []string
+	lastView    []byte
+}
+
+func (c *predictionCheck[S]) step(m *framework.Match, step *framework.Step) error {
+	switch in := step.Input; {
+	case step.Result != nil:
+		return nil
+	case in.Kind == framework.InputCommand && c.seats[in.Player] != nil:
+		f := c.seats[in.Player] // a client predicts even what will be refused
+		f.state, f.commands = c.rules.Command(f.state, in.Command), append(f.commands, fmt.Sprintf("at %v, %s", m.Now(), c.describe(step)))
+	case in.Kind == framework.InputTick:
+		for _, f := range c.seats {
+			f.state = c.rules.Tick(f.state)
+		}
+	}
+	for _, o := range step.Outputs {
+		if o.Kind == framework.DeliveryView && o.To != 0 {
+			if err := c.compare(o); err != nil {
+				return fmt.Errorf("for player %d at tick %d: %w", o.To, o.Tick, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *predictionCheck[S]) describe(step *framework.Step) string {
+	m := step.Input.Command
+	text := fmt.Sprintf("opcode %d, % x", m.Opcode, m.Payload)
+	if c.game.Text.Command != nil {
+		if printed, err := c.game.Text.Command(m); err == nil {
+			text = printed
+		}
+	}
+	if step.Refusal != nil {
+		text += " (refused: " + step.Refusal.Text + ")"
+	}
+	return text
+}
+
+func (c *predictionCheck[S]) compare(view framework.Output) error {
+	f, known := c.seats[view.To]
+	if !known {
+		f = new(forecast[S])
+		c.seats[view.To] = f
+	}
+	actual, err := c.rules.View(view.Payload, f.state)
+	if err != nil {
+		return err
+	}
+	excused := known && c.opts.Excuse != nil && c.opts.Excuse(f.lastView, view.Payload)
+	if excused {
+		c.excused++
+	} else if known {
+		predicted, shown := c.rules.Position(f.state), c.rules.Position(actual)
+		if off := predicted.Distance(shown); !(off <= c.opts.Tolerance) { // which NaN is not
+			return fmt.Errorf("the prediction is %.4g off\nat tick %d: %+v\ncommands:  %s\npredicted: %+v\nthe view:  %+v",
+				off, f.fromTick, f.from, cmp.Or(strings.Join(f.commands, "; "), "none"), f.state, actual)
+		}
+		if c.compared++; shown != c.rules.Position(f.from) {
+			c.moves++
+		}
+	}
+	if !known || excused || view.Tick-f.fromTick >= int64(c.opts.Ticks) {
+		*f = forecast[S]{from: actual, state: actual, fromTick: view.Tick}
+	}
+	f.lastView = append([]byte(nil), view.Payload...)
+	return nil
+}

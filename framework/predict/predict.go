@@ -1,0 +1,213 @@
+// Package predict hides the network from a player of a game with ticks. A [Predictor] shows her own
+// moves at once, and a [Timeline] shows everyone else's smoothly. They need nothing of the host,
+// and nothing in a recording. docs/prediction.md is the guide.
+//
+// Each method takes now, the time on any one clock that never goes back. Nothing here is safe for
+// concurrent use.
+package predict
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// fadeTime is about how long it takes for two thirds of a correction to fade.
+const fadeTime = 100
+
+// Rules are the part of a game that a client runs ahead of the host. S is what it predicts, such as the
+// player's place and heading. The functions must not change the S that they are given.
+type Rules[S any] struct {
+	_        struct{}
+	TickRate int // the game's
+	// View returns the state that a view shows. Expected is the one that was predicted for it, or
+	// zero at first, from which to keep what the view rounds or leaves out.
+	View func(view []byte, expected S) (S, error)
+	// Command returns the state after one of the player's commands.
+	Command func(s S, command framework.Message) S
+	// Tick returns the state a tick later.
+	Tick func(s S) S
+	// Position returns where the player is.
+	Position func(s S) Point
+	// Leap is the distance beyond which a correction is shown at once, as for a respawn. With 0,
+	// all are faded.
+	Leap float64
+}
+
+// Validate reports what r lacks, in an error that matches framework.ErrInvalid.
+func (r Rules[S]) Validate() error {
+	if r.TickRate <= 0 || r.View == nil || r.Command == nil || r.Tick == nil || r.Position == nil {
+		return fmt.Errorf("%w: prediction needs a TickRate above 0, View, Command, Tick and Position", framework.ErrInvalid)
+	}
+	return nil
+}
+
+// Predictor runs one player's commands ahead of the views, for one match.
+type Predictor[S any] struct {
+	rules Rules[S]
+	clock viewClock
+	lead  lead
+
+	// These are of the latest view.
+	seen    bool
+	state   S
+	tick    int64
+	time    float64
+	earlier Point // the position a tick before
+
+	pending []command // that it does not include
+	now     float64
+	ahead   float64 // the present in the match, less now
+	fading  Point   // what is left of the corrections
+}
+
+type command struct {
+	framework.Message
+	seq   uint32
+	sent  float64 // on the caller's clock
+	lands float64 // in the match, by the best guess at the time
+}
+
+// New returns a predictor. It panics if the rules are not valid.
+func New[S any](rules Rules[S]) *Predictor[S] {
+	if err := rules.Validate(); err != nil {
+		panic(err)
+	}
+	return &Predictor[S]{rules: rules}
+}
+
+// SetRTT tells it the round trip, as in client.Status. It learns that from its commands
+// anyway, but without this the first of them is corrected.
+func (p *Predictor[S]) SetRTT(rtt time.Duration) { p.lead.rtt = ms(rtt) }
+
+// Sent takes a copy of a command that has just been sent, with its number.
+func (p *Predictor[S]) Sent(now time.Duration, seq uint32, m framework.Message) {
+	if !p.seen {
+		return
+	}
+	p.advance(now)
+	_, before := p.predict()
+	m.Payload = slices.Clone(m.Payload)
+	p.pending = append(p.pending, command{m, seq, p.now, p.now + p.ahead})
+	p.fadeFrom(before)
+}
+
+// View takes a view that has just arrived, and returns by how far it corrects the player's
+// position. After an error from Rules.View, it goes on from the view before.
+func (p *Predictor[S]) View(now time.Duration, view framework.Delivery) (correction float64, err error) {
+	p.advance(now)
+	included := 0
+	for included < len(p.pending) && p.pending[included].seq <= view.Seq {
+		included++
+	}
+	expected, earlier := p.expect(view.Tick, p.pending[:included])
+	state, err := p.rules.View(view.Payload, expected)
+	if err != nil {
+		return 0, err
+	}
+	first, before, viewTime := !p.seen, p.rules.Position(state), ms(view.Time)
+	if first || p.leaps(earlier, before) {
+		earlier = before
+	}
+	if !first {
+		_, before = p.predict()
+	}
+
+	p.clock.add(p.now, viewTime)
+	for _, c := range p.pending[:included] {
+		p.lead.add(p.time-c.sent-p.clock.offset, viewTime-c.sent-p.clock.offset)
+	}
+	// A command that is long overdue has been lost with a connection.
+	p.pending = slices.DeleteFunc(p.pending, func(c command) bool { return c.seq <= view.Seq || p.now-c.sent > horizon+p.lead.estimate() })
+	p.seen, p.state, p.tick, p.time, p.earlier = true, state, view.Tick, viewTime, earlier
+	if target := p.target(); first || math.Abs(target-p.ahead) > p.tickTime(1)/2 {
+		for i := range p.pending {
+			p.pending[i].lands += target - p.ahead
+		}
+		p.ahead = target
+	}
+	if first {
+		return 0, nil
+	}
+	return p.fadeFrom(before), nil
+}
+
+// At returns the present state, and where to draw the player. Before the first view, it reports false.
+func (p *Predictor[S]) At(now time.Duration) (state S, position Point, ok bool) {
+	if !p.seen {
+		return state, position, false
+	}
+	p.advance(now)
+	state, position = p.predict()
+	return state, position.plus(p.fading, 1), true
+}
+
+func (p *Predictor[S]) tickTime(tick int64) float64 {
+	return float64(tick) * 1000 / float64(p.rules.TickRate)
+}
+
+func (p *Predictor[S]) target() float64 { return p.clock.offset + p.lead.estimate() }
+
+func (p *Predictor[S]) leaps(from, to Point) bool {
+	return p.rules.Leap > 0 && from.Distance(to) > p.rules.Leap
+}
+
+func (p *Predictor[S]) advance(now time.Duration) {
+	elapsed := max(ms(now)-p.now, 0)
+	p.now, p.ahead = ms(now), slew(p.ahead, p.target(), elapsed)
+	p.fading = Point{}.plus(p.fading, max(2*fadeTime-elapsed, 0)/(2*fadeTime+elapsed))
+}
+
+// fadeFrom keeps the player where she was drawn before a change, and returns its size.
+func (p *Predictor[S]) fadeFrom(before Point) float64 {
+	_, after := p.predict()
+	if p.fading = p.fading.plus(before, 1).plus(after, -1); p.leaps(before, after) {
+		p.fading = Point{}
+	}
+	return before.Distance(after)
+}
+
+// apply applies the commands that land before a time, and returns the others.
+func (p *Predictor[S]) apply(s S, commands []command, before float64) (S, []command) {
+	for len(commands) > 0 && commands[0].lands < before {
+		s, commands = p.rules.Command(s, commands[0].Message), commands[1:]
+	}
+	return s, commands
+}
+
+// expect returns the state that a view of a tick should show, and the position a tick before.
+func (p *Predictor[S]) expect(tick int64, included []command) (s S, earlier Point) {
+	s, earlier = p.state, p.earlier
+	for k := p.tick + 1; p.seen && k <= tick && p.tickTime(k-p.tick) <= horizon; k++ {
+		due := p.tickTime(k)
+		if k == tick {
+			due = math.Inf(1) // by then they have all landed, whatever the guess
+		}
+		s, included = p.apply(s, included, due)
+		earlier, s = p.rules.Position(s), p.rules.Tick(s)
+	}
+	s, _ = p.apply(s, included, math.Inf(1))
+	return s, earlier
+}
+
+// predict runs the latest view up to the present.
+//
+// A command counts for the whole of the tick that it lands in, so a player who turns is at once a
+// little off her path. Drawing half a tick behind makes that as small as it can be.
+func (p *Predictor[S]) predict() (S, Point) {
+	present := min(max(p.now+p.ahead, p.time), p.time+horizon)
+	s, earlier, commands, k := p.state, p.earlier, p.pending, p.tick+1
+	for ; p.tickTime(k) <= present && p.tickTime(k-p.tick-1) <= horizon; k++ {
+		s, commands = p.apply(s, commands, p.tickTime(k))
+		earlier, s = p.rules.Position(s), p.rules.Tick(s)
+	}
+	s, later := p.apply(s, commands, p.tickTime(k))
+	here, share := p.rules.Position(s), min((present-p.tickTime(k-1))/p.tickTime(1), 1)-0.5
+	if share < 0 && len(later) == len(commands) {
+		return s, here.toward(earlier, -share)
+	}
+	return s, here.toward(p.rules.Position(p.rules.Tick(s)), share)
+}
