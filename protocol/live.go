@@ -23,12 +23,12 @@ const (
 //minigame:wire handwritten extensible opcode=24
 type Delta struct {
 	_     struct{}
-	Ticks int64 // that have passed
-	// Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
-	Ms    int64
-	Ns    int32
+	Ticks int64  // that have passed
+	Ms    int64  // of match time that have passed
 	Seqs  int32  // by which Seq has risen, wrapping at 32 bits
 	State []byte // as package delta writes it
+	// Ns is the rest of that time, which many games never have.
+	Ns int32 `wire:"added"`
 }
 
 // DeltaBetween returns the Delta from one view to the next, with state as its State.
@@ -51,9 +51,11 @@ func (m Delta) Append(dst []byte) []byte {
 	w := NewWriter(dst)
 	w.Varint64(m.Ticks)
 	w.Varint64(m.Ms)
-	w.Varint32(m.Ns)
 	w.Varint32(m.Seqs)
 	w.Blob(m.State)
+	if m.Ns != 0 {
+		w.Varint32(m.Ns)
+	}
 	return w.Bytes()
 }
 
@@ -62,9 +64,12 @@ func (m *Delta) Decode(data []byte) error {
 	r := NewReader(data)
 	m.Ticks = r.Varint64()
 	m.Ms = r.Varint64()
-	m.Ns = r.Varint32()
 	m.Seqs = r.Varint32()
 	m.State = r.Blob()
+	m.Ns = 0
+	if r.Remaining() > 0 {
+		m.Ns = r.Varint32()
+	}
 	return r.Err()
 }
 

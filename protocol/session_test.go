@@ -37,7 +37,7 @@ func sessionVectors() map[string]protocol.Control {
 		"001700 03 06 0174":                         protocol.Declined{Code: 3, Text: "t"},
 		"000d00 04 01 00 00 03":                     protocol.Hello{Version: 1, Takes: protocol.ExtraDeltas | protocol.ExtraStandIns},
 		"001000 0b 00 00 00 00 00 00 00 00 00 ac02": protocol.Waiting{StartsInMs: 300},
-		"001800 07 02 64 03 04 02 0028":             protocol.Delta{Ticks: 1, Ms: 50, Ns: -2, Seqs: 2, State: []byte{0, 0x28}},
+		"001800 07 02 64 04 02 0028 03":             protocol.Delta{Ticks: 1, Ms: 50, Ns: -2, Seqs: 2, State: []byte{0, 0x28}},
 		"001900 04 02 02 06 04":                     protocol.StandIns{Players: []protocol.PlayerID{1, 3}, Returned: 2},
 	}
 }
@@ -65,6 +65,11 @@ func forms(m protocol.Control) []protocol.Control {
 		first, second := third, third
 		first.Token, first.Queue, second.Queue = "", "", ""
 		return []protocol.Control{first, second, third, m}
+	case protocol.Delta:
+		first := m
+		first.Ns = 0
+		m.Ns |= 1
+		return []protocol.Control{first, m}
 	case protocol.Hello:
 		first := m
 		first.Takes = 0

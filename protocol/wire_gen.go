@@ -12,9 +12,9 @@ func _() {
 		_     struct{}
 		Ticks int64
 		Ms    int64
-		Ns    int32
 		Seqs  int32
 		State []byte
+		Ns    int32 `wire:"added"`
 	}
 	var _ oldFieldsRunGoGenerate = Delta{}
 }

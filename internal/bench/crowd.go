@@ -20,14 +20,14 @@ type crowd struct {
 	tasks  sync.WaitGroup
 	cancel context.CancelCauseFunc
 
-	mu             sync.Mutex
-	counting       bool
-	inputs, boards int
-	latencies      []float64
+	mu                    sync.Mutex
+	counting              bool
+	inputs, boards, bytes int
+	latencies             []float64
 }
 
 // gather connects n clients, which play until ctx ends or one of them fails.
-func gather(ctx context.Context, n int, dial func(context.Context) (link, error)) (*crowd, context.Context) {
+func gather(ctx context.Context, n int, boards bool, dial func(context.Context) (link, error)) (*crowd, context.Context) {
 	c := &crowd{began: time.Now()}
 	ctx, c.cancel = context.WithCancelCause(ctx)
 	for range n {
@@ -39,7 +39,7 @@ func gather(ctx context.Context, n int, dial func(context.Context) (link, error)
 		id := len(c.links)
 		c.links = append(c.links, l)
 		var pending atomic.Int64
-		c.tasks.Go(func() { c.cancel(c.listen(l, &pending)) })
+		c.tasks.Go(func() { c.cancel(c.listen(l, boards, &pending)) })
 		c.tasks.Go(func() { c.cancel(c.speak(ctx, l, id, &pending)) })
 	}
 	return c, ctx
@@ -65,16 +65,17 @@ func (c *crowd) speak(ctx context.Context, l link, id int, pending *atomic.Int64
 	}
 }
 
-func (c *crowd) listen(l link, pending *atomic.Int64) error {
+func (c *crowd) listen(l link, boards bool, pending *atomic.Int64) error {
 	for {
 		data, err := l.receive()
 		if err != nil {
 			return err
 		}
-		if len(data) != boardSize {
+		if c.count(func() { c.boards, c.bytes = c.boards+1, c.bytes+len(data) }); !boards {
+			continue
+		} else if len(data) != boardSize {
 			return fmt.Errorf("a board has %d bytes", len(data))
 		}
-		c.count(func() { c.boards++ })
 		sent := pending.Load()
 		for seat := range seats {
 			if sent != 0 && int64(binary.LittleEndian.Uint64((*board)(data).input(seat))) == sent && pending.CompareAndSwap(sent, 0) {

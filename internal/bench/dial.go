@@ -62,66 +62,105 @@ func (s *socket) read() ([]byte, error) {
 	return s.buf.Bytes(), err
 }
 
-func dialHost(ctx context.Context, addr string) (link, error) {
+// hostSeat is a socket to our host.
+type hostSeat struct {
+	*socket
+	seq     uint32
+	out, in []byte
+}
+
+func joinHost(ctx context.Context, addr string, takes protocol.Extras, game string) (*hostSeat, error) {
 	s, err := dialSocket(ctx, "ws://"+addr)
+	if err != nil {
+		return nil, err
+	}
+	hello := protocol.AppendControl(nil, protocol.Hello{Version: protocol.SessionVersion, Takes: takes})
+	return &hostSeat{socket: s}, s.write(protocol.AppendControl(hello, protocol.Join{GameID: game, Version: 1}))
+}
+
+func (s *hostSeat) command(input []byte) error {
+	s.seq++
+	s.out = protocol.AppendControl(s.out[:0], protocol.Command{Seq: s.seq, GameOpcode: opInput, Payload: input})
+	return s.write(s.out)
+}
+
+// frame returns the next one. An Error or a refusal is an error.
+func (s *hostSeat) frame() (_ protocol.Frame, err error) {
+	if len(s.in) == 0 {
+		if s.in, err = s.read(); err != nil {
+			return protocol.Frame{}, err
+		}
+	}
+	f, n, err := protocol.DecodeFrame(s.in)
+	if s.in = s.in[n:]; err == nil && f.Channel == protocol.ChannelFramework && (f.Opcode == protocol.OpError || f.Opcode == protocol.OpAnswer) {
+		err = errors.New(f.String())
+	}
+	return f, err
+}
+
+func dialHost(ctx context.Context, addr string) (link, error) {
+	s, err := joinHost(ctx, addr, 0, "board")
 	if err != nil {
 		return link{}, err
 	}
-	var seq uint32
-	var out, in []byte
-	hello := protocol.AppendControl(nil, protocol.Hello{Version: protocol.SessionVersion})
 	return link{
-		send: func(input []byte) error {
-			seq++
-			out = protocol.AppendControl(out[:0], protocol.Command{Seq: seq, GameOpcode: opInput, Payload: input})
-			return s.write(out)
-		},
-		receive: func() (_ []byte, err error) {
+		send: s.command,
+		receive: func() ([]byte, error) {
 			for {
-				if len(in) == 0 {
-					if in, err = s.read(); err != nil {
-						return nil, err
-					}
-				}
-				f, n, err := protocol.DecodeFrame(in)
-				if in = in[n:]; err != nil || f.Channel == protocol.ChannelGame {
+				if f, err := s.frame(); err != nil || f.Channel == protocol.ChannelGame {
 					return f.Payload, err
-				}
-				if f.Opcode == protocol.OpError {
-					return nil, errors.New(f.String())
 				}
 			}
 		},
 		close: s.CloseNow,
-	}, s.write(protocol.AppendControl(hello, protocol.Join{GameID: "board", Version: 1}))
+	}, nil
 }
 
 // The first bytes of Colyseus's messages.
 const (
 	colyseusJoinRoom  = 10
+	colyseusPatch     = 15
 	colyseusRoomBytes = 17
 )
 
-func dialColyseus(ctx context.Context, addr string) (link, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr+"/matchmake/joinOrCreate/board", strings.NewReader("{}"))
+func joinColyseus(ctx context.Context, addr, room string) (*socket, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr+"/matchmake/joinOrCreate/"+room, strings.NewReader("{}"))
 	if err != nil {
-		return link{}, err
+		return nil, err
 	}
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
-		return link{}, err
+		return nil, err
 	}
 	var seat struct{ ProcessID, RoomID, SessionID string }
 	if err := errors.Join(json.NewDecoder(resp.Body).Decode(&seat), resp.Body.Close()); err != nil || seat.SessionID == "" {
-		return link{}, errors.Join(err, fmt.Errorf("matchmaking answered %s, with no seat", resp.Status))
+		return nil, errors.Join(err, fmt.Errorf("matchmaking answered %s, with no seat", resp.Status))
 	}
 	s, err := dialSocket(ctx, fmt.Sprintf("ws://%s/%s/%s?sessionId=%s", addr, seat.ProcessID, seat.RoomID, seat.SessionID))
 	if err != nil {
-		return link{}, err
+		return nil, err
 	}
 	if m, err := s.read(); err != nil || !bytes.HasPrefix(m, []byte{colyseusJoinRoom}) {
-		return link{}, errors.Join(err, fmt.Errorf("the room answered %q", m), s.CloseNow())
+		return nil, errors.Join(err, fmt.Errorf("the room answered %q", m), s.CloseNow())
+	}
+	return s, s.write([]byte{colyseusJoinRoom})
+}
+
+// readAfter skips to a message that has a prefix, and returns the rest of it.
+func (s *socket) readAfter(prefix []byte) ([]byte, error) {
+	for {
+		m, err := s.read()
+		if rest, ok := bytes.CutPrefix(m, prefix); ok || err != nil {
+			return rest, err
+		}
+	}
+}
+
+func dialColyseus(ctx context.Context, addr string) (link, error) {
+	s, err := joinColyseus(ctx, addr, "board")
+	if err != nil {
+		return link{}, err
 	}
 	out := []byte{colyseusRoomBytes, opInput}
 	return link{
@@ -129,14 +168,7 @@ func dialColyseus(ctx context.Context, addr string) (link, error) {
 			out = append(out[:2], input...)
 			return s.write(out)
 		},
-		receive: func() ([]byte, error) {
-			for {
-				m, err := s.read()
-				if b, ok := bytes.CutPrefix(m, []byte{colyseusRoomBytes, opBoard}); ok || err != nil {
-					return b, err
-				}
-			}
-		},
-		close: s.CloseNow,
-	}, s.write([]byte{colyseusJoinRoom})
+		receive: func() ([]byte, error) { return s.readAfter([]byte{colyseusRoomBytes, opBoard}) },
+		close:   s.CloseNow,
+	}, nil
 }

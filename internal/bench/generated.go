@@ -31,8 +31,8 @@ func holdem() games.Table {
 	return t
 }
 
-// pellets returns a field of 50 cells and 500 pellets.
-func pellets() games.Field {
+// pelletField returns a field of 50 cells and 500 pellets.
+func pelletField() games.Field {
 	r, f := rng.New(1), games.Field{Tick: 1200}
 	place := func() float32 { return float32(rng.Between(r, 1, 200_000)) / 100 }
 	for i := range uint32(550) {
@@ -47,7 +47,7 @@ func pellets() games.Field {
 
 // wiregenSuite times generated codecs beside the peers, and beside the same codecs by hand.
 func wiregenSuite(b *bench) error {
-	raise, table, field := games.Raise{Hand: 41, Amount: 400}, holdem(), pellets()
+	raise, table, field := games.Raise{Hand: 41, Amount: 400}, holdem(), pelletField()
 	fmt.Fprintf(b.out, "%-28s %12s %12s %12s %12s\n", "", "wiregen", codecNames[1], codecNames[2], "by hand")
 	for _, row := range []struct {
 		generated, byHand message

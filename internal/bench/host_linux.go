@@ -2,17 +2,16 @@ package main
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
-//go:embed colyseus/package.json colyseus/server.mjs
-var colyseusFiles embed.FS
+// serverCPU splits the CPUs only once, as this process then has one less.
+var serverCPU = sync.OnceValues(splitCPUs)
 
 type server struct {
 	name    string
@@ -22,77 +21,74 @@ type server struct {
 
 // load is the size of one run against one server.
 type load struct {
-	rooms        int
-	warm, window time.Duration
+	clients, tickRate int
+	boards            bool // the game is that of servers.go, in which inputs can be followed
+	warm, window      time.Duration
 }
 
 // figures are what one run measured.
 type figures struct {
-	cpu       float64 // ns for each message, in or out
-	resident  float64 // bytes, at the end
-	delivered float64 // percent of the boards that the window had time for
-	p99       float64 // ns from sending an input to seeing it on a board
+	cpu          float64 // ns for each message, in or out
+	cpuPerClient float64 // ns in a second
+	bytes        float64 // of a message to a client, without its header
+	resident     float64 // bytes, at the end
+	delivered    float64 // percent of the boards that the window had time for
+	p99          float64 // ns from sending an input to seeing it on a board
 }
 
-func hostSuite(b *bench) (err error) {
-	rounds, size := 3, load{rooms: 200, warm: 10 * time.Second, window: 20 * time.Second}
+func hostSuite(b *bench) error {
+	rounds, size := 3, load{clients: 200 * seats, tickRate: tickRate, boards: true, warm: 10 * time.Second, window: 20 * time.Second}
 	if b.quick {
-		rounds, size = 1, load{rooms: 2, warm: inputEvery, window: 2 * time.Second}
-	}
-	dir, err := os.MkdirTemp("", "bench")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	script, err := installColyseus(dir)
-	if err != nil {
-		return err
+		rounds, size.clients, size.warm, size.window = 1, 2*seats, inputEvery, 2*time.Second
 	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	cpu, err := splitCPUs()
-	if err != nil {
-		return err
-	}
+	return withColyseus(func(dir string) error {
+		runs, err := size.compare(rounds, []server{
+			{"minigame", []string{self, "-serve", "minigame"}, dialHost},
+			{"Colyseus", []string{"node", filepath.Join(dir, "server.mjs")}, dialColyseus},
+			{"plain TCP", []string{self, "-serve", "tcp"}, dialTCP},
+		}, func(name string, f figures) {
+			fmt.Fprintf(b.out, "%-10s %v of CPU for each message, %.0f MiB, %.2f%% delivered, p99 %v\n",
+				name, cost{ns: f.cpu}, f.resident/(1<<20), f.delivered, cost{ns: f.p99})
+		})
+		if err != nil {
+			return err
+		}
+		ours, colyseus, floor := runs[0], runs[1], runs[2]
+		fmt.Fprintf(b.out, "of the medians, plain TCP takes %.2f of Colyseus's CPU\n", floor.cpu/colyseus.cpu)
+		b.atMost("CPU for each message / Colyseus's", ours.cpu/colyseus.cpu, 0.9)
+		b.atMost("resident memory / Colyseus's", ours.resident/colyseus.resident, 1.0/3)
+		b.atLeast("percent delivered", ours.delivered, 99.9)
+		b.atMost("p99 from an input to its board, in ms", ours.p99/1e6, float64(tick.Milliseconds()+5))
+		return nil
+	})
+}
 
-	servers := []server{
-		{"minigame", []string{self, "-serve", "minigame"}, dialHost},
-		{"Colyseus", []string{"node", script}, dialColyseus},
-		{"plain TCP", []string{self, "-serve", "tcp"}, dialTCP},
+// compare runs the servers in turn, and returns the medians of each.
+func (l load) compare(rounds int, servers []server, report func(name string, f figures)) ([]figures, error) {
+	cpu, err := serverCPU()
+	if err != nil {
+		return nil, err
 	}
 	runs := make([][]figures, len(servers))
 	for range rounds {
 		for i, s := range servers {
-			f, err := size.run(s, cpu)
+			f, err := l.run(s, cpu)
 			if err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
+				return nil, fmt.Errorf("%s: %w", s.name, err)
 			}
-			fmt.Fprintf(b.out, "%-10s %v of CPU for each message, %.0f MiB, %.2f%% delivered, p99 %v\n",
-				s.name, cost{ns: f.cpu}, f.resident/(1<<20), f.delivered, cost{ns: f.p99})
+			report(s.name, f)
 			runs[i] = append(runs[i], f)
 		}
 	}
-	ours, colyseus, floor := medians(runs[0]), medians(runs[1]), medians(runs[2])
-	fmt.Fprintf(b.out, "of the medians, plain TCP takes %.2f of Colyseus's CPU\n", floor.cpu/colyseus.cpu)
-	b.atMost("CPU for each message / Colyseus's", ours.cpu/colyseus.cpu, 0.9)
-	b.atMost("resident memory / Colyseus's", ours.resident/colyseus.resident, 1.0/3)
-	b.atLeast("percent delivered", ours.delivered, 99.9)
-	b.atMost("p99 from an input to its board, in ms", ours.p99/1e6, float64(tick.Milliseconds()+5))
-	return nil
-}
-
-func installColyseus(dir string) (script string, err error) {
-	if err := os.CopyFS(dir, colyseusFiles); err != nil {
-		return "", err
+	var all []figures
+	for _, of := range runs {
+		all = append(all, medians(of))
 	}
-	cmd := exec.Command("npm", "install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund")
-	cmd.Dir = filepath.Join(dir, "colyseus")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("installing Colyseus: %w\n%s", err, out)
-	}
-	return filepath.Join(cmd.Dir, "server.mjs"), nil
+	return all, nil
 }
 
 func (l load) run(s server, cpu string) (_ figures, err error) {
@@ -102,8 +98,7 @@ func (l load) run(s server, cpu string) (_ figures, err error) {
 	if err != nil {
 		return figures{}, err
 	}
-	clients := l.rooms * seats
-	c, playing := gather(ctx, clients, func(ctx context.Context) (link, error) { return s.dial(ctx, p.addr) })
+	c, playing := gather(ctx, l.clients, l.boards, func(ctx context.Context) (link, error) { return s.dial(ctx, p.addr) })
 	defer c.disperse()
 	defer func() { err = errors.Join(err, p.stop()) }()
 	wait := func(d time.Duration) {
@@ -124,15 +119,20 @@ func (l load) run(s server, cpu string) (_ figures, err error) {
 		return figures{}, err
 	}
 	// Each client may have one input on its way as the window ends.
-	if len(c.latencies) == 0 || len(c.latencies) < c.inputs-clients {
+	if l.boards && (len(c.latencies) == 0 || len(c.latencies) < c.inputs-l.clients) {
 		return figures{}, fmt.Errorf("only %d of %d inputs reached a board", len(c.latencies), c.inputs)
 	}
-	return figures{
-		cpu:       float64(cpuAfter-cpuBefore) / float64(c.inputs+c.boards),
-		resident:  resident,
-		delivered: 100 * float64(c.boards) / (float64(clients) * window.Seconds() * tickRate),
-		p99:       quantile(c.latencies, 0.99),
-	}, nil
+	f := figures{
+		cpuPerClient: float64(cpuAfter-cpuBefore) / float64(l.clients) / window.Seconds(),
+		bytes:        float64(c.bytes) / float64(c.boards),
+		cpu:          float64(cpuAfter-cpuBefore) / float64(c.inputs+c.boards),
+		resident:     resident,
+		delivered:    100 * float64(c.boards) / (float64(l.clients*l.tickRate) * window.Seconds()),
+	}
+	if l.boards {
+		f.p99 = quantile(c.latencies, 0.99)
+	}
+	return f, nil
 }
 
 func medians(runs []figures) figures {
@@ -144,9 +144,10 @@ func medians(runs []figures) figures {
 		return quantile(values, 0.5)
 	}
 	return figures{
-		cpu:       of(func(f figures) float64 { return f.cpu }),
-		resident:  of(func(f figures) float64 { return f.resident }),
-		delivered: of(func(f figures) float64 { return f.delivered }),
-		p99:       of(func(f figures) float64 { return f.p99 }),
+		cpu:          of(func(f figures) float64 { return f.cpu }),
+		cpuPerClient: of(func(f figures) float64 { return f.cpuPerClient }),
+		resident:     of(func(f figures) float64 { return f.resident }),
+		delivered:    of(func(f figures) float64 { return f.delivered }),
+		p99:          of(func(f figures) float64 { return f.p99 }),
 	}
 }

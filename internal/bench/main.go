@@ -2,7 +2,7 @@
 // target. It is a module of its own, so that the peers stay out of the library's
 // requirements.
 //
-//	go run . [-quick] [-cpuprofile FILE] [codec] [wiregen] [rng] [world] [recording] [sandbox] [host]
+//	go run . [-quick] [-cpuprofile FILE] [codec] [wiregen] [rng] [world] [recording] [sandbox] [deltas] [host] [pellets]
 //
 // Without names it runs every suite. A missed target is reported, and is no
 // failure; sides that do not do the same work are one.
@@ -26,7 +26,7 @@ type suite struct {
 
 var suites = []suite{
 	{"codec", codecSuite}, {"wiregen", wiregenSuite}, {"rng", randomSuite}, {"world", worldSuite},
-	{"recording", recordingSuite}, {"sandbox", sandboxSuite}, {"host", hostSuite},
+	{"recording", recordingSuite}, {"sandbox", sandboxSuite}, {"deltas", deltaSuite}, {"host", hostSuite}, {"pellets", pondSuite},
 }
 
 func main() {

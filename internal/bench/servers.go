@@ -14,6 +14,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/internal/bench/pellets"
 )
 
 // Every server runs the same game. A room's board holds the number of its tick,
@@ -63,7 +64,7 @@ func serve(kind string) error {
 }
 
 func serveHost(l net.Listener) error {
-	h, err := host.New(context.Background(), host.Options{Games: []framework.Game{{
+	h, err := host.New(context.Background(), host.Options{Games: []framework.Game{pellets.Game(), {
 		ID: "board", Version: 1, MinPlayers: seats, MaxPlayers: seats, TickRate: tickRate, Views: framework.ViewsOnRequest,
 		NewRoom: func(framework.Env) (framework.Room, error) {
 			var b board

@@ -23,11 +23,13 @@ type Vector struct {
 // Vectors has each operation, and each way to be damaged.
 var Vectors = []Vector{
 	{Delta: []byte{0, 10 << 2}, Makes: Base},
+	{Delta: []byte{0, 0}, Makes: Base},
+	{Delta: []byte{13, 1 << 2, 1, 'a', 'b'}, Makes: "0ab"},
 	{Delta: []byte{19}, Makes: ""},
 	{Delta: []byte{11, 2<<2 | 1, 'a', 'b', 2 << 2}, Makes: "ab23"},
 	{Delta: []byte{9, 14<<2 | 2, 3 << 2, 19<<2 | 2, 2 << 2}, Makes: "78901"},
 	{Delta: []byte{0, 10<<2 | 3, 0x81, 'a', 'b', 0x02, 'c'}, Makes: "a123456b8c"},
-	{Delta: []byte{15, 1<<2 | 2, 1<<2 | 1, 'a', 0, 1 << 2}, Makes: "a0"}, // the cursor may be outside the base meanwhile
+	{Delta: []byte{15, 1<<2 | 2, 1<<2 | 1, 'a', 0<<2 | 2, 1 << 2}, Makes: "a0"}, // the cursor may be outside the base meanwhile
 
 	{Refused: true},
 	{Delta: []byte{0}, Refused: true},

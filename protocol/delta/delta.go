@@ -14,7 +14,7 @@ import (
 
 // A delta is the change in length, and then operations until the result has that length. Each is
 // a Uvarint32 of a count and a kind. A cursor starts at the base's first byte, and moves on by one
-// for each byte that is made.
+// for each byte that is made. A count of 0 bytes is all that are left to make.
 const (
 	opCopy    = 0 // count bytes of the base
 	opLiteral = 1 // count bytes that follow
@@ -41,6 +41,9 @@ func Apply(dst, base, delta []byte, limit int) ([]byte, error) {
 	for cursor, left := int64(0), size; left > 0 && r.Err() == nil; {
 		op := r.Uvarint32()
 		kind, count := op&(1<<kindBits-1), int64(op>>kindBits)
+		if count == 0 && kind != opMove {
+			count = left
+		}
 		switch {
 		case kind == opMove:
 			cursor += count>>1 ^ -(count & 1)

@@ -25,7 +25,7 @@ func Example() {
 	difference := encoder.Append(nil, base, next)
 	made, err := delta.Apply(nil, base, difference, 1<<20)
 	fmt.Printf("%d bytes make %q, %v\n", len(difference), made, err)
-	// Output: 11 bytes make "Ann has 15 chips, and Bob has 245.", <nil>
+	// Output: 10 bytes make "Ann has 15 chips, and Bob has 245.", <nil>
 }
 
 func TestGoldenDeltas(t *testing.T) {

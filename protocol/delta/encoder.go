@@ -9,13 +9,13 @@ const (
 	// minCopy is how many unchanged bytes are cheaper as a copy than as empty masks.
 	minCopy = 24
 	// lostAt is how many changed bytes in a group suggest that the cursor is out of step.
-	lostAt = 4
+	lostAt = 5
 	// nearby is how far either way the cursor is tried before the index is, and window is how many
 	// bytes judge each place.
-	nearby = 15
-	window = 16
+	nearby = 24
+	window = 12
 	// minGain is how many more bytes of the window must agree to pay for a move.
-	minGain = 4
+	minGain = 3
 )
 
 // Encoder makes deltas. Its zero value is ready, and it keeps only memory to use again, so
@@ -172,6 +172,9 @@ func (e *Encoder) changed(from, end int) {
 // The operations below each write next up to end.
 
 func (e *Encoder) op(kind, count int) {
+	if kind != opMove && e.written+count == len(e.next) {
+		count = 0
+	}
 	e.out = binary.AppendUvarint(e.out, uint64(count<<kindBits|kind))
 }
 

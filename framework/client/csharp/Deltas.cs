@@ -28,10 +28,10 @@ namespace Minigame.Client
             var made = new byte[size];
             for (long at = 0, cursor = 0; at < size;)
             {
-                long op = r.Uvarint32(), kind = op & 3, count = op >> 2, end = at + count;
+                long op = r.Uvarint32(), kind = op & 3, count = op < 4 ? size - at : op >> 2, end = at + count;
                 if (kind == Move)
                 {
-                    cursor += (count >> 1) ^ -(count & 1);
+                    cursor += (op >> 3) ^ -((op >> 2) & 1);
                     continue;
                 }
                 if (end > size) throw Refuse("an operation goes past its end");

@@ -21,13 +21,14 @@ namespace Minigame.Protocol
     {
         /// <summary>that have passed</summary>
         public long Ticks;
-        /// <summary>Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.</summary>
+        /// <summary>of match time that have passed</summary>
         public long Ms;
-        public int Ns;
         /// <summary>by which Seq has risen, wrapping at 32 bits</summary>
         public int Seqs;
         /// <summary>as package delta writes it</summary>
         public byte[] State = global::System.Array.Empty<byte>();
+        /// <summary>Ns is the rest of that time, which many games never have.</summary>
+        public int Ns;
 
         public ushort Opcode => 24;
         public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeDelta(this);
@@ -841,12 +842,13 @@ namespace Minigame.Protocol
             w.Varint64(value.Ticks);
             w.At("Delta.Ms");
             w.Varint64(value.Ms);
-            w.At("Delta.Ns");
-            w.Varint32(value.Ns);
             w.At("Delta.Seqs");
             w.Varint32(value.Seqs);
             w.At("Delta.State");
             w.Bytes(value.State, 0);
+            w.MayEnd();
+            w.At("Delta.Ns");
+            w.Varint32(value.Ns);
         }
 
         private static Delta ReadDelta(WireReader r)
@@ -854,9 +856,10 @@ namespace Minigame.Protocol
             var value = new Delta();
             value.Ticks = r.Varint64();
             value.Ms = r.Varint64();
-            value.Ns = r.Varint32();
             value.Seqs = r.Varint32();
             value.State = r.Bytes(0);
+            if (r.Remaining == 0) return value;
+            value.Ns = r.Varint32();
             return value;
         }
 

@@ -4,10 +4,10 @@
  * Delta is a [View] as its difference from the connection's last, be that a View or a Delta.
  * @typedef {object} Delta
  * @property {bigint} ticks - that have passed
- * @property {bigint} ms - Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
- * @property {number} ns
+ * @property {bigint} ms - of match time that have passed
  * @property {number} seqs - by which Seq has risen, wrapping at 32 bits
  * @property {Uint8Array} state - as package delta writes it
+ * @property {number} ns - Ns is the rest of that time, which many games never have.
  */
 
 /**
@@ -983,9 +983,9 @@ function zeroDelta() {
   return {
     ticks: 0n,
     ms: 0n,
-    ns: 0,
     seqs: 0,
     state: new Uint8Array(),
+    ns: 0,
   };
 }
 
@@ -1239,12 +1239,13 @@ function writeDelta(w, value) {
   w.varint64(v.ticks);
   w.at("Delta.ms");
   w.varint64(v.ms);
-  w.at("Delta.ns");
-  w.varint32(v.ns);
   w.at("Delta.seqs");
   w.varint32(v.seqs);
   w.at("Delta.state");
   w.bytes(v.state, 0);
+  w.mayEnd();
+  w.at("Delta.ns");
+  w.varint32(v.ns);
 }
 
 /**
@@ -1252,13 +1253,14 @@ function writeDelta(w, value) {
  * @returns {Delta}
  */
 function readDelta(r) {
-  return {
-    ticks: r.varint64(),
-    ms: r.varint64(),
-    ns: r.varint32(),
-    seqs: r.varint32(),
-    state: r.bytes(0),
-  };
+  const v = zeroDelta();
+  v.ticks = r.varint64();
+  v.ms = r.varint64();
+  v.seqs = r.varint32();
+  v.state = r.bytes(0);
+  if (r.remaining === 0) return v;
+  v.ns = r.varint32();
+  return v;
 }
 
 /**

@@ -35,9 +35,9 @@ function applyToBytes(base, delta) {
   if (size < 0 || size > MAX_VIEW) refuse(`it makes ${size} bytes`);
   const out = new Uint8Array(size);
   for (let at = 0, cursor = 0; at < size; ) {
-    const op = uvarint(), kind = op & 3, count = op >>> 2, end = at + count;
+    const op = uvarint(), kind = op & 3, count = op >>> 2 || size - at, end = at + count;
     if (kind === MOVE) {
-      cursor += signed(count);
+      cursor += signed(op >>> 2);
       continue;
     }
     if (end > size) refuse("an operation goes past its end");

@@ -186,7 +186,7 @@ const controls = [
   [21, "Dismissed", { player: "varint32", reason: "uint8", code: "varint32", text: "text" }],
   [22, "Enqueue", { queue: "text", cancel: "bool" }],
   [23, "Declined", { code: "varint32", text: "text" }],
-  [24, "Delta", { ticks: "varint64", ms: "varint64", ns: "varint32", seqs: "varint32", state: "blob" }],
+  [24, "Delta", { ticks: "varint64", ms: "varint64", seqs: "varint32", state: "blob" }, { ns: "varint32" }],
   [25, "StandIns", { players: ["varint32"], returned: "varint32" }],
 ].map(([opcode, type, layout, ...added]) => ({ opcode, type, layout, added }));
 

@@ -4,10 +4,9 @@ export type Delta = {
      */
     ticks: bigint;
     /**
-     * - Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
+     * - of match time that have passed
      */
     ms: bigint;
-    ns: number;
     /**
      * - by which Seq has risen, wrapping at 32 bits
      */
@@ -16,6 +15,10 @@ export type Delta = {
      * - as package delta writes it
      */
     state: Uint8Array;
+    /**
+     * - Ns is the rest of that time, which many games never have.
+     */
+    ns: number;
 };
 export type StandIns = {
     players: PlayerID[];
@@ -161,10 +164,10 @@ export type Extras = number;
  * Delta is a [View] as its difference from the connection's last, be that a View or a Delta.
  * @typedef {object} Delta
  * @property {bigint} ticks - that have passed
- * @property {bigint} ms - Ms and Ns together are the match time that has passed. Most ticks leave nothing for Ns.
- * @property {number} ns
+ * @property {bigint} ms - of match time that have passed
  * @property {number} seqs - by which Seq has risen, wrapping at 32 bits
  * @property {Uint8Array} state - as package delta writes it
+ * @property {number} ns - Ns is the rest of that time, which many games never have.
  */
 /**
  * StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
