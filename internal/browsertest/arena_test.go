@@ -41,6 +41,12 @@ func (p *page) awaitSeat(name string) {
 	p.await(`document.body.dataset.screen === "match" && text(".team .own .name") === %s && %[1]s in drawn`, name)
 }
 
+func (p *page) leave() {
+	p.t.Helper()
+	p.click("#leave")
+	p.click("#quit")
+}
+
 // walk holds a key until the player is drawn some pixels further along an axis.
 func (p *page) walk(name, key, axis string, pixels float64) {
 	p.t.Helper()
@@ -80,7 +86,7 @@ func TestJoinMoveCastAndReload(t *testing.T) {
 	p.await(`drawn[%s].x > innerWidth / 2 && text(".own .role") === "mage, you"`, markup) // not a new match
 	p.walk(markup, "ArrowUp", "y", -20)
 
-	p.click("#leave")
+	p.leave()
 	p.await(`visible("#menu") && find("[name=player]").value === %s`, markup)
 	p.reload()
 	p.await(`visible("#menu") && text("#problem") === ""`)
@@ -128,10 +134,11 @@ func TestPeopleMeetAndPlayAgain(t *testing.T) {
 	ann.walk("Ann", "KeyS", "y", 20)
 	bob.await(`drawn.Ann.y > %s + 10`, from)
 
-	bob.click("#leave")
+	bob.leave()
 	ann.await(`visible("#result") && text("#result h2") === "Victory" && texts("#result td").includes(%s)`, markup)
 	ann.await(`text("#feed") === %s`, markup+" fell")
 	ann.screenshot("result")
+	ann.await(`!find("#again").disabled`)
 	ann.click("#again")
 	ann.await(`visible("#queue") && text("#progress").startsWith("1 of 2 seats")`)
 	bob.click("#play")
@@ -143,12 +150,12 @@ func TestRefusalsAreExplained(t *testing.T) {
 	t.Parallel()
 	address := serve(t, duel())
 	p := open(t, address)
-	p.join(strings.Repeat("名", 22), "mage") // 66 bytes
+	p.join("Ann\u202e", "mage") // a direction override
 	p.await(`visible("#menu") && text("#problem").includes("name")`)
 
 	eval[bool](p, `sessionStorage.setItem("arena", '{"name": "Ann", "token": "long gone"}')`)
 	p.reload()
-	p.await(`visible("#menu") && text("#problem") === "Your match is over."`)
+	p.await(`visible("#menu") && text("#problem").startsWith("The match was lost")`)
 
 	// A duplicated tab starts with a copy of the first one's storage.
 	p.click("#play")

@@ -4,6 +4,7 @@ package browsertest
 
 import (
 	"encoding/hex"
+	"io/fs"
 	"math"
 	"slices"
 	"testing"
@@ -96,6 +97,26 @@ func TestThePageReadsViewsAsGoDoes(t *testing.T) {
 	// What the page knows without being told.
 	p.await(`((view) => GAME.version === %s && TICK * %s === 1 && view.actors[0].health === MAX_HEALTH && view.actors[0].energy === MAX_ENERGY &&
 		SKILLS[view.actors[1].role].length === view.own.skills.length)(decodeView(bytes(%s)))`, arena.Game().Version, arena.Game().TickRate, views[0])
+}
+
+// The page shows an aim before any view tells of it, so it repeats some of the catalogs' numbers.
+func TestAimsAgreeWithTheCatalogs(t *testing.T) {
+	t.Parallel()
+	p := arenaModules(t)
+	for _, class := range []string{"fighter", "mage"} {
+		catalog, err := fs.ReadFile(arena.Game().Assets, class+"_skill.json")
+		if err != nil {
+			t.Fatal(err)
+		}
+		pairs := eval[[][2]float64](p, `(({aimSkill}, role, catalog) => JSON.parse(catalog).behaviors.flatMap((skill, i) => {
+			const self = {role, x: 0, z: 0}, {cover} = aimSkill(self, [], {slot: i + 1, pull: null, heading: self});
+			const area = Object.values(skill).flat().find((part) => part.shape) ?? {};
+			return [[skill.range, cover.reach], [area.radius, cover.radius ?? cover.reach], [area.angle, cover.angle]].filter(([known]) => known);
+		}))(await import("./aim.js"), %s, %s)`, class, string(catalog))
+		if len(pairs) < 4 || slices.ContainsFunc(pairs, func(pair [2]float64) bool { return pair[0] != pair[1] }) {
+			t.Errorf("the %s's numbers, each in the catalog and on the page: %v", class, pairs)
+		}
+	}
 }
 
 // The first bot walks straight ahead for its first second. Its views arrive up to

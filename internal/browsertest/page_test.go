@@ -27,7 +27,7 @@ const prelude = `
 	const { fillText } = CanvasRenderingContext2D.prototype;
 	CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
 		const box = this.canvas.getBoundingClientRect(), at = this.getTransform().transformPoint({ x, y });
-		drawn[text] = { x: box.x + at.x, y: box.y + at.y };
+		drawn[text] = { x: box.x + at.x / devicePixelRatio, y: box.y + at.y / devicePixelRatio };
 		fillText.call(this, text, x, y);
 	};`
 

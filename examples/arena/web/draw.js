@@ -1,7 +1,9 @@
 // Draws a view of the arena, for the page beside this file and for the viewer of
 // recordings. It keeps nothing between two calls, so any moment can be drawn.
 
+import { drawAim } from "./aim.js";
 import { BUFFS, SKILLS, TEAMS, nameOf } from "./looks.js";
+import { toFloor, toScreen } from "./turn.js";
 import { MAX_ENERGY, MAX_HEALTH, between, decodeView } from "./view.js";
 
 // In metres. +X is to the right, and +Z down.
@@ -12,25 +14,31 @@ const AREA_LINGER = 0.3; // seconds
 const TURN = 2 * Math.PI;
 const INK = "#eef3fa", DARK = "#0b0f15", HELP = "#6fdc9a";
 const LONGEST_NAME = 30;
+/** With fewer pixels to a metre than this, as on a phone, long names would hide the fight. */
+const SMALL_SCALE = 20, LONGEST_SMALL_NAME = 10;
 
 /** Returns the CSS pixels to a metre, and where the middle of the floor is. */
-function fit({ clientWidth: width, clientHeight: height }) {
-  const scale = Math.min(width / (2 * (HALF_WIDTH + MARGIN)), height / (2 * (HALF_DEPTH + MARGIN) + SCORE_HEIGHT));
+function fit({ clientWidth: width, clientHeight: height }, turn) {
+  const [across, down] = turn ? [HALF_DEPTH, HALF_WIDTH] : [HALF_WIDTH, HALF_DEPTH];
+  const scale = Math.min(width / (2 * (across + MARGIN)), height / (2 * (down + MARGIN) + SCORE_HEIGHT));
   return { scale, left: width / 2, top: (height + SCORE_HEIGHT * scale) / 2 };
 }
 
 /** Returns the point of the floor that is under a pointer. */
-export function floorPoint(canvas, { clientX, clientY }) {
-  const { scale, left, top } = fit(canvas), box = canvas.getBoundingClientRect();
-  return { x: (clientX - box.left - left) / scale, z: (clientY - box.top - top) / scale };
+export function floorPoint(canvas, { clientX, clientY }, turn = 0) {
+  const { scale, left, top } = fit(canvas, turn), box = canvas.getBoundingClientRect();
+  return toFloor({ x: (clientX - box.left - left) / scale, y: (clientY - box.top - top) / scale }, turn);
 }
 
-/** Draws the moment that lies the share blend of the way from view to next, which are bytes. */
-export function draw(canvas, { view, next, blend, players }) {
+/**
+ * Draws the moment that lies the share blend of the way from view to next, which are bytes.
+ * Only the page gives a turn of the floor and the player's aim, and lets names be cut short.
+ */
+export function draw(canvas, { view, next, blend, players, turn = 0, aim = null, shortNames = false }) {
   const scene = between(decodeView(view), decodeView(next), blend);
   const width = Math.round(canvas.clientWidth * devicePixelRatio), height = Math.round(canvas.clientHeight * devicePixelRatio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const { scale, left, top } = fit(canvas);
+  const { scale, left, top } = fit(canvas, turn);
   const c = canvas.getContext("2d");
   c.reset();
   c.scale(devicePixelRatio, devicePixelRatio);
@@ -41,21 +49,24 @@ export function draw(canvas, { view, next, blend, players }) {
   const at = ({ x, z, facing = 0 }, paint) => {
     c.save();
     c.scale(scale, scale);
+    c.rotate((turn * TURN) / 4);
     c.translate(x, z);
     c.rotate(facing);
     paint();
     c.restore();
   };
+  const longest = shortNames && scale < SMALL_SCALE ? LONGEST_SMALL_NAME : LONGEST_NAME;
   const own = scene.actors[scene.own?.seat];
   const living = scene.actors.filter((a) => a.alive).sort((a, b) => (a === own) - (b === own) || a.z - b.z);
   at({ x: 0, z: 0 }, () => drawFloor(c));
   for (const actor of scene.actors) if (!actor.alive) at(actor, () => drawGrave(c, actor));
   for (const area of scene.areas) at(area, () => drawArea(c, area, scene.actors[area.seat]));
-  for (const actor of living) drawName(c, scale, actor, nameOf(players, actor.player), actor === own);
+  if (aim && own?.alive) at({ x: own.x, z: own.z }, () => drawAim(c, aim));
+  for (const actor of living) drawName(c, scale, toScreen(actor, turn), nameOf(players, actor.player), actor === own, longest);
   for (const actor of living) at(actor, () => drawBody(c, actor, actor === own));
   for (const p of scene.projectiles) at(p, () => drawProjectile(c, p, scene.actors[p.seat]));
-  for (const actor of living) at({ x: actor.x, z: actor.z }, () => drawBars(c, actor));
-  drawScore(c, scale, scene);
+  for (const actor of living) at({ x: actor.x, z: actor.z, facing: (-turn * TURN) / 4 }, () => drawBars(c, actor));
+  drawScore(c, scale, scene, turn);
 }
 
 function fill(c, color, trace) {
@@ -176,16 +187,20 @@ function write(c, text, x, y, color, font) {
   c.fillText(text, x, y);
 }
 
-function drawName(c, scale, { x, z }, name, isOwn) {
+function drawName(c, scale, { x, y }, name, isOwn, longest) {
   const letters = [...name];
-  const label = letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME - 1).join("")}…` : name;
+  const label = letters.length > longest ? `${letters.slice(0, longest - 1).join("")}…` : name;
   const size = Math.max(0.4 * scale, 10);
-  write(c, label, x * scale, (z - 1.35) * scale, isOwn ? INK : "#b6c2d3", `${isOwn ? "bold " : ""}${size}px`);
+  const font = `${isOwn ? "bold " : ""}${size}px`;
+  c.font = `${font} system-ui, sans-serif`;
+  const furthest = (c.canvas.clientWidth - c.measureText(label).width) / 2; // at a wall, it stays on the canvas
+  write(c, label, Math.max(Math.min(x * scale, furthest), -furthest), (y - 1.35) * scale, isOwn ? INK : "#b6c2d3", font);
 }
 
-function drawScore(c, scale, { timeLeft, kills }) {
-  const seconds = Math.ceil(timeLeft - 1e-6), y = -(HALF_DEPTH + 1.45) * scale, font = `bold ${0.7 * scale}px`;
+function drawScore(c, scale, { timeLeft, kills }, turn) {
+  const seconds = Math.ceil(timeLeft - 1e-6), y = -((turn ? HALF_WIDTH : HALF_DEPTH) + 1.45) * scale;
+  const size = Math.max(0.7 * scale, Math.min(scale, 14)), font = `bold ${size}px`;
   write(c, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`, 0, y, INK, font);
-  write(c, `${TEAMS[0].name}  ${kills[0]}`, -4.5 * scale, y, TEAMS[0].color, font);
-  write(c, `${kills[1]}  ${TEAMS[1].name}`, 4.5 * scale, y, TEAMS[1].color, font);
+  write(c, `${TEAMS[0].name}  ${kills[0]}`, -5.2 * size, y, TEAMS[0].color, font);
+  write(c, `${kills[1]}  ${TEAMS[1].name}`, 5.8 * size, y, TEAMS[1].color, font);
 }

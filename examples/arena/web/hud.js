@@ -1,13 +1,12 @@
 // The page around the canvas. Names and the host's words go in as text, never as markup.
 
 import { BUFFS, SKILLS, TEAMS, buffLabel, nameOf } from "./looks.js";
+import { summarize } from "./result.js";
 import { MAX_ENERGY, MAX_HEALTH } from "./view.js";
 
 export const $ = (selector, within = document) => within.querySelector(selector);
 
 const KEYS = ["1 · left click", "2 · right click", "3 · Q", "4 · E"];
-const OUTCOMES = ["No result", "Victory", "Defeat", "Draw"];
-const REASONS = ["One team is left standing.", "Time is up.", "A team has given up.", "The server stopped the match."];
 const FEED_LENGTH = 5;
 
 const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);
@@ -31,6 +30,12 @@ export function flash(text) {
   $("#flash").animate({ opacity: [1, 1, 0] }, 1500);
 }
 
+/** Shows a line over the floor for long enough to be read in a fight. */
+function notify(text) {
+  $("#notice").textContent = text;
+  $("#notice").animate({ opacity: [1, 1, 1, 1, 1, 0] }, 7000);
+}
+
 export class Hud {
   #players;
   #view;
@@ -41,6 +46,7 @@ export class Hud {
   constructor(players, view) {
     this.#players = players;
     for (const list of document.querySelectorAll(".team ul, #skills, #feed")) list.replaceChildren();
+    $("#notice").textContent = "";
     view.actors.forEach(({ player, team, role }, seat) => {
       const card = (this.#cards[seat] = copyOf("#card"));
       $(".name", card).textContent = $(".name", card).title = nameOf(players, player);
@@ -48,10 +54,11 @@ export class Hud {
       card.classList.toggle("own", seat === view.own.seat);
       $(`#team${team} ul`).append(card);
     });
-    SKILLS[view.actors[view.own.seat].role].forEach(({ name, hint }, i) => {
+    SKILLS[view.actors[view.own.seat].role].forEach(({ name, hint, icon }, i) => {
       const node = copyOf("#skill");
       $(".name", node).textContent = name;
       $(".hint", node).textContent = hint;
+      $("path", node).setAttribute("d", icon);
       $("kbd", node).textContent = KEYS[i];
       this.#skills.push({ node, longest: 0 });
       $("#skills").append(node);
@@ -82,17 +89,14 @@ export class Hud {
     $("#feed").children[$("#feed").children.length - 1 - FEED_LENGTH]?.remove();
   }
 
-  showResult({ reason, standings }) {
-    const self = this.#view.actors[this.#view.own.seat].player;
-    $("#result h2").textContent = OUTCOMES[standings.find(({ player }) => player === self).outcome];
-    $("#reason").textContent = REASONS[reason];
-    const body = $("#result tbody");
-    body.replaceChildren();
-    for (const { player, outcome, score, role } of standings.toSorted((a, b) => a.outcome - b.outcome || Number(b.score - a.score))) {
-      const row = body.insertRow();
-      row.classList.toggle("own", player === self);
-      for (const cell of [this.#name(player), role, score, ["", "won", "lost", "drew"][outcome]]) row.insertCell().append(cell);
-    }
+  showStandIns({ players, returned }) {
+    const { actors, own } = this.#view;
+    actors.forEach(({ player }, seat) => ($(".stand-in", this.#cards[seat]).hidden = !players.includes(player)));
+    if (returned === actors[own.seat].player) notify("A bot played for you while you were away.");
+  }
+
+  summarize(result) {
+    return summarize(result, this.#players, this.#view);
   }
 
   #name(id) {

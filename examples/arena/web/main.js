@@ -1,42 +1,45 @@
 // The arena's page: from the menu to the queue, the match and its result.
 
-import { Code, EndReason, Refusal, dial } from "/minigame/client/index.js";
+import { Code, EndReason } from "/minigame/client/index.js";
 
 import { Controls } from "./controls.js";
+import { Countdown } from "./countdown.js";
 import { draw } from "./draw.js";
+import { holdScreen } from "./hold.js";
 import { $, Hud, flash } from "./hud.js";
+import { limitName } from "./namefield.js";
 import { Playout } from "./playout.js";
+import { showSummary } from "./result.js";
+import { loadSaved, updateSaved } from "./saved.js";
+import { connect, giveUp } from "./server.js";
 import { GAME, decodeDeath, decodeView } from "./view.js";
 
-/** The key in sessionStorage, which outlives a reload and is each tab's own. */
-const SAVED = "arena";
-
-const SERVER = `${location.origin.replace(/^http/, "ws")}/ws`;
-const RETRY_MS = 1000;
-/** A greeting that is refused with these is tried again for a seat, which would otherwise be lost. */
-const RETRIED = [Code.Denied, Code.Busy, Code.Unavailable];
-
 const FAILURES = {
-  [Code.NoSeat]: "Your match is over.",
+  [Code.NoSeat]: "The match was lost: the server has restarted, or you were away for too long.",
   [Code.Replaced]: "You are now playing this match in another tab.",
 };
 
 const canvas = $("canvas"), form = $("#menu");
-const controls = new Controls(canvas);
-let leave, match; // match is {players, playout, hud}
+const controls = new Controls(canvas, { stick: $("#stick"), skills: $("#skills") });
+const countdown = new Countdown($("#countdown"), $("#queue progress"));
+let leave, match; // match is {players, playout, hud, standIns}
 
 /** Shows the menu, the queue, the match or the result. */
 function showScreen(screen) {
   document.body.dataset.screen = screen;
-  $(`#${screen} [data-focus]`)?.focus();
+  if (screen !== "queue") countdown.set(0);
+  if (screen === "menu" || screen === "result") $("#confirm").close();
 }
 
-function save(token) {
-  sessionStorage.setItem(SAVED, JSON.stringify({ name: form.player.value, role: form.role.value, token }));
+/** Keeps the player's choices and where they are: {token, queued}, {summary}, or with neither at the menu. */
+function save({ token, queued, summary } = {}) {
+  updateSaved({ name: form.player.value, role: form.role.value, token, queued, summary });
 }
 
-function showWait(text) {
+function showWait(text, startsInMs = 0) {
+  $("#queue h2").textContent = loadSaved().queued ? "Finding your match" : "Returning to your match";
   $("#progress").textContent = text;
+  countdown.set(startsInMs);
   showScreen("queue");
 }
 
@@ -48,9 +51,23 @@ function endSession() {
 
 function showMenu(problem = "") {
   endSession();
+  if (problem && match?.hud) holdScreen(form);
   match = null;
   $("#problem").textContent = problem;
   showScreen("menu");
+}
+
+/** Only a menu that was asked for gives its field the focus: one that ends a match would catch the keys that are held. */
+function editChoices() {
+  showMenu();
+  if (!matchMedia("(pointer: coarse)").matches) form.player.focus(); // a phone would cover the menu with its keyboard
+}
+
+function showResult(summary) {
+  save({ summary });
+  showSummary(summary);
+  $("#match").hidden = !match; // after a reload there is none to show behind it
+  showScreen("result");
 }
 
 function showOffline(offline) {
@@ -63,6 +80,8 @@ function showView({ timeMs, payload }) {
   match.playout.add(timeMs / 1000, payload);
   if (!match.hud) {
     match.hud = new Hud(match.players, view);
+    if (match.standIns) match.hud.showStandIns(match.standIns);
+    $("#match").hidden = false;
     showScreen("match");
   }
   match.hud.show(view);
@@ -71,14 +90,20 @@ function showView({ timeMs, payload }) {
 
 /** Plays one match on a connection, and shows its result. */
 async function play(conn, request) {
-  const onWaiting = ({ taken, seats }) => showWait(`${taken} of ${seats} seats are taken. Bots will fill the rest.`);
-  conn.on("status", ({ connected }) => showOffline(!connected));
-  const seat = await conn.join({ ...request, onWaiting });
-  save(seat.info.token);
+  const onWaiting = ({ taken, seats, token, startsInMs }) => {
+    save({ token, queued: true });
+    showWait(`${taken} of ${seats} seats are taken.`, startsInMs);
+  };
+  const seat = await conn.join({ ...request, onWaiting }).catch((error) => {
+    // A place in the queue that was not kept over a reload is asked for anew.
+    if (error.code !== Code.NoSeat || !request.gameID) throw error;
+    return conn.join({ ...request, token: undefined, onWaiting });
+  });
+  save({ token: seat.info.token });
   match = { players: seat.info.players, playout: new Playout() };
   // The first view on each connection starts the controls, which then say anew where the player is going.
   let started = false;
-  conn.on("status", () => {
+  const forgetStatus = conn.on("status", () => {
     started = false;
     controls.stop();
   });
@@ -95,68 +120,84 @@ async function play(conn, request) {
     const death = decodeDeath(event);
     if (death) match.hud?.showDeath(death);
   });
-  const result = await seat.run();
+  const result = await seat.run().finally(forgetStatus); // a connection that is leaving may live on into the next match
   if (result.dismissal) return showMenu(result.dismissal.text || "The server has ended your seat.");
   if (result.reason === EndReason.Exited) return;
   if (!match.hud) return showMenu("The server could not start the match.");
   endSession();
-  match.hud.showResult(result);
-  showScreen("result");
+  holdScreen($("#result"));
+  showResult(match.hud.summarize(result));
 }
 
 /** Dials until the server answers, and plays. The player may leave at any point. */
-async function begin(request) {
+async function begin({ token, queued }) {
   match = null;
+  save({ token, queued });
   showWait("Connecting…");
-  let conn, left = false;
+  let conn, left = false, givingUp = false;
   leave = () => {
     left = true;
-    conn?.leave();
+    const held = loadSaved().token;
+    givingUp = Boolean(held && conn); // giveUp then closes the connection
+    if (held) giveUp(held, conn);
+    else conn?.leave();
+  };
+  const retry = () => {
+    if (!left) showOffline(true);
+    return !left;
   };
   try {
-    while (!conn && !left) {
-      conn = await dial(SERVER, { name: form.player.value, reconnectMs: Infinity }).catch((error) => {
-        if (error instanceof Refusal && !(request.token && RETRIED.includes(error.code))) throw error;
-        if (!left) showOffline(true);
-        return new Promise((done) => setTimeout(done, RETRY_MS));
-      });
-    }
+    const request = queued ? { ...(await queueRequest()), token } : { token };
+    conn = await connect({ name: form.player.value, hasSeat: Boolean(token), retry });
+    conn?.on("status", ({ connected }) => left || showOffline(!connected));
     if (!left) await play(conn, request);
   } catch (error) {
     if (!left) showMenu(FAILURES[error.code] ?? `The server says: ${error.message}`);
   }
-  conn?.close();
+  if (!givingUp) conn?.close();
 }
 
 // The version that this page was served for, where the server tells it.
 const served = fetch("/minigame/versions.json").then((response) => response.json()).catch(() => ({}));
 
-async function join(event) {
-  event.preventDefault();
-  save();
+async function queueRequest() {
   const version = (await served)[GAME.gameID] ?? GAME.version;
-  begin({ ...GAME, version, private: new TextEncoder().encode(form.role.value) });
+  return { ...GAME, version, private: new TextEncoder().encode(form.role.value) };
+}
+
+function join(event) {
+  event.preventDefault();
+  begin({ queued: true });
+}
+
+function quit() {
+  leave();
+  showMenu();
 }
 
 let drawnAt = 0;
 
 function animate(now) {
   requestAnimationFrame(animate);
+  controls.flush();
   const frame = match?.playout.advance((now - drawnAt) / 1000);
   drawnAt = now;
-  if (frame) draw(canvas, { ...frame, players: match.players });
+  if (frame) draw(canvas, { ...frame, players: match.players, turn: controls.turn, aim: controls.aim, shortNames: true });
 }
 
 form.onsubmit = $("#again").onclick = join;
-$("#change").onclick = () => showMenu();
-$("#cancel").onclick = $("#leave").onclick = () => {
-  leave();
-  showMenu();
-};
+$("#change").onclick = editChoices;
+$("#leave").onclick = () => $("#confirm").showModal();
+$("#cancel").onclick = () => (loadSaved().queued ? quit() : $("#confirm").showModal());
+$("#stay").onclick = () => $("#confirm").close();
+$("#quit").onclick = quit;
+limitName(form.player, $("#full"));
 requestAnimationFrame(animate);
 
-const { name = "", role = "fighter", token } = JSON.parse(sessionStorage.getItem(SAVED)) ?? {};
+const { name = "", role = "fighter", token, queued, summary, leaving = [] } = loadSaved();
 form.player.value = name;
 form.role.value = role;
-if (token) begin({ token });
-else showMenu();
+for (const abandoned of leaving) giveUp(abandoned);
+if (token || queued) begin({ token, queued });
+else if (summary) showResult(summary);
+else editChoices();
