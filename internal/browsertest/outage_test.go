@@ -5,6 +5,7 @@ package browsertest
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -104,6 +105,42 @@ func TestLeavingWhileDisconnectedIsHeardLater(t *testing.T) {
 			bob.await(`visible("#result") && text("#reason") === "A team has given up."`)
 			ann.await(`JSON.parse(sessionStorage.arena).leaving.length === 0 && visible("#menu") && text("#problem") === ""`)
 		})
+	}
+}
+
+func TestAStandInIsMarkedForOthersAndToldOnReturn(t *testing.T) {
+	t.Parallel()
+	ann, bob, link := meetOverFlakyLinks(t, 50*time.Millisecond)
+	const marked = `visible("#team0 .stand-in") && !visible("#team1 .stand-in")`
+	const told = `text("#notice").startsWith("A bot played for you") && !visible(".own .stand-in")`
+	link.goDown()
+	bob.await(marked)
+	bob.screenshot("stand-in")
+	link.comeUp()
+	ann.await(told)
+	bob.await(`!visible("#team0 .stand-in") && text("#notice") === ""`)
+
+	// The same for pages that are loaded meanwhile.
+	link.goDown()
+	ann.becomePhone(phones["upright"])
+	bob.becomePhone(phones["upright"])
+	bob.await(marked)
+	bob.screenshot("stand-in-upright")
+	link.comeUp()
+	ann.await(told)
+	ann.screenshot("returned-upright")
+	bob.leave()
+	ann.await(`visible("#result") && text("#reason").includes("A bot played for you")`)
+}
+
+func TestASeatIsAskedForAgainWhileTheServerIsBusy(t *testing.T) {
+	t.Parallel()
+	got := eval[[]string](open(t, serve(t, duel())), `(async ({enter}, {Code, Refusal}) => {
+		const busyOnce = (asked = 0) => ({join: async ({token}) => asked++ ? token : Promise.reject(new Refusal(Code.Busy, "busy"))});
+		return Promise.all([true, false].map((wanted) => enter(busyOnce(), {token: "seat"}, () => wanted).catch((error) => error.message)));
+	})(await import("./server.js"), await import("/minigame/client/index.js"))`)
+	if !slices.Equal(got, []string{"seat", "busy"}) {
+		t.Errorf("a player who waits and one who has left get %q", got)
 	}
 }
 

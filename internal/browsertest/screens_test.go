@@ -74,6 +74,16 @@ func TestReloadKeepsTheQueueAndTheResult(t *testing.T) {
 	ann.await(`visible("#match") && text(".own .role") === "mage, you"`)
 }
 
+func TestTheQueueCountsDown(t *testing.T) {
+	t.Parallel()
+	p := open(t, serve(t, duel(), "--bot-wait=10m"))
+	p.join("Ann", "mage")
+	const left = `Number(text("#countdown").match(/in (\d+) s/)[1])`
+	p.await(left + ` > 400 && ` + left + ` <= 600`)
+	p.await(left+` < %s && find("progress").position > 0`, eval[int](p, left))
+	p.screenshot("countdown")
+}
+
 func TestTheNameFieldStopsAtTheHostsLimit(t *testing.T) {
 	t.Parallel()
 	p := open(t, serve(t, duel()))

@@ -41,6 +41,7 @@ export class Hud {
   #view;
   #cards = []; // by seat
   #skills = [];
+  #botPlayed = false;
 
   /** Lays the page out for a match, from its first view. */
   constructor(players, view) {
@@ -92,11 +93,13 @@ export class Hud {
   showStandIns({ players, returned }) {
     const { actors, own } = this.#view;
     actors.forEach(({ player }, seat) => ($(".stand-in", this.#cards[seat]).hidden = !players.includes(player)));
-    if (returned === actors[own.seat].player) notify("A bot played for you while you were away.");
+    const self = actors[own.seat].player;
+    this.#botPlayed ||= returned === self || players.includes(self);
+    if (returned === self) notify("A bot played for you while you were away.");
   }
 
   summarize(result) {
-    return summarize(result, this.#players, this.#view);
+    return { ...summarize(result, this.#players, this.#view), botPlayed: this.#botPlayed };
   }
 
   #name(id) {

@@ -11,7 +11,7 @@ import { limitName } from "./namefield.js";
 import { Playout } from "./playout.js";
 import { showSummary } from "./result.js";
 import { loadSaved, updateSaved } from "./saved.js";
-import { connect, giveUp } from "./server.js";
+import { connect, enter, giveUp } from "./server.js";
 import { GAME, decodeDeath, decodeView } from "./view.js";
 
 const FAILURES = {
@@ -89,16 +89,12 @@ function showView({ timeMs, payload }) {
 }
 
 /** Plays one match on a connection, and shows its result. */
-async function play(conn, request) {
+async function play(conn, request, wanted) {
   const onWaiting = ({ taken, seats, token, startsInMs }) => {
     save({ token, queued: true });
     showWait(`${taken} of ${seats} seats are taken.`, startsInMs);
   };
-  const seat = await conn.join({ ...request, onWaiting }).catch((error) => {
-    // A place in the queue that was not kept over a reload is asked for anew.
-    if (error.code !== Code.NoSeat || !request.gameID) throw error;
-    return conn.join({ ...request, token: undefined, onWaiting });
-  });
+  const seat = await enter(conn, { ...request, onWaiting }, wanted);
   save({ token: seat.info.token });
   match = { players: seat.info.players, playout: new Playout() };
   // The first view on each connection starts the controls, which then say anew where the player is going.
@@ -116,6 +112,10 @@ async function play(conn, request) {
     showView(view);
   });
   seat.on("answer", ({ seq, refusal }) => controls.wasPressed(seq) && flash(refusal.message)); // only a refusal is answered
+  seat.on("standIns", (standIns) => {
+    match.standIns = standIns; // which may come before the first view
+    match.hud?.showStandIns(standIns);
+  });
   seat.on("event", (event) => {
     const death = decodeDeath(event);
     if (death) match.hud?.showDeath(death);
@@ -150,7 +150,7 @@ async function begin({ token, queued }) {
     const request = queued ? { ...(await queueRequest()), token } : { token };
     conn = await connect({ name: form.player.value, hasSeat: Boolean(token), retry });
     conn?.on("status", ({ connected }) => left || showOffline(!connected));
-    if (!left) await play(conn, request);
+    if (!left) await play(conn, request, () => !left);
   } catch (error) {
     if (!left) showMenu(FAILURES[error.code] ?? `The server says: ${error.message}`);
   }

@@ -10,6 +10,7 @@ import { TEAMS, nameOf } from "./looks.js";
  * All that the screen shows, in a form that JSON can keep.
  * @typedef {object} Summary
  * @property {number} reason
+ * @property {boolean} [botPlayed] In the player's place, for some of the match
  * @property {{name: string, team: number, role: string, kills: number, outcome: number, own: boolean}[]} rows
  */
 
@@ -35,9 +36,9 @@ export function summarize({ reason, standings }, players, { actors, own }) {
 }
 
 /** @param {Summary} summary */
-export function showSummary({ reason, rows }) {
+export function showSummary({ reason, rows, botPlayed }) {
   find("h2").textContent = HEADINGS[rows.find(({ own }) => own)?.outcome ?? 0];
-  find("#reason").textContent = REASONS[reason];
+  find("#reason").textContent = REASONS[reason] + (botPlayed ? " A bot played for you while you were away." : "");
   // The rules had no say in an aborted match's standings, which therefore have neither kills nor outcomes.
   const columns = reason === EndReason.Aborted ? 2 : 4;
   find("thead").replaceChildren(tableRow("th", ["Player", "Class", "Kills", "Result"].slice(0, columns)));

@@ -4,11 +4,11 @@ import { Code, OverError, Refusal, dial } from "/minigame/client/index.js";
 
 import { loadSaved, updateSaved } from "./saved.js";
 
-/** @import { Conn } from "/minigame/client/index.js" */
+/** @import { Conn, Match, Request } from "/minigame/client/index.js" */
 
 const SERVER = `${location.origin.replace(/^http/, "ws")}/ws`;
 const RETRY_MS = 1000;
-/** @type {number[]} A greeting that is refused with these is tried again for a seat, which would otherwise be lost. */
+/** @type {number[]} What is refused with these is tried again for a seat, which would otherwise be lost. */
 const RETRIED = [Code.Denied, Code.Busy, Code.Unavailable];
 /** Two are enough, unless the server is in trouble. */
 const LEAVE_ATTEMPTS = 5;
@@ -29,6 +29,26 @@ export async function connect({ name, hasSeat, retry = () => true }) {
     }
     if (!retry()) return null;
     await pause();
+  }
+}
+
+/**
+ * Joins, and does not lose a seat to a server that is busy for a moment. A place in the queue that was not kept is asked for anew.
+ * @param {Conn} conn
+ * @param {Request} request
+ * @param {() => boolean} wanted Whether the player is still waiting
+ * @returns {Promise<Match>}
+ */
+export async function enter(conn, request, wanted) {
+  try {
+    return await conn.join(request);
+  } catch (error) {
+    if (!(error instanceof Refusal && request.token)) throw error;
+    if (error.code === Code.NoSeat && request.gameID) return conn.join({ ...request, token: undefined });
+    if (!RETRIED.includes(error.code)) throw error;
+    await pause();
+    if (!wanted()) throw error;
+    return enter(conn, request, wanted);
   }
 }
 
