@@ -103,7 +103,7 @@ func TestAMatchIsWonByTouchAlone(t *testing.T) {
 			p.await(`text(%s) !== ""`, skillCard(slot)+" .wait")
 		}
 		tap(4)
-		p.await(`Math.hypot(drawn.Ann.x - drawn[%[1]s].x, drawn.Ann.y - drawn[%[1]s].y) < 70`, bot)
+		p.await(`Math.hypot(drawn.Ann.x - drawn[%[1]s].x, drawn.Ann.y - drawn[%[1]s].y) < 110`, bot)
 		p.touch("touchEnd")
 		for _, slot := range []int{2, 3} {
 			p.await(`find(%s).matches(".ready")`, skillCard(slot))

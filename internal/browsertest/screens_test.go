@@ -142,12 +142,12 @@ func TestLeavingAsksFirstAndTheFallenCanBeRead(t *testing.T) {
 	bob.walk("Bob", "KeyS", "y", 10)
 
 	bob.leave()
-	p.await(`text(".dead .name") === "Bob" && text(".dead .health") === "down"`)
+	p.await(`text(".dead .name") === "Bob" && text(".dead .health") === "down" && !visible(".dead .stand-in")`)
 	p.screenshot("fallen")
 	// Against the page's nearly black ground, this is a contrast of 4.5 or more.
 	p.await(`[...find(".dead").querySelectorAll("b, span")].every((node) => {
 		const green = getComputedStyle(node).color.match(/\d+/g)[1];
-		return node.hidden || green * getComputedStyle(node).opacity * getComputedStyle(find(".dead")).opacity >= 135;
+		return !node.checkVisibility() || green * getComputedStyle(node).opacity * getComputedStyle(find(".dead")).opacity >= 135;
 	})`)
 }
 
