@@ -194,3 +194,17 @@ func TestOldTokenNeitherTakesNorEndsAReclaimedSeat(t *testing.T) {
 		laptop.call(opSay, "still here")
 	})
 }
+
+func TestPlayerWhoReturnsAfterTheEndHearsOfHerStandIn(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{})
+		winner, away := r.pair()
+		away.drop()
+		pass(time.Minute)
+		winner.call(opWin, "")
+		back := r.greetWithExtras()
+		back.send(protocol.Resume{Token: away.Token})
+		equal(t, "who has returned", await[protocol.StandIns](back).Returned, away.Self)
+		next[protocol.Result](back)
+	})
+}

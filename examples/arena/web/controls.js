@@ -34,6 +34,7 @@ export class Controls {
   #stick;
   #skillPad;
   #send = null;
+  #steered = null; // is told of each move that was sent
   #view = null;
   #team = 0;
 
@@ -70,8 +71,9 @@ export class Controls {
   }
 
   /** Starts to send commands, the first a move: the seat may be running where an earlier page sent it. */
-  start(send) {
+  start(send, steered) {
     this.#send = send;
+    this.#steered = steered;
     this.#sentHeading = "";
     this.#pressed = 0;
   }
@@ -136,7 +138,10 @@ export class Controls {
     const { x, z } = this.#heading(), now = performance.now();
     if (`${x},${z}` === this.#sentHeading || now < this.#moveDue) return;
     this.#moveDue = Math.max(this.#moveDue, now - MOVE_BURST * MOVE_MS) + MOVE_MS;
-    if (this.#send(move({ x, z }))) this.#sentHeading = `${x},${z}`;
+    const seq = this.#send(move({ x, z }));
+    if (!seq) return;
+    this.#sentHeading = `${x},${z}`;
+    this.#steered(seq, { x, z });
   }
 
   #sendCast() {

@@ -32,9 +32,9 @@ export function floorPoint(canvas, { clientX, clientY }, turn = 0) {
 
 /**
  * Draws the moment that lies the share blend of the way from view to next, which are bytes.
- * Only the page gives a turn of the floor and the player's aim, and lets names be cut short.
+ * Only the page gives a turn of the floor, the player's aim and her own predicted place, and lets names be cut short.
  */
-export function draw(canvas, { view, next, blend, players, turn = 0, aim = null, shortNames = false }) {
+export function draw(canvas, { view, next, blend, players, turn = 0, aim = null, self = null, shortNames = false }) {
   const scene = between(decodeView(view), decodeView(next), blend);
   const width = Math.round(canvas.clientWidth * devicePixelRatio), height = Math.round(canvas.clientHeight * devicePixelRatio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -57,6 +57,12 @@ export function draw(canvas, { view, next, blend, players, turn = 0, aim = null,
   };
   const longest = shortNames && scale < SMALL_SCALE ? LONGEST_SMALL_NAME : LONGEST_NAME;
   const own = scene.actors[scene.own?.seat];
+  if (self && own.alive) {
+    // What she is casting around herself goes with her.
+    const around = scene.areas.filter(({ seat, x, z }) => seat === scene.own.seat && Math.hypot(x - own.x, z - own.z) < BODY);
+    for (const area of around) Object.assign(area, { x: area.x + self.x - own.x, z: area.z + self.z - own.z });
+    Object.assign(own, self);
+  }
   const living = scene.actors.filter((a) => a.alive).sort((a, b) => (a === own) - (b === own) || a.z - b.z);
   at({ x: 0, z: 0 }, () => drawFloor(c));
   for (const actor of scene.actors) if (!actor.alive) at(actor, () => drawGrave(c, actor));

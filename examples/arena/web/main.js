@@ -7,8 +7,8 @@ import { Countdown } from "./countdown.js";
 import { draw } from "./draw.js";
 import { holdScreen } from "./hold.js";
 import { $, Hud, flash } from "./hud.js";
+import { Motion } from "./motion.js";
 import { limitName } from "./namefield.js";
-import { Playout } from "./playout.js";
 import { showSummary } from "./result.js";
 import { loadSaved, updateSaved } from "./saved.js";
 import { connect, enter, giveUp } from "./server.js";
@@ -22,7 +22,7 @@ const FAILURES = {
 const canvas = $("canvas"), form = $("#menu");
 const controls = new Controls(canvas, { stick: $("#stick"), skills: $("#skills") });
 const countdown = new Countdown($("#countdown"), $("#queue progress"));
-let leave, match; // match is {players, playout, hud, standIns}
+let leave, match; // match is {players, motion, hud, standIns}
 
 /** Shows the menu, the queue, the match or the result. */
 function showScreen(screen) {
@@ -75,9 +75,8 @@ function showOffline(offline) {
   else if (offline) showWait("The server does not answer. Trying again…");
 }
 
-function showView({ timeMs, payload }) {
+function showView(payload) {
   const view = decodeView(payload);
-  match.playout.add(timeMs / 1000, payload);
   if (!match.hud) {
     match.hud = new Hud(match.players, view);
     if (match.standIns) match.hud.showStandIns(match.standIns);
@@ -96,7 +95,7 @@ async function play(conn, request, wanted) {
   };
   const seat = await enter(conn, { ...request, onWaiting }, wanted);
   save({ token: seat.info.token });
-  match = { players: seat.info.players, playout: new Playout() };
+  match = { players: seat.info.players, motion: new Motion() };
   // The first view on each connection starts the controls, which then say anew where the player is going.
   let started = false;
   const forgetStatus = conn.on("status", () => {
@@ -105,11 +104,12 @@ async function play(conn, request, wanted) {
   });
   seat.on("view", (view) => {
     if (!started) {
-      controls.start((command) => seat.send(command));
-      match.playout = new Playout();
+      match.motion = new Motion();
+      controls.start((command) => seat.send(command), (seq, heading) => match.motion.steer(seq, heading));
     }
     started = true;
-    showView(view);
+    match.motion.see(view, conn.status.rttMs);
+    showView(view.payload);
   });
   seat.on("answer", ({ seq, refusal }) => controls.wasPressed(seq) && flash(refusal.message)); // only a refusal is answered
   seat.on("standIns", (standIns) => {
@@ -175,13 +175,10 @@ function quit() {
   showMenu();
 }
 
-let drawnAt = 0;
-
-function animate(now) {
+function animate() {
   requestAnimationFrame(animate);
   controls.flush();
-  const frame = match?.playout.advance((now - drawnAt) / 1000);
-  drawnAt = now;
+  const frame = match?.motion.frame();
   if (frame) draw(canvas, { ...frame, players: match.players, turn: controls.turn, aim: controls.aim, shortNames: true });
 }
 

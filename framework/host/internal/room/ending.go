@@ -55,6 +55,9 @@ func newEnding(r *room) *ending {
 			continue
 		}
 		ended := endedSeat{entry: r.entry(s), answers: s.answers, last: result}
+		if s.presence == framework.TakenOver && !s.IsAI {
+			ended.last = append([]framework.Delivery{{Kind: framework.DeliveryStandIns, StandIns: &framework.StandIns{Returned: s.ID}}}, result...)
+		}
 		if r.fault == nil {
 			if view, err := r.match.View(s.ID); err == nil {
 				ended.view = &view
