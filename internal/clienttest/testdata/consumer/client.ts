@@ -1,7 +1,8 @@
 // A strict TypeScript client of the installed package. The manual quotes it.
 
 import { Code, EndReason, JoinMode, OverError, Refusal, dial } from "minigame-client";
-import type { Conn, Result, View, Waiting } from "minigame-client";
+import { Predictor, Timeline } from "minigame-client";
+import type { Conn, Match, Result, View, Waiting } from "minigame-client";
 
 const views: View[] = [];
 const draw = (view: View): number => views.push(view);
@@ -47,6 +48,25 @@ export async function resumeOrJoin(conn: Conn, storage: Storage): Promise<Result
   const result = await match.run();
   storage.removeItem("token");
   return result;
+}
+
+export function predicted(conn: Conn, match: Match) {
+  const predictor = new Predictor<{ x: number; speed: number }, number>({
+    tickRate: 10,
+    view: ([x, speed]) => ({ x, speed }),
+    command: (walker, speed) => ({ ...walker, speed }),
+    tick: ({ x, speed }) => ({ x: x + speed, speed }),
+    position: ({ x }) => ({ x }),
+  });
+  const others = new Timeline<Uint8Array>();
+  match.on("view", (view) => {
+    predictor.setRTT(conn.status.rttMs);
+    predictor.view(performance.now(), view);
+    others.add(performance.now(), view.timeMs, view.payload);
+  });
+  const steer = (speed: number) => predictor.sent(performance.now(), match.send({ opcode: 1, payload: Uint8Array.of(speed) }), speed);
+  const frame = () => ({ own: predictor.at(performance.now())?.position, moment: others.at(performance.now()) });
+  return { steer, frame };
 }
 
 export const modes: JoinMode[] = [JoinMode.Code, JoinMode.Watch];
