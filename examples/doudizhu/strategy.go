@@ -59,7 +59,7 @@ const (
 
 const (
 	urgentCards = 6
-	lookahead   = 4 // plays
+	lookahead   = 4 // plays, besides bombs
 )
 
 // worth returns the highest bid that the hand is good for. Against two bots, a
@@ -78,8 +78,8 @@ func (t *thinker) worth() uint8 {
 // choose returns the cards to play, or none to pass.
 func (t *thinker) choose() cards.Set {
 	last, following := t.ToBeat.Play()
-	if set := t.wayOut(t.Hand, last, lookahead); set != 0 {
-		return set
+	if way := t.wayOut(t.Hand, last, lookahead); way.first != 0 {
+		return way.first
 	}
 	partner := t.Seat.next()
 	switch {
@@ -91,23 +91,6 @@ func (t *thinker) choose() cards.Set {
 		return t.fight(last)
 	}
 	return t.support(last)
-}
-
-// wayOut returns the first of at most n plays that empty the hand, if all but
-// the last are sure to keep the lead.
-func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) cards.Set {
-	if all, ok := hand.Play(); ok && (last == cards.Play{} || all.Beats(last)) {
-		return hand
-	}
-	if n == 1 {
-		return 0
-	}
-	for set, play := range cards.Answers(hand, last) {
-		if t.holds(play) && t.wayOut(hand&^set, cards.Play{}, n-1) != 0 {
-			return set
-		}
-	}
-	return 0
 }
 
 // holds reports whether no opponent can beat play, short of a bomb.
