@@ -59,6 +59,7 @@ func run(ctx context.Context, addr string, open func(context.Context) (*parlour,
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	fmt.Printf("listening on ws://%s/ws\n", listener.Addr())
+	fmt.Printf("play at http://%s\n", listener.Addr())
 	select {
 	case <-ctx.Done():
 	case err = <-failed:

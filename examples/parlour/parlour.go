@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"path/filepath"
 	"strings"
 	"time"
@@ -144,27 +142,4 @@ func (p *parlour) notice(ctx context.Context, n host.Notice) (framework.Message,
 		won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
 	}
 	return framework.Message{}, p.ledger.settle(ctx, n.Room.ID, won)
-}
-
-func (p *parlour) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("/ws", p.rooms)
-	mux.HandleFunc("GET /me", func(w http.ResponseWriter, r *http.Request) {
-		login := host.Login{Credentials: []byte(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))}
-		if err := signIn(r.Context(), &login); err != nil {
-			http.Error(w, err.Error(), http.StatusUnauthorized)
-			return
-		}
-		chips, err := p.ledger.balance(r.Context(), login.User)
-		if err != nil {
-			http.Error(w, "the chips cannot be counted just now", http.StatusServiceUnavailable)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(struct { // only the connection can fail
-			Chips  int64 `json:"chips"`
-			Seated bool  `json:"seated"`
-		}{chips, len(p.rooms.Seats(login.User)) > 0})
-	})
-	return mux
 }

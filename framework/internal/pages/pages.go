@@ -69,6 +69,13 @@ var listing = template.Must(template.New("").Parse(`<!doctype html>
 <meta name="color-scheme" content="light dark">
 <link rel="icon" href="data:,">
 <title>Games</title>
+<style>
+body { max-width: 26rem; margin: 8vh auto; padding: 0 1rem; font: 1.1rem/1.4 system-ui, sans-serif; }
+a { display: flex; justify-content: space-between; gap: 1rem; padding: 1.1rem 1.3rem; border: 1px solid #8886; border-radius: .8rem;
+  background: #8882; color: inherit; font-size: 1.3rem; font-weight: 600; text-decoration: none; overflow-wrap: anywhere; }
+a::after { content: "Play ›"; flex: none; color: LinkText; font-weight: normal; }
+a:hover { background: #8884; }
+</style>
 <h1>Games</h1>
 {{range $id, $path := .}}<p><a href="{{$path}}">{{$id}}</a>
 {{else}}<p>No game here has a page. Clients connect to the WebSocket at /ws.

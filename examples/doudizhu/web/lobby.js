@@ -1,0 +1,67 @@
+// The wait for a match: in a queue, or in a private room with a link to share.
+
+import { explain } from "./connection.js";
+import { $, find, make, showScreen } from "./dom.js";
+import { makeStakeButtons } from "./menu.js";
+
+/** @import { Conn, Waiting } from "/minigame/client/index.js" */
+
+const link = find("#link", HTMLInputElement);
+
+/** @param {string} title */
+function showLobby(title) {
+  $("#lobby h2").textContent = title;
+  for (const part of ["#seats", "#progress", "#lobby .problem", "#party"]) $(part).replaceChildren();
+  for (const part of ["#invite", "#begin", "#dequeue"]) $(part).hidden = true;
+  showScreen("lobby");
+}
+
+export const showConnecting = () => showLobby("Connecting…");
+
+/**
+ * @param {Conn} conn
+ * @param {Waiting} waiting
+ */
+export function showWaiting(conn, { code, taken, seats, owner, names, queue }) {
+  const inRoom = code !== "" && queue === "";
+  showLobby(inRoom ? "Private room" : "Finding players…");
+  for (let i = 0; i < seats; i++) {
+    const name = names[i] ?? (i === 0 ? conn.status.name : "Another player");
+    $("#seats").append(i < taken ? make("li", "taken", name) : make("li", "", "Free seat"));
+  }
+  $("#dequeue").hidden = inRoom || !owner;
+  $("#dequeue").onclick = () => attempt(() => conn.dequeue());
+  if (!inRoom) {
+    $("#progress").textContent = "Bots will take any free seats.";
+    return;
+  }
+  $("#invite").hidden = false;
+  $("#room-code").textContent = code;
+  link.value = `${location.origin}${location.pathname}?room=${encodeURIComponent(code)}`;
+  $("#share").textContent = "share" in navigator ? "Share link" : "Copy link";
+  $("#progress").textContent = owner ? "It starts when your friends are here." : `It starts when all are here, or when ${names[0]} says so.`;
+  if (!owner) return;
+  $("#begin").hidden = false;
+  $("#begin").onclick = () => attempt(() => conn.begin());
+  const choices = makeStakeButtons((name) => attempt(() => conn.enqueue(name)));
+  if (choices.length > 0) $("#party").append(make("p", "", "Or go to a table for chips together:"), make("div", "choices", ...choices));
+}
+
+/** @param {() => void | Promise<void>} action It fails while offline, or if the server declines. */
+async function attempt(action) {
+  try {
+    await action();
+  } catch (error) {
+    $("#lobby .problem").textContent = explain(error);
+  }
+}
+
+$("#share").onclick = async () => {
+  if (typeof navigator.share === "function") {
+    await navigator.share({ title: document.title, url: link.value }).catch(() => {}); // the player has changed their mind
+    return;
+  }
+  // Unlike navigator.clipboard, this works over plain HTTP, as on a home network.
+  link.select();
+  $("#share").textContent = document.execCommand("copy") ? "Copied" : "Copy it by hand";
+};

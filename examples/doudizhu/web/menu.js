@@ -1,0 +1,95 @@
+// The first screen: the player's name, the ways into a match, and any chips.
+
+import { JoinMode } from "/minigame/client/index.js";
+
+import { makeFan } from "./cards.js";
+import { $, button, find, make, onScreen, showScreen } from "./dom.js";
+import { fetchAccount, game, stakes } from "./server.js";
+import { profile } from "./storage.js";
+
+/** @import { Request } from "/minigame/client/index.js" */
+
+const MAX_NAME_BYTES = 64, ACCOUNT_MS = 2000;
+const EMBLEM = [53, 52, 48, 45, 42];
+
+const nameField = find("#name", HTMLInputElement);
+/** The code of the link that the player came by, until they have given a name. */
+let invitation = "";
+
+export const playerName = () => nameField.value.trim();
+
+/** @param {(request: Request) => void} onJoin */
+export function setUpMenu(onJoin) {
+  /** @param {Request} request */
+  const join = (request) => {
+    profile.set({ ...profile.get(), name: playerName() });
+    onJoin(request);
+  };
+  /**
+   * @param {string} form
+   * @param {() => void} action
+   */
+  const onSubmit = (form, action) => $(form).addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+
+  $("#emblem").append(makeFan(EMBLEM));
+  nameField.value = profile.get().name ?? "";
+  // Cutting the text while an input method composes it would break off the composition.
+  nameField.addEventListener("input", (event) => (event instanceof InputEvent && event.isComposing) || limitName());
+  nameField.addEventListener("compositionend", limitName);
+  onSubmit("#who", () => (invitation ? join({ mode: JoinMode.Code, code: invitation }) : nameField.blur()));
+  onSubmit("#by-code", () => join({ mode: JoinMode.Code, code: find("#code", HTMLInputElement).value }));
+  $("#decline").onclick = () => showMenu();
+  $("#quick").hidden = stakes.length > 0;
+  $("#quick").onclick = () => join(game);
+  $("#stakes").append(...makeStakeButtons((queue) => join({ ...game, queue })));
+  $("#reclaim").onclick = () => join(game); // the server gives a guest her seat, whatever she asks for
+  $("#create").onclick = () => join({ ...game, mode: JoinMode.Create, params: { rounds: find("#rounds", HTMLSelectElement).value } });
+  // A table is settled a moment after its end, or long after a player has left it.
+  setInterval(() => onScreen("menu", "result") && !document.hidden && showAccount(), ACCOUNT_MS);
+}
+
+/**
+ * @param {string} [problem]
+ * @param {string} [code] Of a room that the player is invited to.
+ */
+export function showMenu(problem = "", code = "") {
+  invitation = code;
+  $("#menu").classList.toggle("invited", code !== "");
+  $("#invited-to").textContent = code;
+  $("#problem").textContent = problem;
+  showScreen("menu");
+  showAccount();
+}
+
+/** @param {(queue: string) => void} choose */
+export function makeStakeButtons(choose) {
+  return stakes.map(({ queue, chipsPerPoint, minChips }) => {
+    const choice = make("button", "primary stake", make("b", "", queue), make("small", "", `${chipsPerPoint} a point`), make("small", "", `needs ${minChips.toLocaleString("en")}`));
+    choice.value = queue;
+    choice.onclick = () => choose(queue);
+    return choice;
+  });
+}
+
+export async function showAccount() {
+  const account = await fetchAccount();
+  if (!account) return;
+  for (const chips of document.querySelectorAll(".chips")) chips.textContent = `${account.chips.toLocaleString("en")} chips`;
+  stakes.forEach(({ minChips }, i) => (button(`#stakes > :nth-child(${i + 1})`).disabled = account.chips < minChips));
+  $("#reclaim").hidden = !account.seated;
+  $("#stakes").hidden = account.seated;
+}
+
+/** Takes back what was typed beyond the server's limit, which is in bytes, where maxlength counts characters. */
+function limitName() {
+  const caret = nameField.selectionEnd ?? nameField.value.length;
+  const before = [...nameField.value.slice(0, caret)].slice(0, MAX_NAME_BYTES), after = [...nameField.value.slice(caret)];
+  const text = () => before.join("") + after.join("");
+  while (new TextEncoder().encode(text()).length > MAX_NAME_BYTES) (before.length > 0 ? before : after).pop();
+  if (text() === nameField.value) return;
+  nameField.value = text();
+  nameField.setSelectionRange(before.join("").length, before.join("").length);
+}

@@ -1,0 +1,57 @@
+// What this page's server offers. The game's own server.json is empty, and a server
+// with accounts or stakes answers that path itself.
+
+import { profile } from "./storage.js";
+
+/**
+ * @typedef {object} Stake
+ * @property {string} queue
+ * @property {number} chipsPerPoint
+ * @property {number} minChips
+ *
+ * @typedef {object} Offer
+ * @property {string} [account] The path of a guest's Account. With one, guests sign in.
+ * @property {Stake[]} [stakes]
+ *
+ * @typedef {{chips: number, seated: boolean}} Account
+ */
+
+const GAME_ID = "doudizhu", SECRET_BYTES = 16, RETRY_MS = 1000;
+
+export const pause = () => new Promise((done) => setTimeout(done, RETRY_MS));
+
+/**
+ * Tries until the server answers, since a wrong guess would seat a guest without her chips.
+ * @param {string} path
+ * @returns {Promise<unknown>} An empty object if the server has no such path.
+ */
+async function fetchSettings(path) {
+  for (;;) {
+    const response = await fetch(path).catch(() => null);
+    if (response && response.status < 500) return response.json().catch(() => ({}));
+    await pause();
+  }
+}
+
+const [offer, versions] = /** @type {[Offer, Record<string, number | undefined>]} */ (
+  await Promise.all(["server.json", "/minigame/versions.json"].map(fetchSettings)));
+
+export const game = { gameID: GAME_ID, version: versions[GAME_ID] ?? 1 };
+export const stakes = offer.stakes ?? [];
+export const socketURL = `${location.origin.replace(/^http/, "ws")}/ws`;
+
+/** Returns the guest's secret, which this browser makes up once. It is empty where nobody signs in. */
+export function secret() {
+  if (!offer.account) return "";
+  const known = profile.get();
+  known.secret ??= Array.from(crypto.getRandomValues(new Uint8Array(SECRET_BYTES)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  profile.set(known);
+  return known.secret;
+}
+
+/** @returns {Promise<Account | null>} Null if there is none, or it cannot be had just now. */
+export async function fetchAccount() {
+  if (!offer.account) return null;
+  const response = await fetch(offer.account, { headers: { Authorization: `Bearer ${secret()}` }, cache: "no-store" }).catch(() => null);
+  return response?.ok ? response.json().catch(() => null) : null;
+}

@@ -1,0 +1,157 @@
+// Shows a match: the seats, their last moves, the kitty and the clock.
+
+import { makeBack, makeFan } from "./cards.js";
+import { $, find, make, showScreen } from "./dom.js";
+import { noteEvent, noteView } from "./history.js";
+import { decodeEvent, encodeMove } from "./messages.js";
+import { classify, describe, isBomb } from "./plays.js";
+import { makeRoundSummary, makeScoreSheet, signed } from "./scores.js";
+import { stakes } from "./server.js";
+import { TurnControls } from "./turn.js";
+import { BIDDING, FINISHED, SEATS, decodeView } from "./view.js";
+
+/** @import { Match } from "/minigame/client/index.js" */
+/** @import { History } from "./history.js" */
+/** @import { Move } from "./messages.js" */
+/** @import { Sheet } from "./scores.js" */
+/** @import { View } from "./view.js" */
+
+/** The seats' elements, from the player's own in the order of play, which is anticlockwise. */
+const PLACES = ["#own", "#right", "#left"];
+const CLOCK_MS = 200, URGENT_SECONDS = 5, SUMMARY_MS = 7000;
+
+export class Table {
+  #match;
+  #history;
+  #controls;
+  /** Of a match of one round. */
+  #title;
+  /** @type {View | null} */
+  #view = null;
+  /** Of this turn, by performance.now(). */
+  #deadline = 0;
+  /** @type {number[]} The ids of the people whom a bot is playing for. */
+  #standIns = [];
+  #clock = setInterval(() => this.#showClock(), CLOCK_MS);
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #summaryTimer;
+
+  /**
+   * @param {Match} match Not yet running.
+   * @param {History} history It is kept up to date.
+   * @param {string} queue
+   */
+  constructor(match, history, queue) {
+    const stake = stakes.find((offered) => offered.queue === queue);
+    this.#title = stake ? `${stake.chipsPerPoint} chips a point` : "Dou Dizhu";
+    this.#match = match;
+    this.#history = history;
+    this.#controls = new TurnControls((view, move) => match.call(encodeMove(view, move)));
+    match.on("view", ({ payload }) => {
+      this.#view = decodeView(payload);
+      this.#deadline = performance.now() + this.#view.timeLeftMs;
+      noteView(history, this.#view);
+      this.#render();
+      showScreen("table");
+    });
+    match.on("event", (message) => {
+      const event = decodeEvent(message);
+      if (event) noteEvent(history, event);
+      if (event?.kind === "score") this.#announce(...makeRoundSummary(this.sheet));
+    });
+    $("#news").onclick = () => this.#announce();
+    $("#show-scores").onclick = () => find("#scores", HTMLDialogElement).showModal();
+    this.#announce();
+  }
+
+  /** @returns {Sheet} */
+  get sheet() {
+    const { players, self } = this.#match.info;
+    return {
+      names: players.map(({ name }) => name),
+      own: players.findIndex(({ id }) => id === self),
+      rounds: this.#history.rounds,
+      totals: players.map((_, seat) => Number(this.#view?.seats[seat].score ?? 0)),
+    };
+  }
+
+  close() {
+    clearInterval(this.#clock);
+    clearTimeout(this.#summaryTimer);
+  }
+
+  /**
+   * Shows news for a while, clear of the hand and the buttons, since the next turn's clock is running.
+   * @param {...(Node | string)} content None takes the news down.
+   */
+  #announce(...content) {
+    clearTimeout(this.#summaryTimer);
+    $("#news").replaceChildren(...content);
+    if (content.length > 0) this.#summaryTimer = setTimeout(() => this.#announce(), SUMMARY_MS);
+  }
+
+  #render() {
+    const view = this.#view;
+    if (!view) return;
+    const bidding = view.phase === BIDDING, sheet = this.sheet;
+    $("#round").textContent = view.rounds > 1 ? `Round ${view.round} of ${view.rounds}` : this.#title;
+    $("#stake").textContent = describeStake(view);
+    $("#kitty").replaceChildren(bidding ? make("span", "fan", makeBack(), makeBack(), makeBack()) : makeFan(view.kitty));
+    $("#scores .sheet").replaceChildren(makeScoreSheet(sheet));
+    PLACES.forEach((place, i) => this.#showSeat(view, place, (view.viewer + i) % SEATS));
+    this.#controls.show(view, view.phase === FINISHED ? "" : `Waiting for ${sheet.names[view.turn]}`);
+    this.#showClock();
+  }
+
+  /**
+   * @param {View} view
+   * @param {string} place
+   * @param {number} seat
+   */
+  #showSeat(view, place, seat) {
+    const player = this.#match.info.players[seat], { held, score } = view.seats[seat];
+    const role = view.phase === BIDDING ? "" : seat === view.landlord ? "Landlord" : "Peasant";
+    const toMove = seat === view.turn && view.phase !== FINISHED;
+    $(place).classList.toggle("to-move", toMove);
+    $(place).classList.toggle("landlord", role === "Landlord");
+    $(`${place} .name`).textContent = player.name;
+    $(`${place} .role`).textContent = role;
+    $(`${place} .bot`).textContent = this.#standIns.includes(player.id) ? "Away: a bot plays" : "";
+    $(`${place} .score`).textContent = view.rounds > 1 ? `${signed(Number(score))} pts` : "";
+    $(`${place} .held`).textContent = String(held);
+    $(`${place} .held`).ariaLabel = `${held} cards left`;
+    $(`${place} .held`).classList.toggle("few", held <= 2);
+
+    const move = toMove ? null : this.#history.lastMoves[seat], shown = $(`${place} .move`);
+    shown.classList.toggle("beaten", Boolean(move?.cards) && view.toBeat.length > 0 && seat !== view.leader);
+    // Left alone, a move does not slide in again at every view.
+    if (shown.dataset.move === JSON.stringify(move)) return;
+    shown.dataset.move = JSON.stringify(move);
+    shown.replaceChildren(...(move ? makeMove(move, view.phase === BIDDING) : []));
+  }
+
+  #showClock() {
+    const seconds = Math.max(Math.ceil((this.#deadline - performance.now()) / 1000), 0);
+    for (const clock of document.querySelectorAll(".clock")) {
+      clock.textContent = seconds < 100 ? String(seconds) : `${Math.ceil(seconds / 60)}m`;
+      clock.classList.toggle("urgent", seconds <= URGENT_SECONDS);
+    }
+  }
+}
+
+/** @param {View} view */
+function describeStake({ phase, deals, bid, bombs }) {
+  if (phase !== BIDDING) return bombs > 0 ? `Stake ${bid} × ${2 ** bombs}` : `Stake ${bid}`;
+  if (bid > 0) return `Highest bid ${bid}`;
+  return deals > 1 ? "Dealt again" : "Bidding";
+}
+
+/**
+ * @param {Move} move
+ * @param {boolean} bidding
+ */
+function makeMove({ bid, cards, timedOut }, bidding) {
+  const play = cards && classify(cards);
+  if (cards && play) return [makeFan(cards), make("span", isBomb(play) ? "caption bomb" : "caption", describe(play), timedOut ? " (out of time)" : "")];
+  return [make("span", "call", bid ? `Bid ${bid}` : timedOut ? "Out of time" : bidding ? "No bid" : "Pass")];
+}

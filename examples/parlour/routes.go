@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/minigame/minigame/examples/doudizhu"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/framework/web"
+)
+
+func (p *parlour) routes() http.Handler {
+	mux, site := http.NewServeMux(), web.Handler(doudizhu.Game())
+	mux.Handle("/ws", p.rooms)
+	mux.HandleFunc("GET /me", p.serveAccount)
+	mux.HandleFunc("GET /games/doudizhu/server.json", serveOffer) // in place of the game's own, which is empty
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+			p.rooms.ServeHTTP(w, r) // for an address that is given without a path
+		} else {
+			site.ServeHTTP(w, r)
+		}
+	})
+	return mux
+}
+
+func (p *parlour) serveAccount(w http.ResponseWriter, r *http.Request) {
+	login := host.Login{Credentials: []byte(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))}
+	if err := signIn(r.Context(), &login); err != nil {
+		http.Error(w, err.Error(), http.StatusUnauthorized)
+		return
+	}
+	chips, err := p.ledger.balance(r.Context(), login.User)
+	if err != nil {
+		http.Error(w, "the chips cannot be counted just now", http.StatusServiceUnavailable)
+		return
+	}
+	writeJSON(w, struct {
+		Chips  int64 `json:"chips"`
+		Seated bool  `json:"seated"`
+	}{chips, len(p.rooms.Seats(login.User)) > 0})
+}
+
+// serveOffer tells the game's page that guests sign in here, and what they can play for.
+func serveOffer(w http.ResponseWriter, _ *http.Request) {
+	type stake struct {
+		Queue         string `json:"queue"`
+		ChipsPerPoint int64  `json:"chipsPerPoint"`
+		MinChips      int64  `json:"minChips"`
+	}
+	var offered []stake
+	for queue, chips := range stakes {
+		offered = append(offered, stake{queue, chips, entryPoints * chips})
+	}
+	slices.SortFunc(offered, func(a, b stake) int { return cmp.Compare(a.ChipsPerPoint, b.ChipsPerPoint) })
+	writeJSON(w, struct {
+		Account string  `json:"account"`
+		Stakes  []stake `json:"stakes"`
+	}{"/me", offered})
+}
+
+func writeJSON(w http.ResponseWriter, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	_ = json.NewEncoder(w).Encode(value) // only the connection can fail
+}
