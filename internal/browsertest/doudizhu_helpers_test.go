@@ -85,11 +85,13 @@ func hostCards(t *testing.T, game framework.Game, limits host.Limits) (address s
 func (p *page) pressButton(selector string) {
 	p.t.Helper()
 	p.await("visible(%[1]s) && !find(%[1]s).disabled", selector)
+	eval[bool](p, `(window.clicked = false, addEventListener("click", () => clicked = true, {capture: true, once: true}))`)
 	if eval[bool](p, "navigator.maxTouchPoints > 0") {
 		p.tap(selector)
 	} else {
 		p.click(selector)
 	}
+	p.await("clicked") // a tap becomes a click a little later
 }
 
 func (p *page) giveName(name string) {
@@ -104,6 +106,12 @@ func (p *page) cornerOf(card int) point {
 	p.t.Helper()
 	p.await("document.getAnimations().length === 0")
 	return eval[point](p, `((box) => ({x: box.x + box.width / 5, y: box.y + box.height / 3}))(find('#hand [data-id="%s"]').getBoundingClientRect())`, card)
+}
+
+// keepNews collects in the global told whatever the table announces, which it does only for a while.
+func (p *page) keepNews() {
+	p.t.Helper()
+	eval[bool](p, `(window.told = "", new MutationObserver(() => told += text("#news")).observe(find("#news"), {childList: true}))`)
 }
 
 // takeTurn bids 3, or plays the first hint, or passes.

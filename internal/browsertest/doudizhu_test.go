@@ -91,6 +91,8 @@ func TestDoudizhuFriendsShareALinkAndPlayAgain(t *testing.T) {
 	// Another host name has its own storage, as a friend's browser does.
 	link = strings.Replace(link, "127.0.0.1", "localhost", 1)
 	bob := open(t, link)
+	bob.await(`visible("#accept")`)
+	bob.reload()
 	bob.giveName(markup)
 	bob.lookAtEverySize("invited")
 	bob.pressButton("#accept")
@@ -103,8 +105,26 @@ func TestDoudizhuFriendsShareALinkAndPlayAgain(t *testing.T) {
 	ann.lookAtEverySize("room")
 	ann.pressButton("#begin")
 
+	playCardsUntil(`text("#own .role") !== ""`, ann, bob)
+	landlord, peasant := ann, bob
+	if eval[bool](bob, `text("#own .role") === "Landlord"`) {
+		landlord, peasant = bob, ann
+	}
+	landlord.await(ownTurn)
+	landlord.pressButton("#hint")
+	led := eval[[]int](landlord, selected)
+	landlord.pressButton("#play")
+	const seen = `String([...document.querySelectorAll(".landlord .move .card")].map((card) => +card.dataset.id).sort((a, b) => b - a)) === String(%s)`
+	peasant.await(ownTurn+` && +text(".landlord .held") === 20 - %s && `+seen, len(led), led)
+	landlord.await(`text("#advice").startsWith("Waiting for") && visible(".to-move .clock") && `+seen, led)
+	peasant.reload()
+	peasant.await(ownTurn+` && `+seen, led)
+	landlord.lookAtEverySize("waiting")
+	peasant.lookAtEverySize("answering")
+
+	ann.keepNews()
 	playCardsUntil(`text("#round") === "Round 2 of 3"`, ann, bob)
-	ann.await(`text("#news").startsWith("Round 1:") && texts(".name").includes(%s)`, markup)
+	ann.await(`told.startsWith("Round 1:") && texts(".name").includes(%s)`, markup)
 	ann.lookAtEverySize("round")
 	ann.pressButton("#show-scores")
 	ann.await(`visible("#scores") && texts("#scores tbody tr").length === 1`)
@@ -137,6 +157,12 @@ func TestDoudizhuSeatOutlastsReloadsAndOutages(t *testing.T) {
 	hand := eval[[]int](p, inHand)
 	p.reload()
 	p.await(passes+` && String(`+inHand+`) === String(%s)`, hand)
+
+	// No deal is sure to bring long plays, so the test lays some on the table.
+	eval[bool](p, `import("./cards.js").then(({ makeFan }) => {
+		for (const move of document.querySelectorAll("#left .move, #right .move")) move.replaceChildren(makeFan([...Array(20).keys()].map((i) => 53 - i)));
+	})`)
+	p.lookAtEverySize("longest")
 
 	p.pressButton("#leave")
 	p.lookAtEverySize("leaving")

@@ -17,8 +17,14 @@ import { Table } from "./table.js";
 /** Aborted when the player leaves the present wait or match. */
 let visit = new AbortController();
 
+/** Takes a room's code out of the address, or a reload would ask for a second seat. */
+function forgetInvitation() {
+  window.history.replaceState(null, "", location.pathname);
+}
+
 /** @param {string} [problem] */
 function backToMenu(problem) {
+  forgetInvitation();
   place.set({});
   showMenu(problem);
 }
@@ -32,6 +38,7 @@ async function enter(request) {
   visit = new AbortController();
   const { signal } = visit;
   if (!request.token) place.set({ queue: request.queue });
+  forgetInvitation();
   showConnecting();
   try {
     const conn = await connect(playerName(), signal);
@@ -87,7 +94,8 @@ function leave() {
 /** Goes where the address or the last load of this tab says. */
 function start() {
   const invitation = new URLSearchParams(location.search).get("room"), { token, ending } = place.get();
-  if (invitation) window.history.replaceState(null, "", location.pathname); // or a reload would ask for a second seat
+  // A seat or a wait that this tab still has comes first.
+  if (token && invitation) place.set({ ...place.get(), fallback: { mode: JoinMode.Code, code: invitation } });
   if (token) enter({ token });
   else if (invitation && playerName()) enter({ mode: JoinMode.Code, code: invitation });
   else if (invitation) showMenu("", invitation);
@@ -96,7 +104,7 @@ function start() {
 }
 
 setUpMenu(enter);
-$("#cancel").onclick = $("#really-leave").onclick = $("#to-menu").onclick = leave;
+$("#cancel").onclick = $("#decline").onclick = $("#really-leave").onclick = $("#to-menu").onclick = leave;
 $("#leave").onclick = () => find("#leaving", HTMLDialogElement).showModal();
 $("#again").onclick = () => {
   const { code, queue } = place.get().ending ?? {};

@@ -41,7 +41,6 @@ export function setUpMenu(onJoin) {
   nameField.addEventListener("compositionend", limitName);
   onSubmit("#who", () => (invitation ? join({ mode: JoinMode.Code, code: invitation }) : nameField.blur()));
   onSubmit("#by-code", () => join({ mode: JoinMode.Code, code: find("#code", HTMLInputElement).value }));
-  $("#decline").onclick = () => showMenu();
   $("#quick").hidden = stakes.length > 0;
   $("#quick").onclick = () => join(game);
   $("#stakes").append(...makeStakeButtons((queue) => join({ ...game, queue })));

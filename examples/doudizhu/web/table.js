@@ -58,6 +58,7 @@ export class Table {
       const event = decodeEvent(message);
       if (event) noteEvent(history, event);
       if (event?.kind === "score") this.#announce(...makeRoundSummary(this.sheet));
+      if (event?.kind === "move" && event.seat === this.#view?.viewer) this.#announce();
     });
     $("#news").onclick = () => this.#announce();
     $("#show-scores").onclick = () => find("#scores", HTMLDialogElement).showModal();
@@ -99,6 +100,7 @@ export class Table {
     $("#kitty").replaceChildren(bidding ? make("span", "fan", makeBack(), makeBack(), makeBack()) : makeFan(view.kitty));
     $("#scores .sheet").replaceChildren(makeScoreSheet(sheet));
     PLACES.forEach((place, i) => this.#showSeat(view, place, (view.viewer + i) % SEATS));
+    if (view.turn === view.viewer && view.toBeat.length > 0) this.#announce(); // the news may hide what is to be beaten
     this.#controls.show(view, view.phase === FINISHED ? "" : `Waiting for ${sheet.names[view.turn]}`);
     this.#showClock();
   }
