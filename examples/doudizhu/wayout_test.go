@@ -22,6 +22,7 @@ func TestBombsArePlayedWholeWhenThatWins(t *testing.T) {
 		"not when only a chain wins":        {[seats]string{"34567777", "9A", "8K"}, "", "34567 777"},
 		"a bomb and the rocket":             {[seats]string{"35555BR", "9A", "8K"}, "", "5555 BR 3"},
 		"two bombs and three sure pairs":    {[seats]string{"34444668888TTQQ", "9", "K"}, "", "66 TT QQ 4444 8888 3"},
+		"more bombs than it looks ahead":    {[seats]string{"3444466668888TTTT", "9", "K"}, "", "4444 6666 8888 TTTT 3"},
 		"under a lower bomb":                {[seats]string{"337777", "5555", "8K"}, "", "7777 33"},
 		"not under a higher bomb":           {[seats]string{"337777", "9999", "8K"}, "", "337777"},
 		"not under the rocket":              {[seats]string{"337777", "BR", "8K"}, "", "337777"},

@@ -14,8 +14,8 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/client"
-	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/framework/transport/ws"
+	"github.com/minigame/minigame/protocol"
 )
 
 // runParlour runs the real program until the test ends, and returns its HOST:PORT.

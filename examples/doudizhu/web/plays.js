@@ -49,7 +49,7 @@ export function classify(cards) {
   if (counts[SMALL_JOKER] && counts[BIG_JOKER]) return cards.length === 2 ? ROCKET : null;
   /** @param {number} n */
   const ranksWith = (n) => counts.filter((count) => count === n).length;
-  if (cards.length === 0 || cards.length > LONGEST_PLAY || ranksWith(4) > 1) return null;
+  if (cards.length === 0 || cards.length > LONGEST_PLAY) return null;
   // No wing has more cards of a rank than the body. A trio next to the body is no
   // wing either, so a body is always a whole run.
   const copies = Math.max(...counts);
