@@ -245,7 +245,56 @@ func TestDoudizhuQueueKeepsAPlaceAndALongName(t *testing.T) {
 	token := eval[string](p, `JSON.parse(sessionStorage.getItem("doudizhu")).token`)
 	p.reload()
 	p.await(waiting+` && JSON.parse(sessionStorage.getItem("doudizhu")).token === %s`, name, token)
+	const seconds = `+text("#progress").match(/in (\d+) s/)[1]`
+	p.await(seconds+` < %s && `+seconds+` > 400`, eval[int](p, seconds))
 	p.lookAtEverySize("queue")
+}
+
+func TestDoudizhuTellsOfABotThatStandsIn(t *testing.T) {
+	t.Parallel()
+	address, _ := hostCards(t, doudizhuWith(alwaysPass), host.Limits{Grace: time.Millisecond})
+	ann := open(t, address)
+	ann.giveName("Ann")
+	ann.pressButton("#create")
+	ann.await(`visible("#link")`)
+	network := proxytest.New(t, strings.TrimPrefix(address, "http://"))
+	bob := open(t, "http://"+network.Addr)
+	bob.giveName("Bob")
+	bob.write("#code", strings.ToLower(eval[string](ann, `text("#room-code")`)))
+	bob.pressButton("#by-code button")
+	ann.await(`texts("#seats .taken").length === 2`)
+	ann.pressButton("#begin")
+	bob.await(`visible("#table") && !visible("#returned")`)
+
+	const marked = `String(texts(".plate:has(.bot:not(:empty)) .name")) === %s`
+	eval[bool](bob, `(window.told = false, new MutationObserver(() => told ||= visible("#returned")).observe(find("#returned"), {attributes: true}))`)
+	network.Stall(true)
+	network.Cut()
+	ann.await(marked, "Bob")
+	ann.lookAtEverySize("stand-in")
+	network.Stall(false)
+	bob.await(`told && !visible("#offline")`)
+	bob.lookAtEverySize("returned")
+	ann.await(marked+` && !visible("#returned")`, "")
+}
+
+func TestDoudizhuAsksAgainForASeatThatIsNotReady(t *testing.T) {
+	t.Parallel()
+	p := open(t, serve(t, doudizhuWith(alwaysPass)))
+	p.pressButton("#quick")
+	p.await(ownTurn)
+	p.call("Page.addScriptToEvaluateOnNewDocument", object{"source": `{
+		// The first Resume gets the answer of a host that is still restoring its rooms.
+		const { send } = WebSocket.prototype;
+		WebSocket.prototype.send = async function (data) {
+			const { decodeFrames, encodeControl } = await import("/minigame/wire.js");
+			if (window.refused || [...decodeFrames(data)][0].opcode !== 19) return send.call(this, data);
+			window.refused = true;
+			this.dispatchEvent(new MessageEvent("message", { data: encodeControl({ type: "Error", code: -113 }).slice().buffer }));
+		};
+	}`})
+	p.reload()
+	p.await(`window.refused && ` + ownTurn)
 }
 
 func TestListOfGamesLeadsToEach(t *testing.T) {

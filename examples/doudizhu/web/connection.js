@@ -8,8 +8,11 @@ import { pause, secret, socketURL } from "./server.js";
 
 /** @import { Conn } from "/minigame/client/index.js" */
 
-/** @type {number[]} A greeting that is refused with these may do better later. */
-const PASSING = [Code.Busy, Code.Unavailable];
+/**
+ * Reports whether a refusal is worth asking again for.
+ * @param {unknown} error
+ */
+export const isTemporary = (error) => error instanceof Refusal && (error.code === Code.Busy || error.code === Code.Unavailable);
 
 /** @type {{conn: Conn, name: string} | null} */
 let current = null;
@@ -32,7 +35,7 @@ export async function connect(name, signal) {
   showOffline(false);
   for (;;) {
     const conn = await dial(socketURL, { name, credentials: new TextEncoder().encode(secret()), reconnectMs: Infinity }).catch((error) => {
-      if (error instanceof Refusal && !PASSING.includes(error.code)) throw error;
+      if (error instanceof Refusal && !isTemporary(error)) throw error;
     });
     if (signal.aborted) conn?.close();
     signal.throwIfAborted();

@@ -1,15 +1,18 @@
 // The wait for a match: in a queue, or in a private room with a link to share.
 
 import { explain } from "./connection.js";
-import { $, find, make, showScreen } from "./dom.js";
+import { $, find, make, onScreen, showScreen } from "./dom.js";
 import { makeStakeButtons } from "./menu.js";
 
 /** @import { Conn, Waiting } from "/minigame/client/index.js" */
 
 const link = find("#link", HTMLInputElement);
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let countdown;
 
 /** @param {string} title */
 function showLobby(title) {
+  clearTimeout(countdown);
   $("#lobby h2").textContent = title;
   for (const part of ["#seats", "#progress", "#lobby .problem", "#party"]) $(part).replaceChildren();
   for (const part of ["#invite", "#begin", "#dequeue"]) $(part).hidden = true;
@@ -22,7 +25,7 @@ export const showConnecting = () => showLobby("Connecting…");
  * @param {Conn} conn
  * @param {Waiting} waiting
  */
-export function showWaiting(conn, { code, taken, seats, owner, names, queue }) {
+export function showWaiting(conn, { code, taken, seats, owner, names, queue, startsInMs }) {
   const inRoom = code !== "" && queue === "";
   showLobby(inRoom ? "Private room" : "Finding players…");
   for (let i = 0; i < seats; i++) {
@@ -32,7 +35,8 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue }) {
   $("#dequeue").hidden = inRoom || !owner;
   $("#dequeue").onclick = () => attempt(() => conn.dequeue());
   if (!inRoom) {
-    $("#progress").textContent = "Bots will take any free seats.";
+    if (startsInMs > 0) countDownTo(performance.now() + startsInMs);
+    else $("#progress").textContent = "It starts when the seats are taken.";
     return;
   }
   $("#invite").hidden = false;
@@ -45,6 +49,13 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue }) {
   $("#begin").onclick = () => attempt(() => conn.begin());
   const choices = makeStakeButtons((name) => attempt(() => conn.enqueue(name)));
   if (choices.length > 0) $("#party").append(make("p", "", "Or go to a table for chips together:"), make("div", "choices", ...choices));
+}
+
+/** @param {number} start By performance.now(). */
+function countDownTo(start) {
+  const leftMs = start - performance.now();
+  $("#progress").textContent = leftMs > 0 ? `Bots take the free seats in ${Math.ceil(leftMs / 1000)} s.` : "Starting…";
+  if (leftMs > 0 && onScreen("lobby")) countdown = setTimeout(() => countDownTo(start), leftMs % 1000);
 }
 
 /** @param {() => void | Promise<void>} action It fails while offline, or if the server declines. */

@@ -2,13 +2,13 @@
 
 import { Code, EndReason, JoinMode, Refusal } from "/minigame/client/index.js";
 
-import { connect, explain } from "./connection.js";
+import { connect, explain, isTemporary } from "./connection.js";
 import { $, find } from "./dom.js";
 import { newHistory } from "./history.js";
 import { showConnecting, showWaiting } from "./lobby.js";
 import { playerName, setUpMenu, showAccount, showMenu } from "./menu.js";
 import { showResult } from "./scores.js";
-import { game } from "./server.js";
+import { game, pause } from "./server.js";
 import { place } from "./storage.js";
 import { Table } from "./table.js";
 
@@ -45,9 +45,12 @@ async function enter(request) {
     signal.onabort = () => conn.leave();
     await play(await wait(conn, request));
   } catch (error) {
+    const keepAsking = request.token && isTemporary(error); // as while a restarted server restores the room
+    if (keepAsking) await pause();
     if (signal.aborted) return;
     const { fallback } = place.get();
-    if (request.token && fallback && error instanceof Refusal && error.code === Code.NoSeat) enter(fallback);
+    if (keepAsking) enter(request);
+    else if (request.token && fallback && error instanceof Refusal && error.code === Code.NoSeat) enter(fallback);
     else backToMenu(explain(error));
   }
 }

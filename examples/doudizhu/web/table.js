@@ -18,7 +18,7 @@ import { BIDDING, FINISHED, SEATS, decodeView } from "./view.js";
 
 /** The seats' elements, from the player's own in the order of play, which is anticlockwise. */
 const PLACES = ["#own", "#right", "#left"];
-const CLOCK_MS = 200, URGENT_SECONDS = 5, SUMMARY_MS = 7000;
+const CLOCK_MS = 200, URGENT_SECONDS = 5, NEWS_MS = 7000;
 
 export class Table {
   #match;
@@ -34,7 +34,9 @@ export class Table {
   #standIns = [];
   #clock = setInterval(() => this.#showClock(), CLOCK_MS);
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #summaryTimer;
+  #newsTimer;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #welcomeTimer;
 
   /**
    * @param {Match} match Not yet running.
@@ -60,6 +62,11 @@ export class Table {
       if (event?.kind === "score") this.#announce(...makeRoundSummary(this.sheet));
       if (event?.kind === "move" && event.seat === this.#view?.viewer) this.#announce();
     });
+    match.on("standIns", ({ players, returned }) => {
+      this.#standIns = players;
+      this.#render();
+      if (returned === match.info.self) this.#welcomeBack();
+    });
     $("#news").onclick = () => this.#announce();
     $("#show-scores").onclick = () => find("#scores", HTMLDialogElement).showModal();
     this.#announce();
@@ -78,7 +85,15 @@ export class Table {
 
   close() {
     clearInterval(this.#clock);
-    clearTimeout(this.#summaryTimer);
+    clearTimeout(this.#newsTimer);
+    clearTimeout(this.#welcomeTimer);
+    $("#returned").hidden = true;
+  }
+
+  #welcomeBack() {
+    clearTimeout(this.#welcomeTimer);
+    $("#returned").hidden = false;
+    this.#welcomeTimer = setTimeout(() => ($("#returned").hidden = true), NEWS_MS);
   }
 
   /**
@@ -86,9 +101,9 @@ export class Table {
    * @param {...(Node | string)} content None takes the news down.
    */
   #announce(...content) {
-    clearTimeout(this.#summaryTimer);
+    clearTimeout(this.#newsTimer);
     $("#news").replaceChildren(...content);
-    if (content.length > 0) this.#summaryTimer = setTimeout(() => this.#announce(), SUMMARY_MS);
+    if (content.length > 0) this.#newsTimer = setTimeout(() => this.#announce(), NEWS_MS);
   }
 
   #render() {
@@ -118,7 +133,7 @@ export class Table {
     $(place).classList.toggle("landlord", role === "Landlord");
     $(`${place} .name`).textContent = player.name;
     $(`${place} .role`).textContent = role;
-    $(`${place} .bot`).textContent = this.#standIns.includes(player.id) ? "Away: a bot plays" : "";
+    $(`${place} .bot`).textContent = this.#standIns.includes(player.id) ? "A bot is playing" : "";
     $(`${place} .score`).textContent = view.rounds > 1 ? `${signed(Number(score))} pts` : "";
     $(`${place} .held`).textContent = String(held);
     $(`${place} .held`).ariaLabel = `${held} cards left`;
