@@ -39,6 +39,8 @@ export class Hand {
     element.onpointerup = element.onpointercancel = (event) => {
       if (event.pointerId === this.#drag?.pointer) this.#drag = null;
     };
+    // Even where nothing scrolls, Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+    element.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     element.onclick = (event) => {
       const card = cardOf(event.target), byKeyboard = event.detail === 0;
       if (card !== null && byKeyboard) this.#toggle(card, card, this.selected);
