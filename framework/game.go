@@ -88,6 +88,9 @@ const (
 	ViewsAuto ViewPolicy = 0
 	// ViewsOnRequest sends no others.
 	ViewsOnRequest ViewPolicy = 1
+	// ViewsShared is ViewsAuto for a game in which all see the same. Every player
+	// gets the spectators' view, which is made only once in a step.
+	ViewsShared ViewPolicy = 2
 )
 
 // Env is what a room or a client may use of its surroundings.
@@ -126,7 +129,7 @@ func (g Game) Validate() error {
 		fault = fmt.Sprintf("it needs 1 <= MinPlayers <= MaxPlayers <= %d", maxSeats)
 	case g.TickRate < 0 || g.TickRate > maxTickRate:
 		fault = fmt.Sprintf("TickRate must be from 0 to %d", maxTickRate)
-	case g.Views > ViewsOnRequest:
+	case g.Views > ViewsShared:
 		fault = "Views is no known policy"
 	case g.Features&^knownFeatures != 0:
 		fault = "Features has a bit that this library does not know"

@@ -225,7 +225,7 @@ func (m *Match) View(id PlayerID) (Delivery, error) {
 	}
 	var d Delivery
 	err := guard(func() error {
-		m.fillView(&d, id, m.room.AppendView(nil, Viewer{Player: id, Now: m.ctx.now}))
+		m.fillView(&d, id, m.room.AppendView(nil, m.viewer(id)))
 		return nil
 	})
 	return d, err

@@ -118,6 +118,28 @@ func TestViewPolicies(t *testing.T) {
 	wantEqual(t, send(started(game)), "view")
 }
 
+func TestSharedViewIsTheSpectatorsAndIsMadeOnce(t *testing.T) {
+	var made int
+	game := tally.Game(nil)
+	game.Views, game.NewRoom = framework.ViewsShared, func(framework.Env) (framework.Room, error) {
+		return framework.Callbacks{AppendView: func(dst []byte, v framework.Viewer) []byte {
+			made++
+			return append(dst, byte(v.Player), 7)
+		}}.Room(), nil
+	}
+	m := started(game)
+	made = 0
+	command := tally.Command(1, 0, 0)
+	command.Seq = 5
+	seqs := map[framework.PlayerID]uint32{}
+	for _, o := range must(m.Apply(command)).Outputs {
+		wantEqual(t, o.Payload, []byte{0, 7})
+		seqs[o.To] = o.Seq
+	}
+	wantEqual(t, []int{made, len(seqs), int(seqs[1]), int(seqs[2])}, []int{1, len(m.Players()) + 1, 5, 0})
+	wantEqual(t, must(m.View(1)).Payload, []byte{0, 7})
+}
+
 func TestInputsThatAreNotAdmitted(t *testing.T) {
 	m := started(tally.Game(nil))
 	seq := func(in input, n uint32, byBot bool) input { in.Seq, in.ByBot = n, byBot; return in }

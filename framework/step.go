@@ -157,11 +157,17 @@ func (m *Match) handle(in *Input[Message]) (*Refusal, error) {
 func (m *Match) sendDueViews() {
 	c, in := m.ctx, &m.step.Input
 	accepted := m.step.Refusal == nil
-	auto := m.game.Views == ViewsAuto && (in.Kind == InputTick || c.result != nil || m.game.TickRate == 0 && accepted)
+	auto := m.game.Views != ViewsOnRequest && (in.Kind == InputTick || c.result != nil || m.game.TickRate == 0 && accepted)
 	switch {
 	case auto || c.views || in.Kind == InputStart:
+		var shared []byte
 		for id := range c.audience {
-			m.sendView(id)
+			if shared != nil {
+				c.spend(len(shared))
+				m.fillView(&c.emit(id, DeliveryView).Delivery, id, shared)
+			} else if view := m.sendView(id); m.game.Views == ViewsShared {
+				shared = view
+			}
 		}
 	case in.Presence == Joined && accepted:
 		if p, seated := c.Player(in.Player); seated && p.Presence != Left {
@@ -170,15 +176,25 @@ func (m *Match) sendDueViews() {
 	}
 }
 
-func (m *Match) sendView(id PlayerID) {
+func (m *Match) sendView(id PlayerID) []byte {
 	c := m.ctx
 	start := len(c.arena)
-	c.arena = m.room.AppendView(c.arena, Viewer{Player: id, Now: c.now})
+	c.arena = m.room.AppendView(c.arena, m.viewer(id))
 	if len(c.arena) < start {
 		panic("AppendView must append to dst, and return the whole of it")
 	}
 	c.spend(len(c.arena) - start)
-	m.fillView(&c.emit(id, DeliveryView).Delivery, id, slices.Clip(c.arena[start:]))
+	view := slices.Clip(c.arena[start:])
+	m.fillView(&c.emit(id, DeliveryView).Delivery, id, view)
+	return view
+}
+
+// viewer returns whose view a player gets.
+func (m *Match) viewer(id PlayerID) Viewer {
+	if m.game.Views == ViewsShared {
+		id = 0
+	}
+	return Viewer{Player: id, Now: m.ctx.now}
 }
 
 // seal tells of the end, if this is it, and hashes the step.

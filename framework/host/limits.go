@@ -52,7 +52,7 @@ type Limits struct {
 	Write   time.Duration // that one write may block; 5 s
 	BotWait time.Duration // in a queue, before bots fill the seats; 10 s
 	// Grace is how long after a drop a bot takes the seat over, or a player who was
-	// waiting loses the place; 15 s.
+	// waiting loses the place; 15 s. The last to drop out of a private room has Abandon.
 	Grace time.Duration
 	// Vacate is how long after a drop the seat ends, in a game with LateJoin; 0 is never.
 	Vacate time.Duration

@@ -105,7 +105,7 @@ func TestPlaceIsKeptForAWhileAfterADrop(t *testing.T) {
 		owner.send(newDiary)
 		status := next[protocol.Waiting](owner)
 		owner.drop()
-		pass(15*time.Second - 1)
+		pass(2*time.Minute - 1) // as she was alone
 		friend, thief, back := r.greet("bob"), r.greet("eve"), r.greet("ann")
 		friend.send(protocol.Join{Mode: protocol.JoinCode, Code: status.Code})
 		equal(t, "names", fmt.Sprint(next[protocol.Waiting](friend).Names), "[bob]")
@@ -116,8 +116,14 @@ func TestPlaceIsKeptForAWhileAfterADrop(t *testing.T) {
 		equal(t, "owner and names", fmt.Sprint(again.Owner, again.Names), "true [ann bob]")
 
 		back.drop()
-		friend.drop()
 		pass(15 * time.Second)
+		late := r.greet("ann")
+		late.send(protocol.Resume{Token: status.Token})
+		late.refused(protocol.CodeNoSeat)
+		late.drop()
+		thief.drop()
+		friend.drop()
+		pass(2 * time.Minute)
 		equal(t, "what the host holds", r.Residue(), 0)
 	})
 }

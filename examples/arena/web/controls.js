@@ -62,6 +62,8 @@ export class Controls {
     addEventListener("mouseup", ({ button }) => this.#held.delete(`Mouse${button}`));
     addEventListener("mousemove", (event) => (this.#pointer = event));
     canvas.closest("main").addEventListener("contextmenu", (event) => event.preventDefault());
+    // Even where nothing scrolls, Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+    for (const pad of [stick, skills]) pad.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     addEventListener("blur", () => {
       this.#held.clear(); // the key goes up elsewhere
       this.#skillPad.release();

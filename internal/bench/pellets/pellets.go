@@ -66,7 +66,7 @@ func (state) eventFor(e Eaten, _ framework.Viewer) (Eaten, bool) { return e, tru
 // Game returns the game.
 func Game() framework.Game {
 	return framework.Game{
-		ID: "pellets", Version: 1, MinPlayers: Seats, MaxPlayers: Seats, TickRate: TickRate,
+		ID: "pellets", Version: 1, MinPlayers: Seats, MaxPlayers: Seats, TickRate: TickRate, Views: framework.ViewsShared,
 		NewRoom: func(framework.Env) (framework.Room, error) { return framework.Adapt(rules{}), nil },
 	}
 }

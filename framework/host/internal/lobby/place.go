@@ -66,7 +66,11 @@ func (l *Lobby) keepPlace(m *member) {
 		l.reclaimers[m.reservation()] = m
 	}
 	l.cfg.Quota.Hold(m.Account)
-	m.expiry = time.AfterFunc(l.cfg.KeepPlace, func() {
+	keep := l.cfg.KeepPlace
+	if m.group != nil && len(m.group.players) == 0 {
+		keep = l.cfg.KeepCode // on a phone, she has left the game to send the code to her friends
+	}
+	m.expiry = time.AfterFunc(keep, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.tokens[hash] == m {
