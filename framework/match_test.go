@@ -121,7 +121,7 @@ func TestViewPolicies(t *testing.T) {
 func TestSharedViewIsTheSpectatorsAndIsMadeOnce(t *testing.T) {
 	var made int
 	game := tally.Game(nil)
-	game.Views, game.NewRoom = framework.ViewsShared, func(framework.Env) (framework.Room, error) {
+	game.TickRate, game.Views, game.NewRoom = 0, framework.ViewsShared, func(framework.Env) (framework.Room, error) {
 		return framework.Callbacks{AppendView: func(dst []byte, v framework.Viewer) []byte {
 			made++
 			return append(dst, byte(v.Player), 7)
@@ -133,8 +133,10 @@ func TestSharedViewIsTheSpectatorsAndIsMadeOnce(t *testing.T) {
 	command.Seq = 5
 	seqs := map[framework.PlayerID]uint32{}
 	for _, o := range must(m.Apply(command)).Outputs {
-		wantEqual(t, o.Payload, []byte{0, 7})
-		seqs[o.To] = o.Seq
+		if o.Kind == framework.DeliveryView {
+			wantEqual(t, o.Payload, []byte{0, 7})
+			seqs[o.To] = o.Seq
+		}
 	}
 	wantEqual(t, []int{made, len(seqs), int(seqs[1]), int(seqs[2])}, []int{1, len(m.Players()) + 1, 5, 0})
 	wantEqual(t, must(m.View(1)).Payload, []byte{0, 7})

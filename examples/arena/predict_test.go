@@ -9,12 +9,13 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/gametest"
+	"github.com/minigame/minigame/framework/predict"
 	"github.com/minigame/minigame/internal/lagtest"
 	"github.com/minigame/minigame/rng"
 )
 
 // unforeseen reports whether more than walking may have moved the viewer between two views.
-func unforeseen(before, after []byte) bool {
+func unforeseen(_ framework.PlayerID, before, after []byte) bool {
 	var was, is View
 	if was.Decode(before) != nil || is.Decode(after) != nil {
 		return false
@@ -29,7 +30,8 @@ func unforeseen(before, after []byte) bool {
 }
 
 func TestPredictionAgreesWithTheRules(t *testing.T) {
-	gametest.Prediction(t, Game(), Prediction(), gametest.PredictionOptions{Tolerance: 0.051, Excuse: unforeseen})
+	rulesOf := func(framework.PlayerID) predict.Rules[Walker] { return Prediction() }
+	gametest.Prediction(t, Game(), rulesOf, gametest.PredictionOptions{Tolerance: 0.051, Excuse: unforeseen})
 }
 
 // walking is two minutes of a fighter who turns or stops so many times a second. She heads for

@@ -179,7 +179,9 @@ func (s *server) run(ctx context.Context, a *app) error {
 		}
 	}
 	stopFollowing()
-	return errors.Join(err, s.stop(h), httpServer.Close())
+	err = errors.Join(err, s.stop(h), httpServer.Close())
+	time.Sleep(s.network.Latency + s.network.Jitter) // for what is still on its way
+	return err
 }
 
 // orWebSocket also takes a WebSocket at /, since Unity's loader dials with no path.

@@ -20,26 +20,21 @@ type PredictionOptions struct {
 	// Ticks is how far ahead of a view it predicts, so that small errors add up; 0 means a quarter of a second.
 	Ticks int
 	// Excuse reports whether something that the client does not predict, such as a collision or a
-	// respawn, lies between two views in a row.
-	Excuse func(before, after []byte) bool
+	// respawn, lies between two of a player's views in a row.
+	Excuse func(self framework.PlayerID, before, after []byte) bool
 	// Matches are played by bots, for up to a minute unless they have a MaxTime. The default is three.
 	Matches []framework.PlayOptions
 }
 
-// Prediction checks a client's prediction against the game's rules. For each seat, it runs rules from
+// Prediction checks a client's prediction against the game's rules. For each seat, it runs that player's rules from
 // a view through that seat's commands and ticks, and reports the first place where a later view disagrees.
-func Prediction[S any](t testing.TB, game framework.Game, rules predict.Rules[S], opts PredictionOptions) {
+func Prediction[S any](t testing.TB, game framework.Game, rulesOf func(self framework.PlayerID) predict.Rules[S], opts PredictionOptions) {
 	t.Helper()
-	if err := rules.Validate(); err != nil {
-		t.Fatal(err)
-	} else if rules.TickRate != game.TickRate {
-		t.Fatalf("the prediction has %d ticks a second, and the game %d", rules.TickRate, game.TickRate)
-	}
 	opts.Ticks = cmp.Or(opts.Ticks, max(game.TickRate/4, 1))
 	if opts.Matches == nil {
 		opts.Matches = []framework.PlayOptions{{Seed: 1}, {Seed: 2}, {Seed: 3}}
 	}
-	check := &predictionCheck[S]{game: game, rules: rules, opts: opts}
+	check := &predictionCheck[S]{game: game, rulesOf: rulesOf, opts: opts}
 	for _, match := range opts.Matches {
 		check.seats = map[framework.PlayerID]*forecast[S]{}
 		match.MaxTime, match.OnStep, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), check.step, true
@@ -54,16 +49,17 @@ func Prediction[S any](t testing.TB, game framework.Game, rules predict.Rules[S]
 }
 
 type predictionCheck[S any] struct {
-	game  framework.Game
-	rules predict.Rules[S]
-	opts  PredictionOptions
-	seats map[framework.PlayerID]*forecast[S]
+	game    framework.Game
+	rulesOf func(framework.PlayerID) predict.Rules[S]
+	opts    PredictionOptions
+	seats   map[framework.PlayerID]*forecast[S]
 
 	compared, excused, moves int
 }
 
 // forecast is one seat's prediction, from one of its views on.
 type forecast[S any] struct {
+	rules       predict.Rules[S]
 	from, state S
 	fromTick    int64
 	commands    []string
@@ -76,10 +72,10 @@ func (c *predictionCheck[S]) step(m *framework.Match, step *framework.Step) erro
 		return nil
 	case in.Kind == framework.InputCommand && c.seats[in.Player] != nil:
 		f := c.seats[in.Player] // a client predicts even what will be refused
-		f.state, f.commands = c.rules.Command(f.state, in.Command), append(f.commands, fmt.Sprintf("at %v, %s", m.Now(), c.describe(step)))
+		f.state, f.commands = f.rules.Command(f.state, in.Command), append(f.commands, fmt.Sprintf("at %v, %s", m.Now(), c.describe(step)))
 	case in.Kind == framework.InputTick:
 		for _, f := range c.seats {
-			f.state = c.rules.Tick(f.state)
+			f.state = f.rules.Tick(f.state)
 		}
 	}
 	for _, o := range step.Outputs {
@@ -109,28 +105,33 @@ func (c *predictionCheck[S]) describe(step *framework.Step) string {
 func (c *predictionCheck[S]) compare(view framework.Output) error {
 	f, known := c.seats[view.To]
 	if !known {
-		f = new(forecast[S])
+		f = &forecast[S]{rules: c.rulesOf(view.To)}
+		if err := f.rules.Validate(); err != nil {
+			return err
+		} else if f.rules.TickRate != c.game.TickRate {
+			return fmt.Errorf("the prediction has %d ticks a second, and the game %d", f.rules.TickRate, c.game.TickRate)
+		}
 		c.seats[view.To] = f
 	}
-	actual, err := c.rules.View(view.Payload, f.state)
+	actual, err := f.rules.View(view.Payload, f.state)
 	if err != nil {
 		return err
 	}
-	excused := known && c.opts.Excuse != nil && c.opts.Excuse(f.lastView, view.Payload)
+	excused := known && c.opts.Excuse != nil && c.opts.Excuse(view.To, f.lastView, view.Payload)
 	if excused {
 		c.excused++
 	} else if known {
-		predicted, shown := c.rules.Position(f.state), c.rules.Position(actual)
+		predicted, shown := f.rules.Position(f.state), f.rules.Position(actual)
 		if off := predicted.Distance(shown); !(off <= c.opts.Tolerance) { // which NaN is not
 			return fmt.Errorf("the prediction is %.4g off\nat tick %d: %+v\ncommands:  %s\npredicted: %+v\nthe view:  %+v",
 				off, f.fromTick, f.from, cmp.Or(strings.Join(f.commands, "; "), "none"), f.state, actual)
 		}
-		if c.compared++; shown != c.rules.Position(f.from) {
+		if c.compared++; shown != f.rules.Position(f.from) {
 			c.moves++
 		}
 	}
 	if !known || excused || view.Tick-f.fromTick >= int64(c.opts.Ticks) {
-		*f = forecast[S]{from: actual, state: actual, fromTick: view.Tick}
+		*f = forecast[S]{rules: f.rules, from: actual, state: actual, fromTick: view.Tick}
 	}
 	f.lastView = append([]byte(nil), view.Payload...)
 	return nil

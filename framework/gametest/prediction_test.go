@@ -49,12 +49,14 @@ func TestPrediction(t *testing.T) {
 		},
 		"20 ticks a second, and the game 30": func(r *predict.Rules[runner], _ *gametest.PredictionOptions) { r.TickRate = 20 },
 		"no player moved": func(_ *predict.Rules[runner], opts *gametest.PredictionOptions) {
-			opts.Excuse = func(before, after []byte) bool { return before[0] != after[0] }
+			opts.Excuse = func(_ framework.PlayerID, before, after []byte) bool { return before[0] != after[0] }
 		},
 	} {
-		rules, opts := trial.Rules, gametest.PredictionOptions{Excuse: func(before, after []byte) bool { return after[0] < before[0] }}
+		rules, opts := trial.Rules, gametest.PredictionOptions{Excuse: func(_ framework.PlayerID, before, after []byte) bool { return after[0] < before[0] }}
 		flaw(&rules, &opts)
-		got := complaint(t, func(t testing.TB) { gametest.Prediction(t, trial.Game, rules, opts) })
+		got := complaint(t, func(t testing.TB) {
+			gametest.Prediction(t, trial.Game, func(framework.PlayerID) predict.Rules[runner] { return rules }, opts)
+		})
 		if !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("got %q, want %q", got, want)
 		}

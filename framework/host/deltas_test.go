@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -181,7 +182,7 @@ func TestQueueCountsDownFromItsOldest(t *testing.T) {
 
 func TestOldTokenNeitherTakesNorEndsAReclaimedSeat(t *testing.T) {
 	bubble(t, func(t *testing.T) {
-		r := serve(t, host.Options{Authenticate: userByName, Admit: reclaimAlways}, diaryGame(1))
+		r := serve(t, host.Options{Authenticate: asOneUser, Admit: reclaimAlways}, diaryGame(1))
 		phone, laptop, phoneAgain := r.greet("ann"), r.greet("ann"), r.greet("ann")
 		for _, p := range []*peer{phone, laptop} {
 			p.send(anyDiary)
@@ -192,6 +193,12 @@ func TestOldTokenNeitherTakesNorEndsAReclaimedSeat(t *testing.T) {
 		phoneAgain.send(protocol.Resume{Token: phone.Token})
 		phoneAgain.refused(protocol.CodeNoSeat)
 		laptop.call(opSay, "still here")
+
+		unity := r.connect()
+		unity.send(askForDiary)
+		next[protocol.MatchFound](unity)
+		phoneAgain.send(protocol.Resume{Token: laptop.Token})
+		phoneAgain.refused(protocol.CodeNoSeat)
 	})
 }
 
@@ -207,4 +214,43 @@ func TestPlayerWhoReturnsAfterTheEndHearsOfHerStandIn(t *testing.T) {
 		equal(t, "who has returned", await[protocol.StandIns](back).Returned, away.Self)
 		next[protocol.Result](back)
 	})
+}
+
+func TestPartysCountdownFollowsTheQueue(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		game := diaryGame(5)
+		game.NewBot, game.MinPlayers = nil, 2
+		r := serve(t, host.Options{Queues: []host.Queue{{Name: "q", GameID: "diary", MaxParty: 2}}, Admit: func(_ context.Context, req *host.Request) error {
+			req.Queue = "q"
+			return nil
+		}}, game)
+		alone, owner := r.greet("ann"), r.greet("bob")
+		alone.send(anyDiary)
+		owner.send(newDiary)
+		pass(2 * time.Second)
+		latest := func() (status protocol.Waiting) {
+			frames, _ := owner.rest()
+			must(t, status.Decode(frames[len(frames)-1].Payload))
+			return status
+		}
+		owner.send(protocol.Enqueue{})
+		equal(t, "with another", latest().StartsInMs, 8000)
+		alone.send(protocol.Leave{})
+		equal(t, "alone", latest().StartsInMs, 0)
+	})
+}
+
+func TestStandInsAreToldAnewWhenARoomMoves(t *testing.T) {
+	f := newFleet(t, longLease, host.Options{Limits: host.Limits{Grace: 100 * time.Millisecond}})
+	first, gate := f.add(), f.addGateway()
+	ann, bob := gate.greetWithExtras(), gate.greet("bob")
+	ann.send(anyDiary)
+	bob.send(anyDiary)
+	bob.enter()
+	bob.drop()
+	told := func() int { return len(await[protocol.StandIns](ann).Players) }
+	equal(t, "stand-ins", told(), 1)
+	f.add()
+	first.handOver()
+	equal(t, "after the move, in which he might have returned", fmt.Sprint(told(), told()), "0 1")
 }

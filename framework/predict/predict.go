@@ -15,8 +15,12 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// fadeTime is about how long it takes for two thirds of a correction to fade.
-const fadeTime = 100
+const (
+	// fadeTime is about how long it takes for two thirds of a correction to fade.
+	fadeTime = 100
+	// maxPending is how many commands are kept while no view comes. It is above what a host takes in the horizon.
+	maxPending = 512
+)
 
 // Rules are the part of a game that a client runs ahead of the host. S is what it predicts, such as the
 // player's place and heading. The functions must not change the S that they are given.
@@ -91,7 +95,7 @@ func (p *Predictor[S]) Sent(now time.Duration, seq uint32, m framework.Message) 
 	p.advance(now)
 	_, before := p.predict()
 	m.Payload = slices.Clone(m.Payload)
-	p.pending = append(p.pending, command{m, seq, p.now, p.now + p.ahead})
+	p.pending = keepLast(append(p.pending, command{m, seq, p.now, p.now + p.ahead}), maxPending)
 	p.fadeFrom(before)
 }
 
@@ -117,8 +121,9 @@ func (p *Predictor[S]) View(now time.Duration, view framework.Delivery) (correct
 	}
 
 	p.clock.add(p.now, viewTime)
-	for _, c := range p.pending[:included] {
-		p.lead.add(p.time-c.sent-p.clock.offset, viewTime-c.sent-p.clock.offset)
+	if included > 0 { // only the latest, or one stall would outweigh all else
+		sent := p.pending[included-1].sent + p.clock.offset
+		p.lead.add(p.time-sent, viewTime-sent)
 	}
 	// A command that is long overdue has been lost with a connection.
 	p.pending = slices.DeleteFunc(p.pending, func(c command) bool { return c.seq <= view.Seq || p.now-c.sent > horizon+p.lead.estimate() })

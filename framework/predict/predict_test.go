@@ -147,6 +147,41 @@ func TestLostCommandIsForgotten(t *testing.T) {
 	s.wantNear("her place", s.xAfter(0), 10)
 }
 
+func TestOneStallDoesNotSpoilTheLead(t *testing.T) {
+	s := stand(t, runner)
+	send := func(times int) (last uint32) {
+		for last = s.seq; times > 0; times-- {
+			last++
+			s.Sent(s.now, last, framework.Message{Payload: []byte{1}})
+		}
+		return last
+	}
+	s.speed = 1
+	for _, c := range []struct{ commands, views int }{{1, 3}, {1, 3}, {1, 3}, {40, 25}} {
+		last := send(c.commands)
+		s.views(c.views)
+		s.seq = last
+		s.views(1)
+	}
+	s.views(60)
+	if ahead := s.xAfter(0) - float64(s.x); ahead > 4 {
+		t.Fatalf("she is drawn %v ticks ahead", ahead)
+	}
+}
+
+func TestCommandsDoNotPileUpWithoutViews(t *testing.T) {
+	rules, applied := runner, 0
+	rules.Command = func(s lagtest.Runner, _ framework.Message) lagtest.Runner { applied++; return s }
+	s := stand(t, rules)
+	for seq := range uint32(1000) {
+		s.Sent(s.now, seq+1, run)
+	}
+	applied = 0
+	if s.xAfter(0); applied != 512 {
+		t.Fatalf("%d commands are kept", applied)
+	}
+}
+
 func TestPredictionStopsASecondAfterTheLastViewAndFollowsAPause(t *testing.T) {
 	s := stand(t, runner)
 	s.speed = 1

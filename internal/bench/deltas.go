@@ -43,7 +43,7 @@ func deltaSuite(b *bench) error {
 	pond.NewBot = func(framework.Env) (framework.Client, error) { return new(swimmer), nil }
 	return withColyseus(func(dir string) error {
 		return errors.Join(
-			film{arena.Game(), map[string]string{"time": "1h", "respawn": "3s"}, arenaLayout, arenaEntities}.compare(b, length, dir),
+			film{arena.Game(), map[string]string{"time": "10m", "respawn": "3s"}, arenaLayout, arenaEntities}.compare(b, length, dir),
 			film{pond, nil, pelletsLayout, pelletsEntities}.compare(b, length, dir))
 	})
 }
@@ -150,7 +150,7 @@ func pelletsEntities(data []byte) (entity, error) {
 }
 
 const arenaLayout = `{
-	"timeLeft": "uint32", "kills0": "uint16", "kills1": "uint16", "x": "int8", "z": "int8", "respawn": "uint8", "ready": "uint8",
+	"timeLeft": "uint16", "kills0": "uint16", "kills1": "uint16", "x": "int8", "z": "int8", "respawn": "uint8", "ready": "uint8",
 	"cooldown0": "uint8", "cooldown1": "uint8", "cooldown2": "uint8", "cooldown3": "uint8",
 	"actors": {"list": {"player": "int8", "team": "uint8", "class": "uint8", "alive": "uint8", "x": "int16", "z": "int16", "facing": "uint8",
 		"health": "uint16", "energy": "uint8", "slot": "uint8", "castLength": "uint8", "castLeft": "uint8",

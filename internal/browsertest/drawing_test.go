@@ -39,7 +39,7 @@ func viewsOf(t *testing.T, seat framework.PlayerID) (views []string) {
 func arenaModules(t *testing.T) *page {
 	t.Helper()
 	p := open(t, serve(t, arena.Game()))
-	eval[bool](p, `void Object.assign(window, await import("./view.js"), await import("./draw.js"), await import("./playout.js"), await import("./looks.js"),
+	eval[bool](p, `void Object.assign(window, await import("./view.js"), await import("./draw.js"), await import("/minigame/client/timeline.js"), await import("./looks.js"),
 		{bytes: (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16))})`)
 	return p
 }
@@ -124,11 +124,12 @@ func TestAimsAgreeWithTheCatalogs(t *testing.T) {
 func TestMotionIsSmoothBetweenTicks(t *testing.T) {
 	t.Parallel()
 	xs := eval[[]float64](arenaModules(t), `((views) => {
-		const playout = new Playout(), canvas = document.body.appendChild(document.createElement("canvas")), xs = [];
+		const timeline = new Timeline(), canvas = document.body.appendChild(document.createElement("canvas")), xs = [];
 		Object.assign(canvas.style, {width: "1000px", height: "700px"});
 		for (let frame = 0, tick = 0; frame < 60; frame++) {
-			for (; tick * TICK + [0, 0.025, 0.01][tick %% 3] <= frame / 60; tick++) playout.add(tick * TICK, bytes(views[tick]));
-			draw(canvas, {...playout.advance(1 / 60), players: [{id: -1, name: "walker"}]});
+			for (let at; (at = tick * 50 + [0, 25, 10][tick %% 3]) <= frame * 1000 / 60; tick++) timeline.add(at, tick * 50, bytes(views[tick]));
+			const {from, to, blend} = timeline.at(frame * 1000 / 60);
+			draw(canvas, {view: from, next: to, blend, players: [{id: -1, name: "walker"}]});
 			xs.push(drawn.walker.x);
 		}
 		return xs;

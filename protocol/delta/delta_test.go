@@ -116,13 +116,18 @@ func FuzzRoundTrip(f *testing.F) {
 
 func BenchmarkNoise(b *testing.B) {
 	for _, size := range []int{4000, 1 << 20} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			base, next := noise(1, size), noise(2, size)
-			var e delta.Encoder
-			var d []byte
-			for b.Loop() {
-				d = e.Append(d[:0], base, next)
-			}
-		})
+		for _, letters := range []byte{0xff, 3, 1} {
+			b.Run(fmt.Sprintf("%d bytes of %d values", size, int(letters)+1), func(b *testing.B) {
+				base, next := noise(1, size), noise(2, size)
+				for i := range size {
+					base[i], next[i] = base[i]&letters, next[i]&letters
+				}
+				var e delta.Encoder
+				var d []byte
+				for b.SetBytes(int64(size)); b.Loop(); {
+					d = e.Append(d[:0], base, next)
+				}
+			})
+		}
 	}
 }

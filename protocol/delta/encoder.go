@@ -27,6 +27,7 @@ type Encoder struct {
 	out        []byte
 	written    int // how much of next the operations so far make
 	shift      int // of the cursor from the position in next
+	searches   int // that bestNearby may still make, so that no input is much slower than another
 }
 
 // Append appends to dst a delta that makes next of base. It is at most 10 bytes longer than next.
@@ -37,6 +38,7 @@ func (e *Encoder) Append(dst, base, next []byte) []byte {
 	}
 	dst = binary.AppendVarint(dst, int64(len(next)-len(base)))
 	e.base, e.next, e.out, e.written, e.shift = base, next, dst, 0, 0
+	e.searches = 64 + len(next)/32
 	e.index.reset()
 	if e.encode(); len(e.out)-len(dst) > len(next) {
 		e.out, e.written = e.out[:len(dst)], 0
@@ -86,7 +88,8 @@ func (e *Encoder) resync(from int) int {
 		size := min(window, len(e.next)-at)
 		here := e.agreement(at, e.shift, size)
 		shift, best := e.shift, here+minGain-1
-		if tries < window { // beyond that, it is no small change
+		if tries < window && e.searches > 0 { // beyond that, it is no small change
+			e.searches--
 			shift, best = e.bestNearby(at, size, best)
 		}
 		if 2*best <= size {

@@ -12,6 +12,8 @@ namespace Minigame.Client
     {
         /// <summary>About how long it takes, in ms, for two thirds of a correction to fade.</summary>
         private const double FadeTime = 100;
+        /// <summary>How many commands are kept while no view comes. It is above what a host takes in the horizon.</summary>
+        private const int MaxPending = 512;
 
         private readonly IRules<TState, TCommand> rules;
         private readonly double tickRate;
@@ -52,6 +54,7 @@ namespace Minigame.Client
             Advance(now);
             var before = Predict(out _);
             pending.Add(new Pending(command, seq, this.now, this.now + ahead));
+            if (pending.Count > MaxPending) pending.RemoveAt(0);
             FadeFrom(before);
         }
 
@@ -66,7 +69,11 @@ namespace Minigame.Client
             var before = first ? position : Predict(out _);
 
             clock.Add(this.now, viewTime);
-            for (var i = 0; i < included; i++) lead.Add(time - pending[i].SentAt - clock.Offset, viewTime - pending[i].SentAt - clock.Offset);
+            if (included > 0) // only the latest, or one stall would outweigh all else
+            {
+                var sent = pending[included - 1].SentAt + clock.Offset;
+                lead.Add(time - sent, viewTime - sent);
+            }
             // A command that is long overdue has been lost with a connection.
             pending.RemoveAll(c => c.Seq <= view.Seq || this.now - c.SentAt > Lead.Horizon + lead.Estimate());
             (seen, state, tick, time, earlier) = (true, shown, view.Tick, viewTime, first || Leaps(tickBefore, position) ? position : tickBefore);

@@ -24,6 +24,8 @@ import { HORIZON_MS, Lead, ViewClock, checkTime, clamp, slew } from "./viewclock
 
 /** About how long it takes for two thirds of a correction to fade. */
 const FADE_MS = 100;
+/** How many commands are kept while no view comes. It is above what a host takes in the horizon. */
+const MAX_PENDING = 512;
 const ORIGIN = { x: 0, y: 0, z: 0 };
 const NEEDED = { tickRate: "Number", view: "Function", command: "Function", tick: "Function", position: "Function" };
 
@@ -78,6 +80,7 @@ export class Predictor {
     if (!this.#base) return;
     const before = this.#predict(this.#base).position;
     this.#pending.push({ command, seq, sent: now, lands: now + this.#ahead });
+    if (this.#pending.length > MAX_PENDING) this.#pending.shift();
     this.#fade(before, this.#predict(this.#base).position);
   }
 
@@ -95,7 +98,10 @@ export class Predictor {
     const before = last && this.#predict(last).position;
 
     this.#clock.add(now, timeMs);
-    if (last) for (const { sent } of included) this.#lead.add(last.time - sent - this.#clock.offset, timeMs - sent - this.#clock.offset);
+    if (last && included.length > 0) { // only the latest, or one stall would outweigh all else
+      const sent = included[included.length - 1].sent + this.#clock.offset;
+      this.#lead.add(last.time - sent, timeMs - sent);
+    }
     // A command that is long overdue has been lost with a connection.
     this.#pending = this.#pending.filter((c) => c.seq > seq && now - c.sent <= HORIZON_MS + this.#lead.estimate());
     this.#base = { state, tick, time: timeMs, earlier: expected && !this.#leaps(expected.earlier, shown) ? expected.earlier : shown };

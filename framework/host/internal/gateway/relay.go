@@ -43,6 +43,7 @@ type relay struct {
 	sentBack *mesh.News
 
 	waiting  *protocol.Waiting
+	standIns bool           // the client has been told of some
 	entry    *message.Entry // the latest; nil until the client has entered
 	attached bool           // the present holder has let it in
 	kept     keptCommands
@@ -114,7 +115,16 @@ func (r *relay) enter(l *mesh.Link, entry *message.Entry) {
 	}
 	defer r.mu.Unlock()
 	r.kept.resend(r.send)
-	if !slices.Equal(earlier.Players, entry.Players) && r.client.Deliver(&framework.Delivery{Kind: framework.DeliveryRoster, Players: entry.Players}) {
+	if !slices.Equal(earlier.Players, entry.Players) {
+		r.deliverNow(&framework.Delivery{Kind: framework.DeliveryRoster, Players: entry.Players})
+	}
+	if r.standIns { // any that are left are told anew
+		r.deliverNow(&framework.Delivery{Kind: framework.DeliveryStandIns, StandIns: new(framework.StandIns)})
+	}
+}
+
+func (r *relay) deliverNow(d *framework.Delivery) {
+	if r.deliver(d) {
 		r.gate.Flush([]message.Peer{r.client})
 	}
 }
@@ -127,6 +137,8 @@ func (r *relay) deliver(d *framework.Delivery) bool {
 		return false
 	case d.Kind == framework.DeliveryRoster:
 		r.entry.Players = d.Players
+	case d.Kind == framework.DeliveryStandIns:
+		r.standIns = len(d.StandIns.Players) > 0
 	case d.Kind == framework.DeliveryResult:
 		r.over, r.kept = true, keptCommands{}
 	}

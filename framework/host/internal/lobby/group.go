@@ -117,7 +117,7 @@ func (g *group) status() protocol.Waiting {
 		status.Names = append(status.Names, message.NewPlayer(framework.PlayerID(i+1), m.Name).Name)
 	}
 	if g.entry != nil {
-		status.Queue, status.StartsInMs = g.entry.queue.key.name, g.entry.queue.startsInMs(g.entry)
+		status.Queue, status.StartsInMs = g.entry.queue.key.name, g.entry.countdown()
 	}
 	return status
 }

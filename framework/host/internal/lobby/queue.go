@@ -47,6 +47,8 @@ type entry struct {
 	since   time.Time
 	rating  int32
 	gone    bool
+	// toldStart is the end of the countdown, as its players last heard.
+	toldStart time.Time
 }
 
 // queueFor returns a queue, to which the caller then adds an entry.
@@ -253,6 +255,8 @@ func (q *queue) tellAll() bool {
 		for _, e := range q.entries {
 			if e.party == nil {
 				q.tell(e.members[0])
+			} else if !q.startOf(e).Equal(e.toldStart) {
+				e.party.tellAll()
 			}
 		}
 	})
@@ -266,18 +270,24 @@ func (q *queue) tell(m *member) {
 	}
 	m.Peer.Wait(protocol.Waiting{
 		GameID: q.key.game.ID, Version: q.key.game.Version, Queue: q.key.name, Taken: uint32(q.taken()), Seats: uint32(q.seats), Token: m.Token,
-		StartsInMs: q.startsInMs(m.entry),
+		StartsInMs: m.entry.countdown(),
 	})
 }
 
-// startsInMs is for an entry's countdown, and 0 if there is none. Among ratings, those who have waited
-// longer may never be its match.
-func (q *queue) startsInMs(e *entry) uint32 {
+// startOf returns when the queue stops waiting for others to join an entry, or zero. Among ratings,
+// those who have waited longer may never be its match.
+func (q *queue) startOf(e *entry) time.Time {
 	if q.rules.Patience == 0 || max(q.players, len(e.members)) < q.rules.MinPlayers {
-		return 0
+		return time.Time{}
 	}
 	if q.rules.Window == (matchmaker.Window{}) && len(q.entries) > 0 { // a party is told before it is added
 		e = q.entries[0]
 	}
-	return uint32(min(max(time.Until(e.since.Add(q.rules.Patience)).Milliseconds(), 0), math.MaxUint32))
+	return e.since.Add(q.rules.Patience)
+}
+
+// countdown is for a Waiting that is about to be sent to the entry's players.
+func (e *entry) countdown() uint32 {
+	e.toldStart = e.queue.startOf(e)
+	return uint32(min(max(time.Until(e.toldStart).Milliseconds(), 0), math.MaxUint32))
 }

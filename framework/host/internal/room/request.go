@@ -1,6 +1,8 @@
 package room
 
 import (
+	"cmp"
+	"crypto/rand"
 	"slices"
 	"time"
 
@@ -27,10 +29,12 @@ func (r *room) handleRequest(req *message.Request) {
 		r.repeatFarewell(req)
 	case req.Kind == message.Claim && seated && s.reserved, req.Kind == message.Reclaim && seated && s.user == t.User:
 		wasReserved := s.reserved
-		if req.Kind == message.Reclaim && !wasReserved && t.Token != "" {
-			s.token = "" // so that a device with the old one can neither take the seat back nor give it up
+		token := t.Token
+		if req.Kind == message.Reclaim && !wasReserved {
+			// A device with the old token can then neither take the seat back nor give it up.
+			s.token, token = "", cmp.Or(token, rand.Text())
 		}
-		if r.unreserve(s); r.renewToken(s, t.Token) || wasReserved {
+		if r.unreserve(s); r.renewToken(s, token) || wasReserved {
 			r.noteSeat(s)
 		}
 		r.resume(t.Peer, s)
