@@ -27,6 +27,9 @@ type Request struct {
 	// OnWaiting is told how the wait stands, with the code of a private room. It is
 	// called from the goroutine of [Conn.Join].
 	OnWaiting func(w protocol.Waiting)
+	// OnResumed is told when the seat is back after a lost connection, and a Send is no longer
+	// dropped. It is called among the client's callbacks, ahead of the view that follows.
+	OnResumed func()
 }
 
 // Join asks for a match and waits until it begins. If ctx ends first, it cancels

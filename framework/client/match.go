@@ -113,6 +113,10 @@ func (m *Match) pump(dt time.Duration, update bool) error {
 
 	var err error
 	for _, d := range m.batch {
+		if d.Kind == deliveryResumed {
+			m.request.OnResumed()
+			continue
+		}
 		if d.Kind == framework.DeliveryDismissal {
 			m.dismissal = d.Dismissal
 		}

@@ -14,6 +14,8 @@ const (
 	// maxBacklog is how many bytes may wait for a game to be pumped.
 	maxBacklog       = 4 << 20
 	deliveryOverhead = 128
+	// deliveryResumed is no kind that a client sees. It keeps OnResumed's place in the inbox.
+	deliveryResumed framework.DeliveryKind = 0
 )
 
 // receive acts on a frame. It returns the match if that has too much waiting.
@@ -160,6 +162,8 @@ func (m *Match) enter(e protocol.Entered) {
 	}
 	if !m.entered {
 		m.first = e
+	} else if m.request.OnResumed != nil {
+		m.push(framework.Delivery{Kind: deliveryResumed})
 	}
 	m.info, m.token, m.entered, m.live = e, e.Token, true, true
 	m.answerEnqueue(nil)

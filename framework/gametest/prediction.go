@@ -9,8 +9,12 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/predict"
 )
+
+// maxExcused is how many views may be excused for each that is compared.
+const maxExcused = 20
 
 // PredictionOptions tunes [Prediction]. The zero value wants every position to be exact.
 type PredictionOptions struct {
@@ -34,18 +38,28 @@ func Prediction[S any](t testing.TB, game framework.Game, rulesOf func(self fram
 	if opts.Matches == nil {
 		opts.Matches = []framework.PlayOptions{{Seed: 1}, {Seed: 2}, {Seed: 3}}
 	}
-	check := &predictionCheck[S]{game: game, rulesOf: rulesOf, opts: opts}
+	check := &predictionCheck[S]{game: game, rulesOf: rulesOf, opts: opts, opcodes: map[uint16]int{}}
 	for _, match := range opts.Matches {
 		check.seats = map[framework.PlayerID]*forecast[S]{}
-		match.MaxTime, match.OnStep, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), check.step, true
+		match.MaxTime, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), true
+		match.OnStep = func(_ *framework.Match, step *framework.Step) error {
+			err := guard.Run(func() error { return check.step(step) })
+			if panicked, ok := errors.AsType[*framework.PanicError](err); ok {
+				return fmt.Errorf("the prediction panics at step %d, %s: %w\n%s", step.Index, game.InputText(step.Input), err, panicked.Stack)
+			}
+			return err
+		}
 		if _, err := framework.Play(game, match); err != nil && !errors.Is(err, framework.ErrUnfinished) {
 			t.Fatalf("in the match of seed %d, %v", match.Seed, err)
 		}
 	}
-	if check.moves == 0 {
+	switch {
+	case check.moves == 0:
 		t.Fatalf("no player moved in the %d views that were compared, and %d more were excused", check.compared, check.excused)
+	case check.excused > maxExcused*check.compared:
+		t.Fatalf("%d views were excused, and only %d compared", check.excused, check.compared)
 	}
-	t.Logf("%d views agree with the prediction, and %d were excused", check.compared, check.excused)
+	t.Logf("%d views agree with the prediction, and %d were excused; commands by opcode: %v", check.compared, check.excused, check.opcodes)
 }
 
 type predictionCheck[S any] struct {
@@ -55,6 +69,7 @@ type predictionCheck[S any] struct {
 	seats   map[framework.PlayerID]*forecast[S]
 
 	compared, excused, moves int
+	opcodes                  map[uint16]int
 }
 
 // forecast is one seat's prediction, from one of its views on.
@@ -66,16 +81,20 @@ type forecast[S any] struct {
 	lastView    []byte
 }
 
-func (c *predictionCheck[S]) step(m *framework.Match, step *framework.Step) error {
+func (c *predictionCheck[S]) step(step *framework.Step) error {
 	switch in := step.Input; {
 	case step.Result != nil:
 		return nil
 	case in.Kind == framework.InputCommand && c.seats[in.Player] != nil:
 		f := c.seats[in.Player] // a client predicts even what will be refused
-		f.state, f.commands = f.rules.Command(f.state, in.Command), append(f.commands, fmt.Sprintf("at %v, %s", m.Now(), c.describe(step)))
+		c.opcodes[in.Command.Opcode]++
+		f.state, f.commands = f.rules.Command(f.state, in.Command), append(f.commands, c.describe(step))
 	case in.Kind == framework.InputTick:
 		for _, f := range c.seats {
-			f.state = f.rules.Tick(f.state)
+			state, before := f.state, f.rules.Position(f.state)
+			if f.state = f.rules.Tick(state); f.rules.Position(state).Distance(before) > 0 {
+				return errors.New("the prediction's Tick must return a new state, and has changed the one that it was given")
+			}
 		}
 	}
 	for _, o := range step.Outputs {
@@ -89,13 +108,7 @@ func (c *predictionCheck[S]) step(m *framework.Match, step *framework.Step) erro
 }
 
 func (c *predictionCheck[S]) describe(step *framework.Step) string {
-	m := step.Input.Command
-	text := fmt.Sprintf("opcode %d, % x", m.Opcode, m.Payload)
-	if c.game.Text.Command != nil {
-		if printed, err := c.game.Text.Command(m); err == nil {
-			text = printed
-		}
-	}
+	text := fmt.Sprintf("at %v, %s", step.Time, c.game.InputText(step.Input))
 	if step.Refusal != nil {
 		text += " (refused: " + step.Refusal.Text + ")"
 	}
@@ -113,7 +126,13 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 		}
 		c.seats[view.To] = f
 	}
-	actual, err := f.rules.View(view.Payload, f.state)
+	// What View keeps of the prediction would agree with that, so it is first given none.
+	var none S
+	actual, err := f.rules.View(view.Payload, none)
+	if err != nil {
+		return err
+	}
+	kept, err := f.rules.View(view.Payload, f.state)
 	if err != nil {
 		return err
 	}
@@ -131,7 +150,7 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 		}
 	}
 	if !known || excused || view.Tick-f.fromTick >= int64(c.opts.Ticks) {
-		*f = forecast[S]{rules: f.rules, from: actual, state: actual, fromTick: view.Tick}
+		*f = forecast[S]{rules: f.rules, from: kept, state: kept, fromTick: view.Tick}
 	}
 	f.lastView = append([]byte(nil), view.Payload...)
 	return nil

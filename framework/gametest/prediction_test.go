@@ -1,6 +1,7 @@
 package gametest_test
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strings"
@@ -34,12 +35,25 @@ func TestPrediction(t *testing.T) {
 	for want, flaw := range map[string]func(*predict.Rules[runner], *gametest.PredictionOptions){
 		"":                          func(*predict.Rules[runner], *gametest.PredictionOptions) {},
 		"the prediction is 256 off": func(_ *predict.Rules[runner], opts *gametest.PredictionOptions) { opts.Excuse = nil },
-		"opcode 1, 02\npredicted: {X:": func(r *predict.Rules[runner], _ *gametest.PredictionOptions) {
+		"0x0001 [02]\npredicted: {X:": func(r *predict.Rules[runner], _ *gametest.PredictionOptions) {
 			r.Command = func(s runner, m framework.Message) runner { return runner{X: s.X, Speed: min(int(m.Payload[0]), 1)} }
 		},
 		// Each tick is within the tolerance, and a few in a row are not.
 		"the prediction is 3 off": func(r *predict.Rules[runner], opts *gametest.PredictionOptions) {
 			r.Tick, opts.Tolerance = func(s runner) runner { return runner{X: s.X + s.Speed + 1, Speed: s.Speed} }, 2
+		},
+		// A View that trusts the prediction must not hide its faults.
+		"the prediction is 7 off": func(r *predict.Rules[runner], _ *gametest.PredictionOptions) {
+			r.Tick = func(s runner) runner { return runner{X: s.X + s.Speed + 7, Speed: s.Speed} }
+			r.View = func(view []byte, expected runner) (runner, error) {
+				return cmp.Or(expected, runner{X: int(view[0]), Speed: int(view[1])}), nil
+			}
+		},
+		"panics at step": func(r *predict.Rules[runner], _ *gametest.PredictionOptions) {
+			r.Command = func(s runner, m framework.Message) runner { return runner{X: s.X, Speed: int(m.Payload[1])} }
+		},
+		"were excused, and only": func(_ *predict.Rules[runner], opts *gametest.PredictionOptions) {
+			opts.Excuse = func(_ framework.PlayerID, _, after []byte) bool { return after[0] != 100 }
 		},
 		"is NaN off": func(r *predict.Rules[runner], _ *gametest.PredictionOptions) {
 			r.Position = func(runner) predict.Point { return predict.Point{Y: math.NaN()} }

@@ -192,7 +192,7 @@ func (p *Predictor[S]) expect(tick int64, included []command) (s S, earlier Poin
 			due = math.Inf(1) // by then they have all landed, whatever the guess
 		}
 		s, included = p.apply(s, included, due)
-		earlier, s = p.rules.Position(s), p.rules.Tick(s)
+		earlier, s = p.tickFrom(s)
 	}
 	s, _ = p.apply(s, included, math.Inf(1))
 	return s, earlier
@@ -207,12 +207,22 @@ func (p *Predictor[S]) predict() (S, Point) {
 	s, earlier, commands, k := p.state, p.earlier, p.pending, p.tick+1
 	for ; p.tickTime(k) <= present && p.tickTime(k-p.tick-1) <= horizon; k++ {
 		s, commands = p.apply(s, commands, p.tickTime(k))
-		earlier, s = p.rules.Position(s), p.rules.Tick(s)
+		earlier, s = p.tickFrom(s)
 	}
 	s, later := p.apply(s, commands, p.tickTime(k))
 	here, share := p.rules.Position(s), min((present-p.tickTime(k-1))/p.tickTime(1), 1)-0.5
 	if share < 0 && len(later) == len(commands) {
 		return s, here.toward(earlier, -share)
 	}
-	return s, here.toward(p.rules.Position(p.rules.Tick(s)), share)
+	_, next := p.tickFrom(s)
+	return s, here.toward(p.rules.Position(next), share)
+}
+
+// tickFrom returns a state's position, and the state after it.
+func (p *Predictor[S]) tickFrom(s S) (Point, S) {
+	before, next := p.rules.Position(s), p.rules.Tick(s)
+	if p.rules.Position(s).Distance(before) > 0 {
+		panic("predict: Tick must return a new state, and has changed the one that it was given")
+	}
+	return before, next
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -180,6 +181,23 @@ func TestCommandsDoNotPileUpWithoutViews(t *testing.T) {
 	if s.xAfter(0); applied != 512 {
 		t.Fatalf("%d commands are kept", applied)
 	}
+}
+
+func TestTickThatChangesItsStatePanics(t *testing.T) {
+	p := predict.New(predict.Rules[*int]{
+		TickRate: 10,
+		View:     func([]byte, *int) (*int, error) { return new(int), nil },
+		Command:  func(x *int, _ framework.Message) *int { return x },
+		Tick:     func(x *int) *int { *x++; return x },
+		Position: func(x *int) predict.Point { return predict.Point{X: float64(*x)} },
+	})
+	_, _ = p.View(0, framework.Delivery{})
+	defer func() {
+		if text, _ := recover().(string); !strings.Contains(text, "new state") {
+			t.Fatal("it panics with", text)
+		}
+	}()
+	p.At(time.Second)
 }
 
 func TestPredictionStopsASecondAfterTheLastViewAndFollowsAPause(t *testing.T) {

@@ -9,7 +9,7 @@
 //	dial URL NAME CREDENTIALS FRESH RECONNECT_MS     online, or error
 //	join MODE GAME VERSION CODE PRIVATE QUEUE TOKEN TOPIC
 //	                                                 waiting CODE TAKEN SEATS OWNER QUEUE TOKEN NAMES MINUTES
-//	                                                 entered ROOM SELF CODE TOKEN IDS
+//	                                                 entered ROOM SELF CODE TOKEN IDS, and later resumed
 //	                                                 view STATE SEQ, event OPCODE PAYLOAD, roster IDS, standins IDS RETURNED
 //	                                                 result REASON WINNER STANDINGS DATA DISMISSAL, or error
 //	call OPCODE PAYLOAD, send OPCODE PAYLOAD         answer SEQ CODE

@@ -40,7 +40,7 @@ func absolute(t *testing.T, path string) string {
 func TestJavaScriptOwnAPI(t *testing.T) {
 	t.Parallel()
 	read(t, "testdata/*")
-	if out := tooltest.Run(t, "", "node", node(t, "--test-reporter=tap", "testdata/api.mjs")...); !strings.Contains(out, "# pass 12\n") {
+	if out := tooltest.Run(t, "", "node", node(t, "--test-reporter=tap", "testdata/api.mjs")...); !strings.Contains(out, "# pass 13\n") {
 		t.Fatal(out)
 	}
 }
@@ -49,7 +49,7 @@ func TestCSharpOwnAPI(t *testing.T) {
 	t.Parallel()
 	read(t, "testdata/*")
 	sources := withCSharpPackage(t, "testdata/Api.cs", "testdata/Behaviour.cs", "../../examples/rps/csharp/Rps.cs")
-	equal(t, "tests that pass", strings.Count(tooltest.Run(t, "", "dotnet", tooltest.BuildForDotnet(t, t.TempDir(), sources...)), "ok"), 7)
+	equal(t, "tests that pass", strings.Count(tooltest.Run(t, "", "dotnet", tooltest.BuildForDotnet(t, t.TempDir(), sources...)), "ok"), 8)
 }
 
 // It uses the TypeScript that .ci/javascript installs, and asks no registry for anything.

@@ -41,7 +41,7 @@ func eventually(t testing.TB, what string, holds func() bool) {
 	}
 }
 
-var reportKinds = strings.Fields("online error waiting entered view event roster standins result answer enqueued status misuse")
+var reportKinds = strings.Fields("online error waiting entered resumed view event roster standins result answer enqueued status misuse")
 
 // player is a driver, as the package's comment describes it.
 type player struct {

@@ -341,6 +341,7 @@ func silentLink(t *testing.T, on platform) {
 	ann := s.solo(login{})
 	s.network.Silence()
 	ann.command("call", opWrite, "hi")
+	ann.want("resumed")
 	ann.want("answer 1 ok")
 }
 

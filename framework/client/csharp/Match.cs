@@ -24,6 +24,9 @@ namespace Minigame.Client
         /// <summary>The match has begun for this player. It comes once, and a view follows.</summary>
         public event Action<MatchInfo>? Entered;
 
+        /// <summary>The seat is back after a lost connection, and a send is no longer dropped. A view follows.</summary>
+        public event Action? Resumed;
+
         /// <summary>What the player may now know. The match may be well under way at the first.</summary>
         public event Action<GameView>? View;
 
@@ -81,6 +84,8 @@ namespace Minigame.Client
             Info = info;
             Entered?.Invoke(info);
         }
+
+        internal void OnResumed() => Resumed?.Invoke();
 
         internal void OnView(GameView view) => View?.Invoke(view);
 

@@ -98,6 +98,12 @@ namespace Minigame.Client
 
         private double TickTime(long ticks) => ticks * 1000.0 / tickRate;
 
+        private TState Tick(TState s)
+        {
+            var (before, next) = (rules.Position(s), rules.Tick(s));
+            return rules.Position(s).Distance(before) > 0 ? throw new InvalidOperationException("Tick must return a new state, and has changed the one that it was given") : next;
+        }
+
         private bool Leaps(Point from, Point to) => Leap > 0 && from.Distance(to) > Leap;
 
         private void Advance(TimeSpan to)
@@ -130,7 +136,7 @@ namespace Minigame.Client
             for (var k = tick + 1; seen && k <= viewTick && TickTime(k - tick) <= Lead.Horizon; k++)
             {
                 s = Apply(s, ref next, included, k == viewTick ? double.PositiveInfinity : TickTime(k)); // by then they have all landed, whatever the guess
-                (tickBefore, s) = (rules.Position(s), rules.Tick(s));
+                (tickBefore, s) = (rules.Position(s), Tick(s));
             }
             return Apply(s, ref next, included, double.PositiveInfinity);
         }
@@ -145,12 +151,12 @@ namespace Minigame.Client
             for (s = state; TickTime(k) <= present && TickTime(k - tick - 1) <= Lead.Horizon; k++)
             {
                 s = Apply(s, ref next, pending.Count, TickTime(k));
-                (tickBefore, s) = (rules.Position(s), rules.Tick(s));
+                (tickBefore, s) = (rules.Position(s), Tick(s));
             }
             var applied = next;
             s = Apply(s, ref next, pending.Count, TickTime(k));
             var (here, share) = (rules.Position(s), Math.Min((present - TickTime(k - 1)) / TickTime(1), 1) - 0.5);
-            return share < 0 && next == applied ? here.Toward(tickBefore, -share) : here.Toward(rules.Position(rules.Tick(s)), share);
+            return share < 0 && next == applied ? here.Toward(tickBefore, -share) : here.Toward(rules.Position(Tick(s)), share);
         }
 
         private sealed class Pending

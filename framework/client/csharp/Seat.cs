@@ -156,6 +156,7 @@ namespace Minigame.Client
             if (entered == null) Deliver(() => match.OnEntered(new MatchInfo(m, Player.ListOf(m.Players))));
             else if (!players.Select(Fields).SequenceEqual(m.Players.Select(Fields))) ChangePlayers(m, m.Players);
             if (hasStandIns) TellStandIns(new Protocol.StandIns()); // any that are left are told anew
+            if (entered != null) Deliver(match.OnResumed);
             (entered, players, Token, Live) = (m, m.Players, m.Token, true);
             LastSeq = Math.Max(LastSeq, m.LastSeq);
             AnswerEnqueue(null);

@@ -9,7 +9,7 @@ const MAX_BACKLOG = 4 << 20, DELIVERY_OVERHEAD = 128;
 /** What a match has for its listeners, in order. It holds all of it back until it is run. */
 export class Inbox {
   /** @type {Listeners<MatchEvents>} */
-  listeners = new Listeners({ view: [], event: [], answer: [], roster: [], standIns: [] });
+  listeners = new Listeners({ view: [], event: [], answer: [], roster: [], standIns: [], resumed: [] });
   /** @type {Result | null} Once everything before it has been delivered */
   result = null;
 

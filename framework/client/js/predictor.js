@@ -64,7 +64,7 @@ export class Predictor {
 
   /** @param {number} rttMs As in conn.status. It learns that from its commands anyway, but without this the first of them is corrected. */
   setRTT(rttMs) {
-    checkTime(rttMs);
+    checkTime("rttMs", rttMs);
     this.#lead.rtt = rttMs;
   }
 
@@ -90,7 +90,7 @@ export class Predictor {
    * @param {View} view
    */
   view(now, { payload, tick, timeMs, seq }) {
-    checkTime(timeMs);
+    checkTime("view.timeMs", timeMs);
     this.#advance(now);
     const last = this.#base, included = this.#pending.filter((c) => c.seq <= seq);
     const expected = last && this.#expect(last, tick, included);
@@ -136,8 +136,16 @@ export class Predictor {
 
   /** @param {State} state */
   #position(state) {
-    const { x = 0, y = 0, z = 0 } = this.#rules.position(state);
-    return { x, y, z };
+    const point = this.#rules.position(state);
+    if (point?.x === undefined && point?.y === undefined && point?.z === undefined) throw new TypeError("rules.position must return an object with x, y or z");
+    return { x: point.x ?? 0, y: point.y ?? 0, z: point.z ?? 0 };
+  }
+
+  /** @param {State} state */
+  #tick(state) {
+    const before = this.#position(state), next = this.#rules.tick(state);
+    if (distance(before, this.#position(state)) > 0) throw new Error("rules.tick must return a new state, and has changed the one that it was given");
+    return next;
   }
 
   /** @param {Point} from @param {Point} to */
@@ -147,7 +155,7 @@ export class Predictor {
 
   /** @param {number} now */
   #advance(now) {
-    checkTime(now);
+    checkTime("now", now);
     const elapsed = Math.max(now - this.#now, 0);
     this.#now = now;
     this.#ahead = slew(this.#ahead, this.#target(), elapsed);
@@ -178,7 +186,7 @@ export class Predictor {
     for (let k = tick + 1; k <= viewTick && this.#tickTime(k - tick) <= HORIZON_MS; k++) {
       state = this.#apply(state, commands, k === viewTick ? Infinity : this.#tickTime(k)); // by then they have all landed, whatever the guess
       earlier = this.#position(state);
-      state = this.#rules.tick(state);
+      state = this.#tick(state);
     }
     return { state: this.#apply(state, commands, Infinity), earlier };
   }
@@ -194,12 +202,12 @@ export class Predictor {
     for (; this.#tickTime(k) <= present && this.#tickTime(k - tick - 1) <= HORIZON_MS; k++) {
       state = this.#apply(state, commands, this.#tickTime(k));
       earlier = this.#position(state);
-      state = this.#rules.tick(state);
+      state = this.#tick(state);
     }
     const waiting = commands.length;
     state = this.#apply(state, commands, this.#tickTime(k));
     const here = this.#position(state), share = Math.min((present - this.#tickTime(k - 1)) / this.#tickTime(1), 1) - 0.5;
     if (share < 0 && commands.length === waiting) return { state, position: toward(here, earlier, -share) };
-    return { state, position: toward(here, this.#position(this.#rules.tick(state)), share) };
+    return { state, position: toward(here, this.#position(this.#tick(state)), share) };
   }
 }

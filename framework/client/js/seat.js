@@ -182,6 +182,7 @@ export class Seat {
     if (this.info && JSON.stringify(this.info.players) !== JSON.stringify(info.players)) this.inbox.push("roster", info.players);
     if (this.#hasStandIns) this.inbox.push("standIns", { players: [], returned: 0 }); // any that are left are told anew
     this.#hasStandIns = false;
+    if (this.info) this.inbox.push("resumed", info);
     this.info = info;
     this.token = info.token;
     this.lastSeq = Math.max(this.lastSeq, info.lastSeq);

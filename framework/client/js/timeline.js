@@ -37,7 +37,7 @@ export class Timeline {
    * @param {View} view
    */
   add(now, timeMs, view) {
-    checkTime(timeMs);
+    checkTime("timeMs", timeMs);
     this.#advance(now);
     this.#clock.add(now, timeMs);
     const older = this.#views.filter(({ time }) => time < timeMs);
@@ -66,7 +66,7 @@ export class Timeline {
 
   /** @param {number} now */
   #advance(now) {
-    checkTime(now);
+    checkTime("now", now);
     this.#behind = slew(this.#behind, this.#target(), Math.max(now - this.#now, 0));
     this.#now = now;
   }

@@ -20,9 +20,9 @@ export const sorted = (values) => [...values].sort((a, b) => a - b);
 /** @param {number} value Moved toward target by as much as may go unnoticed in so much time. @param {number} target @param {number} elapsed */
 export const slew = (value, target, elapsed) => value + clamp(target - value, -SLEW_RATE * elapsed, SLEW_RATE * elapsed);
 
-/** @param {number} now */
-export function checkTime(now) {
-  if (!Number.isFinite(now)) throw new TypeError(`a time must be a number of ms, not ${typeof now === "number" ? now : typeof now}`);
+/** @param {string} what @param {number} ms */
+export function checkTime(what, ms) {
+  if (!Number.isFinite(ms)) throw new TypeError(`${what} must be a number of ms, not ${typeof ms === "number" ? ms : typeof ms}`);
 }
 
 /** Learns which match time is arriving at each moment of the caller's clock. */

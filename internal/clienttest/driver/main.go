@@ -136,6 +136,7 @@ func (d *driver) join(args []string) {
 		},
 		Token:     args[6],
 		NewClient: func(framework.Game, framework.Env) (framework.Client, error) { return d, nil },
+		OnResumed: func() { report("resumed") },
 		OnWaiting: func(w protocol.Waiting) {
 			report("waiting %s %d %d %t %s %s %s %d", w.Code, w.Taken, w.Seats, w.Owner, w.Queue, w.Token, strings.Join(w.Names, ","), w.StartsInMs/60_000)
 		},

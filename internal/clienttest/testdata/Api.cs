@@ -36,7 +36,7 @@ internal static class Api
 
     private static void Main()
     {
-        foreach (var test in new Action[] { BadArguments, HandlerThrows, CallsAreSettledOnce, CloseStopsEvents, CallsAreCopied, LongFrame, Flood })
+        foreach (var test in new Action[] { BadArguments, HandlerThrows, CallsAreSettledOnce, CloseStopsEvents, CallsAreCopied, LongFrame, Flood, TickInPlace })
         {
             test();
             Console.WriteLine("ok");
@@ -183,6 +183,27 @@ internal static class Api
             conn.Pump();
         }
         Equal((conn.Status.Connected, closed), (true, false));
+    }
+
+    private sealed class InPlace : IRules<int[], int>
+    {
+        public int TickRate => 10;
+        public int[] View(byte[] payload, int[]? expected) => new int[1];
+        public int[] Command(int[] state, int command) => state;
+        public Point Position(int[] state) => new Point(state[0], 0, 0);
+
+        public int[] Tick(int[] state)
+        {
+            state[0]++;
+            return state;
+        }
+    }
+
+    private static void TickInPlace()
+    {
+        var predictor = new Predictor<int[], int>(new InPlace());
+        predictor.View(TimeSpan.Zero, new GameView(new Wire.View()));
+        Throws<InvalidOperationException>(() => predictor.At(TimeSpan.FromSeconds(1), out _, out _), "new state");
     }
 
     private static void Flood()

@@ -107,6 +107,7 @@ internal static class Driver
         var joined = match = conn!.Join(request);
         joined.Waiting += w => Report("waiting", w.Code, w.Taken, w.Seats, w.Owner, w.Queue, w.Token, string.Join(",", w.Names), (int)w.StartsIn.TotalMinutes);
         joined.Entered += info => Report("entered", info.RoomID, info.Self, info.Code, info.Token, IDs(info.Players));
+        joined.Resumed += () => Report("resumed");
         joined.View += view =>
         {
             Report("view", Hex(view.Payload), view.Seq);

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
 
 import { decodeFrames, encodeFrame } from "../../../framework/client/js/frames.js";
-import { ClosedError, EndReason, JoinMode, OverError, Refusal, dial } from "../../../framework/client/js/index.js";
+import { ClosedError, EndReason, JoinMode, OverError, Predictor, Refusal, dial } from "../../../framework/client/js/index.js";
 
 /** @import { Outgoing } from "../../../framework/client/js/frames.js" */
 /** @import { Options, Platform, SocketEvents } from "../../../framework/client/js/index.js" */
@@ -224,6 +224,18 @@ test("credentials that never come do not keep it from giving up", async (t) => {
   host.say({ type: "Error", value: { code: 1 } });
   await pass(25_000);
   await ended;
+});
+
+test("mistakes in prediction are named", () => {
+  const first = { payload: new Uint8Array(), tick: 0, timeMs: 0, seq: 0 };
+  /** @type {import("../../../framework/client/js/index.js").Rules<{x: number}, null>} */
+  const rules = { tickRate: 10, view: () => ({ x: 0 }), command: (s) => s, tick: (s) => Object.assign(s, { x: s.x + 1 }), position: (s) => s };
+  const predictor = new Predictor(rules);
+  assert.throws(() => predictor.view(0, wrong(first.payload)), /view.timeMs must be a number/);
+  predictor.view(0, first);
+  assert.throws(() => predictor.at(1000), /must return a new state/);
+  assert.throws(() => new Predictor({ ...rules, position: () => wrong([5, 6]) }).view(0, first), /x, y or z/);
+  assert.throws(() => new Predictor({ ...rules, tick: wrong(undefined) }), /rules.tick must be of type Function/);
 });
 
 test("a socket that cannot be made is named", async () => {

@@ -41,6 +41,7 @@ export function drive(print, encode, platform) {
     match.on("view", ({ payload, seq }) => report("view", toHex(payload), seq));
     match.on("event", ({ opcode, payload }) => report("event", opcode, toHex(payload)));
     match.on("answer", ({ seq, refusal }) => report("answer", seq, codeOf(refusal)));
+    match.on("resumed", () => report("resumed"));
     match.on("roster", (players) => report("roster", ids(players)));
     match.on("view", ({ payload }) => payload.fill(0)); // it is the game's to keep
     match.on("standIns", ({ players, returned }) => report("standins", players.map((id) => `${id},`).join(""), returned));

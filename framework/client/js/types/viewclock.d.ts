@@ -8,8 +8,8 @@ export declare const clamp: (value: number, low: number, high: number) => number
 export declare const sorted: (values: number[]) => number[];
 /** @param {number} value Moved toward target by as much as may go unnoticed in so much time. @param {number} target @param {number} elapsed */
 export declare const slew: (value: number, target: number, elapsed: number) => number;
-/** @param {number} now */
-export declare function checkTime(now: number): void;
+/** @param {string} what @param {number} ms */
+export declare function checkTime(what: string, ms: number): void;
 /** Learns which match time is arriving at each moment of the caller's clock. */
 export declare class ViewClock {
     #private;
