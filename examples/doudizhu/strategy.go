@@ -33,10 +33,11 @@ type thinker struct {
 	// fewest and most are the sizes of the opponents' hands.
 	fewest, most int
 	sure         map[cards.Play]bool // what holds has found
+	ways         map[position]way    // and wayOutAsLeader
 }
 
 func newThinker(v View) *thinker {
-	t := &thinker{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), fewest: math.MaxInt, sure: map[cards.Play]bool{}}
+	t := &thinker{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), fewest: math.MaxInt, sure: map[cards.Play]bool{}, ways: map[position]way{}}
 	for s := range Seat(seats) {
 		if t.opposes(s) {
 			t.fewest, t.most = min(t.fewest, v.Held(s)), max(t.most, v.Held(s))

@@ -41,7 +41,7 @@ func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) (best way) {
 		if playsLeft == 0 || !t.holds(play) {
 			continue
 		}
-		rest := t.wayOut(hand&^set, cards.Play{}, playsLeft)
+		rest := t.wayOutAsLeader(hand&^set, playsLeft)
 		if rest.first == 0 {
 			continue
 		}
@@ -53,6 +53,23 @@ func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) (best way) {
 		}
 	}
 	return best
+}
+
+// position is a hand that leads, and how many plays besides bombs it may take.
+type position struct {
+	hand  cards.Set
+	plays int
+}
+
+// wayOutAsLeader is wayOut with a memory. The same plays in any order leave the same
+// hand, and with several bombs there are very many orders.
+func (t *thinker) wayOutAsLeader(hand cards.Set, n int) way {
+	w, known := t.ways[position{hand, n}]
+	if !known {
+		w = t.wayOut(hand, cards.Play{}, n)
+		t.ways[position{hand, n}] = w
+	}
+	return w
 }
 
 // hasBomb reports whether hand holds a bomb or the rocket.

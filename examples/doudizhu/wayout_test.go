@@ -44,3 +44,43 @@ func TestBombsArePlayedWholeWhenThatWins(t *testing.T) {
 		}
 	}
 }
+
+// bombHeavy are hands of 20 cards with the most ways out, against opponents who have one card each.
+var bombHeavy = []string{"33334444555566667777", "3333444455556666TJBR", "3333555577779999JQBR", "444466668888TTJQKABR", "5555777799JJJJKA22BR"}
+
+// againstLastCards returns the view of a landlord who leads from a full hand.
+func againstLastCards(t testing.TB, hand string) View {
+	t.Helper()
+	v := View{Table: Table{Rounds: 1, Round: 1, Deals: 1, Phase: Playing, Bid: 1}, Hand: pick(t, cards.Deck, hand)}
+	v.Kitty = v.Hand.Lowest(kittySize)
+	for seat := Seat(1); seat < seats; seat++ {
+		v.Played[seat] = (cards.Deck &^ v.Hand &^ v.allPlayed()).Lowest(v.Held(seat) - 1)
+	}
+	return v
+}
+
+func TestAPositionIsSearchedOnce(t *testing.T) {
+	v := againstLastCards(t, "3333555577779999JQBR")
+	thinker := newThinker(v)
+	if thinker.wayOut(v.Hand, cards.Play{}, lookahead).first == 0 {
+		t.Fatal("no way out")
+	}
+	// Only a search that repeats its work can see through a false memory.
+	for p := range thinker.ways {
+		thinker.ways[p] = way{}
+	}
+	if w := thinker.wayOut(v.Hand, cards.Play{}, lookahead); w.first != 0 {
+		t.Errorf("it has searched again, and found %v", w.first)
+	}
+}
+
+func BenchmarkSuggestWithManyBombs(b *testing.B) {
+	for _, hand := range bombHeavy {
+		v := againstLastCards(b, hand)
+		b.Run(hand, func(b *testing.B) {
+			for b.Loop() {
+				Suggest(v)
+			}
+		})
+	}
+}
