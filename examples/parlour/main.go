@@ -25,19 +25,22 @@ func main() {
 	var db postgres.Options
 	flag.StringVar(&db.URL, "postgres", "", "keep them in the database at this `URL` instead, with any other parlours; what -data has is moved there")
 	flag.StringVar(&db.PeerAddr, "peer-addr", "", "listen at this `HOST:PORT` for the other parlours")
+	s := settings{log: slog.Default()}
+	flag.DurationVar(&s.botWait, "bot-wait", 10*time.Second, "how long a queue waits for guests before bots take the free seats")
+	flag.IntVar(&s.turnSeconds, "turn-seconds", 30, "the time for a turn at the tables for chips")
 	flag.Parse()
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	opener := func(ctx context.Context) (*parlour, error) {
 		if !given["postgres"] && !given["peer-addr"] {
-			return open(ctx, *dir, slog.Default())
+			return open(ctx, *dir, s)
 		}
 		if given["data"] {
 			if err := move(ctx, *dir, db); err != nil {
 				return nil, err
 			}
 		}
-		return openShared(ctx, db, slog.Default())
+		return openShared(ctx, db, s)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *addr, opener)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,9 +28,20 @@ const (
 
 	chipsFile = "chips.jsonl"
 
+	// seatQueue is no queue. A guest asks for it to get her seat back, and never another.
+	seatQueue = "seat"
+
 	codeSignIn  = 1
 	codeTooPoor = 2
+	codeNoTable = 3
 )
+
+// settings are a parlour's, wherever it keeps its data. Zero times are the host's and the game's defaults.
+type settings struct {
+	log         *slog.Logger
+	botWait     time.Duration
+	turnSeconds int // at the tables for chips
+}
 
 type parlour struct {
 	rooms  *host.Host
@@ -37,22 +49,22 @@ type parlour struct {
 }
 
 // open returns a parlour on its own, which keeps everything in a folder.
-func open(ctx context.Context, dir string, log *slog.Logger) (*parlour, error) {
+func open(ctx context.Context, dir string, s settings) (*parlour, error) {
 	ledger, err := openFileLedger(filepath.Join(dir, chipsFile))
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, ledger, host.Options{DataDir: dir, Sync: true, Logger: log})
+	return start(ctx, ledger, s, host.Options{DataDir: dir, Sync: true})
 }
 
 // openShared returns one of several parlours, which keep everything in one database.
-func openShared(ctx context.Context, db postgres.Options, log *slog.Logger) (*parlour, error) {
+func openShared(ctx context.Context, db postgres.Options, s settings) (*parlour, error) {
 	ledger, err := newSQLLedger(ctx, db.URL)
 	if err != nil {
 		return nil, err
 	}
 	// The host connects first, as its errors are sure not to show the password.
-	p, err := start(ctx, ledger, host.Options{Cluster: postgres.Cluster(db), Logger: log})
+	p, err := start(ctx, ledger, s, host.Options{Cluster: postgres.Cluster(db)})
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +93,17 @@ func move(ctx context.Context, dir string, db postgres.Options) error {
 	return errors.Join(err, from.close(), to.close())
 }
 
-func start(ctx context.Context, ledger ledger, opts host.Options) (_ *parlour, err error) {
+func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_ *parlour, err error) {
 	p, game := &parlour{ledger: ledger}, doudizhu.Game()
 	opts.Games, opts.Authenticate, opts.Admit, opts.OnNotice = []framework.Game{game}, signIn, p.admit, p.notice
 	opts.Limits.RecordingAge = 30 * 24 * time.Hour
+	opts.Logger, opts.Limits.BotWait = s.log, s.botWait
+	var params map[string]string
+	if s.turnSeconds != 0 {
+		params = map[string]string{"turn_seconds": strconv.Itoa(s.turnSeconds)}
+	}
 	for name := range stakes {
-		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, MaxParty: 2, PlayOut: true})
+		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, Params: params, MaxParty: 2, PlayOut: true})
 	}
 	if p.rooms, err = host.New(ctx, opts); err != nil {
 		return nil, errors.Join(err, ledger.close())
@@ -114,6 +131,9 @@ func (p *parlour) admit(ctx context.Context, req *host.Request) error {
 		return nil
 	}
 	req.Queue = cmp.Or(strings.ToLower(req.Join.Queue), "low")
+	if req.Queue == seatQueue {
+		return p.admitToOwnSeat(req, framework.Refuse(codeNoTable, "you no longer have a seat at that table"))
+	}
 	stake, known := stakes[req.Queue]
 	if !known {
 		return framework.Refuse(protocol.CodeInvalid, "the queues are low, middle and high")
@@ -123,11 +143,17 @@ func (p *parlour) admit(ctx context.Context, req *host.Request) error {
 		return framework.Refuse(protocol.CodeUnavailable, "the chips cannot be counted just now; try again")
 	}
 	if chips < entryPoints*stake {
-		if len(p.rooms.Seats(req.User)) == 0 {
-			return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
-		}
-		req.Queue, req.Join.Queue = "", "" // should her seat end just now, she plays for nothing
+		return p.admitToOwnSeat(req, framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips))
 	}
+	return nil
+}
+
+// admitToOwnSeat lets a guest back to the seat that she has, and refuses one who has none.
+func (p *parlour) admitToOwnSeat(req *host.Request, refusal error) error {
+	if len(p.rooms.Seats(req.User)) == 0 {
+		return refusal
+	}
+	req.Queue, req.Join.Queue = "", "" // should her seat end just now, she plays for nothing
 	return nil
 }
 

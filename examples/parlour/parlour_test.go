@@ -21,6 +21,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
+var quiet = settings{log: slog.New(slog.DiscardHandler)}
+
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -59,7 +61,7 @@ func (p *parlour) me(credentials string) string {
 func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, dir := t.Context(), t.TempDir()
-		p := must(open(ctx, dir, slog.New(slog.DiscardHandler)))
+		p := must(open(ctx, dir, quiet))
 		ann, bob := must(p.dial(ctx, secret("ann"))), must(p.dial(ctx, secret("bob")))
 		var code string
 		won := map[*client.Conn]*int64{ann: new(int64), bob: new(int64)}
@@ -85,7 +87,7 @@ func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
 		synctest.Wait()
 		must(0, errors.Join(ann.Close(), bob.Close(), p.close()))
 
-		p = must(open(ctx, dir, slog.New(slog.DiscardHandler)))
+		p = must(open(ctx, dir, quiet))
 		defer func() { must(0, p.close()) }()
 		for name, conn := range map[string]*client.Conn{"ann": ann, "bob": bob} {
 			if got, want := p.me(secret(name)), fmt.Sprintf("{\"chips\":%d,\"seated\":false}\n", firstChips+*won[conn]); got != want {
@@ -101,7 +103,7 @@ func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
 func TestWhoMaySitWhere(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx := t.Context()
-		p := must(open(ctx, t.TempDir(), slog.New(slog.DiscardHandler)))
+		p := must(open(ctx, t.TempDir(), quiet))
 		defer func() { must(0, p.close()) }()
 		refused := func(err error, code int32) {
 			t.Helper()
@@ -117,10 +119,15 @@ func TestWhoMaySitWhere(t *testing.T) {
 		defer laptop.Close()
 		_, err = phone.Join(ctx, request(protocol.JoinQueue, "", "high"))
 		refused(err, codeTooPoor)
+		_, err = phone.Join(ctx, request(protocol.JoinQueue, "", seatQueue))
+		refused(err, codeNoTable)
 		first := must(phone.Join(ctx, request(protocol.JoinQueue, "", "middle")))
 		second := must(laptop.Join(ctx, request(protocol.JoinQueue, "", "low")))
 		if time.Sleep(time.Second); first.Info().RoomID != second.Info().RoomID {
 			t.Error("she sits at two tables")
+		}
+		if got := p.me(secret("ann")); got != `{"chips":2000,"seated":true,"queue":"middle"}`+"\n" {
+			t.Errorf("her account is %s", got)
 		}
 	})
 }
@@ -150,7 +157,7 @@ func TestTheLedgerIsExact(t *testing.T) {
 
 func TestWalkingAwayFromBotsIsNoWayOutOfALoss(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := must(open(t.Context(), t.TempDir(), slog.New(slog.DiscardHandler)))
+		p := must(open(t.Context(), t.TempDir(), quiet))
 		defer func() { must(0, p.close()) }()
 		ann := must(p.dial(t.Context(), secret("ann")))
 		defer ann.Close()
@@ -165,16 +172,18 @@ func TestWalkingAwayFromBotsIsNoWayOutOfALoss(t *testing.T) {
 // Her seat may end between Admit and the reclaiming, and she then waits in the queue.
 func TestASeatGetsNoGuestIntoAQueueThatSheCannotAfford(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := must(open(t.Context(), t.TempDir(), slog.New(slog.DiscardHandler)))
+		p := must(open(t.Context(), t.TempDir(), quiet))
 		defer func() { must(0, p.close()) }()
 		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{guest(secret("ann")): -1000}))
 		phone, laptop := must(p.dial(t.Context(), secret("ann"))), must(p.dial(t.Context(), secret("ann")))
 		defer phone.Close()
 		defer laptop.Close()
 		first := must(phone.Join(t.Context(), request(protocol.JoinQueue, "", "low")))
-		req := host.Request{Join: protocol.Join{Queue: "high"}, User: guest(secret("ann"))}
-		if must(0, p.admit(t.Context(), &req)); stakes[req.Queue] != 0 {
-			t.Errorf("she may wait in %q", req.Queue)
+		for _, wish := range []string{"high", seatQueue} {
+			req := host.Request{Join: protocol.Join{Queue: wish}, User: guest(secret("ann"))}
+			if must(0, p.admit(t.Context(), &req)); req.Queue != "" {
+				t.Errorf("asking for %q, she may wait in %q", wish, req.Queue)
+			}
 		}
 		if second := must(laptop.Join(t.Context(), request(protocol.JoinQueue, "", "high"))); first.Info().RoomID != second.Info().RoomID {
 			t.Error("she does not get her seat back")

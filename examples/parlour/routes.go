@@ -38,10 +38,16 @@ func (p *parlour) serveAccount(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the chips cannot be counted just now", http.StatusServiceUnavailable)
 		return
 	}
+	var table host.RoomInfo
+	var seated bool
+	if seats := p.rooms.Seats(login.User); len(seats) > 0 {
+		table, seated = p.rooms.Room(seats[len(seats)-1].RoomID)
+	}
 	writeJSON(w, struct {
-		Chips  int64 `json:"chips"`
-		Seated bool  `json:"seated"`
-	}{chips, len(p.rooms.Seats(login.User)) > 0})
+		Chips  int64  `json:"chips"`
+		Seated bool   `json:"seated"`
+		Queue  string `json:"queue,omitempty"`
+	}{chips, seated, table.Queue})
 }
 
 // serveOffer tells the game's page that guests sign in here, and what they can play for.
@@ -57,9 +63,10 @@ func serveOffer(w http.ResponseWriter, _ *http.Request) {
 	}
 	slices.SortFunc(offered, func(a, b stake) int { return cmp.Compare(a.ChipsPerPoint, b.ChipsPerPoint) })
 	writeJSON(w, struct {
-		Account string  `json:"account"`
-		Stakes  []stake `json:"stakes"`
-	}{"/me", offered})
+		Account   string  `json:"account"`
+		Stakes    []stake `json:"stakes"`
+		SeatQueue string  `json:"seatQueue"`
+	}{"/me", offered, seatQueue})
 }
 
 func writeJSON(w http.ResponseWriter, value any) {

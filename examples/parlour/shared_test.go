@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"testing"
 
@@ -15,12 +14,12 @@ import (
 func TestParloursShareADatabase(t *testing.T) {
 	ctx, db := t.Context(), postgres.Options{URL: pgtest.Shared(t).URL()}
 	dir := t.TempDir()
-	alone := must(open(ctx, dir, slog.New(slog.DiscardHandler)))
+	alone := must(open(ctx, dir, quiet))
 	must(0, errors.Join(alone.ledger.settle(ctx, "old", map[string]int64{"v": 40, "w": -40}), alone.close(), move(ctx, dir, db), move(ctx, dir, db)))
 	var parlours [2]*parlour
 	var all sync.WaitGroup
 	for i := range parlours {
-		all.Go(func() { parlours[i] = must(openShared(ctx, db, slog.New(slog.DiscardHandler))) })
+		all.Go(func() { parlours[i] = must(openShared(ctx, db, quiet)) })
 	}
 	all.Wait()
 	for _, p := range parlours {
@@ -60,7 +59,7 @@ func TestParloursShareADatabase(t *testing.T) {
 		laptop := must(parlours[1].dial(ctx, secret("0")))
 		defer laptop.Close()
 		again := must(laptop.Join(ctx, request(protocol.JoinQueue, "", "middle"))).Info().RoomID
-		if rooms != [3]string{again, again, again} || parlours[0].me(secret("1")) != "{\"chips\":3000,\"seated\":true}\n" {
+		if rooms != [3]string{again, again, again} || parlours[0].me(secret("1")) != "{\"chips\":3000,\"seated\":true,\"queue\":\"low\"}\n" {
 			t.Error(rooms, again, parlours[0].me(secret("1")))
 		}
 	})

@@ -4,6 +4,7 @@ package browsertest
 
 import (
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -19,6 +20,7 @@ import (
 const (
 	ownTurn  = `visible("#actions:not([data-turn=none])")`
 	selected = `[...document.querySelectorAll("#hand [aria-pressed=true]")].map((card) => +card.dataset.id)`
+	longTurn = `/^\d\dm$/.test(text("#own .clock"))`
 	inHand   = `[...document.querySelectorAll("#hand .card")].map((card) => +card.dataset.id)`
 )
 
@@ -41,8 +43,31 @@ func (b *cardBot) OnMessage(d framework.Delivery) {
 	}
 }
 
+// patientRoom gives each turn an hour, so that no clock moves for a page on a slow machine.
+type patientRoom struct{ framework.Room }
+
+func withLongTurns(cfg framework.Config) framework.Config {
+	params := map[string]string{"turn_seconds": "3600"}
+	maps.Copy(params, cfg.Params)
+	cfg.Params = params
+	return cfg
+}
+
+func (r patientRoom) Start(ctx *framework.Context, cfg framework.Config) error {
+	return r.Room.Start(ctx, withLongTurns(cfg))
+}
+
+func (r patientRoom) Restore(cfg framework.Config, data []byte) error {
+	return r.Room.Restore(withLongTurns(cfg), data)
+}
+
 func doudizhuWith(choose func(doudizhu.View) doudizhu.Command) framework.Game {
 	game := doudizhu.Game()
+	newRoom := game.NewRoom
+	game.NewRoom = func(env framework.Env) (framework.Room, error) {
+		room, err := newRoom(env)
+		return patientRoom{room}, err
+	}
 	game.NewBot = func(framework.Env) (framework.Client, error) { return &cardBot{choose: choose}, nil }
 	return game
 }

@@ -25,7 +25,7 @@ func TestDoudizhuByTouch(t *testing.T) {
 			p.giveName("Ann")
 			p.lookAt("menu-" + size)
 			p.pressButton("#quick")
-			p.await(ownTurn + ` && ` + inHand + `.length === 17 && +text("#own .clock") > 0 && texts("#kitty .back").length === 3`)
+			p.await(ownTurn + ` && ` + inHand + `.length === 17 && ` + longTurn + ` && texts("#kitty .back").length === 3`)
 			p.lookAt("bidding-" + size)
 			p.pressButton("#bid2")
 			p.await(ownTurn + ` && text("#own .role") === "Landlord" && text("#left .role") === "Peasant" && text("#stake") === "Stake 2"`)

@@ -40,16 +40,26 @@ func (p *page) allowLostLinks() {
 // meetOverFlakyLinks is meet on a host that has this grace before a bot stands in. It returns Ann's link.
 func meetOverFlakyLinks(t *testing.T, grace time.Duration) (ann, bob *page, link *flakyLink) {
 	t.Helper()
+	connect, _ := hostOverFlakyLinks(t, host.Limits{Grace: grace, BotWait: time.Hour}, duel())
+	ann, link = connect("/games/arena/")
+	ann.allowLostLinks()
+	bob, _ = connect("/games/arena/")
+	seatBoth(ann, bob)
+	return ann, bob, link
+}
+
+// hostOverFlakyLinks starts a host. Each call of connect opens a page over a link of its own.
+func hostOverFlakyLinks(t *testing.T, limits host.Limits, games ...framework.Game) (connect func(path string) (*page, *flakyLink), rooms *host.Host) {
+	t.Helper()
 	needChromium(t)
-	game := duel()
-	rooms, err := host.New(t.Context(), host.Options{Games: []framework.Game{game}, Limits: host.Limits{Grace: grace, BotWait: time.Hour}})
+	rooms, err := host.New(t.Context(), host.Options{Games: games, Limits: limits})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { rooms.Close() })
-	connect := func() (*page, *flakyLink) {
+	return func(path string) (*page, *flakyLink) {
 		link, mux := new(flakyLink), http.NewServeMux()
-		mux.Handle("/", web.Handler(game))
+		mux.Handle("/", web.Handler(games...))
 		mux.HandleFunc("/ws", func(w http.ResponseWriter, r *http.Request) {
 			if link.down.Load() {
 				http.Error(w, "the link is down", http.StatusBadGateway)
@@ -60,13 +70,8 @@ func meetOverFlakyLinks(t *testing.T, grace time.Duration) (ann, bob *page, link
 		server := httptest.NewServer(mux)
 		t.Cleanup(server.Close)
 		link.Proxy = proxytest.New(t, server.Listener.Addr().String())
-		return open(t, "http://"+link.Addr+"/games/arena/"), link
-	}
-	ann, link = connect()
-	ann.allowLostLinks()
-	bob, _ = connect()
-	seatBoth(ann, bob)
-	return ann, bob, link
+		return open(t, "http://"+link.Addr+path), link
+	}, rooms
 }
 
 func TestLeavingWhileDisconnectedIsHeardLater(t *testing.T) {
@@ -166,4 +171,29 @@ func TestAMatchThatTheServerLostSaysSoAndHeldKeysSpareTheName(t *testing.T) {
 		p.wantInView("#menu")
 		p.screenshot("lost-" + size)
 	}
+}
+
+func TestStandInsMayComeBeforeTheFirstView(t *testing.T) {
+	t.Parallel()
+	p := open(t, serve(t, duel()))
+	p.await(`visible("#menu")`)
+	eval[bool](p, `void (({ decodeFrames, encodeFrame, encodeControl }) => {
+		const ENTERED = 18;
+		window.WebSocket = class extends WebSocket {
+			constructor(...args) {
+				super(...args);
+				const deliver = (bytes) => this.dispatchEvent(new MessageEvent("message", { data: bytes.slice().buffer }));
+				this.addEventListener("message", (event) => {
+					if (!event.isTrusted) return;
+					event.stopImmediatePropagation();
+					for (const frame of decodeFrames(new Uint8Array(event.data))) {
+						deliver(encodeFrame(frame));
+						if (frame.opcode === ENTERED) deliver(encodeControl({ type: "StandIns", returned: 1 }));
+					}
+				});
+			}
+		};
+	})(await import("/minigame/wire.js"))`)
+	p.join("Ann", "fighter")
+	p.await(`document.body.dataset.screen === "match" && text("#notice").startsWith("A bot played for you")`)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/transport/ws"
+	"github.com/minigame/minigame/internal/proxytest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -26,7 +27,7 @@ func runParlour(t *testing.T) (addr string) {
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", program, "../../examples/parlour").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	cmd := exec.Command(program, "-addr=127.0.0.1:0", "-data="+t.TempDir())
+	cmd := exec.Command(program, "-addr=127.0.0.1:0", "-data="+t.TempDir(), "-bot-wait=1h", "-turn-seconds=3600")
 	cmd.Stderr = t.Output()
 	printed, err := cmd.StdoutPipe()
 	if err == nil {
@@ -85,29 +86,87 @@ func TestParlourGuestPlaysForChips(t *testing.T) {
 	p.giveName("Ann")
 	p.lookAtEverySize("parlour")
 	p.pressButton("#stakes [value=middle]")
-	p.await(`texts("#seats .taken").length > 0`)
+	p.await(`text("#queue-stake") === "20 chips a point" && +text("#progress").match(/in (\d+) s/)[1] > 3000`)
+	p.lookAtEverySize("parlour-queue")
 	seatGuests(t, addr, "middle", "Bob", "Cat")
-	p.await(ownTurn + ` && text("#round") === "20 chips a point"`)
+	const atTheTable = ownTurn + ` && text("#round") === "20 chips a point" && ` + longTurn
+	p.await(atTheTable)
 
 	// Another tab has no token, but it is the same guest's.
 	first := p
 	p = open(t, "http://"+addr)
 	p.pressButton("#reclaim")
 	first.await(`text("#problem").includes("another tab")`)
+	p.await(atTheTable)
 	playCardsUntil(`visible("#result")`, p)
 	points := eval[int](p, `+texts("#result tfoot td")[texts("#result thead th").indexOf("Ann")].replace("−", "-")`)
 	chips := fmt.Sprint(max(3000+20*points, 0), " chips")
 	p.await(`text("#result .chips").replace(",", "") === %s`, chips)
 	p.lookAtEverySize("parlour-result")
-	p.pressButton("#to-menu")
+	p.pressButton("#again") // at the same stake, if she can still afford it
+	p.await(`text("#queue-stake") === "20 chips a point" || text("#problem").includes("needs 240 chips")`)
+	eval[bool](p, `visible("#cancel") && find("#cancel").click()`)
 	p.reload()
 	p.await(`text("#menu .chips").replace(",", "") === %s`, chips)
 
-	// A private room goes to a queue as a party, and comes back.
-	p.pressButton("#create")
-	p.await(`visible("#party")`)
-	p.lookAtEverySize("parlour-room")
-	p.pressButton("#party [value=low]")
-	p.pressButton("#dequeue")
-	p.await(`visible("#link")`)
+	// Her seat has ended, but a menu may not know it yet.
+	eval[bool](p, `find("#reclaim").click()`)
+	p.await(`visible("#menu") && text("#problem").includes("no longer have a seat")`)
+
+	// A result whose stake is not known offers no other in its place.
+	eval[bool](p, `import("./scores.js").then(({ showResult }) => showResult({ sheet: { names: [], own: 0, rounds: [], totals: [] }, code: "", queue: "" }))`)
+	p.await(`visible("#to-menu") && !visible("#again")`)
+}
+
+func TestParlourTellsAFriendWhatARoomMayCost(t *testing.T) {
+	t.Parallel()
+	addr := runParlour(t)
+	ann := open(t, "http://"+addr)
+	ann.giveName("Ann")
+	ann.pressButton("#create")
+	ann.await(`visible("#party")`)
+	ann.lookAtEverySize("parlour-room")
+	link, code := eval[string](ann, `find("#link").value`), eval[string](ann, `text("#room-code")`)
+	warned := func(screen string) string {
+		return fmt.Sprintf(`visible("%[1]s .stake-warning") && text("%[1]s .stake-warning").includes("up to 200 a point")`, screen)
+	}
+
+	// Another host name has its own storage, as a friend's browser does.
+	elsewhere := strings.NewReplacer("127.0.0.1", "localhost")
+	bob := open(t, elsewhere.Replace("http://"+addr))
+	bob.giveName("Bob")
+	bob.write("#code", code)
+	bob.pressButton("#by-code button")
+	bob.await(warned("#menu"))
+	bob.lookAtEverySize("parlour-invited")
+	bob.pressButton("#accept")
+	bob.await(warned("#lobby"))
+	bob.lookAtEverySize("parlour-guest")
+	bob.pressButton("#cancel")
+	ann.await(`texts("#seats .taken").length === 1`)
+
+	bob.call("Page.navigate", object{"url": elsewhere.Replace(link)})
+	bob.await(warned("#menu") + ` && find("#name").value === "Bob"`)
+	bob.pressButton("#accept")
+	ann.await(`texts("#seats .taken").length === 2`)
+	ann.pressButton("#party [value=low]")
+	bob.await(`text("#queue-stake") === "2 chips a point"`)
+	ann.pressButton("#dequeue")
+	bob.await(`visible("#link") && !visible("#queue-stake")`)
+
+	// With a third guest there already, the party's match begins at once.
+	seatGuests(t, addr, "high", "Cat")
+	ann.pressButton("#party [value=high]")
+	bob.await(`visible("#table") && text("#round") === "200 chips a point"`)
+
+	// A guest who has a seat is led back to it, and keeps the invitation.
+	cy := open(t, "http://"+proxytest.New(t, addr).Addr) // another port has its own storage too
+	cy.pressButton("#create")
+	cy.await(`visible("#link")`)
+	bob = open(t, strings.Replace(eval[string](cy, `find("#link").value`), cy.origin, bob.origin, 1))
+	bob.pressButton("#accept")
+	bob.await(`visible("#table") && text("#round") === "200 chips a point"`)
+	playCardsUntil(`visible("#result")`, ann, bob)
+	bob.await(warned("#result")+` && text("#result .also-invited").includes(%s)`, eval[string](cy, `text("#room-code")`))
+	bob.lookAtEverySize("parlour-party-result")
 }

@@ -46,6 +46,7 @@ export class Hud {
   /** Lays the page out for a match, from its first view. */
   constructor(players, view) {
     this.#players = players;
+    this.#view = view;
     for (const list of document.querySelectorAll(".team ul, #skills, #feed")) list.replaceChildren();
     $("#notice").textContent = "";
     view.actors.forEach(({ player, team, role }, seat) => {

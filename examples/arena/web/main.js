@@ -11,7 +11,7 @@ import { Motion } from "./motion.js";
 import { limitName } from "./namefield.js";
 import { showSummary } from "./result.js";
 import { loadSaved, updateSaved } from "./saved.js";
-import { connect, enter, giveUp } from "./server.js";
+import { connect, enter, fetchVersions, giveUp } from "./server.js";
 import { GAME, decodeDeath, decodeView } from "./view.js";
 
 const FAILURES = {
@@ -158,7 +158,7 @@ async function begin({ token, queued }) {
 }
 
 // The version that this page was served for, where the server tells it.
-const served = fetch("/minigame/versions.json").then((response) => response.json()).catch(() => ({}));
+const served = fetchVersions();
 
 async function queueRequest() {
   const version = (await served)[GAME.gameID] ?? GAME.version;

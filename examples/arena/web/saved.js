@@ -15,10 +15,25 @@
 
 const KEY = "arena";
 
+/** @type {Saved | null} What the browser would not store. It lasts as long as the page. */
+let unstored = null;
+
 /** @returns {Saved} */
-export const loadSaved = () => JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+export function loadSaved() {
+  try {
+    return unstored ?? JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+  } catch {
+    return {};
+  }
+}
 
 /** @param {Saved} changes */
 export function updateSaved(changes) {
-  sessionStorage.setItem(KEY, JSON.stringify({ ...loadSaved(), ...changes }));
+  const saved = { ...loadSaved(), ...changes };
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify(saved));
+    unstored = null;
+  } catch {
+    unstored = saved;
+  }
 }

@@ -16,6 +16,20 @@ const LEAVE_ATTEMPTS = 5;
 const pause = () => new Promise((done) => setTimeout(done, RETRY_MS));
 
 /**
+ * Asks which version of each game to play, until the server answers, since a guess could be an old one.
+ * @returns {Promise<Record<string, number | undefined>>} An empty object if the server has no such list.
+ */
+export async function fetchVersions() {
+  for (;;) {
+    const response = await fetch("/minigame/versions.json").catch(() => null);
+    if (response?.status === 404) return {};
+    const versions = response?.ok && await response.json().catch(() => null);
+    if (versions) return versions;
+    await pause();
+  }
+}
+
+/**
  * Dials until the server answers. It fails with a Refusal if that says no.
  * @param {{name?: string, hasSeat: boolean, retry?: () => boolean}} options Retry is asked after each failure.
  * @returns {Promise<Conn | null>} Null if retry has said no

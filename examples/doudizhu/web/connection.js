@@ -1,5 +1,4 @@
-// The page's one connection. It stays open between matches, so that the server
-// still hears of a player who leaves while offline.
+// The page's connection, which stays open between matches.
 
 import { Code, Refusal, dial } from "/minigame/client/index.js";
 
@@ -30,30 +29,41 @@ function showOffline(offline) {
  */
 export async function connect(name, signal) {
   if (current?.name === name) return current.conn;
-  if (current) retire(current.conn);
+  takeConnection()?.close();
+  const conn = await dialUntilAnswered(name, signal, () => showOffline(true));
+  showOffline(false);
+  current = { conn, name };
+  conn.on("status", ({ connected }) => current?.conn === conn && showOffline(!connected));
+  conn.on("close", () => current?.conn === conn && (current = null));
+  return conn;
+}
+
+/** Hands over the page's connection, if it has one. The caller closes it. */
+export function takeConnection() {
+  const conn = current?.conn ?? null;
   current = null;
   showOffline(false);
+  return conn;
+}
+
+/**
+ * Fails with a Refusal if the server says no for good.
+ * @param {string} name
+ * @param {AbortSignal} [signal] Ends the attempts.
+ * @param {() => void} [onFailure] Told of each attempt that will be repeated.
+ * @returns {Promise<Conn>}
+ */
+export async function dialUntilAnswered(name, signal, onFailure) {
   for (;;) {
     const conn = await dial(socketURL, { name, credentials: new TextEncoder().encode(secret()), reconnectMs: Infinity }).catch((error) => {
       if (error instanceof Refusal && !isTemporary(error)) throw error;
     });
-    if (signal.aborted) conn?.close();
-    signal.throwIfAborted();
-    showOffline(!conn);
-    if (conn) {
-      current = { conn, name };
-      conn.on("status", ({ connected }) => current?.conn === conn && showOffline(!connected));
-      conn.on("close", () => current?.conn === conn && (current = null));
-      return conn;
-    }
+    if (signal?.aborted) conn?.close();
+    signal?.throwIfAborted();
+    if (conn) return conn;
+    onFailure?.();
     await pause();
   }
-}
-
-/** @param {Conn} conn It is closed once it can have said that its player left. */
-function retire(conn) {
-  if (conn.status.connected) conn.close();
-  else conn.on("status", ({ connected }) => connected && conn.close());
 }
 
 /** @type {Record<number, string | undefined>} */

@@ -14,6 +14,7 @@ import { BIDDING, SEATS } from "./view.js";
  * @property {number} landlord
  * @property {(Move | null)[]} lastMoves By seat.
  * @property {Round[]} rounds Those whose end the player was there for.
+ * @property {boolean} [botPlayed] For the player, at some point.
  */
 
 const noMoves = () => Array(SEATS).fill(null);

@@ -3,6 +3,7 @@
 import { explain } from "./connection.js";
 import { $, find, make, onScreen, showScreen } from "./dom.js";
 import { makeStakeButtons } from "./menu.js";
+import { stakeOf } from "./server.js";
 
 /** @import { Conn, Waiting } from "/minigame/client/index.js" */
 
@@ -14,8 +15,8 @@ let countdown;
 function showLobby(title) {
   clearTimeout(countdown);
   $("#lobby h2").textContent = title;
-  for (const part of ["#seats", "#progress", "#lobby .problem", "#party"]) $(part).replaceChildren();
-  for (const part of ["#invite", "#begin", "#dequeue"]) $(part).hidden = true;
+  for (const part of ["#seats", "#progress", "#queue-stake", "#lobby .problem", "#party"]) $(part).replaceChildren();
+  for (const part of ["#invite", "#begin", "#dequeue", "#lobby .stake-warning"]) $(part).hidden = true;
   showScreen("lobby");
 }
 
@@ -35,6 +36,8 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue, sta
   $("#dequeue").hidden = inRoom || !owner;
   $("#dequeue").onclick = () => attempt(() => conn.dequeue());
   if (!inRoom) {
+    const stake = stakeOf(queue);
+    if (stake) $("#queue-stake").textContent = `${stake.chipsPerPoint} chips a point`;
     if (startsInMs > 0) countDownTo(performance.now() + startsInMs);
     else $("#progress").textContent = "It starts when the seats are taken.";
     return;
@@ -44,6 +47,7 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue, sta
   link.value = `${location.origin}${location.pathname}?room=${encodeURIComponent(code)}`;
   $("#share").textContent = "share" in navigator ? "Share link" : "Copy link";
   $("#progress").textContent = owner ? "It starts when your friends are here." : `It starts when all are here, or when ${names[0]} says so.`;
+  $("#lobby .stake-warning").hidden = owner;
   if (!owner) return;
   $("#begin").hidden = false;
   $("#begin").onclick = () => attempt(() => conn.begin());

@@ -5,26 +5,25 @@ import { Code, EndReason, JoinMode, Refusal } from "/minigame/client/index.js";
 import { connect, explain, isTemporary } from "./connection.js";
 import { $, find } from "./dom.js";
 import { newHistory } from "./history.js";
+import { forgetInvitationTo, invitation, sameCode, setInvitation } from "./invitation.js";
+import { doneLeaving, giveUp } from "./leaving.js";
 import { showConnecting, showWaiting } from "./lobby.js";
 import { playerName, setUpMenu, showAccount, showMenu } from "./menu.js";
 import { showResult } from "./scores.js";
-import { game, pause } from "./server.js";
-import { place } from "./storage.js";
+import { fetchAccount, game, hasAccounts, pause, queueRequest, stakes } from "./server.js";
+import { place, tab } from "./storage.js";
 import { Table } from "./table.js";
 
 /** @import { Conn, Match, Request } from "/minigame/client/index.js" */
 
+/** A code may be that of any game on the server. */
+const OTHER_GAME = "That code is for another game.";
+
 /** Aborted when the player leaves the present wait or match. */
 let visit = new AbortController();
 
-/** Takes a room's code out of the address, or a reload would ask for a second seat. */
-function forgetInvitation() {
-  window.history.replaceState(null, "", location.pathname);
-}
-
 /** @param {string} [problem] */
 function backToMenu(problem) {
-  forgetInvitation();
   place.set({});
   showMenu(problem);
 }
@@ -37,20 +36,27 @@ async function enter(request) {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  if (!request.token) place.set({ queue: request.queue });
-  forgetInvitation();
+  tab.set({ ...tab.get(), name: playerName() });
+  if (!request.token) place.set({ queue: request.queue, fallback: request });
+  forgetInvitationTo(request.code);
   showConnecting();
   try {
     const conn = await connect(playerName(), signal);
+    if (!request.token) await doneLeaving();
+    signal.throwIfAborted();
     signal.onabort = () => conn.leave();
-    await play(await wait(conn, request));
+    const match = await wait(conn, request);
+    // A guest who has a seat gets that one back, whatever she has asked for.
+    if (request.mode === JoinMode.Code && request.code && !sameCode(request.code, match.info.code)) setInvitation(request.code);
+    await play(match);
   } catch (error) {
     const keepAsking = request.token && isTemporary(error); // as while a restarted server restores the room
     if (keepAsking) await pause();
     if (signal.aborted) return;
-    const { fallback } = place.get();
+    const { fallback } = place.get(), lost = request.token && error instanceof Refusal && error.code === Code.NoSeat;
     if (keepAsking) enter(request);
-    else if (request.token && fallback && error instanceof Refusal && error.code === Code.NoSeat) enter(fallback);
+    else if (lost && invitation()) followInvitation();
+    else if (lost && fallback) enter(fallback);
     else backToMenu(explain(error));
   }
 }
@@ -63,8 +69,10 @@ function wait(conn, request) {
   return conn.join({
     ...request,
     onWaiting(waiting) {
-      const { token, code, queue } = waiting;
-      place.set({ token, queue, fallback: code ? { mode: JoinMode.Code, code } : { ...game, queue } });
+      const { token, code, queue, gameID } = waiting;
+      place.set({ token, queue, fallback: code ? { mode: JoinMode.Code, code } : queueRequest(queue) });
+      if (gameID !== game.gameID) return leave(OTHER_GAME);
+      forgetInvitationTo(code);
       showWaiting(conn, waiting);
     },
   });
@@ -72,45 +80,86 @@ function wait(conn, request) {
 
 /** @param {Match} match */
 async function play(match) {
-  const { token, code, gameID } = match.info, { queue = "", history = newHistory() } = place.get();
-  if (gameID !== game.gameID) {
-    match.close(); // a code may be that of any game on the server
-    return backToMenu("That code is for another game.");
-  }
-  const table = new Table(match, history, queue), save = () => place.set({ token, queue, history });
+  const { token, code, gameID } = match.info, before = place.get(), history = before.history ?? newHistory();
+  // With accounts, a new seat may be one that the guest had already, and so not in the queue that she asked for.
+  let queue = hasAccounts && !before.history ? "" : before.queue ?? "", running = true;
+  const save = () => place.set({ token, queue, history });
   save();
+  if (gameID !== game.gameID) return leave(OTHER_GAME);
+  forgetInvitationTo(code);
+  const table = new Table(match, history);
+  table.showStake(queue);
   match.on("view", save);
-  const { reason, dismissal } = await match.run().finally(() => table.close());
+  match.on("standIns", save);
+  askForQueue(() => running, (name) => {
+    queue = name;
+    table.showStake(queue);
+    save();
+  });
+  const { reason, dismissal } = await match.run().finally(() => {
+    running = false;
+    table.close();
+  });
   if (dismissal) return backToMenu(`You were removed from the table${dismissal.text ? `: ${dismissal.text}` : "."}`);
   if (reason === EndReason.Exited) return;
-  const ending = { sheet: table.sheet, aborted: reason === EndReason.Aborted, code, queue };
+  const ending = { sheet: table.sheet, aborted: reason === EndReason.Aborted, botPlayed: history.botPlayed, code, queue };
   place.set({ ending });
   showResult(ending);
   showAccount();
 }
 
-function leave() {
+/**
+ * Asks a server with accounts which queue the guest's seat belongs to.
+ * @param {() => boolean} wanted Whether to go on asking.
+ * @param {(queue: string) => void} onAnswer
+ */
+async function askForQueue(wanted, onAnswer) {
+  while (hasAccounts && wanted()) {
+    const account = await fetchAccount();
+    if (account?.seated && wanted()) return onAnswer(account.queue ?? "");
+    await pause();
+  }
+}
+
+/** @param {string} [problem] */
+function leave(problem) {
+  const { token } = place.get();
   visit.abort();
-  backToMenu();
+  if (token) giveUp(token);
+  backToMenu(problem);
+}
+
+function confirmLeaving() {
+  find("#leaving", HTMLDialogElement).showModal();
+}
+
+/** Where a room can be taken to a stake, nobody enters one without being told so. */
+function followInvitation() {
+  if (stakes.length === 0 && playerName()) enter({ mode: JoinMode.Code, code: invitation() });
+  else backToMenu();
 }
 
 /** Goes where the address or the last load of this tab says. */
 function start() {
-  const invitation = new URLSearchParams(location.search).get("room"), { token, ending } = place.get();
+  const { token, fallback, ending } = place.get();
+  setInvitation(invitation()); // shows it
+  for (const abandoned of tab.get().leaving ?? []) giveUp(abandoned);
   // A seat or a wait that this tab still has comes first.
-  if (token && invitation) place.set({ ...place.get(), fallback: { mode: JoinMode.Code, code: invitation } });
   if (token) enter({ token });
-  else if (invitation && playerName()) enter({ mode: JoinMode.Code, code: invitation });
-  else if (invitation) showMenu("", invitation);
+  else if (invitation()) followInvitation();
+  else if (fallback) enter(fallback);
   else if (ending) showResult(ending);
   else showMenu();
 }
 
 setUpMenu(enter);
-$("#cancel").onclick = $("#decline").onclick = $("#really-leave").onclick = $("#to-menu").onclick = leave;
-$("#leave").onclick = () => find("#leaving", HTMLDialogElement).showModal();
+$("#really-leave").onclick = $("#to-menu").onclick = () => leave();
+$("#leave").onclick = confirmLeaving;
+$("#cancel").onclick = () => (place.get().history ? confirmLeaving() : leave());
+$("#decline").onclick = () => setInvitation("");
 $("#again").onclick = () => {
-  const { code, queue } = place.get().ending ?? {};
-  enter(code ? { mode: JoinMode.Again, code } : { ...game, queue });
+  const { code, queue = "" } = place.get().ending ?? {};
+  const request = code ? { mode: JoinMode.Again, code } : queueRequest(queue);
+  if (request) enter(request);
 };
 start();

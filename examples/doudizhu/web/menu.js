@@ -4,8 +4,9 @@ import { JoinMode } from "/minigame/client/index.js";
 
 import { makeFan } from "./cards.js";
 import { $, button, find, make, onScreen, showScreen } from "./dom.js";
-import { fetchAccount, game, stakes } from "./server.js";
-import { profile } from "./storage.js";
+import { invitation, setInvitation } from "./invitation.js";
+import { fetchAccount, game, seatQueue, stakes } from "./server.js";
+import { profile, tab } from "./storage.js";
 
 /** @import { Request } from "/minigame/client/index.js" */
 
@@ -13,8 +14,6 @@ const MAX_NAME_BYTES = 64, ACCOUNT_MS = 2000;
 const EMBLEM = [53, 52, 48, 45, 42];
 
 const nameField = find("#name", HTMLInputElement);
-/** The code of the link that the player came by, until they have given a name. */
-let invitation = "";
 
 export const playerName = () => nameField.value.trim();
 
@@ -35,29 +34,40 @@ export function setUpMenu(onJoin) {
   });
 
   $("#emblem").append(makeFan(EMBLEM));
-  nameField.value = profile.get().name ?? "";
+  nameField.value = tab.get().name ?? profile.get().name ?? "";
   // Cutting the text while an input method composes it would break off the composition.
   nameField.addEventListener("input", (event) => (event instanceof InputEvent && event.isComposing) || limitName());
   nameField.addEventListener("compositionend", limitName);
-  onSubmit("#who", () => (invitation ? join({ mode: JoinMode.Code, code: invitation }) : nameField.blur()));
-  onSubmit("#by-code", () => join({ mode: JoinMode.Code, code: find("#code", HTMLInputElement).value }));
+  onSubmit("#who", () => (invitation() ? join({ mode: JoinMode.Code, code: invitation() }) : nameField.blur()));
+  onSubmit("#by-code", () => {
+    const code = find("#code", HTMLInputElement).value;
+    if (stakes.length === 0) return join({ mode: JoinMode.Code, code });
+    setInvitation(code); // which says what the room may cost
+    showMenu();
+  });
+  if (stakes.length > 0) warnOfStakes();
   $("#quick").hidden = stakes.length > 0;
   $("#quick").onclick = () => join(game);
   $("#stakes").append(...makeStakeButtons((queue) => join({ ...game, queue })));
-  $("#reclaim").onclick = () => join(game); // the server gives a guest her seat, whatever she asks for
+  $("#reclaim").onclick = () => join({ ...game, queue: seatQueue });
   $("#create").onclick = () => join({ ...game, mode: JoinMode.Create, params: { rounds: find("#rounds", HTMLSelectElement).value } });
   // A table is settled a moment after its end, or long after a player has left it.
   setInterval(() => onScreen("menu", "result") && !document.hidden && showAccount(), ACCOUNT_MS);
 }
 
+/** Fills in the warning that stands beside each way into another's room, and in the room. */
+function warnOfStakes() {
+  const most = Math.max(...stakes.map(({ chipsPerPoint }) => chipsPerPoint));
+  for (const warning of document.querySelectorAll(".stake-warning")) {
+    warning.textContent = `The room's owner can take you to a table for chips, at up to ${most} a point, without asking again.`;
+  }
+}
+
 /**
+ * Shows the menu, or in its place the invitation, if there is one.
  * @param {string} [problem]
- * @param {string} [code] Of a room that the player is invited to.
  */
-export function showMenu(problem = "", code = "") {
-  invitation = code;
-  $("#menu").classList.toggle("invited", code !== "");
-  $("#invited-to").textContent = code;
+export function showMenu(problem = "") {
   $("#problem").textContent = problem;
   showScreen("menu");
   showAccount();
@@ -78,8 +88,8 @@ export async function showAccount() {
   if (!account) return;
   for (const chips of document.querySelectorAll(".chips")) chips.textContent = `${account.chips.toLocaleString("en")} chips`;
   stakes.forEach(({ minChips }, i) => (button(`#stakes > :nth-child(${i + 1})`).disabled = account.chips < minChips));
-  $("#reclaim").hidden = !account.seated;
-  $("#stakes").hidden = account.seated;
+  $("#reclaim").hidden = !account.seated || !seatQueue;
+  $("#stakes").hidden = !$("#reclaim").hidden;
 }
 
 /** Takes back what was typed beyond the server's limit, which is in bytes, where maxlength counts characters. */

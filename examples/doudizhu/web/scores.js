@@ -2,6 +2,7 @@
 
 import { makeFan } from "./cards.js";
 import { $, button, make, showScreen } from "./dom.js";
+import { queueRequest } from "./server.js";
 
 /** @import { Round } from "./history.js" */
 
@@ -10,13 +11,15 @@ import { $, button, make, showScreen } from "./dom.js";
  * @property {string[]} names
  * @property {number} own The player's seat.
  * @property {Round[]} rounds
+ * @property {number} lastRound The number of the match's last.
  * @property {number[]} totals
  *
  * @typedef {object} Ending
  * @property {Sheet} sheet
  * @property {boolean} aborted
+ * @property {boolean} [botPlayed]
  * @property {string} code Of a private room.
- * @property {string} queue
+ * @property {string} queue It is also empty if it is not known.
  */
 
 /** A tap that was meant for the last play must not dismiss the result. */
@@ -63,13 +66,24 @@ export function makeRoundSummary({ names, own, rounds }) {
 }
 
 /** @param {Ending} ending */
-export function showResult({ sheet, aborted, code }) {
+function describeEnd({ sheet, aborted }) {
+  if (aborted) return ["The server ended it early. Only finished rounds are scored."];
+  if (sheet.rounds.at(-1)?.round !== sheet.lastRound) return ["The match ended while you were away."];
+  return makeRoundSummary(sheet);
+}
+
+/** @param {Ending} ending */
+export function showResult(ending) {
+  const { sheet, aborted, botPlayed, code, queue } = ending;
   const total = sheet.totals[sheet.own];
   $("#verdict").textContent = aborted ? "The match was stopped" : total > 0 ? "You win!" : total < 0 ? "You lose" : "A draw";
   $("#verdict").classList.toggle("won", !aborted && total > 0);
-  $("#last-round").replaceChildren(...(aborted ? ["The server ended it early. Only finished rounds are scored."] : makeRoundSummary(sheet)));
+  $("#last-round").replaceChildren(...describeEnd(ending));
+  $("#bot-played").hidden = !botPlayed;
   $("#result .sheet").replaceChildren(makeScoreSheet(sheet));
   $("#again").textContent = code ? "Play again together" : "Play again";
+  $("#again").hidden = !code && !queueRequest(queue);
+  $("#result .stake-warning").hidden = !code;
   const buttons = [button("#again"), button("#to-menu")];
   for (const b of buttons) b.disabled = true;
   setTimeout(() => buttons.forEach((b) => (b.disabled = false)), READING_MS);

@@ -12,8 +12,9 @@ import { profile } from "./storage.js";
  * @typedef {object} Offer
  * @property {string} [account] The path of a guest's Account. With one, guests sign in.
  * @property {Stake[]} [stakes]
+ * @property {string} [seatQueue] Asking for it gets a guest her seat back, or a refusal.
  *
- * @typedef {{chips: number, seated: boolean}} Account
+ * @typedef {{chips: number, seated: boolean, queue?: string}} Account The queue is that of her seat.
  */
 
 const GAME_ID = "doudizhu", SECRET_BYTES = 16, RETRY_MS = 1000;
@@ -28,7 +29,9 @@ export const pause = () => new Promise((done) => setTimeout(done, RETRY_MS));
 async function fetchSettings(path) {
   for (;;) {
     const response = await fetch(path).catch(() => null);
-    if (response && response.status < 500) return response.json().catch(() => ({}));
+    if (response?.status === 404) return {};
+    const settings = response?.ok && await response.json().catch(() => null);
+    if (settings) return settings;
     await pause();
   }
 }
@@ -38,7 +41,18 @@ const [offer, versions] = /** @type {[Offer, Record<string, number | undefined>]
 
 export const game = { gameID: GAME_ID, version: versions[GAME_ID] ?? 1 };
 export const stakes = offer.stakes ?? [];
+export const hasAccounts = Boolean(offer.account);
+export const { seatQueue } = offer;
 export const socketURL = `${location.origin.replace(/^http/, "ws")}/ws`;
+
+/** @param {string | undefined} queue */
+export const stakeOf = (queue) => stakes.find((stake) => stake.queue === queue);
+
+/**
+ * Returns the request for a queue, or nothing if that would leave the stake to the server.
+ * @param {string} queue
+ */
+export const queueRequest = (queue) => (stakes.length === 0 || stakeOf(queue) ? { ...game, queue } : undefined);
 
 /** Returns the guest's secret, which this browser makes up once. It is empty where nobody signs in. */
 export function secret() {

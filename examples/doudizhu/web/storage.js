@@ -8,21 +8,25 @@
  * Where the player is, for a reload to go back there.
  * @typedef {object} Place
  * @property {string} [token] Of a wait or a seat.
- * @property {Request} [fallback] What to ask for if a wait was not kept.
+ * @property {Request} [fallback] What to ask for if there is no token yet, or a wait was not kept.
  * @property {string} [queue]
- * @property {History} [history]
+ * @property {History} [history] Only a seat has one.
  * @property {Ending} [ending]
  *
- * @typedef {{name?: string, secret?: string}} Profile
+ * @typedef {object} Tab
+ * @property {string} [name]
+ * @property {string[]} [leaving] Tokens that were given up, until the server is known to have heard.
+ *
+ * @typedef {{name?: string, secret?: string}} Profile Its name is the latest given in any tab, for new tabs.
  */
 
 /**
  * @template {object} T
  * @param {"localStorage" | "sessionStorage"} area
+ * @param {string} key
  * @param {T} value Until something is stored.
  */
-function stored(area, value) {
-  const key = "doudizhu";
+function stored(area, key, value) {
   return {
     /** @returns {T} */
     get() {
@@ -45,5 +49,6 @@ function stored(area, value) {
 }
 
 /** Each tab has its own, and so is a player of its own. */
-export const place = stored("sessionStorage", /** @type {Place} */ ({}));
-export const profile = stored("localStorage", /** @type {Profile} */ ({}));
+export const place = stored("sessionStorage", "doudizhu", /** @type {Place} */ ({}));
+export const tab = stored("sessionStorage", "doudizhu-tab", /** @type {Tab} */ ({}));
+export const profile = stored("localStorage", "doudizhu", /** @type {Profile} */ ({}));

@@ -3,10 +3,11 @@
 import { makeBack, makeFan } from "./cards.js";
 import { $, find, make, showScreen } from "./dom.js";
 import { noteEvent, noteView } from "./history.js";
+import { invitation } from "./invitation.js";
 import { decodeEvent, encodeMove } from "./messages.js";
 import { classify, describe, isBomb } from "./plays.js";
 import { makeRoundSummary, makeScoreSheet, signed } from "./scores.js";
-import { stakes } from "./server.js";
+import { stakeOf } from "./server.js";
 import { TurnControls } from "./turn.js";
 import { BIDDING, FINISHED, SEATS, decodeView } from "./view.js";
 
@@ -25,7 +26,7 @@ export class Table {
   #history;
   #controls;
   /** Of a match of one round. */
-  #title;
+  #title = "Dou Dizhu";
   /** @type {View | null} */
   #view = null;
   /** Of this turn, by performance.now(). */
@@ -41,11 +42,8 @@ export class Table {
   /**
    * @param {Match} match Not yet running.
    * @param {History} history It is kept up to date.
-   * @param {string} queue
    */
-  constructor(match, history, queue) {
-    const stake = stakes.find((offered) => offered.queue === queue);
-    this.#title = stake ? `${stake.chipsPerPoint} chips a point` : "Dou Dizhu";
+  constructor(match, history) {
     this.#match = match;
     this.#history = history;
     this.#controls = new TurnControls((view, move) => match.call(encodeMove(view, move)));
@@ -65,11 +63,20 @@ export class Table {
     match.on("standIns", ({ players, returned }) => {
       this.#standIns = players;
       this.#render();
+      history.botPlayed ||= returned === match.info.self || players.includes(match.info.self);
       if (returned === match.info.self) this.#welcomeBack();
     });
     $("#news").onclick = () => this.#announce();
     $("#show-scores").onclick = () => find("#scores", HTMLDialogElement).showModal();
-    this.#announce();
+    if (invitation()) this.#announce(`Your invitation to room ${invitation()} waits until after this match.`);
+    else this.#announce();
+  }
+
+  /** @param {string} queue The table's. */
+  showStake(queue) {
+    const stake = stakeOf(queue);
+    if (stake) this.#title = `${stake.chipsPerPoint} chips a point`;
+    this.#render();
   }
 
   /** @returns {Sheet} */
@@ -79,6 +86,7 @@ export class Table {
       names: players.map(({ name }) => name),
       own: players.findIndex(({ id }) => id === self),
       rounds: this.#history.rounds,
+      lastRound: this.#view?.rounds ?? 0,
       totals: players.map((_, seat) => Number(this.#view?.seats[seat].score ?? 0)),
     };
   }
