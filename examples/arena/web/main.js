@@ -187,6 +187,7 @@ $("#change").onclick = editChoices;
 $("#leave").onclick = () => $("#confirm").showModal();
 $("#cancel").onclick = () => (loadSaved().queued ? quit() : $("#confirm").showModal());
 $("#stay").onclick = () => $("#confirm").close();
+$("#stay").autofocus = true; // in the markup, it would compete with the name field while the page loads
 $("#quit").onclick = quit;
 limitName(form.player, $("#full"));
 requestAnimationFrame(animate);
