@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/types"
 	"maps"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -166,4 +167,13 @@ func TestConsoleClientPlaysRockPaperScissors(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWireJSLoadsAnywhereAndTakesNoTextForBytes(t *testing.T) {
+	t.Parallel()
+	script := `delete globalThis.TextEncoder; delete globalThis.TextDecoder;
+		const { Writer } = await import(` + fmt.Sprintf("%q", "data:text/javascript,"+url.PathEscape(readText(t, "../../framework/internal/pages/wire.js"))) + `);
+		console.log(new Writer().blob([7]).blob("").bytes().join());
+		try { new Writer().blob("mage"); } catch (error) { console.log(error.name); }`
+	equal(t, "what it prints", tooltest.Run(t, script, "node", "--input-type=module"), "1,7,0\nTypeError\n")
 }
