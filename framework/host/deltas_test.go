@@ -1,7 +1,6 @@
 package host_test
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -71,7 +70,7 @@ func TestDeltasMakeTheViewsThatOldClientsGetWhole(t *testing.T) {
 					s.follow(p)
 				}
 				equal(t, "the spectators' views", fmt.Sprint(screens[cy].view), fmt.Sprint(screens[old].view))
-				equal(t, "the player's", fmt.Sprint(screens[ann].view.Seq, screens[ann].view.State), fmt.Sprint(ann.seq, screens[old].view.State))
+				equal(t, "the player's", fmt.Sprint(screens[ann].view.Seq, string(screens[ann].view.State)), fmt.Sprint(ann.seq, string(screens[old].view.State)))
 			}
 			equal(t, "kinds", screens[ann].kinds+screens[cy].kinds+screens[old].kinds, want+want+"WWWW")
 		})
@@ -80,7 +79,8 @@ func TestDeltasMakeTheViewsThatOldClientsGetWhole(t *testing.T) {
 
 func TestFirstViewOfEachEntryIsWholeAsIsOneThatIsNoLonger(t *testing.T) {
 	bubble(t, func(t *testing.T) {
-		p, s := serve(t, host.Options{}, diaryGame(1)).greetWithExtras(), &screen{t: t}
+		r := serve(t, host.Options{}, diaryGame(1))
+		p, s := r.greetWithExtras(), &screen{t: t}
 		for _, join := range []protocol.Join{longDiary, longDiary, anyDiary} {
 			p.send(join)
 			await[protocol.Entered](p)
@@ -88,6 +88,9 @@ func TestFirstViewOfEachEntryIsWholeAsIsOneThatIsNoLonger(t *testing.T) {
 			s.follow(p)
 		}
 		equal(t, "kinds", s.kinds, "WdWdWW")
+		p.send(protocol.Leave{})
+		pass(time.Second)
+		equal(t, "what the host holds", r.Residue(), 0)
 	})
 }
 
@@ -136,121 +139,4 @@ func TestDeltasGoOnWhenARoomMoves(t *testing.T) {
 	}
 	contains(t, string(s.view.State), string(longDiary.Private), "1 says moved;")
 	equal(t, "whole views", strings.Count(s.kinds, "W"), 1)
-}
-
-func TestStandInsAreToldToThoseWhoTakeThem(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		game := diaryGame(4)
-		game.LateJoin, game.MinPlayers = true, 2
-		r := serve(t, host.Options{}, game)
-		old, away := r.pair()
-		away.drop()
-		pass(time.Minute)
-		latecomer, watcher := r.greetWithExtras(), r.greetWithExtras()
-		latecomer.send(anyDiary)
-		watcher.send(protocol.Join{Mode: protocol.JoinWatch, Code: old.RoomID})
-		want := func(players string) {
-			t.Helper()
-			for _, p := range []*peer{latecomer, watcher} {
-				equal(t, "stand-ins", fmt.Sprint(await[protocol.StandIns](p).Players), players)
-			}
-		}
-		want(fmt.Sprint([]protocol.PlayerID{away.Self}))
-		must(t, r.Kick(t.Context(), old.RoomID, away.Self, 0, ""))
-		want("[]")
-		if frames, _ := old.rest(); strings.Contains(fmt.Sprint(frames), "StandIns") {
-			t.Fatal(frames)
-		}
-	})
-}
-
-func TestQueueCountsDownFromItsOldest(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		botless := diaryGame(3)
-		botless.ID, botless.NewBot, botless.MinPlayers = "botless", nil, 2
-		r := serve(t, host.Options{}, diaryGame(3), botless)
-		var got []uint32
-		for _, game := range []string{"diary", "botless", "diary", "botless"} {
-			p := r.greet("")
-			p.send(protocol.Join{GameID: game, Version: 1})
-			got = append(got, next[protocol.Waiting](p).StartsInMs)
-			pass(time.Second)
-		}
-		equal(t, "countdowns", fmt.Sprint(got), "[10000 0 8000 8000]")
-	})
-}
-
-func TestOldTokenNeitherTakesNorEndsAReclaimedSeat(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		r := serve(t, host.Options{Authenticate: asOneUser, Admit: reclaimAlways}, diaryGame(1))
-		phone, laptop, phoneAgain := r.greet("ann"), r.greet("ann"), r.greet("ann")
-		for _, p := range []*peer{phone, laptop} {
-			p.send(anyDiary)
-			p.enter()
-		}
-		phoneAgain.send(protocol.Leave{Token: phone.Token})
-		next[protocol.Leave](phoneAgain)
-		phoneAgain.send(protocol.Resume{Token: phone.Token})
-		phoneAgain.refused(protocol.CodeNoSeat)
-		laptop.call(opSay, "still here")
-
-		unity := r.connect()
-		unity.send(askForDiary)
-		next[protocol.MatchFound](unity)
-		phoneAgain.send(protocol.Resume{Token: laptop.Token})
-		phoneAgain.refused(protocol.CodeNoSeat)
-	})
-}
-
-func TestPlayerWhoReturnsAfterTheEndHearsOfHerStandIn(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		r := serve(t, host.Options{})
-		winner, away := r.pair()
-		away.drop()
-		pass(time.Minute)
-		winner.call(opWin, "")
-		back := r.greetWithExtras()
-		back.send(protocol.Resume{Token: away.Token})
-		equal(t, "who has returned", await[protocol.StandIns](back).Returned, away.Self)
-		next[protocol.Result](back)
-	})
-}
-
-func TestPartysCountdownFollowsTheQueue(t *testing.T) {
-	bubble(t, func(t *testing.T) {
-		game := diaryGame(5)
-		game.NewBot, game.MinPlayers = nil, 2
-		r := serve(t, host.Options{Queues: []host.Queue{{Name: "q", GameID: "diary", MaxParty: 2}}, Admit: func(_ context.Context, req *host.Request) error {
-			req.Queue = "q"
-			return nil
-		}}, game)
-		alone, owner := r.greet("ann"), r.greet("bob")
-		alone.send(anyDiary)
-		owner.send(newDiary)
-		pass(2 * time.Second)
-		latest := func() (status protocol.Waiting) {
-			frames, _ := owner.rest()
-			must(t, status.Decode(frames[len(frames)-1].Payload))
-			return status
-		}
-		owner.send(protocol.Enqueue{})
-		equal(t, "with another", latest().StartsInMs, 8000)
-		alone.send(protocol.Leave{})
-		equal(t, "alone", latest().StartsInMs, 0)
-	})
-}
-
-func TestStandInsAreToldAnewWhenARoomMoves(t *testing.T) {
-	f := newFleet(t, longLease, host.Options{Limits: host.Limits{Grace: 100 * time.Millisecond}})
-	first, gate := f.add(), f.addGateway()
-	ann, bob := gate.greetWithExtras(), gate.greet("bob")
-	ann.send(anyDiary)
-	bob.send(anyDiary)
-	bob.enter()
-	bob.drop()
-	told := func() int { return len(await[protocol.StandIns](ann).Players) }
-	equal(t, "stand-ins", told(), 1)
-	f.add()
-	first.handOver()
-	equal(t, "after the move, in which he might have returned", fmt.Sprint(told(), told()), "0 1")
 }

@@ -322,3 +322,25 @@ func TestASeatIsReclaimedWhereNoNewOneIsGiven(t *testing.T) {
 		equal(t, "her seat", r.enters("ann", anyDiary).Self, 1)
 	})
 }
+
+func TestOldTokenNeitherTakesNorEndsAReclaimedSeat(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{Authenticate: asOneUser, Admit: reclaimAlways}, diaryGame(1))
+		phone, laptop, phoneAgain := r.greet("ann"), r.greet("ann"), r.greet("ann")
+		for _, p := range []*peer{phone, laptop} {
+			p.send(anyDiary)
+			p.enter()
+		}
+		phoneAgain.send(protocol.Leave{Token: phone.Token})
+		next[protocol.Leave](phoneAgain)
+		phoneAgain.send(protocol.Resume{Token: phone.Token})
+		phoneAgain.refused(protocol.CodeNoSeat)
+		laptop.call(opSay, "still here")
+
+		unity := r.connect()
+		unity.send(askForDiary)
+		next[protocol.MatchFound](unity)
+		phoneAgain.send(protocol.Resume{Token: laptop.Token})
+		phoneAgain.refused(protocol.CodeNoSeat)
+	})
+}

@@ -45,7 +45,7 @@ func TestPredictionIsTheSameInEveryLanguage(t *testing.T) {
 	predictor, timeline := predict.New(lagtest.RunnerTrial(0, 0).Rules), new(predict.Timeline[float64])
 	for _, c := range troubledCalls(t) {
 		d := c.Delivery
-		fmt.Fprintln(&script, strings.TrimSpace(fmt.Sprintln(c.Kind, c.Now.Microseconds(), d.Seq, d.Tick, d.Time.Microseconds(), strings.Trim(fmt.Sprint(d.Payload), "[]"))))
+		fmt.Fprintln(&script, strings.TrimSpace(fmt.Sprintln(c.Kind, c.Now.Microseconds(), d.Seq, d.Tick, d.Time.Microseconds(), strings.Trim(fmt.Sprintf("%d", d.Payload), "[]"))))
 		switch c.Kind {
 		case "rtt":
 			predictor.SetRTT(c.Now)

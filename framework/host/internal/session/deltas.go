@@ -61,6 +61,13 @@ func (all *feeds) close(f *feed) {
 	}
 }
 
+// Feeds returns the number of rooms for which deltas are being made.
+func (srv *Server) Feeds() int {
+	srv.feeds.mu.Lock()
+	defer srv.feeds.mu.Unlock()
+	return len(srv.feeds.byRoom)
+}
+
 // stepTo returns the step from a state, which may be nil, to these bytes. The caller holds f.mu.
 func (f *feed) stepTo(from *sentState, state []byte, encoders *sync.Pool) *step {
 	var s *step
