@@ -1,6 +1,7 @@
 package clienttest
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,6 +57,18 @@ func damagedDeltas(t *testing.T, on platform) {
 		}
 		cases = append(cases, badMessage{frames(protocol.Delta{State: v.Delta}), reports})
 	}
+	// This one is sound, but makes a byte more than the limit.
+	piece := make([]byte, deltatest.Limit/1024)
+	s.seat(p, login{reconnect: -1})
+	bomb := binary.AppendVarint(nil, deltatest.Limit+1-int64(len(piece)))
+	for range 1024 {
+		bomb = binary.AppendUvarint(binary.AppendUvarint(bomb, uint64(len(piece))<<2), uint64(2*len(piece)-1)<<2|2) // a copy, and a move back
+	}
+	s.send(frames(protocol.View{State: piece}, protocol.Delta{State: append(bomb, 0)}))
+	p.view()
+	equal(t, "the report", words(p.receive(p.reports)), "error closed")
+	p.do("close")
+
 	for _, c := range cases {
 		s.seat(p, login{reconnect: -1})
 		s.send(append(base, c.message...))

@@ -43,6 +43,7 @@ var scenarios = []struct {
 	{"DamagedDeltas", damagedDeltas},
 	{"DeltasFromAHost", deltasFromAHost},
 	{"CountdownAndStandIns", countdownAndStandIns},
+	{"WhatIsHeldBack", whatIsHeldBack},
 	{"IdleOnAFullHost", idleOnAFullHost},
 	{"HostThatIsRestoring", hostThatIsRestoring},
 }

@@ -222,10 +222,9 @@ func cancelledRequest(t *testing.T, on platform) {
 	p.join(request{})
 	s.expect(protocol.OpLeave)
 	s.expect(protocol.OpJoin)
-	s.send(frames(protocol.Entered{RoomID: "cancelled"}, protocol.Error{Code: protocol.CodeNoRoom}, protocol.Leave{}))
+	s.send(frames(protocol.Entered{RoomID: "cancelled"}, protocol.View{State: []byte("old")}, protocol.Error{Code: protocol.CodeNoRoom}, protocol.Leave{}))
 	s.send(entry)
-	p.enters()
-	equal(t, "her room", p.room, "R")
+	equal(t, "her view and room", p.enters()+p.room, "R")
 }
 
 // The match has ended while she was away, and she may send nothing before she hears so.
@@ -260,4 +259,35 @@ func hostThatDoesNotTellItsLimit(t *testing.T, on platform) {
 		return len(p.reports) > 0
 	})
 	equal(t, "the code", p.await("answer")[1], "-102")
+}
+
+func whatIsHeldBack(t *testing.T, on platform) {
+	s, p := newScript(t), newPlayer(t, on)
+	s.rate = 1
+	s.seat(p, login{})
+	p.command("send", opWrite, "it waits for the pace, and is out of date on the next link")
+	p.status()
+	s.hangUp()
+	s.rate = 0
+	s.welcome()
+	s.expect(protocol.OpResume)
+	s.send(entry)
+	p.view()
+	p.do("leave")
+	s.expect(protocol.OpLeave)
+	p.await("result")
+
+	p.do("close")
+	s.seat(p, login{})
+	const window = 64 // which is below the answers that a host keeps
+	for range window + 2 {
+		p.command("call", opWrite, "")
+	}
+	p.status()
+	s.send(frames(protocol.Answer{Seq: 1}))
+	for range window + 1 {
+		s.expect(protocol.OpCommand)
+	}
+	p.do("leave")
+	s.expect(protocol.OpLeave)
 }

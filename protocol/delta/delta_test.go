@@ -54,6 +54,9 @@ func TestAnyTwoStringsRoundTrip(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			pair := deltatest.Pairs().Draw(t, "pair")
 			d := roundTrip(t, &used, pair.Base, pair.Next)
+			if _, err := delta.Apply(nil, pair.Base, d, len(pair.Next)-1); !errors.Is(err, protocol.ErrMalformed) {
+				t.Fatalf("one byte above the limit gives %v", err)
+			}
 			cut := rapid.IntRange(0, len(d)-1).Draw(t, "cut")
 			for _, damaged := range [][]byte{d[:cut], append(d, 0)} {
 				if _, err := delta.Apply(nil, pair.Base, damaged, delta.MaxSize); !errors.Is(err, protocol.ErrMalformed) {
