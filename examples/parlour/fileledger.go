@@ -9,22 +9,26 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
-// fileLedger keeps the chips in a file, with a line for each table, which is written whole or
-// not at all.
+// fileLedger keeps the chips in a file, with a line for each table's start and one for its end.
+// A line is written whole or not at all.
 type fileLedger struct {
 	mu      sync.Mutex
 	file    *os.File
 	size    int64
 	won     map[string]int64            // by each user, in all
 	settled map[string]map[string]int64 // what was moved in each room
+	playing map[string][]string         // the users of each room that is not settled
 }
 
+// entry is a table's start if it has Playing, and else its end.
 type entry struct {
-	Room string           `json:"room"`
-	Won  map[string]int64 `json:"won"`
+	Room    string           `json:"room"`
+	Playing []string         `json:"playing,omitempty"`
+	Won     map[string]int64 `json:"won,omitempty"`
 }
 
 func openFileLedger(path string) (*fileLedger, error) {
@@ -38,7 +42,10 @@ func openFileLedger(path string) (*fileLedger, error) {
 	data, err := io.ReadAll(file)
 	// A line that a crash cut off has no end, and the next is written over it.
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
-	l := &fileLedger{file: file, size: int64(len(data)), won: map[string]int64{}, settled: map[string]map[string]int64{}}
+	l := &fileLedger{
+		file: file, size: int64(len(data)),
+		won: map[string]int64{}, settled: map[string]map[string]int64{}, playing: map[string][]string{},
+	}
 	for lines := json.NewDecoder(bytes.NewReader(data)); err == nil && lines.More(); {
 		var e entry
 		err = lines.Decode(&e)
@@ -53,6 +60,11 @@ func openFileLedger(path string) (*fileLedger, error) {
 func (l *fileLedger) close() error { return l.file.Close() }
 
 func (l *fileLedger) apply(e entry) {
+	if len(e.Playing) > 0 {
+		l.playing[e.Room] = e.Playing
+		return
+	}
+	delete(l.playing, e.Room)
 	l.settled[e.Room] = e.Won
 	for user, chips := range e.Won {
 		l.won[user] += chips
@@ -65,13 +77,43 @@ func (l *fileLedger) balance(_ context.Context, user string) (int64, error) {
 	return firstChips + l.won[user], nil
 }
 
+func (l *fileLedger) unsettled(_ context.Context, user string) (bool, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, users := range l.playing {
+		if slices.Contains(users, user) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func (l *fileLedger) wonIn(_ context.Context, room, user string) (chips int64, settled bool, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	chips, settled = l.settled[room][user]
+	return chips, settled, nil
+}
+
+func (l *fileLedger) begin(_ context.Context, room string, users []string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, done := l.settled[room]; done || len(users) == 0 {
+		return nil
+	}
+	return l.write(entry{Room: room, Playing: users})
+}
+
 func (l *fileLedger) settle(_ context.Context, room string, won map[string]int64) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if _, done := l.settled[room]; done {
 		return nil
 	}
-	e := entry{Room: room, Won: payout(won, l.won)}
+	return l.write(entry{Room: room, Won: payout(won, l.won)})
+}
+
+func (l *fileLedger) write(e entry) error {
 	line, _ := json.Marshal(e) // it cannot fail
 	_, err := l.file.WriteAt(append(line, '\n'), l.size)
 	if err = errors.Join(err, l.file.Sync()); err != nil {

@@ -10,6 +10,12 @@ const (
 // ledger has everyone's chips.
 type ledger interface {
 	balance(ctx context.Context, user string) (int64, error)
+	// begin notes that users have chips riding on a room, unless it is settled already.
+	begin(ctx context.Context, room string, users []string) error
+	// unsettled reports whether a user has chips riding on a room.
+	unsettled(ctx context.Context, user string) (bool, error)
+	// wonIn returns the chips that a room has moved to a user, if it is settled.
+	wonIn(ctx context.Context, room, user string) (chips int64, settled bool, err error)
 	// settle moves the chips of a room, all or none, unless it has already.
 	settle(ctx context.Context, room string, won map[string]int64) error
 	close() error

@@ -9,14 +9,12 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/minigame/minigame/examples/doudizhu"
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/framework/host/postgres"
-	"github.com/minigame/minigame/protocol"
 )
 
 // stakes has the chips that a point is worth in each queue.
@@ -31,9 +29,10 @@ const (
 	// seatQueue is no queue. A guest asks for it to get her seat back, and never another.
 	seatQueue = "seat"
 
-	codeSignIn  = 1
-	codeTooPoor = 2
-	codeNoTable = 3
+	codeSignIn    = 1
+	codeTooPoor   = 2
+	codeNoTable   = 3
+	codeUnsettled = 4
 )
 
 // settings are a parlour's, wherever it keeps its data. Zero times are the host's and the game's defaults.
@@ -124,48 +123,27 @@ func signIn(_ context.Context, login *host.Login) error {
 	return nil
 }
 
-// admit lets guests choose a stake that they can afford. Private rooms play for nothing.
-func (p *parlour) admit(ctx context.Context, req *host.Request) error {
-	req.Reclaim = true // a guest who has a seat goes back to it, from any device
-	if req.Mode != protocol.JoinQueue {
-		return nil
-	}
-	req.Queue = cmp.Or(strings.ToLower(req.Join.Queue), "low")
-	if req.Queue == seatQueue {
-		return p.admitToOwnSeat(req, framework.Refuse(codeNoTable, "you no longer have a seat at that table"))
-	}
-	stake, known := stakes[req.Queue]
-	if !known {
-		return framework.Refuse(protocol.CodeInvalid, "the queues are low, middle and high")
-	}
-	chips, err := p.ledger.balance(ctx, req.User)
-	if err != nil {
-		return framework.Refuse(protocol.CodeUnavailable, "the chips cannot be counted just now; try again")
-	}
-	if chips < entryPoints*stake {
-		return p.admitToOwnSeat(req, framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips))
-	}
-	return nil
-}
-
-// admitToOwnSeat lets a guest back to the seat that she has, and refuses one who has none.
-func (p *parlour) admitToOwnSeat(req *host.Request, refusal error) error {
-	if len(p.rooms.Seats(req.User)) == 0 {
-		return refusal
-	}
-	req.Queue, req.Join.Queue = "", "" // should her seat end just now, she plays for nothing
-	return nil
-}
-
-// notice settles each table. If that fails, the host tells of the table again.
-func (p *parlour) notice(ctx context.Context, n host.Notice) (framework.Message, error) {
+// notice keeps the ledger in step with the tables. If that fails, the host tells of the table again.
+func (p *parlour) notice(ctx context.Context, n host.Notice) (reply framework.Message, err error) {
 	stake := stakes[n.Room.Queue]
-	if n.Kind != host.NoticeEnded || stake == 0 {
-		return framework.Message{}, nil
+	switch {
+	case stake == 0:
+	case n.Kind == host.NoticeStarted:
+		var guests []string
+		for _, seat := range n.Room.Seats {
+			if seat.User != "" {
+				guests = append(guests, seat.User)
+			}
+		}
+		err = p.ledger.begin(ctx, n.Room.ID, guests)
+	case n.Kind == host.NoticeEnded:
+		won := map[string]int64{}
+		for _, seat := range n.Room.Seats {
+			won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
+		}
+		err = p.ledger.settle(ctx, n.Room.ID, won)
+	case n.Kind == host.NoticeLost:
+		err = p.ledger.settle(ctx, n.Room.ID, nil) // nobody pays, and its guests may sit down again
 	}
-	won := map[string]int64{}
-	for _, seat := range n.Room.Seats {
-		won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
-	}
-	return framework.Message{}, p.ledger.settle(ctx, n.Room.ID, won)
+	return reply, err
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -33,21 +34,43 @@ func (p *parlour) serveAccount(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusUnauthorized)
 		return
 	}
-	chips, err := p.ledger.balance(r.Context(), login.User)
+	a, err := p.accountOf(r.Context(), login.User, r.URL.Query().Get("room"))
 	if err != nil {
 		http.Error(w, "the chips cannot be counted just now", http.StatusServiceUnavailable)
 		return
 	}
-	var table host.RoomInfo
-	var seated bool
-	if seats := p.rooms.Seats(login.User); len(seats) > 0 {
-		table, seated = p.rooms.Room(seats[len(seats)-1].RoomID)
+	writeJSON(w, a)
+}
+
+type account struct {
+	Chips     int64  `json:"chips"`
+	Seated    bool   `json:"seated"`
+	Queue     string `json:"queue,omitempty"`     // of her seat
+	Unsettled bool   `json:"unsettled,omitempty"` // she has chips riding on a table that she no longer sits at
+	Won       *int64 `json:"won,omitempty"`       // in the room that was asked about, once it is settled
+}
+
+func (p *parlour) accountOf(ctx context.Context, user, room string) (a account, err error) {
+	if seats := p.rooms.Seats(user); len(seats) > 0 {
+		table, found := p.rooms.Room(seats[len(seats)-1].RoomID)
+		a.Seated, a.Queue = found, table.Queue
 	}
-	writeJSON(w, struct {
-		Chips  int64  `json:"chips"`
-		Seated bool   `json:"seated"`
-		Queue  string `json:"queue,omitempty"`
-	}{chips, seated, table.Queue})
+	if !a.Seated {
+		if a.Unsettled, err = p.ledger.unsettled(ctx, user); err != nil {
+			return a, err
+		}
+	}
+	if room != "" {
+		won, settled, err := p.ledger.wonIn(ctx, room, user)
+		if err != nil {
+			return a, err
+		}
+		if settled {
+			a.Won = &won
+		}
+	}
+	a.Chips, err = p.ledger.balance(ctx, user) // last, so that it includes Won
+	return a, err
 }
 
 // serveOffer tells the game's page that guests sign in here, and what they can play for.

@@ -29,7 +29,8 @@ func (l sqlLedger) makeTables(ctx context.Context) error {
 	// The lock is for parlours that start together.
 	_, err := l.pool.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('parlour'));
 		CREATE TABLE IF NOT EXISTS parlour_chips (name text PRIMARY KEY, won bigint NOT NULL);
-		CREATE TABLE IF NOT EXISTS parlour_settled (room text PRIMARY KEY)`)
+		CREATE TABLE IF NOT EXISTS parlour_settled (room text PRIMARY KEY);
+		CREATE TABLE IF NOT EXISTS parlour_seats (name text, room text, won bigint, PRIMARY KEY (name, room))`)
 	return err
 }
 
@@ -43,14 +44,38 @@ func (l sqlLedger) balance(ctx context.Context, user string) (chips int64, err e
 	return firstChips + chips, err
 }
 
+func (l sqlLedger) begin(ctx context.Context, room string, users []string) error {
+	_, err := l.pool.Exec(ctx, `INSERT INTO parlour_seats SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`, users, room)
+	return err
+}
+
+func (l sqlLedger) unsettled(ctx context.Context, user string) (found bool, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM parlour_seats seat WHERE name = $1 AND won IS NULL
+		AND NOT EXISTS (SELECT FROM parlour_settled WHERE room = seat.room))`, user).Scan(&found)
+	return found, err
+}
+
+func (l sqlLedger) wonIn(ctx context.Context, room, user string) (chips int64, settled bool, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT won FROM parlour_seats WHERE name = $1 AND room = $2 AND won IS NOT NULL`, user, room).Scan(&chips)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, false, nil
+	}
+	return chips, err == nil, err
+}
+
 // settle is one transaction. If two hosts give the notice at once, as they may around a
 // failover, the second waits at the room's row, and then finds it there.
 func (l sqlLedger) settle(ctx context.Context, room string, won map[string]int64) error {
 	return l.enter(ctx, room, won, payout)
 }
 
-// copyFrom enters the rooms of a file as they were settled there, each once.
+// copyFrom enters the rooms of a file as they stand there, each once.
 func (l sqlLedger) copyFrom(ctx context.Context, file *fileLedger) error {
+	for room, users := range file.playing {
+		if err := l.begin(ctx, room, users); err != nil {
+			return err
+		}
+	}
 	for room, moved := range file.settled {
 		if err := l.enter(ctx, room, moved, func(moved, _ map[string]int64) map[string]int64 { return moved }); err != nil {
 			return err
@@ -75,6 +100,10 @@ func (l sqlLedger) enter(ctx context.Context, room string, won map[string]int64,
 		}
 		for user, chips := range payout(won, before) {
 			if _, err := add(ctx, tx, user, chips); err != nil {
+				return err
+			}
+			if _, err := tx.Exec(ctx, `INSERT INTO parlour_seats VALUES ($1, $2, $3)
+				ON CONFLICT (name, room) DO UPDATE SET won = $3`, user, room, chips); err != nil {
 				return err
 			}
 		}

@@ -129,13 +129,18 @@ func TestDoudizhuFriendsShareALinkAndPlayAgain(t *testing.T) {
 	ann.pressButton("#show-scores")
 	ann.await(`visible("#scores") && texts("#scores tbody tr").length === 1`)
 	ann.lookAtEverySize("scores")
-	ann.pressButton("#scores button")
+	ann.pressButton("#scores .primary")
 	playCardsUntil(`visible("#result")`, ann, bob)
 	ann.await(`texts("#result tbody tr").length === 3 && text("#result .sheet") === %s`, eval[string](bob, `text("#result .sheet")`))
 	ann.lookAtEverySize("totals")
 
 	bob.pressButton("#again")
 	bob.await(`visible("#begin") && text("#room-code") === %s`, code)
+	const awaitsAnn = `String(texts("#seats li:not(.taken)")) === "Waiting for Ann…,Free seat" && !visible("#free-room")`
+	bob.await(awaitsAnn)
+	bob.reload()
+	bob.await(awaitsAnn)
+	bob.lookAtEverySize("again")
 	ann.pressButton("#again")
 	for _, p := range []*page{ann, bob} {
 		p.await(`visible("#table") && text("#round") === "Round 1 of 3" && texts(".name").includes("Ann") && texts(".name").includes(%s)`, markup)

@@ -54,6 +54,11 @@ func runParlour(t *testing.T) (addr string) {
 // seatGuests has quick players join a queue and play one match, so that nobody waits for the bots.
 func seatGuests(t *testing.T, addr, queue string, names ...string) {
 	t.Helper()
+	seatGuestsBy(t, addr, protocol.Join{GameID: "doudizhu", Version: 1, Queue: queue}, names...)
+}
+
+func seatGuestsBy(t *testing.T, addr string, join protocol.Join, names ...string) {
+	t.Helper()
 	var playing sync.WaitGroup
 	t.Cleanup(playing.Wait)
 	for _, name := range names {
@@ -65,7 +70,7 @@ func seatGuests(t *testing.T, addr, queue string, names ...string) {
 		playing.Go(func() {
 			defer conn.Close()
 			match, err := conn.Join(t.Context(), client.Request{
-				Join:      protocol.Join{GameID: "doudizhu", Version: 1, Queue: queue},
+				Join:      join,
 				NewClient: func(framework.Game, framework.Env) (framework.Client, error) { return &cardBot{choose: neverBid}, nil },
 			})
 			if err == nil {
@@ -82,7 +87,7 @@ func TestParlourGuestPlaysForChips(t *testing.T) {
 	t.Parallel()
 	addr := runParlour(t)
 	p := open(t, "http://"+addr)
-	p.await(`text("#menu .chips") === "3,000 chips" && String(texts("#stakes b")) === "low,middle,high" && !visible("#quick")`)
+	p.await(`text("#menu .chips") === "3,000 chips" && String(texts("#stakes b")) === "Play low,Play middle,Play high" && !visible("#quick")`)
 	p.giveName("Ann")
 	p.lookAtEverySize("parlour")
 	p.pressButton("#stakes [value=middle]")
@@ -102,6 +107,11 @@ func TestParlourGuestPlaysForChips(t *testing.T) {
 	points := eval[int](p, `+texts("#result tfoot td")[texts("#result thead th").indexOf("Ann")].replace("−", "-")`)
 	chips := fmt.Sprint(max(3000+20*points, 0), " chips")
 	p.await(`text("#result .chips").replace(",", "") === %s`, chips)
+	winnings := fmt.Sprintf("You won %d chips", 20*points)
+	if points < 0 {
+		winnings = fmt.Sprintf("You lost %d chips", min(-20*points, 3000))
+	}
+	p.await(`text("#winnings").replace(",", "") === %s`, winnings)
 	p.lookAtEverySize("parlour-result")
 	p.pressButton("#again") // at the same stake, if she can still afford it
 	p.await(`text("#queue-stake") === "20 chips a point" || text("#problem").includes("needs 240 chips")`)
@@ -169,4 +179,36 @@ func TestParlourTellsAFriendWhatARoomMayCost(t *testing.T) {
 	playCardsUntil(`visible("#result")`, ann, bob)
 	bob.await(warned("#result")+` && text("#result .also-invited").includes(%s)`, eval[string](cy, `text("#room-code")`))
 	bob.lookAtEverySize("parlour-party-result")
+}
+
+func TestParlourSaysWhatLeavingCosts(t *testing.T) {
+	t.Parallel()
+	addr := runParlour(t)
+	ann := open(t, "http://"+addr)
+	ann.giveName("Ann")
+	// Bob never moves, so the table stays unsettled.
+	bob := open(t, strings.Replace(ann.origin, "127.0.0.1", "localhost", 1))
+	seatGuests(t, addr, "high", "Cat")
+	bob.pressButton("#stakes [value=high]")
+	ann.pressButton("#stakes [value=high]")
+	ann.await(`text("#round") === "200 chips a point"`)
+	ann.pressButton("#leave")
+	ann.await(`text("#leaving").includes("chips that it wins or loses are yours")`)
+	ann.lookAtEverySize("parlour-leaving")
+	ann.pressButton("#really-leave")
+	ann.await(`visible("#unsettled") && !visible("#stakes")`)
+	ann.lookAtEverySize("parlour-unsettled")
+
+	// A private room is still open to her.
+	const free = "plays for no chips"
+	eval[string](ann, `find("#rounds").value = "1"`)
+	ann.pressButton("#create")
+	ann.await(`visible("#free-room")`)
+	seatGuestsBy(t, addr, protocol.Join{Mode: protocol.JoinCode, Code: eval[string](ann, `text("#room-code")`)}, "Di", "Ed")
+	ann.pressButton("#leave")
+	ann.await(`visible("#leaving") && text("#leaving").includes(%s)`, free)
+	ann.pressButton("#stay")
+	playCardsUntil(`visible("#result")`, ann)
+	ann.await(`text("#winnings").includes(%s) && !visible("#result .chips")`, free)
+	ann.lookAtEverySize("parlour-free-result")
 }

@@ -117,6 +117,7 @@ func TestAMatchIsWonByTouchAlone(t *testing.T) {
 		p.await(`visible("#result") && text("#result h2") === "Victory"`)
 		p.touch("touchEnd")
 		p.await(`texts("#result .own td").join() === "Ann,mage,1,won"`)
+		p.await(`"Blue  1" in drawn`) // the score behind the result has the last kill
 		p.tap("#again")
 		p.await(`document.body.dataset.screen === "match" && text("#team1 .health") === "400" && !find("#skills .held")`)
 	})
@@ -195,6 +196,7 @@ func TestAllOfAFullMatchIsInViewOnAPhone(t *testing.T) {
 		p.tap("#leave")
 		p.await(`visible("#confirm")`)
 		p.wantInView("#confirm")
+		p.await(`String(texts("#confirm button")) === "Leave,Stay"`) // as in Dou Dizhu
 		p.screenshot("confirm-" + size)
 		p.tap("#stay")
 		p.await(`!visible("#confirm")`)

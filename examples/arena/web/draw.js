@@ -3,6 +3,7 @@
 
 import { drawAim } from "./aim.js";
 import { BUFFS, SKILLS, TEAMS, nameOf } from "./looks.js";
+import { thinOut } from "./names.js";
 import { toFloor, toScreen } from "./turn.js";
 import { MAX_ENERGY, MAX_HEALTH, between, decodeView } from "./view.js";
 
@@ -32,7 +33,7 @@ export function floorPoint(canvas, { clientX, clientY }, turn = 0) {
 
 /**
  * Draws the moment that lies the share blend of the way from view to next, which are bytes.
- * Only the page gives a turn of the floor, the player's aim and her own predicted place, and lets names be cut short.
+ * Only the page gives a turn of the floor, the player's aim and her own predicted place, and lets names be cut short or left out.
  */
 export function draw(canvas, { view, next, blend, players, turn = 0, aim = null, self = null, shortNames = false }) {
   const scene = between(decodeView(view), decodeView(next), blend);
@@ -55,7 +56,7 @@ export function draw(canvas, { view, next, blend, players, turn = 0, aim = null,
     paint();
     c.restore();
   };
-  const longest = shortNames && scale < SMALL_SCALE ? LONGEST_SMALL_NAME : LONGEST_NAME;
+  const small = shortNames && scale < SMALL_SCALE, longest = small ? LONGEST_SMALL_NAME : LONGEST_NAME;
   const own = scene.actors[scene.own?.seat];
   if (self && own.alive) {
     // What she is casting around herself goes with her.
@@ -68,10 +69,14 @@ export function draw(canvas, { view, next, blend, players, turn = 0, aim = null,
   for (const actor of scene.actors) if (!actor.alive) at(actor, () => drawGrave(c, actor));
   for (const area of scene.areas) at(area, () => drawArea(c, area, scene.actors[area.seat]));
   if (aim && own?.alive) at({ x: own.x, z: own.z }, () => drawAim(c, aim));
-  for (const actor of living) drawName(c, scale, toScreen(actor, turn), nameOf(players, actor.player), actor === own, longest);
+  let labels = scene.actors.filter((a) => a.alive).map((a) => layOutName(c, scale, toScreen(a, turn), nameOf(players, a.player), a === own, longest));
+  if (small) labels = thinOut(labels, scale, -((turn ? HALF_WIDTH : HALF_DEPTH) + MARGIN) * scale);
+  const drawName = ({ label, x, y, isOwn, font }) => write(c, label, x, y, isOwn ? INK : "#b6c2d3", font);
+  labels.filter(({ isOwn }) => !isOwn).forEach(drawName);
   for (const actor of living) at(actor, () => drawBody(c, actor, actor === own));
   for (const p of scene.projectiles) at(p, () => drawProjectile(c, p, scene.actors[p.seat]));
   for (const actor of living) at({ x: actor.x, z: actor.z, facing: (-turn * TURN) / 4 }, () => drawBars(c, actor));
+  labels.filter(({ isOwn }) => isOwn).forEach(drawName);
   drawScore(c, scale, scene, turn);
 }
 
@@ -193,14 +198,15 @@ function write(c, text, x, y, color, font) {
   c.fillText(text, x, y);
 }
 
-function drawName(c, scale, { x, y }, name, isOwn, longest) {
+function layOutName(c, scale, { x, y }, name, isOwn, longest) {
   const letters = [...name];
   const label = letters.length > longest ? `${letters.slice(0, longest - 1).join("")}…` : name;
   const size = Math.max(0.4 * scale, 10);
   const font = `${isOwn ? "bold " : ""}${size}px`;
   c.font = `${font} system-ui, sans-serif`;
-  const furthest = (c.canvas.clientWidth - c.measureText(label).width) / 2; // at a wall, it stays on the canvas
-  write(c, label, Math.max(Math.min(x * scale, furthest), -furthest), (y - 1.35) * scale, isOwn ? INK : "#b6c2d3", font);
+  const { width } = c.measureText(label), furthest = (c.canvas.clientWidth - width) / 2; // at a wall, it stays on the canvas
+  const body = { x: x * scale, y: y * scale };
+  return { label, font, isOwn, width, height: size, body, x: Math.max(Math.min(body.x, furthest), -furthest), y: (y - 1.35) * scale };
 }
 
 function drawScore(c, scale, { timeLeft, kills }, turn) {

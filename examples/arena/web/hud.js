@@ -27,7 +27,7 @@ function colored(text, color) {
 /** Shows a line over the floor for a moment. */
 export function flash(text) {
   $("#flash").textContent = text;
-  $("#flash").animate({ opacity: [1, 1, 0] }, 1500);
+  $("#flash").animate({ opacity: [1, 1, 1, 1, 1, 0], visibility: ["visible", "visible"] }, 3000);
 }
 
 /** Shows a line over the floor for long enough to be read in a fight. */

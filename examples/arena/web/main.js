@@ -71,6 +71,7 @@ function showResult(summary) {
 }
 
 function showOffline(offline) {
+  if (offline) controls.stop();
   if (match?.hud) $("#offline").hidden = !offline;
   else if (offline) showWait("The server does not answer. Trying again…");
 }
@@ -95,19 +96,15 @@ async function play(conn, request, wanted) {
   };
   const seat = await enter(conn, { ...request, onWaiting }, wanted);
   save({ token: seat.info.token });
-  match = { players: seat.info.players, motion: new Motion() };
-  // The first view on each connection starts the controls, which then say anew where the player is going.
-  let started = false;
-  const forgetStatus = conn.on("status", () => {
-    started = false;
-    controls.stop();
-  });
+  match = { players: seat.info.players };
+  // On each connection the controls say anew where the player is going.
+  const start = () => {
+    match.motion = new Motion();
+    controls.start((command) => seat.send(command), (seq, heading) => match.motion.steer(seq, heading));
+  };
+  start();
+  seat.on("resumed", () => wanted() && start()); // a connection that is leaving may live on into the next match
   seat.on("view", (view) => {
-    if (!started) {
-      match.motion = new Motion();
-      controls.start((command) => seat.send(command), (seq, heading) => match.motion.steer(seq, heading));
-    }
-    started = true;
     match.motion.see(view, conn.status.rttMs);
     showView(view.payload);
   });
@@ -120,7 +117,7 @@ async function play(conn, request, wanted) {
     const death = decodeDeath(event);
     if (death) match.hud?.showDeath(death);
   });
-  const result = await seat.run().finally(forgetStatus); // a connection that is leaving may live on into the next match
+  const result = await seat.run();
   if (result.dismissal) return showMenu(result.dismissal.text || "The server has ended your seat.");
   if (result.reason === EndReason.Exited) return;
   if (!match.hud) return showMenu("The server could not start the match.");

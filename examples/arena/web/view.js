@@ -82,6 +82,7 @@ function readOwn(r) {
 
 /** Returns the view that lies the share blend of the way from view to next. */
 export function between(view, next, blend) {
+  if (blend >= 1) return next; // as when views have stopped coming
   const mix = (a, b) => a + (b - a) * blend;
   const glide = (from, to) => {
     const turn = to.facing - from.facing;

@@ -3,7 +3,7 @@
 import { explain } from "./connection.js";
 import { $, find, make, onScreen, showScreen } from "./dom.js";
 import { makeStakeButtons } from "./menu.js";
-import { stakeOf } from "./server.js";
+import { stakeOf, stakes } from "./server.js";
 
 /** @import { Conn, Waiting } from "/minigame/client/index.js" */
 
@@ -16,7 +16,7 @@ function showLobby(title) {
   clearTimeout(countdown);
   $("#lobby h2").textContent = title;
   for (const part of ["#seats", "#progress", "#queue-stake", "#lobby .problem", "#party"]) $(part).replaceChildren();
-  for (const part of ["#invite", "#begin", "#dequeue", "#lobby .stake-warning"]) $(part).hidden = true;
+  for (const part of ["#invite", "#begin", "#dequeue", "#free-room", "#lobby .stake-warning"]) $(part).hidden = true;
   showScreen("lobby");
 }
 
@@ -25,13 +25,16 @@ export const showConnecting = () => showLobby("Connecting…");
 /**
  * @param {Conn} conn
  * @param {Waiting} waiting
+ * @param {string[]} [awaited] The people of the last match, if the room is to play again.
  */
-export function showWaiting(conn, { code, taken, seats, owner, names, queue, startsInMs }) {
+export function showWaiting(conn, { code, taken, seats, owner, names, queue, startsInMs }, awaited = []) {
   const inRoom = code !== "" && queue === "";
   showLobby(inRoom ? "Private room" : "Finding players…");
+  const missing = inRoom ? notBack(awaited, names) : [];
   for (let i = 0; i < seats; i++) {
     const name = names[i] ?? (i === 0 ? conn.status.name : "Another player");
-    $("#seats").append(i < taken ? make("li", "taken", name) : make("li", "", "Free seat"));
+    const friend = missing[i - taken];
+    $("#seats").append(i < taken ? make("li", "taken", name) : make("li", "", friend === undefined ? "Free seat" : `Waiting for ${friend}…`));
   }
   $("#dequeue").hidden = inRoom || !owner;
   $("#dequeue").onclick = () => attempt(() => conn.dequeue());
@@ -43,6 +46,7 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue, sta
     return;
   }
   $("#invite").hidden = false;
+  $("#free-room").hidden = stakes.length === 0;
   $("#room-code").textContent = code;
   link.value = `${location.origin}${location.pathname}?room=${encodeURIComponent(code)}`;
   $("#share").textContent = "share" in navigator ? "Share link" : "Copy link";
@@ -53,6 +57,17 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue, sta
   $("#begin").onclick = () => attempt(() => conn.begin());
   const choices = makeStakeButtons((name) => attempt(() => conn.enqueue(name)));
   if (choices.length > 0) $("#party").append(make("p", "", "Or go to a table for chips together:"), make("div", "choices", ...choices));
+}
+
+/**
+ * Returns the people who are not in the room. Names need not be unique.
+ * @param {string[]} people
+ * @param {string[]} present
+ */
+function notBack(people, present) {
+  const missing = [...people];
+  for (const name of present) if (missing.includes(name)) missing.splice(missing.indexOf(name), 1);
+  return missing;
 }
 
 /** @param {number} start By performance.now(). */

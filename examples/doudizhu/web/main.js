@@ -10,7 +10,7 @@ import { doneLeaving, giveUp } from "./leaving.js";
 import { showConnecting, showWaiting } from "./lobby.js";
 import { playerName, setUpMenu, showAccount, showMenu } from "./menu.js";
 import { showResult } from "./scores.js";
-import { fetchAccount, game, hasAccounts, pause, queueRequest, stakes } from "./server.js";
+import { fetchAccount, game, hasAccounts, pause, queueRequest, stakeOf, stakes } from "./server.js";
 import { place, tab } from "./storage.js";
 import { Table } from "./table.js";
 
@@ -37,8 +37,10 @@ async function enter(request) {
   visit = new AbortController();
   const { signal } = visit;
   tab.set({ ...tab.get(), name: playerName() });
-  if (!request.token) place.set({ queue: request.queue, fallback: request });
+  const awaited = request.mode === JoinMode.Again ? place.get().ending?.people : undefined;
+  if (!request.token) place.set({ queue: request.queue, fallback: request, awaited });
   forgetInvitationTo(request.code);
+  showLeavingCost(false);
   showConnecting();
   try {
     const conn = await connect(playerName(), signal);
@@ -69,20 +71,20 @@ function wait(conn, request) {
   return conn.join({
     ...request,
     onWaiting(waiting) {
-      const { token, code, queue, gameID } = waiting;
-      place.set({ token, queue, fallback: code ? { mode: JoinMode.Code, code } : queueRequest(queue) });
+      const { token, code, queue, gameID } = waiting, { awaited } = place.get();
+      place.set({ token, queue, awaited, fallback: code ? { mode: JoinMode.Code, code } : queueRequest(queue) });
       if (gameID !== game.gameID) return leave(OTHER_GAME);
       forgetInvitationTo(code);
-      showWaiting(conn, waiting);
+      showWaiting(conn, waiting, awaited);
     },
   });
 }
 
 /** @param {Match} match */
 async function play(match) {
-  const { token, code, gameID } = match.info, before = place.get(), history = before.history ?? newHistory();
+  const { token, code, gameID, roomID, players } = match.info, before = place.get(), history = before.history ?? newHistory();
   // With accounts, a new seat may be one that the guest had already, and so not in the queue that she asked for.
-  let queue = hasAccounts && !before.history ? "" : before.queue ?? "", running = true;
+  let queue = hasAccounts && !before.history ? "" : before.queue ?? "", running = true, free = false;
   const save = () => place.set({ token, queue, history });
   save();
   if (gameID !== game.gameID) return leave(OTHER_GAME);
@@ -93,6 +95,8 @@ async function play(match) {
   match.on("standIns", save);
   askForQueue(() => running, (name) => {
     queue = name;
+    free = stakes.length > 0 && !stakeOf(queue);
+    showLeavingCost(free);
     table.showStake(queue);
     save();
   });
@@ -102,7 +106,8 @@ async function play(match) {
   });
   if (dismissal) return backToMenu(`You were removed from the table${dismissal.text ? `: ${dismissal.text}` : "."}`);
   if (reason === EndReason.Exited) return;
-  const ending = { sheet: table.sheet, aborted: reason === EndReason.Aborted, botPlayed: history.botPlayed, code, queue };
+  const people = players.filter(({ isAI }) => !isAI).map(({ name }) => name);
+  const ending = { sheet: table.sheet, aborted: reason === EndReason.Aborted, botPlayed: history.botPlayed, code, queue, roomID, free, people };
   place.set({ ending });
   showResult(ending);
   showAccount();
@@ -127,6 +132,12 @@ function leave(problem) {
   visit.abort();
   if (token) giveUp(token);
   backToMenu(problem);
+}
+
+/** @param {boolean} free Whether the table is known to have no stake. */
+function showLeavingCost(free) {
+  const cost = free ? "This room plays for no chips." : "The chips that it wins or loses are yours, and you cannot play for more until the match is over.";
+  $("#leaving-cost").textContent = stakes.length > 0 ? cost : "";
 }
 
 function confirmLeaving() {
@@ -156,6 +167,7 @@ setUpMenu(enter);
 $("#really-leave").onclick = $("#to-menu").onclick = () => leave();
 $("#leave").onclick = confirmLeaving;
 $("#cancel").onclick = () => (place.get().history ? confirmLeaving() : leave());
+for (const opener of document.querySelectorAll(".show-rules")) opener.addEventListener("click", () => find("#rules", HTMLDialogElement).showModal());
 $("#decline").onclick = () => setInvitation("");
 $("#again").onclick = () => {
   const { code, queue = "" } = place.get().ending ?? {};

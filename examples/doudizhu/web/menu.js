@@ -6,7 +6,7 @@ import { makeFan } from "./cards.js";
 import { $, button, find, make, onScreen, showScreen } from "./dom.js";
 import { invitation, setInvitation } from "./invitation.js";
 import { fetchAccount, game, seatQueue, stakes } from "./server.js";
-import { profile, tab } from "./storage.js";
+import { place, profile, tab } from "./storage.js";
 
 /** @import { Request } from "/minigame/client/index.js" */
 
@@ -14,6 +14,9 @@ const MAX_NAME_BYTES = 64, ACCOUNT_MS = 2000;
 const EMBLEM = [53, 52, 48, 45, 42];
 
 const nameField = find("#name", HTMLInputElement);
+
+/** @param {number} count */
+const inChips = (count) => `${count.toLocaleString("en")} ${count === 1 ? "chip" : "chips"}`;
 
 export const playerName = () => nameField.value.trim();
 
@@ -76,7 +79,8 @@ export function showMenu(problem = "") {
 /** @param {(queue: string) => void} choose */
 export function makeStakeButtons(choose) {
   return stakes.map(({ queue, chipsPerPoint, minChips }) => {
-    const choice = make("button", "primary stake", make("b", "", queue), make("small", "", `${chipsPerPoint} a point`), make("small", "", `needs ${minChips.toLocaleString("en")}`));
+    const choice = make("button", "primary stake", make("b", "", `Play ${queue}`),
+      make("small", "", `${inChips(chipsPerPoint)} a point`), make("small", "", `needs ${inChips(minChips)}`));
     choice.value = queue;
     choice.onclick = () => choose(queue);
     return choice;
@@ -84,12 +88,20 @@ export function makeStakeButtons(choose) {
 }
 
 export async function showAccount() {
-  const account = await fetchAccount();
+  const room = place.get().ending?.roomID, account = await fetchAccount(room);
   if (!account) return;
-  for (const chips of document.querySelectorAll(".chips")) chips.textContent = `${account.chips.toLocaleString("en")} chips`;
+  if (account.won !== undefined && room === place.get().ending?.roomID) showWinnings(account.won);
+  for (const chips of document.querySelectorAll(".chips")) chips.textContent = inChips(account.chips);
   stakes.forEach(({ minChips }, i) => (button(`#stakes > :nth-child(${i + 1})`).disabled = account.chips < minChips));
   $("#reclaim").hidden = !account.seated || !seatQueue;
-  $("#stakes").hidden = !$("#reclaim").hidden;
+  $("#unsettled").hidden = !account.unsettled;
+  $("#stakes").hidden = !$("#reclaim").hidden || Boolean(account.unsettled);
+}
+
+/** @param {number} won Only the server knows it, since a loser may have had too few chips to pay in full. */
+function showWinnings(won) {
+  $("#winnings").textContent = won === 0 ? "No chips changed hands" : `You ${won > 0 ? "won" : "lost"} ${inChips(Math.abs(won))}`;
+  $("#winnings").className = won > 0 ? "good" : won < 0 ? "bad" : "";
 }
 
 /** Takes back what was typed beyond the server's limit, which is in bytes, where maxlength counts characters. */

@@ -18,6 +18,9 @@ import { queueRequest } from "./server.js";
  * @property {Sheet} sheet
  * @property {boolean} aborted
  * @property {boolean} [botPlayed]
+ * @property {string} [roomID]
+ * @property {boolean} [free] The server has stakes, but this room had none.
+ * @property {string[]} [people] The names of the players who are no bots.
  * @property {string} code Of a private room.
  * @property {string} queue It is also empty if it is not known.
  */
@@ -74,12 +77,15 @@ function describeEnd({ sheet, aborted }) {
 
 /** @param {Ending} ending */
 export function showResult(ending) {
-  const { sheet, aborted, botPlayed, code, queue } = ending;
+  const { sheet, aborted, botPlayed, code, queue, free } = ending;
   const total = sheet.totals[sheet.own];
   $("#verdict").textContent = aborted ? "The match was stopped" : total > 0 ? "You win!" : total < 0 ? "You lose" : "A draw";
   $("#verdict").classList.toggle("won", !aborted && total > 0);
   $("#last-round").replaceChildren(...describeEnd(ending));
   $("#bot-played").hidden = !botPlayed;
+  $("#winnings").textContent = free ? "This room plays for no chips" : "";
+  $("#winnings").className = "faint";
+  $("#result .chips").hidden = Boolean(free);
   $("#result .sheet").replaceChildren(makeScoreSheet(sheet));
   $("#again").textContent = code ? "Play again together" : "Play again";
   $("#again").hidden = !code && !queueRequest(queue);

@@ -14,7 +14,12 @@ import { profile } from "./storage.js";
  * @property {Stake[]} [stakes]
  * @property {string} [seatQueue] Asking for it gets a guest her seat back, or a refusal.
  *
- * @typedef {{chips: number, seated: boolean, queue?: string}} Account The queue is that of her seat.
+ * @typedef {object} Account
+ * @property {number} chips
+ * @property {boolean} seated
+ * @property {string} [queue] Of her seat.
+ * @property {boolean} [unsettled] She has chips riding on a table that she no longer sits at.
+ * @property {number} [won] Her chips from the room that was asked about, once it is settled.
  */
 
 const GAME_ID = "doudizhu", SECRET_BYTES = 16, RETRY_MS = 1000;
@@ -63,9 +68,14 @@ export function secret() {
   return known.secret;
 }
 
-/** @returns {Promise<Account | null>} Null if there is none, or it cannot be had just now. */
-export async function fetchAccount() {
+/**
+ * @param {string} [room] The id of a room whose winnings are wanted.
+ * @returns {Promise<Account | null>} Null if there is none, or it cannot be had just now.
+ */
+export async function fetchAccount(room) {
   if (!offer.account) return null;
-  const response = await fetch(offer.account, { headers: { Authorization: `Bearer ${secret()}` }, cache: "no-store" }).catch(() => null);
+  const url = new URL(offer.account, location.href);
+  if (room) url.searchParams.set("room", room);
+  const response = await fetch(url, { headers: { Authorization: `Bearer ${secret()}` }, cache: "no-store" }).catch(() => null);
   return response?.ok ? response.json().catch(() => null) : null;
 }

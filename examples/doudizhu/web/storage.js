@@ -10,6 +10,7 @@
  * @property {string} [token] Of a wait or a seat.
  * @property {Request} [fallback] What to ask for if there is no token yet, or a wait was not kept.
  * @property {string} [queue]
+ * @property {string[]} [awaited] The people of the last match, in a room that is to play again.
  * @property {History} [history] Only a seat has one.
  * @property {Ending} [ending]
  *

@@ -66,17 +66,23 @@ var listing = template.Must(template.New("").Parse(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark">
+<meta name="color-scheme" content="dark">
 <link rel="icon" href="data:,">
 <title>Games</title>
 <style>
-body { max-width: 26rem; margin: 8vh auto; padding: 0 1rem; font: 1.1rem/1.4 system-ui, sans-serif; }
-a { display: flex; justify-content: space-between; gap: 1rem; padding: 1.1rem 1.3rem; border: 1px solid #8886; border-radius: .8rem;
-  background: #8882; color: inherit; font-size: 1.3rem; font-weight: 600; text-decoration: none; overflow-wrap: anywhere; }
-a::after { content: "Play ›"; flex: none; color: LinkText; font-weight: normal; }
-a:hover { background: #8884; }
+body { display: grid; grid-template-columns: minmax(0, 24rem); place-content: center; gap: 14px; min-height: 100dvh; margin: 0; padding: 16px;
+  box-sizing: border-box; background: radial-gradient(at 50% 35%, #1b2635, #0e1218 75%); color: #e4ebf5; font: 16px/1.4 system-ui, sans-serif; }
+h1, p { margin: 0; }
+h1 { text-align: center; }
+p { --tint: #5aabff; }
+p:nth-of-type(even) { --tint: #5fd39a; }
+a { display: flex; justify-content: space-between; align-items: center; gap: 16px; padding: 24px 20px; border: 1px solid #2f3a4a; border-radius: 14px;
+  background: linear-gradient(110deg, color-mix(in srgb, var(--tint) 28%, #171e28), #171e28); color: inherit;
+  font-size: 24px; font-weight: bold; text-decoration: none; text-transform: capitalize; overflow-wrap: anywhere; }
+a::after { content: "Play"; flex: none; padding: 10px 22px; border-radius: 8px; background: var(--tint); color: #08121d; font-size: 16px; }
+a:hover { border-color: var(--tint); }
 </style>
-<h1>Games</h1>
+<h1>Choose a game</h1>
 {{range $id, $path := .}}<p><a href="{{$path}}">{{$id}}</a>
 {{else}}<p>No game here has a page. Clients connect to the WebSocket at /ws.
 {{end}}`))

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/protocol"
+)
+
+// A guest sees a result a moment before the ledger does. If she plays again at once, admit
+// waits for the ledger this long, and looks this often.
+const settleWait, settlePoll = 2 * time.Second, 50 * time.Millisecond
+
+// admit lets guests choose a stake that they can afford. Private rooms play for nothing.
+func (p *parlour) admit(ctx context.Context, req *host.Request) error {
+	req.Reclaim = true // a guest who has a seat goes back to it, from any device
+	if req.Mode != protocol.JoinQueue {
+		return nil
+	}
+	req.Queue = cmp.Or(strings.ToLower(req.Join.Queue), "low")
+	stake, known := stakes[req.Queue]
+	switch {
+	case !known && req.Queue != seatQueue:
+		return framework.Refuse(protocol.CodeInvalid, "the queues are low, middle and high")
+	case len(p.rooms.Seats(req.User)) > 0:
+		req.Queue, req.Join.Queue = "", "" // should her seat end just now, she plays for nothing
+		return nil
+	case req.Queue == seatQueue:
+		return framework.Refuse(codeNoTable, "you no longer have a seat at that table")
+	}
+	unavailable := framework.Refuse(protocol.CodeUnavailable, "the chips cannot be counted just now; try again")
+	riding, err := p.hasChipsRiding(ctx, req.User)
+	if err != nil {
+		return unavailable
+	}
+	if riding {
+		return framework.Refuse(codeUnsettled, "your chips are still riding on your last table; try again when its match is over")
+	}
+	chips, err := p.ledger.balance(ctx, req.User)
+	if err != nil {
+		return unavailable
+	}
+	if chips < entryPoints*stake {
+		return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
+	}
+	return nil
+}
+
+// hasChipsRiding reports whether a guest without a seat has a table that is not settled. Bombs
+// can make that table cost all that she has, so none of her chips are free for another.
+func (p *parlour) hasChipsRiding(ctx context.Context, user string) (bool, error) {
+	// The ledger hears of a table a moment after its start, by when she may have left it.
+	isHers := func(seat host.Seat) bool { return seat.User == user }
+	for _, room := range p.rooms.Rooms() {
+		if room.Stage == host.StageRunning && stakes[room.Queue] > 0 && slices.ContainsFunc(room.Seats, isHers) {
+			return true, nil
+		}
+	}
+	// Only the ledger knows of a table that has ended, or is yet to be restored.
+	for waited := time.Duration(0); ; waited += settlePoll {
+		unsettled, err := p.ledger.unsettled(ctx, user)
+		if err != nil || !unsettled || waited >= settleWait {
+			return unsettled, err
+		}
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-time.After(settlePoll):
+		}
+	}
+}

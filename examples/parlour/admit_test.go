@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/protocol"
+)
+
+// sitAndLeave takes a seat at a stake, and leaves it to a bot.
+func (p *parlour) sitAndLeave(t *testing.T, name, queue string) error {
+	t.Helper()
+	conn := must(p.dial(t.Context(), secret(name)))
+	defer conn.Close()
+	match, err := conn.Join(t.Context(), request(protocol.JoinQueue, "", queue))
+	if err != nil {
+		return err
+	}
+	defer synctest.Wait()
+	return match.Close()
+}
+
+func wantUnsettled(t *testing.T, err error) {
+	t.Helper()
+	if refusal, _ := errors.AsType[*framework.Refusal](err); refusal == nil || refusal.Code != codeUnsettled {
+		t.Errorf("got %v, want a refusal for the unsettled table", err)
+	}
+}
+
+func TestChipsRideOnOneTableAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		p := must(open(t.Context(), dir, quiet))
+		must(0, p.sitAndLeave(t, "ann", "low"))
+		wantUnsettled(t, p.sitAndLeave(t, "ann", "high"))
+
+		must(0, p.close())
+		p = must(open(t.Context(), dir, quiet))
+		defer func() { must(0, p.close()) }()
+		wantUnsettled(t, p.sitAndLeave(t, "ann", "high"))
+		if got := p.me(secret("ann")); !strings.Contains(got, `"unsettled":true`) {
+			t.Errorf("her account is %s", got)
+		}
+		time.Sleep(time.Hour)
+		must(0, p.sitAndLeave(t, "ann", "low"))
+	})
+}
+
+// lateLedger takes its time to write.
+type lateLedger struct {
+	ledger
+	delay time.Duration
+}
+
+func (l lateLedger) pause(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(l.delay):
+	}
+}
+
+func (l lateLedger) begin(ctx context.Context, room string, users []string) error {
+	l.pause(ctx)
+	return l.ledger.begin(ctx, room, users)
+}
+
+func (l lateLedger) settle(ctx context.Context, room string, won map[string]int64) error {
+	l.pause(ctx)
+	return l.ledger.settle(ctx, room, won)
+}
+
+func TestALateLedgerNeitherOpensASecondTableNorHoldsUpTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx := t.Context()
+		late := lateLedger{must(openFileLedger(t.TempDir() + "/" + chipsFile)), settleWait / 2}
+		p := must(start(ctx, late, quiet, host.Options{}))
+		defer func() { must(0, p.close()) }()
+		must(0, p.sitAndLeave(t, "ann", "high"))
+		wantUnsettled(t, p.sitAndLeave(t, "ann", "high"))
+
+		bob := must(p.dial(ctx, secret("bob")))
+		defer bob.Close()
+		for range 3 {
+			match := must(bob.Join(ctx, request(protocol.JoinQueue, "", "low")))
+			if room, _ := p.rooms.Room(match.Info().RoomID); room.Queue != "low" {
+				t.Errorf("he plays in the queue %q", room.Queue)
+			}
+			must(match.Run(ctx))
+		}
+	})
+}
+
+// checkUnsettledTables expects that Ann has chips riding on the rooms "ended" and "lost", which no host runs.
+func checkUnsettledTables(t *testing.T, p *parlour) {
+	t.Helper()
+	ctx := t.Context()
+	admit := func() error { return p.admit(ctx, &host.Request{User: "ann"}) }
+	describe := func() string {
+		a := must(p.accountOf(ctx, "ann", "ended"))
+		if a.Won == nil {
+			return fmt.Sprint(a.Chips, a.Unsettled)
+		}
+		return fmt.Sprint(a.Chips, a.Unsettled, *a.Won)
+	}
+	wantUnsettled(t, admit())
+	if got := describe(); got != "3000 true" {
+		t.Errorf("before: %s", got)
+	}
+	must(0, p.ledger.settle(ctx, "ended", map[string]int64{"ann": 8000, "bob": -8000})) // more than Bob has
+	must(p.notice(ctx, host.Notice{Kind: host.NoticeLost, Room: host.RoomInfo{ID: "lost", Queue: "low"}}))
+	must(0, p.ledger.begin(ctx, "lost", []string{"ann"})) // a notice may come again
+	if got, err := describe(), admit(); got != "6000 false 3000" || err != nil {
+		t.Errorf("after: %s, %v", got, err)
+	}
+}
+
+func beginUnsettledTables(ctx context.Context, l ledger) error {
+	return errors.Join(l.begin(ctx, "ended", []string{"ann", "bob"}), l.begin(ctx, "lost", []string{"ann"}))
+}
+
+func TestTheLedgerRemembersUnsettledTables(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		p := must(open(t.Context(), dir, quiet))
+		must(0, errors.Join(beginUnsettledTables(t.Context(), p.ledger), p.close()))
+		p = must(open(t.Context(), dir, quiet))
+		defer func() { must(0, p.close()) }()
+		checkUnsettledTables(t, p)
+	})
+}
