@@ -37,7 +37,7 @@ func TestNamesOnAPhoneKeepClearOfEachOtherAndTheScore(t *testing.T) {
 			let boxes;
 			c.fillText = (text, x, y) => {
 				const {actualBoundingBoxLeft: left, actualBoundingBoxRight: right, actualBoundingBoxAscent: up} = c.measureText(text);
-				const box = {left: x - left, right: x + right, top: y - up, bottom: y};
+				const box = {left: x - left, right: x + right, top: y - up, bottom: text.startsWith("bot") ? y : y + 5}; // the score needs air
 				found.clashes += boxes.filter((b) => b.left < box.right && box.left < b.right && b.top < box.bottom + 1 && box.top < b.bottom + 1).length;
 				boxes.push(box);
 				if (text.startsWith("bot")) found[text === "bot 1" ? "own" : "others"]++;

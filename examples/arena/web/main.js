@@ -70,10 +70,11 @@ function showResult(summary) {
   showScreen("result");
 }
 
-function showOffline(offline) {
-  if (offline) controls.stop();
-  if (match?.hud) $("#offline").hidden = !offline;
-  else if (offline) showWait("The server does not answer. Trying again…");
+/** In a match the notice stays until the seat is back, which is later than the connection. */
+function showOffline() {
+  controls.stop();
+  if (match?.hud) $("#offline").hidden = false;
+  else showWait("The server does not answer. Trying again…");
 }
 
 function showView(payload) {
@@ -99,6 +100,7 @@ async function play(conn, request, wanted) {
   match = { players: seat.info.players };
   // On each connection the controls say anew where the player is going.
   const start = () => {
+    $("#offline").hidden = true;
     match.motion = new Motion();
     controls.start((command) => seat.send(command), (seq, heading) => match.motion.steer(seq, heading));
   };
@@ -140,13 +142,13 @@ async function begin({ token, queued }) {
     else conn?.leave();
   };
   const retry = () => {
-    if (!left) showOffline(true);
+    if (!left) showOffline();
     return !left;
   };
   try {
     const request = queued ? { ...(await queueRequest()), token } : { token };
     conn = await connect({ name: form.player.value, hasSeat: Boolean(token), retry });
-    conn?.on("status", ({ connected }) => left || showOffline(!connected));
+    conn?.on("status", ({ connected }) => left || connected || showOffline());
     if (!left) await play(conn, request, () => !left);
   } catch (error) {
     if (!left) showMenu(FAILURES[error.code] ?? `The server says: ${error.message}`);
