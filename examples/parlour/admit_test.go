@@ -14,10 +14,10 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// sitAndLeave takes a seat at a stake, and leaves it to a bot.
-func (p *parlour) sitAndLeave(t *testing.T, name, queue string) error {
+// sitAndLeave has Ann take a seat at a stake, and leave it to a bot.
+func (p *parlour) sitAndLeave(t *testing.T, queue string) error {
 	t.Helper()
-	conn := must(p.dial(t.Context(), secret(name)))
+	conn := must(p.dial(t.Context(), secret("ann")))
 	defer conn.Close()
 	match, err := conn.Join(t.Context(), request(protocol.JoinQueue, "", queue))
 	if err != nil {
@@ -38,18 +38,18 @@ func TestChipsRideOnOneTableAtATime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		p := must(open(t.Context(), dir, quiet))
-		must(0, p.sitAndLeave(t, "ann", "low"))
-		wantUnsettled(t, p.sitAndLeave(t, "ann", "high"))
+		must(0, p.sitAndLeave(t, "low"))
+		wantUnsettled(t, p.sitAndLeave(t, "high"))
 
 		must(0, p.close())
 		p = must(open(t.Context(), dir, quiet))
 		defer func() { must(0, p.close()) }()
-		wantUnsettled(t, p.sitAndLeave(t, "ann", "high"))
+		wantUnsettled(t, p.sitAndLeave(t, "high"))
 		if got := p.me(secret("ann")); !strings.Contains(got, `"unsettled":true`) {
 			t.Errorf("her account is %s", got)
 		}
 		time.Sleep(time.Hour)
-		must(0, p.sitAndLeave(t, "ann", "low"))
+		must(0, p.sitAndLeave(t, "low"))
 	})
 }
 
@@ -82,8 +82,8 @@ func TestALateLedgerNeitherOpensASecondTableNorHoldsUpTheNext(t *testing.T) {
 		late := lateLedger{must(openFileLedger(t.TempDir() + "/" + chipsFile)), settleWait / 2}
 		p := must(start(ctx, late, quiet, host.Options{}))
 		defer func() { must(0, p.close()) }()
-		must(0, p.sitAndLeave(t, "ann", "high"))
-		wantUnsettled(t, p.sitAndLeave(t, "ann", "high"))
+		must(0, p.sitAndLeave(t, "high"))
+		wantUnsettled(t, p.sitAndLeave(t, "high"))
 
 		bob := must(p.dial(ctx, secret("bob")))
 		defer bob.Close()
