@@ -109,6 +109,7 @@ export class Controls {
   /** Sends what is due. Each input calls it, and so does each animation frame, for what had to wait. */
   flush() {
     if (!this.#send || !this.#view) return;
+    this.#skillPad.castIfHeld();
     this.#sendMove();
     this.#sendCast();
   }

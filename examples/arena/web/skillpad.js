@@ -16,26 +16,28 @@ const TAP_RADIUS = 14, FULL_PULL = 56;
 const HOLD_MS = 300;
 
 export class SkillPad {
-  /** @type {(Grip & {card: Element, start: PointerEvent, dragged: boolean}) | null} */
+  /** @type {(Grip & {card: Element, start: PointerEvent, dragged: boolean, hasCast: boolean}) | null} */
   #press = null;
+  #onCast;
 
   /**
    * @param {HTMLElement} list Of the cards, slot 1 first
    * @param {(grip: Grip) => void} onCast
    */
   constructor(list, onCast) {
+    this.#onCast = onCast;
     list.addEventListener("pointerdown", (start) => {
       const card = start.target instanceof Element && start.target.closest("li");
       if (!card || start.button !== 0) return;
       this.release();
       card.setPointerCapture(start.pointerId);
       card.classList.add("held");
-      this.#press = { slot: [...list.children].indexOf(card) + 1, pull: null, card, start, dragged: false };
+      this.#press = { slot: [...list.children].indexOf(card) + 1, pull: null, card, start, dragged: false, hasCast: false };
     });
     list.addEventListener("pointermove", (event) => this.#follow(event));
     addEventListener("pointerup", ({ pointerId }) => {
       if (pointerId !== this.#press?.start.pointerId) return;
-      const grip = this.repeating ? null : this.grip;
+      const grip = this.repeating && this.#press.hasCast ? null : this.grip;
       this.release();
       if (grip) onCast(grip);
     });
@@ -54,6 +56,14 @@ export class SkillPad {
   get repeating() {
     const press = this.#press;
     return press?.slot === 1 && !press.dragged && performance.now() - press.start.timeStamp >= HOLD_MS;
+  }
+
+  /** Makes the first cast of a hold as a tap does, so that a slow tap too is told why it is refused. */
+  castIfHeld() {
+    const press = this.#press;
+    if (!press || press.hasCast || !this.repeating) return;
+    press.hasCast = true;
+    this.#onCast({ slot: press.slot, pull: null });
   }
 
   /** Lets go without casting. */
