@@ -255,6 +255,7 @@ func hostThatDoesNotTellItsLimit(t *testing.T, on platform) {
 			p.command("send", opWrite, "")
 		}
 		p.status()
+		s.send(frames(protocol.Heartbeat{})) // or on a slow machine she would take the link for lost
 		time.Sleep(50 * time.Millisecond)
 		return len(p.reports) > 0
 	})
