@@ -33,7 +33,8 @@ func (c *Conn) Enqueue(ctx context.Context, queue string) error {
 	err := c.sendAsOwner(protocol.Enqueue{Queue: queue}, "send it to a queue")
 	if err == nil {
 		c.match.answerEnqueue(errors.New("a later Enqueue has taken its place"))
-		if c.match.enqueuing = answer; c.match.entered {
+		c.match.enqueuing = answer
+		if c.match.entered {
 			c.match.answerEnqueue(nil) // as if it had crossed the match's beginning
 		}
 	}

@@ -55,7 +55,7 @@ func newEnding(r *room) *ending {
 			continue
 		}
 		ended := endedSeat{entry: r.entry(s), answers: s.answers, last: result}
-		if s.presence == framework.TakenOver && !s.IsAI {
+		if s.hasStandIn() {
 			ended.last = append([]framework.Delivery{{Kind: framework.DeliveryStandIns, StandIns: &framework.StandIns{Returned: s.ID}}}, result...)
 		}
 		if r.fault == nil {

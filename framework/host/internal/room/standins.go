@@ -7,6 +7,8 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
+func (s *seat) hasStandIn() bool { return s.presence == framework.TakenOver && !s.IsAI }
+
 // tellStandIns tells everyone for whom bots are playing if that has changed, or someone has
 // returned. Otherwise it tells only a newcomer, if there is one, and only of any.
 func (r *room) tellStandIns(newcomer message.Peer, returned framework.PlayerID) {
@@ -15,7 +17,7 @@ func (r *room) tellStandIns(newcomer message.Peer, returned framework.PlayerID) 
 	}
 	news := &framework.StandIns{Returned: returned}
 	for _, s := range r.seats {
-		if s.presence == framework.TakenOver && !s.IsAI {
+		if s.hasStandIn() {
 			news.Players = append(news.Players, s.ID)
 		}
 	}
@@ -36,11 +38,10 @@ func (r *room) tellStandIns(newcomer message.Peer, returned framework.PlayerID) 
 
 // tellStandInsAfter is for a step that has been sent. A return is left to resume.
 func (r *room) tellStandInsAfter(step *framework.Step) {
-	in := &step.Input
-	switch s := r.seatOf[in.Player]; {
+	switch in := &step.Input; {
 	case in.Kind == framework.InputPresence && in.Presence == framework.Returned:
-	case in.Kind == framework.InputPresence && in.Presence == framework.Joined && s != nil:
-		r.tellStandIns(s.peer, 0)
+	case in.Kind == framework.InputPresence && in.Presence == framework.Joined && r.seatOf[in.Player] != nil:
+		r.tellStandIns(r.seatOf[in.Player].peer, 0)
 	case in.Kind == framework.InputPresence || len(step.Dismissed) > 0:
 		r.tellStandIns(nil, 0)
 	}
