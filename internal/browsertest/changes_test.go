@@ -82,33 +82,16 @@ func buildChanged(t *testing.T) string {
 	add(filepath.Join(source, "games.go"), fmt.Appendf(nil, "package main\nimport %q\n%sfunc init() {\n%s}\n", module+"framework", imports, entries))
 	data, err := json.Marshal(map[string]map[string]string{"Replace": overlay})
 	check(err)
-	list, program := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "changed")
+	list := filepath.Join(dir, "overlay.json")
 	check(os.WriteFile(list, data, 0o666))
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-overlay", list, "-o", program, "./testdata/changed").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return program
+	return buildProgram(t, "-overlay", list, "./testdata/changed")
 }
 
 // viewWith runs a program's view command until the test ends, and opens its page.
 func viewWith(t *testing.T, program string, args ...string) *page {
 	t.Helper()
 	needChromium(t)
-	cmd := exec.Command(program, append(args, "--json")...)
-	cmd.Stderr = t.Output()
-	printed, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
-	var line struct{ HTTP string }
-	if err := json.NewDecoder(printed).Decode(&line); err != nil {
-		t.Fatal(err)
-	}
-	return open(t, line.HTTP)
+	return openProgram(t, exec.Command(program, args...))
 }
 
 func TestOneNumberChanges(t *testing.T) {

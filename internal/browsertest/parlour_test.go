@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -23,19 +22,8 @@ import (
 func runParlour(t *testing.T) (addr string) {
 	t.Helper()
 	needChromium(t)
-	program := filepath.Join(t.TempDir(), "parlour")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", program, "../../examples/parlour").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	cmd := exec.Command(program, "-addr=127.0.0.1:0", "-data="+t.TempDir(), "-bot-wait=1h", "-turn-seconds=3600")
-	cmd.Stderr = t.Output()
-	printed, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	cmd := exec.Command(buildProgram(t, "../../examples/parlour"), "-addr=127.0.0.1:0", "-data="+t.TempDir(), "-bot-wait=1h", "-turn-seconds=3600")
+	printed := startProgram(t, cmd)
 	t.Cleanup(func() {
 		_ = cmd.Process.Signal(os.Interrupt) // Wait tells if it had exited already
 		if err := cmd.Wait(); err != nil {

@@ -276,6 +276,7 @@ func callsApplyOnce(t *testing.T, on platform) {
 	}
 	for _, trouble := range []func(){
 		func() { s.network.LoseReplies(); write(3); applied(); s.network.Cut() },
+		func() { s.network.Stall(true); write(3); s.network.Stall(false) },
 		func() { s.network.Silence(); write(3); s.network.Cut() },
 		func() {
 			s.network.LoseReplies()

@@ -82,26 +82,21 @@ func (c *unity) receive() (channel byte, opcode uint16, payload []byte) {
 	return channel, opcode, payload
 }
 
-func (c *unity) expect(want uint16) []byte {
+func (c *unity) expectOn(wantChannel byte, want uint16) []byte {
 	c.t.Helper()
 	channel, opcode, payload := c.receive()
-	if channel != 0 || opcode != want {
-		c.t.Fatalf("got opcode %d on channel %d (%q), want %d", opcode, channel, payload, want)
+	if channel != wantChannel || opcode != want {
+		c.t.Fatalf("got opcode %d on channel %d (%q), want %d on %d", opcode, channel, payload, want, wantChannel)
 	}
 	return payload
 }
+
+func (c *unity) expect(want uint16) []byte { c.t.Helper(); return c.expectOn(0, want) }
 
 // The opcodes on channel 1 under which the example games give Unity's loader these.
 const viewOpcode, refusalOpcode = 32, 33
 
-func (c *unity) expectForGame(want uint16) []byte {
-	c.t.Helper()
-	channel, opcode, payload := c.receive()
-	if channel != 1 || opcode != want {
-		c.t.Fatalf("got opcode %d on channel %d (%q), want the game's %d", opcode, channel, payload, want)
-	}
-	return payload
-}
+func (c *unity) expectForGame(want uint16) []byte { c.t.Helper(); return c.expectOn(1, want) }
 
 // expectView wants one view, as a Snapshot and then for the game.
 func (c *unity) expectView() {
