@@ -51,18 +51,20 @@ var pure = map[string][]string{
 	"protocol":             {},
 	"protocol/wire":        {"protocol", "golang.org/x/exp"},
 	"framework/matchmaker": {},
-	"rng":                  {},
+	"rng":                  {"internal/preamble"},
 	"behavior/geom":        {},
-	"framework":            {"protocol", "rng", "framework/internal/dump", "framework/internal/botloop"},
-	"framework/replay":     {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop", "framework/internal/codec"},
+	"framework":            frameworkUses,
+	"framework/replay":     append([]string{"framework", "framework/internal/codec"}, frameworkUses...),
 	"protocol/delta":       {"protocol"},
-	"framework/predict":    {"protocol", "rng", "framework", "framework/internal/dump", "framework/internal/botloop"},
+	"framework/predict":    append([]string{"framework"}, frameworkUses...),
 	"behavior":             behaviorUses,
 	"behavior/combat":      append([]string{"behavior"}, behaviorUses...),
 }
 
+var frameworkUses = []string{"protocol", "rng", "internal/guard", "internal/preamble", "framework/internal/dump", "framework/internal/botloop"}
+
 var behaviorUses = []string{
-	"protocol", "rng", "behavior/geom", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text",
+	"protocol", "rng", "internal/preamble", "behavior/geom", "internal/jsonhint", "github.com/go-json-experiment/json", "golang.org/x/text",
 	"behavior/internal/agenda", "behavior/internal/cycle", "behavior/internal/jsondoc", "behavior/internal/spatial", "behavior/internal/wall",
 }
 

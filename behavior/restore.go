@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/internal/preamble"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
@@ -19,7 +20,7 @@ import (
 // error is [ErrMismatch]. Damaged data matches protocol.ErrMalformed. After an
 // error the world is unchanged.
 func (w *World) Restore(data []byte) error {
-	d, err := w.newDecoder(data, stateMagic, "saved world")
+	d, err := w.newDecoder(data, stateFormat, "saved world")
 	if err != nil {
 		return err
 	}
@@ -86,16 +87,16 @@ const (
 	minProjectileSize = 35
 )
 
-func (w *World) newDecoder(data []byte, magic, what string) (*decoder, error) {
-	d := &decoder{Reader: protocol.NewReader(data), next: NewWorld(w.opts), view: magic == viewMagic}
+func (w *World) newDecoder(data []byte, format preamble.Format, what string) (*decoder, error) {
+	version, body, err := format.Read(data)
+	if err != nil {
+		return nil, fmt.Errorf("behavior: %s: %w", what, err)
+	}
+	d := &decoder{
+		Reader: protocol.NewReader(body), next: NewWorld(w.opts),
+		view: format.Magic == viewFormat.Magic, extended: version == extendedVersion,
+	}
 	d.next.catalogs = w.catalogs
-	for i := range len(magic) {
-		d.require(d.Uint8() == magic[i], "not a "+what)
-	}
-	v := d.Uvarint32()
-	if d.extended = v == extendedVersion; d.Err() == nil && v != firstVersion && !d.extended {
-		return nil, fmt.Errorf("%w: %s of format version %d; this library reads up to %d", ErrMismatch, what, v, extendedVersion)
-	}
 	for range d.Count(9) {
 		typ, fingerprint := d.Text(), d.Uint64()
 		if d.Err() != nil {

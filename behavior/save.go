@@ -5,17 +5,20 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/internal/preamble"
 	"github.com/minigame/minigame/protocol"
 )
 
 const (
-	stateMagic = "MGBW"
-	viewMagic  = "MGBV"
-
 	// Saved state, views and events are written in the first version of their formats
 	// unless they hold something for which that has no room.
 	firstVersion    = 1
 	extendedVersion = 2
+)
+
+var (
+	stateFormat = preamble.Format{Magic: "MGBW", Latest: extendedVersion, Malformed: protocol.ErrMalformed, Newer: ErrMismatch}
+	viewFormat  = preamble.Format{Magic: "MGBV", Latest: extendedVersion, Malformed: protocol.ErrMalformed, Newer: ErrMismatch}
 )
 
 // AppendState appends everything that decides the world's future to dst, and
@@ -25,7 +28,7 @@ const (
 func (w *World) AppendState(dst []byte) []byte {
 	e := encoder{Writer: *protocol.NewWriter(dst), world: w}
 	sweeping := w.anySweep()
-	e.header(stateMagic, sweeping)
+	e.header(stateFormat, sweeping)
 	e.Uint8(uint8(w.opts.Mode))
 	e.Count(w.opts.MaxProjectiles)
 	e.Count(w.opts.MaxBuffsPerActor)
@@ -88,17 +91,14 @@ type encoder struct {
 	extended bool
 }
 
-func (e *encoder) header(magic string, sweeping bool) {
+func (e *encoder) header(format preamble.Format, sweeping bool) {
 	walls := e.world.walls.List
 	e.extended = sweeping || len(walls) > 0 || slices.ContainsFunc(e.world.catalogs, func(c *Catalog) bool { return c.extended })
-	for i := range len(magic) {
-		e.Uint8(magic[i])
-	}
+	version := firstVersion
 	if e.extended {
-		e.Uvarint32(extendedVersion)
-	} else {
-		e.Uvarint32(firstVersion)
+		version = extendedVersion
 	}
+	e.Writer = *protocol.NewWriter(format.Append(e.Bytes(), version))
 	e.Count(len(e.world.catalogs))
 	for _, c := range e.world.catalogs {
 		e.Text(c.typ)

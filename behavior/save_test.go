@@ -27,7 +27,7 @@ func TestRestoreNamesTheMismatch(t *testing.T) {
 		"has other contents":     duel(t, ServerLogic, fighter(t, "-30", "-31")).Restore(saved),
 		`catalog "fighter"`:      NewWorld(Options{}).Restore(saved),
 		"with 1 catalogs, not 2": extra.Restore(saved),
-		"format version 3":       duel(t, ServerLogic, c).Restore(newer),
+		"format 3":               duel(t, ServerLogic, c).Restore(newer),
 	} {
 		wantErr(t, err, ErrMismatch)
 		if !strings.Contains(err.Error(), want) {

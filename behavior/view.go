@@ -24,7 +24,7 @@ type ViewFilter struct {
 // A warm world allocates nothing if dst has room.
 func (w *World) AppendView(dst []byte, filter ViewFilter) []byte {
 	e := encoder{Writer: *protocol.NewWriter(dst), world: w}
-	e.header(viewMagic, false)
+	e.header(viewFormat, false)
 
 	actors := w.viewActors[:0]
 	for _, a := range w.actors {
@@ -62,7 +62,7 @@ func (w *World) LoadView(data []byte) error {
 	if err := w.checkMirrors(); err != nil {
 		return err
 	}
-	d, err := w.newDecoder(data, viewMagic, "view")
+	d, err := w.newDecoder(data, viewFormat, "view")
 	if err != nil {
 		return err
 	}

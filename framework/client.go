@@ -164,7 +164,7 @@ func (d *ClientDriver) call(callback func()) error {
 	if d.done {
 		return nil
 	}
-	err := guard(func() error {
+	err := Guard(func() error {
 		if !d.entered {
 			d.entered = true
 			d.client.OnEnter(&d.ctx)
@@ -186,5 +186,5 @@ func (d *ClientDriver) exit(r Result) error {
 	if !due {
 		return nil
 	}
-	return guard(func() error { d.client.OnExit(r); return nil })
+	return Guard(func() error { d.client.OnExit(r); return nil })
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/minigame/minigame/internal/preamble"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -80,7 +81,7 @@ func (g Game) ValidateParams(params map[string]string) error {
 	if g.CheckParams == nil {
 		return nil
 	}
-	if err := guard(func() error { return g.CheckParams(maps.Clone(params)) }); err != nil {
+	if err := Guard(func() error { return g.CheckParams(maps.Clone(params)) }); err != nil {
 		return fmt.Errorf("%w: parameters of %q: %w", ErrInvalid, g.ID, err)
 	}
 	return nil
@@ -99,18 +100,18 @@ func (s Seat) validate() error {
 }
 
 const (
-	configMagic   = "MGCF"
-	configVersion = 1
-	minSeatSize   = 3
-	minParamSize  = 2
+	minSeatSize  = 3
+	minParamSize = 2
 )
+
+var configFormat = preamble.Format{Magic: "MGCF", Latest: 1, Malformed: protocol.ErrMalformed, Newer: ErrNewerFormat}
 
 // AppendBinary appends c, with its secret, to dst. Equal configs give equal
 // bytes. It never fails.
 func (c Config) AppendBinary(dst []byte) ([]byte, error) { return c.append(dst), nil }
 
 func (c Config) append(dst []byte) []byte {
-	w := startFormat(dst, configMagic, configVersion)
+	w := protocol.NewWriter(configFormat.Append(dst, configFormat.Latest))
 	w.Count(len(c.Seats))
 	for _, s := range c.Seats {
 		writeSeat(w, s)
@@ -128,10 +129,11 @@ func (c Config) append(dst []byte) []byte {
 // data. On failure c is unchanged, and the error matches protocol.ErrMalformed
 // or [ErrNewerFormat].
 func (c *Config) UnmarshalBinary(data []byte) error {
-	r, err := openFormat(data, configMagic, configVersion, "config")
+	_, body, err := configFormat.Read(data)
 	if err != nil {
-		return err
+		return fmt.Errorf("config: %w", err)
 	}
+	r := protocol.NewReader(body)
 	var got Config
 	for range readCount(r, minSeatSize, maxSeats, "seats") {
 		got.Seats = append(got.Seats, readSeat(r))
@@ -163,30 +165,6 @@ func writeSeat(w *protocol.Writer, s Seat) {
 func readSeat(r *protocol.Reader) Seat {
 	id := PlayerID(r.Varint32())
 	return Seat{Player: Player{ID: id, Name: r.Text(), IsAI: id < 0}, Private: slices.Clone(r.Blob())}
-}
-
-func startFormat(dst []byte, magic string, version uint8) *protocol.Writer {
-	return protocol.NewWriter(append(append(dst, magic...), version))
-}
-
-// openFormat returns a reader just past a stored format's magic and version.
-func openFormat(data []byte, magic string, version uint8, what string) (*protocol.Reader, error) {
-	r := protocol.NewReader(data)
-	for i := range len(magic) {
-		if r.Uint8() != magic[i] {
-			r.Fail(fmt.Errorf("it does not start with %q", magic))
-		}
-	}
-	switch got := r.Uint8(); {
-	case got > version:
-		return nil, fmt.Errorf("%s %w: format %d, but this library reads up to %d", what, ErrNewerFormat, got, version)
-	case got == 0:
-		r.Fail(fmt.Errorf("format version %d", got))
-	}
-	if r.Err() != nil {
-		return nil, fmt.Errorf("%s: %w", what, r.Err())
-	}
-	return r, nil
 }
 
 func readCount(r *protocol.Reader, minSize, limit int, what string) int {

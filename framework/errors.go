@@ -3,8 +3,9 @@ package framework
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
+
+	"github.com/minigame/minigame/internal/guard"
 )
 
 var (
@@ -78,21 +79,18 @@ func (p *PanicError) Error() string { return "panic: " + p.Text }
 // Unwrap returns the panic's value, if that was an error.
 func (p *PanicError) Unwrap() error { return p.cause }
 
-// guard runs a game's code and turns a panic in it into an error.
-func guard(f func() error) (err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			cause, _ := v.(error)
-			// A room that wraps another can pass on a panic in a view only by panicking.
-			if _, passedOn := errors.AsType[*PanicError](cause); passedOn {
-				err = cause
-				return
-			}
-			//minigame:allow the stack is for people, and is neither hashed nor sent
-			err = &PanicError{Text: fmt.Sprint(v), Stack: string(debug.Stack()), cause: cause}
-		}
-	}()
-	return f()
+// Guard calls f, and turns a panic in it into a [*PanicError]. A [Match] guards its room
+// itself; this is for a tool that calls a game's other code, such as its bots or printers.
+func Guard(f func() error) (err error) {
+	p := guard.Catch(func() { err = f() })
+	if p == nil {
+		return err
+	}
+	// A room that wraps another can pass on a panic in a view only by panicking.
+	if _, passedOn := errors.AsType[*PanicError](p.Cause); passedOn {
+		return p.Cause
+	}
+	return &PanicError{Text: p.Text, Stack: p.Stack, cause: p.Cause}
 }
 
 func errLimit(what string, limit int) error {

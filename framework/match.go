@@ -73,7 +73,7 @@ func NewMatch(game Game, cfg Config, opts MatchOptions) (*Match, error) {
 		m.seat(s, false)
 		m.noteID(s.ID)
 	}
-	err := guard(func() (err error) { m.room, err = game.NewRoom(game.Env(opts.Logger)); return err })
+	err := Guard(func() (err error) { m.room, err = game.NewRoom(game.Env(opts.Logger)); return err })
 	if err != nil {
 		return nil, fmt.Errorf("making a room of %q: %w", game.ID, err)
 	}
@@ -224,7 +224,7 @@ func (m *Match) View(id PlayerID) (Delivery, error) {
 		return Delivery{}, fmt.Errorf("%w: a match has no view before its start, or after its game has failed", ErrInvalid)
 	}
 	var d Delivery
-	err := guard(func() error {
+	err := Guard(func() error {
 		m.fillView(&d, id, m.room.AppendView(nil, m.viewer(id)))
 		return nil
 	})

@@ -49,7 +49,7 @@ func Observe[S, C, E any](game Game, observe func(Transition[S, C, E])) Game {
 // tell hands t to each observer, and keeps the first panic of the step.
 func (a *adapter[S, C, E]) tell(ctx *Context, t Transition[S, C, E]) {
 	for _, observe := range a.observers {
-		err := guard(func() error { observe(t); return nil })
+		err := Guard(func() error { observe(t); return nil })
 		if err != nil && ctx.observerFailure == nil {
 			ctx.observerFailure = fmt.Errorf("an observer failed at step %d: %w", t.Index, err)
 			ctx.logger.Error("an observer failed", "step", t.Index, "error", err)

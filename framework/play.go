@@ -107,7 +107,7 @@ func (t *table) seatBots(cfg Config, opts PlayOptions) error {
 	}
 	for i, p := range players {
 		var bot Client
-		if err := guard(func() (err error) { bot, err = opts.NewBot(i, env); return err }); err != nil {
+		if err := Guard(func() (err error) { bot, err = opts.NewBot(i, env); return err }); err != nil {
 			return fmt.Errorf("making %s: %w", p.Name, err)
 		}
 		stream := rng.New(cfg.Seed).Child(p.Name)
@@ -176,7 +176,7 @@ func (t *table) answerAsks() error {
 	for _, ask := range t.match.OpenAsks() {
 		reply, err := &Reply{Ask: ask}, Refuse(protocol.CodeUnavailable, "no server answers asks")
 		if t.reply != nil {
-			err = guard(func() (err error) { reply.Message, err = t.reply(reply.Clone().Ask); return err })
+			err = Guard(func() (err error) { reply.Message, err = t.reply(reply.Clone().Ask); return err })
 		}
 		if reply.Refusal, _ = errors.AsType[*Refusal](err); err != nil && reply.Refusal == nil {
 			return fmt.Errorf("the reply to ask %d: %w", ask.Number, err)

@@ -98,7 +98,7 @@ func (r callbackRoom) Restore(cfg Config, data []byte) error {
 // closeIfCloser closes a room, a client or rules that hold something.
 func closeIfCloser[T any](v T) error {
 	if c, ok := any(v).(io.Closer); ok {
-		return guard(c.Close)
+		return Guard(c.Close)
 	}
 	return nil
 }

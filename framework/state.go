@@ -8,27 +8,30 @@ import (
 	"slices"
 	"time"
 
+	"github.com/minigame/minigame/internal/preamble"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
 
 const (
-	stateMagic    = "MGMS"
 	checksumSize  = 4
 	minMemberSize = 3
 	minTimerSize  = 2
 )
 
+// stateFormat has one version for each engine.
+var stateFormat = preamble.Format{Magic: "MGMS", Latest: LatestEngineVersion, Malformed: protocol.ErrMalformed, Newer: ErrNewerFormat}
+
 // AppendState appends all of m to dst, for [RestoreMatch]: the config with its
 // secret, the clock, both streams, the seats, the timers and the room. Equal
 // matches give equal bytes. It fails only if the game does.
 func (m *Match) AppendState(dst []byte) ([]byte, error) {
-	w := startFormat(dst, stateMagic, uint8(m.game.Engine())) // each engine has its own format
+	w := protocol.NewWriter(stateFormat.Append(dst, m.game.Engine()))
 	w.Text(m.game.ID)
 	w.Varint32(m.game.Version)
 	w.BlobFunc(m.cfg.append)
 	out := w.Bytes()
-	if err := guard(func() (err error) { out, err = m.appendMoving(out); return err }); err != nil {
+	if err := Guard(func() (err error) { out, err = m.appendMoving(out); return err }); err != nil {
 		return dst, fmt.Errorf("saving a match of %q: %w", m.game.ID, err)
 	}
 	return binary.LittleEndian.AppendUint32(out, crc32.Checksum(out[len(dst):], castagnoli)), nil
@@ -79,14 +82,15 @@ func (m *Match) appendMoving(dst []byte) ([]byte, error) {
 // Damaged data matches protocol.ErrMalformed, another game's [ErrInvalid], and
 // a later library's [ErrNewerFormat]. The room's own error is wrapped.
 func RestoreMatch(game Game, data []byte, opts MatchOptions) (*Match, error) {
-	body := data[:max(len(data)-checksumSize, 0)]
-	r, err := openFormat(body, stateMagic, LatestEngineVersion, "saved match")
+	checked := data[:max(len(data)-checksumSize, 0)]
+	engine, body, err := stateFormat.Read(checked)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("saved match: %w", err)
 	}
-	if crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(data[len(body):]) {
+	if crc32.Checksum(checked, castagnoli) != binary.LittleEndian.Uint32(data[len(checked):]) {
 		return nil, fmt.Errorf("saved match: %w: its checksum is wrong", protocol.ErrMalformed)
 	}
+	r := protocol.NewReader(body)
 	id, version, config := r.Text(), r.Varint32(), r.Blob()
 	if r.Err() != nil {
 		return nil, fmt.Errorf("saved match: %w", r.Err())
@@ -94,7 +98,7 @@ func RestoreMatch(game Game, data []byte, opts MatchOptions) (*Match, error) {
 	if id != game.ID || version != game.Version {
 		return nil, fmt.Errorf("%w: the saved match is of %.128q version %d, not %q version %d", ErrInvalid, id, version, game.ID, game.Version)
 	}
-	if engine := int(body[len(stateMagic)]); engine != game.Engine() {
+	if engine != game.Engine() {
 		return nil, fmt.Errorf("%w: the saved match is of engine %d, and the game's Features select %d", ErrInvalid, engine, game.Engine())
 	}
 	var cfg Config
@@ -137,7 +141,7 @@ func (m *Match) restoreMoving(r *protocol.Reader, body []byte) error {
 	if r.Err() != nil || !m.hasRoomState() {
 		return r.End()
 	}
-	return guard(func() error { return m.room.Restore(m.cfg.forGame(), slices.Clone(body[r.Offset():])) })
+	return Guard(func() error { return m.room.Restore(m.cfg.forGame(), slices.Clone(body[r.Offset():])) })
 }
 
 // clockIsSound keeps a forged clock from firing ticks without end.

@@ -61,7 +61,7 @@ func (m *Match) run(in *Input[Message]) *Step {
 	c.beginStep()
 	m.beginUndo()
 	c.index = s.Index
-	if err := guard(m.play); err != nil {
+	if err := Guard(m.play); err != nil {
 		m.fail(err)
 	}
 	s.Outputs, s.Loads, s.Saves, s.Asks, s.ObserverFailure = c.outputs, c.loads, c.saves, c.asks, c.observerFailure

@@ -90,7 +90,7 @@ func (m *Match) StateText() string {
 
 func (m *Match) roomText() string {
 	var state []byte
-	if err := guard(func() error { state = m.room.AppendState(nil); return nil }); err != nil {
+	if err := Guard(func() error { state = m.room.AppendState(nil); return nil }); err != nil {
 		return fmt.Sprintf("(%v)\n", err)
 	}
 	if m.game.Text.State != nil {
@@ -106,7 +106,7 @@ func (m *Match) roomText() string {
 // most needs to see them.
 func printOr(data []byte, printer func() (string, error)) string {
 	var text string
-	if err := guard(func() (err error) { text, err = printer(); return err }); err != nil {
+	if err := Guard(func() (err error) { text, err = printer(); return err }); err != nil {
 		return fmt.Sprintf("(%v)\n%s", err, hex.Dump(data))
 	}
 	return text
@@ -114,7 +114,7 @@ func printOr(data []byte, printer func() (string, error)) string {
 
 func messageText(printer func(Message) (string, error), m Message) string {
 	var text string
-	if printer != nil && guard(func() (err error) { text, err = printer(m); return err }) == nil {
+	if printer != nil && Guard(func() (err error) { text, err = printer(m); return err }) == nil {
 		return text
 	}
 	const shown = 64

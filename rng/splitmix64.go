@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"github.com/minigame/minigame/internal/preamble"
 )
 
 // gamma is the odd number nearest to 2^64 divided by the golden ratio.
@@ -68,19 +70,16 @@ func mix(z uint64) uint64 {
 	return z ^ z>>31
 }
 
-const (
-	stateMagic   = "SM64"
-	stateVersion = 1
-	stateSize    = len(stateMagic) + 1 + 8
-)
-
 // ErrBadState is matched by every failure of [SplitMix64.UnmarshalBinary].
 var ErrBadState = errors.New("rng: bad saved state")
 
+var stateFormat = preamble.Format{Magic: "SM64", Latest: 1, Malformed: ErrBadState, Newer: ErrBadState}
+
+const stateSize = 13 // the preamble, and 8 bytes
+
 // AppendBinary appends the state to dst, in 13 bytes. It never fails.
 func (r SplitMix64) AppendBinary(dst []byte) ([]byte, error) {
-	dst = append(append(dst, stateMagic...), stateVersion)
-	return binary.LittleEndian.AppendUint64(dst, r.state), nil
+	return binary.LittleEndian.AppendUint64(stateFormat.Append(dst, stateFormat.Latest), r.state), nil
 }
 
 // MarshalBinary returns the state as [SplitMix64.AppendBinary] writes it.
@@ -90,15 +89,13 @@ func (r SplitMix64) MarshalBinary() ([]byte, error) {
 
 // UnmarshalBinary restores a marshaled state. On failure r is unchanged.
 func (r *SplitMix64) UnmarshalBinary(data []byte) error {
-	const header = len(stateMagic) + 1
-	switch {
-	case len(data) < header || string(data[:header-1]) != stateMagic:
-		return fmt.Errorf("%w: it does not start with %q and a version", ErrBadState, stateMagic)
-	case data[header-1] != stateVersion:
-		return fmt.Errorf("%w: format version %d, but this library reads version %d", ErrBadState, data[header-1], stateVersion)
-	case len(data) != stateSize:
+	_, body, err := stateFormat.Read(data)
+	if err != nil {
+		return err
+	}
+	if len(data) != stateSize {
 		return fmt.Errorf("%w: %d bytes, not %d", ErrBadState, len(data), stateSize)
 	}
-	r.state = binary.LittleEndian.Uint64(data[header:])
+	r.state = binary.LittleEndian.Uint64(body)
 	return nil
 }

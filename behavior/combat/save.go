@@ -7,23 +7,22 @@ import (
 
 	"github.com/minigame/minigame/behavior"
 	"github.com/minigame/minigame/behavior/geom"
+	"github.com/minigame/minigame/internal/preamble"
 	"github.com/minigame/minigame/protocol"
 )
 
 const (
-	magic         = "MGBC"
-	formatVersion = 1
-
 	minUnitSize = 26 // in bytes, for checking a count
 	maxPushTime = 1_000_000 * time.Second
 )
+
+var format = preamble.Format{Magic: "MGBC", Latest: 1, Malformed: protocol.ErrMalformed, Newer: behavior.ErrMismatch}
 
 // AppendState appends the whole battle to dst, its world included. Equal battles
 // give equal bytes on every machine. A warm one allocates nothing if dst has room.
 func (b *Battle) AppendState(dst []byte) []byte {
 	b.enter("AppendState")
-	w := protocol.NewWriter(append(dst, magic...))
-	w.Uvarint32(formatVersion)
+	w := protocol.NewWriter(format.Append(dst, format.Latest))
 	w.Varint64(int64(b.step))
 	w.Varint64(int64(b.spare))
 	w.Count(len(b.units))
@@ -51,17 +50,15 @@ func (b *Battle) AppendState(dst []byte) []byte {
 // battle unchanged.
 func (b *Battle) Restore(data []byte) error {
 	b.enter("Restore")
-	r := protocol.NewReader(data)
+	_, body, err := format.Read(data)
+	if err != nil {
+		return fmt.Errorf("combat: saved battle: %w", err)
+	}
+	r := protocol.NewReader(body)
 	require := func(ok bool, otherwise string) {
 		if !ok && r.Err() == nil {
 			r.Fail(errors.New(otherwise))
 		}
-	}
-	for i := range len(magic) {
-		require(r.Uint8() == magic[i], "not a saved battle")
-	}
-	if v := r.Uvarint32(); r.Err() == nil && v != formatVersion {
-		return fmt.Errorf("%w: a battle of format version %d; this library reads %d", behavior.ErrMismatch, v, formatVersion)
 	}
 	if step := time.Duration(r.Varint64()); r.Err() == nil && step != b.step {
 		return fmt.Errorf("%w: saved with a Step of %v", behavior.ErrMismatch, step)

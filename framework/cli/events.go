@@ -15,7 +15,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/cli/internal/narrate"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/internal/terminal"
 )
@@ -184,7 +183,7 @@ func eventJSON(game framework.Game, m framework.Message) json.RawMessage {
 		return nil
 	}
 	var text string
-	err := guard.Run(func() (err error) { text, err = game.Text.EventJSON(m); return err })
+	err := framework.Guard(func() (err error) { text, err = game.Text.EventJSON(m); return err })
 	if data := []byte(strings.ToValidUTF8(text, "\ufffd")); err == nil && json.Valid(data) {
 		return data
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -102,7 +101,7 @@ func refusedViewer(step *framework.Step) (viewer framework.PlayerID, refused boo
 }
 
 func (t *trial[S]) scramble(state *S, viewer framework.PlayerID) error {
-	if err := guard.Run(func() error { *state = t.opts.Scramble(*state, viewer, rng.New(t.rand.Uint64())); return nil }); err != nil {
+	if err := framework.Guard(func() error { *state = t.opts.Scramble(*state, viewer, rng.New(t.rand.Uint64())); return nil }); err != nil {
 		return &fault{headline: "Scramble failed: " + err.Error(), detail: stackOf(err)}
 	}
 	return nil
@@ -132,7 +131,7 @@ func (t *trial[S]) encodeEvents(after S, viewer framework.PlayerID) []encodedEve
 	}
 	events := make([]encodedEvent, len(t.events))
 	for i, encode := range t.events {
-		events[i].failed = guard.Run(func() error {
+		events[i].failed = framework.Guard(func() error {
 			if m, visible := encode(after, framework.Viewer{Player: viewer, Now: t.live.Now()}); visible {
 				m.Payload = bytes.Clone(m.Payload)
 				events[i] = encodedEvent{Message: m, visible: true}
@@ -234,7 +233,7 @@ func (t *trial[S]) audit(step *framework.Step) error {
 		return nil
 	}
 	for _, o := range step.Outputs {
-		if err := guard.Run(func() error { return t.opts.Audit(*framework.StateOf[S](t.live.Match), o) }); err != nil {
+		if err := framework.Guard(func() error { return t.opts.Audit(*framework.StateOf[S](t.live.Match), o) }); err != nil {
 			return &fault{
 				headline: fmt.Sprintf("The %v for %s does not pass Audit: %v", o.Kind, viewerName(o.To), err),
 				detail:   fmt.Sprintf("%sIts frame is %.512x, among these outputs:\n%s", stackOf(err), o.AppendFrame(nil), outputsText(t.game, step)),

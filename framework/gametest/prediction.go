@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/predict"
 )
 
@@ -43,7 +42,7 @@ func Prediction[S any](t testing.TB, game framework.Game, rulesOf func(self fram
 		check.seats = map[framework.PlayerID]*forecast[S]{}
 		match.MaxTime, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), true
 		match.OnStep = func(_ *framework.Match, step *framework.Step) error {
-			err := guard.Run(func() error { return check.step(step) })
+			err := framework.Guard(func() error { return check.step(step) })
 			if panicked, ok := errors.AsType[*framework.PanicError](err); ok {
 				return fmt.Errorf("the prediction panics at step %d, %s: %w\n%s", step.Index, game.InputText(step.Input), err, panicked.Stack)
 			}

@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -40,7 +39,7 @@ func RoundTrip[T any](t testing.TB, values *rapid.Generator[T], encode func(dst 
 		r := rng.New(rapid.Uint64().Draw(t, "damage"))
 		for range 8 {
 			damaged := damage(data, r)
-			err := guard.Run(func() error { _, err := decode(slices.Clone(damaged)); return err })
+			err := framework.Guard(func() error { _, err := decode(slices.Clone(damaged)); return err })
 			if _, panicked := errors.AsType[*framework.PanicError](err); panicked {
 				t.Fatal(damageFault("The decoder", data, damaged, err))
 			}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -24,9 +23,10 @@ func (t *table) answerAsks() error {
 	for _, ask := range m.OpenAsks() {
 		reply, err := &framework.Reply{Ask: ask}, framework.Refuse(protocol.CodeBusy, "the server is behind")
 		if m.Now() >= t.server.busyUntil {
-			err = guard.Run(func() (err error) { reply.Message, err = t.server.reply(reply.Clone().Ask); return err })
+			err = framework.Guard(func() (err error) { reply.Message, err = t.server.reply(reply.Clone().Ask); return err })
 		}
-		if reply.Refusal, _ = errors.AsType[*framework.Refusal](err); err != nil && reply.Refusal == nil {
+		reply.Refusal, _ = errors.AsType[*framework.Refusal](err)
+		if _, panicked := errors.AsType[*framework.PanicError](err); panicked || err != nil && reply.Refusal == nil {
 			return &fault{headline: "Options.Reply failed: " + err.Error(), detail: stackOf(err)}
 		}
 		if err := t.apply(framework.Input[framework.Message]{Kind: framework.InputReply, Reply: reply}); err != nil {

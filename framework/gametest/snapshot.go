@@ -9,7 +9,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/internal/dump"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -139,7 +138,7 @@ func (t *trial[S]) checkDamage() error {
 	damaged := damage(state, t.rand)
 	cfg := t.live.Config()
 	cfg.Secret = [32]byte{}
-	err = guard.Run(func() error {
+	err = framework.Guard(func() error {
 		room, err := t.game.NewRoom(t.game.Env(nil))
 		if err != nil {
 			return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/internal/botloop"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/rng"
 )
 
@@ -206,7 +205,7 @@ func (t *table) newDriver(newClient func(framework.Env) (framework.Client, error
 		cfg.Players = append(cfg.Players, p.Player)
 	}
 	var client framework.Client
-	if err := guard.Run(func() (err error) { client, err = newClient(cfg.Env); return err }); err != nil {
+	if err := framework.Guard(func() (err error) { client, err = newClient(cfg.Env); return err }); err != nil {
 		return nil, clientFault("bot or client", err)
 	}
 	return framework.NewClientDriver(client, cfg), nil

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/rng"
 )
@@ -51,7 +50,7 @@ func (i instance) close() {
 
 // roomState returns the game's own part of the state.
 func (i instance) roomState() (state []byte, err error) {
-	if err := guard.Run(func() error { state = i.room.AppendState(nil); return nil }); err != nil {
+	if err := framework.Guard(func() error { state = i.room.AppendState(nil); return nil }); err != nil {
 		return nil, gameFault(err)
 	}
 	return state, nil
@@ -268,7 +267,7 @@ func (t *trial[S]) checkInvariant() error {
 	if t.opts.Invariant == nil {
 		return nil
 	}
-	err := guard.Run(func() error { return t.opts.Invariant(*framework.StateOf[S](t.live.Match)) })
+	err := framework.Guard(func() error { return t.opts.Invariant(*framework.StateOf[S](t.live.Match)) })
 	if err == nil {
 		return nil
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/router"
 	"github.com/minigame/minigame/framework/host/internal/session"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -40,11 +39,11 @@ func (h *Host) admit(ctx context.Context, a *router.Admission) *framework.Refusa
 func (h *Host) ask(ctx context.Context, name string, hook func(context.Context) error) *framework.Refusal {
 	ctx, cancel := context.WithTimeout(ctx, h.opts.Limits.Silence)
 	defer cancel()
-	err := guard.Run(func() error { return hook(ctx) })
+	err := framework.Guard(func() error { return hook(ctx) })
 	if err == nil {
 		return nil
 	}
-	if refusal, ok := errors.AsType[*framework.Refusal](err); ok {
+	if refusal := message.RefusalIn(err); refusal != nil {
 		return refusal
 	}
 	if _, ok := errors.AsType[*framework.PanicError](err); ok {

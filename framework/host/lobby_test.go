@@ -160,7 +160,7 @@ func TestHooksDecideWhoPlays(t *testing.T) {
 				case "banned":
 					return framework.Refuse(7, "banned until May")
 				case "bug":
-					panic("oops")
+					panic(framework.Refuse(9, "oops")) // which is no answer
 				}
 				login.Name = "Sir " + login.Name
 				return nil

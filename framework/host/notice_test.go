@@ -57,7 +57,7 @@ func TestANoticeIsRepeatedWithBackoffAndHoldsUpTheNext(t *testing.T) {
 		var calls atomic.Int32
 		b.setTrouble(func(_ context.Context, n host.Notice, _ bool) error {
 			if equal(t, "the notice that is tried", n.Number, 4); calls.Add(1) == 2 {
-				panic("the driver has a bug")
+				panic(framework.Refuse(1, "the driver has a bug")) // which is no answer
 			}
 			return errors.New("the database is down")
 		})

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/internal/preamble"
 )
 
 var (
@@ -21,11 +22,13 @@ var (
 	ErrCorrupt = errors.New("corrupt")
 )
 
+// The magic's line endings and end-of-file mark show damage by a text transfer.
+const magic = "MGREC\r\n\x1a"
+
+var format = preamble.Format{Magic: magic, Latest: 1, Wide: true, Malformed: ErrCorrupt, Newer: framework.ErrNewerFormat}
+
 const (
-	// The magic's line endings and end-of-file mark show damage by a text transfer.
-	magic         = "MGREC\r\n\x1a"
-	formatVersion = 1
-	preambleSize  = len(magic) + 2 + 4
+	preambleSize = len(magic) + 2 + checksumSize
 
 	// An entry is a head (kind, body length, check of those two), the body, and
 	// the body's checksum. With its own check, a damaged length cannot pass for a
@@ -44,7 +47,7 @@ func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
 
 func appendPreamble(dst []byte) []byte {
 	start := len(dst)
-	dst = binary.LittleEndian.AppendUint16(append(dst, magic...), formatVersion)
+	dst = format.Append(dst, format.Latest)
 	return binary.LittleEndian.AppendUint32(dst, checksum(dst[start:]))
 }
 
@@ -84,14 +87,16 @@ func (e *entryReader) readPreamble() (version uint16, err error) {
 	if err != nil {
 		return 0, e.readError(err)
 	}
-	version = binary.LittleEndian.Uint16(got[len(magic):])
-	switch sum := got[preambleSize-checksumSize:]; {
-	case checksum(got[:preambleSize-checksumSize]) != binary.LittleEndian.Uint32(sum) || version == 0:
+	// The checksum comes first, so that a damaged version does not pass for a newer one.
+	head, sum := got[:format.Size()], got[format.Size():]
+	read, _, err := format.Read(head)
+	switch {
+	case checksum(head) != binary.LittleEndian.Uint32(sum) || errors.Is(err, ErrCorrupt):
 		return 0, e.corrupt(errors.New("the format version is damaged"))
-	case version > formatVersion:
-		return 0, fmt.Errorf("recording %w: format %d, but this library reads up to %d", framework.ErrNewerFormat, version, formatVersion)
+	case err != nil:
+		return 0, fmt.Errorf("recording %w", err)
 	}
-	return version, e.discard(preambleSize)
+	return uint16(read), e.discard(preambleSize)
 }
 
 // peek returns the kind of the next entry, and its whole size.

@@ -92,15 +92,14 @@ func newProgram(ctx context.Context, metered []byte, cacheDir string, opts Optio
 	return p, nil
 }
 
-func (p *program) build(ctx context.Context, metered []byte, opts Options) (err error) {
+func (p *program) build(ctx context.Context, metered []byte, opts Options) error {
 	// wazero could compile on several goroutines, but a panic of theirs over strange
 	// code could not be recovered.
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("the compiler failed: %v", value)
-		}
-	}()
-	if p.compiled, err = p.runtime.CompileModule(ctx, metered); err != nil {
+	err := framework.Guard(func() (err error) { p.compiled, err = p.runtime.CompileModule(ctx, metered); return err })
+	if panicked, ok := errors.AsType[*framework.PanicError](err); ok {
+		return fmt.Errorf("the compiler failed: %s", panicked.Text)
+	}
+	if err != nil {
 		return err
 	}
 	if err := checkExports(p.compiled, opts.MaxMemory); err != nil {

@@ -81,7 +81,7 @@ func newConn(ctx context.Context, nc net.Conn, mux *Mux, opts *Options, r role) 
 
 func (c *Conn) start() {
 	if c.opts.OnConnect != nil {
-		guard(func() error {
+		runHandler(func() error {
 			c.opts.OnConnect(c)
 			return nil
 		}, c.cancel)

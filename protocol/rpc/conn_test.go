@@ -81,8 +81,9 @@ func TestBadHeaderEndsTheConnection(t *testing.T) {
 
 func TestPanicInOnConnectEndsOnlyThatConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		_, served := dial(t, newServer(echoNote, rpc.Options{OnConnect: func(*rpc.Conn) { panic("boom") }}))
-		if err := <-served; err == nil || !strings.Contains(err.Error(), "boom") {
+		boom := errors.New("boom")
+		_, served := dial(t, newServer(echoNote, rpc.Options{OnConnect: func(*rpc.Conn) { panic(boom) }}))
+		if err := <-served; !errors.Is(err, boom) || !strings.Contains(err.Error(), "boom") {
 			t.Errorf("ServeConn returned %v", err)
 		}
 	})

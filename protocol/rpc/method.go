@@ -122,7 +122,7 @@ func (c *Conn) answer(req Packet) {
 		c.refuse(req, unknownID(req.ProtoID))
 		return
 	}
-	guard(func() error {
+	runHandler(func() error {
 		body, err := handle(c, req)
 		if err == nil {
 			return c.respond(req, body, 0, "")
@@ -173,5 +173,5 @@ func (c *Conn) respond(req Packet, body []byte, code int32, msg string) error {
 // refuse responds with one of this package's own failures. If even that cannot
 // be encoded, ending the connection is the only way to release the caller.
 func (c *Conn) refuse(req Packet, failure *Error) {
-	guard(func() error { return c.respond(req, nil, failure.Code, failure.Msg) }, c.cancel)
+	runHandler(func() error { return c.respond(req, nil, failure.Code, failure.Msg) }, c.cancel)
 }

@@ -71,7 +71,7 @@ func (c *Conn) deliver(p Packet) {
 	if handle == nil || c.abandoned.Load() {
 		return
 	}
-	guard(func() error { return handle(c, p) }, func(err error) {
+	runHandler(func() error { return handle(c, p) }, func(err error) {
 		c.report(fmt.Errorf("rpc: push %d: %w", p.ProtoID, err))
 	})
 }

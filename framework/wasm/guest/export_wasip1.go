@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"unsafe"
 
@@ -73,19 +72,13 @@ func replyText(text string, err error) {
 	}
 }
 
-// panicked carries a panic, and its value too if that was an error.
-func panicked(value any) error {
-	crash := &framework.PanicError{Text: fmt.Sprint(value), Stack: string(debug.Stack())}
-	cause, _ := value.(error)
-	return errors.Join(crash, cause)
+func serve(request []byte) {
+	if err := framework.Guard(func() error { answer(request); return nil }); err != nil {
+		begin(err)
+	}
 }
 
-func serve(request []byte) {
-	defer func() {
-		if value := recover(); value != nil {
-			begin(panicked(value))
-		}
-	}()
+func answer(request []byte) {
 	game, r := instance.game, protocol.NewReader(request)
 	if game == nil {
 		begin(errors.New("the module did not call guest.Export from an init function"))

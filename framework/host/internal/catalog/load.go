@@ -7,7 +7,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/framework/internal/restoring"
 )
 
@@ -104,7 +103,7 @@ func (c *Catalog) load(key message.Game, by asker) {
 	}
 	var game framework.Game
 	var release func()
-	err := guard.Run(func() error {
+	err := framework.Guard(func() error {
 		loaded, free, err := c.cfg.Load(ctx, key.ID, key.Version)
 		if err != nil {
 			return err

@@ -44,3 +44,13 @@ func Overflow(limit int) *framework.Refusal {
 func Refuse(code int32, format string, args ...any) *framework.Refusal {
 	return &framework.Refusal{Code: code, Text: fmt.Sprintf(format, args...)}
 }
+
+// RefusalIn returns the refusal with which a hook answered, or nil. A panic is no answer,
+// even if its value is a refusal.
+func RefusalIn(err error) *framework.Refusal {
+	if _, panicked := errors.AsType[*framework.PanicError](err); panicked {
+		return nil
+	}
+	refusal, _ := errors.AsType[*framework.Refusal](err)
+	return refusal
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/host/internal/store"
-	"github.com/minigame/minigame/framework/internal/guard"
 )
 
 // maxReplyBytes is the most that a match takes in one input.
@@ -66,8 +65,8 @@ func (b *Box) reportFailure(err error) {
 func (b *Box) call(l Letter) (reply framework.Reply, err error) {
 	ctx, cancel := context.WithTimeout(b.ctx, b.post.cfg.Timeout)
 	defer cancel()
-	err = guard.Run(func() (err error) { reply.Message, err = b.post.cfg.Give(ctx, l); return err })
-	if refusal, refused := errors.AsType[*framework.Refusal](err); refused {
+	err = framework.Guard(func() (err error) { reply.Message, err = b.post.cfg.Give(ctx, l); return err })
+	if refusal := message.RefusalIn(err); refusal != nil {
 		return framework.Reply{Refusal: refusal}, nil
 	}
 	if err == nil && l.Kind == message.NoticeAsk && len(reply.Payload) > maxReplyBytes {

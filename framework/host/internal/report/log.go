@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
-	"github.com/minigame/minigame/framework/internal/guard"
 )
 
 // Failure logs err, with the stack if it is a panic.
@@ -22,7 +21,7 @@ func Failure(log *slog.Logger, what string, err error) {
 
 // CallHook calls a hook that has no way to fail but a panic.
 func CallHook(log *slog.Logger, name string, hook func()) {
-	if err := guard.Run(func() error { hook(); return nil }); err != nil {
+	if err := framework.Guard(func() error { hook(); return nil }); err != nil {
 		Failure(log, name+" failed", err)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 	"github.com/minigame/minigame/framework/host/internal/report"
 	"github.com/minigame/minigame/framework/internal/botloop"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
@@ -37,7 +36,7 @@ func (r *room) startBot(s *seat, lastSeq uint32) {
 	log, game := r.log.With("seat", s.ID), r.game
 	cfg := framework.ClientConfig{Self: s.ID, Players: slices.Clip(r.players), LastSeq: lastSeq, Rand: rng.New(rand.Uint64()), Env: game.Env(log)}
 	r.bots.Go(func() {
-		if err := guard.Run(func() error { return b.play(game, cfg) }); err != nil {
+		if err := framework.Guard(func() error { return b.play(game, cfg) }); err != nil {
 			report.Failure(log, "a bot failed", err)
 		}
 		_ = b.post(eventBotEnded, protocol.Command{}) // a room that is over need not know

@@ -6,7 +6,6 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host/internal/message"
-	"github.com/minigame/minigame/framework/internal/guard"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -101,7 +100,7 @@ func (r *room) handleControl(c *control) {
 	case message.AddSeat:
 		c.outcome.Seat, err = r.addGuest(c.Seat)
 	case message.Print:
-		err = guard.Run(func() error { c.outcome.Text = r.match.StateText(); return nil })
+		err = framework.Guard(func() error { c.outcome.Text = r.match.StateText(); return nil })
 	}
 	r.followSeats()
 	r.reply(c.done, err)

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/minigame/minigame/framework/internal/guard"
+	"github.com/minigame/minigame/framework"
 )
 
 const (
@@ -172,7 +172,7 @@ func (k *Keeper) call(wanted context.Context, use func(context.Context) ([]byte,
 	k.calls.Go(func() {
 		ctx, cancel := context.WithTimeout(wanted, callTimeout)
 		defer cancel()
-		done <- guard.Run(func() (err error) { value, err = use(ctx); return err })
+		done <- framework.Guard(func() (err error) { value, err = use(ctx); return err })
 	})
 	select {
 	case err := <-done:

@@ -10,16 +10,13 @@ import (
 	"math"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/internal/preamble"
 	"github.com/minigame/minigame/protocol"
 )
 
 // A journal is a room's notes as a file: a preamble, and then one frame for each
 // entry. A reader skips the opcodes that it does not know.
 const (
-	journalMagic  = "MGRM"
-	formatVersion = 1
-	preambleSize  = 5
-
 	// An entry on this channel ends with a CRC-32 of the rest of its payload. The
 	// first release wrote channel 0, and its entries lack the fields in brackets.
 	checkedChannel = 1
@@ -36,16 +33,11 @@ const (
 	entryForgotten  = 6 // players
 )
 
-func preamble(magic string) []byte { return append([]byte(magic), formatVersion) }
+var journalFormat, trialFormat = fileFormat("MGRM"), fileFormat("MGTR")
 
-func checkPreamble(data []byte, magic string) error {
-	switch {
-	case len(data) < preambleSize || string(data[:len(magic)]) != magic:
-		return fmt.Errorf("%w: it does not start with %q", protocol.ErrMalformed, magic)
-	case data[len(magic)] > formatVersion:
-		return fmt.Errorf("%w: format %d, but this library reads up to %d", framework.ErrNewerFormat, data[len(magic)], formatVersion)
-	}
-	return nil
+// fileFormat describes one kind of file in the data folder.
+func fileFormat(magic string) preamble.Format {
+	return preamble.Format{Magic: magic, Latest: 1, Malformed: protocol.ErrMalformed, Newer: framework.ErrNewerFormat}
 }
 
 func appendEntry(dst []byte, opcode uint16, fields func(*protocol.Writer)) []byte {
@@ -57,7 +49,7 @@ func appendEntry(dst []byte, opcode uint16, fields func(*protocol.Writer)) []byt
 
 // encodeJournal returns the shortest journal that holds n.
 func encodeJournal(n Notes) []byte {
-	data := appendEntry(preamble(journalMagic), entryRoom, func(w *protocol.Writer) {
+	data := appendEntry(journalFormat.Append(nil, journalFormat.Latest), entryRoom, func(w *protocol.Writer) {
 		w.Text(n.Code)
 		w.Bool(n.Public)
 		w.Text(n.Game.ID)
@@ -141,7 +133,7 @@ func readCheckpoint(r *protocol.Reader) *Checkpoint {
 
 // decodeJournal returns the notes as far as they can be read.
 func decodeJournal(data []byte) (found Found, err error) {
-	err = readEntries(data, journalMagic, func(opcode uint16, r *protocol.Reader, checked bool) error {
+	err = readEntries(data, journalFormat, func(opcode uint16, r *protocol.Reader, checked bool) error {
 		return applyEntry(&found, opcode, r, checked)
 	})
 	return found, err
@@ -149,12 +141,12 @@ func decodeJournal(data []byte) (found Found, err error) {
 
 // readEntries passes on each entry of a file. A last one that is cut short or filled
 // with zeros was never relied on, and is dropped.
-func readEntries(data []byte, magic string, apply func(opcode uint16, r *protocol.Reader, checked bool) error) error {
-	if err := checkPreamble(data, magic); err != nil {
+func readEntries(data []byte, format preamble.Format, apply func(opcode uint16, r *protocol.Reader, checked bool) error) error {
+	if _, _, err := format.Read(data); err != nil {
 		return err
 	}
 	written := len(bytes.TrimRight(data, "\x00"))
-	for offset := preambleSize; offset < written; {
+	for offset := format.Size(); offset < written; {
 		f, size, err := protocol.DecodeFrame(data[offset:])
 		if errors.Is(err, io.ErrUnexpectedEOF) && size == 0 {
 			break
@@ -224,16 +216,16 @@ func applyEntry(found *Found, opcode uint16, r *protocol.Reader, checked bool) e
 
 // A trial has a file of its own, so that a room can mark it while its journal is
 // waiting for the disk.
-const trialMagic = "MGTR"
 
 func encodeTrial(t Trial) []byte {
-	return append(preamble(trialMagic), byte(t.State), t.Strikes)
+	return append(trialFormat.Append(nil, trialFormat.Latest), byte(t.State), t.Strikes)
 }
 
 // decodeTrial clears a room whose file is torn: that says nothing against it.
 func decodeTrial(data []byte) Trial {
-	if checkPreamble(data, trialMagic) != nil || len(data) < preambleSize+2 {
+	_, body, err := trialFormat.Read(data)
+	if err != nil || len(body) < 2 {
 		return Trial{}
 	}
-	return Trial{State: TrialState(data[preambleSize]), Strikes: data[preambleSize+1]}
+	return Trial{State: TrialState(body[0]), Strikes: body[1]}
 }

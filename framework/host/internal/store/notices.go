@@ -66,16 +66,16 @@ func (n *Notices) Clone() *Notices {
 }
 
 // A file of notices is laid out as a journal is.
-const (
-	noticesMagic = "MGNT"
+var noticesFormat = fileFormat("MGNT")
 
+const (
 	entryNoticeRoom = 1 // id, code, queue, game, content hash, version, params
 	entryNotices    = 2 // given, closed, notices, replies; it replaces those before
 	entryGiven      = 3 // number
 )
 
 func encodeNotices(n *Notices) []byte {
-	data := appendEntry(preamble(noticesMagic), entryNoticeRoom, func(w *protocol.Writer) {
+	data := appendEntry(noticesFormat.Append(nil, noticesFormat.Latest), entryNoticeRoom, func(w *protocol.Writer) {
 		room := &n.Room
 		for _, text := range []string{room.ID, room.Code, room.Queue, room.Game.ID, room.ContentHash} {
 			w.Text(text)
@@ -169,7 +169,7 @@ const pastAnyNumber = 1 << 62
 // as later entries may have dealt with them.
 func decodeNotices(data []byte) (*Notices, error) {
 	n, whole := new(Notices), false
-	err := readEntries(data, noticesMagic, func(opcode uint16, r *protocol.Reader, checked bool) error {
+	err := readEntries(data, noticesFormat, func(opcode uint16, r *protocol.Reader, checked bool) error {
 		next := *n
 		switch {
 		case !checked:

@@ -16,7 +16,7 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-const valueMagic = "MGKV"
+var valueFormat = fileFormat("MGKV")
 
 // Values keeps what games save, in one file for each key. A file is named by a
 // hash, so that no key is ever a path.
@@ -33,10 +33,10 @@ var fileLocks [256]sync.RWMutex
 
 // locate returns a key's file, its lock, and the bytes that precede the value.
 func (v Values) locate(gameID, key string) (path string, lock *sync.RWMutex, head []byte) {
-	w := protocol.NewWriter(preamble(valueMagic))
+	w := protocol.NewWriter(valueFormat.Append(nil, valueFormat.Latest))
 	w.Text(gameID)
 	w.Text(key)
-	name := sha256.Sum256(w.Bytes()[preambleSize:])
+	name := sha256.Sum256(w.Bytes()[valueFormat.Size():])
 	return filepath.Join(v.Dir, hex.EncodeToString(name[:])), &fileLocks[name[0]], w.Bytes()
 }
 
@@ -51,7 +51,7 @@ func (v Values) Load(_ context.Context, gameID, key string) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := checkPreamble(data, valueMagic); err != nil {
+	if _, _, err := valueFormat.Read(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	value, ok := bytes.CutPrefix(data, head)

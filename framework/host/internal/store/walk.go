@@ -105,10 +105,11 @@ func (f *folder) walkValues(visit func(FolderValue) error) error {
 }
 
 func decodeValue(data []byte) (FolderValue, error) {
-	if err := checkPreamble(data, valueMagic); err != nil {
+	_, body, err := valueFormat.Read(data)
+	if err != nil {
 		return FolderValue{}, err
 	}
-	r := protocol.NewReader(data[preambleSize:])
+	r := protocol.NewReader(body)
 	v := FolderValue{GameID: r.Text(), Key: r.Text()}
 	v.Value = data[len(data)-r.Remaining():]
 	return v, r.Err()
