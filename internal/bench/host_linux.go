@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 )
-
-// serverCPU splits the CPUs only once, as this process then has one less.
-var serverCPU = sync.OnceValues(splitCPUs)
 
 type server struct {
 	name    string
@@ -23,6 +19,7 @@ type server struct {
 type load struct {
 	clients, tickRate int
 	boards            bool // the game is that of servers.go, in which inputs can be followed
+	pinned            bool // the server has one CPU to itself; else it shares all with the clients
 	warm, window      time.Duration
 }
 
@@ -36,8 +33,10 @@ type figures struct {
 	p99          float64 // ns from sending an input to seeing it on a board
 }
 
+// hostSuite runs the host pinned and not, and with and without a data folder. Colyseus
+// records nothing in either case.
 func hostSuite(b *bench) error {
-	rounds, size := 3, load{clients: 200 * seats, tickRate: tickRate, boards: true, warm: 10 * time.Second, window: 20 * time.Second}
+	rounds, size := 5, load{clients: 200 * seats, tickRate: tickRate, boards: true, warm: 8 * time.Second, window: 12 * time.Second}
 	if b.quick {
 		rounds, size.clients, size.warm, size.window = 1, 2*seats, inputEvery, 2*time.Second
 	}
@@ -46,37 +45,49 @@ func hostSuite(b *bench) error {
 		return err
 	}
 	return withColyseus(func(dir string) error {
-		runs, err := size.compare(rounds, []server{
-			{"minigame", []string{self, "-serve", "minigame"}, dialHost},
+		servers := []server{
+			{"not recorded", []string{self, "-serve", "minigame"}, dialHost},
 			{"Colyseus", []string{"node", filepath.Join(dir, "server.mjs")}, dialColyseus},
+			{"recorded", []string{self, "-serve", "recorded"}, dialHost},
 			{"plain TCP", []string{self, "-serve", "tcp"}, dialTCP},
-		}, func(name string, f figures) {
-			fmt.Fprintf(b.out, "%-10s %v of CPU for each message, %.0f MiB, %.2f%% delivered, p99 %v\n",
-				name, cost{ns: f.cpu}, f.resident/(1<<20), f.delivered, cost{ns: f.p99})
-		})
-		if err != nil {
-			return err
 		}
-		ours, colyseus, floor := runs[0], runs[1], runs[2]
-		fmt.Fprintf(b.out, "of the medians, plain TCP takes %.2f of Colyseus's CPU\n", floor.cpu/colyseus.cpu)
-		b.atMost("CPU for each message / Colyseus's", ours.cpu/colyseus.cpu, 0.9)
-		b.atMost("resident memory / Colyseus's", ours.resident/colyseus.resident, 1.0/3)
-		b.atLeast("percent delivered", ours.delivered, 99.9)
-		b.atMost("p99 from an input to its board, in ms", ours.p99/1e6, float64(tick.Milliseconds()+5))
+		for _, size.pinned = range []bool{true, false} {
+			fmt.Fprintf(b.out, "pinned: %v\n", size.pinned)
+			report := func(name string, f figures) {
+				fmt.Fprintf(b.out, "%-12s %v of CPU for each message, %.1f MiB, %.2f%% delivered, p99 %v\n",
+					name, cost{ns: f.cpu}, f.resident/(1<<20), f.delivered, cost{ns: f.p99})
+			}
+			runs, err := size.compare(rounds, servers, report)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(b.out, "medians:")
+			for i, s := range servers {
+				report(s.name, runs[i])
+			}
+			colyseus := runs[1]
+			for _, i := range []int{0, 2} {
+				name, ours := servers[i].name, runs[i]
+				b.atMost(name+": CPU for each message / Colyseus's", ours.cpu/colyseus.cpu, 0.85)
+				b.atMost(name+": resident memory / Colyseus's", ours.resident/colyseus.resident, 0.25)
+				b.atLeast(name+": percent delivered", ours.delivered, 99.9)
+				b.atMost(name+": p99 from an input to its board, in ms", ours.p99/1e6, float64(tick.Milliseconds()+5))
+			}
+		}
 		return nil
 	})
 }
 
 // compare runs the servers in turn, and returns the medians of each.
 func (l load) compare(rounds int, servers []server, report func(name string, f figures)) ([]figures, error) {
-	cpu, err := serverCPU()
+	cpus, err := placeProcesses(l.pinned)
 	if err != nil {
 		return nil, err
 	}
 	runs := make([][]figures, len(servers))
 	for range rounds {
 		for i, s := range servers {
-			f, err := l.run(s, cpu)
+			f, err := l.run(s, cpus)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", s.name, err)
 			}
@@ -91,10 +102,10 @@ func (l load) compare(rounds int, servers []server, report func(name string, f f
 	return all, nil
 }
 
-func (l load) run(s server, cpu string) (_ figures, err error) {
+func (l load) run(s server, cpus string) (_ figures, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), l.warm+l.window+time.Minute)
 	defer cancel()
-	p, err := startServer(ctx, cpu, s.command)
+	p, err := startServer(ctx, cpus, s.command)
 	if err != nil {
 		return figures{}, err
 	}

@@ -15,7 +15,7 @@ import (
 
 // pondSuite runs whole servers of package pellets.
 func pondSuite(b *bench) error {
-	rounds, size := 5, load{clients: 10 * pellets.Seats, tickRate: pellets.TickRate, warm: 8 * time.Second, window: 12 * time.Second}
+	rounds, size := 5, load{clients: 10 * pellets.Seats, tickRate: pellets.TickRate, pinned: true, warm: 8 * time.Second, window: 12 * time.Second}
 	if b.quick {
 		rounds, size.clients, size.warm, size.window = 1, pellets.Seats, inputEvery, 2*time.Second
 	}

@@ -10,40 +10,52 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// process is a server, pinned to one CPU.
+// process is a server.
 type process struct {
 	cmd   *exec.Cmd
 	stdin io.Closer
 	addr  string
 }
 
-// splitCPUs keeps one CPU for the servers, and moves this process to the others.
-func splitCPUs() (serverCPU string, err error) {
+// allowedCPUs returns the CPUs that this process had before it moved itself.
+var allowedCPUs = sync.OnceValues(func() (cpus []string, err error) {
 	var allowed unix.CPUSet
-	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
-		return "", err
-	}
-	var cpus []string
+	err = unix.SchedGetaffinity(0, &allowed)
 	for cpu := 0; len(cpus) < allowed.Count(); cpu++ {
 		if allowed.IsSet(cpu) {
 			cpus = append(cpus, strconv.Itoa(cpu))
 		}
 	}
-	if len(cpus) < 2 {
+	return cpus, err
+})
+
+// placeProcesses returns the CPUs for a server, and moves this process, which plays the
+// clients. A pinned server gets one CPU to itself. Otherwise both get all.
+func placeProcesses(pinned bool) (serverCPUs string, err error) {
+	all, err := allowedCPUs()
+	if err != nil {
+		return "", err
+	}
+	if len(all) < 2 {
 		return "", errors.New("the servers need a CPU to themselves, and there is only one")
 	}
-	cmd := exec.Command("taskset", "--all-tasks", "--cpu-list", "--pid", strings.Join(cpus[1:], ","), strconv.Itoa(os.Getpid()))
+	server, clients := all, all
+	if pinned {
+		server, clients = all[:1], all[1:]
+	}
+	cmd := exec.Command("taskset", "--all-tasks", "--cpu-list", "--pid", strings.Join(clients, ","), strconv.Itoa(os.Getpid()))
 	cmd.Stderr = os.Stderr
-	return cpus[0], cmd.Run()
+	return strings.Join(server, ","), cmd.Run()
 }
 
-func startServer(ctx context.Context, cpu string, command []string) (*process, error) {
-	cmd := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", cpu}, command...)...)
+func startServer(ctx context.Context, cpus string, command []string) (*process, error) {
+	cmd := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", cpus}, command...)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "NODE_ENV=production"), os.Stderr
 	stdin, errIn := cmd.StdinPipe()
 	stdout, errOut := cmd.StdoutPipe()

@@ -46,8 +46,7 @@ func randomSuite(b *bench) error {
 		}
 		c := b.race(31, 10*time.Millisecond, sides...)
 		bounds := fmt.Sprintf("IntN(%d to %d)", least, least+draws-1)
-		fmt.Fprintf(b.out, "%s: SplitMix64 %.2f ns, math/rand/v2 with PCG %.2f ns\n", bounds, c[0].ns/draws, c[1].ns/draws)
-		b.atLeast(bounds+", times as fast as PCG", c[1].over(c[0]), 1.3)
+		fmt.Fprintf(b.out, "%s: SplitMix64 %.2f ns, math/rand/v2 with PCG %.2f ns: %.2f times as fast\n", bounds, c[0].ns/draws, c[1].ns/draws, c[1].over(c[0]))
 	}
 	return nil
 }

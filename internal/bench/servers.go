@@ -49,7 +49,14 @@ func serve(kind string) error {
 	failed := make(chan error, 2)
 	switch kind {
 	case "minigame":
-		go func() { failed <- serveHost(l) }()
+		go func() { failed <- serveHost(l, "") }()
+	case "recorded":
+		dir, err := os.MkdirTemp("", "bench")
+		if err != nil {
+			return errors.Join(err, l.Close())
+		}
+		defer func() { _ = os.RemoveAll(dir) }() // the figures have been taken
+		go func() { failed <- serveHost(l, dir) }()
 	case "tcp":
 		go func() { failed <- serveTCP(l) }()
 	default:
@@ -63,8 +70,8 @@ func serve(kind string) error {
 	return <-failed
 }
 
-func serveHost(l net.Listener) error {
-	h, err := host.New(context.Background(), host.Options{Games: []framework.Game{pellets.Game(), {
+func serveHost(l net.Listener, dataDir string) error {
+	h, err := host.New(context.Background(), host.Options{DataDir: dataDir, Games: []framework.Game{pellets.Game(), {
 		ID: "board", Version: 1, MinPlayers: seats, MaxPlayers: seats, TickRate: tickRate, Views: framework.ViewsOnRequest,
 		NewRoom: func(framework.Env) (framework.Room, error) {
 			var b board

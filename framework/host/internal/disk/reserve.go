@@ -17,17 +17,17 @@ const ReserveSize = 16
 type Reserve struct {
 	Disk
 
-	mu     sync.Mutex
-	spares []File
-	want   int
-	lent   int       // spares that were closed for a file which is still open
-	back   sync.Cond // one of those has been closed
+	mu       sync.Mutex
+	spares   []File
+	want     int
+	lent     int       // spares that were closed for a file which is still open
+	returned sync.Cond // one of those has been closed
 }
 
 // NewReserve returns a full reserve, which the caller closes.
 func NewReserve(d Disk) *Reserve {
 	r := &Reserve{Disk: d, want: ReserveSize}
-	r.back.L = &r.mu
+	r.returned.L = &r.mu
 	r.refill()
 	return r
 }
@@ -54,7 +54,7 @@ func (r *Reserve) OpenFile(path string, flag int) (File, error) {
 	// A socket may take the descriptor first, and the next spare is then tried.
 	for outOfDescriptors(err) && len(r.spares)+r.lent > 0 {
 		if len(r.spares) == 0 {
-			r.back.Wait()
+			r.returned.Wait()
 			continue
 		}
 		last := len(r.spares) - 1
@@ -81,7 +81,7 @@ func (b borrowed) Close() error {
 	err := b.File.Close()
 	r.lent--
 	r.refill()
-	r.back.Broadcast()
+	r.returned.Broadcast()
 	return err
 }
 

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// restorePatience is how long Restore waits for the rooms, and savePatience how
+	// restoreTimeout is how long Restore waits for the rooms, and saveTimeout how
 	// long for the storage on behalf of one.
-	restorePatience = 5 * time.Second
-	savePatience    = 500 * time.Millisecond
+	restoreTimeout = 5 * time.Second
+	saveTimeout    = 500 * time.Millisecond
 	// maxClaims is how often a room's notes are read before the room is left alone.
 	maxClaims    = 8
 	claimsAtOnce = 16
@@ -43,7 +43,7 @@ type adoption struct {
 	found     store.Found
 	header    *replay.Header // nil until it has been read
 	began     time.Time
-	firstTry  func() // tells Restore not to wait for this room; may be repeated
+	markTried func() // tells Restore not to wait for this room; may be repeated
 	unstarted bool
 	lastErr   string
 
@@ -58,19 +58,19 @@ type heldEvent struct {
 	since time.Time
 }
 
-// finish is told that the room is gone.
+// finish releases whoever waits for a room that is now gone.
 func (a *adoption) finish() {
 	if a == nil {
 		return
 	}
-	a.firstTry()
+	a.markTried()
 	for _, c := range a.aborts {
 		c.done <- nil
 	}
 }
 
-// filed reports whether the room had ended, and only its result is of use.
-func (a *adoption) filed() bool { return a != nil && a.found.Finished }
+// archived reports whether the room had ended, and only its result is of use.
+func (a *adoption) archived() bool { return a != nil && a.found.Finished }
 
 func (a *adoption) neverStarted() bool { return a != nil && a.unstarted }
 
@@ -83,7 +83,7 @@ func (m *Manager) Restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, restorePatience)
+	ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
 	defer cancel()
 	tried := make(chan struct{}, len(ids))
 	awaitTries(ctx, tried, m.adoptAll(ctx, ids, tried))
@@ -142,9 +142,9 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &adoption{found: found, began: time.Now(), firstTry: tried}
+	a := &adoption{found: found, began: time.Now(), markTried: tried}
 	game := found.Notes.Game
-	if game.ID == "" || !a.filed() {
+	if game.ID == "" || !a.archived() {
 		switch err := a.readHeader(stored); {
 		case game.ID != "": // restoring will try again
 		case err == nil:
@@ -155,7 +155,7 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	}
 	a.ctx, a.cancel = context.WithCancel(m.open)
 	at := restoring
-	if a.filed() {
+	if a.archived() {
 		at = finished
 	}
 	m.mu.Lock()
@@ -168,7 +168,7 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	for _, s := range found.Notes.Seats {
 		r.listToken(s)
 	}
-	if !a.filed() {
+	if !a.archived() {
 		r.publishFound()
 		r.list()
 		r.listNotedUsers()
@@ -186,7 +186,8 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 // left is not known until then.
 func (r *room) listNotedUsers() {
 	for _, s := range r.adoption.found.Notes.Seats {
-		if r.cfg.Directory.Users.Add(s.User, r.userSeat(s.ID)); s.Reserved {
+		r.cfg.Directory.Users.Add(s.User, r.userSeat(s.ID))
+		if s.Reserved {
 			r.cfg.Directory.Reserved.Put(r.reservation(s.ID, s.User))
 		}
 	}
@@ -219,47 +220,47 @@ func (r *room) adopt() {
 		r.registerRestoredSeats()
 	}
 	r.unlistNotedUsers()
-	if err == nil && !a.filed() {
-		r.carryOn()
+	if err == nil && !a.archived() {
+		r.startRestored()
 	}
 	a.found.Notes, a.header, a.held = store.Notes{}, nil, nil
 }
 
 // restore rebuilds the match, and applies the saves that are missing. It tries
-// again for as long as what fails says nothing against the room.
+// again for as long as the failure is not the room's own fault.
 func (r *room) restore() error {
 	a := r.adoption
 	if r.probation.trial.Strikes >= maxStrikes {
-		return errKiller
+		return errCrashLoop
 	}
-	var back *replayed
-	err := r.persevere(func() (err error) {
-		back, err = r.rebuild()
+	var progress *replayProgress
+	err := r.retryRestore(func() (err error) {
+		progress, err = r.rebuild()
 		return err
 	}, isFinal)
-	if err != nil || a.filed() {
+	if err != nil || a.archived() {
 		return err
 	}
-	if err := r.restoreNotices(back.lastStep); err != nil {
+	if err := r.restoreNotices(progress.lastStep); err != nil {
 		return err
 	}
 	notes := r.notes()
-	notes.Saved, notes.Checkpoint = a.found.Notes.Saved, back.checkpoint
+	notes.Saved, notes.Checkpoint = a.found.Notes.Saved, progress.checkpoint
 	// A power cut can take steps whose saves were noted. Others will get their numbers.
-	if last := (store.SavePoint{Step: back.lastStep, Count: math.MaxInt32}); notes.Saved.After(last) {
+	if last := (store.SavePoint{Step: progress.lastStep, Count: math.MaxInt32}); notes.Saved.After(last) {
 		notes.Saved = last
 	}
-	if err := r.persevere(func() error { return r.stored.Reset(back.size, notes) }, never); err != nil {
+	if err := r.retryRestore(func() error { return r.stored.Reset(progress.size, notes) }, neverFinal); err != nil {
 		return err
 	}
-	defer time.AfterFunc(savePatience, a.firstTry).Stop()
-	for _, s := range back.saves {
-		if err := r.persevere(func() error { return r.applyLateSave(s) }, never); err != nil {
+	defer time.AfterFunc(saveTimeout, a.markTried).Stop()
+	for _, s := range progress.saves {
+		if err := r.retryRestore(func() error { return r.applyLateSave(s) }, neverFinal); err != nil {
 			return err
 		}
 	}
 	if r.notices != nil {
-		r.notices.Release(back.lastStep)
+		r.notices.Release(progress.lastStep)
 	}
 	return nil
 }
@@ -270,7 +271,7 @@ func (r *room) applyLateSave(s *save) error {
 		return err
 	}
 	defer keeper.Unlock(s.key)
-	return noteSave(r.stored, s)
+	return storeSavePoint(r.stored, s)
 }
 
 // giveUpRestoring leaves the room for the next host, or ends it as aborted.
@@ -283,7 +284,7 @@ func (r *room) giveUpRestoring(cause error) {
 		r.suspended = true
 		r.leaving.Store(true)
 		return
-	case a.filed():
+	case a.archived():
 		return
 	case errors.Is(cause, errNeverStarted):
 		a.unstarted = true
@@ -320,7 +321,7 @@ func (r *room) seatFromNotes() {
 	}
 }
 
-// registerRestoredSeats drops the tokens that open nothing, and counts the other
+// registerRestoredSeats drops the tokens of seats that have ended, and counts the other
 // seats against their users.
 func (r *room) registerRestoredSeats() {
 	for id := range r.tokens {
@@ -331,19 +332,19 @@ func (r *room) registerRestoredSeats() {
 	for _, s := range r.seats {
 		if !s.left && !r.over() {
 			s.account = quota.UserAccount(s.user)
-			r.hold(s)
+			r.countSeat(s)
 		}
 	}
 }
 
-// carryOn starts a restored room. Every person has lost the connection.
-func (r *room) carryOn() {
+// startRestored starts a restored room. Every person has lost the connection.
+func (r *room) startRestored() {
 	m := r.manager
 	m.moveTo(r, running)
 	m.cfg.Counts.Restored.Add(1)
 	r.log.Info("room restored", "content", r.game.ContentHash, "time", r.match.Now())
 	r.publish()
-	r.adoption.firstTry()
+	r.adoption.markTried()
 	// Its clock must not run before players can connect.
 	<-m.begun
 	if r.over() || m.ctx.Err() != nil {
@@ -362,7 +363,7 @@ func (r *room) carryOn() {
 		case s.presence == framework.TakenOver:
 			s.awaySince = time.Now()
 		case s.left:
-			r.replace(s)
+			r.fillVacatedSeat(s)
 		case r.cfg.Cluster != nil && s.presence != framework.Dropped:
 			s.expected, r.expectedUntil = true, time.Now().Add(reattachTime)
 		default:
@@ -370,5 +371,5 @@ func (r *room) carryOn() {
 		}
 	}
 	r.seatsChanged = true
-	r.endWork()
+	r.finishBatch()
 }

@@ -19,11 +19,11 @@ type batch struct {
 	effects    []effect
 	saves      []*save // those among the effects
 
-	deliveries []framework.Delivery // back the effects
-	payloads   []byte               // back the deliveries
+	deliveries []framework.Delivery // the memory that effects point into
+	payloads   []byte               // the memory that deliveries point into
 	submitted  time.Time
 	bytes      int // in saves and effects; see size
-	done       int // effects
+	done       int // how many effects have been performed
 }
 
 // effect is one thing that waits for the store. Just one of its pointers is set.

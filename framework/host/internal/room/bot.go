@@ -15,7 +15,7 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
-// bot plays a seat from a goroutine of its own. It reads its mail and acts once
+// bot plays a seat from a goroutine of its own. It reads its frames and acts once
 // a frame, so a bot that answers every message cannot spin.
 type bot struct {
 	seat      framework.PlayerID
@@ -24,9 +24,9 @@ type bot struct {
 	stop      chan struct{}
 	probation *probation // its room's, while the bot is new
 
-	mu     sync.Mutex
-	mail   []byte // frames
-	missed bool   // it fell too far behind, and skips to a new view
+	mu      sync.Mutex
+	pending []byte // frames
+	missed  bool   // it fell too far behind, and skips to a new view
 }
 
 // startBot starts a bot, to which the caller then has a view delivered.
@@ -61,30 +61,29 @@ func (r *room) stopBot(s *seat) {
 	}
 }
 
-// loseBot is told that b has ended. If that was its own doing, the game is told
-// that nobody is behind the seat.
-func (r *room) loseBot(b *bot) {
+// botEnded tells the game that a seat is empty, if its bot ended without being stopped.
+func (r *room) botEnded(b *bot) {
 	s := r.seatOf[b.seat]
 	if s == nil || s.bot != b {
 		return
 	}
 	s.bot = nil
 	if s.IsAI || s.left {
-		r.announce(s, framework.Left)
+		r.sendPresence(s, framework.Left)
 	} else {
-		r.announce(s, framework.Dropped)
+		r.sendPresence(s, framework.Dropped)
 	}
 	r.updateDeadlines()
 }
 
-func (r *room) catchUp(b *bot) {
+func (r *room) catchUpBot(b *bot) {
 	if s := r.seatOf[b.seat]; s == nil || s.bot != b {
 		return
 	}
 	if view, ok := r.view(b.seat); ok {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.mail, b.missed = view.AppendFrame(b.mail), false
+		b.pending, b.missed = view.AppendFrame(b.pending), false
 	}
 }
 
@@ -96,18 +95,18 @@ func (b *bot) deliver(d *framework.Delivery) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if d.Kind == framework.DeliveryEvent || d.Kind == framework.DeliveryView {
-		b.missed = b.missed || len(b.mail) > b.cfg.OutboxBytes
+		b.missed = b.missed || len(b.pending) > b.cfg.OutboxBytes
 		if b.missed {
 			return
 		}
 	}
-	b.mail = d.AppendFrame(b.mail)
+	b.pending = d.AppendFrame(b.pending)
 }
 
 func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error) {
 	began := time.Now()
-	b.probation.playing(true)
-	defer func() { b.probation.playing(false) }()
+	b.probation.setRunning(true)
+	defer func() { b.probation.setRunning(false) }()
 	client, err := game.NewBot(cfg.Env)
 	if err != nil {
 		return err
@@ -116,10 +115,10 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 	defer func() { err = errors.Join(err, driver.Close()) }()
 	ticker := time.NewTicker(time.Second / time.Duration(botloop.Rate(game.TickRate)))
 	defer ticker.Stop()
-	var mail []byte
+	var pending []byte
 	var thinker botloop.Thinker
 	for last, stopped := time.Now(), false; !driver.Done(); {
-		b.probation.playing(false)
+		b.probation.setRunning(false)
 		if last.Sub(began) > botProbation {
 			b.probation = nil
 		}
@@ -128,8 +127,8 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 		case <-b.stop:
 			stopped = true
 		}
-		b.probation.playing(true)
-		if mail, err = b.read(driver, mail); err != nil || stopped {
+		b.probation.setRunning(true)
+		if pending, err = b.read(driver, pending); err != nil || stopped {
 			return err
 		}
 		now := time.Now()
@@ -143,16 +142,16 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 	return nil
 }
 
-// read delivers the mail, and trades its buffer for used.
+// read delivers the pending frames, and swaps their buffer with used.
 func (b *bot) read(driver *framework.ClientDriver, used []byte) ([]byte, error) {
 	b.mu.Lock()
-	mail, missed := b.mail, b.missed
-	b.mail = used[:0]
+	pending, missed := b.pending, b.missed
+	b.pending = used[:0]
 	b.mu.Unlock()
 	if missed {
 		_ = b.post(eventBotBehind, protocol.Command{}) // if the room is busy, the next frame asks again
 	}
-	return mail, botloop.Receive(mail, framework.DecodeDelivery, driver.Deliver)
+	return pending, botloop.Receive(pending, framework.DecodeDelivery, driver.Deliver)
 }
 
 func (b *bot) send(commands []protocol.Command) {

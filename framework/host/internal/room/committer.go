@@ -49,7 +49,7 @@ type committer struct {
 
 	appended  int // batches of the queue whose records are stored
 	unflushed flushList
-	err       error // on which it gave up
+	err       error // why it gave up
 }
 
 func startCommitter(r *room) *committer {
@@ -205,7 +205,7 @@ func (c *committer) pop(b *batch) {
 	c.mu.Lock()
 	c.queue[0] = nil
 	if len(c.queue) == 1 {
-		c.queue = c.queue[:0] // which keeps its memory
+		c.queue = c.queue[:0] // keeps its capacity
 	} else {
 		c.queue = c.queue[1:]
 	}
@@ -251,7 +251,7 @@ func (c *committer) applySave(s *save) error {
 	defer keeper.Unlock(s.key)
 	c.dropPending(s)
 	s.applied = true
-	return c.retry(func() error { return noteSave(c.stored, s) })
+	return c.retry(func() error { return storeSavePoint(c.stored, s) })
 }
 
 func (c *committer) dropPending(s *save) {
@@ -274,7 +274,7 @@ func lockAndSave(keeper *saves.Keeper, s *save, write func(saves.Key, []byte) er
 	return err
 }
 
-func noteSave(stored store.Log, s *save) error {
+func storeSavePoint(stored store.Log, s *save) error {
 	if stored == nil {
 		return nil
 	}
@@ -292,7 +292,7 @@ func (c *committer) retry(write func() error) error {
 	m.cfg.Counts.DiskErrors.Add(1)
 	c.log.Error("writing failed, and the room is paused", "error", err)
 	c.setFailing(true)
-	c.inbox.rouse()
+	c.inbox.wakeUp()
 	for err != nil && m.ctx.Err() == nil && time.Since(began) < m.cfg.Abandon {
 		select {
 		case <-time.After(retryPause):
@@ -317,23 +317,24 @@ func (c *committer) setFailing(failing bool) {
 // reports what it managed. Unless the match has ended by its rules, players get only
 // the result, as views and events may show steps that were never stored. Of such
 // steps, only the last has its saves applied.
-func (c *committer) salvage(byRules bool) (recorded, saved bool) {
+func (c *committer) salvage(endedByRules bool) (recorded, saved bool) {
 	keeper := c.manager.cfg.Saves
 	recorded, saved = c.appendAll(c.queue[c.appended:]) == nil, true
 	for i, e := range c.remaining {
 		switch {
 		case e.save != nil:
-			if stored := recorded || i < c.appended; !saved || e.save.applied || !stored && !byRules && !e.save.ofLastStep {
+			if stored := recorded || i < c.appended; !saved || e.save.applied || !stored && !endedByRules && !e.save.ofLastStep {
 				continue
 			}
-			if saved = lockAndSave(keeper, e.save, keeper.Save) == nil; saved {
-				_ = noteSave(c.stored, e.save) // without the note, it is at worst applied again
+			saved = lockAndSave(keeper, e.save, keeper.Save) == nil
+			if saved {
+				_ = storeSavePoint(c.stored, e.save) // without the note, it is at worst applied again
 				keeper.Unlock(e.save.key)
 			}
 		case e.reply != nil:
 			e.reply.done <- c.err
-		case e.checkpoint == nil && e.release == nil && (e.delivery == nil || byRules || e.delivery.Kind == framework.DeliveryResult):
-			_ = c.perform(e) // which fails only for the other kinds
+		case e.checkpoint == nil && e.release == nil && (e.delivery == nil || endedByRules || e.delivery.Kind == framework.DeliveryResult):
+			_ = c.perform(e) // only saves and checkpoints can fail
 		}
 	}
 	c.unflushed.flush(c.manager)
@@ -354,7 +355,7 @@ func (c *committer) discard() {
 	}
 }
 
-// remaining yields the effects that are not done, each with its batch's place.
+// remaining yields the effects that are not done, each with its batch's index in the queue.
 func (c *committer) remaining(yield func(int, *effect) bool) {
 	for place, b := range c.queue {
 		for i := b.done; i < len(b.effects); i++ {

@@ -12,7 +12,7 @@ import (
 // game that frees every new bot from spinning.
 const refillPause = time.Second
 
-// updateDeadlines follows any change in who is there.
+// updateDeadlines works out the next deadline and the free seats. Call it after any change of seats.
 func (r *room) updateDeadlines() {
 	if !r.over() && !r.heldUntil.IsZero() && !slices.ContainsFunc(r.seats, func(s *seat) bool { return s.invitation != nil }) {
 		r.releaseClock()
@@ -26,17 +26,17 @@ func (r *room) updateDeadlines() {
 		present = present || s.peer != nil
 		r.due = earlier(r.due, earlier(r.takeoverAt(s), r.vacateAt(s)))
 	}
-	for _, u := range r.unasked {
+	for _, u := range r.unsentAsks {
 		r.due = earlier(r.due, u.refuseAt)
 	}
-	r.keepDeadline(&r.abandonAt, !present && r.needsPeople(), r.cfg.Abandon)
-	r.keepDeadline(&r.refillAt, r.needsBots(), refillPause)
+	r.setDeadlineWhile(&r.abandonAt, !present && r.needsPeople(), r.cfg.Abandon)
+	r.setDeadlineWhile(&r.refillAt, r.needsBots(), refillPause)
 	r.publish()
-	r.tellVacancy(message.Vacancy{})
+	r.reportVacancy(message.Vacancy{})
 }
 
-// keepDeadline sets a deadline when its cause begins, and clears it when that ends.
-func (r *room) keepDeadline(at *time.Time, cause bool, wait time.Duration) {
+// setDeadlineWhile sets a deadline when cause becomes true, and clears it when cause is false.
+func (r *room) setDeadlineWhile(at *time.Time, cause bool, wait time.Duration) {
 	if !cause {
 		*at = time.Time{}
 	} else if at.IsZero() {
@@ -50,7 +50,7 @@ func (r *room) keepDeadline(at *time.Time, cause bool, wait time.Duration) {
 func (r *room) needsPeople() bool { return !r.lasting && r.match.NextID(false) > 1 }
 
 func (r *room) needsBots() bool {
-	return r.game.Features.Has(framework.FeatureBotsYield) && r.game.NewBot != nil && r.playing() < r.game.MinPlayers
+	return r.game.Features.Has(framework.FeatureBotsYield) && r.game.NewBot != nil && r.takenSeats() < r.game.MinPlayers
 }
 
 func (r *room) takeoverAt(s *seat) time.Time {
@@ -83,7 +83,7 @@ func (r *room) releaseClock() {
 	}
 }
 
-func (r *room) meetDeadlines(now time.Time) {
+func (r *room) handleDeadlines(now time.Time) {
 	passed := func(deadline time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
 	if passed(r.abandonAt) {
 		r.abort("no person was in the room")
@@ -104,7 +104,7 @@ func (r *room) meetDeadlines(now time.Time) {
 	r.refuseAsks(now)
 	if passed(r.refillAt) {
 		r.refillAt = time.Time{}
-		for range r.game.MinPlayers - r.playing() {
+		for range r.game.MinPlayers - r.takenSeats() {
 			_, _ = r.addGuest(message.Seat{Player: framework.Player{IsAI: true}}) // what fails is tried again after the pause
 		}
 	}

@@ -92,7 +92,8 @@ func (r *room) describe(s *summary) message.RoomInfo {
 // info is Describe for the room's own goroutine.
 func (r *room) info(outcome store.Outcome) message.RoomInfo {
 	info := r.describe(r.summarize())
-	if info.Err = r.fault; r.over() {
+	info.Err = r.fault
+	if r.over() {
 		info.Stage = message.Ended
 	}
 	if r.stored != nil {

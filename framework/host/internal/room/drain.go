@@ -10,7 +10,7 @@ import (
 type warning struct{ deadline time.Time }
 
 // Warn tells the games that listen for it when they will be aborted. The zero time
-// says only that the host is draining, and is not told after another warning.
+// says only that the host is draining, and is ignored after another warning.
 func (m *Manager) Warn(deadline time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -18,8 +18,20 @@ func (m *Manager) Warn(deadline time.Time) {
 		return
 	}
 	m.warning.Store(&warning{deadline})
-	for r := range m.toWarn {
-		r.inbox.rouse()
+	m.wakeDrainListeners()
+}
+
+// Rewarn has rooms check again whether to warn their games. Call it when the last host
+// that could take over a game may have gone.
+func (m *Manager) Rewarn() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.wakeDrainListeners()
+}
+
+func (m *Manager) wakeDrainListeners() {
+	for r := range m.drainListeners {
+		r.inbox.wakeUp()
 	}
 }
 
@@ -29,11 +41,11 @@ func (m *Manager) Draining() bool { return m.open.Err() != nil }
 func (m *Manager) listenForDrain(r *room) (stop func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.toWarn[r] = struct{}{}
+	m.drainListeners[r] = struct{}{}
 	return func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		delete(m.toWarn, r)
+		delete(m.drainListeners, r)
 	}
 }
 
@@ -42,7 +54,7 @@ func (r *room) warnOfDrain() {
 	if w == r.warned || r.over() || !r.game.Features.Has(framework.FeatureDrain) {
 		return
 	}
-	if r.manager.hasHeir(r.key) {
+	if r.manager.canHandOver(r.key) {
 		return // its match will go on
 	}
 	r.warned = w

@@ -47,7 +47,7 @@ func newEnding(r *room) *ending {
 	e := &ending{manager: r.manager, room: r, log: r.log, result: r.result, moved: r.moved(), tokens: r.tokens, seats: map[framework.PlayerID]endedSeat{}}
 	r.tokens = nil
 	result := []framework.Delivery{{Kind: framework.DeliveryResult, Result: r.result}}
-	for _, f := range r.farewells {
+	for _, f := range r.dismissed {
 		e.seats[f.entry.Self] = f
 	}
 	for _, s := range r.seats {
@@ -83,7 +83,7 @@ func (e *ending) orderError() error {
 	return message.ErrNoRoom
 }
 
-// retain keeps the result for a while. The notes of a filed room go with its last
+// retain keeps the result for a while. The notes of a archived room go with its last
 // token. A room that is left for the next host keeps its tokens, so that its
 // players are told to try again.
 func (e *ending) retain(notes store.Log, keepTokens bool) {
@@ -147,7 +147,7 @@ func (e *ending) detach(id framework.PlayerID, how framework.Presence) {
 // missed, and the result.
 func (e *ending) resume(req message.Request) {
 	e.mu.Lock()
-	open := e.tokens.open(&req)
+	open := e.tokens.valid(&req)
 	e.mu.Unlock()
 	peer := req.Ticket.Peer
 	s, seated := e.seats[req.Seat]

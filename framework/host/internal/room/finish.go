@@ -16,26 +16,26 @@ func (r *room) finish(unhandled []event) {
 	r.suspended = r.suspended || r.manager.suspending() || errors.Is(r.fault, store.ErrLost)
 	r.probation.clear()
 	r.inbox.putBack(unhandled)
-	r.closeToQueue()
+	r.stopTakingFromQueue()
 	if r.match != nil {
 		r.commitLastSteps()
 	}
-	r.dismissEveryone()
+	r.failRemainingPeers()
 	for _, e := range r.inbox.close() {
 		r.handleAfterEnd(&e)
 	}
 	var notes store.Log
-	filed := r.reportAndFile()
+	archived := r.reportAndArchive()
 	released := r.moved() && r.releaseToCluster()
 	if r.notices != nil && !released {
-		r.notices.Finish(filed)
+		r.notices.Finish(archived)
 	}
 	switch {
-	case filed && r.result != nil && r.cfg.Cluster != nil:
-		notes = r.stored // by which other hosts find its tokens, even if it was set aside
-	case filed && r.match == nil && !r.suspended:
-		forget(r.stored, r.log) // the next host could make nothing of them either
-	case filed && r.result != nil:
+	case archived && r.result != nil && r.cfg.Cluster != nil:
+		notes = r.stored // other hosts find its tokens through these, even if it was set aside
+	case archived && r.match == nil && !r.suspended:
+		forget(r.stored, r.log) // the next host could not use them either
+	case archived && r.result != nil:
 		notes = r.stored
 	}
 	r.closeMatch()
@@ -46,7 +46,7 @@ func (r *room) finish(unhandled []event) {
 	}
 	r.ending.retain(notes, r.suspended && r.result == nil && !released)
 	r.game, r.seats, r.seatOf, r.recorder, r.outgoing = nil, nil, nil, nil, outgoing{}
-	r.farewells, r.notices, r.unasked = nil, nil, nil
+	r.dismissed, r.notices, r.unsentAsks = nil, nil, nil
 	r.adoption.finish()
 }
 
@@ -61,7 +61,7 @@ func (r *room) closeMatch() {
 }
 
 // commitLastSteps gives the match a result, unless it is left for the next host,
-// and sees its last steps stored and sent.
+// and waits until its last steps are stored and sent.
 func (r *room) commitLastSteps() {
 	if r.result == nil && !r.suspended {
 		r.abortAfterFault()
@@ -84,7 +84,7 @@ func (r *room) commitLastSteps() {
 	r.savesLeft = !saved && !r.incomplete && r.manager.ctx.Err() != nil
 	if r.result == nil || r.result.Reason == framework.EndAborted {
 		for _, s := range r.seats {
-			s.answers, s.owed = nil, 0 // some are to steps that came to nothing
+			s.answers, s.missedAnswers = nil, 0 // some answer steps that were never stored
 		}
 	}
 }
@@ -101,8 +101,8 @@ func (r *room) abortAfterFault() {
 	r.send(&last)
 }
 
-// dismissEveryone fails the tickets that no result has ended, and makes the ending.
-func (r *room) dismissEveryone() {
+// failRemainingPeers fails the tickets that no result has ended, and makes the ending.
+func (r *room) failRemainingPeers() {
 	r.ending = newEnding(r)
 	for _, s := range r.seats {
 		r.stopBot(s)
@@ -133,7 +133,7 @@ func (r *room) handleAfterEnd(e *event) {
 		case r.ending.moved:
 			req.Ticket.Peer.Fail(message.Moving)
 		case req.Kind == message.Claim || req.Kind == message.Reclaim:
-			r.sendBack(&req.Ticket)
+			r.requeue(&req.Ticket)
 		case r.result == nil:
 			req.Ticket.Peer.Fail(refusalFault)
 		default:
@@ -142,10 +142,10 @@ func (r *room) handleAfterEnd(e *event) {
 	}
 }
 
-// reportAndFile tells of the result, and only then files the recording: a host
-// that dies in between tells of it again. It reports whether the recording is filed.
-func (r *room) reportAndFile() bool {
-	outcome, filed := store.Complete, r.adoption.filed()
+// reportAndArchive reports the result, and only then archives the recording: if the host
+// dies in between, the next one reports it again. It reports whether the recording is archived.
+func (r *room) reportAndArchive() bool {
+	outcome, archived := store.Complete, r.adoption.archived()
 	switch {
 	case r.adoption.neverStarted():
 		outcome = store.Discarded
@@ -154,33 +154,33 @@ func (r *room) reportAndFile() bool {
 	}
 	// A room that is left for the next host has no result.
 	noticesStored := r.result == nil && r.suspended || r.closeNotices()
-	if r.result != nil && !filed {
+	if r.result != nil && !archived {
 		r.reportResult(outcome)
 	}
 	if r.stored == nil {
 		return false
 	}
 	var err error
-	if r.result == nil || r.savesLeft || !noticesStored || filed {
+	if r.result == nil || r.savesLeft || !noticesStored || archived {
 		err = r.stored.Close()
 	} else {
 		err = r.stored.Finish(outcome)
-		filed = err == nil
+		archived = err == nil
 	}
 	if err != nil {
 		r.cfg.Counts.DiskErrors.Add(1)
 		r.log.Error("filing the recording failed", "error", err)
 	}
-	return filed
+	return archived
 }
 
 func (r *room) reportResult(outcome store.Outcome) {
 	switch {
 	case r.match == nil: // it was set aside, and is counted as that
 	case r.result.Reason == framework.EndAborted:
-		r.figures.Aborted.Add(1)
+		r.stats.Aborted.Add(1)
 	default:
-		r.figures.Finished.Add(1)
+		r.stats.Finished.Add(1)
 	}
 	if r.match != nil {
 		r.log.Info("room ended", "reason", r.result.Reason, "time", r.match.Now())

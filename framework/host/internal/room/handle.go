@@ -25,9 +25,9 @@ func (r *room) handle(e *event) {
 	case eventControl:
 		r.handleControl(e.control)
 	case eventBotBehind:
-		r.catchUp(e.bot)
+		r.catchUpBot(e.bot)
 	case eventBotEnded:
-		r.loseBot(e.bot)
+		r.botEnded(e.bot)
 	}
 }
 
@@ -38,10 +38,10 @@ var refusalOverBudget = message.Refuse(protocol.CodeBusy, "the seat has sent too
 
 func (r *room) command(s *seat, c *protocol.Command) {
 	person := s.bot == nil
-	for person && s.owed > 0 && s.owedAnswers()[0].Seq <= c.Seq {
-		s.owed--
+	for person && s.missedAnswers > 0 && s.answersToResend()[0].Seq <= c.Seq {
+		s.missedAnswers--
 	}
-	// A call that comes again is owed its first answer, whatever the budget.
+	// A call that comes again gets its first answer, whatever the budget.
 	if repeated := c.Seq != 0 && c.Seq <= s.lastSeq; person && !repeated && s.budget.Level(r.cfg.SeatBytes, time.Now()) <= 0 {
 		r.cfg.Counts.Limited.Add(1)
 		r.answer(s, c.Seq, refusalOverBudget)
@@ -102,7 +102,7 @@ func (r *room) handleControl(c *control) {
 	case message.Print:
 		err = framework.Guard(func() error { c.outcome.Text = r.match.StateText(); return nil })
 	}
-	r.followSeats()
+	r.reactToSeatChanges()
 	r.reply(c.done, err)
 }
 
@@ -111,7 +111,8 @@ func (r *room) signal(m framework.Message) error {
 	if err != nil {
 		return err
 	}
-	if r.recordAndSend(step); r.fault == nil && step.Refusal != nil {
+	r.recordAndSend(step)
+	if r.fault == nil && step.Refusal != nil {
 		return step.Refusal
 	}
 	return r.fault

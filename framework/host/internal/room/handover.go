@@ -15,8 +15,8 @@ const (
 	reattachTime = 2 * time.Second
 	// minSharedReplays is how many rooms may be replayed at once. Most are waiting for the database.
 	minSharedReplays = 32
-	// noticePatience is how long a room that is leaving waits for a call of OnNotice.
-	noticePatience = 200 * time.Millisecond
+	// noticeTimeout is how long a room that is leaving waits for a call of OnNotice.
+	noticeTimeout = 200 * time.Millisecond
 )
 
 // Cluster is what rooms know of the other hosts. The store's logs are store.SharedLog.
@@ -65,22 +65,13 @@ func (m *Manager) HandOver(n int, ready func(message.Game) bool) bool {
 		if left > 0 && ready(r.key) {
 			left--
 			r.leaving.Store(true)
-			r.inbox.rouse()
+			r.inbox.wakeUp()
 		}
 	}
 	return left < n
 }
 
-// Rewarn is told that a game may have lost its heir, so that its rooms must hear of the drain.
-func (m *Manager) Rewarn() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for r := range m.toWarn {
-		r.inbox.rouse()
-	}
-}
-
-func (m *Manager) hasHeir(game message.Game) bool {
+func (m *Manager) canHandOver(game message.Game) bool {
 	return m.cfg.Cluster != nil && m.cfg.Cluster.HasHeir(game)
 }
 
@@ -93,7 +84,7 @@ func (r *room) releaseToCluster() bool {
 		return false
 	}
 	if r.notices != nil {
-		r.notices.Leave(noticePatience)
+		r.notices.Leave(noticeTimeout)
 	}
 	if r.stored.(store.SharedLog).Release() == nil { // or else the room was lost already
 		r.cfg.Counts.HandedOver.Add(1)
@@ -115,7 +106,7 @@ func (r *room) dropExpected() {
 // whyDraining refuses a late joiner on a host that drains. Unlike message.Stopping, which
 // sends a ticket to another host, it is final for a room that stays.
 func (r *room) whyDraining() *framework.Refusal {
-	if r.manager.hasHeir(r.key) {
+	if r.manager.canHandOver(r.key) {
 		return message.Moving
 	}
 	return new(*message.Stopping)

@@ -53,7 +53,7 @@ type control struct {
 
 func (e *event) size() int { return len(e.command.Payload) }
 
-// A full inbox still takes so much from each sender, so that one cannot shut
+// A full inbox still takes this much from each sender, so that one cannot shut
 // the others out. It is more than a client may have unanswered.
 const (
 	shareEvents = keptAnswers
@@ -76,7 +76,7 @@ type inbox struct {
 type share struct{ events, bytes int }
 
 // post fails with ErrNoRoom once the room is over, and with ErrBusy at the limit,
-// unless e is news that must not be lost.
+// unless e is a departure, which must not be lost.
 func (b *inbox) post(e event) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -89,7 +89,7 @@ func (b *inbox) post(e event) error {
 	}
 	b.events = append(b.events, e)
 	b.bytes += e.size()
-	b.rouse()
+	b.wakeUp()
 	return nil
 }
 
@@ -111,7 +111,7 @@ func (b *inbox) takeShare(e *event) bool {
 	return true
 }
 
-func (b *inbox) rouse() { signal(b.wake) }
+func (b *inbox) wakeUp() { signal(b.wake) }
 
 // swap returns what was posted, and reuses the slice that it returned before.
 func (b *inbox) swap(used []event) []event {

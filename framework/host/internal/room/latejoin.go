@@ -7,25 +7,25 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-// takeOffer tries to seat a ticket from the queue, and otherwise sends it back.
-func (r *room) takeOffer(t *message.Ticket) {
+// seatFromQueue tries to seat a ticket from the queue, and otherwise sends it back.
+func (r *room) seatFromQueue(t *message.Ticket) {
 	hadSeat := r.freeSeats() > 0
-	sendBack := t.Peer.Active() && r.joinLate(t) != nil
-	refused := hadSeat && sendBack
-	r.tellVacancy(message.Vacancy{Answered: 1, Refused: refused})
+	requeue := t.Peer.Active() && r.joinLate(t) != nil
+	refused := hadSeat && requeue
+	r.reportVacancy(message.Vacancy{Answered: 1, Refused: refused})
 	if refused {
 		t.RefusedBy = append(slices.Clip(t.RefusedBy), r.id)
 	}
-	if sendBack {
+	if requeue {
 		r.manager.queue.Queue(*t, r.key)
 	}
 }
 
-// closeToQueue sends back the players who are on their way from the queue, before
+// stopTakingFromQueue sends back the players who are on their way from the queue, before
 // the room waits for its store for what may be minutes.
-func (r *room) closeToQueue() {
+func (r *room) stopTakingFromQueue() {
 	r.stalled = true
-	r.tellVacancy(message.Vacancy{})
+	r.reportVacancy(message.Vacancy{})
 	for _, offer := range r.inbox.takeOffers() {
 		r.manager.queue.Queue(offer.Ticket, r.key)
 	}
@@ -51,7 +51,8 @@ func (r *room) joinLate(t *message.Ticket) *framework.Refusal {
 	if welcomed {
 		s.peer = t.Peer
 	}
-	if r.send(step); !welcomed {
+	r.send(step)
+	if !welcomed {
 		r.leave(s)
 	}
 	r.updateDeadlines()
@@ -64,10 +65,10 @@ func (r *room) seatLate(s *seat) (*framework.Step, *framework.Refusal) {
 	switch {
 	case r.game.LateJoin && r.backlogged():
 		return nil, refusalBacklog
-	case r.freeSeats() == 0 || s.IsAI && r.playing() >= r.game.MaxPlayers:
+	case r.freeSeats() == 0 || s.IsAI && r.takenSeats() >= r.game.MaxPlayers:
 		return nil, message.RoomFull
-	case r.playing() >= r.game.MaxPlayers:
-		r.yieldBot()
+	case r.takenSeats() >= r.game.MaxPlayers:
+		r.removeLatestBot()
 	}
 	step, err := r.match.Apply(input{
 		Kind: framework.InputPresence, Presence: framework.Joined, Seat: framework.Seat{Player: s.Player, Private: s.private},
@@ -80,7 +81,7 @@ func (r *room) seatLate(s *seat) (*framework.Step, *framework.Refusal) {
 		s.private = nil // the match has it
 		r.addSeat(s)
 		r.register(s)
-		r.noteSeat(s)
+		r.storeSeat(s)
 	}
 	switch {
 	case !r.record(step):
@@ -92,20 +93,20 @@ func (r *room) seatLate(s *seat) (*framework.Step, *framework.Refusal) {
 	return step, nil
 }
 
-// yieldBot has the latest bot leave.
-func (r *room) yieldBot() {
+// removeLatestBot has the latest bot leave.
+func (r *room) removeLatestBot() {
 	for _, s := range slices.Backward(r.seats) {
 		if s.IsAI && !s.left {
-			r.empty(s)
-			r.announce(s, framework.Left)
+			r.clearOccupant(s)
+			r.sendPresence(s, framework.Left)
 			r.seatsChanged = true // also if the game goes on to refuse the person
 			return
 		}
 	}
 }
 
-// playing counts the seats that are taken.
-func (r *room) playing() (n int) {
+// takenSeats counts the seats that are taken.
+func (r *room) takenSeats() (n int) {
 	for _, s := range r.seats {
 		if s.presence != framework.Left {
 			n++
@@ -128,15 +129,15 @@ func (r *room) freeSeats() int {
 	return max(free, 0)
 }
 
-// tellVacancy tells the queue what has changed. Unless it is lasting, a room takes
+// reportVacancy tells the queue what has changed. Unless it is lasting, a room takes
 // people from the queue only while it has a person connected.
-func (r *room) tellVacancy(news message.Vacancy) {
+func (r *room) reportVacancy(update message.Vacancy) {
 	if r.public && !r.stalled && (r.lasting || slices.ContainsFunc(r.seats, func(s *seat) bool { return s.peer != nil })) {
-		news.Free = r.freeSeats()
+		update.Free = r.freeSeats()
 	}
-	if news.Free != r.vacant || news.Answered > 0 {
-		news.RoomID, news.Game, news.Queue, news.Params, r.vacant = r.id, r.key, r.queue, r.params, news.Free
-		news.Room, news.Rating, news.Rated = r, r.rating, r.fromLobby
-		r.manager.queue.Vacancy(news)
+	if update.Free != r.vacant || update.Answered > 0 {
+		update.RoomID, update.Game, update.Queue, update.Params, r.vacant = r.id, r.key, r.queue, r.params, update.Free
+		update.Room, update.Rating, update.Rated = r, r.rating, r.fromLobby
+		r.manager.queue.Vacancy(update)
 	}
 }

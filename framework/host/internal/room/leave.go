@@ -17,9 +17,9 @@ func (r *room) leave(s *seat) {
 	s.why = framework.SeatLeft
 	r.release(s)
 	r.tokens.unlist(r.cfg.Directory, s.ID)
-	r.announce(s, framework.Left)
-	s.answers, s.owed = nil, 0
-	r.replace(s)
+	r.sendPresence(s, framework.Left)
+	s.answers, s.missedAnswers = nil, 0
+	r.fillVacatedSeat(s)
 }
 
 // kick is host.Host.Kick.
@@ -44,15 +44,15 @@ func (r *room) dismiss(s *seat, why framework.Dismissal) {
 	for _, d := range why.Deliveries() {
 		r.sendTo(s, &d)
 	}
-	r.seeOff(s, why)
+	r.closeDismissedSeat(s, why)
 	r.send(step)
-	r.replace(s)
+	r.fillVacatedSeat(s)
 }
 
-// settleSeats follows a step's outputs, with what the game has done to the seats.
-func (r *room) settleSeats(step *framework.Step) {
+// applySeatChanges closes the seats that a step has freed or forgotten. It comes after the step's outputs.
+func (r *room) applySeatChanges(step *framework.Step) {
 	for _, why := range step.Dismissed {
-		r.seeOff(r.seatOf[why.Player], why)
+		r.closeDismissedSeat(r.seatOf[why.Player], why)
 	}
 	r.forget(step.Forgotten)
 	if r.stored != nil {
@@ -61,9 +61,9 @@ func (r *room) settleSeats(step *framework.Step) {
 	r.seatsChanged = r.seatsChanged || len(step.Dismissed)+len(step.Forgotten) > 0
 }
 
-// replace fills the seat of a person who has left. Where players can join late,
+// fillVacatedSeat puts a bot in the seat of a person who has left. Where players can join late,
 // it stays free for one.
-func (r *room) replace(s *seat) {
+func (r *room) fillVacatedSeat(s *seat) {
 	r.abortIfDeserted()
 	if !r.over() && !s.IsAI && r.game.NewBot != nil && !r.game.LateJoin {
 		r.takeOver(s)
@@ -76,38 +76,38 @@ func (r *room) abortIfDeserted() {
 	}
 }
 
-// maxFarewells is how many of a room's latest dismissals a token still leads to.
-const maxFarewells = 256
+// maxDismissed is how many of a room's latest dismissals can still be sent again to a player who resumes.
+const maxDismissed = 256
 
-// seeOff empties a seat whose player has been sent a dismissal. It keeps a farewell,
-// in case they resume without having heard.
-func (r *room) seeOff(s *seat, why framework.Dismissal) {
+// closeDismissedSeat empties a seat whose player has been sent a dismissal. It keeps the
+// dismissal, in case they resume without having received it.
+func (r *room) closeDismissedSeat(s *seat, why framework.Dismissal) {
 	if _, listed := r.tokens[s.ID]; listed {
-		if len(r.farewells) == maxFarewells {
-			r.dropFarewell(r.farewells[0].entry.Self)
+		if len(r.dismissed) == maxDismissed {
+			r.forgetDismissal(r.dismissed[0].entry.Self)
 		}
 		last := why.Deliveries()
-		r.farewells = append(r.farewells, endedSeat{entry: r.entry(s), answers: s.answers, last: last[:]})
+		r.dismissed = append(r.dismissed, endedSeat{entry: r.entry(s), answers: s.answers, last: last[:]})
 	}
 	s.peer = nil // so that the connection stays, for its next request
-	r.empty(s)
+	r.clearOccupant(s)
 	s.answers = nil
 }
 
-func (r *room) dropFarewell(id framework.PlayerID) {
-	r.farewells = slices.DeleteFunc(r.farewells, func(f endedSeat) bool { return f.entry.Self == id })
+func (r *room) forgetDismissal(id framework.PlayerID) {
+	r.dismissed = slices.DeleteFunc(r.dismissed, func(f endedSeat) bool { return f.entry.Self == id })
 	r.tokens.unlist(r.cfg.Directory, id)
 }
 
-// repeatFarewell answers a Resume whose token is that of a seat which has ended.
-func (r *room) repeatFarewell(req *message.Request) {
+// resendDismissal answers a Resume whose token is that of a seat which has ended.
+func (r *room) resendDismissal(req *message.Request) {
 	peer := req.Ticket.Peer
-	i := slices.IndexFunc(r.farewells, func(f endedSeat) bool { return f.entry.Self == req.Seat })
-	if i < 0 || !r.tokens.open(req) {
+	i := slices.IndexFunc(r.dismissed, func(f endedSeat) bool { return f.entry.Self == req.Seat })
+	if i < 0 || !r.tokens.valid(req) {
 		peer.Fail(message.NoSeat)
 		return
 	}
-	f := r.farewells[i]
+	f := r.dismissed[i]
 	f.entry.Token = req.Ticket.Token
 	r.enter(peer, &f.entry)
 	for _, d := range f.deliveries() {
@@ -120,7 +120,8 @@ func (r *room) repeatFarewell(req *message.Request) {
 func (r *room) offerRematch(step *framework.Step) {
 	out := r.seats
 	if step.Result == nil {
-		if out = nil; step.Input.Presence == framework.Left {
+		out = nil
+		if step.Input.Presence == framework.Left {
 			out = append(out, r.seatOf[step.Input.Player])
 		}
 		for _, d := range step.Dismissed {
@@ -130,10 +131,10 @@ func (r *room) offerRematch(step *framework.Step) {
 	people := 0
 	for _, s := range out {
 		switch {
-		case s.IsAI || s.partyOut:
+		case s.IsAI || s.rematchOffered:
 		case s.party != "":
 			r.manager.queue.Rematch(message.Rematch{Code: s.party, Game: r.key, Params: s.partyParams})
-			s.partyOut = true
+			s.rematchOffered = true
 		case !s.left:
 			people++
 		}

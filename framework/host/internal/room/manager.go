@@ -48,7 +48,7 @@ type Config struct {
 	Log       *slog.Logger
 }
 
-// Queue is where a room tells of free seats and of its end, and sends back a ticket
+// Queue is where a room reports its free seats and its end, and returns a ticket
 // that it has no seat for.
 type Queue interface {
 	// Reserve lists a seat under the user of a ticket that reclaims, or else deals with
@@ -82,18 +82,18 @@ type Manager struct {
 	begun      chan struct{}           // closed once restored rooms may run
 	warning    atomic.Pointer[warning] // the latest; nil before a drain
 
-	mu      sync.Mutex
-	counts  [stages]int   // of rooms
-	idle    chan struct{} // closed once draining has left no goroutine
-	endings map[*ending]struct{}
-	toWarn  map[*room]struct{}
+	mu             sync.Mutex
+	counts         [stages]int   // of rooms
+	idle           chan struct{} // closed once draining has left no goroutine
+	endings        map[*ending]struct{}
+	drainListeners map[*room]struct{}
 }
 
 // NewManager returns a manager, which needs [Manager.Connect] before any other call.
 func NewManager(cfg Config) *Manager {
 	m := &Manager{
 		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)),
-		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{}, toWarn: map[*room]struct{}{},
+		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{}, drainListeners: map[*room]struct{}{},
 	}
 	if cfg.Cluster != nil {
 		m.maxReplays = max(m.maxReplays, minSharedReplays)

@@ -19,8 +19,8 @@ var (
 	errReportedOver = errors.New("the server has been told that the room is over")
 )
 
-// unasked is an ask that has no notice, and that the host itself will refuse.
-type unasked struct {
+// unsentAsk is an ask that has no notice, and that the host itself will refuse.
+type unsentAsk struct {
 	ask      framework.Ask
 	refuseAt time.Time
 }
@@ -34,7 +34,7 @@ func (r *room) openNotices() {
 	if r.notices != nil || !r.cfg.Post.HasHook() {
 		return
 	}
-	r.notices = r.cfg.Post.Open(&store.Notices{Room: r.noticeHeader()}, r.stored, r.inbox.rouse)
+	r.notices = r.cfg.Post.Open(&store.Notices{Room: r.noticeHeader()}, r.stored, r.inbox.wakeUp)
 }
 
 // openFoundNotices takes over the notices that an earlier host has left, if any.
@@ -47,12 +47,13 @@ func (r *room) openFoundNotices() {
 	if !r.cfg.Post.HasHook() {
 		r.log.Warn("the room's notices wait for a host that has OnNotice")
 	}
-	if found.Room.ID == "" { // the damage begins there
-		if found.Room = r.noticeHeader(); a.header != nil {
+	if found.Room.ID == "" { // the file is damaged from its first entry
+		found.Room = r.noticeHeader()
+		if a.header != nil {
 			found.Room.ContentHash, found.Room.Params = a.header.ContentHash, a.header.Config.Params
 		}
 	}
-	r.notices, a.found.Notices = r.cfg.Post.Open(found, r.stored, r.inbox.rouse), nil
+	r.notices, a.found.Notices = r.cfg.Post.Open(found, r.stored, r.inbox.wakeUp), nil
 }
 
 func (r *room) noticeHeader() message.RoomInfo {
@@ -103,7 +104,7 @@ func (r *room) firstNotices() []message.Notice {
 // draftNotices tells the server of a step, which has not been tracked yet.
 func (r *room) draftNotices(step *framework.Step) {
 	if r.notices == nil {
-		r.takeAsks(step, nil)
+		r.appendAskNotices(step, nil)
 		return
 	}
 	var notices []message.Notice
@@ -113,7 +114,7 @@ func (r *room) draftNotices(step *framework.Step) {
 	} else if in.Presence == framework.Joined && step.Refusal == nil && !s.IsAI {
 		notices = append(notices, message.Notice{Kind: message.NoticeSeated, Seat: s.forNotice()})
 	}
-	notices = r.takeAsks(step, notices)
+	notices = r.appendAskNotices(step, notices)
 	ended := func(s *seat, why framework.SeatEnd) {
 		if !s.IsAI && !s.left {
 			notices = append(notices, message.Notice{Kind: message.NoticeSeatEnded, Seat: s.forNotice(), Why: why})
@@ -155,9 +156,9 @@ func isHostsRefusal(r *framework.Refusal) bool {
 	return r != nil && (*r == *refusalBacklog || *r == *refusalNoHook)
 }
 
-// takeAsks appends a notice for each ask that there is space for. After the last step
+// appendAskNotices appends a notice for each ask that there is space for. After the last step
 // the game can hear of no refusal, so then all go to the server.
-func (r *room) takeAsks(step *framework.Step, notices []message.Notice) []message.Notice {
+func (r *room) appendAskNotices(step *framework.Step, notices []message.Notice) []message.Notice {
 	last := step.Result != nil && r.notices != nil
 	if len(step.Asks) == 0 && !last {
 		return notices
@@ -170,10 +171,10 @@ func (r *room) takeAsks(step *framework.Step, notices []message.Notice) []messag
 		notices = append(notices, n)
 	}
 	if last {
-		for _, u := range r.unasked {
+		for _, u := range r.unsentAsks {
 			add(u.ask)
 		}
-		r.unasked = nil
+		r.unsentAsks = nil
 	}
 	refuseAt := time.Now()
 	if reply := step.Input.Reply; reply != nil && isHostsRefusal(reply.Refusal) {
@@ -185,7 +186,7 @@ func (r *room) takeAsks(step *framework.Step, notices []message.Notice) []messag
 			add(ask)
 			bytes -= len(ask.Payload)
 		} else {
-			r.unasked, r.due = append(r.unasked, unasked{ask, refuseAt}), earlier(r.due, refuseAt)
+			r.unsentAsks, r.due = append(r.unsentAsks, unsentAsk{ask, refuseAt}), earlier(r.due, refuseAt)
 		}
 	}
 	return notices
@@ -197,21 +198,21 @@ func (r *room) refuseAsks(now time.Time) {
 		refusal = refusalNoHook
 	}
 	// Any of these steps may be the last, which takes over the asks that are left.
-	for i := 0; i < len(r.unasked) && !r.over(); {
-		if u := r.unasked[i]; u.refuseAt.After(now) {
+	for i := 0; i < len(r.unsentAsks) && !r.over(); {
+		if u := r.unsentAsks[i]; u.refuseAt.After(now) {
 			i++
 		} else {
-			r.unasked = slices.Delete(r.unasked, i, i+1)
-			r.giveReply(&framework.Reply{Ask: u.ask, Refusal: refusal})
+			r.unsentAsks = slices.Delete(r.unsentAsks, i, i+1)
+			r.applyReply(&framework.Reply{Ask: u.ask, Refusal: refusal})
 		}
 	}
 }
 
-// hearServer gives the game what the embedding server has for it.
-func (r *room) hearServer() {
+// applyServerInput gives the game the embedding server's replies, and any drain warning.
+func (r *room) applyServerInput() {
 	if r.notices != nil && r.notices.TakeNews() {
 		for _, reply := range r.notices.Unreceived() {
-			r.giveReply(&reply)
+			r.applyReply(&reply)
 		}
 		// The backlog may have cleared.
 		r.seatsChanged = r.seatsChanged || r.freeSeats() > 0 && r.summary.Load().free == 0
@@ -219,7 +220,7 @@ func (r *room) hearServer() {
 	r.warnOfDrain()
 }
 
-func (r *room) giveReply(reply *framework.Reply) {
+func (r *room) applyReply(reply *framework.Reply) {
 	if r.over() {
 		return
 	}
@@ -234,21 +235,23 @@ func (r *room) giveReply(reply *framework.Reply) {
 // step. A room from a host without the hook begins its notices here.
 func (r *room) restoreNotices(lastStep int64) error {
 	var known map[uint64]bool
-	if r.openNotices(); r.notices != nil {
+	r.openNotices()
+	if r.notices != nil {
 		if r.notices.Closed() && !r.over() {
 			return errReportedOver
 		}
-		if r.notices.Rewind(lastStep); r.notices.Empty() {
+		r.notices.Rewind(lastStep)
+		if r.notices.Empty() {
 			r.notices.Add(lastStep, r.firstNotices(), 0)
 		}
-		if err := r.persevere(r.notices.Store, never); err != nil {
+		if err := r.retryRestore(r.notices.Store, neverFinal); err != nil {
 			return err
 		}
 		known = r.notices.Asks()
 	}
 	for _, ask := range r.match.OpenAsks() {
 		if !known[ask.Number] {
-			r.unasked = append(r.unasked, unasked{ask, time.Now()})
+			r.unsentAsks = append(r.unsentAsks, unsentAsk{ask, time.Now()})
 		}
 	}
 	return nil
@@ -257,7 +260,7 @@ func (r *room) restoreNotices(lastStep int64) error {
 // closeNotices tells the server how the room has ended, and reports whether that is
 // stored.
 func (r *room) closeNotices() bool {
-	if r.adoption != nil && !r.adoption.filed() && r.key.ID != "" {
+	if r.adoption != nil && !r.adoption.archived() && r.key.ID != "" {
 		r.openNotices()
 	}
 	if r.notices == nil {

@@ -61,8 +61,8 @@ func (r *room) recordAndSend(step *framework.Step) {
 	}
 }
 
-// record drafts a step's record, saves and notices, and reports whether its outputs may
-// follow.
+// record adds a step's record, saves and notices to the draft, and reports whether its
+// outputs may be sent.
 func (r *room) record(step *framework.Step) bool {
 	if step.Failure != nil {
 		report.Failure(r.log.With("seat", step.Input.Player), "the game failed", step.Failure)
@@ -129,11 +129,11 @@ func (r *room) checkpoint(offset, step int64) *store.Checkpoint {
 	return c
 }
 
-// noteSeat stores who a late joiner is, ahead of the step that seats them.
-func (r *room) noteSeat(s *seat) {
+// storeSeat stores who a late joiner is, ahead of the step that seats them.
+func (r *room) storeSeat(s *seat) {
 	if r.stored != nil {
 		b := r.draft()
-		b.seats = append(b.seats, r.noteOf(s))
+		b.seats = append(b.seats, r.storedSeat(s))
 	}
 }
 
@@ -150,8 +150,8 @@ func (r *room) send(step *framework.Step) {
 			r.sendTo(s, &o.Delivery)
 		}
 	}
-	r.settleSeats(step)
-	r.tellStandInsAfter(step)
+	r.applySeatChanges(step)
+	r.sendStandInsAfter(step)
 }
 
 func (r *room) sendTo(s *seat, d *framework.Delivery) {
@@ -159,10 +159,10 @@ func (r *room) sendTo(s *seat, d *framework.Delivery) {
 	case s.peer != nil:
 		if d.Kind == framework.DeliveryResult || d.Kind == framework.DeliveryDismissal {
 			// After the result, it is too late to send a call again.
-			for _, a := range s.owedAnswers() {
+			for _, a := range s.answersToResend() {
 				r.answer(s, a.Seq, a.Refusal)
 			}
-			s.owed = 0
+			s.missedAnswers = 0
 		}
 		r.deliver(s.peer, d)
 	case s.bot != nil:
@@ -257,12 +257,12 @@ func (r *room) pauseForStore() {
 		case <-c.ended:
 			r.fail(c.err)
 		case <-long.C:
-			r.closeToQueue()
+			r.stopTakingFromQueue()
 		}
 	}
 	if r.stalled {
 		r.stalled = false
-		r.tellVacancy(message.Vacancy{})
+		r.reportVacancy(message.Vacancy{})
 	}
 	r.epoch = r.epoch.Add(time.Since(began))
 }

@@ -27,7 +27,7 @@ func (r *room) changePresence(s *seat, p framework.Presence) *framework.Step {
 	return step
 }
 
-func (r *room) announce(s *seat, p framework.Presence) {
+func (r *room) sendPresence(s *seat, p framework.Presence) {
 	if step := r.changePresence(s, p); step != nil {
 		r.send(step)
 	}
@@ -43,7 +43,7 @@ func (r *room) view(id framework.PlayerID) (framework.Delivery, bool) {
 	return view, err == nil
 }
 
-// detach is told that a peer has Left or Dropped.
+// detach handles a peer that has Left or Dropped.
 func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Presence) {
 	s := r.seatOf[id]
 	switch {
@@ -52,7 +52,7 @@ func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Pr
 		r.publishSpectators()
 		return
 	case (s == nil || s.left) && how == framework.Left:
-		r.dropFarewell(id)
+		r.forgetDismissal(id)
 		return
 	case s == nil || s.peer != peer:
 		return
@@ -73,14 +73,14 @@ func (r *room) withdraw(id framework.PlayerID, token message.TokenHash, yields b
 	if s == nil || s.left || r.tokens[id] != token || yields && s.peer != nil && s.peer.Active() {
 		return
 	}
-	r.empty(s)
+	r.clearOccupant(s)
 	r.leave(s)
 	r.updateDeadlines()
 }
 
 func (r *room) drop(s *seat) {
 	if s.presence != framework.Dropped && !s.left {
-		r.announce(s, framework.Dropped)
+		r.sendPresence(s, framework.Dropped)
 	}
 	if !s.left { // the game may have freed the seat on hearing of it
 		s.awaySince, s.awaitsBot = time.Now(), r.game.NewBot != nil

@@ -20,13 +20,13 @@ const (
 	// botProbation is how long a new bot is watched. It runs many times a second,
 	// however few steps its room takes.
 	botProbation = 10 * time.Second
-	// turnDelay is how long each rank of rooms has to get in line before the next.
+	// turnDelay is how long each rank of rooms has to queue for its replay before the next.
 	turnDelay = 20 * time.Millisecond
 	// maxTurnWait keeps a replay that never ends from holding up all others.
 	maxTurnWait = 30 * time.Second
 )
 
-var errKiller = errors.New("the process died several times while this room's game was running")
+var errCrashLoop = errors.New("the process died several times while this room's game was running")
 
 // probation is how far a restored room is trusted. Its bots call it too. A nil one
 // is that of a room which began on this host.
@@ -34,7 +34,7 @@ type probation struct {
 	stored   store.Log
 	suspect  bool          // the last host died while this room's game was running
 	repeated bool          // the last host died soon after restoring this room
-	delay    time.Duration // before its replay gets in line
+	delay    time.Duration // before its replay is queued
 	stepping bool          // the room's goroutine is counted in players
 
 	mu        sync.Mutex
@@ -43,7 +43,7 @@ type probation struct {
 	players   int // goroutines that are running the game's code
 }
 
-// newProbation judges the trial that the last host left.
+// newProbation counts the strikes, from what the room was doing when the last host stopped.
 func newProbation(stored store.Log, found store.Trial) *probation {
 	p := &probation{stored: stored, trial: found, repeated: found.State != store.Cleared}
 	switch found.State {
@@ -78,8 +78,8 @@ func (p *probation) mark(state store.TrialState) {
 	_ = p.stored.Mark(p.trial) // a full disk is no reason to lose the room
 }
 
-// inTurn runs a replay beside a few others or, for a suspect, alone.
-func (p *probation) inTurn(m *Manager, replay func() error) error {
+// scheduleReplay runs a replay beside a few others or, for a suspect, alone.
+func (p *probation) scheduleReplay(m *Manager, replay func() error) error {
 	ctx, cancel := context.WithTimeout(m.ctx, maxTurnWait)
 	defer cancel()
 	weight, state := int64(1), store.Shared
@@ -101,17 +101,17 @@ func (p *probation) inTurn(m *Manager, replay func() error) error {
 	return replay()
 }
 
-// markRunning brackets the room's own calls of its game.
+// markRunning is called before and after the room's own calls of its game.
 func (r *room) markRunning(running bool) {
 	if p := r.probation; p != nil && p.stepping != running {
 		p.stepping = running
-		p.playing(running)
+		p.setRunning(running)
 	}
 }
 
-// playing brackets the live play of a room that has lost two hosts in a row. A step
+// setRunning is called before and after the live play of a room that has lost two hosts in a row. A step
 // that kills is never recorded, so its replay proves nothing.
-func (p *probation) playing(begins bool) {
+func (p *probation) setRunning(begins bool) {
 	if p == nil || !p.repeated {
 		return
 	}
@@ -131,11 +131,11 @@ func (p *probation) playing(begins bool) {
 	}
 }
 
-func (p *probation) countStep() { p.shorten(1) }
+func (p *probation) countStep() { p.countDown(1) }
 
-func (p *probation) clear() { p.shorten(probationSteps) }
+func (p *probation) clear() { p.countDown(probationSteps) }
 
-func (p *probation) shorten(steps int) {
+func (p *probation) countDown(steps int) {
 	if p == nil {
 		return
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/minigame/minigame/framework/replay"
 )
 
-// replayed is what a replay has found, beside the room's match and seats.
-type replayed struct {
+// replayProgress is what a replay has found, beside the room's match and seats.
+type replayProgress struct {
 	checkpoint *store.Checkpoint // that it started from; nil for the first step
 	size       int64             // of the whole records
 	lastStep   int64
@@ -71,7 +71,7 @@ func withoutZeros(recording *io.SectionReader, keep int64) (*io.SectionReader, e
 }
 
 // rebuild gives the room its game, its match and its seats.
-func (r *room) rebuild() (back *replayed, err error) {
+func (r *room) rebuild() (progress *replayProgress, err error) {
 	a := r.adoption
 	if err := a.readHeader(r.stored); err != nil {
 		return nil, err
@@ -88,32 +88,32 @@ func (r *room) rebuild() (back *replayed, err error) {
 		r.useLease(lease)
 	}
 	r.params = a.header.Config.Params
-	err = r.probation.inTurn(r.manager, func() (err error) {
+	err = r.probation.scheduleReplay(r.manager, func() (err error) {
 		// Other content might give another state, which only a whole replay shows.
 		if from := a.found.Notes.Checkpoint; from != nil && from.ContentHash == r.game.ContentHash {
-			if back, err = r.replayStored(from); err == nil || isPassing(err) || r.manager.ctx.Err() != nil {
+			if progress, err = r.replayStored(from); err == nil || isTemporary(err) || r.manager.ctx.Err() != nil {
 				return err
 			}
 			r.log.Info("the room is replayed from its start, as its keyframe is of no use", "error", err)
 		}
-		back, err = r.replayStored(nil)
+		progress, err = r.replayStored(nil)
 		return err
 	})
-	return back, err
+	return progress, err
 }
 
 // replayStored replays the recording up to a last write that was cut short or is
 // filled with zeros. Nobody was told of that one.
-func (r *room) replayStored(from *store.Checkpoint) (*replayed, error) {
+func (r *room) replayStored(from *store.Checkpoint) (*replayProgress, error) {
 	recording, err := r.stored.Recording()
 	if err != nil {
 		return nil, err
 	}
-	back, err := r.replay(recording, from)
+	progress, err := r.replay(recording, from)
 	if !errors.Is(err, replay.ErrCorrupt) {
-		return back, err
+		return progress, err
 	}
-	written, readErr := withoutZeros(recording, back.size)
+	written, readErr := withoutZeros(recording, progress.size)
 	switch {
 	case readErr != nil:
 		return nil, readErr
@@ -125,24 +125,24 @@ func (r *room) replayStored(from *store.Checkpoint) (*replayed, error) {
 
 // replay takes the recorded steps after a checkpoint, or with nil all of them.
 // Even with an error it returns how far the records are whole.
-func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (back *replayed, err error) {
-	back = &replayed{checkpoint: from}
+func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (progress *replayProgress, err error) {
+	progress = &replayProgress{checkpoint: from}
 	playback, err := replay.NewPlayback(*r.game, recording, replay.PlaybackOptions{Logger: r.log})
 	if err != nil {
-		return back, err
+		return progress, err
 	}
 	defer func() {
-		back.size, back.lastStep = playback.Size(), playback.Index()
+		progress.size, progress.lastStep = playback.Size(), playback.Index()
 		if err != nil {
 			err = errors.Join(err, playback.Close())
 		}
 	}()
 	if from != nil {
 		if err := playback.SeekKeyframe(from.Offset); err != nil {
-			return back, err
+			return progress, err
 		}
 		if playback.Index() != from.Step {
-			return back, errors.New("the keyframe is of another step than the notes say")
+			return progress, errors.New("the keyframe is of another step than the notes say")
 		}
 	}
 	noted := map[framework.PlayerID]store.Seat{}
@@ -152,39 +152,39 @@ func (r *room) replay(recording *io.SectionReader, from *store.Checkpoint) (back
 	r.seatFromMatch(playback.Match(), noted, from)
 
 	cutOff := false
-	var slip error // the first of an observer, which is logged and says nothing against the room
+	var observerErr error // the first of an observer, which is logged and does not fail the restore
 	for step, err := range playback.Steps() {
-		if cutOff = errors.Is(err, replay.ErrIncomplete); cutOff || err != nil && err == slip { //nolint:errorlint // not if it is joined to another
+		if cutOff = errors.Is(err, replay.ErrIncomplete); cutOff || err != nil && err == observerErr { //nolint:errorlint // not if it is joined to another
 			break
 		}
 		if err = errors.Join(err, r.manager.ctx.Err()); err != nil {
-			return back, err
+			return progress, err
 		}
 		if step.Input.Presence == framework.Joined && step.Refusal == nil {
 			r.addNotedSeat(step.Input.Seat.Player, noted)
 		}
 		r.track(step)
 		r.forget(step.Forgotten)
-		r.fault, slip = step.Failure, cmp.Or(slip, step.ObserverFailure)
+		r.fault, observerErr = step.Failure, cmp.Or(observerErr, step.ObserverFailure)
 		if applied := r.adoption.found.Notes.Saved; step.Index >= applied.Step {
 			for _, s := range savesOf(step, r.game.ID) {
 				if s.point.After(applied) {
-					back.saves = append(back.saves, s)
+					progress.saves = append(progress.saves, s)
 				}
 			}
 		}
 	}
 	switch {
 	case playback.Index() < 0:
-		return back, errNeverStarted
+		return progress, errNeverStarted
 	case !cutOff:
 		r.match = playback.Match()
-	case r.adoption.filed():
-		return back, fmt.Errorf("%w: %w", errUnusable, replay.ErrIncomplete)
+	case r.adoption.archived():
+		return progress, fmt.Errorf("%w: %w", errUnusable, replay.ErrIncomplete)
 	default:
 		r.match, r.recorder, err = playback.Resume(recordWriter{r}, r.load, replay.RecorderOptions{})
 	}
-	return back, err
+	return progress, err
 }
 
 func (r *room) clearSeats() {

@@ -18,15 +18,15 @@ func (r *room) handleRequest(req *message.Request) {
 	t, s := &req.Ticket, r.seatOf[req.Seat]
 	switch seated := s != nil && !s.left; {
 	case req.Kind == message.Offer:
-		r.takeOffer(t)
+		r.seatFromQueue(t)
 	case !t.Peer.Active():
 	case t.Yields && seated && s.peer != nil && s.peer.Active():
 		t.Peer.Fail(message.SeatTaken)
-	case req.Kind == message.Resume && seated && r.tokens.open(req):
+	case req.Kind == message.Resume && seated && r.tokens.valid(req):
 		s.token = t.Token
 		r.resume(t.Peer, s)
 	case req.Kind == message.Resume:
-		r.repeatFarewell(req)
+		r.resendDismissal(req)
 	case req.Kind == message.Claim && seated && s.reserved, req.Kind == message.Reclaim && seated && s.user == t.User:
 		wasReserved := s.reserved
 		token := t.Token
@@ -34,12 +34,13 @@ func (r *room) handleRequest(req *message.Request) {
 			// A device with the old token can then neither take the seat back nor give it up.
 			s.token, token = "", cmp.Or(token, rand.Text())
 		}
-		if r.unreserve(s); r.renewToken(s, token) || wasReserved {
-			r.noteSeat(s)
+		r.unreserve(s)
+		if r.renewToken(s, token) || wasReserved {
+			r.storeSeat(s)
 		}
 		r.resume(t.Peer, s)
 	case req.Kind == message.Claim || req.Kind == message.Reclaim:
-		r.sendBack(t)
+		r.requeue(t)
 	case req.Kind == message.Join && r.manager.Draining() && r.game.LateJoin:
 		if !r.cfg.Directory.Users.Reclaim(*t, r.key) {
 			t.Peer.Fail(r.whyDraining())
@@ -53,8 +54,8 @@ func (r *room) handleRequest(req *message.Request) {
 	}
 }
 
-// sendBack is for a ticket whose seat is no longer here.
-func (r *room) sendBack(t *message.Ticket) {
+// requeue is for a ticket whose seat is no longer here.
+func (r *room) requeue(t *message.Ticket) {
 	if t.Since.IsZero() {
 		t.Peer.Fail(message.Refuse(protocol.CodeUnavailable, "your seat has just ended; ask again"))
 	} else {
@@ -62,7 +63,7 @@ func (r *room) sendBack(t *message.Ticket) {
 	}
 }
 
-// renewToken gives a seat a token that the room can tell, if it knows only the hash of
+// renewToken gives a seat a token that the room can send to the client, if it knows only the hash of
 // the old one or there is none. It reports whether it has.
 func (r *room) renewToken(s *seat, token string) bool {
 	if s.token != "" || token == "" {
@@ -89,7 +90,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	} else {
 		r.cfg.Counts.Resumes.Add(1)
 	}
-	r.empty(s)
+	r.clearOccupant(s)
 	var step *framework.Step
 	var size int
 	var returned framework.PlayerID
@@ -107,7 +108,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	}
 	welcomed := r.welcome(peer, s, size)
 	if welcomed {
-		s.peer, s.owed = peer, int16(len(s.answers))
+		s.peer, s.missedAnswers = peer, int16(len(s.answers))
 		for i := range first {
 			r.deliver(peer, &first[i])
 		}
@@ -115,7 +116,7 @@ func (r *room) resume(peer message.Peer, s *seat) {
 	if step != nil {
 		r.send(step)
 	}
-	r.tellStandIns(s.peer, returned)
+	r.sendStandIns(s.peer, returned)
 	if !welcomed {
 		if r.overflowedAt == nil {
 			r.overflowedAt = map[framework.PlayerID]time.Time{}
@@ -147,7 +148,7 @@ func (r *room) watch(peer message.Peer) {
 		r.spectators = append(r.spectators, peer)
 		r.publishSpectators()
 		r.deliver(peer, &first[0])
-		r.tellStandIns(peer, 0)
+		r.sendStandIns(peer, 0)
 	}
 }
 

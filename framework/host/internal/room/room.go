@@ -52,32 +52,32 @@ type room struct {
 	params    map[string]string
 	lease     catalog.Lease
 	game      *framework.Game         // nil without a lease
-	figures   *report.Game            // likewise
+	stats     *report.Game            // likewise
 	summary   atomic.Pointer[summary] // nil once it is over
 
 	match        *framework.Match
 	seats        []*seat
 	seatOf       map[framework.PlayerID]*seat
-	players      []framework.Player // beside seats; shared, and so only appended to
+	players      []framework.Player // parallel to seats; shared, and so only appended to
 	tokens       tokens
-	farewells    []endedSeat          // of those who were dismissed, oldest first
+	dismissed    []endedSeat          // seats whose players were dismissed, oldest first
 	forgotten    []framework.PlayerID // since the last checkpoint
-	seatsChanged bool                 // by the game, and the deadlines have yet to follow
+	seatsChanged bool                 // by the game; see reactToSeatChanges
 	spectators   []message.Peer
-	standIns     []framework.PlayerID             // as everyone last heard
+	standIns     []framework.PlayerID             // as last sent to clients
 	overflowedAt map[framework.PlayerID]time.Time // when a resume last failed for the size of its view
 	bots         sync.WaitGroup
 	stalled      bool // it has waited for the store for long, and takes nobody from the queue
-	vacant       int  // as the queue was last told
+	vacant       int  // free seats, as last reported to the queue
 
-	stored    store.Log        // nil without a store
-	recorder  *replay.Recorder // likewise
-	outgoing  outgoing
-	notices   *notice.Box // nil if the server is told nothing
-	unasked   []unasked
-	warned    *warning   // the last that the game has had
-	adoption  *adoption  // nil for a room that began on this host
-	probation *probation // likewise
+	stored     store.Log        // nil without a store
+	recorder   *replay.Recorder // likewise
+	outgoing   outgoing
+	notices    *notice.Box // nil if the server is told nothing
+	unsentAsks []unsentAsk
+	warned     *warning   // the last drain warning that the game got
+	adoption   *adoption  // nil for a room that began on this host
+	probation  *probation // likewise
 
 	epoch         time.Time // at which the match time was 0
 	heldUntil     time.Time // while set, the clock stands for players who were invited
@@ -88,7 +88,7 @@ type room struct {
 
 	result     *framework.Result
 	fault      error // what stopped the room, if not its rules
-	gameFailed bool  // so its result says nothing
+	gameFailed bool  // the game failed, so its result means nothing
 	incomplete bool  // the recording lacks a step
 	savesLeft  bool  // it has its result, but the next host must apply its last saves
 	suspended  bool  // the room stays in the store, for another host
@@ -112,12 +112,12 @@ func (r *room) unlist() {
 }
 
 func (r *room) useLease(lease catalog.Lease) {
-	r.lease, r.game, r.figures = lease, lease.Game(), r.cfg.Counts.Game(report.Key{Game: r.key.ID, Version: r.key.Version})
+	r.lease, r.game, r.stats = lease, lease.Game(), r.cfg.Counts.Game(report.Key{Game: r.key.ID, Version: r.key.Version})
 }
 
 func (r *room) over() bool { return r.result != nil || r.fault != nil }
 
-// fail stops the room. The first cause is the one that is told.
+// fail stops the room. Only the first cause is kept.
 func (r *room) fail(err error) {
 	if r.fault == nil {
 		r.fault = err
@@ -129,9 +129,9 @@ func (r *room) fail(err error) {
 func (r *room) run() []event {
 	timer := time.NewTimer(math.MaxInt64)
 	defer timer.Stop()
-	r.inbox.rouse()
+	r.inbox.wakeUp()
 	// Every room would otherwise queue on the context's one channel at each wait.
-	defer context.AfterFunc(r.manager.ctx, r.inbox.rouse)()
+	defer context.AfterFunc(r.manager.ctx, r.inbox.wakeUp)()
 	if !r.over() && r.game.Features.Has(framework.FeatureDrain) {
 		defer r.manager.listenForDrain(r)()
 	}
@@ -145,24 +145,24 @@ func (r *room) run() []event {
 			timerAt = time.Time{}
 		}
 		r.markRunning(true)
-		if !r.mayGoOn() {
+		if !r.keepRunning() {
 			break
 		}
 		now := time.Now()
 		r.advance(now)
-		r.hearServer()
-		r.endWork()
+		r.applyServerInput()
+		r.finishBatch()
 		events = r.inbox.swap(events)
 		for i := range events {
-			if !r.mayGoOn() {
+			if !r.keepRunning() {
 				return events[i:]
 			}
 			r.handle(&events[i])
-			r.endWork()
+			r.finishBatch()
 		}
 		if !r.due.IsZero() && !now.Before(r.due) {
-			r.meetDeadlines(now)
-			r.endWork()
+			r.handleDeadlines(now)
+			r.finishBatch()
 		}
 		if next := r.nextWake(); !next.Equal(timerAt) {
 			timerAt = r.wakeAt(timer, next)
@@ -171,14 +171,14 @@ func (r *room) run() []event {
 	return nil
 }
 
-func (r *room) endWork() {
-	r.followSeats()
+func (r *room) finishBatch() {
+	r.reactToSeatChanges()
 	r.submit()
 }
 
-// followSeats acts on what the game has done to its seats. That may take further
+// reactToSeatChanges acts on what the game has done to its seats. That may take further
 // steps, so it must wait until the game's own is no longer in use.
-func (r *room) followSeats() {
+func (r *room) reactToSeatChanges() {
 	for r.seatsChanged {
 		r.seatsChanged = false
 		r.abortIfDeserted()
@@ -195,14 +195,14 @@ func (r *room) wakeAt(timer *time.Timer, at time.Time) time.Time {
 	}
 	timer.Stop()
 	if !at.IsZero() {
-		r.inbox.rouse()
+		r.inbox.wakeUp()
 	}
 	return time.Time{}
 }
 
-// mayGoOn waits for a store that is behind, heeds a host that is stopping, and
+// keepRunning waits for a store that is behind, ends the match if the host is stopping, and
 // reports whether the match is still running.
-func (r *room) mayGoOn() bool {
+func (r *room) keepRunning() bool {
 	if !r.over() && r.storeIsBehind() {
 		r.pauseForStore()
 	}
@@ -210,7 +210,7 @@ func (r *room) mayGoOn() bool {
 	case r.over():
 	case r.manager.ctx.Err() == nil && !r.leaving.Load():
 		return true
-	case r.leaving.Load() || r.manager.suspending() || r.manager.hasHeir(r.key):
+	case r.leaving.Load() || r.manager.suspending() || r.manager.canHandOver(r.key):
 		r.suspended = true
 		r.fail(errSuspendRooms)
 	default:
@@ -238,7 +238,7 @@ func (r *room) nextWake() time.Time {
 	return earlier(r.due, r.epoch.Add(at))
 }
 
-// earlier takes the zero time for never.
+// earlier returns the earlier of two deadlines. The zero time means none.
 func earlier(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b
@@ -263,10 +263,11 @@ func (r *room) advance(now time.Time) {
 		r.submit()
 		ended := time.Now()
 		if step.Input.Kind == framework.InputTick {
-			r.cfg.Counts.AddTick(r.figures, ended.Sub(began))
+			r.cfg.Counts.AddTick(r.stats, ended.Sub(began))
 		}
 		began = ended
-		if steps++; steps == maxBurst || r.over() {
+		steps++
+		if steps == maxBurst || r.over() {
 			break
 		}
 	}

@@ -83,14 +83,14 @@ func TestRoomIsHandedOverThroughAnyStore(t *testing.T) {
 		first.Stop(true)
 		first.Want(t, "free 0 answered 0")
 
-		second, back := newRig(t, shared), new(messagetest.Peer)
+		second, progress := newRig(t, shared), new(messagetest.Peer)
 		seat, _ := second.cfg.Directory.Tokens.Get(message.HashToken("ann"))
 		for _, token := range []string{"that of a joiner who never got this seat", "ann"} {
-			must(t, seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: back.Ticket(token)}))
+			must(t, seat.Room.Request(message.Request{Kind: message.Resume, Seat: seat.Player, Ticket: progress.Ticket(token)}))
 		}
-		must(t, seat.Room.Command(back, 1, call))
-		back.Want(t, "failed -110, entered 1, answer 1")
-		seat.Room.Detach(back, 1, framework.Left)
+		must(t, seat.Room.Command(progress, 1, call))
+		progress.Want(t, "failed -110, entered 1, answer 1")
+		seat.Room.Detach(progress, 1, framework.Left)
 		second.Want(t, "free 1 answered 0, free 0 answered 0, aborted")
 		if ids, err := shared.List(); len(ids) > 0 || err != nil {
 			t.Fatal(ids, err)

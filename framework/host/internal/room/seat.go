@@ -20,7 +20,7 @@ const keptAnswers = 128
 type seat struct {
 	framework.Player
 	user    string
-	account string // that the seat counts against; empty once it no longer does
+	account string // the quota that the seat counts against; empty once it no longer does
 	private []byte // until the match has it
 	token   string // known only until a restore
 
@@ -35,18 +35,18 @@ type seat struct {
 	answers []store.Answer // to the person's latest calls, oldest first
 	budget  quota.Bucket   // of recorded bytes
 	lastSeq uint32
-	// owed is how many of the latest answers a person who has resumed may have
+	// missedAnswers is how many of the latest answers a person who has resumed may have
 	// missed, and has not yet asked for again.
-	owed int16
+	missedAnswers int16
 
-	presence  framework.Presence
-	left      bool              // the person is gone for good, though a bot may play on
-	why       framework.SeatEnd // it ends, from just before its step
-	reserved  bool              // for its user's next request of the queue
-	listed    bool              // under its user
-	partyOut  bool              // its party has been offered a rematch for it
-	expected  bool              // its person was there before the room moved, and the game has not heard otherwise
-	awaitsBot bool              // which takes over when its person has been away for long enough
+	presence       framework.Presence
+	left           bool              // the person is gone for good, though a bot may play on
+	why            framework.SeatEnd // why the seat ends; set just before that step
+	reserved       bool              // for its user's next request of the queue
+	listed         bool              // in the directory, under its user
+	rematchOffered bool              // its party has been offered a rematch
+	expected       bool              // its person was there before the room moved, and the game has not heard otherwise
+	awaitsBot      bool              // a bot takes over when its person has been away for long enough
 }
 
 // invitation is what a seat has been sent before its player came.
@@ -55,15 +55,17 @@ type invitation struct {
 	bytes   int
 }
 
-func (s *seat) owedAnswers() []store.Answer { return s.answers[len(s.answers)-int(s.owed):] }
+func (s *seat) answersToResend() []store.Answer {
+	return s.answers[len(s.answers)-int(s.missedAnswers):]
+}
 
-// empty takes whoever is behind a seat out of it.
-func (r *room) empty(s *seat) {
+// clearOccupant disconnects a seat's peer, or stops its bot.
+func (r *room) clearOccupant(s *seat) {
 	if s.peer != nil {
 		s.peer.Replace()
 	}
 	r.stopBot(s)
-	s.peer, s.invitation, s.awaySince, s.awaitsBot, s.owed = nil, nil, time.Time{}, false, 0
+	s.peer, s.invitation, s.awaySince, s.awaitsBot, s.missedAnswers = nil, nil, time.Time{}, false, 0
 	s.expected = false
 }
 
@@ -78,7 +80,7 @@ func seatFor(t *message.Ticket, id framework.PlayerID) *seat {
 	return s
 }
 
-func (r *room) noteOf(s *seat) store.Seat {
+func (r *room) storedSeat(s *seat) store.Seat {
 	return store.Seat{ID: s.ID, Name: s.Name, User: s.user, Token: r.tokens[s.ID], Party: s.party, Reserved: s.reserved}
 }
 
@@ -90,13 +92,13 @@ func (r *room) addSeat(s *seat) {
 // register lets a seat be resumed, and counts it against its account.
 func (r *room) register(s *seat) {
 	r.listToken(store.Seat{ID: s.ID, User: s.user, Token: message.HashToken(s.token)})
-	r.hold(s)
+	r.countSeat(s)
 	if s.reserved {
 		r.cfg.Directory.Reserved.Put(r.reservation(s.ID, s.user))
 	}
 }
 
-func (r *room) hold(s *seat) {
+func (r *room) countSeat(s *seat) {
 	r.cfg.Quota.Hold(s.account)
 	r.cfg.Directory.Users.Add(s.user, r.userSeat(s.ID))
 	s.listed = s.user != ""
@@ -106,7 +108,7 @@ func (r *room) userSeat(id framework.PlayerID) directory.UserSeat {
 	return directory.UserSeat{Room: r, Player: id, Game: r.key}
 }
 
-// release frees the account and the reservation of a seat that is done with.
+// release frees the account and the reservation of a seat that has ended.
 func (r *room) release(s *seat) {
 	r.cfg.Quota.Release(s.account)
 	s.account = ""
@@ -145,8 +147,8 @@ func (all tokens) unlist(d *directory.Directory, id framework.PlayerID) {
 	}
 }
 
-// open reports whether a Resume's token still opens its seat.
-func (all tokens) open(req *message.Request) bool {
+// valid reports whether a Resume's token is still valid for its seat.
+func (all tokens) valid(req *message.Request) bool {
 	hash, listed := all[req.Seat]
 	return listed && hash == message.HashToken(req.Ticket.Token)
 }

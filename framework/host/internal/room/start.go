@@ -75,7 +75,7 @@ func (r *room) start() {
 		report.Failure(r.log, "the room could not start", err)
 		return
 	}
-	r.figures.Started.Add(1)
+	r.stats.Started.Add(1)
 	r.openNotices()
 	r.log.Info("room started", "content", r.game.ContentHash, "seats", len(r.seats))
 	if r.cfg.OnStart != nil {
@@ -89,7 +89,7 @@ func (r *room) start() {
 	}
 	r.setClock()
 	r.updateDeadlines()
-	r.endWork()
+	r.finishBatch()
 }
 
 // welcomeAll lets everyone in, with the outputs of the first step.
@@ -148,7 +148,7 @@ func (r *room) create() error {
 func (r *room) notes() store.Notes {
 	notes := store.Notes{Game: r.key, Code: r.code, Public: r.public, Queue: r.queue, Rating: r.rating, FromLobby: r.fromLobby, Lasting: r.lasting}
 	for _, s := range r.seats {
-		notes.Seats = append(notes.Seats, r.noteOf(s))
+		notes.Seats = append(notes.Seats, r.storedSeat(s))
 	}
 	return notes
 }

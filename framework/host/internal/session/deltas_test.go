@@ -11,13 +11,13 @@ import (
 )
 
 func TestConnectionsWithEqualViewsShareThem(t *testing.T) {
-	all := &feeds{byRoom: map[string]*feed{}}
-	// More kinds of view than a feed remembers, for two connections each.
-	const kinds = feedMemory + 2
+	all := &deltaCaches{byRoom: map[string]*deltaCache{}}
+	// More kinds of view than a cache holds, for two connections each.
+	const kinds = cachedViews + 2
 	var conns [2 * kinds]deltaViews
 	var have [2 * kinds][]byte
 	for i := range conns {
-		conns[i].feed = all.open("room")
+		conns[i].cache = all.open("room")
 	}
 	for tick := range 5 {
 		for i := range conns {
@@ -35,9 +35,9 @@ func TestConnectionsWithEqualViewsShareThem(t *testing.T) {
 		}
 	}
 	for i := range conns {
-		all.close(conns[i].feed)
+		all.close(conns[i].cache)
 	}
 	if len(all.byRoom) != 0 {
-		t.Fatal("the feed outlives its connections")
+		t.Fatal("the cache outlives its connections")
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// linger is how long a peer has to close its end after the host's last words.
+	// linger is how long a peer has to close its end after the host's last frame.
 	linger            = time.Second
 	briefLinger       = 5 * time.Millisecond
 	pooledBufferBytes = 64 << 10
@@ -17,32 +17,34 @@ const (
 
 // outbox is the sending half of a session, under that session's lock.
 type outbox struct {
-	pending  *[]byte     // frames; nil when there are none, so an idle connection holds no buffer
-	skimmed  int         // bytes that were pending after skipStaleViews last looked
-	inFlight int         // bytes being written
-	flushing bool        // someone has the duty of handing the session to the courier
-	ending   atomic.Bool // nothing more is queued or heeded
-	hurried  bool        // no deadline is longer than briefLinger
-	closed   bool
+	pending      *[]byte     // frames; nil when there are none, so an idle connection holds no buffer
+	checkedBytes int         // bytes that were pending after skipStaleViews last looked
+	inFlight     int         // bytes being written
+	flushing     bool        // the session is in the writer pool's queue, or about to be
+	ending       atomic.Bool // no more frames are queued or handled
+	closingSoon  bool        // no deadline is longer than briefLinger
+	closed       bool
 	// superseded is set when a Unity client has made a request since the frames in flight were taken.
 	superseded atomic.Bool
 }
 
-// buffer returns the pending frames, to append to before calling queued. The
+// buffer returns the pending frames, to append to before calling needsWriter. The
 // caller holds s.mu.
 func (s *session) buffer() *[]byte {
 	if s.pending == nil {
-		if s.pending, _ = s.server.courier.buffers.Get().(*[]byte); s.pending == nil {
+		s.pending, _ = s.server.writers.buffers.Get().(*[]byte)
+		if s.pending == nil {
 			s.pending = new([]byte)
 		}
 	}
 	return s.pending
 }
 
-// queued reports whether the caller, who holds s.mu, must hand s to the courier.
-func (s *session) queued() bool {
+// needsWriter reports whether the caller, who holds s.mu, must hand s to the writer pool. It closes a
+// connection whose outbox is over its limit.
+func (s *session) needsWriter() bool {
 	if s.pending != nil && len(*s.pending)+s.inFlight > s.server.cfg.OutboxBytes {
-		s.cut("too much is waiting to be sent")
+		s.closeNow("too much is waiting to be sent")
 		return false
 	}
 	due := !s.flushing
@@ -56,8 +58,9 @@ func (s *session) write(m protocol.Control) {
 		return
 	}
 	buf := s.buffer()
-	if *buf = protocol.AppendControl(*buf, m); s.queued() {
-		s.server.courier.take(s)
+	*buf = protocol.AppendControl(*buf, m)
+	if s.needsWriter() {
+		s.server.writers.schedule(s)
 	}
 }
 
@@ -73,7 +76,7 @@ func errorMessage(r *framework.Refusal) protocol.Error {
 
 func (s *session) refuse(r *framework.Refusal) { s.send(errorMessage(r)) }
 
-// hangUp ends the connection after what is queued and, unless it is nil, why.
+// hangUp sends what is queued, then the error why unless that is nil, and closes the connection.
 func (s *session) hangUp(why *framework.Refusal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -84,8 +87,8 @@ func (s *session) hangUpLocked(why *framework.Refusal) {
 	if why != nil {
 		s.writeFinalError(why)
 	}
-	if !s.ending.Swap(true) && s.queued() {
-		s.server.courier.take(s)
+	if !s.ending.Swap(true) && s.needsWriter() {
+		s.server.writers.schedule(s)
 	}
 }
 
@@ -105,15 +108,15 @@ func (s *session) reportExpelled(cause string) {
 func (s *session) closeSoon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hurried = true
+	s.closingSoon = true
 	if !s.closed {
 		s.setWriteDeadline(briefLinger)
 	}
 }
 
-// cut ends the connection at once, and logs the cause if there is one. The
+// closeNow ends the connection at once, and logs the cause if there is one. The
 // caller holds s.mu.
-func (s *session) cut(cause string) {
+func (s *session) closeNow(cause string) {
 	if s.closed {
 		return
 	}
@@ -124,28 +127,30 @@ func (s *session) cut(cause string) {
 		if expelled {
 			s.reportExpelled(cause)
 		}
-		_ = s.conn.Close() // the reader finds out, and tidies up
+		_ = s.conn.Close() // the reader's next read fails, and it cleans up
 	})
 }
 
-// flush writes until nothing is pending. Only the courier calls it.
+// flush writes until nothing is pending. Only the writer pool calls it.
 func (s *session) flush() {
 	srv := s.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.pending != nil && !s.closed {
-		buf, batch := s.pending, s.greeted
-		s.pending, s.skimmed, s.inFlight = nil, 0, len(*buf)
+		buf, batch := s.pending, s.saidHello
+		s.pending, s.checkedBytes, s.inFlight = nil, 0, len(*buf)
 		s.superseded.Store(false)
 		s.setWriteDeadline(srv.cfg.Write)
 		s.mu.Unlock()
 		err := s.transmit(*buf, batch)
-		if *buf = (*buf)[:0]; cap(*buf) <= pooledBufferBytes {
-			srv.courier.buffers.Put(buf)
+		*buf = (*buf)[:0]
+		if cap(*buf) <= pooledBufferBytes {
+			srv.writers.buffers.Put(buf)
 		}
 		s.mu.Lock()
-		if s.inFlight, s.deadline = 0, 0; err != nil {
-			s.cut("")
+		s.inFlight, s.deadline = 0, 0
+		if err != nil {
+			s.closeNow("")
 		}
 	}
 	if s.closed || !s.ending.Load() {
@@ -158,7 +163,7 @@ func (s *session) flush() {
 	ok = ok && half.CloseWrite() == nil
 	s.mu.Lock()
 	if !ok {
-		s.cut("")
+		s.closeNow("")
 	}
 }
 
@@ -171,7 +176,8 @@ func (s *session) transmit(frames []byte, batch bool) error {
 			if err != nil {
 				return err
 			}
-			if n = size; s.superseded.Load() && !outlivesRequest(f) {
+			n = size
+			if s.superseded.Load() && !keptAcrossRequests(f) {
 				frames = frames[n:]
 				continue
 			}

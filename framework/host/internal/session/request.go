@@ -19,7 +19,7 @@ const (
 )
 
 func (s *session) request(m protocol.Control) {
-	if !s.greeted {
+	if !s.saidHello {
 		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "opcode %d is for a client that has sent Hello", m.Opcode()))
 		return
 	}
@@ -33,7 +33,7 @@ func (s *session) request(m protocol.Control) {
 	case protocol.Enqueue:
 		s.enqueue(m)
 	case protocol.Leave:
-		s.vacate(framework.Left)
+		s.detach(framework.Left)
 		if m.Token != "" {
 			s.server.cfg.Router.Withdraw(m.Token, s.user)
 		}
@@ -41,9 +41,9 @@ func (s *session) request(m protocol.Control) {
 	}
 }
 
-// makeFree lets go of a room that has ended, and reports whether the session can
+// readyForRequest detaches from a room that has ended, and reports whether the session can
 // take a new request.
-func (s *session) makeFree() bool {
+func (s *session) readyForRequest() bool {
 	s.mu.Lock()
 	taken := s.ticket != nil
 	s.mu.Unlock()
@@ -51,12 +51,12 @@ func (s *session) makeFree() bool {
 		s.refuse(message.Refuse(protocol.CodeOutOfPlace, "this connection is waiting or playing already"))
 		return false
 	}
-	s.vacate(framework.Left)
+	s.detach(framework.Left)
 	return true
 }
 
-// issue makes t the session's ticket. Its account holds a place for it already.
-func (s *session) issue(t *ticket, token string) message.Ticket {
+// setTicket makes t the session's ticket. Its account holds a place for it already.
+func (s *session) setTicket(t *ticket, token string) message.Ticket {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ticket, t.session, t.holdsPlace = t, s, true
@@ -65,19 +65,20 @@ func (s *session) issue(t *ticket, token string) message.Ticket {
 }
 
 func (s *session) resume(token string) {
-	if !s.makeFree() {
+	if !s.readyForRequest() {
 		return
 	}
 	cfg, t := &s.server.cfg, new(ticket)
 	cfg.Quota.Hold(s.account)
-	if refusal := cfg.Router.Resume(s.issue(t, token)); refusal != nil {
+	if refusal := cfg.Router.Resume(s.setTicket(t, token)); refusal != nil {
 		t.Fail(refusal)
 	}
 }
 
-// join with forSeat takes the place of a seat that was just given up, which its room may still count.
-func (s *session) join(m protocol.Join, forSeat bool) {
-	if !s.makeFree() {
+// join starts a request for a room. With replacesSeat the client has just given up a seat, which its
+// room may still count, so the account's limit of places is not checked.
+func (s *session) join(m protocol.Join, replacesSeat bool) {
+	if !s.readyForRequest() {
 		return
 	}
 	srv := s.server
@@ -90,7 +91,7 @@ func (s *session) join(m protocol.Join, forSeat bool) {
 		s.refuseRequest(refusal)
 		return
 	}
-	if refusal := s.charge(t.byCode, forSeat); refusal != nil {
+	if refusal := s.charge(t.byCode, replacesSeat); refusal != nil {
 		s.reportLimit(s.account, refusal)
 		s.refuseRequest(refusal)
 		return
@@ -99,12 +100,12 @@ func (s *session) join(m protocol.Join, forSeat bool) {
 		t.queuedFor = message.Game{ID: m.GameID, Version: m.Version}
 	}
 	var token string
-	if s.greeted && m.Mode != protocol.JoinWatch {
+	if s.saidHello && m.Mode != protocol.JoinWatch {
 		token = rand.Text()
 	}
 	var ctx context.Context
 	ctx, t.cancel = context.WithCancel(srv.ctx)
-	issued := s.issue(t, token)
+	issued := s.setTicket(t, token)
 	// A hook or a download must not keep the reader from a heartbeat or a Leave.
 	s.requests.Add(1)
 	srv.tasks.Go(func() {
@@ -117,14 +118,14 @@ func (s *session) join(m protocol.Join, forSeat bool) {
 }
 
 // charge holds a place in the account for a request, unless a limit forbids that.
-func (s *session) charge(byCode, forSeat bool) *framework.Refusal {
-	book := s.server.cfg.Quota
-	if !forSeat {
-		return book.Request(s.account, byCode)
+func (s *session) charge(byCode, replacesSeat bool) *framework.Refusal {
+	quotas := s.server.cfg.Quota
+	if !replacesSeat {
+		return quotas.Request(s.account, byCode)
 	}
-	refusal := book.Charge(s.account)
+	refusal := quotas.Charge(s.account)
 	if refusal == nil {
-		book.Hold(s.account)
+		quotas.Hold(s.account)
 	}
 	return refusal
 }
@@ -178,16 +179,16 @@ func (s *session) begin() {
 	t := s.ticket
 	placed := t != nil && (t.hasWaited || t.room != nil)
 	s.mu.Unlock()
-	// If it has a place and waits no more, the last seat was taken while Begin was
-	// on its way.
+	// A client that has been placed and no longer waits gets no error: its match started
+	// while Begin was on its way.
 	if waiting, refusal := s.server.cfg.Router.Begin(t); refusal != nil && (waiting || !placed) {
 		s.refuse(refusal)
 	}
 }
 
-// vacate takes the session out of wherever it is: for good with Left, and with
+// detach takes the session out of wherever it is: for good with Left, and with
 // Dropped so that it may resume.
-func (s *session) vacate(how framework.Presence) {
+func (s *session) detach(how framework.Presence) {
 	s.mu.Lock()
 	t := s.ticket
 	if t == nil {

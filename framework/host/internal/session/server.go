@@ -69,8 +69,8 @@ type Config struct {
 }
 
 const (
-	// maxLeaving is how many connections may wait at once for a last word to
-	// arrive. Any more are closed without one, as each holds a file descriptor.
+	// maxLeaving is how many connections may wait at once for their final error to
+	// be delivered. Any more are closed at once, as each holds a file descriptor.
 	maxLeaving = 16
 	// maxEvictions is how many idle connections one newcomer may displace.
 	maxEvictions = 2
@@ -82,31 +82,31 @@ var refusalEvicted = message.Refuse(protocol.CodeBusy, "the host is full, and th
 
 // Server holds all connections. It is safe for concurrent use.
 type Server struct {
-	cfg       Config
-	ctx       context.Context // of hooks; it ends with Close
-	cancel    context.CancelFunc
-	tasks     sync.WaitGroup
-	courier   courier
-	feeds     feeds
-	suspended atomic.Bool
+	cfg         Config
+	ctx         context.Context // of hooks; it ends with Close
+	cancel      context.CancelFunc
+	tasks       sync.WaitGroup
+	writers     writerPool
+	deltaCaches deltaCaches
+	suspended   atomic.Bool
 
 	// mu is taken after a session's lock, and no message of a running match needs it.
-	mu       sync.Mutex
-	sessions map[*session]struct{}
-	leaving  int       // of the sessions: refused or evicted, and no longer counted
-	unheard  list.List // sessions that have not logged in, oldest first
-	idle     list.List // those that have, and ask for nothing
+	mu          sync.Mutex
+	sessions    map[*session]struct{}
+	leaving     int       // of the sessions: refused or evicted, and no longer counted
+	notLoggedIn list.List // sessions that have not logged in, oldest first
+	idle        list.List // those that have, and ask for nothing
 }
 
-// standing is how the server sees a session. It is under the server's lock.
-type standing struct {
-	leaving bool
-	line    *list.List // unheard, idle or nil
-	place   *list.Element
+// admission says whether a session counts against the limit, and may be evicted. It is under the server's lock.
+type admission struct {
+	leaving   bool
+	waitList  *list.List // notLoggedIn, idle or nil
+	waitEntry *list.Element
 }
 
-// idler is a session in one of the server's lines.
-type idler struct {
+// waiter is a session in one of the server's lists, from which it may be evicted.
+type waiter struct {
 	session *session
 	since   time.Time
 }
@@ -114,7 +114,7 @@ type idler struct {
 // NewServer returns a server whose hooks get the values of ctx.
 func NewServer(ctx context.Context, cfg Config) *Server {
 	srv := &Server{cfg: cfg, sessions: map[*session]struct{}{}}
-	srv.courier.tasks, srv.feeds.byRoom = &srv.tasks, map[string]*feed{}
+	srv.writers.tasks, srv.deltaCaches.byRoom = &srv.tasks, map[string]*deltaCache{}
 	srv.ctx, srv.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return srv
 }
@@ -142,10 +142,10 @@ func (srv *Server) Connect(conn transport.Conn, login *Login, socket bool) {
 	}
 	srv.sessions[s] = struct{}{}
 	if admitted {
-		srv.moveTo(s, &srv.unheard)
+		srv.moveTo(s, &srv.notLoggedIn)
 	} else {
 		s.refused = true
-		srv.dismiss(s, message.Refuse(protocol.CodeBusy, "the host is at its limit of %d connections", limit))
+		srv.turnAway(s, message.Refuse(protocol.CodeBusy, "the host is at its limit of %d connections", limit))
 	}
 	srv.tasks.Go(s.run)
 }
@@ -155,23 +155,23 @@ func (srv *Server) count() int { return len(srv.sessions) - srv.leaving }
 // evictOne makes way for a newcomer. A client may sit in its menu for hours, so
 // an idle connection has no deadline, and goes only when its place is needed.
 func (srv *Server) evictOne() bool {
-	s := cmp.Or(oldest(&srv.unheard, minIdle), oldest(&srv.idle, minIdle), oldest(&srv.unheard, 0))
+	s := cmp.Or(oldest(&srv.notLoggedIn, minIdle), oldest(&srv.idle, minIdle), oldest(&srv.notLoggedIn, 0))
 	if s != nil {
-		srv.dismiss(s, refusalEvicted)
+		srv.turnAway(s, refusalEvicted)
 	}
 	return s != nil
 }
 
-// oldest returns the first session of a line, if it has been there for so long.
-func oldest(line *list.List, age time.Duration) *session {
-	if first := line.Front(); first != nil && time.Since(first.Value.(idler).since) >= age {
-		return first.Value.(idler).session
+// oldest returns the first session of a list, if it has been there for at least age.
+func oldest(waitList *list.List, age time.Duration) *session {
+	if first := waitList.Front(); first != nil && time.Since(first.Value.(waiter).since) >= age {
+		return first.Value.(waiter).session
 	}
 	return nil
 }
 
-// dismiss stops counting a session, and ends it.
-func (srv *Server) dismiss(s *session, why *framework.Refusal) {
+// turnAway closes a session for which the host has no room, and stops counting it at once.
+func (srv *Server) turnAway(s *session, why *framework.Refusal) {
 	srv.moveTo(s, nil)
 	s.leaving = true
 	srv.leaving++
@@ -186,13 +186,13 @@ func (srv *Server) dismiss(s *session, why *framework.Refusal) {
 	})
 }
 
-func (srv *Server) moveTo(s *session, line *list.List) {
-	if s.line != nil {
-		s.line.Remove(s.place)
+func (srv *Server) moveTo(s *session, waitList *list.List) {
+	if s.waitList != nil {
+		s.waitList.Remove(s.waitEntry)
 	}
-	s.line, s.place = nil, nil
-	if _, open := srv.sessions[s]; open && line != nil && !s.leaving {
-		s.line, s.place = line, line.PushBack(idler{s, time.Now()})
+	s.waitList, s.waitEntry = nil, nil
+	if _, open := srv.sessions[s]; open && waitList != nil && !s.leaving {
+		s.waitList, s.waitEntry = waitList, waitList.PushBack(waiter{s, time.Now()})
 	}
 }
 
@@ -218,18 +218,18 @@ func (srv *Server) remove(s *session) {
 }
 
 // Flush sends what has been delivered to peers, which are this server's.
-func (srv *Server) Flush(peers []message.Peer) { srv.courier.takePeers(peers) }
+func (srv *Server) Flush(peers []message.Peer) { srv.writers.schedulePeers(peers) }
 
 // HangUp closes the connection of a peer that is this server's, unless its ticket has
-// ended. With onlyIfGreeted it spares a client that cannot resume. It reports whether
-// the peer is done with.
-func (*Server) HangUp(peer message.Peer, onlyIfGreeted bool) bool {
+// ended. With onlyIfSaidHello it spares a client that cannot resume. It reports whether
+// the peer is now gone.
+func (*Server) HangUp(peer message.Peer, onlyIfSaidHello bool) bool {
 	t := peer.(*ticket)
 	if !t.lock() {
 		return true
 	}
 	defer t.unlock()
-	if onlyIfGreeted && !t.session.greeted {
+	if onlyIfSaidHello && !t.session.saidHello {
 		return false
 	}
 	t.session.hangUpLocked(nil)
@@ -243,8 +243,8 @@ func (srv *Server) Count() int {
 	return srv.count()
 }
 
-// Suspend keeps from clients that the host is stopping. They lose their
-// connections at Close instead, and so take their requests to the next host.
+// Suspend stops the refusals that say the host is stopping. Clients lose their
+// connections at Close instead, and so retry their requests with the next host.
 func (srv *Server) Suspend() { srv.suspended.Store(true) }
 
 // Close takes no more connections, cancels the hooks, and hangs up on everyone
@@ -259,7 +259,7 @@ func (srv *Server) Close() {
 func (srv *Server) Cut() {
 	for _, s := range srv.stop() {
 		s.mu.Lock()
-		s.cut("")
+		s.closeNow("")
 		s.mu.Unlock()
 	}
 }

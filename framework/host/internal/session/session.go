@@ -16,26 +16,26 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// session is one connection. Its one lasting goroutine reads; the courier writes.
+// session is one connection. Its one lasting goroutine reads; the writer pool writes.
 type session struct {
-	server   *Server
-	conn     transport.Conn
-	opened   time.Time
-	heard    atomic.Int64 // when the peer last showed life, as a time since opened
-	requests atomic.Int32 // that are still inside a hook or a load
-	standing
+	server     *Server
+	conn       transport.Conn
+	opened     time.Time
+	lastActive atomic.Int64 // when the peer last sent a frame or a pong, as a time since opened
+	requests   atomic.Int32 // that are still inside a hook or a load
+	admission
 
 	// These belong to the reader, which sets them before it makes any request.
-	refused                   bool   // from the start, so nothing that it sends is heeded
+	refused                   bool   // the host was full, so whatever it sends is ignored
 	login                     *Login // nil once let in
 	addr, name, user, account string
 	frames, backlog           quota.Bucket
 
-	mu       sync.Mutex
-	greeted  bool
-	takes    protocol.Extras
-	ticket   *ticket // the request under way, or the place in a room
-	finished *ticket // of a room that has ended, until the client shows that it knows
+	mu        sync.Mutex
+	saidHello bool
+	takes     protocol.Extras
+	ticket    *ticket // the request under way, or the place in a room
+	finished  *ticket // of a room that has ended, until the client shows that it knows
 	watchdog
 	outbox
 }
@@ -63,12 +63,12 @@ func (s *session) run() {
 	s.mu.Lock()
 	s.closed = true
 	s.ending.Store(true)
-	s.alarm.Stop()
+	s.timer.Stop()
 	s.mu.Unlock()
 	_ = s.conn.Close() // the peer is gone either way
 	s.server.remove(s)
 	cfg.Quota.Disconnect(s.account)
-	s.vacate(framework.Dropped)
+	s.detach(framework.Dropped)
 }
 
 // catchUpSpeed is how many times faster than the frame rate a backlog is read.
@@ -88,7 +88,7 @@ func (s *session) spreadBacklog(now time.Time) {
 
 func (s *session) receive(f protocol.Frame, err error) {
 	cfg, now := &s.server.cfg, time.Now()
-	s.heard.Store(int64(now.Sub(s.opened)))
+	s.lastActive.Store(int64(now.Sub(s.opened)))
 	cfg.Counts.FramesIn.Add(1)
 	switch {
 	case !s.frames.Take(cfg.Frames, now):
@@ -112,14 +112,14 @@ func (s *session) receive(f protocol.Frame, err error) {
 // logIn takes the first frame, which decides what kind of client this is.
 func (s *session) logIn(f protocol.Frame) error {
 	cfg, login := &s.server.cfg, s.login
-	greeted := f.Channel == protocol.ChannelFramework && f.Opcode == protocol.OpHello
-	if greeted {
+	saidHello := f.Channel == protocol.ChannelFramework && f.Opcode == protocol.OpHello
+	if saidHello {
 		var hello protocol.Hello
 		if err := hello.Decode(f.Payload); err != nil {
 			return err
 		}
 		s.mu.Lock()
-		s.greeted, s.takes = true, hello.Takes
+		s.saidHello, s.takes = true, hello.Takes
 		s.mu.Unlock()
 		if hello.Version < 1 {
 			s.hangUp(message.Refuse(protocol.CodeVersion, "this host speaks session protocol %d", protocol.SessionVersion))
@@ -139,7 +139,7 @@ func (s *session) logIn(f protocol.Frame) error {
 		return nil
 	}
 	s.login, s.name, s.user, s.account = nil, strings.TrimSpace(login.Name), login.User, account
-	if !greeted {
+	if !saidHello {
 		return s.handle(f)
 	}
 	s.send(protocol.Welcome{

@@ -12,7 +12,7 @@ import (
 // and t is the ticket of the latest frames.
 func (s *session) skipStaleViews(t *ticket) {
 	frames := *s.pending
-	if len(frames) <= max(s.server.cfg.OutboxBytes/4, 2*s.skimmed) {
+	if len(frames) <= max(s.server.cfg.OutboxBytes/4, 2*s.checkedBytes) {
 		return
 	}
 	var kept [][]byte
@@ -20,14 +20,14 @@ func (s *session) skipStaleViews(t *ticket) {
 	for rest := frames; len(rest) > 0; {
 		f, size, err := protocol.DecodeFrame(rest)
 		if err != nil {
-			return // which cannot be, as the host wrote them
+			return // unreachable, as the host wrote these frames
 		}
 		switch {
 		case isView(f):
 			if next, nextSize, err := protocol.DecodeFrame(rest[size:]); err == nil && t.dialect.repeatsView(next) {
 				size += nextSize // the two stay or go together
 			}
-			if f.Opcode != protocol.OpDelta { // which needs those before it
+			if f.Opcode != protocol.OpDelta { // a delta needs the views before it
 				views = dropAll(kept, views)
 			}
 			views = append(views, len(kept))
@@ -42,7 +42,7 @@ func (s *session) skipStaleViews(t *ticket) {
 		kept[latest] = protocol.AppendControl(nil, t.deltas.last)
 	}
 	*s.pending = slices.Concat(kept...)
-	s.skimmed = len(*s.pending)
+	s.checkedBytes = len(*s.pending)
 }
 
 func dropAll(frames [][]byte, indexes []int) []int {

@@ -19,14 +19,14 @@ type ticket struct {
 	// These are under the session's lock. The last three are fixed once set.
 	cancel     context.CancelFunc // of its hooks and loads, while they run
 	holdsPlace bool               // in the account; a room counts a seat itself
-	refundable bool               // it is charged to the account's requests, and may be paid back
+	refundable bool               // it counts against the account's rate of requests, and may be refunded
 	hasWaited  bool
 	departure  framework.Presence // Left or Dropped, once the client has gone
 	room       message.Door
 	seat       framework.PlayerID // 0 for a spectator
 	dialect    *dialect           // for a Unity client
 
-	deltas deltaViews // its feed is nil unless the client gets deltas
+	deltas deltaViews // its cache is nil unless the client gets deltas
 }
 
 // lock takes the session's lock if t is current, and reports whether it is.
@@ -57,8 +57,8 @@ func (t *ticket) end() {
 	s := t.session
 	s.ticket = nil
 	t.releasePlace()
-	if t.deltas.feed != nil {
-		s.server.feeds.close(t.deltas.feed)
+	if t.deltas.cache != nil {
+		s.server.deltaCaches.close(t.deltas.cache)
 	}
 	s.server.setIdle(s, true)
 }
@@ -90,14 +90,14 @@ func (t *ticket) Wait(status protocol.Waiting) {
 	}
 	defer t.unlock()
 	t.hasWaited = true
-	if t.session.greeted {
+	if t.session.saidHello {
 		t.session.write(status)
 	}
 }
 
 func (t *ticket) Enter(room message.Door, entry message.Entry) {
 	if !t.lock() {
-		room.Detach(t, entry.Self, t.departure) // which is fixed by now
+		room.Detach(t, entry.Self, t.departure) // departure no longer changes once the ticket has ended
 		return
 	}
 	defer t.unlock()
@@ -107,9 +107,9 @@ func (t *ticket) Enter(room message.Door, entry message.Entry) {
 		t.releasePlace()
 	}
 	if s.takes&protocol.ExtraDeltas != 0 && !s.server.cfg.WholeViews {
-		t.deltas.feed = s.server.feeds.open(entry.RoomID)
+		t.deltas.cache = s.server.deltaCaches.open(entry.RoomID)
 	}
-	if s.greeted {
+	if s.saidHello {
 		s.write(entry.Entered)
 		return
 	}
@@ -143,9 +143,9 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 		s.finished = t
 	}
 	switch buf := s.buffer(); {
-	case d.Kind == framework.DeliveryView && t.deltas.feed != nil:
-		*buf = t.deltas.append(*buf, d, &s.server.feeds)
-	case s.greeted:
+	case d.Kind == framework.DeliveryView && t.deltas.cache != nil:
+		*buf = t.deltas.append(*buf, d, &s.server.deltaCaches)
+	case s.saidHello:
 		*buf = d.AppendFrame(*buf)
 	default:
 		*buf = t.dialect.append(*buf, d)
@@ -154,7 +154,7 @@ func (t *ticket) Deliver(d *framework.Delivery) bool {
 	if d.Kind == framework.DeliveryResult {
 		t.deltas = deltaViews{} // the session keeps the ticket for a while
 	}
-	return s.queued()
+	return s.needsWriter()
 }
 
 // answer refuses a command that no room has seen. A Unity client gets a host's
@@ -164,7 +164,7 @@ func (t *ticket) answer(seq uint32, refusal *framework.Refusal) {
 		return
 	}
 	defer t.unlock()
-	if s := t.session; s.greeted {
+	if s := t.session; s.saidHello {
 		s.write(protocol.Answer{Seq: seq, Refused: true, Code: refusal.Code, Text: refusal.Text})
 	} else {
 		s.write(errorMessage(refusal))

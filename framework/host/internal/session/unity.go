@@ -8,7 +8,7 @@ import (
 
 // requestMatch serves a client that has no way to cancel or to leave. While it waits,
 // asking again changes nothing. Any other request takes the place of the wait or, from
-// a client that has not greeted, of the match.
+// a client that has not said Hello, of the match.
 func (s *session) requestMatch(m protocol.MatchRequest) {
 	s.mu.Lock()
 	t := s.ticket
@@ -17,10 +17,10 @@ func (s *session) requestMatch(m protocol.MatchRequest) {
 	if waiting && t.queuedFor == (message.Game{ID: m.GameID, Version: m.Version}) {
 		return
 	}
-	if waiting || !s.greeted {
-		s.vacate(framework.Left)
+	if waiting || !s.saidHello {
+		s.detach(framework.Left)
 	}
-	if !s.greeted {
+	if !s.saidHello {
 		s.dropEarlierMatch()
 	}
 	s.join(protocol.Join{GameID: m.GameID, Version: m.Version}, seated)
@@ -32,7 +32,7 @@ func (s *session) dropEarlierMatch() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ending.Load() {
-		return // the last words stay
+		return // the final error must still go out
 	}
 	s.superseded.Store(true)
 	if s.pending == nil {
@@ -42,17 +42,17 @@ func (s *session) dropEarlierMatch() {
 	for rest := *s.pending; len(rest) > 0; {
 		f, size, err := protocol.DecodeFrame(rest)
 		if err != nil {
-			break // which cannot be, as the host wrote them
+			break // unreachable, as the host wrote these frames
 		}
-		if outlivesRequest(f) {
+		if keptAcrossRequests(f) {
 			kept = append(kept, rest[:size]...)
 		}
 		rest = rest[size:]
 	}
-	*s.pending, s.skimmed = kept, 0
+	*s.pending, s.checkedBytes = kept, 0
 }
 
-func outlivesRequest(f protocol.Frame) bool {
+func keptAcrossRequests(f protocol.Frame) bool {
 	return f.Channel == protocol.ChannelFramework && (f.Opcode == protocol.OpHeartbeat || f.Opcode == protocol.OpError)
 }
 
@@ -60,7 +60,7 @@ func outlivesRequest(f protocol.Frame) bool {
 // every Error, and only RoomEnd gets it out of its game. The caller holds s.mu.
 func (s *session) writeFinalError(why *framework.Refusal) {
 	s.write(errorMessage(why))
-	if !s.greeted {
+	if !s.saidHello {
 		s.write(protocol.RoomEnd{})
 	}
 }
@@ -71,7 +71,7 @@ func (s *session) refuseRequest(why *framework.Refusal) {
 	s.writeFinalError(why)
 }
 
-// dialect is how one game speaks to a client that has not greeted. Its Game has only
+// dialect is how one game speaks to a client that has not said Hello. Its Game has only
 // the fields for that.
 type dialect struct{ framework.Game }
 

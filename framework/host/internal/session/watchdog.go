@@ -9,53 +9,54 @@ import (
 // the session's lock, and its times count from when the session was opened.
 type watchdog struct {
 	deadline  time.Duration // of the write under way; else 0
-	silenceAt time.Duration // of the next look at the peer's silence
-	alarm     *time.Timer   // rings at or before both
-	alarmAt   time.Duration // 0 once it has rung
+	silenceAt time.Duration // of the next check for silence
+	timer     *time.Timer   // fires at or before both
+	timerAt   time.Duration // 0 once it has fired
 }
 
 // setWriteDeadline cuts the connection after d, unless the deadline is cleared.
 func (s *session) setWriteDeadline(d time.Duration) {
-	if s.hurried {
+	if s.closingSoon {
 		d = min(d, briefLinger)
 	}
 	s.deadline = time.Since(s.opened) + d
-	s.ringBy(s.deadline)
+	s.setTimerBy(s.deadline)
 }
 
 func (s *session) checkSilenceIn(d time.Duration) {
 	s.silenceAt = time.Since(s.opened) + d
-	s.ringBy(s.silenceAt)
+	s.setTimerBy(s.silenceAt)
 }
 
-// ringBy leaves an alarm that rings early to set itself again. Setting a timer for
+// setTimerBy makes the timer fire no later than at. One that fires early sets itself again.
+// Setting a timer for
 // each write would be a twentieth of a busy host's work.
-func (s *session) ringBy(at time.Duration) {
+func (s *session) setTimerBy(at time.Duration) {
 	switch {
-	case s.alarm == nil:
-		s.alarm = time.AfterFunc(at-time.Since(s.opened), s.ring)
-	case s.alarmAt == 0 || s.alarmAt > at:
-		s.alarm.Reset(at - time.Since(s.opened))
+	case s.timer == nil:
+		s.timer = time.AfterFunc(at-time.Since(s.opened), s.onTimer)
+	case s.timerAt == 0 || s.timerAt > at:
+		s.timer.Reset(at - time.Since(s.opened))
 	default:
 		return
 	}
-	s.alarmAt = at
+	s.timerAt = at
 }
 
-func (s *session) ring() {
+func (s *session) onTimer() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.alarmAt = 0
+	s.timerAt = 0
 	now := time.Since(s.opened)
 	if s.deadline != 0 && now >= s.deadline {
-		s.cut("a write was blocked")
+		s.closeNow("a write was blocked")
 	}
 	if !s.closed && s.silenceAt != 0 && now >= s.silenceAt {
 		s.checkSilence()
 	}
 	for _, at := range [...]time.Duration{s.deadline, s.silenceAt} {
 		if at != 0 && !s.closed {
-			s.ringBy(at)
+			s.setTimerBy(at)
 		}
 	}
 }
@@ -66,9 +67,9 @@ const pingsPerSilence = 3
 // checkSilence pings a quiet peer, and gives up on a silent one.
 func (s *session) checkSilence() {
 	limit := s.server.cfg.Silence
-	quiet := time.Since(s.opened) - time.Duration(s.heard.Load())
+	quiet := time.Since(s.opened) - time.Duration(s.lastActive.Load())
 	if quiet >= limit {
-		s.cut("silence")
+		s.closeNow("silence")
 		return
 	}
 	s.checkSilenceIn(min(limit/pingsPerSilence, limit-quiet))
@@ -80,7 +81,7 @@ func (s *session) checkSilence() {
 		ctx, cancel := context.WithTimeout(context.Background(), limit-quiet)
 		defer cancel()
 		if pinger.Ping(ctx) == nil {
-			s.heard.Store(int64(time.Since(s.opened)))
+			s.lastActive.Store(int64(time.Since(s.opened)))
 		}
 	})
 }

@@ -37,7 +37,8 @@ func (e Encoded) Decode() (Found, error) {
 	if err := errors.Join(notesDamage, noticesDamage); errors.Is(err, framework.ErrNewerFormat) {
 		return Found{}, err
 	}
-	if found.Damage = cmp.Or(notesDamage, noticesDamage); e.Trial != nil {
+	found.Damage = cmp.Or(notesDamage, noticesDamage)
+	if e.Trial != nil {
 		found.Trial = decodeTrial(e.Trial)
 	}
 	return found, nil

@@ -6,9 +6,9 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/disk"
 )
 
-// slack is how far a file of entries may outgrow twice its shortest form before it
+// rewriteSlack is how far a file of entries may outgrow twice its shortest form before it
 // is written anew. Restoring reads all of it, however old the room.
-const slack = 16 << 10
+const rewriteSlack = 16 << 10
 
 // entryFile is one of a room's files of entries. It is not kept open: it is seldom
 // written, and file descriptors are scarce.
@@ -46,6 +46,6 @@ func (e *entryFile) replace(l *folderLog, data []byte) error {
 		return err
 	}
 	e.size = int64(len(data))
-	e.rewriteAt = 2*e.size + slack
+	e.rewriteAt = 2*e.size + rewriteSlack
 	return nil
 }

@@ -50,9 +50,9 @@ type folder struct {
 	FolderOptions
 	lock *flock.Flock
 
-	filed map[string]filed // as Prune last saw them
+	archived map[string]archived // as Prune last saw them
 
-	// mu keeps what comes late out of a folder that has become another host's.
+	// mu keeps a late write out of a folder that another host may have by now.
 	mu     sync.RWMutex
 	closed bool
 }
@@ -82,7 +82,7 @@ func OpenFolder(opts FolderOptions) (Store, error) {
 	return f, nil
 }
 
-// checkWritable lets a full disk pass, since that may mend while rooms wait, and
+// checkWritable lets a full disk pass, since space may be freed while rooms wait, and
 // a folder that is yet to be made.
 func (f *folder) checkWritable(name string) error {
 	probe := f.path(name, "probe"+draftExt)
@@ -153,7 +153,7 @@ func (f *folder) List() ([]string, error) {
 	return slices.Compact(ids), nil
 }
 
-// idsIn returns the names of a subfolder's files with these extensions, less those.
+// idsIn returns the names of a subfolder's files that have one of these extensions, without it.
 func (f *folder) idsIn(subfolder string, exts ...string) (ids []string, err error) {
 	err = disk.Use(f.Brief, f.path(subfolder, ""), os.O_RDONLY, func(dir disk.File) error {
 		names, err := dir.Readdirnames(0)
@@ -191,7 +191,7 @@ func (f *folder) Claim(id string) (Log, Found, error) {
 	}
 	err = disk.Use(f.Brief, l.recordingPath(), os.O_RDONLY, func(disk.File) error { return nil })
 	if errors.Is(err, fs.ErrNotExist) {
-		l.shelf, found.Finished = completeFolder, true
+		l.subfolder, found.Finished = completeFolder, true
 	} else if err != nil {
 		return nil, Found{}, err
 	}

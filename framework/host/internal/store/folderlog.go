@@ -11,11 +11,11 @@ import (
 
 // folderLog is the files of one room. Only the recording stays open.
 type folderLog struct {
-	folder *folder
-	id     string
-	shelf  string    // the subfolder that holds the recording
-	file   disk.File // the recording; nil while closed
-	size   int64
+	folder    *folder
+	id        string
+	subfolder string    // the subfolder that holds the recording
+	file      disk.File // the recording; nil while closed
+	size      int64
 
 	notes            Notes
 	journal, notices entryFile
@@ -23,12 +23,12 @@ type folderLog struct {
 
 func (f *folder) newLog(id string) *folderLog {
 	return &folderLog{
-		folder: f, id: id, shelf: runningFolder,
+		folder: f, id: id, subfolder: runningFolder,
 		journal: entryFile{ext: journalExt, draftExt: draftExt}, notices: entryFile{ext: noticesExt, draftExt: noticesDraftExt},
 	}
 }
 
-func (l *folderLog) recordingPath() string { return l.folder.path(l.shelf, l.id+recordingExt) }
+func (l *folderLog) recordingPath() string { return l.folder.path(l.subfolder, l.id+recordingExt) }
 
 func (l *folderLog) notesPath(ext string) string { return l.folder.path(notesFolder, l.id+ext) }
 
@@ -72,7 +72,7 @@ func (l *folderLog) Mark(trial Trial) error {
 
 func (l *folderLog) open() (err error) {
 	flag := os.O_RDWR
-	if l.shelf != runningFolder {
+	if l.subfolder != runningFolder {
 		flag = os.O_RDONLY
 	}
 	if l.file == nil {
@@ -110,7 +110,7 @@ func (l *folderLog) Reset(size int64, notes Notes) error {
 	return l.replaceNotes(notes)
 }
 
-func shelfFor(outcome Outcome) string {
+func subfolderFor(outcome Outcome) string {
 	if outcome == Failed {
 		return failedFolder
 	}
@@ -121,7 +121,7 @@ func (l *folderLog) Location(outcome Outcome) string {
 	if outcome == Discarded {
 		return ""
 	}
-	return l.folder.path(shelfFor(outcome), l.id+recordingExt)
+	return l.folder.path(subfolderFor(outcome), l.id+recordingExt)
 }
 
 func (l *folderLog) Finish(outcome Outcome) error {
@@ -132,9 +132,9 @@ func (l *folderLog) Finish(outcome Outcome) error {
 	if err := l.folder.Brief.Rename(l.recordingPath(), l.Location(outcome)); err != nil {
 		return errors.Join(closeErr, err)
 	}
-	l.shelf, l.notes = shelfFor(outcome), Notes{}
+	l.subfolder, l.notes = subfolderFor(outcome), Notes{}
 	// Were the notes to go and the recording to come back, it would be set aside.
-	return errors.Join(closeErr, l.folder.syncNames(l.shelf), l.folder.syncNames(runningFolder))
+	return errors.Join(closeErr, l.folder.syncNames(l.subfolder), l.folder.syncNames(runningFolder))
 }
 
 func (l *folderLog) Close() error {

@@ -221,7 +221,7 @@ func encodeTrial(t Trial) []byte {
 	return append(trialFormat.Append(nil, trialFormat.Latest), byte(t.State), t.Strikes)
 }
 
-// decodeTrial clears a room whose file is torn: that says nothing against it.
+// decodeTrial clears a room whose file is torn, which is no fault of the room.
 func decodeTrial(data []byte) Trial {
 	_, body, err := trialFormat.Read(data)
 	if err != nil || len(body) < 2 {

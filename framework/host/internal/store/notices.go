@@ -23,7 +23,7 @@ type NoticeLog interface {
 	NoteGiven(number uint64) error
 	// DropNotices deletes them.
 	DropNotices() error
-	// OpenComplete opens the recording, if it was filed as complete. Otherwise the
+	// OpenComplete opens the recording, if it was archived as complete. Otherwise the
 	// error matches fs.ErrNotExist.
 	OpenComplete() (_ io.ReadCloser, location string, _ error)
 }
@@ -31,8 +31,8 @@ type NoticeLog interface {
 // ErrSaveNotices asks for [NoticeLog.SaveNotices].
 var ErrSaveNotices = errors.New("the notices must be saved whole")
 
-// Notices is what the embedding server has yet to learn of a room, and the game of
-// the server. They are stored ahead of their steps, so some may be of steps that
+// Notices is the notices that the embedding server has not taken yet, and the replies that
+// the game has not. They are stored ahead of their steps, so some may be of steps that
 // were never recorded.
 type Notices struct {
 	// Room has only the ID, Code, Queue, Game, ContentHash and Params, and never changes.

@@ -11,16 +11,16 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/disk"
 )
 
-// filed is a complete recording, which no longer changes.
-type filed struct {
+// archived is a complete recording, which no longer changes.
+type archived struct {
 	id      string
 	size    int64
 	written time.Time
 }
 
 func (f *folder) Prune(age time.Duration, bytes int64) (deleted int, err error) {
-	all, err := f.listFiled()
-	// A room is listed before its recording is filed, so this order misses none.
+	all, err := f.listArchived()
+	// A room is listed before its recording is archived, so this order misses none.
 	listed, listErr := f.List()
 	if listErr != nil {
 		return 0, listErr
@@ -50,19 +50,19 @@ func (f *folder) Prune(age time.Duration, bytes int64) (deleted int, err error) 
 	return deleted, err
 }
 
-// listFiled returns the complete recordings, oldest first, even if it also returns an
+// listArchived returns the complete recordings, oldest first, even if it also returns an
 // error. It looks at each file only the first time.
-func (f *folder) listFiled() (all []filed, err error) {
+func (f *folder) listArchived() (all []archived, err error) {
 	ids, err := f.idsIn(completeFolder, recordingExt)
-	known := make(map[string]filed, len(ids))
+	known := make(map[string]archived, len(ids))
 	for _, id := range ids {
-		r, ok := f.filed[id]
+		r, ok := f.archived[id]
 		if !ok {
 			failure := f.whileOpen(func() error {
 				return disk.Use(f.Brief, f.path(completeFolder, id+recordingExt), os.O_RDONLY, func(file disk.File) error {
 					info, err := file.Stat()
 					if ok = err == nil && info.Mode().IsRegular(); ok {
-						r = filed{id, info.Size(), info.ModTime()}
+						r = archived{id, info.Size(), info.ModTime()}
 					}
 					return err
 				})
@@ -75,7 +75,7 @@ func (f *folder) listFiled() (all []filed, err error) {
 			known[id], all = r, append(all, r)
 		}
 	}
-	f.filed = known
-	slices.SortFunc(all, func(a, b filed) int { return cmp.Or(a.written.Compare(b.written), cmp.Compare(a.id, b.id)) })
+	f.archived = known
+	slices.SortFunc(all, func(a, b archived) int { return cmp.Or(a.written.Compare(b.written), cmp.Compare(a.id, b.id)) })
 	return all, err
 }

@@ -48,7 +48,7 @@ type Log interface {
 	Reset(size int64, notes Notes) error
 	// Location returns where the recording will be after Finish.
 	Location(outcome Outcome) string
-	// Finish closes the log and files the recording. The notes stay.
+	// Finish closes the log and archives the recording. The notes stay.
 	Finish(outcome Outcome) error
 	// Close leaves the room as it is, for another host. It may be repeated.
 	Close() error
@@ -94,7 +94,7 @@ const (
 type Found struct {
 	Notes    Notes
 	Trial    Trial
-	Finished bool     // its recording has been filed
+	Finished bool     // its recording has been archived
 	Damage   error    // why Notes or Notices hold only a part
 	Notices  *Notices // nil for a room that has none stored
 }

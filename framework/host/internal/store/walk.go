@@ -68,8 +68,8 @@ func (f *folder) readRoom(id string) (r FolderRoom, err error) {
 			return r, err
 		}
 	}
-	for outcome, shelf := range []string{runningFolder, completeFolder, failedFolder} {
-		path := f.path(shelf, id+recordingExt)
+	for outcome, subfolder := range []string{runningFolder, completeFolder, failedFolder} {
+		path := f.path(subfolder, id+recordingExt)
 		if _, err := os.Stat(path); err == nil {
 			r.Recording, r.Outcome = path, Outcome(outcome)
 			break

@@ -6,11 +6,11 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-// courier writes for every session, so that none needs a goroutine to wait with,
-// and a room's whole tick costs one hand-over. Any write may block, so a worker
-// first makes sure that a spare is on its way for the sessions behind. Mostly
-// the spare finds them done, and ends.
-type courier struct {
+// writerPool writes for every session, so that none needs a writing goroutine of its own,
+// and a room's whole tick costs one goroutine switch. Any write may block, so a worker
+// first starts a spare worker for the sessions that are queued behind. Mostly the
+// spare finds the queue empty, and ends.
+type writerPool struct {
 	tasks   *sync.WaitGroup
 	buffers sync.Pool
 
@@ -20,15 +20,15 @@ type courier struct {
 	spare bool // a worker has been started, and has not yet looked at the queue
 }
 
-// take has s flushed.
-func (c *courier) take(s *session) {
+// schedule queues s for a worker to flush.
+func (c *writerPool) schedule(s *session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.add(s)
 	c.startSpare()
 }
 
-func (c *courier) takePeers(peers []message.Peer) {
+func (c *writerPool) schedulePeers(peers []message.Peer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, peer := range peers {
@@ -37,7 +37,7 @@ func (c *courier) takePeers(peers []message.Peer) {
 	c.startSpare()
 }
 
-func (c *courier) add(s *session) {
+func (c *writerPool) add(s *session) {
 	if c.next > len(c.queue)/2 {
 		n := copy(c.queue, c.queue[c.next:])
 		clear(c.queue[n:])
@@ -46,14 +46,14 @@ func (c *courier) add(s *session) {
 	c.queue = append(c.queue, s)
 }
 
-func (c *courier) startSpare() {
+func (c *writerPool) startSpare() {
 	if !c.spare && c.next < len(c.queue) {
 		c.spare = true
 		c.tasks.Go(c.work)
 	}
 }
 
-func (c *courier) work() {
+func (c *writerPool) work() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for c.spare = false; c.next < len(c.queue); {

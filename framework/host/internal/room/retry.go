@@ -20,25 +20,25 @@ var errUnusable = errors.New("the room's files are unusable")
 func isFinal(err error) bool {
 	_, diverged := errors.AsType[*replay.Divergence](err)
 	causes := []error{errNeverStarted, errUnusable, replay.ErrCorrupt, protocol.ErrMalformed, framework.ErrInvalid}
-	return !isPassing(err) && (diverged || slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) }))
+	return !isTemporary(err) && (diverged || slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) }))
 }
 
-// never is isFinal for writing, whose failures say nothing against a room.
-func never(error) bool { return false }
+// neverFinal takes the place of isFinal for a write, whose failure is no fault of the room.
+func neverFinal(error) bool { return false }
 
-// isPassing reports whether a failure is the machine's, as when a sandbox runs
+// isTemporary reports whether a failure is the machine's, as when a sandbox runs
 // out of time.
-func isPassing(err error) bool {
+func isTemporary(err error) bool {
 	if d, ok := errors.AsType[*replay.Divergence](err); ok {
 		err = d.Failure
 	}
-	var passing interface{ Temporary() bool }
-	return errors.As(err, &passing) && passing.Temporary()
+	var temporary interface{ Temporary() bool }
+	return errors.As(err, &temporary) && temporary.Temporary()
 }
 
-// persevere calls try until it succeeds or fails for good, or until the host drains
+// retryRestore calls try until it succeeds or fails for good, or until the host drains
 // or the room is aborted. Try has the room to itself, but for the inbox.
-func (r *room) persevere(try func() error, final func(error) bool) error {
+func (r *room) retryRestore(try func() error, final func(error) bool) error {
 	a := r.adoption
 	for {
 		var err error
@@ -55,13 +55,13 @@ func (r *room) persevere(try func() error, final func(error) bool) error {
 			return err
 		case stop != nil:
 			return stop
-		case a.filed() && time.Since(a.began) >= r.cfg.Abandon:
+		case a.archived() && time.Since(a.began) >= r.cfg.Abandon:
 			return err // its result would have been forgotten by now
 		case err.Error() != a.lastErr:
 			a.lastErr = err.Error()
 			r.log.Error("the room cannot be restored yet; it is tried again, or left for the next start", "error", err)
 		}
-		a.firstTry()
+		a.markTried()
 		pause, cancel := context.WithTimeout(a.ctx, min(max(time.Since(a.began)/2, minAdoptPause), maxAdoptPause))
 		r.holdRequests(pause.Done())
 		cancel()
@@ -83,7 +83,7 @@ func (a *adoption) interruption() error {
 }
 
 // holdRequests keeps what comes for the room for as long as a client would wait,
-// and heeds an abort. It returns when until is closed.
+// and acts on an abort. It returns when until is closed.
 func (r *room) holdRequests(until <-chan struct{}) {
 	a := r.adoption
 	for {
