@@ -34,26 +34,26 @@ func (p *parlour) admit(ctx context.Context, req *host.Request) error {
 		return framework.Refuse(codeNoTable, "you no longer have a seat at that table")
 	}
 	unavailable := framework.Refuse(protocol.CodeUnavailable, "the chips cannot be counted just now; try again")
-	riding, err := p.hasChipsRiding(ctx, req.User)
+	unsettled, err := p.hasUnsettledTable(ctx, req.User)
 	if err != nil {
 		return unavailable
 	}
-	if riding {
+	if unsettled {
 		return framework.Refuse(codeUnsettled, "your chips are still riding on your last table; try again when its match is over")
 	}
 	chips, err := p.ledger.balance(ctx, req.User)
 	if err != nil {
 		return unavailable
 	}
-	if chips < entryPoints*stake {
-		return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", entryPoints*stake, chips)
+	if chips < minPoints*stake {
+		return framework.Refuse(codeTooPoor, "this table needs %d chips, not %d", minPoints*stake, chips)
 	}
 	return nil
 }
 
-// hasChipsRiding reports whether a guest without a seat has a table that is not settled. Bombs
+// hasUnsettledTable reports whether a guest without a seat has a table that is not settled. Bombs
 // can make that table cost all that she has, so none of her chips are free for another.
-func (p *parlour) hasChipsRiding(ctx context.Context, user string) (bool, error) {
+func (p *parlour) hasUnsettledTable(ctx context.Context, user string) (bool, error) {
 	// The ledger hears of a table a moment after its start, by when she may have left it.
 	isHers := func(seat host.Seat) bool { return seat.User == user }
 	for _, room := range p.rooms.Rooms() {

@@ -114,7 +114,7 @@ func checkUnsettledTables(t *testing.T, p *parlour) {
 		t.Errorf("before: %s", got)
 	}
 	must(0, p.ledger.settle(ctx, "ended", map[string]int64{"ann": 8000, "bob": -8000})) // more than Bob has
-	must(p.notice(ctx, host.Notice{Kind: host.NoticeLost, Room: host.RoomInfo{ID: "lost", Queue: "low"}}))
+	must(p.onNotice(ctx, host.Notice{Kind: host.NoticeLost, Room: host.RoomInfo{ID: "lost", Queue: "low"}}))
 	must(0, p.ledger.begin(ctx, "lost", []string{"ann"})) // a notice may come again
 	if got, err := describe(), admit(); got != "6000 false 3000" || err != nil {
 		t.Errorf("after: %s, %v", got, err)

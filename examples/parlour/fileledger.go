@@ -74,7 +74,7 @@ func (l *fileLedger) apply(e entry) {
 func (l *fileLedger) balance(_ context.Context, user string) (int64, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return firstChips + l.won[user], nil
+	return startingChips + l.won[user], nil
 }
 
 func (l *fileLedger) unsettled(_ context.Context, user string) (bool, error) {

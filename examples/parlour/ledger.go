@@ -3,8 +3,8 @@ package main
 import "context"
 
 const (
-	firstChips = 3000    // that each guest starts with
-	house      = "house" // plays the bots, and may go below zero
+	startingChips = 3000    // that each guest starts with
+	house         = "house" // plays the bots, and may go below zero
 )
 
 // ledger has everyone's chips.
@@ -28,7 +28,7 @@ func payout(won, wonBefore map[string]int64) map[string]int64 {
 	var paid, owed int64
 	for user, chips := range won {
 		if chips < 0 && user != house {
-			chips = max(chips, -(firstChips + wonBefore[user]))
+			chips = max(chips, -(startingChips + wonBefore[user]))
 		}
 		moved[user], paid, owed = min(chips, 0), paid-min(chips, 0), owed+max(chips, 0)
 	}

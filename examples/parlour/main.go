@@ -36,7 +36,7 @@ func main() {
 			return open(ctx, *dir, s)
 		}
 		if given["data"] {
-			if err := move(ctx, *dir, db); err != nil {
+			if err := importFolder(ctx, *dir, db); err != nil {
 				return nil, err
 			}
 		}

@@ -21,8 +21,8 @@ import (
 var stakes = map[string]int64{"low": 2, "middle": 20, "high": 200}
 
 const (
-	entryPoints = 12 // what a guest must be able to lose, to sit down
-	minSecret   = 12 // bytes
+	minPoints = 12 // what a guest must be able to lose, to sit down
+	minSecret = 12 // bytes
 
 	chipsFile = "chips.jsonl"
 
@@ -73,8 +73,8 @@ func openShared(ctx context.Context, db postgres.Options, s settings) (*parlour,
 	return p, nil
 }
 
-// move copies the tables and the chips of a parlour's folder into a database. It may be repeated.
-func move(ctx context.Context, dir string, db postgres.Options) error {
+// importFolder copies the tables and the chips of a parlour's folder into a database. It may be repeated.
+func importFolder(ctx context.Context, dir string, db postgres.Options) error {
 	if _, err := postgres.Import(ctx, db, dir); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func move(ctx context.Context, dir string, db postgres.Options) error {
 
 func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_ *parlour, err error) {
 	p, game := &parlour{ledger: ledger}, doudizhu.Game()
-	opts.Games, opts.Authenticate, opts.Admit, opts.OnNotice = []framework.Game{game}, signIn, p.admit, p.notice
+	opts.Games, opts.Authenticate, opts.Admit, opts.OnNotice = []framework.Game{game}, signIn, p.admit, p.onNotice
 	opts.Limits.RecordingAge = 30 * 24 * time.Hour
 	opts.Logger, opts.Limits.BotWait = s.log, s.botWait
 	var params map[string]string
@@ -112,19 +112,19 @@ func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_
 
 func (p *parlour) close() error { return errors.Join(p.rooms.Close(), p.ledger.close()) }
 
-// guest returns the user of a secret, which a guest's device makes up once and keeps.
-func guest(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
+// userOf returns the user of a secret, which a guest's device makes up once and keeps.
+func userOf(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
 
 func signIn(_ context.Context, login *host.Login) error {
 	if len(login.Credentials) < minSecret {
 		return framework.Refuse(codeSignIn, "sign in with a secret of your own, of %d characters or more", minSecret)
 	}
-	login.User = guest(string(login.Credentials))
+	login.User = userOf(string(login.Credentials))
 	return nil
 }
 
-// notice keeps the ledger in step with the tables. If that fails, the host tells of the table again.
-func (p *parlour) notice(ctx context.Context, n host.Notice) (reply framework.Message, err error) {
+// onNotice keeps the ledger in step with the tables. If that fails, the host tells of the table again.
+func (p *parlour) onNotice(ctx context.Context, n host.Notice) (reply framework.Message, err error) {
 	stake := stakes[n.Room.Queue]
 	switch {
 	case stake == 0:

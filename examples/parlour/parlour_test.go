@@ -48,7 +48,7 @@ func request(mode protocol.JoinMode, code, queue string) client.Request {
 }
 
 func (p *parlour) won(user string) int64 {
-	return must(p.ledger.balance(context.Background(), user)) - firstChips
+	return must(p.ledger.balance(context.Background(), user)) - startingChips
 }
 
 func (p *parlour) me(credentials string) string {
@@ -90,7 +90,7 @@ func TestFriendsPlayForChipsAgainAndAgain(t *testing.T) {
 		p = must(open(ctx, dir, quiet))
 		defer func() { must(0, p.close()) }()
 		for name, conn := range map[string]*client.Conn{"ann": ann, "bob": bob} {
-			if got, want := p.me(secret(name)), fmt.Sprintf("{\"chips\":%d,\"seated\":false}\n", firstChips+*won[conn]); got != want {
+			if got, want := p.me(secret(name)), fmt.Sprintf("{\"chips\":%d,\"seated\":false}\n", startingChips+*won[conn]); got != want {
 				t.Errorf("%s: got %s, want %s", name, got, want)
 			}
 		}
@@ -113,7 +113,7 @@ func TestWhoMaySitWhere(t *testing.T) {
 		}
 		_, err := p.dial(ctx, "short")
 		refused(err, codeSignIn)
-		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{guest(secret("ann")): -1000, house: 1000}))
+		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{userOf(secret("ann")): -1000, house: 1000}))
 		phone, laptop := must(p.dial(ctx, secret("ann"))), must(p.dial(ctx, secret("ann")))
 		defer phone.Close()
 		defer laptop.Close()
@@ -163,7 +163,7 @@ func TestWalkingAwayFromBotsIsNoWayOutOfALoss(t *testing.T) {
 		defer ann.Close()
 		must(0, must(ann.Join(t.Context(), request(protocol.JoinQueue, "", "low"))).Close())
 		time.Sleep(time.Hour)
-		if won := p.won(guest(secret("ann"))); won == 0 || p.won(house) != -won {
+		if won := p.won(userOf(secret("ann"))); won == 0 || p.won(house) != -won {
 			t.Errorf("the bots have won %d for her, and the house %d", won, p.won(house))
 		}
 	})
@@ -174,13 +174,13 @@ func TestASeatGetsNoGuestIntoAQueueThatSheCannotAfford(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := must(open(t.Context(), t.TempDir(), quiet))
 		defer func() { must(0, p.close()) }()
-		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{guest(secret("ann")): -1000}))
+		must(0, p.ledger.settle(t.Context(), "earlier", map[string]int64{userOf(secret("ann")): -1000}))
 		phone, laptop := must(p.dial(t.Context(), secret("ann"))), must(p.dial(t.Context(), secret("ann")))
 		defer phone.Close()
 		defer laptop.Close()
 		first := must(phone.Join(t.Context(), request(protocol.JoinQueue, "", "low")))
 		for _, wish := range []string{"high", seatQueue} {
-			req := host.Request{Join: protocol.Join{Queue: wish}, User: guest(secret("ann"))}
+			req := host.Request{Join: protocol.Join{Queue: wish}, User: userOf(secret("ann"))}
 			if must(0, p.admit(t.Context(), &req)); req.Queue != "" {
 				t.Errorf("asking for %q, she may wait in %q", wish, req.Queue)
 			}

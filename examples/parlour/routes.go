@@ -17,7 +17,7 @@ func (p *parlour) routes() http.Handler {
 	mux, site := http.NewServeMux(), web.Handler(doudizhu.Game())
 	mux.Handle("/ws", p.rooms)
 	mux.HandleFunc("GET /me", p.serveAccount)
-	mux.HandleFunc("GET /games/doudizhu/server.json", serveOffer) // in place of the game's own, which is empty
+	mux.HandleFunc("GET /games/doudizhu/server.json", serveStakes) // in place of the game's own, which is empty
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/" && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 			p.rooms.ServeHTTP(w, r) // for an address that is given without a path
@@ -73,8 +73,8 @@ func (p *parlour) accountOf(ctx context.Context, user, room string) (a account, 
 	return a, err
 }
 
-// serveOffer tells the game's page that guests sign in here, and what they can play for.
-func serveOffer(w http.ResponseWriter, _ *http.Request) {
+// serveStakes tells the game's page that guests sign in here, and what they can play for.
+func serveStakes(w http.ResponseWriter, _ *http.Request) {
 	type stake struct {
 		Queue         string `json:"queue"`
 		ChipsPerPoint int64  `json:"chipsPerPoint"`
@@ -82,7 +82,7 @@ func serveOffer(w http.ResponseWriter, _ *http.Request) {
 	}
 	var offered []stake
 	for queue, chips := range stakes {
-		offered = append(offered, stake{queue, chips, entryPoints * chips})
+		offered = append(offered, stake{queue, chips, minPoints * chips})
 	}
 	slices.SortFunc(offered, func(a, b stake) int { return cmp.Compare(a.ChipsPerPoint, b.ChipsPerPoint) })
 	writeJSON(w, struct {

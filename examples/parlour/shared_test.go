@@ -16,7 +16,7 @@ func TestParloursShareADatabase(t *testing.T) {
 	dir := t.TempDir()
 	alone := must(open(ctx, dir, quiet))
 	must(0, beginUnsettledTables(ctx, alone.ledger))
-	must(0, errors.Join(alone.ledger.settle(ctx, "old", map[string]int64{"v": 40, "w": -40}), alone.close(), move(ctx, dir, db), move(ctx, dir, db)))
+	must(0, errors.Join(alone.ledger.settle(ctx, "old", map[string]int64{"v": 40, "w": -40}), alone.close(), importFolder(ctx, dir, db), importFolder(ctx, dir, db)))
 	var parlours [2]*parlour
 	var all sync.WaitGroup
 	for i := range parlours {

@@ -41,7 +41,7 @@ func (l sqlLedger) close() error {
 
 func (l sqlLedger) balance(ctx context.Context, user string) (chips int64, err error) {
 	err = l.pool.QueryRow(ctx, `SELECT coalesce((SELECT won FROM parlour_chips WHERE name = $1), 0)`, user).Scan(&chips)
-	return firstChips + chips, err
+	return startingChips + chips, err
 }
 
 func (l sqlLedger) begin(ctx context.Context, room string, users []string) error {
@@ -66,7 +66,7 @@ func (l sqlLedger) wonIn(ctx context.Context, room, user string) (chips int64, s
 // settle is one transaction. If two hosts give the notice at once, as they may around a
 // failover, the second waits at the room's row, and then finds it there.
 func (l sqlLedger) settle(ctx context.Context, room string, won map[string]int64) error {
-	return l.enter(ctx, room, won, payout)
+	return l.settleWith(ctx, room, won, payout)
 }
 
 // copyFrom enters the rooms of a file as they stand there, each once.
@@ -77,14 +77,14 @@ func (l sqlLedger) copyFrom(ctx context.Context, file *fileLedger) error {
 		}
 	}
 	for room, moved := range file.settled {
-		if err := l.enter(ctx, room, moved, func(moved, _ map[string]int64) map[string]int64 { return moved }); err != nil {
+		if err := l.settleWith(ctx, room, moved, func(moved, _ map[string]int64) map[string]int64 { return moved }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l sqlLedger) enter(ctx context.Context, room string, won map[string]int64, payout func(won, before map[string]int64) map[string]int64) error {
+func (l sqlLedger) settleWith(ctx context.Context, room string, won map[string]int64, payout func(won, before map[string]int64) map[string]int64) error {
 	return pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) error {
 		first, err := tx.Exec(ctx, `INSERT INTO parlour_settled VALUES ($1) ON CONFLICT DO NOTHING`, room)
 		if err != nil || first.RowsAffected() == 0 {
@@ -94,12 +94,12 @@ func (l sqlLedger) enter(ctx context.Context, room string, won map[string]int64,
 		users := slices.Compact(slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(won)), house))))
 		before := map[string]int64{}
 		for _, user := range users {
-			if before[user], err = add(ctx, tx, user, 0); err != nil {
+			if before[user], err = addChips(ctx, tx, user, 0); err != nil {
 				return err
 			}
 		}
 		for user, chips := range payout(won, before) {
-			if _, err := add(ctx, tx, user, chips); err != nil {
+			if _, err := addChips(ctx, tx, user, chips); err != nil {
 				return err
 			}
 			if _, err := tx.Exec(ctx, `INSERT INTO parlour_seats VALUES ($1, $2, $3)
@@ -111,8 +111,8 @@ func (l sqlLedger) enter(ctx context.Context, room string, won map[string]int64,
 	})
 }
 
-// add locks a user's row, and returns what she has won in all.
-func add(ctx context.Context, tx pgx.Tx, user string, chips int64) (won int64, err error) {
+// addChips locks a user's row, and returns what she has won in all.
+func addChips(ctx context.Context, tx pgx.Tx, user string, chips int64) (won int64, err error) {
 	err = tx.QueryRow(ctx, `INSERT INTO parlour_chips VALUES ($1, $2)
 		ON CONFLICT (name) DO UPDATE SET won = parlour_chips.won + $2 RETURNING won`, user, chips).Scan(&won)
 	return won, err

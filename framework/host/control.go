@@ -51,13 +51,13 @@ func (h *Host) StartRoom(ctx context.Context, cfg RoomConfig) (RoomInfo, error) 
 		plan.Params = queue.Params
 	}
 	for _, s := range cfg.Seats {
-		plan.Seats = append(plan.Seats, s.wanted())
+		plan.Seats = append(plan.Seats, s.toMessage())
 	}
-	info, err := h.rooms.Invite(ctx, plan)
+	info, err := h.rooms.StartRoom(ctx, plan)
 	return publicInfo(info), err
 }
 
-func (s Seat) wanted() message.Seat {
+func (s Seat) toMessage() message.Seat {
 	return message.Seat{Player: s.Player, User: s.User, Private: slices.Clone(s.Private)}
 }
 
@@ -65,7 +65,7 @@ func (s Seat) wanted() message.Seat {
 // person takes the seat as after [Host.StartRoom], and until then counts as dropped.
 // It waits and fails as [Host.Signal] does, or with [ErrRoomFull].
 func (h *Host) AddSeat(ctx context.Context, roomID string, seat Seat) (Seat, error) {
-	outcome, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.AddSeat, Seat: seat.wanted()})
+	outcome, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.AddSeat, Seat: seat.toMessage()})
 	if err != nil {
 		return Seat{}, err
 	}

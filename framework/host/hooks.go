@@ -18,7 +18,7 @@ func (h *Host) authenticate(ctx context.Context, l *session.Login) *framework.Re
 		return nil
 	}
 	login := Login{Credentials: l.Credentials, HTTP: l.HTTP, Addr: l.Addr, Name: l.Name}
-	refusal := h.ask(ctx, "Authenticate", func(ctx context.Context) error { return h.opts.Authenticate(ctx, &login) })
+	refusal := h.callHook(ctx, "Authenticate", func(ctx context.Context) error { return h.opts.Authenticate(ctx, &login) })
 	l.Addr, l.Name, l.User = login.Addr, login.Name, login.User
 	return refusal
 }
@@ -29,14 +29,14 @@ func (h *Host) admit(ctx context.Context, a *router.Admission) *framework.Refusa
 	if a.Room != nil {
 		req.Room = new(publicInfo(*a.Room))
 	}
-	refusal := h.ask(ctx, "Admit", func(ctx context.Context) error { return h.opts.Admit(ctx, &req) })
+	refusal := h.callHook(ctx, "Admit", func(ctx context.Context) error { return h.opts.Admit(ctx, &req) })
 	a.Private, a.Params, a.Join.Queue = req.Private, maps.Clone(req.Params), req.Join.Queue
 	a.Queue, a.Rating, a.Reclaim = req.Queue, req.Rating, req.Reclaim
 	return refusal
 }
 
-// ask calls a hook that may refuse, and returns what to tell the player.
-func (h *Host) ask(ctx context.Context, name string, hook func(context.Context) error) *framework.Refusal {
+// callHook calls a hook that may refuse, and returns what to tell the player.
+func (h *Host) callHook(ctx context.Context, name string, hook func(context.Context) error) *framework.Refusal {
 	ctx, cancel := context.WithTimeout(ctx, h.opts.Limits.Silence)
 	defer cancel()
 	err := framework.Guard(func() error { return hook(ctx) })
@@ -64,8 +64,8 @@ func (h *Host) onEnd(info message.RoomInfo, result framework.Result) {
 	h.opts.OnEnd(publicInfo(info), result)
 }
 
-// when returns hook if the embedder has given what it calls, and else nil.
-func when[F any](given bool, hook F) (none F) {
+// hookIf returns hook if the embedder has given what it calls, and else nil.
+func hookIf[F any](given bool, hook F) (none F) {
 	if given {
 		return hook
 	}

@@ -48,14 +48,14 @@ type Host struct {
 	counts report.Counters
 	queues map[string]lobby.QueueRules
 
-	reserve  *disk.Reserve // nil if the host has no files
-	store    store.Store   // nil without a folder
-	catalog  *catalog.Catalog
-	quota    *quota.Book
-	sessions *session.Server
-	alone    *runner.Runner // nil in a cluster
-	node     *cluster.Node  // nil outside one
-	rooms    roomService    // whichever of those two there is
+	reserve    *disk.Reserve // nil if the host has no files
+	store      store.Store   // nil without a folder
+	catalog    *catalog.Catalog
+	quota      *quota.Book
+	sessions   *session.Server
+	standalone *runner.Runner // nil in a cluster
+	node       *cluster.Node  // nil outside one
+	rooms      roomService    // whichever of those two there is
 
 	listeners sync.Map // its keys are the *net.Listener of each Serve
 	stopping  atomic.Bool
@@ -69,7 +69,7 @@ type Host struct {
 
 // roomService is the rooms of a host on its own, or of a whole cluster.
 type roomService interface {
-	Invite(ctx context.Context, plan message.Plan) (message.RoomInfo, error)
+	StartRoom(ctx context.Context, plan message.Plan) (message.RoomInfo, error)
 	Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error)
 	Describe(id string) (message.RoomInfo, bool)
 	DescribeAll() []message.RoomInfo
@@ -82,7 +82,7 @@ func (h *Host) runner() *runner.Runner {
 	if h.node != nil {
 		return h.node.Runner()
 	}
-	return h.alone
+	return h.standalone
 }
 
 // New returns a running host. End it with [Host.Shutdown] or [Host.Close].
@@ -103,7 +103,7 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if opts.Cluster != nil && opts.DataDir != "" {
 		return nil, fmt.Errorf("%w: a host has a Cluster or a DataDir, not both", framework.ErrInvalid)
 	}
-	frames := opts.Limits.frameAllowance(limits)
+	frames := opts.Limits.frameRate(limits)
 	opts.Limits = limits
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
@@ -116,12 +116,12 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	if err := h.connectParts(ctx, storage, frames); err != nil {
+	if err := h.buildParts(ctx, storage, frames); err != nil {
 		h.catalog.Close()
 		return nil, errors.Join(err, h.closeFiles())
 	}
 	if err := h.start(ctx); err != nil {
-		defer h.waitUntil(ctx)
+		defer h.awaitStopped(ctx)
 		return nil, errors.Join(err, h.stop(true))
 	}
 	return h, nil
@@ -144,7 +144,7 @@ func (h *Host) start(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	default:
-		if err := h.alone.Rooms.Restore(ctx); err != nil {
+		if err := h.standalone.Rooms.Restore(ctx); err != nil {
 			return fmt.Errorf("data folder: %w", err)
 		}
 	}

@@ -103,8 +103,8 @@ func orDefault[T int | int64 | time.Duration](field *T, fallback T, name string,
 	*field = cmp.Or(*field, fallback)
 }
 
-// frameAllowance takes the limits as they were given, and with their defaults.
-func (l Limits) frameAllowance(filled Limits) quota.Rate {
+// frameRate takes the limits as they were given, and with their defaults.
+func (l Limits) frameRate(filled Limits) quota.Rate {
 	rate := quota.Rate{PerSecond: float64(filled.FrameRate), Start: float64(filled.FrameBurst), Max: float64(filled.FrameBurst)}
 	if l.FrameBurst == 0 {
 		rate.Max += rate.PerSecond * filled.Silence.Seconds()
@@ -112,7 +112,7 @@ func (l Limits) frameAllowance(filled Limits) quota.Rate {
 	return rate
 }
 
-func (l Limits) seatAllowance() quota.Rate {
+func (l Limits) seatByteRate() quota.Rate {
 	const burstSeconds = 16
 	perSecond := float64(l.SeatBytes)
 	return quota.Rate{PerSecond: perSecond, Start: burstSeconds * perSecond, Max: burstSeconds * perSecond}

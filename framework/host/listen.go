@@ -55,14 +55,14 @@ func (h *Host) Serve(l net.Listener) error {
 	}()
 	for !h.stopping.Load() {
 		conn, err := l.Accept()
-		var passing interface{ Temporary() bool }
+		var temporary interface{ Temporary() bool }
 		switch {
 		case err == nil && h.Isolated():
 			_ = conn.Close() // the client dials again, and may get another host
 		case err == nil:
 			h.sessions.Connect(transport.Stream(conn), &session.Login{Addr: conn.RemoteAddr().String()}, true)
 		case h.stopping.Load():
-		case errors.As(err, &passing) && passing.Temporary():
+		case errors.As(err, &temporary) && temporary.Temporary():
 			h.log.Warn("accepting failed", "error", err)
 			time.Sleep(acceptPause)
 		default:
@@ -82,13 +82,13 @@ func (h *Host) stopListening() {
 // ServeConn takes over conn, and returns at once.
 func (h *Host) ServeConn(conn transport.Conn) { h.sessions.Connect(conn, &session.Login{}, false) }
 
-// socketsWithin returns how many connections the host can have within so many file
+// maxConnections returns how many connections the host can have within so many file
 // descriptors. Each recorded room takes one. The rest are for new rooms, for
 // connections that are being refused, and for the server around the host.
-func (h *Host) socketsWithin(descriptors int) int {
+func (h *Host) maxConnections(descriptors int) int {
 	n := descriptors - min(max(descriptors/8, 64), descriptors*3/4)
 	if h.store != nil {
-		running, restoring, _ := h.alone.Rooms.Count()
+		running, restoring, _ := h.standalone.Rooms.Count()
 		n -= running + restoring
 	}
 	return n

@@ -60,7 +60,7 @@ type Notice struct {
 	Recording io.Reader
 }
 
-func (h *Host) onNotice(ctx context.Context, l notice.Letter) (framework.Message, error) {
+func (h *Host) onNotice(ctx context.Context, l notice.Delivery) (framework.Message, error) {
 	n := Notice{Kind: NoticeKind(l.Kind), Number: l.Number, Room: publicInfo(l.Room), Why: l.Why, Ask: l.Ask, Recording: l.Recording}
 	n.Ask.Payload = slices.Clone(l.Ask.Payload)
 	if l.Seat.ID != 0 {

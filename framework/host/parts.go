@@ -34,7 +34,7 @@ func (h *Host) openFiles(files disk.Disk) (_ Storage, err error) {
 		h.reserve = disk.NewReserve(files)
 	}
 	if inFolder {
-		storage = folder.on(h.reserve)
+		storage = folder.valuesOn(h.reserve)
 	}
 	if dir == "" {
 		return storage, nil
@@ -55,25 +55,25 @@ func (h *Host) closeFiles() (err error) {
 	return err
 }
 
-// connectParts makes the parts, each from those before it. Hooks get the values of ctx.
-func (h *Host) connectParts(ctx context.Context, storage Storage, frames quota.Rate) (err error) {
+// buildParts makes the parts, each from those before it. Hooks get the values of ctx.
+func (h *Host) buildParts(ctx context.Context, storage Storage, frames quota.Rate) (err error) {
 	l := h.opts.Limits
 	h.catalog = catalog.New(ctx, catalog.Config{Load: h.opts.Load, Miss: l.Miss, Idle: l.Idle, Log: h.log})
 	h.quota = quota.NewBook(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
 	descriptors := disk.MaxDescriptors()
 	sessions := session.Config{
 		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write, WholeViews: h.opts.WholeViews,
-		Sockets: func() int { return h.socketsWithin(descriptors) }, SlowJoins: h.opts.Admit != nil || h.opts.Load != nil,
+		Sockets: func() int { return h.maxConnections(descriptors) }, SlowJoins: h.opts.Admit != nil || h.opts.Load != nil,
 		Authenticate: h.authenticate, Quota: h.quota, Counts: &h.counts, Log: h.log,
 	}
 	if h.opts.Cluster == nil {
-		h.alone = runner.New(ctx, h.runnerConfig(storage))
-		h.rooms, sessions.Router = h.alone, h.alone.Router
+		h.standalone = runner.New(ctx, h.runnerConfig(storage))
+		h.rooms, sessions.Router = h.standalone, h.standalone.Router
 		h.sessions = session.NewServer(ctx, sessions)
-		h.alone.Rooms.Connect(h.alone.Lobby, h.sessions)
+		h.standalone.Rooms.Connect(h.standalone.Lobby, h.sessions)
 		return nil
 	}
-	cfg := cluster.Config{Runner: h.runnerConfig(storage), Loads: h.opts.Load != nil, KeptBytes: max(l.OutboxBytes, l.FrameBytes), Places: l.Places}
+	cfg := cluster.Config{Runner: h.runnerConfig(storage), Loads: h.opts.Load != nil, ResendBytes: max(l.OutboxBytes, l.FrameBytes), Places: l.Places}
 	if h.node, err = cluster.Open(ctx, h.opts.Cluster, cfg); err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
@@ -87,17 +87,17 @@ func (h *Host) runnerConfig(storage Storage) runner.Config {
 	l := h.opts.Limits
 	return runner.Config{
 		Storage: storage,
-		Post:    notice.Config{Give: when(h.opts.OnNotice != nil, h.onNotice), Timeout: l.Silence, Counts: &h.counts, Log: h.log},
+		Post:    notice.Config{Hook: hookIf(h.opts.OnNotice != nil, h.onNotice), Timeout: l.Silence, Counts: &h.counts, Log: h.log},
 		Rooms: room.Config{
-			Rooms: l.Rooms, Spectators: l.Spectators, Inbox: l.Inbox, OutboxBytes: l.OutboxBytes, SeatBytes: l.seatAllowance(),
+			Rooms: l.Rooms, Spectators: l.Spectators, Inbox: l.Inbox, OutboxBytes: l.OutboxBytes, SeatBytes: l.seatByteRate(),
 			Grace: l.Grace, Abandon: l.Abandon, Silence: l.Silence, Vacate: l.Vacate, Notices: l.Notices,
-			OnStart: when(h.opts.OnStart != nil, h.onStart), OnEnd: when(h.opts.OnEnd != nil, h.onEnd),
+			OnStart: hookIf(h.opts.OnStart != nil, h.onStart), OnEnd: hookIf(h.opts.OnEnd != nil, h.onEnd),
 			Store: h.store, Catalog: h.catalog, Quota: h.quota, Counts: &h.counts, Log: h.opts.Logger,
 		},
 		Lobby: lobby.Config{
 			BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), KeepCode: l.Abandon, Spectators: l.Spectators, Queues: h.queues,
 			Catalog: h.catalog, Quota: h.quota,
 		},
-		Router: router.Router{Admit: when(h.opts.Admit != nil, h.admit), Queues: h.queues, Catalog: h.catalog, Counts: &h.counts},
+		Router: router.Router{Admit: hookIf(h.opts.Admit != nil, h.admit), Queues: h.queues, Catalog: h.catalog, Counts: &h.counts},
 	}
 }

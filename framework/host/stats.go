@@ -61,8 +61,8 @@ func (h *Host) Stats() Stats {
 	s.RoomsRestored, s.RoomsSetAside = c.Restored.Load(), c.SetAside.Load()
 	s.NoticesPending, s.NoticeFailures, s.RecordingsDeleted = own.Post.Pending(), c.NoticeFailures.Load(), c.RecordingsDeleted.Load()
 	games, _ := c.All()
-	for key, figures := range games {
-		g := gameStats(key, figures)
+	for key, counts := range games {
+		g := gameStats(key, counts)
 		s.RoomsStarted, s.RoomsFinished, s.RoomsAborted = s.RoomsStarted+g.RoomsStarted, s.RoomsFinished+g.RoomsFinished, s.RoomsAborted+g.RoomsAborted
 		s.Ticks, s.TickTime = s.Ticks+g.TickTime.Count, s.TickTime+g.TickTime.Sum
 	}
@@ -114,14 +114,14 @@ func gameStats(key report.Key, g *report.Game) GameStats {
 func (h *Host) GameStats() []GameStats {
 	games, _ := h.counts.All()
 	var all []GameStats
-	place := map[message.Game]int{}
+	indexOf := map[message.Game]int{}
 	for _, key := range slices.SortedFunc(maps.Keys(games), report.Key.Compare) {
-		place[message.Game{ID: key.Game, Version: key.Version}] = len(all)
+		indexOf[message.Game{ID: key.Game, Version: key.Version}] = len(all)
 		all = append(all, gameStats(key, games[key]))
 	}
 	for _, listing := range h.runner().Directory.Rooms.Values() {
 		info, _ := listing.Room.Describe()
-		if i, known := place[info.Game]; known && info.Stage == message.Running {
+		if i, known := indexOf[info.Game]; known && info.Stage == message.Running {
 			all[i].addRoom(&info)
 		}
 	}

@@ -49,7 +49,7 @@ func (h *Host) Shutdown(ctx context.Context) error {
 	if s := h.Stats(); s.Rooms > 0 || s.NoticesPending > 0 && h.opts.OnNotice != nil {
 		err = ctx.Err()
 	}
-	defer h.waitUntil(ctx)
+	defer h.awaitStopped(ctx)
 	return errors.Join(err, h.stop(false))
 }
 
@@ -77,11 +77,11 @@ func (h *Host) stop(suspend bool) error {
 		if h.node != nil {
 			h.node.Stop(suspend)
 		} else {
-			h.alone.StopRooms(suspend)
+			h.standalone.StopRooms(suspend)
 		}
 		h.sessions.Close()
 		if h.catalog.Close(); h.node == nil {
-			h.alone.StopPost()
+			h.standalone.StopNotices()
 		}
 		h.stopErr = h.closeFiles()
 		go func() {
@@ -90,7 +90,7 @@ func (h *Host) stop(suspend bool) error {
 			if h.node != nil {
 				h.node.Wait()
 			} else {
-				h.alone.Wait()
+				h.standalone.Wait()
 			}
 			h.pruning.Wait()
 			close(h.stopped)
@@ -99,11 +99,11 @@ func (h *Host) stop(suspend bool) error {
 	return h.stopErr
 }
 
-// lastWords is how long a host that is out of time lets results reach clients.
-const lastWords = 250 * time.Millisecond
+// finalFlushTime is how long a host that is out of time lets results reach clients.
+const finalFlushTime = 250 * time.Millisecond
 
-// waitUntil waits for the parts that were told to stop, until just after ctx ends.
-func (h *Host) waitUntil(ctx context.Context) {
+// awaitStopped waits for the parts that were told to stop, until just after ctx ends.
+func (h *Host) awaitStopped(ctx context.Context) {
 	select {
 	case <-h.stopped:
 		return
@@ -111,7 +111,7 @@ func (h *Host) waitUntil(ctx context.Context) {
 	}
 	select {
 	case <-h.stopped:
-	case <-time.After(lastWords):
+	case <-time.After(finalFlushTime):
 		h.sessions.Cut()
 	}
 }

@@ -59,16 +59,16 @@ type FolderStorage struct {
 	Sync bool   // wait for the disk at each save
 }
 
-func (f FolderStorage) on(d disk.Disk) store.Values {
+func (f FolderStorage) valuesOn(d disk.Disk) store.Values {
 	return store.Values{Dir: f.Dir, Sync: f.Sync, Disk: d}
 }
 
 // Load reads the key's file.
 func (f FolderStorage) Load(ctx context.Context, gameID, key string) ([]byte, error) {
-	return f.on(disk.OS{}).Load(ctx, gameID, key)
+	return f.valuesOn(disk.OS{}).Load(ctx, gameID, key)
 }
 
 // Save writes a new file, and renames it over the old.
 func (f FolderStorage) Save(ctx context.Context, gameID, key string, value []byte) error {
-	return f.on(disk.OS{}).Save(ctx, gameID, key, value)
+	return f.valuesOn(disk.OS{}).Save(ctx, gameID, key, value)
 }

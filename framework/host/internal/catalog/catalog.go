@@ -45,9 +45,9 @@ type version struct {
 	game    framework.Game
 	release func()
 
-	leases    int
-	withdrawn bool
-	idle      *time.Timer // of a game that can be loaded again
+	leases  int
+	removed bool
+	idle    *time.Timer // of a game that can be loaded again
 }
 
 // New returns an empty catalog, whose loads get the values of ctx.
@@ -72,7 +72,7 @@ func (c *Catalog) Add(game framework.Game, release func()) error {
 	case c.ctx.Err() != nil:
 		return message.ErrClosed
 	case c.versions[key] != nil && c.retired[key]:
-		c.withdraw(c.versions[key]) // it was loaded only for restored rooms
+		c.remove(c.versions[key]) // it was loaded only for restored rooms
 	case c.versions[key] != nil:
 		return fmt.Errorf("%w: version %d of %q is being served already", framework.ErrInvalid, game.Version, game.ID)
 	}
@@ -98,7 +98,7 @@ func (c *Catalog) Retire(key message.Game) {
 		c.retired[key] = true
 	}
 	if v := c.versions[key]; v != nil {
-		c.withdraw(v)
+		c.remove(v)
 	}
 }
 
@@ -108,7 +108,7 @@ func (c *Catalog) Close() {
 	defer c.mu.Unlock()
 	c.cancel()
 	for _, v := range c.versions {
-		c.withdraw(v)
+		c.remove(v)
 	}
 }
 
@@ -135,23 +135,23 @@ func (c *Catalog) List() (present, retired []message.Game) {
 	return slices.SortedFunc(maps.Keys(c.versions), order), slices.SortedFunc(maps.Keys(c.retired), order)
 }
 
-func (c *Catalog) withdraw(v *version) {
+func (c *Catalog) remove(v *version) {
 	delete(c.versions, v.key)
 	if v.idle != nil {
 		v.idle.Stop()
 	}
-	v.withdrawn = true
+	v.removed = true
 	c.releaseIfUnused(v)
 }
 
 func (c *Catalog) releaseIfUnused(v *version) {
 	switch {
 	case v.leases > 0:
-	case v.withdrawn:
+	case v.removed:
 		c.release(v.key, v.release)
 		c.work.Done()
 	case c.retired[v.key]:
-		c.withdraw(v)
+		c.remove(v)
 	case v.idle != nil:
 		v.idle.Reset(c.cfg.Idle)
 	}
@@ -182,12 +182,12 @@ type Lease struct {
 func (c *Catalog) Lease(key message.Game) (Lease, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.lease(key, asker{})
+	return c.lease(key, requester{})
 }
 
-func (c *Catalog) lease(key message.Game, by asker) (Lease, bool) {
+func (c *Catalog) lease(key message.Game, by requester) (Lease, bool) {
 	v := c.versions[key]
-	if v == nil || c.retired[key] && !by.room {
+	if v == nil || c.retired[key] && !by.restoring {
 		return Lease{}, false
 	}
 	v.leases++
@@ -201,7 +201,7 @@ func (l Lease) Game() *framework.Game { return &l.version.game }
 func (l Lease) Retired() bool {
 	l.catalog.mu.Lock()
 	defer l.catalog.mu.Unlock()
-	return l.version.withdrawn
+	return l.version.removed
 }
 
 // Release ends the lease. It is called once.

@@ -11,34 +11,34 @@ import (
 )
 
 const (
-	maxGameIDBytes = 128
-	maxLoads       = 16   // at once, for players
-	maxLoadsEach   = 4    // of those, for one account
-	maxMisses      = 4096 // failed loads remembered
-	loadTimeout    = 2 * time.Minute
+	maxGameIDBytes     = 128
+	maxLoads           = 16   // at once, for players
+	maxLoadsPerAccount = 4    // of those, for one account
+	maxMisses          = 4096 // failed loads remembered
+	loadTimeout        = 2 * time.Minute
 )
 
 // Acquire returns a lease of a version, which it loads if need be. The account is
 // the player's, and empty for the embedder. An error is ctx's, or matches
 // message.ErrUnknownGame, ErrBusy or ErrClosed.
 func (c *Catalog) Acquire(ctx context.Context, key message.Game, account string) (Lease, error) {
-	return c.acquire(ctx, key, asker{account: account}, c.cfg.Miss)
+	return c.acquire(ctx, key, requester{account: account}, c.cfg.Miss)
 }
 
 // AcquireForRoom is Acquire for a room that is being restored. Players' loads
 // cannot crowd it out, and it loads again once a failure is older than missAge. It
 // also loads a version that is retired, since the rooms of one finish.
 func (c *Catalog) AcquireForRoom(ctx context.Context, key message.Game, missAge time.Duration) (Lease, error) {
-	return c.acquire(ctx, key, asker{room: true}, min(missAge, c.cfg.Miss))
+	return c.acquire(ctx, key, requester{restoring: true}, min(missAge, c.cfg.Miss))
 }
 
-// asker is who wants a version.
-type asker struct {
-	account string
-	room    bool
+// requester is who wants a version.
+type requester struct {
+	account   string
+	restoring bool
 }
 
-func (c *Catalog) acquire(ctx context.Context, key message.Game, by asker, missAge time.Duration) (Lease, error) {
+func (c *Catalog) acquire(ctx context.Context, key message.Game, by requester, missAge time.Duration) (Lease, error) {
 	// A load that fails from here on is the answer, however short missAge is.
 	missedSince := time.Now().Add(-missAge)
 	for {
@@ -55,23 +55,23 @@ func (c *Catalog) acquire(ctx context.Context, key message.Game, by asker, missA
 	}
 }
 
-func (c *Catalog) leaseOrLoad(key message.Game, by asker, missedSince time.Time) (_ Lease, loading <-chan struct{}, _ error) {
+func (c *Catalog) leaseOrLoad(key message.Game, by requester, missedSince time.Time) (_ Lease, loading <-chan struct{}, _ error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if lease, ok := c.lease(key, by); ok {
 		return lease, nil, nil
 	}
-	possible := key.ID != "" && len(key.ID) <= maxGameIDBytes && key.Version > 0
+	validKey := key.ID != "" && len(key.ID) <= maxGameIDBytes && key.Version > 0
 	switch {
 	case c.ctx.Err() != nil:
 		return Lease{}, nil, message.ErrClosed
-	case c.cfg.Load == nil || !possible || c.retired[key] && !by.room || c.misses[key].After(missedSince):
+	case c.cfg.Load == nil || !validKey || c.retired[key] && !by.restoring || c.misses[key].After(missedSince):
 		return Lease{}, nil, fmt.Errorf("%w: version %d of %.128q", message.ErrUnknownGame, key.Version, key.ID)
 	case c.loads[key].done != nil:
-	case !by.room && len(c.loads) >= maxLoads:
+	case !by.restoring && len(c.loads) >= maxLoads:
 		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded", message.ErrBusy, maxLoads)
-	case by.account != "" && c.loadsFor(by.account) >= maxLoadsEach:
-		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded for this client", message.ErrBusy, maxLoadsEach)
+	case by.account != "" && c.loadsFor(by.account) >= maxLoadsPerAccount:
+		return Lease{}, nil, fmt.Errorf("%w: %d games are being loaded for this client", message.ErrBusy, maxLoadsPerAccount)
 	default:
 		c.loads[key] = load{make(chan struct{}), by.account}
 		c.work.Go(func() { c.load(key, by) })
@@ -95,10 +95,10 @@ func (c *Catalog) loadsFor(account string) (n int) {
 }
 
 // load runs under the catalog's context, so that it outlives whoever asked first.
-func (c *Catalog) load(key message.Game, by asker) {
+func (c *Catalog) load(key message.Game, by requester) {
 	ctx, cancel := context.WithTimeout(c.ctx, loadTimeout)
 	defer cancel()
-	if by.room {
+	if by.restoring {
 		ctx = restoring.Mark(ctx)
 	}
 	var game framework.Game
@@ -124,7 +124,7 @@ func (c *Catalog) load(key message.Game, by asker) {
 	defer c.mu.Unlock()
 	close(c.loads[key].done)
 	delete(c.loads, key)
-	if err != nil || c.ctx.Err() != nil || c.retired[key] && !by.room || c.versions[key] != nil {
+	if err != nil || c.ctx.Err() != nil || c.retired[key] && !by.restoring || c.versions[key] != nil {
 		c.rememberMiss(key)
 		c.release(key, release)
 		return
@@ -133,8 +133,8 @@ func (c *Catalog) load(key message.Game, by asker) {
 	v.idle = time.AfterFunc(c.cfg.Idle, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if v.leases == 0 && !v.withdrawn {
-			c.withdraw(v)
+		if v.leases == 0 && !v.removed {
+			c.remove(v)
 		}
 	})
 }

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// A private room's code is kept in the database for codeLife, again and again.
-	codeLife = 2 * time.Minute
-	// startTime is how long a room may take from its lobby into the database.
-	startTime = 2 * time.Second
+	// A private room's code is kept in the database for codeTTL, again and again.
+	codeTTL = 2 * time.Minute
+	// startTimeout is how long a room may take from its lobby into the database.
+	startTimeout = 2 * time.Second
 )
 
 // codes is what a lobby's host knows of the room codes that have come to it.
@@ -32,7 +32,7 @@ type knownCode struct {
 	starting time.Time // when its match last left the lobby
 }
 
-func (c *codes) change(code string, apply func(*knownCode)) {
+func (c *codes) update(code string, apply func(*knownCode)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.known == nil {
@@ -44,16 +44,16 @@ func (c *codes) change(code string, apply func(*knownCode)) {
 	c.known[code] = k
 }
 
-func (c *codes) noteStarting(code string) {
+func (c *codes) markStarting(code string) {
 	if code != "" {
-		c.change(code, func(k *knownCode) { k.starting = time.Now() })
+		c.update(code, func(k *knownCode) { k.starting = time.Now() })
 	}
 }
 
 func (c *codes) isStarting(code string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return time.Since(c.known[code].starting) < startTime
+	return time.Since(c.known[code].starting) < startTimeout
 }
 
 // NewCode is router.Cluster's.
@@ -62,14 +62,14 @@ func (t *term) NewCode(ctx context.Context, game message.Game, params map[string
 	if err != nil {
 		return "", message.Moving // which has the gateway try again
 	}
-	t.codes.change(code, func(k *knownCode) { k.round = round })
+	t.codes.update(code, func(k *knownCode) { k.round = round })
 	return code, nil
 }
 
 func (t *term) reserveCode(ctx context.Context, c message.Rematch, open bool) (code string, round int64, err error) {
 	for ok := false; !ok && err == nil; {
 		c.Code = directory.RandomCode()
-		round, ok, err = t.mesh.ReserveCode(ctx, c, open, codeLife)
+		round, ok, err = t.mesh.ReserveCode(ctx, c, open, codeTTL)
 	}
 	return c.Code, round, err
 }
@@ -82,16 +82,16 @@ func (t *term) openCode(p *mesh.Placement) protocol.Join {
 		return join
 	}
 	_, gathering := t.Lobby.Describe(code.Code)
-	var unheard bool
-	t.codes.change(code.Code, func(k *knownCode) {
+	var newRound bool
+	t.codes.update(code.Code, func(k *knownCode) {
 		// A recovering player of a round that has been heard was sent to a host that died.
-		unheard = code.Round > k.round || p.Recovering && !gathering && time.Since(k.starting) >= startTime
+		newRound = code.Round > k.round || p.Recovering && !gathering && time.Since(k.starting) >= startTimeout
 		k.round = max(k.round, code.Round)
 	})
-	if unheard {
+	if newRound {
 		t.Lobby.Rematch(code.Rematch)
 	}
-	if _, ended := t.Lobby.Ended(code.Code); ended && !code.Played && join.Mode == protocol.JoinCode {
+	if _, ended := t.Lobby.FindRematch(code.Code); ended && !code.Played && join.Mode == protocol.JoinCode {
 		join.Mode = protocol.JoinAgain
 	}
 	return join
@@ -100,20 +100,20 @@ func (t *term) openCode(p *mesh.Placement) protocol.Join {
 // keepIfReopened renews a code that was only to last until its players came back.
 func (t *term) keepIfReopened(p *mesh.Placement) {
 	if _, gathering := t.Lobby.Describe(p.Code.Code); gathering && p.Code.Played {
-		_ = t.mesh.KeepCodes(t.mesh.Context(), []string{p.Code.Code}, codeLife) // keepCodes does it too
+		_ = t.mesh.KeepCodes(t.mesh.Context(), []string{p.Code.Code}, codeTTL) // keepCodes does it too
 	}
 }
 
 func (t *term) keepCodes() {
-	for ctx := t.mesh.Context(); mesh.Sleep(ctx, codeLife/8); {
+	for ctx := t.mesh.Context(); mesh.Sleep(ctx, codeTTL/8); {
 		var gathering []string
 		for _, info := range t.Lobby.DescribeAll() {
 			gathering = append(gathering, info.Code)
-			t.codes.change(info.Code, func(*knownCode) {})
+			t.codes.update(info.Code, func(*knownCode) {})
 		}
-		_ = t.mesh.KeepCodes(ctx, gathering, codeLife) // there are seven more chances
+		_ = t.mesh.KeepCodes(ctx, gathering, codeTTL) // there are seven more chances
 		// A round must be remembered for longer than the database can still offer it.
-		remembered := 2 * max(codeLife, t.node.cfg.Runner.Lobby.KeepCode)
+		remembered := 2 * max(codeTTL, t.node.cfg.Runner.Lobby.KeepCode)
 		t.codes.mu.Lock()
 		maps.DeleteFunc(t.codes.known, func(_ string, k knownCode) bool { return time.Since(k.touched) > remembered })
 		t.codes.mu.Unlock()

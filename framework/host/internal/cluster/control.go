@@ -12,22 +12,22 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
-var errNotBack = fmt.Errorf("%w: the room is waiting for a host, or for the database", message.ErrBusy)
+var errRoomUnavailable = fmt.Errorf("%w: the room is waiting for a host, or for the database", message.ErrBusy)
 
 // Order gives a room an order, wherever it is. One that is moving is waited for.
 func (n *Node) Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error) {
-	finding, cancel := context.WithTimeout(ctx, n.cfg.Runner.Rooms.Silence)
+	findCtx, cancel := context.WithTimeout(ctx, n.cfg.Runner.Rooms.Silence)
 	defer cancel()
-	for again := true; again; again = mesh.Sleep(finding, askAgainPause) {
+	for again := true; again; again = mesh.Sleep(findCtx, retryPause) {
 		if n.ctx.Err() != nil {
 			return message.Outcome{}, fmt.Errorf("%w: %w", message.ErrNoRoom, message.ErrClosed)
 		}
-		l, err := n.term.Load().linkToRoom(finding, roomID, o.Kind == message.Abort)
+		l, err := n.term.Load().linkToRoom(findCtx, roomID, o.Kind == message.Abort)
 		if errors.Is(err, message.ErrNoRoom) {
 			return message.Outcome{}, fmt.Errorf("%w: %.64q", err, roomID)
 		}
 		switch a, err := mesh.Call(ctx, l, &mesh.Envelope{Order: &mesh.Order{RoomID: roomID, Order: o}}); {
-		case errors.Is(err, link.ErrCut) && o.Kind != message.Print:
+		case errors.Is(err, link.ErrInterrupted) && o.Kind != message.Print:
 			return message.Outcome{}, message.ErrUncertain
 		case err == nil && !a.Again:
 			return a.Outcome, a.Failure.Err()
@@ -36,19 +36,19 @@ func (n *Node) Order(ctx context.Context, roomID string, o message.Order) (messa
 	if ctx.Err() != nil {
 		return message.Outcome{}, ctx.Err()
 	}
-	return message.Outcome{}, errNotBack
+	return message.Outcome{}, errRoomUnavailable
 }
 
 // linkToRoom needs no database for a room of this host. With adopt, it takes a room that no
 // host would, so that such a room can be aborted.
 func (t *term) linkToRoom(ctx context.Context, id string, adopt bool) (*mesh.Link, error) {
-	if _, here := t.Directory.Rooms.Get(id); here && t.isSettled(id) {
+	if _, here := t.Directory.Rooms.Get(id); here && t.hasRoom(id) {
 		return t.mesh.Link(t.mesh.ID()), nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.node.opts.Lease)
 	defer cancel()
 	if adopt && !t.node.draining.Load() {
-		if r, err := t.mesh.Describe(ctx, id); err == nil && r.ID != "" && r.Host == 0 && len(t.heirs(r.Game)) == 0 {
+		if r, err := t.mesh.Describe(ctx, id); err == nil && r.ID != "" && r.Host == 0 && len(t.adopters(r.Game)) == 0 {
 			t.orphans.mu.Lock()
 			if !t.orphans.claiming[id] {
 				t.claim([]string{id})
@@ -62,19 +62,19 @@ func (t *term) linkToRoom(ctx context.Context, id string, adopt bool) (*mesh.Lin
 func (t *term) serveOrder(o *mesh.Order) *mesh.Answer {
 	var a mesh.Answer
 	err := message.ErrMoving
-	settled := t.whileSettled(o.RoomID, func() { a.Outcome, err = t.Order(t.hooks, o.RoomID, o.Order) })
+	held := t.withRoom(o.RoomID, func() { a.Outcome, err = t.Order(t.hookCtx, o.RoomID, o.Order) })
 	switch {
-	case errors.Is(err, store.ErrLost), err != nil && t.hooks.Err() != nil:
+	case errors.Is(err, store.ErrLost), err != nil && t.hookCtx.Err() != nil:
 		err = message.ErrUncertain
-	case errors.Is(err, message.ErrMoving), errors.Is(err, message.ErrNoRoom) && !settled:
+	case errors.Is(err, message.ErrMoving), errors.Is(err, message.ErrNoRoom) && !held:
 		a.Again = true
 	}
 	a.Failure = mesh.FailureOf(err)
 	return &a
 }
 
-// Invite starts a room of the server's making on the least loaded host that has its game.
-func (n *Node) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo, error) {
+// StartRoom starts a room of the server's making on the least loaded host that has its game.
+func (n *Node) StartRoom(ctx context.Context, plan message.Plan) (message.RoomInfo, error) {
 	t := n.term.Load()
 	if n.ctx.Err() != nil {
 		return message.RoomInfo{}, message.ErrClosed
@@ -85,7 +85,7 @@ func (n *Node) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo,
 			return message.RoomInfo{}, err
 		}
 	}
-	if len(t.mesh.Takers(plan.Game)) == 0 {
+	if len(t.mesh.HostsAccepting(plan.Game)) == 0 {
 		if err := t.mesh.Refresh(ctx); err != nil {
 			return message.RoomInfo{}, err
 		}
@@ -96,12 +96,12 @@ func (n *Node) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo,
 		if l := t.leastLoaded(t.hostsFor(plan.Game), tried); l != nil {
 			return l
 		}
-		return t.leastLoaded(t.mesh.Answering(func(h *registry.Host) bool { return h.Takes(plan.Game) }), tried)
+		return t.leastLoaded(t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(plan.Game) }), tried)
 	}
 	for l := next(); l != nil; l = next() {
 		a, err := mesh.Call(ctx, l, &mesh.Envelope{Invite: &mesh.Invitation{Plan: plan}})
 		switch tried = append(tried, l.Host); {
-		case errors.Is(err, link.ErrCut):
+		case errors.Is(err, link.ErrInterrupted):
 			return message.RoomInfo{}, message.ErrUncertain
 		case errors.Is(err, link.ErrClosed):
 		case err != nil:
@@ -119,17 +119,17 @@ func (n *Node) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo,
 
 func (t *term) whyNoHost(game message.Game) error {
 	for _, h := range t.mesh.Hosts() {
-		if h.Draining = false; h.Takes(game) && t.node.draining.Load() {
+		if h.Draining = false; h.Accepts(game) && t.node.draining.Load() {
 			return message.ErrClosed
-		} else if h.Takes(game) {
+		} else if h.Accepts(game) {
 			return fmt.Errorf("%w: each host with the game is full, draining or out of reach", message.ErrBusy)
 		}
 	}
 	return fmt.Errorf("%w: no host has version %d of %.128q", message.ErrUnknownGame, game.Version, game.ID)
 }
 
-func (t *term) serveInvitation(plan message.Plan) *mesh.Answer {
-	info, err := t.Invite(t.hooks, plan)
+func (t *term) serveStartRoom(plan message.Plan) *mesh.Answer {
+	info, err := t.StartRoom(t.hookCtx, plan)
 	switch {
 	case err == nil:
 		return &mesh.Answer{Rooms: []mesh.RoomInfo{mesh.PackRoom(info)}}

@@ -15,13 +15,13 @@ func (n *Node) Describe(id string) (message.RoomInfo, bool) {
 	if info, ok := t.Describe(id); ok {
 		return info, true
 	}
-	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
+	ctx, cancel := context.WithTimeout(n.ctx, optionalTimeout)
 	defer cancel()
 	switch r, err := t.mesh.Describe(ctx, id); {
 	case err == nil && r.ID != "":
-		return t.askHost(&r)
+		return t.describeOnHost(&r)
 	case err != nil && id != "":
-		for _, a := range t.askAll(mesh.Description{RoomID: id}) {
+		for _, a := range t.describeOnAll(mesh.Description{RoomID: id}) {
 			if len(a.Rooms) > 0 {
 				return a.Rooms[0].Unpack(), true
 			}
@@ -30,19 +30,19 @@ func (n *Node) Describe(id string) (message.RoomInfo, bool) {
 	return message.RoomInfo{}, false
 }
 
-// askAll returns the answers of the hosts that give one in time.
-func (t *term) askAll(d mesh.Description) map[int64]*mesh.Answer {
-	ctx, cancel := context.WithTimeout(t.mesh.Context(), briefWait)
+// describeOnAll returns the answers of the hosts that give one in time.
+func (t *term) describeOnAll(d mesh.Description) map[int64]*mesh.Answer {
+	ctx, cancel := context.WithTimeout(t.mesh.Context(), optionalTimeout)
 	defer cancel()
 	answers, _ := mesh.CallAll(ctx, t.mesh.ResponsiveLinks(), &mesh.Envelope{Describe: &d})
 	return answers
 }
 
-// askHost describes a room that the database has as running. If its host does not answer,
+// describeOnHost describes a room that the database has as running. If its host does not answer,
 // the room counts as being restored.
-func (t *term) askHost(r *registry.Room) (message.RoomInfo, bool) {
+func (t *term) describeOnHost(r *registry.Room) (message.RoomInfo, bool) {
 	if l := t.mesh.Link(r.Host); l != nil && l.Responsive() {
-		ctx, cancel := context.WithTimeout(t.mesh.Context(), briefWait)
+		ctx, cancel := context.WithTimeout(t.mesh.Context(), optionalTimeout)
 		defer cancel()
 		switch a, err := mesh.Call(ctx, l, &mesh.Envelope{Describe: &mesh.Description{RoomID: r.ID}}); {
 		case err != nil || a.Again:
@@ -63,7 +63,7 @@ func (t *term) askHost(r *registry.Room) (message.RoomInfo, bool) {
 // DescribeAll returns the rooms of every host, and those that have none.
 func (n *Node) DescribeAll() (all []message.RoomInfo) {
 	t := n.term.Load()
-	answers := t.askAll(mesh.Description{})
+	answers := t.describeOnAll(mesh.Description{})
 	var ids []string
 	seen := map[string]bool{}
 	for _, a := range answers {
@@ -73,14 +73,14 @@ func (n *Node) DescribeAll() (all []message.RoomInfo) {
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
+	ctx, cancel := context.WithTimeout(n.ctx, optionalTimeout)
 	defer cancel()
 	rest, _ := t.mesh.DescribeAll(ctx, ids) // a list without them is the best that there is
 	for i := range rest {
 		if answers[rest[i].Host] == nil {
 			rest[i].Host = 0
 		}
-		if info, ok := t.askHost(&rest[i]); ok {
+		if info, ok := t.describeOnHost(&rest[i]); ok {
 			all = append(all, info)
 		}
 	}
@@ -90,11 +90,11 @@ func (n *Node) DescribeAll() (all []message.RoomInfo) {
 // SeatsOf returns a user's seats on every host. Without the database they are in no order.
 func (n *Node) SeatsOf(user string) (seats []message.RoomSeat) {
 	t := n.term.Load()
-	ctx, cancel := context.WithTimeout(n.ctx, briefWait)
+	ctx, cancel := context.WithTimeout(n.ctx, optionalTimeout)
 	defer cancel()
 	rooms, err := t.mesh.RoomsOfUser(ctx, user, false)
 	if err != nil && user != "" {
-		for _, a := range t.askAll(mesh.Description{User: user}) {
+		for _, a := range t.describeOnAll(mesh.Description{User: user}) {
 			seats = append(seats, a.RoomSeats...)
 		}
 	}
@@ -120,7 +120,7 @@ func (t *term) serveDescription(d *mesh.Description) *mesh.Answer {
 	} else if info, ok := t.Describe(roomID); ok {
 		a.Rooms = []mesh.RoomInfo{mesh.PackRoom(info)}
 	} else {
-		a.Again = !t.isSettled(roomID)
+		a.Again = !t.hasRoom(roomID)
 	}
 	return &a
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// guest is a ticket that this host holds, as the message.Peer that leads to its gateway.
-type guest struct {
+// remotePeer is a ticket that this host holds, as the message.Peer that leads to its gateway.
+type remotePeer struct {
 	term    *term
 	link    *mesh.Link // to the gateway; nil if there was none, and it has ended
 	gateway int64
@@ -30,9 +30,9 @@ type guest struct {
 	cancel    context.CancelFunc // of its hooks, while they run
 }
 
-// arrive makes the guest of a ticket. Placement is nil unless that comes from its gateway.
-func (t *term) arrive(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placement) *guest {
-	g := &guest{term: t, link: l, gateway: ticket.Gateway, number: ticket.Number, hop: ticket.Hop}
+// newRemotePeer makes the guest of a ticket. Placement is nil unless that comes from its gateway.
+func (t *term) newRemotePeer(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placement) *remotePeer {
+	g := &remotePeer{term: t, link: l, gateway: ticket.Gateway, number: ticket.Number, hop: ticket.Hop}
 	if p != nil {
 		g.ownsLobby, g.last = p.OwnsLobby, p.Last
 	}
@@ -40,7 +40,7 @@ func (t *term) arrive(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placement) *gue
 		g.ended, g.departure = true, framework.Dropped
 		return g
 	}
-	t.guests.add(g)
+	t.peers.add(g)
 	// If the link has closed, its Closed may have come before add.
 	if p == nil && !l.Send(g.envelope(mesh.News{Kind: mesh.Holding, Hop: g.hop})) {
 		g.end(nil)
@@ -48,29 +48,29 @@ func (t *term) arrive(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placement) *gue
 	return g
 }
 
-// receive makes the guest of a ticket that another holder has passed on.
-func (t *term) receive(ticket *mesh.Ticket, game message.Game) message.Ticket {
-	g := t.arrive(t.mesh.Link(ticket.Gateway), ticket, nil)
+// receiveTicket makes the guest of a ticket that another holder has passed on.
+func (t *term) receiveTicket(ticket *mesh.Ticket, game message.Game) message.Ticket {
+	g := t.newRemotePeer(t.mesh.Link(ticket.Gateway), ticket, nil)
 	unpacked := ticket.Unpack(g)
 	if unpacked.Reclaim {
-		t.guests.addReclaimer(g, unpacked.User, game)
+		t.peers.addReclaimer(g, unpacked.User, game)
 	}
 	return unpacked
 }
 
-// pass ends the guest of a ticket, which the caller sends to another holder.
-func pass(t message.Ticket) mesh.Ticket {
-	g := t.Peer.(*guest)
+// transferTicket ends the guest of a ticket, which the caller sends to another holder.
+func transferTicket(t message.Ticket) mesh.Ticket {
+	g := t.Peer.(*remotePeer)
 	g.end(&mesh.News{Kind: mesh.Passed, Hop: g.hop + 1})
 	return mesh.Pack(t, g.gateway, g.number, g.hop+1)
 }
 
-func (g *guest) envelope(news mesh.News) *mesh.Envelope {
+func (g *remotePeer) envelope(news mesh.News) *mesh.Envelope {
 	news.Number = g.number
 	return &mesh.Envelope{News: &news}
 }
 
-func (g *guest) tell(news mesh.News) {
+func (g *remotePeer) sendNews(news mesh.News) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.ended {
@@ -79,7 +79,7 @@ func (g *guest) tell(news mesh.News) {
 }
 
 // end is for a ticket that its lobby or its room has let go of. News may be nil.
-func (g *guest) end(news *mesh.News) {
+func (g *remotePeer) end(news *mesh.News) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.ended {
@@ -89,18 +89,18 @@ func (g *guest) end(news *mesh.News) {
 		g.link.Send(g.envelope(*news))
 	}
 	g.ended, g.departure = true, framework.Dropped
-	g.term.guests.remove(g)
+	g.term.peers.remove(g)
 }
 
 // depart is told that the client has Left or Dropped.
-func (g *guest) depart(how framework.Presence) {
+func (g *remotePeer) depart(how framework.Presence) {
 	g.mu.Lock()
 	if g.departure != 0 {
 		g.mu.Unlock()
 		return
 	}
 	g.ended, g.departure = true, how
-	g.term.guests.remove(g)
+	g.term.peers.remove(g)
 	room, cancel := g.room, g.cancel
 	g.mu.Unlock()
 	if cancel != nil {
@@ -113,27 +113,27 @@ func (g *guest) depart(how framework.Presence) {
 	}
 }
 
-func (g *guest) command(c protocol.Command) {
+func (g *remotePeer) command(c protocol.Command) {
 	g.mu.Lock()
 	room, playing := g.room, g.room != nil && !g.ended
 	g.mu.Unlock()
 	if playing && errors.Is(room.Command(g, g.seat, c), message.ErrBusy) {
-		g.term.rooms.Counts.InboxFull.Add(1)
+		g.term.roomConfig.Counts.InboxFull.Add(1)
 		g.Deliver(&framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: message.RoomBusy})
 	}
 }
 
-func (g *guest) Active() bool {
+func (g *remotePeer) Active() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return !g.ended
 }
 
-func (g *guest) Wait(status protocol.Waiting) {
-	g.tell(mesh.News{Kind: mesh.Waiting, Waiting: &status})
+func (g *remotePeer) Wait(status protocol.Waiting) {
+	g.sendNews(mesh.News{Kind: mesh.Waiting, Waiting: &status})
 }
 
-func (g *guest) Enter(room message.Door, entry message.Entry) {
+func (g *remotePeer) Enter(room message.Door, entry message.Entry) {
 	g.mu.Lock()
 	if g.ended {
 		how := g.departure
@@ -143,12 +143,12 @@ func (g *guest) Enter(room message.Door, entry message.Entry) {
 	}
 	defer g.mu.Unlock()
 	g.room, g.seat, g.party = room, entry.Self, message.Party{}
-	g.term.guests.dropReclaimer(g)
+	g.term.peers.dropReclaimer(g)
 	g.link.Send(g.envelope(mesh.News{Kind: mesh.Entered, Entry: &entry}))
 }
 
 // Deliver leaves a guest listed after its result, as the room must still hear of its departure.
-func (g *guest) Deliver(d *framework.Delivery) bool {
+func (g *remotePeer) Deliver(d *framework.Delivery) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.ended && g.room != nil {
@@ -158,16 +158,16 @@ func (g *guest) Deliver(d *framework.Delivery) bool {
 	return false
 }
 
-func (g *guest) Fail(why *framework.Refusal) {
-	if g.belongsElsewhere(why) {
+func (g *remotePeer) Fail(why *framework.Refusal) {
+	if g.shouldRetry(why) {
 		g.end(&mesh.News{Kind: mesh.Bounced, Refusal: why})
 	} else {
 		g.end(&mesh.News{Kind: mesh.Failed, Refusal: why})
 	}
 }
 
-// belongsElsewhere reports whether a refusal is only this host's, or only for now.
-func (g *guest) belongsElsewhere(why *framework.Refusal) bool {
+// shouldRetry reports whether a refusal is only this host's, or only for now.
+func (g *remotePeer) shouldRetry(why *framework.Refusal) bool {
 	switch why {
 	case message.Moving, message.NotBackYet, message.SeatTaken:
 		return true
@@ -177,8 +177,8 @@ func (g *guest) belongsElsewhere(why *framework.Refusal) bool {
 	return false
 }
 
-func (g *guest) Decline(why *framework.Refusal) {
-	g.tell(mesh.News{Kind: mesh.Declined, Refusal: why})
+func (g *remotePeer) Decline(why *framework.Refusal) {
+	g.sendNews(mesh.News{Kind: mesh.Declined, Refusal: why})
 }
 
-func (g *guest) Replace() { g.tell(mesh.News{Kind: mesh.Replaced}) }
+func (g *remotePeer) Replace() { g.sendNews(mesh.News{Kind: mesh.Replaced}) }

@@ -9,14 +9,14 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-// guests finds the tickets that a host holds. Its zero value is empty, and its lock is
+// remotePeers finds the tickets that a host holds. Its zero value is empty, and its lock is
 // taken after a guest's.
-type guests struct {
+type remotePeers struct {
 	mu        sync.RWMutex
-	byAddress map[address]*guest
+	byAddress map[address]*remotePeer
 	// These two have the guests that reclaim, until they have entered a room.
-	reclaimers map[directory.Reservation][]*guest
-	reclaims   map[*guest]directory.Reservation
+	reclaimers map[directory.Reservation][]*remotePeer
+	reclaims   map[*remotePeer]directory.Reservation
 }
 
 type address struct {
@@ -24,16 +24,16 @@ type address struct {
 	number uint64
 }
 
-func (all *guests) add(g *guest) {
+func (all *remotePeers) add(g *remotePeer) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byAddress == nil {
-		all.byAddress, all.reclaimers, all.reclaims = map[address]*guest{}, map[directory.Reservation][]*guest{}, map[*guest]directory.Reservation{}
+		all.byAddress, all.reclaimers, all.reclaims = map[address]*remotePeer{}, map[directory.Reservation][]*remotePeer{}, map[*remotePeer]directory.Reservation{}
 	}
 	all.byAddress[address{g.link, g.number}] = g
 }
 
-func (all *guests) remove(g *guest) {
+func (all *remotePeers) remove(g *remotePeer) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if at := (address{g.link, g.number}); all.byAddress[at] == g {
@@ -42,13 +42,13 @@ func (all *guests) remove(g *guest) {
 	all.dropReclaimerLocked(g)
 }
 
-func (all *guests) find(l *mesh.Link, number uint64) *guest {
+func (all *remotePeers) find(l *mesh.Link, number uint64) *remotePeer {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	return all.byAddress[address{l, number}]
 }
 
-func (all *guests) of(l *mesh.Link) (found []*guest) {
+func (all *remotePeers) of(l *mesh.Link) (found []*remotePeer) {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	for at, g := range all.byAddress {
@@ -60,7 +60,7 @@ func (all *guests) of(l *mesh.Link) (found []*guest) {
 }
 
 // addReclaimer returns those that came before g.
-func (all *guests) addReclaimer(g *guest, user string, game message.Game) []*guest {
+func (all *remotePeers) addReclaimer(g *remotePeer, user string, game message.Game) []*remotePeer {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byAddress[address{g.link, g.number}] != g {
@@ -73,30 +73,30 @@ func (all *guests) addReclaimer(g *guest, user string, game message.Game) []*gue
 	return earlier
 }
 
-func (all *guests) reclaimersOf(of directory.Reservation) []*guest {
+func (all *remotePeers) reclaimersOf(of directory.Reservation) []*remotePeer {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	return slices.Clone(all.reclaimers[of])
 }
 
-func (all *guests) dropReclaimer(g *guest) {
+func (all *remotePeers) dropReclaimer(g *remotePeer) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	all.dropReclaimerLocked(g)
 }
 
-func (all *guests) dropReclaimerLocked(g *guest) {
+func (all *remotePeers) dropReclaimerLocked(g *remotePeer) {
 	of, listed := all.reclaims[g]
 	if !listed {
 		return
 	}
 	delete(all.reclaims, g)
-	if all.reclaimers[of] = slices.DeleteFunc(all.reclaimers[of], func(other *guest) bool { return other == g }); len(all.reclaimers[of]) == 0 {
+	if all.reclaimers[of] = slices.DeleteFunc(all.reclaimers[of], func(other *remotePeer) bool { return other == g }); len(all.reclaimers[of]) == 0 {
 		delete(all.reclaimers, of)
 	}
 }
 
-func (all *guests) count() int {
+func (all *remotePeers) count() int {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	return len(all.byAddress) + len(all.reclaimers) + len(all.reclaims)

@@ -11,15 +11,15 @@ import (
 const (
 	// statusLag is how long a host may take to tell that it has adopted rooms.
 	statusLag = 600 * time.Millisecond
-	// closeTime is how long a host that is being closed spends on waves.
-	closeTime = 10 * time.Second
+	// handOverTimeout is how long a host that is being closed spends on waves.
+	handOverTimeout = 10 * time.Second
 )
 
 // spaceFor returns how many more rooms of a game the other hosts would adopt now.
 func (t *term) spaceFor(game message.Game) (rooms int) {
-	for _, h := range t.heirs(game) {
+	for _, h := range t.adopters(game) {
 		if h.ID != t.mesh.ID() {
-			rooms += min(h.MaxRooms-h.Rooms, 100*wave)
+			rooms += min(h.MaxRooms-h.Rooms, 100*batchSize)
 		}
 	}
 	return rooms
@@ -31,47 +31,47 @@ func (t *term) handOverAll() {
 	for ctx := t.mesh.Context(); ctx.Err() == nil; {
 		pause := watchEvery
 		if t.mesh.Refresh(ctx) == nil {
-			pause, _ = t.handOverWave(ctx)
+			pause, _ = t.handOverBatch(ctx)
 		}
 		mesh.Sleep(ctx, pause)
 	}
 }
 
-// handOverFirst comes before a suspend, which releases all that is left at once. It warns no game.
-func (t *term) handOverFirst() {
+// handOverBeforeSuspend comes before a suspend, which releases all that is left at once. It warns no game.
+func (t *term) handOverBeforeSuspend() {
 	t.closeVacancies()
 	t.Lobby.Close()
 	t.Rooms.Drain()
-	ctx, cancel := context.WithTimeout(t.mesh.Context(), closeTime)
+	ctx, cancel := context.WithTimeout(t.mesh.Context(), handOverTimeout)
 	defer cancel()
-	for moving := true; moving && t.mesh.Silence() < t.node.opts.Lease; {
-		if running, _, _ := t.Rooms.Count(); running <= wave || t.mesh.Refresh(ctx) != nil {
+	for moving := true; moving && t.mesh.SinceLastWrite() < t.node.opts.Lease; {
+		if running, _, _ := t.Rooms.Count(); running <= batchSize || t.mesh.Refresh(ctx) != nil {
 			return
 		}
-		_, moving = t.handOverWave(ctx)
+		_, moving = t.handOverBatch(ctx)
 	}
 }
 
-// handOverWave releases no more rooms than the others have space for, as this host can still
+// handOverBatch releases no more rooms than the others have space for, as this host can still
 // play the rest. It returns the pause before the next wave, and whether any room is moving.
-func (t *term) handOverWave(ctx context.Context) (pause time.Duration, moving bool) {
+func (t *term) handOverBatch(ctx context.Context) (pause time.Duration, moving bool) {
 	t.orphans.mu.Lock()
-	waiting := t.orphans.takable
+	waiting := t.orphans.adoptable
 	t.orphans.mu.Unlock()
 	if waiting > 0 {
 		t.mesh.Broadcast(&mesh.Envelope{Survey: true})
 	}
 	space, sent := map[message.Game]int{}, waiting
-	leaving := t.Rooms.HandOver(wave-waiting, func(game message.Game) bool {
+	leaving := t.Rooms.HandOver(batchSize-waiting, func(game message.Game) bool {
 		if _, known := space[game]; !known {
 			if space[game] = t.spaceFor(game); space[game] == 0 {
-				t.seekHeir(ctx, game)
+				t.requestPreloads(ctx, game)
 			}
 		}
 		if sent >= space[game] {
 			return false
 		}
-		if sent++; space[game] < 8*wave {
+		if sent++; space[game] < 8*batchSize {
 			pause = statusLag
 		}
 		return true

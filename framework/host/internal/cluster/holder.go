@@ -12,8 +12,8 @@ import (
 )
 
 // place gives a gateway's ticket to this host's router.
-func (t *term) place(g *guest, p *mesh.Placement) *mesh.Answer {
-	ctx, cancel := context.WithCancel(t.hooks)
+func (t *term) place(g *remotePeer, p *mesh.Placement) *mesh.Answer {
+	ctx, cancel := context.WithCancel(t.hookCtx)
 	defer cancel()
 	g.mu.Lock()
 	g.cancel = cancel
@@ -21,39 +21,39 @@ func (t *term) place(g *guest, p *mesh.Placement) *mesh.Answer {
 	if !g.Active() {
 		return nil
 	}
-	refusal, settled := message.Moving, false
-	if !t.lobbyHasLeft(p) {
-		settled = t.whileSettled(p.RoomID, func() { refusal = t.route(ctx, p.Ticket.Unpack(g), p) })
+	refusal, held := message.Moving, false
+	if !t.isLobbyMoving(p) {
+		held = t.withRoom(p.RoomID, func() { refusal = t.route(ctx, p.Ticket.Unpack(g), p) })
 	}
 	if refusal == nil {
 		t.keepIfReopened(p)
 		return nil
 	}
 	g.end(nil)
-	again := g.belongsElsewhere(refusal)
+	again := g.shouldRetry(refusal)
 	if refusal == message.NoRoom || refusal == message.NoSeat {
-		_, awaitsPlayers := t.Lobby.Ended(p.Code.Code)
-		again = !settled || t.lobbyHasLeft(p) || t.codes.isStarting(p.Code.Code) || p.Recovering && awaitsPlayers
+		_, awaitsPlayers := t.Lobby.FindRematch(p.Code.Code)
+		again = !held || t.isLobbyMoving(p) || t.codes.isStarting(p.Code.Code) || p.Recovering && awaitsPlayers
 	}
 	return &mesh.Answer{Refusal: refusal, Again: again}
 }
 
-// lobbyHasLeft reports whether a placement is for a lobby that another host will have.
-func (t *term) lobbyHasLeft(p *mesh.Placement) bool {
+// isLobbyMoving reports whether a placement is for a lobby that another host will have.
+func (t *term) isLobbyMoving(p *mesh.Placement) bool {
 	return t.node.draining.Load() && p.RoomID == "" && p.Goal != mesh.GoalResume && !p.Last
 }
 
-// whileSettled calls use if this host has a room, and has listed it. It reports whether that
+// withRoom calls use if this host has a room, and has listed it. It reports whether that
 // held to the end, so that what use did not find is nowhere. The empty id is always settled.
-func (t *term) whileSettled(roomID string, use func()) bool {
-	if !t.isSettled(roomID) {
+func (t *term) withRoom(roomID string, use func()) bool {
+	if !t.hasRoom(roomID) {
 		return false
 	}
 	use()
-	return t.isSettled(roomID)
+	return t.hasRoom(roomID)
 }
 
-func (t *term) isSettled(roomID string) bool {
+func (t *term) hasRoom(roomID string) bool {
 	return roomID == "" || t.mesh.Holds(roomID) && !t.orphans.isClaiming(roomID)
 }
 
@@ -88,7 +88,7 @@ func (t *term) request(roomID string, req message.Request) error {
 // OwnLobby is router.Cluster's.
 func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message.Game) *framework.Refusal {
 	t.hostsFor(game) // so that those which can load it have done so when the match is made
-	switch g := ticket.Peer.(*guest); {
+	switch g := ticket.Peer.(*remotePeer); {
 	case t.node.draining.Load():
 		return message.Stopping
 	case g.ownsLobby:
@@ -103,7 +103,7 @@ func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message
 // serveWithdrawal posts a withdrawal at once, and returns what waits for it to be stored.
 // It may come late, when its user has reclaimed the seat through another host.
 func (t *term) serveWithdrawal(w *mesh.Withdrawal) func() *mesh.Answer {
-	posted := t.whileSettled(w.RoomID, func() { t.Router.WithdrawSeat(w.Token, w.User, true) })
+	posted := t.withRoom(w.RoomID, func() { t.Router.WithdrawSeat(w.Token, w.User, true) })
 	return func() *mesh.Answer {
 		a := t.serveOrder(&mesh.Order{RoomID: w.RoomID, Order: message.Order{Kind: message.Flush}})
 		err := a.Failure.Err()
@@ -112,12 +112,12 @@ func (t *term) serveWithdrawal(w *mesh.Withdrawal) func() *mesh.Answer {
 }
 
 // serveParty takes nil for a guest that has gone.
-func (t *term) serveParty(g *guest, wish *mesh.PartyWish) *mesh.Answer {
+func (t *term) serveParty(g *remotePeer, call *mesh.PartyWish) *mesh.Answer {
 	var a mesh.Answer
 	if g == nil {
 		return &mesh.Answer{Refusal: lobby.NotOwner}
 	}
-	switch wish.Step {
+	switch call.Step {
 	case mesh.Begin:
 		a.Waiting, a.Refusal = t.Lobby.Begin(g)
 	case mesh.Recall:
@@ -128,35 +128,35 @@ func (t *term) serveParty(g *guest, wish *mesh.PartyWish) *mesh.Answer {
 	case mesh.Enqueue:
 		g.mu.Lock()
 		party := g.party
-		if party.Changes == wish.Changes {
+		if party.Changes == call.Changes {
 			g.party = message.Party{}
 		}
 		g.mu.Unlock()
-		if a.Refusal = lobby.PartyChanged; party.Changes == wish.Changes && party.Tickets != nil {
-			a.Refusal = t.Router.Enqueue(t.hooks, party, wish.Queue)
+		if a.Refusal = lobby.PartyChanged; party.Changes == call.Changes && party.Tickets != nil {
+			a.Refusal = t.Router.Enqueue(t.hookCtx, party, call.Queue)
 		}
 	}
 	return &a
 }
 
-// farRoom is the desk of a room on any host.
-type farRoom struct {
+// remoteRoom is the desk of a room on any host.
+type remoteRoom struct {
 	link *mesh.Link
 	id   string
 	game message.Game
 }
 
 // Request passes the ticket on. Should that be lost, its gateway places it anew.
-func (r farRoom) Request(req message.Request) error {
+func (r remoteRoom) Request(req message.Request) error {
 	if !r.link.Responsive() {
 		return message.ErrNoRoom
 	}
-	r.link.Send(&mesh.Envelope{Request: &mesh.Request{RoomID: r.id, Game: r.game, Kind: req.Kind, Seat: req.Seat, Ticket: pass(req.Ticket)}})
+	r.link.Send(&mesh.Envelope{Request: &mesh.Request{RoomID: r.id, Game: r.game, Kind: req.Kind, Seat: req.Seat, Ticket: transferTicket(req.Ticket)}})
 	return nil
 }
 
-func (t *term) takeRequest(req *mesh.Request) {
-	ticket := t.receive(&req.Ticket, req.Game)
+func (t *term) serveRequest(req *mesh.Request) {
+	ticket := t.receiveTicket(&req.Ticket, req.Game)
 	err := message.ErrClosed
 	if req.Kind != message.Offer || !t.node.draining.Load() {
 		err = t.request(req.RoomID, message.Request{Kind: req.Kind, Seat: req.Seat, Ticket: ticket})
@@ -166,7 +166,7 @@ func (t *term) takeRequest(req *mesh.Request) {
 	case req.Kind == message.Offer:
 		t.refuseOffer(req.RoomID)
 		ticket.RefusedBy = append(ticket.RefusedBy, req.RoomID)
-		farLobby{t}.Queue(ticket, req.Game)
+		remoteLobby{t}.Queue(ticket, req.Game)
 	case errors.Is(err, message.ErrBusy):
 		ticket.Peer.Fail(message.RoomBusy)
 	default:

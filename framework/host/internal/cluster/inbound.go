@@ -17,8 +17,8 @@ type inbound struct {
 	unflushed []message.Peer
 }
 
-func (t *term) open(l *mesh.Link) mesh.Handler {
-	t.tellVacancies(l)
+func (t *term) newInbound(l *mesh.Link) mesh.Handler {
+	t.sendVacancies(l)
 	return &inbound{term: t, link: l}
 }
 
@@ -27,16 +27,16 @@ func (in *inbound) Message(e *mesh.Envelope, reply func(*mesh.Envelope)) {
 	later := func(work func() *mesh.Answer) { in.mesh.Go(func() { answer(work()) }) }
 	switch {
 	case e.News != nil:
-		in.node.Gateway.Hear(in.link, e.News)
+		in.node.Gateway.HandleNews(in.link, e.News)
 	case e.Place != nil:
-		g := in.arrive(in.link, &e.Place.Ticket, e.Place)
+		g := in.newRemotePeer(in.link, &e.Place.Ticket, e.Place)
 		later(func() *mesh.Answer { return in.place(g, e.Place) })
 	case e.Gone != nil:
-		if g := in.guests.find(in.link, e.Gone.Number); g != nil {
+		if g := in.peers.find(in.link, e.Gone.Number); g != nil {
 			g.depart(e.Gone.How)
 		}
 	case e.Party != nil:
-		g := in.guests.find(in.link, e.Party.Number)
+		g := in.peers.find(in.link, e.Party.Number)
 		later(func() *mesh.Answer { return in.serveParty(g, e.Party) })
 	case e.Withdraw != nil && e.Withdraw.RoomID == "":
 		in.Router.Withdraw(e.Withdraw.Token, e.Withdraw.User)
@@ -45,15 +45,15 @@ func (in *inbound) Message(e *mesh.Envelope, reply func(*mesh.Envelope)) {
 	case e.Start != nil:
 		in.startRoom(e.Start)
 	case e.Request != nil:
-		in.takeRequest(e.Request)
+		in.serveRequest(e.Request)
 	case e.Vacancy != nil:
-		in.hearVacancy(in.link, *e.Vacancy)
+		in.receiveVacancy(in.link, *e.Vacancy)
 	case e.Seats != nil:
-		answer(in.answerSeats(e.Seats))
+		answer(in.serveSeatQuery(e.Seats))
 	case e.Order != nil:
 		later(func() *mesh.Answer { return in.serveOrder(e.Order) })
 	case e.Invite != nil:
-		later(func() *mesh.Answer { return in.serveInvitation(e.Invite.Plan) })
+		later(func() *mesh.Answer { return in.serveStartRoom(e.Invite.Plan) })
 	case e.Describe != nil:
 		later(func() *mesh.Answer { return in.serveDescription(e.Describe) })
 	case e.Preload != nil && e.Preload.Answer:
@@ -61,7 +61,7 @@ func (in *inbound) Message(e *mesh.Envelope, reply func(*mesh.Envelope)) {
 	case e.Preload != nil:
 		in.preloadSoon(*e.Preload)
 	case e.Places != "":
-		answer(&mesh.Answer{Places: in.rooms.Quota.Held(e.Places)})
+		answer(&mesh.Answer{Places: in.roomConfig.Quota.Held(e.Places)})
 	case e.Survey:
 		in.mesh.SurveySoon()
 	default:
@@ -78,7 +78,7 @@ func (in *inbound) Frame(number uint64, f protocol.Frame) {
 		return
 	}
 	var c protocol.Command
-	if g := in.guests.find(in.link, number); g != nil && c.Decode(f.Payload) == nil {
+	if g := in.peers.find(in.link, number); g != nil && c.Decode(f.Payload) == nil {
 		c.Payload = slices.Clone(c.Payload)
 		g.command(c)
 	}
@@ -94,8 +94,8 @@ func (in *inbound) Flush() {
 
 func (in *inbound) Closed() {
 	in.dropVacancies(in.link)
-	for _, g := range in.guests.of(in.link) {
+	for _, g := range in.peers.of(in.link) {
 		g.depart(framework.Dropped)
 	}
-	in.node.Gateway.Unlinked(in.link)
+	in.node.Gateway.LinkClosed(in.link)
 }

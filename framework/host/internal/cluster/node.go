@@ -24,8 +24,8 @@ import (
 const (
 	rejoinPause = 250 * time.Millisecond
 	watchEvery  = 100 * time.Millisecond
-	// briefWait bounds each wait for others whose failure does no harm.
-	briefWait = time.Second
+	// optionalTimeout bounds each wait for others whose failure does no harm.
+	optionalTimeout = time.Second
 	// maxHandshakes is how many connections to the peer address may be unproven at once.
 	maxHandshakes = 256
 )
@@ -33,9 +33,9 @@ const (
 // Config is what a node needs of its host.
 type Config struct {
 	// Runner has no Store, and its Storage is nil unless the embedder has one.
-	Runner            runner.Config
-	Loads             bool // the catalog can load games
-	KeptBytes, Places int  // as in gateway.Config
+	Runner              runner.Config
+	Loads               bool // the catalog can load games
+	ResendBytes, Places int  // as in gateway.Config
 }
 
 // Node is a host's place in a cluster. It is safe for concurrent use.
@@ -45,13 +45,13 @@ type Node struct {
 	cfg      Config
 	opts     Options
 	log      *slog.Logger
-	hooks    context.Context // has the values that hooks get
+	hookCtx  context.Context // has the values that hooks get
 	db       registry.Database
 	listener net.Listener
 	term     atomic.Pointer[term] // the latest, which may have ended
 	ctx      context.Context      // ends when the node begins to stop
 	cancel   context.CancelFunc
-	joining  sync.WaitGroup
+	watching sync.WaitGroup
 	tasks    sync.WaitGroup
 
 	mu       sync.Mutex // keeps a new term from missing a drain
@@ -66,7 +66,7 @@ func Open(ctx context.Context, setup *Setup, cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: cfg, opts: opts, log: cfg.Runner.Rooms.Log, hooks: context.WithoutCancel(ctx)}
+	n := &Node{cfg: cfg, opts: opts, log: cfg.Runner.Rooms.Log, hookCtx: context.WithoutCancel(ctx)}
 	if n.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", opts.PeerAddr); err != nil {
 		return nil, fmt.Errorf("the peer address: %w", err)
 	}
@@ -75,7 +75,7 @@ func Open(ctx context.Context, setup *Setup, cfg Config) (*Node, error) {
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.Gateway = gateway.New(gateway.Config{
-		Lease: opts.Lease, Patience: cfg.Runner.Rooms.Silence, KeptBytes: cfg.KeptBytes, Places: cfg.Places, Counts: cfg.Runner.Rooms.Counts,
+		Lease: opts.Lease, PlaceTimeout: cfg.Runner.Rooms.Silence, ResendBytes: cfg.ResendBytes, Places: cfg.Places, Counts: cfg.Runner.Rooms.Counts,
 	})
 	return n, nil
 }
@@ -87,11 +87,11 @@ func (n *Node) Start(ctx context.Context) error {
 		return err
 	}
 	n.tasks.Go(n.accept)
-	n.joining.Go(n.watch)
+	n.watching.Go(n.watch)
 	if n.opts.Advertise != "" {
 		n.tasks.Go(n.checkAdvertised)
 	}
-	ctx, cancel := context.WithTimeout(ctx, briefWait)
+	ctx, cancel := context.WithTimeout(ctx, optionalTimeout)
 	defer cancel()
 	if t.mesh.Refresh(ctx) == nil {
 		t.mesh.AwaitLinks(ctx)
@@ -133,7 +133,7 @@ func (n *Node) join(ctx context.Context) (*term, error) {
 		return nil, err
 	}
 	addr := cmp.Or(n.opts.Advertise, n.listener.Addr().String())
-	member, err := n.db.Join(ctx, registry.Candidate{Addr: addr, Key: identity.Key, Lease: n.opts.Lease, Status: n.status, Log: n.log})
+	member, err := n.db.Join(ctx, registry.JoinConfig{Addr: addr, Key: identity.Key, Lease: n.opts.Lease, Status: n.status, Log: n.log})
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (n *Node) join(ctx context.Context) (*term, error) {
 		t.drain(n.deadline)
 	}
 	n.term.Store(t)
-	n.Gateway.Use(t.mesh)
+	n.Gateway.SetMesh(t.mesh)
 	t.start()
 	return t, nil
 }
@@ -169,7 +169,7 @@ func (n *Node) Publish() {
 }
 
 func (n *Node) accept() {
-	unproven := make(chan struct{}, maxHandshakes)
+	handshakes := make(chan struct{}, maxHandshakes)
 	for {
 		conn, err := n.listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -179,10 +179,10 @@ func (n *Node) accept() {
 			continue
 		}
 		select {
-		case unproven <- struct{}{}:
+		case handshakes <- struct{}{}:
 			n.tasks.Go(func() {
 				n.term.Load().mesh.Accept(conn)
-				<-unproven
+				<-handshakes
 			})
 		default:
 			_ = conn.Close() // a host dials again
@@ -202,7 +202,7 @@ func (n *Node) watch() {
 		case <-t.mesh.Lost():
 			n.log.Error("this host has lost its lease, and its rooms; it joins again", "host", t.mesh.ID())
 			n.cfg.Runner.Rooms.Counts.LeasesLost.Add(1)
-			t.mesh.Cut()
+			t.mesh.Disconnect()
 			n.tasks.Go(t.abandon)
 			n.rejoin()
 		}
@@ -246,7 +246,7 @@ func (n *Node) Drain(deadline time.Time) <-chan struct{} {
 func (n *Node) Stop(suspend bool) {
 	n.draining.Store(true)
 	n.cancel()
-	n.joining.Wait()
+	n.watching.Wait()
 	if t := n.term.Load(); t != nil {
 		t.stop(suspend)
 	}

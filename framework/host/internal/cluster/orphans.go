@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// ownTurn is how long a room is left to the host that all have chosen for it.
-	ownTurn = 500 * time.Millisecond
-	// wave is how many rooms are claimed, or handed over, at once. The next wave waits for
+	// chosenHostLead is how long a room is left to the host that all have chosen for it.
+	chosenHostLead = 500 * time.Millisecond
+	// batchSize is how many rooms are claimed, or handed over, at once. The next wave waits for
 	// it, so a room's pause does not grow with their number.
-	wave = 64
+	batchSize = 64
 )
 
 // orphans is the rooms that no host has, as this one sees them.
@@ -23,7 +23,7 @@ type orphans struct {
 	since     map[string]time.Time
 	claiming  map[string]bool // from before their claims until they are listed
 	adoptions int             // under way
-	takable   int             // that some host takes
+	adoptable int             // that some host takes
 	stranded  map[string]bool // running rooms that none has taken for a lease
 }
 
@@ -46,34 +46,34 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 	o, now, status := &t.orphans, time.Now(), t.node.status()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	since, heirs := map[string]time.Time{}, map[message.Game][]registry.Host{}
+	since, adopters := map[string]time.Time{}, map[message.Game][]registry.Host{}
 	var mine []string
 	stranded := map[string]bool{}
-	o.takable = 0
+	o.adoptable = 0
 	for _, r := range rooms {
 		if since[r.ID] = o.since[r.ID]; since[r.ID].IsZero() {
 			since[r.ID] = now
 		}
-		if _, known := heirs[r.Game]; !known {
-			heirs[r.Game] = t.heirs(r.Game)
+		if _, known := adopters[r.Game]; !known {
+			adopters[r.Game] = t.adopters(r.Game)
 			if status.Loads && status.HasSpace() && !status.Has(r.Game) {
 				t.preloadSoon(mesh.Preload{Game: r.Game, ForOldRooms: true})
 			}
 		}
-		o.takable += min(len(heirs[r.Game]), 1)
-		if !r.Finished && len(heirs[r.Game]) == 0 && now.Sub(since[r.ID]) > t.node.opts.Lease {
+		o.adoptable += min(len(adopters[r.Game]), 1)
+		if !r.Finished && len(adopters[r.Game]) == 0 && now.Sub(since[r.ID]) > t.node.opts.Lease {
 			if stranded[r.ID] = true; !o.stranded[r.ID] {
 				t.node.log.Error("the room waits for a host that has its game, and space", "room", r.ID, "game", r.Game.ID, "version", r.Game.Version)
 			}
 		}
 		// Any host can give the notices of a room that has ended, or set aside one of no known game.
-		able := status.HasSpace() && status.Has(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
-		if able && (now.Sub(since[r.ID]) >= ownTurn || mesh.Choose(heirs[r.Game], r.ID) == t.mesh.ID()) {
+		canAdopt := status.HasSpace() && status.Has(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
+		if canAdopt && (now.Sub(since[r.ID]) >= chosenHostLead || mesh.Choose(adopters[r.Game], r.ID) == t.mesh.ID()) {
 			mine = append(mine, r.ID)
 		}
 	}
 	if o.since, o.stranded = since, stranded; o.adoptions == 0 && len(mine) > 0 {
-		t.claim(mine[:min(len(mine), 4*wave)])
+		t.claim(mine[:min(len(mine), 4*batchSize)])
 	}
 }
 
@@ -102,7 +102,7 @@ func (t *term) claim(ids []string) {
 	})
 }
 
-// heirs returns the hosts that would adopt a room of a game now.
-func (t *term) heirs(game message.Game) []registry.Host {
-	return t.mesh.Answering(func(h *registry.Host) bool { return h.HasSpace() && h.Has(game) })
+// adopters returns the hosts that would adopt a room of a game now.
+func (t *term) adopters(game message.Game) []registry.Host {
+	return t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.HasSpace() && h.Has(game) })
 }

@@ -24,16 +24,16 @@ const (
 type preloads struct {
 	mu      sync.Mutex
 	loading map[message.Game]bool
-	asked   map[heirKey]heirAnswer // by this host, as it drains
+	asked   map[preloadKey]preloadAnswer // by this host, as it drains
 }
 
-type heirKey struct {
+type preloadKey struct {
 	host int64
 	game message.Game
 }
 
-type heirAnswer struct {
-	again   time.Time // zero while the question is open
+type preloadAnswer struct {
+	retryAt time.Time // zero while the question is open
 	refused bool
 }
 
@@ -42,9 +42,9 @@ func (t *term) preload(p mesh.Preload) bool {
 	var lease catalog.Lease
 	var err error
 	if p.ForOldRooms {
-		lease, err = t.rooms.Catalog.AcquireForRoom(t.hooks, p.Game, reloadPause)
+		lease, err = t.roomConfig.Catalog.AcquireForRoom(t.hookCtx, p.Game, reloadPause)
 	} else {
-		lease, err = t.rooms.Catalog.Acquire(t.hooks, p.Game, "")
+		lease, err = t.roomConfig.Catalog.Acquire(t.hookCtx, p.Game, "")
 	}
 	if err != nil {
 		return false
@@ -78,41 +78,41 @@ func (t *term) preloadSoon(p mesh.Preload) {
 
 // loaders returns the other hosts that could load a game for a room of this one.
 func (t *term) loaders() []registry.Host {
-	return t.mesh.Answering(func(h *registry.Host) bool { return h.ID != t.mesh.ID() && h.Loads && h.HasSpace() })
+	return t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.ID != t.mesh.ID() && h.Loads && h.HasSpace() })
 }
 
-// seekHeir has the other hosts load a game.
-func (t *term) seekHeir(ctx context.Context, game message.Game) {
+// requestPreloads has the other hosts load a game.
+func (t *term) requestPreloads(ctx context.Context, game message.Game) {
 	loaders, all := t.loaders(), &t.preloads
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.asked == nil {
-		all.asked = map[heirKey]heirAnswer{}
+		all.asked = map[preloadKey]preloadAnswer{}
 	}
 	for _, h := range loaders {
-		key := heirKey{h.ID, game}
+		key := preloadKey{h.ID, game}
 		last, asked := all.asked[key]
-		if asked && (last.again.IsZero() || time.Now().Before(last.again)) {
+		if asked && (last.retryAt.IsZero() || time.Now().Before(last.retryAt)) {
 			continue
 		}
-		all.asked[key] = heirAnswer{refused: last.refused}
+		all.asked[key] = preloadAnswer{refused: last.refused}
 		t.mesh.Go(func() {
 			a, err := mesh.Call(ctx, t.mesh.Link(h.ID), &mesh.Envelope{Preload: &mesh.Preload{Game: game, ForOldRooms: true, Answer: true}})
 			all.mu.Lock()
 			defer all.mu.Unlock()
-			all.asked[key] = heirAnswer{time.Now().Add(reloadPause), err != nil || !a.Loaded}
+			all.asked[key] = preloadAnswer{time.Now().Add(reloadPause), err != nil || !a.Loaded}
 		})
 	}
 }
 
-// mayHaveHeir reports whether another host would adopt a room of a game, or has yet to try
+// mayHaveAdopter reports whether another host would adopt a room of a game, or has yet to try
 // loading it.
-func (t *term) mayHaveHeir(game message.Game) bool {
+func (t *term) mayHaveAdopter(game message.Game) bool {
 	if t.spaceFor(game) > 0 {
 		return true
 	}
 	loaders, all := t.loaders(), &t.preloads
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	return slices.ContainsFunc(loaders, func(h registry.Host) bool { return !all.asked[heirKey{h.ID, game}].refused })
+	return slices.ContainsFunc(loaders, func(h registry.Host) bool { return !all.asked[preloadKey{h.ID, game}].refused })
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/registry"
 )
 
-// askAgainPause is the wait between questions to a room that is moving.
-const askAgainPause = 50 * time.Millisecond
+// retryPause is the wait between questions to a room that is moving.
+const retryPause = 50 * time.Millisecond
 
 // FindSeat is router.Cluster's.
 //
@@ -27,10 +27,10 @@ func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message
 	if forQueue && ticket.Since.IsZero() {
 		ticket.Since = time.Now() // so that a room whose seat has ended sends it back
 	}
-	g := ticket.Peer.(*guest)
+	g := ticket.Peer.(*remotePeer)
 	if ticket.Reclaim {
-		earlier := t.guests.addReclaimer(g, ticket.User, game)
-		if waiter, ok := t.Lobby.Waiter(directory.Reservation{User: ticket.User, Game: game}).(*guest); ok {
+		earlier := t.peers.addReclaimer(g, ticket.User, game)
+		if waiter, ok := t.Lobby.Waiter(directory.Reservation{User: ticket.User, Game: game}).(*remotePeer); ok {
 			earlier = append(earlier, waiter)
 		}
 		if ticket.Yields && len(earlier) > 0 {
@@ -38,7 +38,7 @@ func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message
 		}
 		replaceAll(earlier)
 	}
-	ctx, cancel := context.WithTimeout(ctx, t.rooms.Silence)
+	ctx, cancel := context.WithTimeout(ctx, t.roomConfig.Silence)
 	defer cancel()
 	query := mesh.SeatQuery{Ticket: mesh.Pack(message.Ticket{User: ticket.User, Reclaim: ticket.Reclaim, Yields: ticket.Yields}, g.gateway, g.number, g.hop), Game: game, From: t.mesh.ID()}
 	for g.Active() {
@@ -50,11 +50,11 @@ func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message
 		switch {
 		case refusal == message.SeatTaken:
 			return false, refusal
-		case l != nil && (farRoom{l, seat.RoomID, game}).Request(request) == nil:
+		case l != nil && (remoteRoom{l, seat.RoomID, game}).Request(request) == nil:
 			return true, nil
 		case l == nil && refusal == nil:
 			return false, nil
-		case !mesh.Sleep(ctx, askAgainPause):
+		case !mesh.Sleep(ctx, retryPause):
 			return false, message.NotBackYet
 		}
 	}
@@ -63,7 +63,7 @@ func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message
 
 // replaceAll ends tickets as if their connections had dropped, which keeps their private
 // rooms open for the ticket that replaces them.
-func replaceAll(earlier []*guest) {
+func replaceAll(earlier []*remotePeer) {
 	for _, g := range earlier {
 		g.Replace()
 		g.depart(framework.Dropped)
@@ -87,9 +87,9 @@ func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.Use
 	answers, err := mesh.CallAll(ctx, links, &mesh.Envelope{Seats: &query})
 	var best mesh.UserSeat
 	var holder *mesh.Link
-	unsettled := slices.Clone(query.Rooms)
+	uncovered := slices.Clone(query.Rooms)
 	// The database has her rooms in order, and one that it lacks is newer than those.
-	age := func(s mesh.UserSeat) uint { return uint(slices.Index(query.Rooms, s.RoomID)) }
+	order := func(s mesh.UserSeat) uint { return uint(slices.Index(query.Rooms, s.RoomID)) }
 	for _, l := range links {
 		a := answers[l.Host]
 		if a == nil {
@@ -97,24 +97,24 @@ func (t *term) askForSeat(ctx context.Context, query mesh.SeatQuery) (_ mesh.Use
 		} else if a.Refusal != nil {
 			return mesh.UserSeat{}, nil, message.SeatTaken
 		}
-		unsettled = slices.DeleteFunc(unsettled, func(id string) bool { return slices.Contains(a.Settled, id) })
+		uncovered = slices.DeleteFunc(uncovered, func(id string) bool { return slices.Contains(a.Settled, id) })
 		for _, seat := range a.Seats {
-			if holder == nil || age(seat) >= age(best) {
+			if holder == nil || order(seat) >= order(best) {
 				best, holder = seat, l
 			}
 		}
 	}
-	if err != nil || len(unsettled) > 0 {
+	if err != nil || len(uncovered) > 0 {
 		return best, holder, message.Moving
 	}
 	return best, holder, nil
 }
 
-func (t *term) answerSeats(query *mesh.SeatQuery) *mesh.Answer {
+func (t *term) serveSeatQuery(query *mesh.SeatQuery) *mesh.Answer {
 	asker := &query.Ticket
 	of := directory.Reservation{User: asker.User, Game: query.Game}
 	if asker.Reclaim {
-		others := slices.DeleteFunc(t.guests.reclaimersOf(of), func(g *guest) bool {
+		others := slices.DeleteFunc(t.peers.reclaimersOf(of), func(g *remotePeer) bool {
 			// On the asker's host, the others that are not on their way to a room came after it.
 			return g.gateway == asker.Gateway && g.number == asker.Number || query.From == t.mesh.ID() && g.hop == 0
 		})
@@ -126,7 +126,7 @@ func (t *term) answerSeats(query *mesh.SeatQuery) *mesh.Answer {
 			t.Lobby.EndWait(of)
 		}
 	}
-	a := &mesh.Answer{Settled: slices.DeleteFunc(query.Rooms, func(id string) bool { return !t.isSettled(id) })}
+	a := &mesh.Answer{Settled: slices.DeleteFunc(query.Rooms, func(id string) bool { return !t.hasRoom(id) })}
 	add := func(room message.Room, player framework.PlayerID) {
 		if info, running := room.Describe(); running {
 			a.Seats = append(a.Seats, mesh.UserSeat{RoomID: info.ID, Player: player})
@@ -141,6 +141,6 @@ func (t *term) answerSeats(query *mesh.SeatQuery) *mesh.Answer {
 		}
 	}
 	// A room that is leaving has unlisted its users, and is still this host's for a moment.
-	a.Settled = slices.DeleteFunc(a.Settled, func(id string) bool { return t.Rooms.IsLeaving(id) || !t.isSettled(id) })
+	a.Settled = slices.DeleteFunc(a.Settled, func(id string) bool { return t.Rooms.IsLeaving(id) || !t.hasRoom(id) })
 	return a
 }

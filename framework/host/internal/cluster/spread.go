@@ -10,13 +10,13 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/registry"
 )
 
-// placed counts the rooms that this host has sent to each other since the last survey.
-type placed struct {
+// recentRooms counts the rooms that this host has sent to each other since the last survey.
+type recentRooms struct {
 	mu    sync.Mutex
 	rooms map[int64]int
 }
 
-func (p *placed) reset() {
+func (p *recentRooms) reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	clear(p.rooms)
@@ -24,7 +24,7 @@ func (p *placed) reset() {
 
 // leastLoaded returns the link to the one of hosts that should run a new room, or nil.
 func (t *term) leastLoaded(hosts []registry.Host, except []int64) *mesh.Link {
-	p := &t.placed
+	p := &t.recentRooms
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var best *registry.Host
@@ -47,7 +47,7 @@ func (t *term) leastLoaded(hosts []registry.Host, except []int64) *mesh.Link {
 // hostsFor returns the hosts that have a game, for a new room. Those that could load it are
 // asked to, so that they can take later ones.
 func (t *term) hostsFor(game message.Game) (having []registry.Host) {
-	for _, h := range t.mesh.Answering(func(h *registry.Host) bool { return h.Takes(game) }) {
+	for _, h := range t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) }) {
 		if h.Has(game) {
 			having = append(having, h)
 		} else if l := t.mesh.Link(h.ID); l != nil {
@@ -57,10 +57,10 @@ func (t *term) hostsFor(game message.Game) (having []registry.Host) {
 	return having
 }
 
-// spreader is the lobby.Rooms of a cluster.
-type spreader struct{ *term }
+// roomBalancer is the lobby.Rooms of a cluster.
+type roomBalancer struct{ *term }
 
-func (s spreader) Check() *framework.Refusal {
+func (s roomBalancer) Check() *framework.Refusal {
 	refusal := s.Rooms.Check()
 	hasSpace := func(h registry.Host) bool { return h.ID != s.mesh.ID() && h.HasSpace() }
 	if refusal != message.Stopping && slices.ContainsFunc(s.mesh.Hosts(), hasSpace) {
@@ -70,10 +70,10 @@ func (s spreader) Check() *framework.Refusal {
 }
 
 // Start refuses nothing. The host that is tried last tells the players if it has no space.
-func (s spreader) Start(a message.Assignment) *framework.Refusal {
-	s.codes.noteStarting(a.Code)
+func (s roomBalancer) Start(a message.Assignment) *framework.Refusal {
+	s.codes.markStarting(a.Code)
 	for i := range a.Players {
-		s.codes.noteStarting(a.Players[i].Party)
+		s.codes.markStarting(a.Players[i].Party)
 	}
 	l := s.leastLoaded(s.hostsFor(a.Game), nil)
 	if l == nil {
@@ -89,10 +89,10 @@ func (s spreader) Start(a message.Assignment) *framework.Refusal {
 func sendAssignment(l *mesh.Link, a message.Assignment, tried []int64) {
 	start := &mesh.Start{Tried: tried}
 	for _, t := range a.Players {
-		start.Players = append(start.Players, pass(t))
+		start.Players = append(start.Players, transferTicket(t))
 	}
 	for _, t := range a.Spectators {
-		start.Spectators = append(start.Spectators, pass(t))
+		start.Spectators = append(start.Spectators, transferTicket(t))
 	}
 	a.Players, a.Spectators = nil, nil
 	start.Assignment = a
@@ -103,10 +103,10 @@ func sendAssignment(l *mesh.Link, a message.Assignment, tried []int64) {
 func (t *term) startRoom(start *mesh.Start) {
 	a := start.Assignment
 	for i := range start.Players {
-		a.Players = append(a.Players, t.receive(&start.Players[i], a.Game))
+		a.Players = append(a.Players, t.receiveTicket(&start.Players[i], a.Game))
 	}
 	for i := range start.Spectators {
-		a.Spectators = append(a.Spectators, t.receive(&start.Spectators[i], a.Game))
+		a.Spectators = append(a.Spectators, t.receiveTicket(&start.Spectators[i], a.Game))
 	}
 	refusal := t.Rooms.Start(a)
 	if refusal == nil {

@@ -18,38 +18,38 @@ import (
 // dropped whole, with nothing sent, and the connections carry on in the next.
 type term struct {
 	*runner.Runner
-	node  *Node
-	mesh  *mesh.Mesh
-	rooms *room.Config    // the limits and the shared parts
-	hooks context.Context // ends with the mesh
+	node       *Node
+	mesh       *mesh.Mesh
+	roomConfig *room.Config    // the limits and the shared parts
+	hookCtx    context.Context // ends with the mesh
 
-	guests    guests
-	vacancies vacancies
-	codes     codes
-	placed    placed
-	orphans   orphans
-	preloads  preloads
+	peers       remotePeers
+	vacancies   vacancies
+	codes       codes
+	recentRooms recentRooms
+	orphans     orphans
+	preloads    preloads
 
 	drainOnce, stopOnce sync.Once
-	// left mutes the rooms. What fails in them from then on is never stored, and so no fault.
-	left atomic.Bool
+	// muted mutes the rooms. What fails in them from then on is never stored, and so no fault.
+	muted atomic.Bool
 }
 
 func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
-	t := &term{node: n, rooms: &n.cfg.Runner.Rooms}
-	t.mesh = mesh.New(mesh.Config{Member: member, Identity: identity, Lease: n.opts.Lease, Open: t.open, Surveyed: t.surveyed, Log: n.log})
+	t := &term{node: n, roomConfig: &n.cfg.Runner.Rooms}
+	t.mesh = mesh.New(mesh.Config{Member: member, Identity: identity, Lease: n.opts.Lease, OnLink: t.newInbound, OnSurvey: t.onSurvey, Log: n.log})
 	var cancel context.CancelFunc
-	t.hooks, cancel = context.WithCancel(n.hooks)
+	t.hookCtx, cancel = context.WithCancel(n.hookCtx)
 	context.AfterFunc(t.mesh.Context(), cancel)
 
 	cfg := n.cfg.Runner
-	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.mayHaveHeir, SavesInStore: cfg.Storage == nil}
-	if cfg.Rooms.Log = report.Mutable(n.log, &t.left); cfg.Storage == nil {
+	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.mayHaveAdopter, SavesInStore: cfg.Storage == nil}
+	if cfg.Rooms.Log = report.WithMute(n.log, &t.muted); cfg.Storage == nil {
 		cfg.Storage = member
 	}
-	cfg.Lobby.Rooms, cfg.Lobby.Deserted, cfg.Router.Cluster = spreader{t}, member.CloseCode, t
-	t.Runner = runner.New(n.hooks, cfg)
-	t.Rooms.Connect(farLobby{t}, nil) // a guest needs no flush
+	cfg.Lobby.Rooms, cfg.Lobby.OnEmpty, cfg.Router.Cluster = roomBalancer{t}, member.CloseCode, t
+	t.Runner = runner.New(n.hookCtx, cfg)
+	t.Rooms.Connect(remoteLobby{t}, nil) // a guest needs no flush
 	t.Rooms.Begin()
 	return t
 }
@@ -59,22 +59,22 @@ func (t *term) start() {
 	t.mesh.Go(t.keepCodes)
 }
 
-func (t *term) surveyed(s registry.Survey) {
-	t.placed.reset()
+func (t *term) onSurvey(s registry.Survey) {
+	t.recentRooms.reset()
 	t.adoptOrphans(s.Orphans)
 }
 
 // isIsolated tells a host that is cut off from one whose cluster is waiting for the database.
 // The others close their links to a host when they take its rooms.
 func (t *term) isIsolated() bool {
-	return t.mesh.Silence() > t.node.opts.Lease && len(t.mesh.Hosts()) > 1 && len(t.mesh.Links()) == 1
+	return t.mesh.SinceLastWrite() > t.node.opts.Lease && len(t.mesh.Hosts()) > 1 && len(t.mesh.Links()) == 1
 }
 
 func (t *term) publish() {
 	select {
 	case <-t.mesh.Publish():
 		t.mesh.Broadcast(&mesh.Envelope{Survey: true})
-	case <-time.After(briefWait):
+	case <-time.After(optionalTimeout):
 	case <-t.mesh.Context().Done():
 	}
 }
@@ -102,28 +102,28 @@ func (t *term) stop(suspend bool) {
 	t.stopOnce.Do(func() {
 		t.mesh.Publish()
 		if suspend {
-			t.handOverFirst()
+			t.handOverBeforeSuspend()
 		}
 		stopped := make(chan struct{})
 		go func() {
 			defer close(stopped)
 			t.StopRooms(suspend)
-			t.StopPost()
+			t.StopNotices()
 		}()
 		t.awaitUnlessStalled(stopped)
 		t.leave()
 		<-stopped
-		ctx, cancel := context.WithTimeout(t.mesh.Context(), briefWait)
+		ctx, cancel := context.WithTimeout(t.mesh.Context(), optionalTimeout)
 		defer cancel()
 		t.mesh.Broadcast(&mesh.Envelope{Survey: true})
 		_, _ = mesh.CallAll(ctx, t.mesh.Links(), new(mesh.Envelope)) // a host that is late misses the last results
-		t.mesh.Cut()
+		t.mesh.Disconnect()
 	})
 }
 
 // awaitUnlessStalled does not wait for a database that is down, as the rooms would for ever.
 func (t *term) awaitUnlessStalled(done <-chan struct{}) {
-	for t.mesh.Silence() < t.node.opts.Lease {
+	for t.mesh.SinceLastWrite() < t.node.opts.Lease {
 		select {
 		case <-done:
 			return
@@ -135,7 +135,7 @@ func (t *term) awaitUnlessStalled(done <-chan struct{}) {
 }
 
 func (t *term) leave() {
-	t.left.Store(true)
+	t.muted.Store(true)
 	if err := t.mesh.Close(); err != nil {
 		t.node.log.Warn("leaving the cluster failed, so other hosts will wait for this one's lease to end", "error", err)
 	}
@@ -146,4 +146,4 @@ func (t *term) wait() {
 	t.Wait()
 }
 
-func (t *term) count() int { return t.guests.count() + t.vacancies.count() }
+func (t *term) count() int { return t.peers.count() + t.vacancies.count() }

@@ -8,23 +8,25 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-// farLobby is the room.Queue of a cluster, in which a game's lobby may be on any host.
-type farLobby struct{ *term }
+// remoteLobby is the room.Queue of a cluster, in which a game's lobby may be on any host.
+type remoteLobby struct{ *term }
 
 // Reserve needs only this host's lobby. FindSeat has seen to the others.
-func (l farLobby) Reserve(t message.Ticket, seat directory.UserSeat) bool {
+func (l remoteLobby) Reserve(t message.Ticket, seat directory.UserSeat) bool {
 	return l.Lobby.Reserve(t, seat)
 }
 
 // Queue leaves it to the ticket's gateway to find the lobby.
-func (farLobby) Queue(t message.Ticket, game message.Game) {
-	t.Peer.(*guest).end(&mesh.News{Kind: mesh.SentBack, Ticket: new(mesh.Pack(t, 0, 0, 0)), Game: game})
+func (remoteLobby) Queue(t message.Ticket, game message.Game) {
+	t.Peer.(*remotePeer).end(&mesh.News{Kind: mesh.SentBack, Ticket: new(mesh.Pack(t, 0, 0, 0)), Game: game})
 }
 
-func (l farLobby) Rematch(r message.Rematch) { l.mesh.ReopenCode(r, l.node.cfg.Runner.Lobby.KeepCode) }
+func (l remoteLobby) Rematch(r message.Rematch) {
+	l.mesh.ReopenCode(r, l.node.cfg.Runner.Lobby.KeepCode)
+}
 
 // Vacancy tells every host, so that one which takes over the lobby knows already.
-func (l farLobby) Vacancy(v message.Vacancy) {
+func (l remoteLobby) Vacancy(v message.Vacancy) {
 	all := &l.vacancies
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -47,25 +49,25 @@ type vacancies struct {
 	own    map[string]message.Vacancy
 	closed bool
 
-	heardMu sync.Mutex // taken before the lobby's lock
-	heard   map[string]heardVacancy
+	remoteMu sync.Mutex // taken before the lobby's lock
+	remote   map[string]remoteVacancy
 }
 
-type heardVacancy struct {
+type remoteVacancy struct {
 	from    *mesh.Link
 	vacancy message.Vacancy
 }
 
 func (all *vacancies) count() int {
-	all.heardMu.Lock()
-	heard := len(all.heard)
-	all.heardMu.Unlock()
+	all.remoteMu.Lock()
+	remote := len(all.remote)
+	all.remoteMu.Unlock()
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	return heard + len(all.own)
+	return remote + len(all.own)
 }
 
-func (t *term) tellVacancies(l *mesh.Link) {
+func (t *term) sendVacancies(l *mesh.Link) {
 	all := &t.vacancies
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -97,33 +99,33 @@ func (t *term) closeVacancies() {
 	all.own, all.closed = nil, true
 }
 
-func (t *term) hearVacancy(from *mesh.Link, v message.Vacancy) {
+func (t *term) receiveVacancy(from *mesh.Link, v message.Vacancy) {
 	all := &t.vacancies
-	all.heardMu.Lock()
-	defer all.heardMu.Unlock()
-	if earlier, known := all.heard[v.RoomID]; known && earlier.from != from {
+	all.remoteMu.Lock()
+	defer all.remoteMu.Unlock()
+	if earlier, known := all.remote[v.RoomID]; known && earlier.from != from {
 		if v.Free == 0 {
 			return // the last word of the host that the room has left
 		}
 		t.forgetVacancy(earlier.vacancy)
 	}
-	if all.heard == nil {
-		all.heard = map[string]heardVacancy{}
+	if all.remote == nil {
+		all.remote = map[string]remoteVacancy{}
 	}
-	v.Room = farRoom{from, v.RoomID, v.Game}
-	if all.heard[v.RoomID] = (heardVacancy{from, v}); v.Free == 0 {
-		delete(all.heard, v.RoomID)
+	v.Room = remoteRoom{from, v.RoomID, v.Game}
+	if all.remote[v.RoomID] = (remoteVacancy{from, v}); v.Free == 0 {
+		delete(all.remote, v.RoomID)
 	}
 	t.Lobby.Vacancy(v)
 }
 
 func (t *term) dropVacancies(from *mesh.Link) {
 	all := &t.vacancies
-	all.heardMu.Lock()
-	defer all.heardMu.Unlock()
-	for _, heard := range all.heard {
-		if heard.from == from {
-			t.forgetVacancy(heard.vacancy)
+	all.remoteMu.Lock()
+	defer all.remoteMu.Unlock()
+	for _, remote := range all.remote {
+		if remote.from == from {
+			t.forgetVacancy(remote.vacancy)
 		}
 	}
 }
@@ -131,5 +133,5 @@ func (t *term) dropVacancies(from *mesh.Link) {
 func (t *term) forgetVacancy(v message.Vacancy) {
 	v.Free = 0
 	t.Lobby.Vacancy(v)
-	delete(t.vacancies.heard, v.RoomID)
+	delete(t.vacancies.remote, v.RoomID)
 }

@@ -6,17 +6,17 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// maxKept is how many answers a room keeps of one seat, and twice the calls that a client
+// maxBuffered is how many answers a room keeps of one seat, and twice the calls that a client
 // may have open.
-const maxKept = 128
+const maxBuffered = 128
 
-// keptCommands is what a room's next host must get: the calls that have no answer, which
+// resendBuffer is what a room's next host must get: the calls that have no answer, which
 // their numbers keep from applying twice, and all that has never been sent.
-type keptCommands struct {
+type resendBuffer struct {
 	commands []protocol.Command
 	bytes    int
-	// lostCall is set once a call has had to make way. Only the client can then send it again.
-	lostCall bool
+	// droppedCall is set once a call has had to make way. Only the client can then send it again.
+	droppedCall bool
 
 	resent       bool
 	lastAnswered uint32
@@ -24,24 +24,24 @@ type keptCommands struct {
 
 func isCall(c protocol.Command) bool { return c.Call && c.Seq != 0 }
 
-func (k *keptCommands) add(c protocol.Command, sent bool, maxBytes int) {
+func (k *resendBuffer) add(c protocol.Command, sent bool, maxBytes int) {
 	if sent && !isCall(c) {
 		return
 	}
 	k.commands, k.bytes = append(k.commands, c), k.bytes+len(c.Payload)
-	for len(k.commands) > maxKept || k.bytes > maxBytes {
+	for len(k.commands) > maxBuffered || k.bytes > maxBytes {
 		oldest := slices.IndexFunc(k.commands, func(c protocol.Command) bool { return !isCall(c) })
-		k.lostCall = k.lostCall || oldest < 0
+		k.droppedCall = k.droppedCall || oldest < 0
 		k.remove(max(oldest, 0))
 	}
 }
 
-func (k *keptCommands) remove(i int) {
+func (k *resendBuffer) remove(i int) {
 	k.bytes -= len(k.commands[i].Payload)
 	k.commands = slices.Delete(k.commands, i, i+1)
 }
 
-func (k *keptCommands) resend(send func(protocol.Command)) {
+func (k *resendBuffer) resend(send func(protocol.Command)) {
 	k.resent = true
 	for i := 0; i < len(k.commands); {
 		if send(k.commands[i]); isCall(k.commands[i]) {
@@ -52,9 +52,9 @@ func (k *keptCommands) resend(send func(protocol.Command)) {
 	}
 }
 
-// answered reports whether an answer is news to the client. A room that has moved repeats
+// trackAnswer reports whether an answer is news to the client. A room that has moved repeats
 // its latest answers before the result.
-func (k *keptCommands) answered(seq uint32) bool {
+func (k *resendBuffer) trackAnswer(seq uint32) bool {
 	i := slices.IndexFunc(k.commands, func(c protocol.Command) bool { return isCall(c) && c.Seq == seq })
 	if i >= 0 {
 		k.remove(i)

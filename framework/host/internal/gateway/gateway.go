@@ -29,10 +29,10 @@ type Sessions interface {
 // Config is a gateway's limits.
 type Config struct {
 	Lease time.Duration
-	// Patience is how long a request may look for its place.
-	Patience time.Duration
-	// KeptBytes is how much of one client's commands is kept for a room that moves.
-	KeptBytes int
+	// PlaceTimeout is how long a request may look for its place.
+	PlaceTimeout time.Duration
+	// ResendBytes is how much of one client's commands is kept for a room that moves.
+	ResendBytes int
 	// Places is how many one account may hold on all hosts together.
 	Places int
 	Counts *report.Counters
@@ -49,16 +49,16 @@ type Gateway struct {
 	tasks    sync.WaitGroup
 
 	// mu is taken after a relay's lock.
-	mu         sync.RWMutex
-	lastNumber uint64
-	byNumber   map[uint64]*relay
-	byPeer     map[message.Peer]*relay
-	leaving    map[string][]leaving // by user
+	mu            sync.RWMutex
+	lastNumber    uint64
+	byNumber      map[uint64]*relay
+	byPeer        map[message.Peer]*relay
+	pendingLeaves map[string][]pendingLeave // by user
 }
 
 // New returns a gateway, which needs Connect and Use before any other call.
 func New(cfg Config) *Gateway {
-	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}, leaving: map[string][]leaving{}}
+	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}, pendingLeaves: map[string][]pendingLeave{}}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
 }
@@ -66,8 +66,8 @@ func New(cfg Config) *Gateway {
 // Connect gives the gateway the sessions, which are made after it.
 func (g *Gateway) Connect(sessions Sessions) { g.sessions = sessions }
 
-// Use has all that follows go through m.
-func (g *Gateway) Use(m *mesh.Mesh) { g.mesh.Store(m) }
+// SetMesh has all that follows go through m.
+func (g *Gateway) SetMesh(m *mesh.Mesh) { g.mesh.Store(m) }
 
 // Close ends every search for a place.
 func (g *Gateway) Close() {
@@ -91,7 +91,7 @@ func (g *Gateway) background(task func()) {
 func (g *Gateway) Count() int {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return len(g.byNumber) + len(g.byPeer) + len(g.leaving)
+	return len(g.byNumber) + len(g.byPeer) + len(g.pendingLeaves)
 }
 
 // Isolated reports what SetIsolated was last told.
@@ -122,20 +122,20 @@ func (g *Gateway) relayOf(peer message.Peer) *relay {
 
 // Join returns once the ticket has been placed or refused.
 func (g *Gateway) Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
-	g.awaitLeaving(ctx, t.User, join)
-	if g.placesOf(ctx, t.Account) > g.cfg.Places {
+	g.awaitPendingLeaves(ctx, t.User, join)
+	if g.countPlaces(ctx, t.Account) > g.cfg.Places {
 		g.cfg.Counts.Limited.Add(1)
 		return quota.TooManyPlaces(g.cfg.Places)
 	}
 	if t.Token == "" && join.Mode != protocol.JoinWatch {
 		t.Token, t.TokenUnknown = rand.Text(), true // a Unity client never sees it
 	}
-	g.open(t, &join).seek()
+	g.newRelay(t, &join).placeLoop()
 	return nil
 }
 
-// placesOf counts with the present request. A seat counts on the host of its room.
-func (g *Gateway) placesOf(ctx context.Context, account string) (places int) {
+// countPlaces counts with the present request. A seat counts on the host of its room.
+func (g *Gateway) countPlaces(ctx context.Context, account string) (places int) {
 	if !quota.IsShared(account) {
 		return 0
 	}
@@ -150,13 +150,13 @@ func (g *Gateway) placesOf(ctx context.Context, account string) (places int) {
 
 // Resume returns at once.
 func (g *Gateway) Resume(t message.Ticket) *framework.Refusal {
-	g.background(g.open(t, nil).seek)
+	g.background(g.newRelay(t, nil).placeLoop)
 	return nil
 }
 
-func (g *Gateway) open(t message.Ticket, join *protocol.Join) *relay {
+func (g *Gateway) newRelay(t message.Ticket, join *protocol.Join) *relay {
 	now := time.Now()
-	r := &relay{gate: g, client: t.Peer, came: now, join: join, ticket: t, seeking: true, search: join == nil, lostAt: now}
+	r := &relay{gateway: g, client: t.Peer, created: now, join: join, ticket: t, placing: true, lookUpToken: join == nil, lostAt: now}
 	r.ctx, r.cancel = context.WithCancel(g.ctx)
 	g.mu.Lock()
 	g.byPeer[t.Peer] = r
@@ -179,12 +179,12 @@ func (g *Gateway) Withdraw(token, user string) {
 	g.mesh.Load().Broadcast(&mesh.Envelope{Withdraw: &mesh.Withdrawal{Token: token, User: user}})
 }
 
-// Hear takes news that has come over l.
-func (g *Gateway) Hear(l *mesh.Link, news *mesh.News) {
+// HandleNews takes news that has come over l.
+func (g *Gateway) HandleNews(l *mesh.Link, news *mesh.News) {
 	if r := g.lockRelay(news.Number); r != nil {
-		r.hear(l, news)
+		r.handleNews(l, news)
 	} else if news.Kind == mesh.Holding {
-		sendGone(l, news.Number, framework.Dropped)
+		sendDeparture(l, news.Number, framework.Dropped)
 	}
 }
 
@@ -223,17 +223,17 @@ func (g *Gateway) lockRelay(number uint64) *relay {
 	return r
 }
 
-// Unlinked is told that a link has closed. Its other end has dropped these tickets.
-func (g *Gateway) Unlinked(l *mesh.Link) {
+// LinkClosed is told that a link has closed. Its other end has dropped these tickets.
+func (g *Gateway) LinkClosed(l *mesh.Link) {
 	for _, r := range g.relays() {
 		r.mu.Lock()
 		if r.holder == l {
-			r.lose(true)
+			r.placeAgain(true)
 		}
 		r.mu.Unlock()
 	}
 }
 
-func sendGone(l *mesh.Link, number uint64, how framework.Presence) {
+func sendDeparture(l *mesh.Link, number uint64, how framework.Presence) {
 	l.Send(&mesh.Envelope{Gone: &mesh.Departure{Number: number, How: how}})
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// leaving is a seat of a user's that is being given up.
-type leaving struct {
+// pendingLeave is a seat of a user's that is being given up.
+type pendingLeave struct {
 	game message.Game // zero if it is not known
 	done chan struct{}
 }
@@ -19,17 +19,17 @@ type leaving struct {
 // ensureLeft sees to it that a seat is given up, even if its room's host dies before it has
 // stored that. Holder is the host to ask first, or nil.
 func (g *Gateway) ensureLeft(w mesh.Withdrawal, game message.Game, holder *mesh.Link) {
-	seat := leaving{game, make(chan struct{})}
+	seat := pendingLeave{game, make(chan struct{})}
 	g.mu.Lock()
-	g.leaving[w.User] = append(g.leaving[w.User], seat)
+	g.pendingLeaves[w.User] = append(g.pendingLeaves[w.User], seat)
 	g.mu.Unlock()
 	g.background(func() {
 		g.withdraw(g.ctx, w, holder)
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		close(seat.done)
-		if g.leaving[w.User] = slices.DeleteFunc(g.leaving[w.User], func(l leaving) bool { return l == seat }); len(g.leaving[w.User]) == 0 {
-			delete(g.leaving, w.User)
+		if g.pendingLeaves[w.User] = slices.DeleteFunc(g.pendingLeaves[w.User], func(l pendingLeave) bool { return l == seat }); len(g.pendingLeaves[w.User]) == 0 {
+			delete(g.pendingLeaves, w.User)
 		}
 	})
 }
@@ -53,14 +53,14 @@ func (g *Gateway) withdraw(ctx context.Context, w mesh.Withdrawal, holder *mesh.
 	}
 }
 
-// awaitLeaving keeps a user's next request from reclaiming the seat that she has just left. It
+// awaitPendingLeaves keeps a user's next request from reclaiming the seat that she has just left. It
 // waits for as long as a failover takes.
-func (g *Gateway) awaitLeaving(ctx context.Context, user string, join protocol.Join) {
+func (g *Gateway) awaitPendingLeaves(ctx context.Context, user string, join protocol.Join) {
 	if user == "" {
 		return
 	}
 	g.mu.RLock()
-	pending := slices.Clone(g.leaving[user])
+	pending := slices.Clone(g.pendingLeaves[user])
 	g.mu.RUnlock()
 	ctx, cancel := context.WithTimeout(ctx, 2*g.cfg.Lease)
 	defer cancel()

@@ -20,10 +20,10 @@ func (g *Gateway) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) 
 	if r == nil {
 		return false, refusalNotWaiting
 	}
-	switch answer := r.askHolder(mesh.PartyWish{Step: mesh.Begin}); {
+	switch answer := r.callHolder(mesh.PartyWish{Step: mesh.Begin}); {
 	case answer != nil && answer.Waiting:
 		return true, answer.Refusal
-	case !r.hasLostItsPlace():
+	case !r.hasLostLobby():
 		return false, refusalNotWaiting
 	}
 	return true, refusalLobbyMoved
@@ -35,7 +35,7 @@ func (g *Gateway) Recall(peer message.Peer) (message.Party, *framework.Refusal) 
 	if r == nil || r.hasEntered() {
 		return message.Party{}, refusalNotWaiting
 	}
-	answer := r.askHolder(mesh.PartyWish{Step: mesh.Recall})
+	answer := r.callHolder(mesh.PartyWish{Step: mesh.Recall})
 	if answer == nil {
 		return message.Party{}, refusalLobbyMoved
 	}
@@ -43,26 +43,26 @@ func (g *Gateway) Recall(peer message.Peer) (message.Party, *framework.Refusal) 
 }
 
 // Enqueue waits for the holder's Admit hook.
-func (g *Gateway) Enqueue(_ context.Context, party message.Party, wish string) *framework.Refusal {
+func (g *Gateway) Enqueue(_ context.Context, party message.Party, request string) *framework.Refusal {
 	r := g.relayOf(party.Tickets[0].Peer)
 	if r == nil {
 		return refusalNotWaiting
 	}
-	answer := r.askHolder(mesh.PartyWish{Step: mesh.Enqueue, Changes: party.Changes, Queue: wish})
+	answer := r.callHolder(mesh.PartyWish{Step: mesh.Enqueue, Changes: party.Changes, Queue: request})
 	if answer == nil {
 		return refusalLobbyMoved
 	}
 	return answer.Refusal
 }
 
-// askHolder returns nil if the ticket has no holder, or loses it. A link that is silent
+// callHolder returns nil if the ticket has no holder, or loses it. A link that is silent
 // closes within a lease, which bounds the wait.
-func (r *relay) askHolder(wish mesh.PartyWish) *mesh.Answer {
+func (r *relay) callHolder(request mesh.PartyWish) *mesh.Answer {
 	r.mu.Lock()
 	holder := r.holder
-	wish.Number = r.number
+	request.Number = r.number
 	r.mu.Unlock()
-	answer, err := mesh.Call(r.ctx, holder, &mesh.Envelope{Party: &wish})
+	answer, err := mesh.Call(r.ctx, holder, &mesh.Envelope{Party: &request})
 	if err != nil {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (r *relay) hasEntered() bool {
 	return r.entry != nil
 }
 
-func (r *relay) hasLostItsPlace() bool {
+func (r *relay) hasLostLobby() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.entry == nil && r.waiting != nil && !r.lostAt.IsZero()

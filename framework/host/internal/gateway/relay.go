@@ -12,18 +12,18 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// transitTime is how long a ticket may be on its way from one holder to the next.
-const transitTime = 2 * time.Second
+// transferTimeout is how long a ticket may be on its way from one holder to the next.
+const transferTimeout = 2 * time.Second
 
 // relay is one ticket of a session, for as long as it waits or plays anywhere in the
 // cluster. To the session it is the room. It has a goroutine only while it seeks a holder.
 type relay struct {
-	gate   *Gateway
-	client message.Peer
-	came   time.Time
-	join   *protocol.Join  // nil if the client has resumed
-	ctx    context.Context // ends with the ticket
-	cancel context.CancelFunc
+	gateway *Gateway
+	client  message.Peer
+	created time.Time
+	join    *protocol.Join  // nil if the client has resumed
+	ctx     context.Context // ends with the ticket
+	cancel  context.CancelFunc
 
 	// mu is held across every call of the client but Enter, which may call back.
 	mu     sync.Mutex
@@ -34,26 +34,26 @@ type relay struct {
 	hop    int
 	goal   mesh.Goal
 
-	seeking  bool
-	search   bool // the ticket's token may open a place somewhere
-	repeated bool // it has had a place, or may have, so its client may since have taken that elsewhere
-	tries    int
-	lostAt   time.Time // zero while the ticket has its place
-	takenAt  time.Time // since when another connection has had its seat
-	sentBack *mesh.News
+	placing      bool
+	lookUpToken  bool // the ticket's token may open a place somewhere
+	mayHavePlace bool // it has had a place, or may have, so its client may since have taken that elsewhere
+	attempts     int
+	lostAt       time.Time // zero while the ticket has its place
+	seatTakenAt  time.Time // since when another connection has had its seat
+	sentBack     *mesh.News
 
-	waiting  *protocol.Waiting
-	standIns bool           // the client has been told of some
-	entry    *message.Entry // the latest; nil until the client has entered
-	attached bool           // the present holder has let it in
-	kept     keptCommands
+	waiting     *protocol.Waiting
+	hasStandIns bool           // the client has been told of some
+	entry       *message.Entry // the latest; nil until the client has entered
+	attached    bool           // the present holder has let it in
+	unanswered  resendBuffer
 
-	over      bool // the client has had its result or its refusal
+	finished  bool // the client has had its result or its refusal
 	departure framework.Presence
 }
 
-// hear takes news, and unlocks the relay.
-func (r *relay) hear(l *mesh.Link, news *mesh.News) {
+// handleNews takes news, and unlocks the relay.
+func (r *relay) handleNews(l *mesh.Link, news *mesh.News) {
 	if news.Kind == mesh.Entered && news.Entry != nil && r.departure == 0 {
 		r.enter(l, news.Entry)
 		return
@@ -61,7 +61,7 @@ func (r *relay) hear(l *mesh.Link, news *mesh.News) {
 	defer r.mu.Unlock()
 	switch kind := news.Kind; {
 	case r.departure != 0 && kind == mesh.Holding:
-		sendGone(l, r.number, r.departure)
+		sendDeparture(l, r.number, r.departure)
 	case r.departure != 0:
 	case kind == mesh.Holding && news.Hop >= r.hop:
 		r.holder, r.hop = l, news.Hop
@@ -69,36 +69,36 @@ func (r *relay) hear(l *mesh.Link, news *mesh.News) {
 		r.awaitNextHolder(news.Hop)
 	case kind == mesh.Waiting && r.entry == nil:
 		r.waiting = news.Waiting
-		r.settle()
+		r.markPlaced()
 		r.client.Wait(*news.Waiting)
 	case kind == mesh.Declined:
 		r.client.Decline(news.Refusal)
 	case kind == mesh.Replaced:
-		r.over = true
+		r.finished = true
 		r.client.Replace()
-	case kind == mesh.Failed && news.Refusal.Code == protocol.CodeNoSeat && r.entry == nil && r.repeated && r.goal == mesh.GoalResume:
-		r.lose(true) // the gateway has asked, not the client, and its next search ends in asking anew
+	case kind == mesh.Failed && news.Refusal.Code == protocol.CodeNoSeat && r.entry == nil && r.mayHavePlace && r.goal == mesh.GoalResume:
+		r.placeAgain(true) // the gateway has asked, not the client, and its next search ends in asking anew
 	case kind == mesh.Failed:
 		r.fail(news.Refusal)
 	case kind == mesh.Bounced:
-		r.bounce(news.Refusal)
+		r.handleBounce(news.Refusal)
 	case kind == mesh.SentBack:
 		r.sentBack = news
-		r.lose(false)
+		r.placeAgain(false)
 	}
 }
 
-// settle is told that the ticket has its place.
-func (r *relay) settle() { r.lostAt, r.takenAt, r.tries = time.Time{}, time.Time{}, 0 }
+// markPlaced is told that the ticket has its place.
+func (r *relay) markPlaced() { r.lostAt, r.seatTakenAt, r.attempts = time.Time{}, time.Time{}, 0 }
 
 func (r *relay) awaitNextHolder(hop int) {
 	r.holder, r.hop = nil, hop
 	number := r.number
-	time.AfterFunc(transitTime, func() {
+	time.AfterFunc(transferTimeout, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.number == number && r.hop == hop && r.holder == nil {
-			r.lose(true)
+			r.placeAgain(true)
 		}
 	})
 }
@@ -107,25 +107,25 @@ func (r *relay) awaitNextHolder(hop int) {
 func (r *relay) enter(l *mesh.Link, entry *message.Entry) {
 	earlier := r.entry
 	r.entry, r.attached, r.holder, r.ticket.Token = entry, true, l, entry.Token
-	r.settle()
+	r.markPlaced()
 	if earlier == nil {
 		r.mu.Unlock()
 		r.client.Enter(r, *entry)
 		return
 	}
 	defer r.mu.Unlock()
-	r.kept.resend(r.send)
+	r.unanswered.resend(r.send)
 	if !slices.Equal(earlier.Players, entry.Players) {
 		r.deliverNow(&framework.Delivery{Kind: framework.DeliveryRoster, Players: entry.Players})
 	}
-	if r.standIns { // any that are left are told anew
+	if r.hasStandIns { // any that are left are told anew
 		r.deliverNow(&framework.Delivery{Kind: framework.DeliveryStandIns, StandIns: new(framework.StandIns)})
 	}
 }
 
 func (r *relay) deliverNow(d *framework.Delivery) {
 	if r.deliver(d) {
-		r.gate.Flush([]message.Peer{r.client})
+		r.gateway.Flush([]message.Peer{r.client})
 	}
 }
 
@@ -133,14 +133,14 @@ func (r *relay) deliverNow(d *framework.Delivery) {
 // the unexported methods below.
 func (r *relay) deliver(d *framework.Delivery) bool {
 	switch {
-	case !r.attached || d.Kind == framework.DeliveryAnswer && !r.kept.answered(d.Seq):
+	case !r.attached || d.Kind == framework.DeliveryAnswer && !r.unanswered.trackAnswer(d.Seq):
 		return false
 	case d.Kind == framework.DeliveryRoster:
 		r.entry.Players = d.Players
 	case d.Kind == framework.DeliveryStandIns:
-		r.standIns = len(d.StandIns.Players) > 0
+		r.hasStandIns = len(d.StandIns.Players) > 0
 	case d.Kind == framework.DeliveryResult:
-		r.over, r.kept = true, keptCommands{}
+		r.finished, r.unanswered = true, resendBuffer{}
 	}
 	return r.client.Deliver(d)
 }
@@ -149,13 +149,13 @@ func (r *relay) deliver(d *framework.Delivery) bool {
 func (r *relay) Command(_ message.Peer, _ framework.PlayerID, c protocol.Command) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.over || r.departure != 0 {
+	if r.finished || r.departure != 0 {
 		return nil
 	}
 	if r.attached {
 		r.send(c)
 	}
-	if r.kept.add(c, r.attached, r.gate.cfg.KeptBytes); r.kept.lostCall && !r.attached {
+	if r.unanswered.add(c, r.attached, r.gateway.cfg.ResendBytes); r.unanswered.droppedCall && !r.attached {
 		r.hangUp()
 	}
 	return nil
@@ -176,21 +176,21 @@ func (r *relay) depart(how framework.Presence) {
 		return
 	}
 	r.departure = how
-	if r.forget(); r.holder != nil {
-		sendGone(r.holder, r.number, how)
+	if r.unregister(); r.holder != nil {
+		sendDeparture(r.holder, r.number, how)
 	}
-	if how == framework.Left && !r.over && r.ticket.Token != "" {
+	if how == framework.Left && !r.finished && r.ticket.Token != "" {
 		r.ensureLeft()
 	}
 	if how == framework.Dropped || r.entry != nil || r.number == 0 {
-		r.endTry()
+		r.endAttempt()
 		return
 	}
 	// A host that the ticket is being passed to must hear that it has left for good.
-	time.AfterFunc(transitTime, func() {
+	time.AfterFunc(transferTimeout, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.endTry()
+		r.endAttempt()
 	})
 }
 
@@ -198,21 +198,21 @@ func (r *relay) ensureLeft() {
 	w := mesh.Withdrawal{Token: r.ticket.Token, User: r.ticket.User}
 	if r.entry != nil {
 		w.RoomID = r.entry.RoomID
-		r.gate.ensureLeft(w, message.Game{ID: r.entry.GameID, Version: r.entry.Version}, r.holder)
-	} else if r.search && r.repeated {
-		r.gate.ensureLeft(w, message.Game{}, nil)
+		r.gateway.ensureLeft(w, message.Game{ID: r.entry.GameID, Version: r.entry.Version}, r.holder)
+	} else if r.lookUpToken && r.mayHavePlace {
+		r.gateway.ensureLeft(w, message.Game{}, nil)
 	}
 }
 
-func (r *relay) forget() {
+func (r *relay) unregister() {
 	r.cancel()
-	r.gate.mu.Lock()
-	defer r.gate.mu.Unlock()
-	delete(r.gate.byPeer, r.client)
+	r.gateway.mu.Lock()
+	defer r.gateway.mu.Unlock()
+	delete(r.gateway.byPeer, r.client)
 }
 
-func (r *relay) beginTry(holder *mesh.Link, goal mesh.Goal) {
-	g := r.gate
+func (r *relay) beginAttempt(holder *mesh.Link, goal mesh.Goal) {
+	g := r.gateway
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.lastNumber++
@@ -220,54 +220,54 @@ func (r *relay) beginTry(holder *mesh.Link, goal mesh.Goal) {
 	g.byNumber[r.number] = r
 }
 
-func (r *relay) endTry() {
-	r.gate.mu.Lock()
-	defer r.gate.mu.Unlock()
-	delete(r.gate.byNumber, r.number)
+func (r *relay) endAttempt() {
+	r.gateway.mu.Lock()
+	defer r.gateway.mu.Unlock()
+	delete(r.gateway.byNumber, r.number)
 	r.number, r.holder, r.attached = 0, nil, false
 }
 
-// lose has the ticket placed anew. With unsure, nobody has said what became of it.
-func (r *relay) lose(unsure bool) {
-	r.endTry()
-	r.search = r.search || unsure && r.ticket.Token != ""
-	r.repeated = r.repeated || unsure && r.join != nil || r.waiting != nil || r.entry != nil
+// placeAgain has the ticket placed anew. With unsure, nobody has said what became of it.
+func (r *relay) placeAgain(outcomeUnknown bool) {
+	r.endAttempt()
+	r.lookUpToken = r.lookUpToken || outcomeUnknown && r.ticket.Token != ""
+	r.mayHavePlace = r.mayHavePlace || outcomeUnknown && r.join != nil || r.waiting != nil || r.entry != nil
 	if r.lostAt.IsZero() {
 		r.lostAt = time.Now()
 	}
 	switch {
-	case r.over || r.departure != 0 || r.seeking:
-	case r.kept.lostCall:
+	case r.finished || r.departure != 0 || r.placing:
+	case r.unanswered.droppedCall:
 		r.hangUp()
 	default:
-		r.seeking = true
-		r.gate.background(r.seek)
+		r.placing = true
+		r.gateway.background(r.placeLoop)
 	}
 }
 
-func (r *relay) bounce(why *framework.Refusal) {
-	if why != nil && *why == *message.SeatTaken && r.takenAt.IsZero() {
-		r.takenAt = time.Now()
+func (r *relay) handleBounce(why *framework.Refusal) {
+	if why != nil && *why == *message.SeatTaken && r.seatTakenAt.IsZero() {
+		r.seatTakenAt = time.Now()
 	}
 	// A room that is leaving may have given the ticket its seat, and not yet said so.
-	r.lose(r.join == nil || why != nil && *why == *message.Moving && r.hop > 0)
+	r.placeAgain(r.join == nil || why != nil && *why == *message.Moving && r.hop > 0)
 }
 
 // fail passes on a refusal. A client that has entered expects none for a request that it
 // has not made, so it must reconnect, and make it.
 func (r *relay) fail(why *framework.Refusal) {
 	moved := r.entry != nil && !r.attached
-	if r.endTry(); moved {
+	if r.endAttempt(); moved {
 		r.hangUp()
 		return
 	}
-	r.over = true
-	r.forget()
+	r.finished = true
+	r.unregister()
 	r.client.Fail(why)
 }
 
 // hangUp leaves the rest to the client, which has all that it takes to ask again.
 func (r *relay) hangUp() {
-	r.over = true
-	r.gate.sessions.HangUp(r.client, false)
+	r.finished = true
+	r.gateway.sessions.HangUp(r.client, false)
 }

@@ -11,11 +11,11 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// toJoin places a request on the host that has its lobby or its room.
-func (r *relay) toJoin(ctx context.Context, m *mesh.Mesh, p mesh.Placement) error {
+// placeJoin places a request on the host that has its lobby or its room.
+func (r *relay) placeJoin(ctx context.Context, m *mesh.Mesh, p mesh.Placement) error {
 	join := &p.Join
 	if join.Mode == protocol.JoinQueue || join.Mode == protocol.JoinCreate {
-		return r.toLobby(ctx, m, message.Game{ID: join.GameID, Version: join.Version}, p)
+		return r.placeInLobby(ctx, m, message.Game{ID: join.GameID, Version: join.Version}, p)
 	}
 	code, roomID, err := m.FindCode(ctx, join.Code)
 	switch {
@@ -23,14 +23,14 @@ func (r *relay) toJoin(ctx context.Context, m *mesh.Mesh, p mesh.Placement) erro
 		return err
 	case code.Round != 0:
 		p.Code = code
-		return r.toLobby(ctx, m, code.Game, p)
+		return r.placeInLobby(ctx, m, code.Game, p)
 	case roomID == "" && join.Mode == protocol.JoinWatch:
 		roomID = join.Code
 	}
-	return r.toRoom(ctx, m, roomID, p)
+	return r.placeInRoom(ctx, m, roomID, p)
 }
 
-func (r *relay) toRoom(ctx context.Context, m *mesh.Mesh, id string, p mesh.Placement) error {
+func (r *relay) placeInRoom(ctx context.Context, m *mesh.Mesh, id string, p mesh.Placement) error {
 	holder, err := m.LinkToRoom(ctx, id)
 	switch {
 	case errors.Is(err, message.ErrNoRoom) && p.Goal == mesh.GoalResume:
@@ -41,20 +41,20 @@ func (r *relay) toRoom(ctx context.Context, m *mesh.Mesh, id string, p mesh.Plac
 		return err
 	}
 	p.RoomID = id
-	return r.place(m, holder, p)
+	return r.sendPlacement(m, holder, p)
 }
 
-func (r *relay) toLobby(ctx context.Context, m *mesh.Mesh, game message.Game, p mesh.Placement) error {
+func (r *relay) placeInLobby(ctx context.Context, m *mesh.Mesh, game message.Game, p mesh.Placement) error {
 	holder, err := lobbyOwner(ctx, m, game)
 	if err != nil {
 		return err
 	}
 	if p.OwnsLobby = holder != nil; holder == nil {
-		if holder, p.Last, err = chooseLobby(ctx, m, game); err != nil {
+		if holder, p.Last, err = chooseLobbyHost(ctx, m, game); err != nil {
 			return err
 		}
 	}
-	return r.place(m, holder, p)
+	return r.sendPlacement(m, holder, p)
 }
 
 // lobbyOwner returns nil if the lobby has no owner, and errAgain if that cannot be reached.
@@ -69,18 +69,18 @@ func lobbyOwner(ctx context.Context, m *mesh.Mesh, game message.Game) (*mesh.Lin
 	return nil, errAgain
 }
 
-// chooseLobby returns the host that should take a lobby. If none takes the game, it returns
+// chooseLobbyHost returns the host that should take a lobby. If none takes the game, it returns
 // one that can refuse in its own words, or find the seat that the ticket reclaims.
-func chooseLobby(ctx context.Context, m *mesh.Mesh, game message.Game) (_ *mesh.Link, last bool, _ error) {
+func chooseLobbyHost(ctx context.Context, m *mesh.Mesh, game message.Game) (_ *mesh.Link, last bool, _ error) {
 	if err := m.Refresh(ctx); err != nil {
 		return nil, false, err
 	}
-	hosts := m.Takers(game)
+	hosts := m.HostsAccepting(game)
 	if last = len(hosts) == 0; last {
-		if slices.ContainsFunc(m.Hosts(), func(h registry.Host) bool { return h.Takes(game) }) {
+		if slices.ContainsFunc(m.Hosts(), func(h registry.Host) bool { return h.Accepts(game) }) {
 			return nil, false, errAgain
 		}
-		hosts = lastResorts(m, game)
+		hosts = fallbackHosts(m, game)
 	}
 	if len(hosts) == 0 {
 		return nil, false, refusalUnreachable
@@ -91,9 +91,9 @@ func chooseLobby(ctx context.Context, m *mesh.Mesh, game message.Game) (_ *mesh.
 	return nil, false, errAgain
 }
 
-// lastResorts prefers the hosts that have a game and are draining, whose refusal says to
+// fallbackHosts prefers the hosts that have a game and are draining, whose refusal says to
 // try again.
-func lastResorts(m *mesh.Mesh, game message.Game) []registry.Host {
+func fallbackHosts(m *mesh.Mesh, game message.Game) []registry.Host {
 	var having, others []registry.Host
 	for _, h := range m.Hosts() {
 		switch {

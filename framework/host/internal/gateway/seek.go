@@ -17,13 +17,13 @@ const (
 	// The pause between tries grows by pauseStep with each, up to maxPause.
 	pauseStep = 10 * time.Millisecond
 	maxPause  = 500 * time.Millisecond
-	// searchGap lets a token that is on its way from a lobby to a room arrive there.
-	searchGap = 100 * time.Millisecond
-	// A Resume that is older than freshResume may be of a connection that its client has
+	// tokenRetryPause lets a token that is on its way from a lobby to a room arrive there.
+	tokenRetryPause = 100 * time.Millisecond
+	// A Resume that is older than maxResumeAge may be of a connection that its client has
 	// given up, and must not replace the one that has followed it.
-	freshResume = time.Second
-	// ownerLead lets the owner of a private room be the first to open it anew.
-	ownerLead = 400 * time.Millisecond
+	maxResumeAge = time.Second
+	// ownerHeadStart lets the owner of a private room be the first to open it anew.
+	ownerHeadStart = 400 * time.Millisecond
 )
 
 var (
@@ -33,11 +33,11 @@ var (
 	refusalUnreachable = message.Refuse(protocol.CodeUnavailable, "no host can take the request now; try again")
 )
 
-// seek looks for a holder until the ticket has one, or has ended.
-func (r *relay) seek() {
-	for r.awaitTry() {
-		ctx, cancel := context.WithTimeout(r.ctx, r.gate.cfg.Lease)
-		err := r.try(ctx, r.gate.mesh.Load())
+// placeLoop looks for a holder until the ticket has one, or has ended.
+func (r *relay) placeLoop() {
+	for r.awaitNextAttempt() {
+		ctx, cancel := context.WithTimeout(r.ctx, r.gateway.cfg.Lease)
+		err := r.attempt(ctx, r.gateway.mesh.Load())
 		cancel()
 		if refusal, refused := errors.AsType[*framework.Refusal](err); refused {
 			r.mu.Lock()
@@ -47,27 +47,27 @@ func (r *relay) seek() {
 	}
 }
 
-// awaitTry reports whether another try is due.
-func (r *relay) awaitTry() bool {
+// awaitNextAttempt reports whether another try is due.
+func (r *relay) awaitNextAttempt() bool {
 	r.mu.Lock()
-	pause := min(time.Duration(r.tries)*pauseStep, maxPause)
-	r.tries++
+	pause := min(time.Duration(r.attempts)*pauseStep, maxPause)
+	r.attempts++
 	r.giveUpIfDue()
-	seeking := r.number == 0 && !r.over && r.ctx.Err() == nil
-	r.seeking = seeking
+	placing := r.number == 0 && !r.finished && r.ctx.Err() == nil
+	r.placing = placing
 	r.mu.Unlock()
-	return seeking && (pause == 0 || mesh.Sleep(r.ctx, pause))
+	return placing && (pause == 0 || mesh.Sleep(r.ctx, pause))
 }
 
 // giveUpIfDue lets a client that has entered wait for its room for as long as it likes.
 func (r *relay) giveUpIfDue() {
-	switch g := r.gate; {
-	case r.number != 0 || r.over:
-	case (g.Isolated() || r.isPartedFromHost()) && g.sessions.HangUp(r.client, true):
-		r.over = true
-	case r.kept.lostCall, !r.takenAt.IsZero() && time.Since(r.takenAt) > g.cfg.Lease:
+	switch g := r.gateway; {
+	case r.number != 0 || r.finished:
+	case (g.Isolated() || r.mayBePartitioned()) && g.sessions.HangUp(r.client, true):
+		r.finished = true
+	case r.unanswered.droppedCall, !r.seatTakenAt.IsZero() && time.Since(r.seatTakenAt) > g.cfg.Lease:
 		r.hangUp()
-	case r.entry != nil || r.lostAt.IsZero() || time.Since(r.lostAt) < g.cfg.Patience:
+	case r.entry != nil || r.lostAt.IsZero() || time.Since(r.lostAt) < g.cfg.PlaceTimeout:
 	case r.waiting != nil || r.join == nil:
 		r.hangUp()
 	default:
@@ -75,55 +75,55 @@ func (r *relay) giveUpIfDue() {
 	}
 }
 
-// isPartedFromHost reports whether the ticket's place may be on a live host that this one
+// mayBePartitioned reports whether the ticket's place may be on a live host that this one
 // cannot reach. The client may then fare better on another.
-func (r *relay) isPartedFromHost() bool {
-	return !r.lostAt.IsZero() && time.Since(r.lostAt) > r.gate.cfg.Lease && r.gate.mesh.Load().IsParted()
+func (r *relay) mayBePartitioned() bool {
+	return !r.lostAt.IsZero() && time.Since(r.lostAt) > r.gateway.cfg.Lease && r.gateway.mesh.Load().IsPartitioned()
 }
 
-// try returns nil if a holder has taken the ticket, and a refusal if that is final.
-func (r *relay) try(ctx context.Context, m *mesh.Mesh) error {
+// attempt returns nil if a holder has taken the ticket, and a refusal if that is final.
+func (r *relay) attempt(ctx context.Context, m *mesh.Mesh) error {
 	r.mu.Lock()
-	entry, waiting, search, sentBack := r.entry, r.waiting, r.search, r.sentBack
+	entry, waiting, lookUpToken, sentBack := r.entry, r.waiting, r.lookUpToken, r.sentBack
 	r.mu.Unlock()
 	switch {
 	case entry != nil && entry.Self == 0:
-		return r.toRoom(ctx, m, entry.RoomID, mesh.Placement{Goal: mesh.GoalRewatch})
+		return r.placeInRoom(ctx, m, entry.RoomID, mesh.Placement{Goal: mesh.GoalRewatch})
 	case entry != nil:
-		return r.toRoom(ctx, m, entry.RoomID, mesh.Placement{Goal: mesh.GoalResume})
-	case search:
-		return r.searchToken(ctx, m)
+		return r.placeInRoom(ctx, m, entry.RoomID, mesh.Placement{Goal: mesh.GoalResume})
+	case lookUpToken:
+		return r.resumeOrStartOver(ctx, m)
 	case sentBack != nil:
-		return r.toLobby(ctx, m, sentBack.Game, mesh.Placement{Goal: mesh.GoalRequeue, Game: sentBack.Game})
+		return r.placeInLobby(ctx, m, sentBack.Game, mesh.Placement{Goal: mesh.GoalRequeue, Game: sentBack.Game})
 	case r.join == nil: // only the client knows what it had asked for
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.hangUp()
 		return nil
 	case waiting != nil && waiting.Code != "":
-		return r.regather(ctx, m, waiting)
+		return r.rejoinPrivateRoom(ctx, m, waiting)
 	}
-	return r.toJoin(ctx, m, mesh.Placement{Goal: mesh.GoalJoin, Join: *r.join})
+	return r.placeJoin(ctx, m, mesh.Placement{Goal: mesh.GoalJoin, Join: *r.join})
 }
 
-// searchToken takes the ticket to the place that its token opens. If there is none, the
+// resumeOrStartOver takes the ticket to the place that its token opens. If there is none, the
 // next try asks anew.
-func (r *relay) searchToken(ctx context.Context, m *mesh.Mesh) error {
-	err := r.toToken(ctx, m)
-	if isNoSeat(err) && mesh.Sleep(ctx, searchGap) {
-		err = r.toToken(ctx, m)
+func (r *relay) resumeOrStartOver(ctx context.Context, m *mesh.Mesh) error {
+	err := r.placeByToken(ctx, m)
+	if isNoSeat(err) && mesh.Sleep(ctx, tokenRetryPause) {
+		err = r.placeByToken(ctx, m)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case !isNoSeat(err):
-		r.search = err != nil || r.number == 0
+		r.lookUpToken = err != nil || r.number == 0
 		return err
 	case r.join == nil && r.waiting == nil:
 		return err
 	}
 	// A host that is paused may yet start a room with the old token.
-	r.search, r.ticket.Token, r.tries = false, rand.Text(), 0
+	r.lookUpToken, r.ticket.Token, r.attempts = false, rand.Text(), 0
 	return errAgain
 }
 
@@ -132,7 +132,7 @@ func isNoSeat(err error) bool {
 	return refused && refusal.Code == protocol.CodeNoSeat
 }
 
-func (r *relay) toToken(ctx context.Context, m *mesh.Mesh) error {
+func (r *relay) placeByToken(ctx context.Context, m *mesh.Mesh) error {
 	r.mu.Lock()
 	hash := message.HashToken(r.ticket.Token)
 	r.mu.Unlock()
@@ -140,26 +140,26 @@ func (r *relay) toToken(ctx context.Context, m *mesh.Mesh) error {
 	if id, err := m.RoomOfToken(ctx, hash); err != nil {
 		return err
 	} else if id != "" {
-		return r.toRoom(ctx, m, id, resume)
+		return r.placeInRoom(ctx, m, id, resume)
 	}
 	// The database has no token of a lobby, nor of a room that is just starting.
-	var nowhere error = message.NoSeat
+	var notFound error = message.NoSeat
 	for _, h := range m.Hosts() {
 		switch l := m.Link(h.ID); {
 		case h.Gateway:
 		case l == nil:
-			nowhere = errAgain // until that host is linked again, or has been removed
+			notFound = errAgain // until that host is linked again, or has been removed
 		default:
-			if err := r.place(m, l, resume); !isNoSeat(err) {
+			if err := r.sendPlacement(m, l, resume); !isNoSeat(err) {
 				return err
 			}
 		}
 	}
-	return nowhere
+	return notFound
 }
 
-// regather takes a player whose private room was lost to the one that replaces it.
-func (r *relay) regather(ctx context.Context, m *mesh.Mesh, waiting *protocol.Waiting) error {
+// rejoinPrivateRoom takes a player whose private room was lost to the one that replaces it.
+func (r *relay) rejoinPrivateRoom(ctx context.Context, m *mesh.Mesh, waiting *protocol.Waiting) error {
 	join := protocol.Join{Mode: protocol.JoinAgain, Code: waiting.Code, Private: r.join.Private}
 	if r.join.Mode == protocol.JoinWatch {
 		join.Mode = protocol.JoinWatch
@@ -167,32 +167,32 @@ func (r *relay) regather(ctx context.Context, m *mesh.Mesh, waiting *protocol.Wa
 	if _, err := lobbyOwner(ctx, m, message.Game{ID: waiting.GameID, Version: waiting.Version}); err != nil {
 		return err
 	}
-	if !waiting.Owner && !mesh.Sleep(r.ctx, ownerLead) {
+	if !waiting.Owner && !mesh.Sleep(r.ctx, ownerHeadStart) {
 		return errAgain
 	}
-	err := r.toJoin(ctx, m, mesh.Placement{Goal: mesh.GoalJoin, Join: join, Recovering: true})
+	err := r.placeJoin(ctx, m, mesh.Placement{Goal: mesh.GoalJoin, Join: join, Recovering: true})
 	if err == nil && waiting.Owner && waiting.Queue != "" {
 		r.client.Decline(message.Refuse(protocol.CodeUnavailable, "the queue has moved to another host; send the party again"))
 	}
 	return err
 }
 
-// place gives the ticket to a holder. It waits for the answer even if the client has gone,
+// sendPlacement gives the ticket to a holder. It waits for the answer even if the client has gone,
 // so that the session's limit on requests inside a hook holds.
-func (r *relay) place(m *mesh.Mesh, holder *mesh.Link, p mesh.Placement) error {
+func (r *relay) sendPlacement(m *mesh.Mesh, holder *mesh.Link, p mesh.Placement) error {
 	r.mu.Lock()
-	if r.over || r.departure != 0 {
+	if r.finished || r.departure != 0 {
 		r.mu.Unlock()
 		return errAgain
 	}
-	r.beginTry(holder, p.Goal)
+	r.beginAttempt(holder, p.Goal)
 	number := r.number
 	p.Ticket = mesh.Pack(r.ticketFor(p, m.ID(), holder), m.ID(), number, 0)
 	// Under the lock, so that a departure cannot overtake it.
-	awaitAnswer := holder.Start(&mesh.Envelope{Place: &p})
+	awaitAnswer := holder.StartCall(&mesh.Envelope{Place: &p})
 	r.mu.Unlock()
 
-	answer, err := mesh.AnswerOf(awaitAnswer(r.gate.ctx))
+	answer, err := mesh.AnswerOf(awaitAnswer(r.gateway.ctx))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -200,14 +200,14 @@ func (r *relay) place(m *mesh.Mesh, holder *mesh.Link, p mesh.Placement) error {
 		return errAgain
 	case err != nil:
 		if r.holder == holder {
-			r.lose(true)
+			r.placeAgain(true)
 		}
 		return err
 	case answer.Again:
-		r.bounce(answer.Refusal)
+		r.handleBounce(answer.Refusal)
 		return errAgain
 	case answer.Refusal != nil:
-		r.endTry()
+		r.endAttempt()
 		return answer.Refusal
 	}
 	return nil
@@ -219,11 +219,11 @@ func (r *relay) ticketFor(p mesh.Placement, self int64, holder *mesh.Link) messa
 		t = r.sentBack.Ticket.Unpack(nil)
 	}
 	if t.Token, t.Account = r.ticket.Token, r.ticket.Account; holder.Host != self {
-		t.Account = quota.AccountOf(self, t.Account)
+		t.Account = quota.ClusterAccount(self, t.Account)
 	}
-	t.Yields = r.repeated || p.Goal == mesh.GoalResume && time.Since(r.came) > freshResume
+	t.Yields = r.mayHavePlace || p.Goal == mesh.GoalResume && time.Since(r.created) > maxResumeAge
 	if p.Goal == mesh.GoalJoin && p.Join.Mode == protocol.JoinQueue && r.waiting != nil {
-		t.Since = r.came // she keeps her turn, and her wait for bots
+		t.Since = r.created // she keeps her turn, and her wait for bots
 	}
 	return t
 }

@@ -19,7 +19,7 @@ const (
 	handshakeTimeout = 3 * time.Second
 )
 
-var errStranger = errors.New("its key is that of no host of this cluster")
+var errUnknownKey = errors.New("its key is that of no host of this cluster")
 
 // Identity is a host's key. Hosts publish theirs in the database, so whoever can write
 // there is trusted, and nobody else.
@@ -47,7 +47,7 @@ func (id *Identity) config(trusts func(ed25519.PublicKey) bool) *tls.Config {
 		InsecureSkipVerify: true, // no authority has signed the key; VerifyConnection checks it
 		VerifyConnection: func(state tls.ConnectionState) error {
 			if key, ok := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey); !ok || !trusts(key) {
-				return errStranger
+				return errUnknownKey
 			}
 			return nil
 		},
@@ -63,7 +63,7 @@ func (id *Identity) Dial(ctx context.Context, addr string, key ed25519.PublicKey
 		return nil, err
 	}
 	conn := tls.Client(raw, id.config(func(other ed25519.PublicKey) bool { return key.Equal(other) }))
-	return shake(ctx, conn, func() error {
+	return handshake(ctx, conn, func() error {
 		_, err := io.ReadFull(conn, make([]byte, 1))
 		return err
 	})
@@ -74,14 +74,14 @@ func (id *Identity) Accept(ctx context.Context, raw net.Conn, trusts func(contex
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
 	conn := tls.Server(raw, id.config(func(key ed25519.PublicKey) bool { return trusts(ctx, key) }))
-	return shake(ctx, conn, func() error {
+	return handshake(ctx, conn, func() error {
 		_, err := conn.Write([]byte{1}) // TLS 1.3 does not tell a client that it was accepted
 		return err
 	})
 }
 
-func shake(ctx context.Context, conn *tls.Conn, exchange func() error) (net.Conn, error) {
-	secured := abrupt{conn}
+func handshake(ctx context.Context, conn *tls.Conn, exchange func() error) (net.Conn, error) {
+	secured := abruptConn{conn}
 	stop := context.AfterFunc(ctx, func() { _ = secured.Close() })
 	err := exchange()
 	if !stop() {
@@ -94,7 +94,7 @@ func shake(ctx context.Context, conn *tls.Conn, exchange func() error) (net.Conn
 	return secured, nil
 }
 
-// abrupt closes without TLS's farewell, which would wait for a host that is stuck.
-type abrupt struct{ *tls.Conn }
+// abruptConn closes without TLS's farewell, which would wait for a host that is stuck.
+type abruptConn struct{ *tls.Conn }
 
-func (c abrupt) Close() error { return c.NetConn().Close() }
+func (c abruptConn) Close() error { return c.NetConn().Close() }

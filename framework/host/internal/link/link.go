@@ -24,12 +24,12 @@ import (
 
 const (
 	lengthSize = 4
-	// maxWaiting is how much may wait to be sent. A link that is further behind is closed.
-	maxWaiting = 256 << 20
-	// keptBuffer is the largest buffer that is used again.
-	keptBuffer = 1 << 20
-	// pingsPerSilence is how often an idle link sends an empty block.
-	pingsPerSilence = 12
+	// maxQueuedBytes is how much may wait to be sent. A link that is further behind is closed.
+	maxQueuedBytes = 256 << 20
+	// maxReusedBuffer is the largest buffer that is used again.
+	maxReusedBuffer = 1 << 20
+	// pingsPerTimeout is how often an idle link sends an empty block.
+	pingsPerTimeout = 12
 	// maxPingGap is for a host whose silence is shorter, as while the lease is being changed.
 	maxPingGap = 250 * time.Millisecond
 )
@@ -37,8 +37,8 @@ const (
 var (
 	// ErrClosed fails a call that was not sent.
 	ErrClosed = errors.New("the link to the other host is closed")
-	// ErrCut fails a call that may have arrived.
-	ErrCut = errors.New("the link to the other host was lost before it answered")
+	// ErrInterrupted fails a call that may have arrived.
+	ErrInterrupted = errors.New("the link to the other host was lost before it answered")
 
 	errBehind = errors.New("the other host is too far behind")
 )
@@ -64,12 +64,12 @@ type Link[M any] struct {
 	// Host is the id of the other end.
 	Host int64
 
-	conn    net.Conn
-	silence time.Duration
-	opened  time.Time
-	heard   atomic.Int64 // since opened
-	wake    chan struct{}
-	closed  chan struct{}
+	conn     net.Conn
+	timeout  time.Duration
+	opened   time.Time
+	lastRead atomic.Int64 // since opened
+	wake     chan struct{}
+	closed   chan struct{}
 
 	mu       sync.Mutex
 	cause    error
@@ -82,9 +82,9 @@ type Link[M any] struct {
 
 // New returns a link over conn, which ends when nothing has come for silence. With 0 it
 // never does.
-func New[M any](conn net.Conn, host int64, silence time.Duration) *Link[M] {
+func New[M any](conn net.Conn, host int64, timeout time.Duration) *Link[M] {
 	l := &Link[M]{
-		Host: host, conn: conn, silence: silence, opened: time.Now(), wake: make(chan struct{}, 1), closed: make(chan struct{}),
+		Host: host, conn: conn, timeout: timeout, opened: time.Now(), wake: make(chan struct{}, 1), closed: make(chan struct{}),
 		out: make([]byte, lengthSize), calls: map[uint64]chan *M{},
 	}
 	l.encoder = gob.NewEncoder(&l.encoded)
@@ -97,7 +97,7 @@ func (l *Link[M]) Responsive() bool {
 	case <-l.closed:
 		return false
 	default:
-		return l.silence == 0 || time.Since(l.opened)-time.Duration(l.heard.Load()) < l.silence/3
+		return l.timeout == 0 || time.Since(l.opened)-time.Duration(l.lastRead.Load()) < l.timeout/3
 	}
 }
 
@@ -118,7 +118,7 @@ func (l *Link[M]) send(p packet[M]) bool {
 		return false
 	}
 	l.out = protocol.AppendFrame(append(l.out, 0), protocol.Frame{Payload: l.encoded.Bytes()})
-	return l.queued()
+	return l.wakeWriter()
 }
 
 // SendFrame queues the one frame that appendFrame adds, under a number above 0.
@@ -127,12 +127,12 @@ func (l *Link[M]) SendFrame(number uint64, appendFrame func([]byte) []byte) {
 	defer l.mu.Unlock()
 	if l.cause == nil {
 		l.out = appendFrame(binary.AppendUvarint(l.out, number))
-		l.queued()
+		l.wakeWriter()
 	}
 }
 
-func (l *Link[M]) queued() bool {
-	if len(l.out) > maxWaiting {
+func (l *Link[M]) wakeWriter() bool {
+	if len(l.out) > maxQueuedBytes {
 		l.closeLocked(errBehind)
 		return false
 	}
@@ -143,8 +143,8 @@ func (l *Link[M]) queued() bool {
 	return true
 }
 
-// Start queues a call, and returns what waits for its answer, which must be called once.
-func (l *Link[M]) Start(m *M) func(context.Context) (*M, error) {
+// StartCall queues a call, and returns what waits for its answer, which must be called once.
+func (l *Link[M]) StartCall(m *M) func(context.Context) (*M, error) {
 	answer := make(chan *M, 1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -168,7 +168,7 @@ func (l *Link[M]) await(ctx context.Context, answer <-chan *M) (*M, error) {
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-l.closed:
-		err = ErrCut
+		err = ErrInterrupted
 	}
 	select {
 	case m := <-answer:
@@ -212,8 +212,8 @@ func (l *Link[M]) Run(h Handler[M]) error {
 
 func (l *Link[M]) write() error {
 	var ping <-chan time.Time
-	if l.silence > 0 {
-		ticker := time.NewTicker(min(l.silence/pingsPerSilence, maxPingGap))
+	if l.timeout > 0 {
+		ticker := time.NewTicker(min(l.timeout/pingsPerTimeout, maxPingGap))
 		defer ticker.Stop()
 		ping = ticker.C
 	}
@@ -239,7 +239,7 @@ func (l *Link[M]) write() error {
 		if _, err := l.conn.Write(block); err != nil {
 			return fmt.Errorf("writing: %w", err)
 		}
-		if block = block[:lengthSize]; cap(block) > keptBuffer {
+		if block = block[:lengthSize]; cap(block) > maxReusedBuffer {
 			block = make([]byte, lengthSize)
 		}
 	}

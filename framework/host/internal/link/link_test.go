@@ -56,7 +56,7 @@ func TestAllArrivesWholeAndInOrder(t *testing.T) {
 			case 0:
 				l.Send(&note{text})
 			case 1:
-				if answer, err := l.Start(&note{text})(t.Context()); err != nil || answer.Text != text {
+				if answer, err := l.StartCall(&note{text})(t.Context()); err != nil || answer.Text != text {
 					t.Fatal(answer, err)
 				}
 			default:
@@ -77,11 +77,11 @@ func TestACallerLearnsWhetherItsCallMayHaveArrived(t *testing.T) {
 	near, far := net.Pipe()
 	l, _, _ := run(near, 0)
 	other, heard, _ := run(far, 0)
-	await := l.Start(&note{"no answer"})
+	await := l.StartCall(&note{"no answer"})
 	<-heard
 	other.Close(ErrClosed)
 	_, sent := await(t.Context())
-	if _, unsent := l.Start(new(note))(t.Context()); !errors.Is(sent, ErrCut) || !errors.Is(unsent, ErrClosed) {
+	if _, unsent := l.StartCall(new(note))(t.Context()); !errors.Is(sent, ErrInterrupted) || !errors.Is(unsent, ErrClosed) {
 		t.Error(sent, unsent)
 	}
 }
@@ -106,7 +106,7 @@ func TestAnIdleLinkLastsAndASilentOneEnds(t *testing.T) {
 func TestALinkThatIsFarBehindIsClosed(t *testing.T) {
 	near, _ := net.Pipe()
 	l := New[note](near, 1, 0)
-	l.out = make([]byte, maxWaiting, maxWaiting+100)
+	l.out = make([]byte, maxQueuedBytes, maxQueuedBytes+100)
 	if l.Send(new(note)) || !errors.Is(l.cause, errBehind) {
 		t.Error(l.cause)
 	}
@@ -160,7 +160,7 @@ func (deaf) Flush()                       {}
 
 func FuzzRead(f *testing.F) {
 	l := New[note](nil, 1, 0)
-	l.Start(&note{"hello"})
+	l.StartCall(&note{"hello"})
 	l.SendFrame(7, func(dst []byte) []byte { return protocol.AppendControl(dst, protocol.Begin{}) })
 	binary.LittleEndian.PutUint32(l.out, uint32(len(l.out)-lengthSize))
 	f.Add(l.out)

@@ -12,20 +12,20 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// watched reads a link's connection. Any byte is a sign of life, as a block may be long.
-type watched[M any] struct{ *Link[M] }
+// deadlineReader reads a link's connection. Any byte is a sign of life, as a block may be long.
+type deadlineReader[M any] struct{ *Link[M] }
 
-func (w watched[M]) Read(p []byte) (int, error) {
-	if w.silence > 0 {
+func (w deadlineReader[M]) Read(p []byte) (int, error) {
+	if w.timeout > 0 {
 		now := time.Now()
-		w.heard.Store(int64(now.Sub(w.opened)))
-		_ = w.conn.SetReadDeadline(now.Add(w.silence)) // if the connection is closed, Read says so
+		w.lastRead.Store(int64(now.Sub(w.opened)))
+		_ = w.conn.SetReadDeadline(now.Add(w.timeout)) // if the connection is closed, Read says so
 	}
 	return w.conn.Read(p)
 }
 
 func (l *Link[M]) read(h Handler[M]) error {
-	in := bufio.NewReader(watched[M]{l})
+	in := bufio.NewReader(deadlineReader[M]{l})
 	var block, encoded bytes.Buffer
 	decoder := gob.NewDecoder(&encoded)
 	for {
@@ -57,10 +57,10 @@ func readBlock(in io.Reader, block *bytes.Buffer) error {
 		return err
 	}
 	size := binary.LittleEndian.Uint32(length[:])
-	if size > maxWaiting {
-		return fmt.Errorf("%w: a block of %d bytes, limit %d", protocol.ErrMalformed, size, maxWaiting)
+	if size > maxQueuedBytes {
+		return fmt.Errorf("%w: a block of %d bytes, limit %d", protocol.ErrMalformed, size, maxQueuedBytes)
 	}
-	if block.Reset(); block.Cap() > keptBuffer {
+	if block.Reset(); block.Cap() > maxReusedBuffer {
 		*block = bytes.Buffer{}
 	}
 	_, err := io.CopyN(block, in, int64(size))

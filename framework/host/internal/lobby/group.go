@@ -10,9 +10,9 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// group is a private room that has not begun.
-type group struct {
-	crowd
+// privateRoom is a private room that has not begun.
+type privateRoom struct {
+	waitlist
 	game     message.Game
 	code     string
 	params   map[string]string
@@ -26,41 +26,41 @@ type group struct {
 	changes int    // to its players or its owner's wish, by which a stale Enqueue is told
 }
 
-func (g *group) open(first message.Ticket) {
+func (g *privateRoom) open(first message.Ticket) {
 	g.lobby.private[g.code] = g
-	g.addPlayer(&member{Ticket: first, game: g.game, came: time.Now()})
+	g.addPlayer(&member{Ticket: first, game: g.game, joinedAt: time.Now()})
 }
 
-func (g *group) addPlayer(m *member) {
+func (g *privateRoom) addPlayer(m *member) {
 	g.leaveQueue()
 	// A player who returns goes back to where she stood.
 	place := len(g.players)
-	for place > 0 && g.players[place-1].came.After(m.came) {
+	for place > 0 && g.players[place-1].joinedAt.After(m.joinedAt) {
 		place--
 	}
 	g.players = slices.Insert(g.players, place, m)
-	m.group = g
+	m.room = g
 	g.lobby.waiting++
-	g.lobby.list(m)
+	g.lobby.register(m)
 	if len(g.players) == g.lease.Game().MaxPlayers || len(g.players) == g.expected && g.canBegin() {
 		g.begin()
-	} else if !g.tellAll() {
-		g.tell(m, g.status())
+	} else if !g.updateAll() {
+		g.sendStatus(m, g.status())
 	}
 }
 
-func (g *group) addSpectator(m *member) {
+func (g *privateRoom) addSpectator(m *member) {
 	if len(g.spectators) >= g.lobby.cfg.Spectators {
 		m.Peer.Fail(message.RoomFull)
 		return
 	}
 	g.spectators = append(g.spectators, m)
-	m.group = g
-	g.lobby.list(m)
-	g.tell(m, g.status())
+	m.room = g
+	g.lobby.register(m)
+	g.sendStatus(m, g.status())
 }
 
-func (g *group) remove(m *member) {
+func (g *privateRoom) remove(m *member) {
 	if i := slices.Index(g.spectators, m); i >= 0 {
 		g.spectators = slices.Delete(g.spectators, i, i+1)
 		return
@@ -69,46 +69,48 @@ func (g *group) remove(m *member) {
 	i := slices.Index(g.players, m)
 	g.players = slices.Delete(g.players, i, i+1)
 	g.lobby.waiting--
-	if !g.dissolveIfEmpty() {
-		g.tellAll()
+	if !g.closeIfEmpty() {
+		g.updateAll()
 	}
 }
 
-func (g *group) dissolveIfEmpty() bool {
-	if len(g.players) == 0 && g.away == 0 && !g.dissolved {
-		g.dissolve(message.Refuse(protocol.CodeNoRoom, "everyone has left the room"))
-		if l := g.lobby; l.cfg.Deserted != nil && l.rematches[g.code] == nil {
-			l.cfg.Deserted(g.code)
+func (g *privateRoom) closeIfEmpty() bool {
+	if len(g.players) == 0 && g.away == 0 && !g.closed {
+		g.close(message.Refuse(protocol.CodeNoRoom, "everyone has left the room"))
+		if l := g.lobby; l.cfg.OnEmpty != nil && l.rematches[g.code] == nil {
+			l.cfg.OnEmpty(g.code)
 		}
 	}
-	return g.dissolved
+	return g.closed
 }
 
-func (g *group) isOwner(m *member) bool {
+func (g *privateRoom) isOwner(m *member) bool {
 	return len(g.players) > 0 && g.players[0] == m
 }
 
-func (g *group) canBegin() bool {
+func (g *privateRoom) canBegin() bool {
 	game := g.lease.Game()
 	return game.NewBot != nil || len(g.players) >= game.MinPlayers
 }
 
-// tellAll reports false if it has put the telling off.
-func (g *group) tellAll() bool { return g.tellSoon(len(g.players)+len(g.spectators), g.tellAllNow) }
+// updateAll reports false if it has put the telling off.
+func (g *privateRoom) updateAll() bool {
+	return g.throttleUpdate(len(g.players)+len(g.spectators), g.updateAllNow)
+}
 
-func (g *group) tellAllNow() {
+func (g *privateRoom) updateAllNow() {
 	status := g.status()
 	for _, m := range slices.Concat(g.players, g.spectators) {
-		g.tell(m, status)
+		g.sendStatus(m, status)
 	}
 }
 
-func (g *group) tell(m *member, status protocol.Waiting) {
+func (g *privateRoom) sendStatus(m *member, status protocol.Waiting) {
 	status.Owner, status.Token = g.isOwner(m), m.Token
 	m.Peer.Wait(status)
 }
 
-func (g *group) status() protocol.Waiting {
+func (g *privateRoom) status() protocol.Waiting {
 	status := protocol.Waiting{
 		GameID: g.game.ID, Version: g.game.Version, Code: g.code,
 		Taken: uint32(len(g.players)), Seats: uint32(g.lease.Game().MaxPlayers),
@@ -122,7 +124,7 @@ func (g *group) status() protocol.Waiting {
 	return status
 }
 
-func (g *group) describe() message.RoomInfo {
+func (g *privateRoom) describe() message.RoomInfo {
 	info := message.RoomInfo{
 		Code: g.code, Game: g.game, ContentHash: g.lease.Game().ContentHash, Stage: message.Gathering, Params: g.params,
 		Spectators: len(g.spectators),
@@ -139,7 +141,7 @@ func (g *group) describe() message.RoomInfo {
 	return info
 }
 
-func (g *group) begin() {
+func (g *privateRoom) begin() {
 	g.leaveQueue()
 	refusal := g.lobby.cfg.Rooms.Start(message.Assignment{
 		Game: g.game, Code: g.code, Params: g.params, Players: tickets(g.players), Spectators: tickets(g.spectators),
@@ -147,7 +149,7 @@ func (g *group) begin() {
 	if refusal == nil {
 		g.lobby.dropRematch(g.code)
 	}
-	g.dissolve(refusal)
+	g.close(refusal)
 }
 
 func tickets(members []*member) []message.Ticket {
@@ -158,12 +160,12 @@ func tickets(members []*member) []message.Ticket {
 	return all
 }
 
-// dissolve ends the group and, unless why is nil, the requests in it.
-func (g *group) dissolve(why *framework.Refusal) {
+// close ends the group and, unless why is nil, the requests in it.
+func (g *privateRoom) close(why *framework.Refusal) {
 	l := g.lobby
 	g.leaveQueue()
 	for _, m := range slices.Concat(g.players, g.spectators) {
-		l.unlist(m)
+		l.unregister(m)
 		if why != nil {
 			m.Peer.Fail(why)
 		}

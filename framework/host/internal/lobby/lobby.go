@@ -36,9 +36,9 @@ type Config struct {
 	Directory *directory.Directory
 	Quota     *quota.Book
 	Rooms     Rooms
-	// Deserted is told the code of a private room that everyone has left, under the lobby's
+	// OnEmpty is told the code of a private room that everyone has left, under the lobby's
 	// lock. It may be nil.
-	Deserted func(code string)
+	OnEmpty func(code string)
 }
 
 // Lobby is safe for concurrent use.
@@ -50,7 +50,7 @@ type Lobby struct {
 	queues     map[queueKey]*queue
 	rematches  map[string]*rematch // by code
 	reclaimers map[directory.Reservation]*member
-	private    map[string]*group // by code
+	private    map[string]*privateRoom // by code
 	members    map[message.Peer]*member
 	tokens     map[message.TokenHash]*member
 	waiting    int // members who are players
@@ -61,16 +61,16 @@ type Lobby struct {
 type member struct {
 	message.Ticket // its Peer is nil while the player is away
 	game           message.Game
-	came           time.Time
-	group          *group      // its private room, if any
-	entry          *entry      // in a queue, unless it is away or in a private room
-	expiry         *time.Timer // while away
+	joinedAt       time.Time
+	room           *privateRoom // its private room, if any
+	entry          *entry       // in a queue, unless it is away or in a private room
+	expiry         *time.Timer  // while away
 }
 
 // New returns an empty lobby.
 func New(cfg Config) *Lobby {
 	return &Lobby{
-		cfg: cfg, queues: map[queueKey]*queue{}, private: map[string]*group{}, rematches: map[string]*rematch{},
+		cfg: cfg, queues: map[queueKey]*queue{}, private: map[string]*privateRoom{}, rematches: map[string]*rematch{},
 		members: map[message.Peer]*member{}, tokens: map[message.TokenHash]*member{}, vacancies: newVacancies(),
 		reclaimers: map[directory.Reservation]*member{},
 	}
@@ -85,15 +85,15 @@ func (l *Lobby) Queue(t message.Ticket, game message.Game) {
 	if t.Since.IsZero() {
 		t.Since = time.Now()
 	}
-	if l.admit(t, game) {
+	if l.admitOrReclaim(t, game) {
 		l.enqueue(&member{Ticket: t, game: game})
 	}
 }
 
-// admit reports whether a ticket is to wait. If it reclaims, it ends its user's other
+// admitOrReclaim reports whether a ticket is to wait. If it reclaims, it ends its user's other
 // wait, and goes to her seat if she has one. Every seat for such a ticket is listed
 // under the lobby's lock, so she cannot get two.
-func (l *Lobby) admit(t message.Ticket, game message.Game) bool {
+func (l *Lobby) admitOrReclaim(t message.Ticket, game message.Game) bool {
 	if !t.Peer.Active() {
 		return false
 	}
@@ -131,7 +131,7 @@ func (l *Lobby) endWait(of directory.Reservation) {
 func (l *Lobby) Reserve(t message.Ticket, seat directory.UserSeat) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	admitted := l.admit(t, seat.Game)
+	admitted := l.admitOrReclaim(t, seat.Game)
 	if admitted {
 		l.cfg.Directory.Users.Add(t.User, seat)
 	}
@@ -145,7 +145,7 @@ func (l *Lobby) enqueue(m *member) {
 		return
 	}
 	defer lease.Release()
-	if l.offer(m.Ticket, m.game) {
+	if l.offerToRunningRoom(m.Ticket, m.game) {
 		return
 	}
 	q, refusal := l.queueFor(queueKey{m.game, m.Queue})
@@ -155,7 +155,7 @@ func (l *Lobby) enqueue(m *member) {
 	}
 	m.entry = &entry{queue: q, members: []*member{m}, since: m.Since, rating: m.Rating}
 	l.waiting++
-	l.list(m)
+	l.register(m)
 	q.add(m.entry)
 }
 
@@ -163,23 +163,23 @@ func (l *Lobby) enqueue(m *member) {
 func (l *Lobby) Create(t message.Ticket, game message.Game, params map[string]string, code string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.admit(t, game) {
+	if !l.admitOrReclaim(t, game) {
 		return
 	}
-	if g := l.newGroup(t, game, params); g != nil {
+	if g := l.newPrivateRoom(t, game, params); g != nil {
 		g.code = l.cfg.Directory.ListCode(game, code)
 		g.open(t)
 	}
 }
 
-// newGroup returns a private room without a code, or refuses t.
-func (l *Lobby) newGroup(t message.Ticket, game message.Game, params map[string]string) *group {
+// newPrivateRoom returns a private room without a code, or refuses t.
+func (l *Lobby) newPrivateRoom(t message.Ticket, game message.Game, params map[string]string) *privateRoom {
 	lease, refusal := l.leaseForRoom(game)
 	if refusal != nil {
 		t.Peer.Fail(refusal)
 		return nil
 	}
-	return &group{crowd: crowd{lobby: l, lease: lease}, game: game, params: params}
+	return &privateRoom{waitlist: waitlist{lobby: l, lease: lease}, game: game, params: params}
 }
 
 // leaseForRoom is lease for those who will need a new room.
@@ -221,11 +221,11 @@ func (l *Lobby) join(t message.Ticket, code string, watch bool) bool {
 		t.Peer.Fail(message.Refuse(protocol.CodeRoomFull, "the party has gone to a queue"))
 	default:
 		g.away++ // which keeps it open, should t replace its only player
-		admitted := l.admit(t, g.game)
-		if g.away--; admitted && !g.dissolved {
-			g.addPlayer(&member{Ticket: t, game: g.game, came: time.Now()})
+		admitted := l.admitOrReclaim(t, g.game)
+		if g.away--; admitted && !g.closed {
+			g.addPlayer(&member{Ticket: t, game: g.game, joinedAt: time.Now()})
 		}
-		g.dissolveIfEmpty()
+		g.closeIfEmpty()
 	}
 	return true
 }
@@ -239,12 +239,12 @@ func (l *Lobby) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) {
 	switch {
 	case m == nil:
 		return false, NotOwner
-	case m.group == nil || !m.group.isOwner(m):
+	case m.room == nil || !m.room.isOwner(m):
 		return true, NotOwner
-	case !m.group.canBegin():
-		return true, message.Refuse(protocol.CodeOutOfPlace, "the game has no bots, and needs %d players", m.group.lease.Game().MinPlayers)
+	case !m.room.canBegin():
+		return true, message.Refuse(protocol.CodeOutOfPlace, "the game has no bots, and needs %d players", m.room.lease.Game().MinPlayers)
 	}
-	m.group.begin()
+	m.room.begin()
 	return true, nil
 }
 
@@ -255,18 +255,18 @@ var NotOwner = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a priv
 func (l *Lobby) DismissRetired() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.dismiss(message.Retired, catalog.Lease.Retired)
+	l.closeWhere(message.Retired, catalog.Lease.Retired)
 }
 
-func (l *Lobby) dismiss(why *framework.Refusal, applies func(catalog.Lease) bool) {
+func (l *Lobby) closeWhere(why *framework.Refusal, applies func(catalog.Lease) bool) {
 	for _, q := range l.queues {
 		if applies(q.lease) {
-			q.dissolve(why)
+			q.close(why)
 		}
 	}
 	for _, g := range l.private {
 		if applies(g.lease) {
-			g.dissolve(why)
+			g.close(why)
 		}
 	}
 }
@@ -276,7 +276,7 @@ func (l *Lobby) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	l.dismiss(message.Stopping, func(catalog.Lease) bool { return true })
+	l.closeWhere(message.Stopping, func(catalog.Lease) bool { return true })
 	for code := range l.rematches {
 		l.dropRematch(code)
 	}

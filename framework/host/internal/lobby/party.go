@@ -9,14 +9,14 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-var notPartyOwner = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a private room can send it to a queue")
+var refusalNotPartyOwner = message.Refuse(protocol.CodeOutOfPlace, "only the owner of a private room can send it to a queue")
 
 // PartyChanged refuses to send a party that is no longer as it was recalled.
 var PartyChanged = message.Refuse(protocol.CodeOutOfPlace, "the party has changed meanwhile")
 
-func (l *Lobby) ownedBy(peer message.Peer) *group {
-	if m := l.members[peer]; m != nil && m.group != nil && m.group.isOwner(m) {
-		return m.group
+func (l *Lobby) ownedBy(peer message.Peer) *privateRoom {
+	if m := l.members[peer]; m != nil && m.room != nil && m.room.isOwner(m) {
+		return m.room
 	}
 	return nil
 }
@@ -28,31 +28,31 @@ func (l *Lobby) Recall(peer message.Peer) (message.Party, *framework.Refusal) {
 	defer l.mu.Unlock()
 	g := l.ownedBy(peer)
 	if g == nil {
-		return message.Party{}, notPartyOwner
+		return message.Party{}, refusalNotPartyOwner
 	}
 	wasQueued := g.entry != nil
 	if g.leaveQueue(); wasQueued {
-		g.tellAll()
+		g.updateAll()
 	}
 	return message.Party{Game: g.game, Tickets: tickets(g.players), Changes: g.changes}, nil
 }
 
-// Send puts a party in the queue that its tickets name, with their ratings and their
+// EnqueueParty puts a party in the queue that its tickets name, with their ratings and their
 // private bytes.
-func (l *Lobby) Send(p message.Party) *framework.Refusal {
+func (l *Lobby) EnqueueParty(p message.Party) *framework.Refusal {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	g, name := l.ownedBy(p.Tickets[0].Peer), p.Tickets[0].Queue
 	if g == nil || g.changes != p.Changes {
 		return PartyChanged
 	}
-	given := l.cfg.Queues[name]
-	largest := given.MaxParty
-	if len(given.Teams) > 0 {
-		largest = min(largest, slices.Max(given.Teams))
+	config := l.cfg.Queues[name]
+	largest := config.MaxParty
+	if len(config.Teams) > 0 {
+		largest = min(largest, slices.Max(config.Teams))
 	}
 	switch {
-	case given.MaxParty == 0:
+	case config.MaxParty == 0:
 		return message.Refuse(protocol.CodeDenied, "that queue takes no parties")
 	case len(g.players) > largest:
 		return message.Refuse(protocol.CodeInvalid, "that queue takes parties of up to %d", largest)
@@ -68,13 +68,13 @@ func (l *Lobby) Send(p message.Party) *framework.Refusal {
 	}
 	e.rating, g.entry = int32(ratings/int64(len(p.Tickets))), e
 	g.changes++
-	g.tellAllNow()
+	g.updateAllNow()
 	q.add(e)
 	return nil
 }
 
 // leaveQueue comes before any change to the group's players.
-func (g *group) leaveQueue() {
+func (g *privateRoom) leaveQueue() {
 	if g.changes++; g.entry != nil {
 		g.entry.queue.remove(g.entry)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-func (l *Lobby) list(m *member) {
+func (l *Lobby) register(m *member) {
 	l.members[m.Peer] = m
 	if m.Token != "" {
 		l.tokens[message.HashToken(m.Token)] = m
@@ -22,7 +22,7 @@ func (m *member) reservation() directory.Reservation {
 	return directory.Reservation{User: m.User, Game: m.game}
 }
 
-func (l *Lobby) unlist(m *member) {
+func (l *Lobby) unregister(m *member) {
 	delete(l.members, m.Peer)
 	delete(l.tokens, message.HashToken(m.Token))
 	if l.reclaimers[m.reservation()] == m {
@@ -35,8 +35,8 @@ func (l *Lobby) remove(m *member) {
 	if m.entry != nil {
 		m.entry.queue.remove(m.entry)
 	} else {
-		l.unlist(m)
-		m.group.remove(m)
+		l.unregister(m)
+		m.room.remove(m)
 	}
 }
 
@@ -51,8 +51,8 @@ func (l *Lobby) Cancel(peer message.Peer, how framework.Presence) {
 		return
 	}
 	keep := how == framework.Dropped && m.Token != "" && !m.TokenUnknown
-	if keep && m.group != nil {
-		m.group.away++
+	if keep && m.room != nil {
+		m.room.away++
 	}
 	if l.remove(m); keep {
 		l.keepPlace(m)
@@ -67,7 +67,7 @@ func (l *Lobby) keepPlace(m *member) {
 	}
 	l.cfg.Quota.Hold(m.Account)
 	keep := l.cfg.KeepPlace
-	if m.group != nil && len(m.group.players) == 0 {
+	if m.room != nil && len(m.room.players) == 0 {
 		keep = l.cfg.KeepCode // on a phone, she has left the game to send the code to her friends
 	}
 	m.expiry = time.AfterFunc(keep, func() {
@@ -82,21 +82,21 @@ func (l *Lobby) keepPlace(m *member) {
 // giveUpPlace forgets a player who is away.
 func (l *Lobby) giveUpPlace(m *member) {
 	l.endAbsence(m)
-	if m.group != nil {
-		m.group.dissolveIfEmpty()
+	if m.room != nil {
+		m.room.closeIfEmpty()
 	}
 }
 
 func (l *Lobby) endAbsence(m *member) {
 	m.expiry.Stop()
-	l.unlist(m)
+	l.unregister(m)
 	l.cfg.Quota.Release(m.Account)
-	if m.group != nil {
-		m.group.away--
+	if m.room != nil {
+		m.room.away--
 	}
 }
 
-func (l *Lobby) find(token, user string) *member {
+func (l *Lobby) findByToken(token, user string) *member {
 	if m := l.tokens[message.HashToken(token)]; m != nil && (m.User == "" || m.User == user) {
 		return m
 	}
@@ -107,7 +107,7 @@ func (l *Lobby) find(token, user string) *member {
 func (l *Lobby) Withdraw(token, user string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if m := l.find(token, user); m != nil {
+	if m := l.findByToken(token, user); m != nil {
 		l.withdraw(m)
 	}
 }
@@ -126,7 +126,7 @@ func (l *Lobby) withdraw(m *member) {
 func (l *Lobby) Resume(t message.Ticket) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch m := l.find(t.Token, t.User); {
+	switch m := l.findByToken(t.Token, t.User); {
 	case m == nil:
 		return false
 	case !t.Peer.Active():
@@ -136,26 +136,26 @@ func (l *Lobby) Resume(t message.Ticket) bool {
 		m.Peer.Replace()
 		delete(l.members, m.Peer)
 		m.Peer = t.Peer
-		l.list(m)
+		l.register(m)
 		if m.entry != nil {
-			m.entry.queue.tell(m)
+			m.entry.queue.sendStatus(m)
 		} else {
-			m.group.tell(m, m.group.status())
+			m.room.sendStatus(m, m.room.status())
 		}
-	case m.group != nil && m.group.dissolved:
+	case m.room != nil && m.room.closed:
 		return false
 	default:
-		l.comeBack(m, t.Peer)
+		l.rejoin(m, t.Peer)
 	}
 	return true
 }
 
-// comeBack makes a new member, so that the old one's expiry cannot hit it.
-func (l *Lobby) comeBack(away *member, peer message.Peer) {
+// rejoin makes a new member, so that the old one's expiry cannot hit it.
+func (l *Lobby) rejoin(away *member, peer message.Peer) {
 	l.endAbsence(away)
-	m := &member{Ticket: away.Ticket, game: away.game, came: away.came}
+	m := &member{Ticket: away.Ticket, game: away.game, joinedAt: away.joinedAt}
 	m.Peer = peer
-	if g := away.group; g != nil {
+	if g := away.room; g != nil {
 		g.addPlayer(m)
 	} else {
 		l.enqueue(m)

@@ -26,29 +26,29 @@ type queueKey struct {
 
 // queue is the people who wait for any match of one kind. It lasts while there are any.
 type queue struct {
-	crowd
+	waitlist
 	key   queueKey
 	rules matchmaker.Rules
 	seats int
 
-	entries []*entry // oldest first
-	players int
-	told    int // the seats taken, as everyone last heard
-	timer   *time.Timer
-	wakeAt  time.Time // zero unless the timer is set
+	entries   []*entry // oldest first
+	players   int
+	sentTaken int // the seats taken, as everyone last heard
+	timer     *time.Timer
+	wakeAt    time.Time // zero unless the timer is set
 }
 
 // entry is a player, or a party, in a queue.
 type entry struct {
-	queue   *queue
-	members []*member
-	party   *group   // nil for a player alone
-	private [][]byte // of a party's members, for this queue
-	since   time.Time
-	rating  int32
-	gone    bool
-	// toldStart is the end of the countdown, as its players last heard.
-	toldStart time.Time
+	queue    *queue
+	members  []*member
+	party    *privateRoom // nil for a player alone
+	private  [][]byte     // of a party's members, for this queue
+	since    time.Time
+	rating   int32
+	released bool
+	// sentStart is the end of the countdown, as its players last heard.
+	sentStart time.Time
 }
 
 // queueFor returns a queue, to which the caller then adds an entry.
@@ -65,7 +65,7 @@ func (l *Lobby) queueFor(key queueKey) (*queue, *framework.Refusal) {
 		lease.Release()
 		return nil, message.Refuse(protocol.CodeInvalid, "queue %q: %v", key.name, err)
 	}
-	l.queues[key] = &queue{crowd: crowd{lobby: l, lease: lease}, key: key, rules: rules, seats: seatsOf(rules)}
+	l.queues[key] = &queue{waitlist: waitlist{lobby: l, lease: lease}, key: key, rules: rules, seats: seatsOf(rules)}
 	return l.queues[key], nil
 }
 
@@ -74,12 +74,12 @@ func (q *queue) add(e *entry) {
 	q.entries = slices.Insert(q.entries, q.firstAfter(e.since), e)
 	filled := q.players < q.seats && q.players+len(e.members) >= q.seats
 	if q.players += len(e.members); filled {
-		q.round()
+		q.runRound()
 	} else {
-		q.review()
+		q.scheduleRound()
 	}
-	if !e.gone && !q.tellAll() && e.party == nil {
-		q.tell(e.members[0])
+	if !e.released && !q.updateAll() && e.party == nil {
+		q.sendStatus(e.members[0])
 	}
 }
 
@@ -94,32 +94,32 @@ func (q *queue) remove(e *entry) {
 		i--
 	}
 	q.entries = slices.Delete(q.entries, i, i+1)
-	if q.release(e); !q.dissolveIfEmpty() {
-		q.tellAll()
+	if q.release(e); !q.closeIfEmpty() {
+		q.updateAll()
 	}
 }
 
 // release ends an entry, which the caller takes off the list.
 func (q *queue) release(e *entry) {
-	e.gone, q.players = true, q.players-len(e.members)
+	e.released, q.players = true, q.players-len(e.members)
 	if e.party != nil {
 		e.party.entry = nil
 		return
 	}
-	q.lobby.unlist(e.members[0])
+	q.lobby.unregister(e.members[0])
 	q.lobby.waiting--
 	e.members[0].entry = nil
 }
 
-func (q *queue) dissolveIfEmpty() bool {
+func (q *queue) closeIfEmpty() bool {
 	if len(q.entries) == 0 {
-		q.dissolve(nil)
+		q.close(nil)
 	}
-	return q.dissolved
+	return q.closed
 }
 
-// dissolve ends the queue, and refuses those who wait in it.
-func (q *queue) dissolve(why *framework.Refusal) {
+// close ends the queue, and refuses those who wait in it.
+func (q *queue) close(why *framework.Refusal) {
 	for _, e := range q.entries {
 		q.refuse(e, why)
 	}
@@ -137,13 +137,13 @@ func (q *queue) refuse(e *entry, why *framework.Refusal) {
 		return
 	}
 	e.members[0].Peer.Decline(why)
-	e.party.tellAll()
+	e.party.updateAll()
 }
 
-// review has a round now, or soon if that is much work.
-func (q *queue) review() {
+// scheduleRound has a round now, or soon if that is much work.
+func (q *queue) scheduleRound() {
 	if len(q.entries) <= smallQueue {
-		q.round()
+		q.runRound()
 	} else {
 		q.wakeIn(roundEvery)
 	}
@@ -163,23 +163,23 @@ func (q *queue) wakeIn(d time.Duration) {
 
 func (q *queue) wake() {
 	q.wakeAt = time.Time{}
-	if q.round(); !q.dissolved {
-		q.tellAll()
+	if q.runRound(); !q.closed {
+		q.updateAll()
 	}
 }
 
-// round fills the free seats of running rooms, and then starts what matches it can.
-func (q *queue) round() {
+// runRound fills the free seats of running rooms, and then starts what matches it can.
+func (q *queue) runRound() {
 	l, now := q.lobby, time.Now()
 	for _, e := range q.entries {
 		if l.vacancies.open[q.key] == nil {
 			break
 		}
-		if e.party == nil && l.offer(e.members[0].Ticket, q.key.game) {
+		if e.party == nil && l.offerToRunningRoom(e.members[0].Ticket, q.key.game) {
 			q.release(e)
 		}
 	}
-	q.sweep()
+	q.dropReleased()
 	tickets := make([]matchmaker.Ticket, len(q.entries))
 	for i, e := range q.entries {
 		tickets[i] = matchmaker.Ticket{Size: len(e.members), Rating: e.rating, Since: e.since.Sub(now)}
@@ -187,11 +187,11 @@ func (q *queue) round() {
 	if q.players >= q.seats || len(tickets) > 0 && q.rules.Patience > 0 && -tickets[0].Since >= q.rules.Patience && q.players >= q.rules.MinPlayers {
 		matches, _ := q.rules.Round(tickets, 0) // the rules and each party's size have been checked
 		for _, match := range matches {
-			q.begin(match)
+			q.startMatch(match)
 		}
-		q.sweep()
+		q.dropReleased()
 	}
-	if q.dissolveIfEmpty() {
+	if q.closeIfEmpty() {
 		return
 	}
 	if q.rules.Window.PerSecond > 0 {
@@ -206,14 +206,14 @@ func (q *queue) round() {
 	}
 }
 
-func (q *queue) sweep() {
-	q.entries = slices.DeleteFunc(q.entries, func(e *entry) bool { return e.gone })
+func (q *queue) dropReleased() {
+	q.entries = slices.DeleteFunc(q.entries, func(e *entry) bool { return e.released })
 }
 
-func (q *queue) begin(match matchmaker.Match) {
+func (q *queue) startMatch(match matchmaker.Match) {
 	l := q.lobby
-	given := l.cfg.Queues[q.key.name]
-	a := message.Assignment{Game: q.key.game, Queue: q.key.name, Params: given.Params, Lasting: given.PlayOut}
+	config := l.cfg.Queues[q.key.name]
+	a := message.Assignment{Game: q.key.game, Queue: q.key.name, Params: config.Params, Lasting: config.PlayOut}
 	for team, indexes := range match.Teams {
 		before := len(a.Players)
 		for _, i := range indexes {
@@ -222,8 +222,8 @@ func (q *queue) begin(match matchmaker.Match) {
 				a.Spectators = append(a.Spectators, tickets(party.spectators)...)
 			}
 		}
-		if len(given.Teams) > 0 {
-			a.Teams = append(a.Teams, message.Team{Seats: given.Teams[team], People: len(a.Players) - before})
+		if len(config.Teams) > 0 {
+			a.Teams = append(a.Teams, message.Team{Seats: config.Teams[team], People: len(a.Players) - before})
 		}
 	}
 	refusal := l.cfg.Rooms.Start(a)
@@ -233,7 +233,7 @@ func (q *queue) begin(match matchmaker.Match) {
 			q.refuse(e, refusal)
 		} else if q.release(e); e.party != nil {
 			l.dropRematch(e.party.code)
-			e.party.dissolve(nil)
+			e.party.close(nil)
 		}
 	}
 }
@@ -248,15 +248,15 @@ func (e *entry) tickets() []message.Ticket {
 	return all
 }
 
-// tellAll reports false if it has put the telling off, or there is nothing new to tell.
-func (q *queue) tellAll() bool {
-	return q.taken() != q.told && q.tellSoon(len(q.entries), func() {
-		q.told = q.taken()
+// updateAll reports false if it has put the telling off, or there is nothing new to tell.
+func (q *queue) updateAll() bool {
+	return q.taken() != q.sentTaken && q.throttleUpdate(len(q.entries), func() {
+		q.sentTaken = q.taken()
 		for _, e := range q.entries {
 			if e.party == nil {
-				q.tell(e.members[0])
-			} else if !q.startOf(e).Equal(e.toldStart) {
-				e.party.tellAll()
+				q.sendStatus(e.members[0])
+			} else if !q.startTimeOf(e).Equal(e.sentStart) {
+				e.party.updateAll()
 			}
 		}
 	})
@@ -264,9 +264,9 @@ func (q *queue) tellAll() bool {
 
 func (q *queue) taken() int { return min(q.players, q.seats) }
 
-func (q *queue) tell(m *member) {
-	if q.taken() != q.told {
-		q.told = -1 // so that she hears of a change back
+func (q *queue) sendStatus(m *member) {
+	if q.taken() != q.sentTaken {
+		q.sentTaken = -1 // so that she hears of a change back
 	}
 	m.Peer.Wait(protocol.Waiting{
 		GameID: q.key.game.ID, Version: q.key.game.Version, Queue: q.key.name, Taken: uint32(q.taken()), Seats: uint32(q.seats), Token: m.Token,
@@ -274,9 +274,9 @@ func (q *queue) tell(m *member) {
 	})
 }
 
-// startOf returns when the queue stops waiting for others to join an entry, or zero. Among ratings,
+// startTimeOf returns when the queue stops waiting for others to join an entry, or zero. Among ratings,
 // those who have waited longer may never be its match.
-func (q *queue) startOf(e *entry) time.Time {
+func (q *queue) startTimeOf(e *entry) time.Time {
 	if q.rules.Patience == 0 || max(q.players, len(e.members)) < q.rules.MinPlayers {
 		return time.Time{}
 	}
@@ -288,6 +288,6 @@ func (q *queue) startOf(e *entry) time.Time {
 
 // countdown is for a Waiting that is about to be sent to the entry's players.
 func (e *entry) countdown() uint32 {
-	e.toldStart = e.queue.startOf(e)
-	return uint32(min(max(time.Until(e.toldStart).Milliseconds(), 0), math.MaxUint32))
+	e.sentStart = e.queue.startTimeOf(e)
+	return uint32(min(max(time.Until(e.sentStart).Milliseconds(), 0), math.MaxUint32))
 }

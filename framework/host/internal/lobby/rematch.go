@@ -38,9 +38,9 @@ func (l *Lobby) dropRematch(code string) {
 	}
 }
 
-// Ended returns the match that has ended under a code, unless its room has been opened
+// FindRematch returns the match that has ended under a code, unless its room has been opened
 // anew.
-func (l *Lobby) Ended(code string) (message.Rematch, bool) {
+func (l *Lobby) FindRematch(code string) (message.Rematch, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if r := l.rematches[code]; r != nil && l.private[code] == nil {
@@ -58,10 +58,10 @@ func (l *Lobby) Reopen(t message.Ticket, code string, params map[string]string) 
 	if r == nil || l.private[code] != nil {
 		return false
 	}
-	if !l.admit(t, r.Game) {
+	if !l.admitOrReclaim(t, r.Game) {
 		return true
 	}
-	if g := l.newGroup(t, r.Game, params); g != nil {
+	if g := l.newPrivateRoom(t, r.Game, params); g != nil {
 		g.code, g.expected = l.cfg.Directory.ListCode(r.Game, code), r.People
 		g.open(t)
 	}

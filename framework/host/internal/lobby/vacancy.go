@@ -23,13 +23,13 @@ type vacancies struct {
 }
 
 type vacancy struct {
-	room          message.Desk
+	room          message.Requester
 	roomID        string
 	key           queueKey
 	rating        int32
 	rated         bool
 	free, offered int
-	inLine        *list.Element // nil while all free seats are on offer
+	element       *list.Element // nil while all free seats are on offer
 }
 
 func newVacancies() vacancies {
@@ -37,44 +37,44 @@ func newVacancies() vacancies {
 }
 
 // Vacancy is told how many late joiners a room would take now.
-func (l *Lobby) Vacancy(news message.Vacancy) {
+func (l *Lobby) Vacancy(update message.Vacancy) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	v := l.vacancies.rooms[news.RoomID]
+	v := l.vacancies.rooms[update.RoomID]
 	if v == nil {
 		// A room that was restored may be of a queue that has since changed its stakes.
-		if given, known := l.cfg.Queues[news.Queue]; news.Queue != "" && (!known || !maps.Equal(given.Params, news.Params)) {
+		if config, known := l.cfg.Queues[update.Queue]; update.Queue != "" && (!known || !maps.Equal(config.Params, update.Params)) {
 			return
 		}
-		v = &vacancy{room: news.Room, roomID: news.RoomID, key: queueKey{news.Game, news.Queue}, rating: news.Rating, rated: news.Rated}
+		v = &vacancy{room: update.Room, roomID: update.RoomID, key: queueKey{update.Game, update.Queue}, rating: update.Rating, rated: update.Rated}
 		l.vacancies.rooms[v.roomID] = v
 	}
-	v.free, v.offered = news.Free, max(v.offered-news.Answered, 0)
+	v.free, v.offered = update.Free, max(v.offered-update.Answered, 0)
 	l.vacancies.update(v)
 	// A game that refuses everyone must not stand in front of those that do not.
-	if news.Refused && v.inLine != nil {
-		l.vacancies.open[v.key].MoveToBack(v.inLine)
+	if update.Refused && v.element != nil {
+		l.vacancies.open[v.key].MoveToBack(v.element)
 	}
-	if q := l.queues[v.key]; q != nil && v.inLine != nil {
-		if q.review(); !q.dissolved {
-			q.tellAll()
+	if q := l.queues[v.key]; q != nil && v.element != nil {
+		if q.scheduleRound(); !q.closed {
+			q.updateAll()
 		}
 	}
 }
 
 func (all *vacancies) update(v *vacancy) {
-	line := all.open[v.key]
-	switch open := v.free > v.offered; {
-	case open && v.inLine == nil:
-		if line == nil {
-			line = list.New()
-			all.open[v.key] = line
+	open := all.open[v.key]
+	switch hasFree := v.free > v.offered; {
+	case hasFree && v.element == nil:
+		if open == nil {
+			open = list.New()
+			all.open[v.key] = open
 		}
-		v.inLine = line.PushBack(v)
-	case !open && v.inLine != nil:
-		line.Remove(v.inLine)
-		v.inLine = nil
-		if line.Len() == 0 {
+		v.element = open.PushBack(v)
+	case !hasFree && v.element != nil:
+		open.Remove(v.element)
+		v.element = nil
+		if open.Len() == 0 {
 			delete(all.open, v.key)
 		}
 	}
@@ -83,15 +83,15 @@ func (all *vacancies) update(v *vacancy) {
 	}
 }
 
-// offer sends a ticket to a room with a free seat, and reports whether there was
+// offerToRunningRoom sends a ticket to a room with a free seat, and reports whether there was
 // one.
-func (l *Lobby) offer(t message.Ticket, game message.Game) bool {
-	line := l.vacancies.open[queueKey{game, t.Queue}]
-	if line == nil || len(t.RefusedBy) >= maxRefusals {
+func (l *Lobby) offerToRunningRoom(t message.Ticket, game message.Game) bool {
+	open := l.vacancies.open[queueKey{game, t.Queue}]
+	if open == nil || len(t.RefusedBy) >= maxRefusals {
 		return false
 	}
 	width := l.cfg.Queues[t.Queue].Window.Width(time.Since(t.Since))
-	for next, tried := line.Front(), 0; next != nil && tried < maxRoomsTried; next, tried = next.Next(), tried+1 {
+	for next, tried := open.Front(), 0; next != nil && tried < maxRoomsTried; next, tried = next.Next(), tried+1 {
 		v := next.Value.(*vacancy)
 		if gap := int64(v.rating) - int64(t.Rating); v.rated && max(gap, -gap) > width {
 			continue

@@ -16,18 +16,18 @@ import (
 const redialPause = 100 * time.Millisecond
 
 var (
-	errCut     = errors.New("this host has left the cluster")
-	errRemoved = errors.New("the other host has left the cluster")
-	errRedone  = errors.New("the other host has made a new link")
+	errLeft     = errors.New("this host has left the cluster")
+	errRemoved  = errors.New("the other host has left the cluster")
+	errReplaced = errors.New("the other host has made a new link")
 )
 
 // linkToSelf spares the other parts a second way for what stays on one host. A room may
 // leave, or the host lose its lease, and then its own players must follow like any others.
 func (m *Mesh) linkToSelf() {
-	l := link.New[Envelope](newLoop(), m.ID(), 0)
+	l := link.New[Envelope](newLoopbackConn(), m.ID(), 0)
 	if m.add(l) {
 		m.Go(func() {
-			if err := m.serve(l); !errors.Is(err, errCut) {
+			if err := m.serve(l); !errors.Is(err, errLeft) {
 				m.cfg.Log.Error("the host's link to itself is made again", "cause", err)
 				m.linkToSelf()
 			}
@@ -35,21 +35,21 @@ func (m *Mesh) linkToSelf() {
 	}
 }
 
-// loop is a connection that reads what is written to it.
-type loop struct {
+// loopbackConn is a connection that reads what is written to it.
+type loopbackConn struct {
 	net.Conn
 	far net.Conn
 }
 
-func newLoop() loop {
+func newLoopbackConn() loopbackConn {
 	near, far := net.Pipe()
-	return loop{near, far}
+	return loopbackConn{near, far}
 }
 
-func (l loop) Write(p []byte) (int, error) { return l.far.Write(p) }
+func (l loopbackConn) Write(p []byte) (int, error) { return l.far.Write(p) }
 
-// follow takes a survey's hosts. Of each pair, the later to join dials the other.
-func (m *Mesh) follow(hosts []registry.Host) {
+// updateHosts takes a survey's hosts. Of each pair, the later to join dials the other.
+func (m *Mesh) updateHosts(hosts []registry.Host) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.hosts = hosts
@@ -58,11 +58,11 @@ func (m *Mesh) follow(hosts []registry.Host) {
 			l.Close(errRemoved)
 		}
 	}
-	earlier := m.unlinked
-	m.unlinked = map[int64]time.Time{}
+	earlier := m.unlinkedSince
+	m.unlinkedSince = map[int64]time.Time{}
 	for _, h := range hosts {
 		if m.links[h.ID] == nil {
-			m.unlinked[h.ID] = cmp.Or(earlier[h.ID], time.Now())
+			m.unlinkedSince[h.ID] = cmp.Or(earlier[h.ID], time.Now())
 		}
 		if h.ID < m.ID() && !m.dialing[h.ID] && m.ctx.Err() == nil {
 			m.dialing[h.ID] = true
@@ -71,11 +71,11 @@ func (m *Mesh) follow(hosts []registry.Host) {
 	}
 }
 
-// IsParted reports whether some host has been without a link for so long that it cannot be dead.
-func (m *Mesh) IsParted() bool {
+// IsPartitioned reports whether some host has been without a link for so long that it cannot be dead.
+func (m *Mesh) IsPartitioned() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, since := range m.unlinked {
+	for _, since := range m.unlinkedSince {
 		if time.Since(since) > 3*m.cfg.Lease {
 			return true
 		}
@@ -95,7 +95,7 @@ func (m *Mesh) keepLinked(h registry.Host) {
 		if err == nil {
 			m.run(conn, h.ID)
 			warnAt = time.Now().Add(2 * m.cfg.Lease)
-		} else if time.Now().After(warnAt) && m.Silence() < m.cfg.Lease {
+		} else if time.Now().After(warnAt) && m.SinceLastWrite() < m.cfg.Lease {
 			m.cfg.Log.Error("another host cannot be reached at its peer address", "other", h.ID, "addr", h.Addr, "error", err)
 			warnAt = time.Now().Add(time.Minute)
 		}
@@ -117,8 +117,8 @@ func (m *Mesh) stillDialing(id int64) bool {
 func (m *Mesh) Accept(raw net.Conn) {
 	var id int64
 	conn, err := m.cfg.Identity.Accept(m.ctx, raw, func(ctx context.Context, key ed25519.PublicKey) bool {
-		if id = m.hostWith(key); id == 0 && m.Refresh(ctx) == nil {
-			id = m.hostWith(key)
+		if id = m.hostWithKey(key); id == 0 && m.Refresh(ctx) == nil {
+			id = m.hostWithKey(key)
 		}
 		return id > m.ID()
 	})
@@ -129,7 +129,7 @@ func (m *Mesh) Accept(raw net.Conn) {
 	}
 }
 
-func (m *Mesh) hostWith(key ed25519.PublicKey) int64 {
+func (m *Mesh) hostWithKey(key ed25519.PublicKey) int64 {
 	for _, h := range m.Hosts() {
 		if h.Key.Equal(key) {
 			return h.ID
@@ -141,7 +141,7 @@ func (m *Mesh) hostWith(key ed25519.PublicKey) int64 {
 func (m *Mesh) run(conn net.Conn, host int64) {
 	if l := link.New[Envelope](conn, host, m.cfg.Lease); m.add(l) {
 		m.cfg.Log.Info("linked to another host", "other", host)
-		if err := m.serve(l); !errors.Is(err, errCut) {
+		if err := m.serve(l); !errors.Is(err, errLeft) {
 			m.cfg.Log.Info("the link to another host is closed", "other", host, "cause", err)
 			m.SurveySoon()
 		}
@@ -152,18 +152,18 @@ func (m *Mesh) add(l *Link) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.ctx.Err() != nil {
-		l.Close(errCut)
+		l.Close(errLeft)
 		return false
 	}
 	if old := m.links[l.Host]; old != nil {
-		old.Close(errRedone)
+		old.Close(errReplaced)
 	}
 	m.links[l.Host] = l
 	return true
 }
 
 func (m *Mesh) serve(l *Link) error {
-	handler := m.cfg.Open(l)
+	handler := m.cfg.OnLink(l)
 	err := l.Run(handler)
 	m.mu.Lock()
 	if m.links[l.Host] == l {

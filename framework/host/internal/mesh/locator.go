@@ -14,16 +14,16 @@ import (
 // A room that is moving is looked for after the first pause, and ever less often.
 const (
 	firstLocatePause = 10 * time.Millisecond
-	lastLocatePause  = 100 * time.Millisecond
+	maxLocatePause   = 100 * time.Millisecond
 )
 
 // locator looks for all rooms that are waited for with one query. When a host dies, every
 // player of its rooms asks at once.
 type locator struct {
-	mu       sync.Mutex
-	searches map[string]*search
-	running  bool
-	fresh    bool // a search has begun since the last query
+	mu           sync.Mutex
+	searches     map[string]*search
+	running      bool
+	hasNewSearch bool // a search has begun since the last query
 }
 
 type search struct {
@@ -43,7 +43,7 @@ func (m *Mesh) LinkToRoom(ctx context.Context, id string) (*Link, error) {
 		if s = (&search{done: make(chan struct{})}); loc.searches == nil {
 			loc.searches = map[string]*search{}
 		}
-		loc.searches[id], loc.fresh = s, true
+		loc.searches[id], loc.hasNewSearch = s, true
 	}
 	s.waiters++
 	loc.running = loc.running || m.Go(m.locateAll)
@@ -73,7 +73,7 @@ func (m *Mesh) locateAll() {
 	for pause := firstLocatePause; m.ctx.Err() == nil; {
 		loc.mu.Lock()
 		asked := maps.Clone(loc.searches)
-		loc.running, loc.fresh = len(asked) > 0, false
+		loc.running, loc.hasNewSearch = len(asked) > 0, false
 		loc.mu.Unlock()
 		if len(asked) == 0 {
 			return
@@ -82,18 +82,18 @@ func (m *Mesh) locateAll() {
 		if err == nil {
 			m.endSearches(asked, rooms)
 		}
-		for waited := time.Duration(0); waited < pause && (err != nil || !loc.hasNews()); waited += time.Millisecond {
+		for waited := time.Duration(0); waited < pause && (err != nil || !loc.shouldWake()); waited += time.Millisecond {
 			time.Sleep(time.Millisecond)
 		}
-		pause = min(pause+pause/4, lastLocatePause)
+		pause = min(pause+pause/4, maxLocatePause)
 	}
 }
 
-// hasNews reports whether there is a new search, or none at all.
-func (loc *locator) hasNews() bool {
+// shouldWake reports whether there is a new search, or none at all.
+func (loc *locator) shouldWake() bool {
 	loc.mu.Lock()
 	defer loc.mu.Unlock()
-	return loc.fresh || len(loc.searches) == 0
+	return loc.hasNewSearch || len(loc.searches) == 0
 }
 
 func (m *Mesh) endSearches(asked map[string]*search, found []registry.Room) {

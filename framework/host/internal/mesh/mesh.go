@@ -36,10 +36,10 @@ type Config struct {
 	Member   registry.Member
 	Identity *link.Identity
 	Lease    time.Duration
-	// Open is told of a new link, which Links has by then. It must not block.
-	Open func(*Link) Handler
-	// Surveyed is told of each survey, and must not block.
-	Surveyed func(registry.Survey)
+	// OnLink is told of a new link, which Links has by then. It must not block.
+	OnLink func(*Link) Handler
+	// OnSurvey is told of each survey, and must not block.
+	OnSurvey func(registry.Survey)
 	Log      *slog.Logger
 }
 
@@ -58,8 +58,8 @@ type Mesh struct {
 	next    *survey         // that has not begun
 	links   map[int64]*Link
 	dialing map[int64]bool
-	// unlinked has since when each host has had no link, while the database has been up.
-	unlinked map[int64]time.Time
+	// unlinkedSince has since when each host has had no link, while the database has been up.
+	unlinkedSince map[int64]time.Time
 }
 
 type survey struct {
@@ -97,13 +97,13 @@ func (m *Mesh) Go(task func()) bool {
 	return true
 }
 
-// Cut closes every link, and makes no more.
-func (m *Mesh) Cut() {
+// Disconnect closes every link, and makes no more.
+func (m *Mesh) Disconnect() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.cancel()
 	for _, l := range m.links {
-		l.Close(errCut)
+		l.Close(errLeft)
 	}
 }
 
@@ -131,25 +131,25 @@ func (m *Mesh) Links() []*Link {
 	return slices.Collect(maps.Values(m.links))
 }
 
-// Answering returns the hosts that are wanted, and have been heard lately.
-func (m *Mesh) Answering(wanted func(*registry.Host) bool) (hosts []registry.Host) {
+// ResponsiveHosts returns the hosts that are wanted, and have been heard lately.
+func (m *Mesh) ResponsiveHosts(filter func(*registry.Host) bool) (hosts []registry.Host) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i := range m.hosts {
-		if h, l := &m.hosts[i], m.links[m.hosts[i].ID]; l != nil && wanted(h) && l.Responsive() {
+		if h, l := &m.hosts[i], m.links[m.hosts[i].ID]; l != nil && filter(h) && l.Responsive() {
 			hosts = append(hosts, *h)
 		}
 	}
 	return hosts
 }
 
-// Takers returns those that take a game. Any that have it go before those that would have to
+// HostsAccepting returns those that take a game. Any that have it go before those that would have to
 // load it, which may fail.
-func (m *Mesh) Takers(game message.Game) []registry.Host {
-	if having := m.Answering(func(h *registry.Host) bool { return h.Takes(game) && h.Has(game) }); len(having) > 0 {
+func (m *Mesh) HostsAccepting(game message.Game) []registry.Host {
+	if having := m.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) && h.Has(game) }); len(having) > 0 {
 		return having
 	}
-	return m.Answering(func(h *registry.Host) bool { return h.Takes(game) })
+	return m.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) })
 }
 
 // ResponsiveLinks returns the links that have been heard lately.
@@ -169,7 +169,7 @@ func Call(ctx context.Context, l *Link, e *Envelope) (*Answer, error) {
 	if l == nil {
 		return nil, link.ErrClosed
 	}
-	return AnswerOf(l.Start(e)(ctx))
+	return AnswerOf(l.StartCall(e)(ctx))
 }
 
 // AnswerOf opens what a link has returned for a call. Without an error it is never nil.
@@ -188,7 +188,7 @@ func AnswerOf(reply *Envelope, err error) (*Answer, error) {
 func CallAll(ctx context.Context, links []*Link, e *Envelope) (map[int64]*Answer, error) {
 	waits := make([]func(context.Context) (*Envelope, error), len(links))
 	for i, l := range links {
-		waits[i] = l.Start(e)
+		waits[i] = l.StartCall(e)
 	}
 	answers := map[int64]*Answer{}
 	var missing error
@@ -248,14 +248,14 @@ func (m *Mesh) survey() error {
 	if err != nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.unlinked = nil
+		m.unlinkedSince = nil
 		return err // the member logs an outage
 	}
-	m.follow(found.Hosts)
+	m.updateHosts(found.Hosts)
 	if found.Removed > 0 {
 		m.Broadcast(&Envelope{Survey: true})
 	}
-	m.cfg.Surveyed(found)
+	m.cfg.OnSurvey(found)
 	return nil
 }
 

@@ -101,8 +101,8 @@ type Door interface {
 	Detach(from Peer, seat framework.PlayerID, how framework.Presence)
 }
 
-// Desk is the part of a [Room] that a ticket comes to.
-type Desk interface {
+// Requester is the part of a [Room] that a ticket comes to.
+type Requester interface {
 	// Request asks for a place. The answer goes to the ticket's peer.
 	Request(req Request) error
 }
@@ -111,7 +111,7 @@ type Desk interface {
 // has too much to do, and with [ErrNoRoom] once it is over. Only Order waits
 // for the room; it fails with [ErrMoving] if the room has been left to another host.
 type Room interface {
-	Desk
+	Requester
 	Door
 	// Withdraw gives up a seat for whoever has its token. With yields, it spares one that
 	// has a connection.
@@ -214,7 +214,7 @@ type Rematch struct {
 
 // Vacancy tells the queue how many late joiners a room would take.
 type Vacancy struct {
-	Room     Desk
+	Room     Requester
 	RoomID   string
 	Game     Game
 	Queue    string

@@ -15,11 +15,11 @@ const maxNameBytes = 64
 // CheckName says why other players cannot be shown a name.
 func CheckName(name string) *framework.Refusal {
 	// These would break a line, or turn round the text that follows the name.
-	unfit := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
+	forbidden := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
 	switch name = strings.TrimSpace(name); {
 	case len(name) > maxNameBytes:
 		return Refuse(protocol.CodeInvalid, "a name may have %d bytes, not %d", maxNameBytes, len(name))
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unfit):
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, forbidden):
 		return Refuse(protocol.CodeInvalid, "a name must be UTF-8 without control characters")
 	}
 	return nil

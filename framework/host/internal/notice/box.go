@@ -20,11 +20,11 @@ const maxPendingBytes = 4 << 20
 // order, calls Store, stores the step, and calls Release. So a notice is stored
 // before its step, and given after it. A box is safe for concurrent use.
 type Box struct {
-	post   *Post
-	ctx    context.Context // ends with the post's, and at Leave
-	cancel context.CancelFunc
-	stored store.NoticeLog // nil without a store
-	news   atomic.Bool
+	post    *Post
+	ctx     context.Context // ends with the post's, and at Leave
+	cancel  context.CancelFunc
+	log     store.NoticeLog // nil without a store
+	hasNews atomic.Bool
 
 	writing sync.Mutex // taken before mu
 
@@ -32,45 +32,45 @@ type Box struct {
 	wake               func() // nil once the room is over
 	state              *store.Notices
 	bytes              int  // in pending asks
-	changed            bool // the store lacks more than the latest Given
+	dirty              bool // the store lacks more than the latest Given
 	givenStored        uint64
 	released           int64 // the last step that is stored
 	closeStored        bool
-	filing             filing
-	sending, outliving bool
+	recording          recordingState
+	sending, roomEnded bool
 	stopped            chan struct{} // from Leave on; closed when nothing is being sent
 }
 
-// filing is what has become of the room's recording.
-type filing uint8
+// recordingState is what has become of the room's recording.
+type recordingState uint8
 
 const (
-	notYet filing = iota
-	filed
-	leftInStore // for the next host, which will end the notices
-	done        // nothing is left to do
+	recordingOpen recordingState = iota
+	recordingFiled
+	recordingLeftInStore // for the next host, which will end the notices
+	boxDone              // nothing is left to do
 )
 
 // Open returns the box of a room, with the notices that it has so far. Wake is called
 // when the box has news for the room; it must not block, or call the box.
-func (p *Post) Open(state *store.Notices, stored store.NoticeLog, wake func()) *Box {
-	b := &Box{post: p, stored: stored, wake: wake, state: state, changed: true, released: -1}
+func (p *Post) Open(state *store.Notices, log store.NoticeLog, wake func()) *Box {
+	b := &Box{post: p, log: log, wake: wake, state: state, dirty: true, released: -1}
 	b.ctx, b.cancel = context.WithCancel(p.ctx)
 	for i := range state.Pending {
-		b.count(&state.Pending[i], 1)
+		b.addPending(&state.Pending[i], 1)
 	}
 	if state.Closed {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.closeStored = true
-		b.outlive()
+		b.markRoomEnded()
 	}
 	return b
 }
 
-func (b *Box) count(n *message.Notice, sign int) {
+func (b *Box) addPending(n *message.Notice, sign int) {
 	b.bytes += sign * len(n.Ask.Payload)
-	if b.filing != done {
+	if b.recording != boxDone {
 		b.post.pending.Add(int64(sign))
 	}
 }
@@ -90,9 +90,9 @@ func (b *Box) add(step int64, notices []message.Notice) {
 	for _, n := range notices {
 		n.Number, n.Step = b.state.Given+uint64(len(b.state.Pending))+1, step
 		b.state.Pending = append(b.state.Pending, n)
-		b.count(&n, 1)
+		b.addPending(&n, 1)
 	}
-	b.changed = true
+	b.dirty = true
 }
 
 // Store writes all that has changed.
@@ -100,24 +100,24 @@ func (b *Box) Store() error {
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	b.mu.Lock()
-	changed, given, closed := b.changed, b.state.Given, b.state.Closed
-	due := b.stored != nil && b.filing != done && (changed || given != b.givenStored)
+	dirty, given, closed := b.dirty, b.state.Given, b.state.Closed
+	due := b.log != nil && b.recording != boxDone && (dirty || given != b.givenStored)
 	b.mu.Unlock()
 	var err error
-	if due && !changed {
-		err = b.stored.NoteGiven(given)
+	if due && !dirty {
+		err = b.log.NoteGiven(given)
 	}
-	if due && (changed || errors.Is(err, store.ErrSaveNotices)) {
+	if due && (dirty || errors.Is(err, store.ErrSaveNotices)) {
 		b.mu.Lock()
 		whole := b.state.Clone()
-		b.changed = false
+		b.dirty = false
 		b.mu.Unlock()
-		err = b.stored.SaveNotices(whole)
+		err = b.log.SaveNotices(whole)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err != nil {
-		b.changed = true
+		b.dirty = true
 		return err
 	}
 	b.givenStored, b.closeStored = given, closed
@@ -142,7 +142,7 @@ func (b *Box) Rewind(lastStep int64) {
 		return
 	}
 	for last := len(b.state.Pending) - 1; last >= 0 && b.state.Pending[last].Step > lastStep; last-- {
-		b.count(&b.state.Pending[last], -1)
+		b.addPending(&b.state.Pending[last], -1)
 		b.state.Pending = b.state.Pending[:last]
 	}
 	for i := range b.state.Replies {
@@ -150,8 +150,8 @@ func (b *Box) Rewind(lastStep int64) {
 			r.Step = 0
 		}
 	}
-	b.changed = true
-	b.news.Store(true)
+	b.dirty = true
+	b.hasNews.Store(true)
 }
 
 // Empty reports whether the room has never had a notice.
@@ -190,7 +190,7 @@ func (b *Box) Asks() map[uint64]bool {
 }
 
 // TakeNews reports whether the server has taken a notice since the last call.
-func (b *Box) TakeNews() bool { return b.news.Load() && b.news.Swap(false) }
+func (b *Box) TakeNews() bool { return b.hasNews.Load() && b.hasNews.Swap(false) }
 
 // Unreceived returns the replies that the game has not had, oldest first.
 func (b *Box) Unreceived() (replies []framework.Reply) {
@@ -219,14 +219,14 @@ func (b *Box) Close(last []message.Notice) error {
 	err := b.Store()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.outlive()
+	b.markRoomEnded()
 	return err
 }
 
-func (b *Box) outlive() {
+func (b *Box) markRoomEnded() {
 	if b.wake = nil; b.post.HasHook() {
-		b.outliving = true
-		b.post.addOutliving(1)
+		b.roomEnded = true
+		b.post.addEnded(1)
 	}
 	b.startSending()
 }
@@ -235,15 +235,15 @@ func (b *Box) outlive() {
 func (b *Box) Finish(isFiled bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.wake, b.filing = nil, leftInStore; isFiled {
-		b.filing = filed
+	if b.wake, b.recording = nil, recordingLeftInStore; isFiled {
+		b.recording = recordingFiled
 	}
 	b.startSending()
 }
 
 // Leave takes the place of Finish for a room that moves to another host, which will give
 // the rest. It waits a little for a call of the hook that is under way.
-func (b *Box) Leave(patience time.Duration) {
+func (b *Box) Leave(timeout time.Duration) {
 	b.mu.Lock()
 	if b.wake, b.stopped = nil, make(chan struct{}); !b.sending {
 		close(b.stopped)
@@ -251,20 +251,20 @@ func (b *Box) Leave(patience time.Duration) {
 	b.mu.Unlock()
 	select {
 	case <-b.stopped:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i := range b.state.Pending {
-		b.count(&b.state.Pending[i], -1)
+		b.addPending(&b.state.Pending[i], -1)
 	}
 	b.end()
 }
 
 func (b *Box) end() {
-	if b.filing = done; b.outliving {
-		b.outliving = false
-		b.post.addOutliving(-1)
+	if b.recording = boxDone; b.roomEnded {
+		b.roomEnded = false
+		b.post.addEnded(-1)
 	}
 	b.cancel()
 }

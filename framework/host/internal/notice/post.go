@@ -16,8 +16,8 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/report"
 )
 
-// Letter is a notice as the server gets it. Its bytes and maps are shared.
-type Letter struct {
+// Delivery is a notice as the server gets it. Its bytes and maps are shared.
+type Delivery struct {
 	message.Notice
 	Room       message.RoomInfo
 	Unreceived []framework.Reply
@@ -26,8 +26,8 @@ type Letter struct {
 
 // Config is a post's hook and neighbours.
 type Config struct {
-	// Give is nil on a host without the hook. Stored notices then wait for another.
-	Give    func(ctx context.Context, l Letter) (framework.Message, error)
+	// Hook is nil on a host without the hook. Stored notices then wait for another.
+	Hook    func(ctx context.Context, l Delivery) (framework.Message, error)
 	Timeout time.Duration // of one call
 	Counts  *report.Counters
 	Log     *slog.Logger
@@ -43,10 +43,10 @@ type Post struct {
 	senders  sync.WaitGroup
 	pending  atomic.Int64
 
-	mu        sync.Mutex
-	sending   int           // boxes
-	idle      chan struct{} // closed while none is
-	outliving int           // boxes whose rooms have ended
+	mu      sync.Mutex
+	sending int           // boxes
+	idle    chan struct{} // closed while none is
+	ended   int           // boxes whose rooms have ended
 }
 
 // NewPost returns a post whose hook gets the values of ctx.
@@ -58,7 +58,7 @@ func NewPost(ctx context.Context, cfg Config) *Post {
 }
 
 // HasHook reports whether notices can be given.
-func (p *Post) HasHook() bool { return p.cfg.Give != nil }
+func (p *Post) HasHook() bool { return p.cfg.Hook != nil }
 
 // Pending returns how many notices the server has yet to take.
 func (p *Post) Pending() int { return int(p.pending.Load()) }
@@ -67,13 +67,13 @@ func (p *Post) Pending() int { return int(p.pending.Load()) }
 func (p *Post) Outliving() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.outliving
+	return p.ended
 }
 
-func (p *Post) addOutliving(n int) {
+func (p *Post) addEnded(n int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.outliving += n
+	p.ended += n
 }
 
 // startSender reports false once the post has stopped.
@@ -107,14 +107,14 @@ func (p *Post) Idle() <-chan struct{} {
 
 // Stop goes on giving notices for as long as the server takes one within patience,
 // and then cancels the hook's calls.
-func (p *Post) Stop(patience time.Duration) {
+func (p *Post) Stop(timeout time.Duration) {
 	close(p.stopping)
 	for waiting := true; waiting; {
 		select {
 		case <-p.progress:
 		case <-p.Idle():
 			waiting = false
-		case <-time.After(patience):
+		case <-time.After(timeout):
 			waiting = false
 		}
 	}
@@ -129,13 +129,13 @@ func (p *Post) Wait() { p.senders.Wait() }
 // The pause after a failure doubles from the first to the last.
 const (
 	firstPause = 100 * time.Millisecond
-	lastPause  = 10 * time.Second
+	maxPause   = 10 * time.Second
 )
 
 // retry calls try until it succeeds, and reports false if ctx ends first.
 func (p *Post) retry(ctx context.Context, try func() error, failed func(error)) bool {
 	stopping := p.stopping
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, lastPause) {
+	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, maxPause) {
 		err := try()
 		if err == nil {
 			select {

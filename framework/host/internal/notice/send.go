@@ -41,15 +41,15 @@ func (b *Box) send() {
 // notice is stored before the next is given, so that none follows a later one.
 func (b *Box) nextTask() func() error {
 	switch s := b.state; {
-	case b.filing == done:
-	case s.Closed != b.closeStored || b.stored != nil && s.Given != b.givenStored:
+	case b.recording == boxDone:
+	case s.Closed != b.closeStored || b.log != nil && s.Given != b.givenStored:
 		return b.Store
 	case b.stopped != nil:
 	case len(s.Pending) > 0 && (s.Closed || s.Pending[0].Step <= b.released):
 		n := s.Pending[0]
-		return func() error { return b.give(n) }
-	case len(s.Pending) == 0 && s.Closed && b.filing != notYet:
-		return b.giveRecording
+		return func() error { return b.deliver(n) }
+	case len(s.Pending) == 0 && s.Closed && b.recording != recordingOpen:
+		return b.deliverRecording
 	}
 	return nil
 }
@@ -61,11 +61,11 @@ func (b *Box) reportFailure(err error) {
 	}
 }
 
-// call takes a refusal for an answer, and returns only the errors that are none.
-func (b *Box) call(l Letter) (reply framework.Reply, err error) {
+// callHook takes a refusal for an answer, and returns only the errors that are none.
+func (b *Box) callHook(l Delivery) (reply framework.Reply, err error) {
 	ctx, cancel := context.WithTimeout(b.ctx, b.post.cfg.Timeout)
 	defer cancel()
-	err = framework.Guard(func() (err error) { reply.Message, err = b.post.cfg.Give(ctx, l); return err })
+	err = framework.Guard(func() (err error) { reply.Message, err = b.post.cfg.Hook(ctx, l); return err })
 	if refusal := message.RefusalIn(err); refusal != nil {
 		return framework.Reply{Refusal: refusal}, nil
 	}
@@ -78,8 +78,8 @@ func (b *Box) call(l Letter) (reply framework.Reply, err error) {
 	return reply, nil
 }
 
-func (b *Box) give(n message.Notice) error {
-	l := Letter{Notice: n, Room: b.state.Room}
+func (b *Box) deliver(n message.Notice) error {
+	l := Delivery{Notice: n, Room: b.state.Room}
 	l.Room.Seats, l.Room.Stage = n.Seats, message.Running
 	if n.Kind == message.NoticeEnded || n.Kind == message.NoticeLost {
 		l.Room.Stage, l.Unreceived = message.Ended, b.Unreceived()
@@ -87,36 +87,36 @@ func (b *Box) give(n message.Notice) error {
 	if n.Fault != "" {
 		l.Room.Err = errors.New(n.Fault)
 	}
-	reply, err := b.call(l)
+	reply, err := b.callHook(l)
 	if err != nil {
 		return err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.state.MarkGiven(n.Number)
-	b.count(&n, -1)
+	b.addPending(&n, -1)
 	if n.Kind == message.NoticeAsk {
 		reply.Ask = n.Ask
-		b.state.Replies, b.changed = append(b.state.Replies, store.Reply{Reply: *reply.Clone()}), true
+		b.state.Replies, b.dirty = append(b.state.Replies, store.Reply{Reply: *reply.Clone()}), true
 	}
-	if b.news.Store(true); b.wake != nil {
+	if b.hasNews.Store(true); b.wake != nil {
 		b.wake()
 	}
 	return nil
 }
 
-// giveRecording is the box's last task. That notice needs no storing: it is due for
+// deliverRecording is the box's last task. That notice needs no storing: it is due for
 // as long as a filed room has notices in the store.
-func (b *Box) giveRecording() error {
+func (b *Box) deliverRecording() error {
 	b.mu.Lock()
-	isFiled, number := b.filing == filed && b.stored != nil, b.state.Given+1
+	isFiled, number := b.recording == recordingFiled && b.log != nil, b.state.Given+1
 	b.mu.Unlock()
 	if isFiled {
-		recording, location, err := b.stored.OpenComplete()
+		recording, location, err := b.log.OpenComplete()
 		if err == nil {
-			l := Letter{Notice: message.Notice{Kind: message.NoticeRecorded, Number: number}, Room: b.state.Room, Recording: recording}
+			l := Delivery{Notice: message.Notice{Kind: message.NoticeRecorded, Number: number}, Room: b.state.Room, Recording: recording}
 			l.Room.Stage, l.Room.Recording = message.Ended, location
-			_, err = b.call(l)
+			_, err = b.callHook(l)
 			_ = recording.Close() // it was only read
 		} else if errors.Is(err, fs.ErrNotExist) {
 			err = nil
@@ -128,7 +128,7 @@ func (b *Box) giveRecording() error {
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	if isFiled {
-		if err := b.stored.DropNotices(); err != nil {
+		if err := b.log.DropNotices(); err != nil {
 			b.post.cfg.Log.Warn("removing a room's notices failed", "room", b.state.Room.ID, "error", err)
 		}
 	}

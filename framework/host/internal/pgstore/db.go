@@ -36,12 +36,12 @@ const (
 
 // DB is a registry.Database. It is safe for concurrent use.
 type DB struct {
-	pool       *pgxpool.Pool
-	tokenTurns *semaphore.Weighted
-	schema     string
-	ctx        context.Context // ends with Close
-	cancel     context.CancelFunc
-	closing    sync.WaitGroup // the connections of members that have left
+	pool         *pgxpool.Pool
+	tokenLookups *semaphore.Weighted
+	schema       string
+	ctx          context.Context // ends with Close
+	cancel       context.CancelFunc
+	closing      sync.WaitGroup // the connections of members that have left
 }
 
 // Open connects, and brings the schema up to date. Without create, that must exist.
@@ -57,7 +57,7 @@ func Open(ctx context.Context, url, schema string, create bool) (*DB, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		cfg.MaxConns = poolSize
 	}
-	db.tokenTurns = semaphore.NewWeighted(max(int64(cfg.MaxConns)/2, 1))
+	db.tokenLookups = semaphore.NewWeighted(max(int64(cfg.MaxConns)/2, 1))
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "minigame")
@@ -115,9 +115,9 @@ func (db *DB) Close() {
 	db.closing.Wait()
 }
 
-// use lends out a connection. Ctx bounds only the wait for that: a query that is given up
+// withConn lends out a connection. Ctx bounds only the wait for that: a query that is given up
 // costs its connection, and any player can give one up.
-func (db *DB) use(ctx context.Context, do func(context.Context, *pgxpool.Conn) error) error {
+func (db *DB) withConn(ctx context.Context, do func(context.Context, *pgxpool.Conn) error) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	conn, err := db.pool.Acquire(ctx)
@@ -142,7 +142,7 @@ func (db *DB) use(ctx context.Context, do func(context.Context, *pgxpool.Conn) e
 // query returns what scan makes of each row.
 func query[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
 	var all []T
-	err := db.use(ctx, func(ctx context.Context, conn *pgxpool.Conn) (err error) {
+	err := db.withConn(ctx, func(ctx context.Context, conn *pgxpool.Conn) (err error) {
 		rows, _ := conn.Query(ctx, sql, args...) // the rows have its error
 		all, err = pgx.CollectRows(rows, scan)
 		return err
@@ -163,7 +163,7 @@ func queryOne[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], sql str
 }
 
 func (db *DB) exec(ctx context.Context, sql string, args ...any) error {
-	return db.use(ctx, func(ctx context.Context, conn *pgxpool.Conn) error {
+	return db.withConn(ctx, func(ctx context.Context, conn *pgxpool.Conn) error {
 		_, err := conn.Exec(ctx, sql, args...)
 		return err
 	})

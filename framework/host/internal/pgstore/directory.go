@@ -27,22 +27,22 @@ func scanRoom(row pgx.CollectableRow) (r registry.Room, err error) {
 	return r, err
 }
 
-func onlyNames(texts []string) []string {
-	return slices.DeleteFunc(append([]string{}, texts...), func(text string) bool { return !isName(text) })
+func validNames(texts []string) []string {
+	return slices.DeleteFunc(append([]string{}, texts...), func(text string) bool { return !isValidName(text) })
 }
 
 func (m *member) Locate(ctx context.Context, ids []string) ([]registry.Room, error) {
-	ctx, cancel := context.WithTimeout(ctx, m.self.Lease)
+	ctx, cancel := context.WithTimeout(ctx, m.config.Lease)
 	defer cancel()
-	return query(ctx, m.DB, scanRoom, `SELECT `+roomColumns+` FROM rooms WHERE id = ANY($1)`, onlyNames(ids))
+	return query(ctx, m.DB, scanRoom, `SELECT `+roomColumns+` FROM rooms WHERE id = ANY($1)`, validNames(ids))
 }
 
 // RoomOfToken takes only a few of the connections, as any client can ask for it without end.
 func (m *member) RoomOfToken(ctx context.Context, token message.TokenHash) (string, error) {
-	if err := m.tokenTurns.Acquire(ctx, 1); err != nil {
+	if err := m.tokenLookups.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer m.tokenTurns.Release(1)
+	defer m.tokenLookups.Release(1)
 	return queryOne(ctx, m.DB, pgx.RowTo[string], `SELECT room FROM seats WHERE token = $1 ORDER BY since DESC`, token[:])
 }
 
@@ -57,7 +57,7 @@ func (m *member) Describe(ctx context.Context, id string) (registry.Room, error)
 
 func (m *member) DescribeAll(ctx context.Context, except []string) ([]registry.Room, error) {
 	return query(ctx, m.DB, scanRoom, `SELECT `+roomColumns+`, notes FROM rooms
-		WHERE NOT finished AND NOT EXISTS (SELECT FROM unnest($1::text[]) known WHERE known = id)`, onlyNames(except))
+		WHERE NOT finished AND NOT EXISTS (SELECT FROM unnest($1::text[]) known WHERE known = id)`, validNames(except))
 }
 
 // FindCode takes the latest room, as one that has ended has its code until it is filed.
@@ -102,7 +102,7 @@ func (m *member) ReserveCode(ctx context.Context, c message.Rematch, open bool, 
 }
 
 func (m *member) ReopenCode(c message.Rematch, keep time.Duration) {
-	if !isName(c.Code) {
+	if !isValidName(c.Code) {
 		return
 	}
 	columns := codeColumns(c, keep)
@@ -115,7 +115,7 @@ func (m *member) ReopenCode(c message.Rematch, keep time.Duration) {
 func (m *member) CloseCode(code string) { m.queueWrite(func(b *batch) { b.closeCode(code) }) }
 
 func (b *batch) closeCode(code string) {
-	if isName(code) {
+	if isValidName(code) {
 		b.addShared(code, `UPDATE codes SET round = 0 WHERE code = $1`, code)
 	}
 }
@@ -131,20 +131,20 @@ func (m *member) KeepCodes(ctx context.Context, codes []string, keep time.Durati
 			UPDATE codes SET expires = greatest(expires, now() + $2), played = false
 			WHERE code IN (SELECT code FROM codes WHERE code = ANY($1) AND round > 0 FOR UPDATE SKIP LOCKED)
 		) DELETE FROM codes WHERE code IN (SELECT code FROM codes WHERE $3 AND expires < now() AND code <> ALL($1) FOR UPDATE SKIP LOCKED)`,
-		onlyNames(codes), keep, mayDrop)
+		validNames(codes), keep, mayDrop)
 }
 
-// takesGame is registry.Status.Takes, for a row of hosts and the game in $1.
-const takesGame = `NOT gateway AND NOT draining AND (loads OR $1 = ANY(games)) AND $1 <> ALL(retired)`
+// acceptsGame is registry.Status.Takes, for a row of hosts and the game in $1.
+const acceptsGame = `NOT gateway AND NOT draining AND (loads OR $1 = ANY(games)) AND $1 <> ALL(retired)`
 
 func (m *member) LobbyOwner(ctx context.Context, game message.Game) (int64, error) {
 	if len(game.ID) > maxNameBytes*4 {
 		return 0, nil
 	}
-	return queryOne(ctx, m.DB, pgx.RowTo[int64], `SELECT id FROM lobbies JOIN hosts ON host = id WHERE game = $1 AND `+takesGame, gameName(game))
+	return queryOne(ctx, m.DB, pgx.RowTo[int64], `SELECT id FROM lobbies JOIN hosts ON host = id WHERE game = $1 AND `+acceptsGame, gameName(game))
 }
 
 func (m *member) TakeLobby(ctx context.Context, game message.Game) (bool, error) {
 	return queryOne(ctx, m.DB, pgx.RowTo[bool], `INSERT INTO lobbies VALUES ($1, $2) ON CONFLICT (game) DO UPDATE SET host = $2
-		WHERE lobbies.host = $2 OR NOT EXISTS (SELECT FROM hosts WHERE id = lobbies.host AND `+takesGame+`) RETURNING true`, gameName(game), m.id)
+		WHERE lobbies.host = $2 OR NOT EXISTS (SELECT FROM hosts WHERE id = lobbies.host AND `+acceptsGame+`) RETURNING true`, gameName(game), m.id)
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/minigame/minigame/framework/replay"
 )
 
-const exportEach = 1000
+const exportPageSize = 1000
 
-type filed struct {
+type recordingRow struct {
 	Room     string
 	Complete bool
 	Size     int64
@@ -27,7 +27,7 @@ func (db *DB) Export(ctx context.Context, dir string) (written int, err error) {
 		return 0, err
 	}
 	for after := ""; ; {
-		page, err := query(ctx, db, pgx.RowToStructByPos[filed], `SELECT room, complete, size FROM recordings WHERE room > $1 ORDER BY room LIMIT $2`, after, exportEach)
+		page, err := query(ctx, db, pgx.RowToStructByPos[recordingRow], `SELECT room, complete, size FROM recordings WHERE room > $1 ORDER BY room LIMIT $2`, after, exportPageSize)
 		if len(page) == 0 {
 			return written, err
 		}
@@ -43,8 +43,8 @@ func (db *DB) Export(ctx context.Context, dir string) (written int, err error) {
 	}
 }
 
-func (db *DB) exportOne(ctx context.Context, dir string, r filed) (wrote bool, err error) {
-	if !isName(r.Room) {
+func (db *DB) exportOne(ctx context.Context, dir string, r recordingRow) (wrote bool, err error) {
+	if !isValidName(r.Room) {
 		return false, errors.New("its id is no file's name")
 	}
 	// The tools take every .mgr file below a folder for a whole recording.
@@ -55,15 +55,15 @@ func (db *DB) exportOne(ctx context.Context, dir string, r filed) (wrote bool, e
 	if there, err := os.Stat(path); err == nil && there.Size() == r.Size {
 		return false, nil
 	}
-	draft, err := os.CreateTemp(dir, "*.tmp")
+	temp, err := os.CreateTemp(dir, "*.tmp")
 	if err != nil {
 		return false, err
 	}
-	defer os.Remove(draft.Name()) //nolint:errcheck // it has been renamed, unless something else has failed
+	defer os.Remove(temp.Name()) //nolint:errcheck // it has been renamed, unless something else has failed
 	chunks := &chunkReader{fetch: func(offset int64) ([]piece, error) { return db.chunksFrom(ctx, r.Room, offset) }}
-	_, err = io.Copy(draft, io.NewSectionReader(chunks, 0, r.Size))
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		return true, os.Rename(draft.Name(), path)
+	_, err = io.Copy(temp, io.NewSectionReader(chunks, 0, r.Size))
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+		return true, os.Rename(temp.Name(), path)
 	}
 	if errors.Is(err, replay.ErrCorrupt) {
 		if kept, failure := queryOne(ctx, db, pgx.RowTo[bool], `SELECT true FROM recordings WHERE room = $1`, r.Room); failure == nil && !kept {

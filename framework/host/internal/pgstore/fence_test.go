@@ -23,7 +23,7 @@ var races = flag.Int("races", 2000, "how often an append is raced against a clai
 // reports whether the new owner has every append that was answered.
 func race(t *testing.T, owner, heir *member, room string) (whole bool) {
 	ctx := t.Context()
-	owner.self.Key = candidate(0).Key
+	owner.config.Key = candidate(0).Key
 	owner.seq, owner.tails = 0, tails{}
 	must(0, owner.insertHost(ctx))
 	l := owner.newLog(room)
@@ -41,7 +41,7 @@ func race(t *testing.T, owner, heir *member, room string) (whole bool) {
 	}()
 	time.Sleep(rand.N(time.Millisecond))
 	for removed := false; !removed; {
-		removed, _ = heir.remove(ctx, owner.id, owner.self.Key, false)
+		removed, _ = heir.remove(ctx, owner.id, owner.config.Key, false)
 	}
 	got := len(recordingOf(heir, room))
 	return got == <-answered
@@ -68,7 +68,7 @@ func TestNoAnsweredAppendIsMissedByAClaim(t *testing.T) {
 func TestWithoutTheLockAClaimMissesAppends(t *testing.T) {
 	t.Parallel()
 	owner, heir := racers(t)
-	owner.turnSQL = `SELECT require_turn(count(*)), $3::bigint, $4::interval, $5::bigint FROM hosts WHERE id = $1 AND key = $2`
+	owner.fenceSQL = `SELECT require_turn(count(*)), $3::bigint, $4::interval, $5::bigint FROM hosts WHERE id = $1 AND key = $2`
 	for i := range *races {
 		if !race(t, owner, heir, fmt.Sprint("R", i)) {
 			t.Logf("race %d lost a write", i)
@@ -130,10 +130,10 @@ func TestAFencedHostStoresNothingMore(t *testing.T) {
 	owner, heir := join(t, db, time.Minute), join(t, db, time.Minute)
 	log := must(owner.Create("A", store.Notes{})).(store.SharedLog)
 	must(0, log.AppendSaving([]byte{1}, []store.Save{{Key: "k", Value: []byte("first")}}, store.SavePoint{Count: 1}))
-	if _, _, err := heir.Claim("A"); !errors.Is(err, store.ErrTaken) || must(heir.remove(t.Context(), owner.id, owner.self.Key, true)) {
+	if _, _, err := heir.Claim("A"); !errors.Is(err, store.ErrTaken) || must(heir.remove(t.Context(), owner.id, owner.config.Key, true)) {
 		t.Fatal("the room of a live host was taken:", err)
 	}
-	must(heir.remove(t.Context(), owner.id, owner.self.Key, false))
+	must(heir.remove(t.Context(), owner.id, owner.config.Key, false))
 	late := make(chan error)
 	go func() {
 		late <- log.AppendSaving([]byte{2}, []store.Save{{Key: "k", Value: []byte("late")}}, store.SavePoint{Count: 2})
@@ -155,7 +155,7 @@ func TestAnOwnerThatStallsWithItsLockIsRemoved(t *testing.T) {
 	db := openNew(t)
 	owner, heir := must(db.join(t.Context(), candidate(time.Millisecond))), join(t, db, 500*time.Millisecond)
 	defer owner.closeConnections()
-	stalled := must(owner.writing.Begin(t.Context()))
+	stalled := must(owner.writePool.Begin(t.Context()))
 	defer stalled.Rollback(t.Context()) //nolint:errcheck // its connection has been ended
 	must(stalled.Exec(t.Context(), `UPDATE hosts SET seq = 1 WHERE id = $1`, owner.id))
 	eventually(t, "it is removed", func() bool { return must(heir.Survey(t.Context())).Removed == 1 })
@@ -171,7 +171,7 @@ func TestNobodyIsRemovedForAWholeLeaseAfterAnOutage(t *testing.T) {
 	network.Stall(true)
 	slow := must(open(t, server.URL(), schema).join(t.Context(), candidate(time.Millisecond)))
 	defer slow.closeConnections()
-	eventually(t, "it is silent", func() bool { return m.Silence() > lease })
+	eventually(t, "it is silent", func() bool { return m.SinceLastWrite() > lease })
 	back := time.Now()
 	network.Stall(false)
 	eventually(t, "the other is removed", func() bool { s, _ := m.Survey(t.Context()); return s.Removed == 1 })
@@ -251,7 +251,7 @@ func TestAHostThatStallsWithASavedValueHoldsUpNobody(t *testing.T) {
 	other, m := must(db.join(t.Context(), candidate(time.Minute))), join(t, db, 500*time.Millisecond)
 	defer other.closeConnections()
 	must(0, m.Save(t.Context(), "g", "k", []byte{1}))
-	stalled := must(other.writing.Begin(t.Context()))
+	stalled := must(other.writePool.Begin(t.Context()))
 	defer stalled.Rollback(t.Context()) //nolint:errcheck // its connection has been ended
 	must(stalled.Exec(t.Context(), `UPDATE storage SET value = ''`))
 	saved := m.queueWrite(func(b *batch) { b.save("g", "k", nil) })
@@ -266,7 +266,7 @@ func TestARemovalThatStallsIsTakenOver(t *testing.T) {
 	db := openNew(t)
 	dead, remover, m := must(db.join(t.Context(), candidate(time.Millisecond))), join(t, db, time.Minute), join(t, db, 500*time.Millisecond)
 	defer dead.closeConnections()
-	stalled := must(remover.surveying.Begin(t.Context()))
+	stalled := must(remover.surveyPool.Begin(t.Context()))
 	defer stalled.Rollback(t.Context()) //nolint:errcheck // its connection has been ended
 	must(stalled.Exec(t.Context(), `SELECT FROM hosts WHERE id = $1 FOR UPDATE`, dead.id))
 	eventually(t, "it is removed", func() bool { s, _ := m.Survey(t.Context()); return s.Removed == 1 })

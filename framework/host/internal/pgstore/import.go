@@ -49,7 +49,7 @@ func (db *DB) Import(ctx context.Context, dir string) (n Counts, err error) {
 }
 
 func importRoom(ctx context.Context, tx pgx.Tx, r store.FolderRoom) (added bool, err error) {
-	if !isName(r.ID) {
+	if !isValidName(r.ID) {
 		return false, errors.New("its files are not named as a host names them; move them out of the folder")
 	}
 	// A room that has since ended, and been deleted for its age, must not be played again.
@@ -80,7 +80,7 @@ func importRoom(ctx context.Context, tx pgx.Tx, r store.FolderRoom) (added bool,
 		}
 		b.add(`INSERT INTO rooms VALUES ($1, NULL, $2, $3, $4, $5, $6, $7)`,
 			r.ID, gameName(notes.Game), nameOrNull(notes.Code), r.Outcome != 0, r.Notes, r.Notices, r.Trial)
-		seats := changeSeats(nil, notes.Seats)
+		seats := diffSeats(nil, notes.Seats)
 		seats.write(&b, r.ID)
 	}
 	var all pgx.Batch

@@ -14,12 +14,12 @@ const maxGivenEntries = 64
 
 // roomLog is a store.SharedLog.
 type roomLog struct {
-	member *member
-	id     string
-	notes  store.Notes
-	trial  store.Trial // as in the room's own row
-	given  int         // entries since the notices were saved whole; -1 if they have not been
-	gone   atomic.Bool // it was filed with a recording that is not complete
+	member     *member
+	id         string
+	notes      store.Notes
+	trial      store.Trial // as in the room's own row
+	given      int         // entries since the notices were saved whole; -1 if they have not been
+	incomplete atomic.Bool // it was filed with a recording that is not complete
 
 	released bool // under the member's lock
 
@@ -75,7 +75,7 @@ func (l *roomLog) Note(update store.Update) error {
 
 // Recording is for a room that has just been claimed, or is finished. All of it is in chunks.
 func (l *roomLog) Recording() (*io.SectionReader, error) {
-	if l.gone.Load() {
+	if l.incomplete.Load() {
 		return nil, fs.ErrNotExist
 	}
 	return l.member.openRecording(l.id)
@@ -97,7 +97,7 @@ func (l *roomLog) Reset(size int64, notes store.Notes) error {
 func (*roomLog) Location(store.Outcome) string { return "" }
 
 func (l *roomLog) Finish(outcome store.Outcome) error {
-	l.gone.Store(outcome != store.Complete)
+	l.incomplete.Store(outcome != store.Complete)
 	l.notes = store.Notes{}
 	return l.write(0, func(b *batch) {
 		l.member.tails.chunk(b, &l.tail)

@@ -12,10 +12,10 @@ import (
 // markTimeout is how long a room waits to tell that its game is running, which is worth no pause.
 const markTimeout = 100 * time.Millisecond
 
-// playing is a member's rooms whose trial is store.Playing. Thousands of rooms may be on
+// playingMarks is a member's rooms whose trial is store.Playing. Thousands of rooms may be on
 // probation, and each marks every step. So they share one row that waits for no disk, and
 // that is copied into their own only when the host is removed.
-type playing struct {
+type playingMarks struct {
 	mu       sync.Mutex
 	trials   map[string][]byte
 	next     chan struct{} // closed when the changes so far are written; nil if there are none
@@ -27,7 +27,7 @@ type playing struct {
 func (l *roomLog) Mark(trial store.Trial) error {
 	m, encoded := l.member, store.EncodeTrial(trial)
 	if trial.State == store.Playing {
-		if written := m.setPlaying(l.id, encoded); m.Silence() < m.self.Lease/2 {
+		if written := m.setPlaying(l.id, encoded); m.SinceLastWrite() < m.config.Lease/2 {
 			awaitBriefly(written)
 		}
 		return nil
@@ -56,7 +56,7 @@ func awaitBriefly(written <-chan struct{}) {
 
 // setPlaying takes nil for a room that is not. It returns the channel of the last change, or nil.
 func (m *member) setPlaying(room string, trial []byte) <-chan struct{} {
-	p := &m.playing
+	p := &m.marks
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if trial == nil && p.trials[room] == nil {
@@ -80,7 +80,7 @@ func (m *member) setPlaying(room string, trial []byte) <-chan struct{} {
 }
 
 func (m *member) flushPlaying() {
-	p := &m.playing
+	p := &m.marks
 	for {
 		p.mu.Lock()
 		written, rooms := p.next, slices.Collect(maps.Keys(p.trials))
@@ -98,6 +98,6 @@ func (m *member) flushPlaying() {
 	}
 }
 
-// keepPlaying is a step of a host's removal.
-const keepPlaying = `UPDATE rooms SET trial = marked.trial FROM playing, unnest(playing.rooms, trials) AS marked (room, trial)
+// copyPlayingMarks is a step of a host's removal.
+const copyPlayingMarks = `UPDATE rooms SET trial = marked.trial FROM playing, unnest(playing.rooms, trials) AS marked (room, trial)
 	WHERE playing.host = $1 AND id = room AND rooms.host = $1`

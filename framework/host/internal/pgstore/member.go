@@ -26,27 +26,27 @@ const (
 // member is a registry.Member.
 type member struct {
 	*DB
-	self registry.Candidate
-	id   int64
+	config registry.JoinConfig
+	id     int64
 	// Its writes and its surveys each have a connection, so that look-ups cannot crowd them
 	// out. Those carry the session's name, by which the others end them if they stall.
-	writing, surveying *pgxpool.Pool
-	session            string
-	warned             atomic.Bool // the write under way has had a warning
+	writePool, surveyPool *pgxpool.Pool
+	session               string
+	warned                atomic.Bool // the write under way has had a warning
 
-	ctx       context.Context // ends with Close
-	cancel    context.CancelFunc
-	lost      chan struct{}
-	ended     chan struct{} // closed when the writer has returned
-	wake      chan struct{}
-	closeOnce sync.Once
-	closeErr  error
+	ctx        context.Context // ends with Close
+	cancel     context.CancelFunc
+	lost       chan struct{}
+	writerDone chan struct{} // closed when the writer has returned
+	wake       chan struct{}
+	closeOnce  sync.Once
+	closeErr   error
 	writer
-	playing      playing
+	marks        playingMarks
 	slowRemovals int // in a row; only Survey uses it
 
 	mu          sync.Mutex
-	queue       []*group
+	queue       []*writeGroup
 	queueClosed bool
 	lastWrite   time.Time
 	steadySince time.Time       // of writes without a gap
@@ -55,7 +55,7 @@ type member struct {
 }
 
 // Join adds a host.
-func (db *DB) Join(ctx context.Context, c registry.Candidate) (registry.Member, error) {
+func (db *DB) Join(ctx context.Context, c registry.JoinConfig) (registry.Member, error) {
 	m, err := db.join(ctx, c)
 	if err != nil {
 		return nil, err
@@ -64,14 +64,14 @@ func (db *DB) Join(ctx context.Context, c registry.Candidate) (registry.Member, 
 	return m, nil
 }
 
-func (db *DB) join(ctx context.Context, c registry.Candidate) (*member, error) {
+func (db *DB) join(ctx context.Context, c registry.JoinConfig) (*member, error) {
 	m := &member{
-		DB: db, self: c, session: fmt.Sprintf(sessionPrefix+"%.8x", []byte(c.Key)), writer: writer{pace: writeEvery, turnSQL: takeTurn},
-		lost: make(chan struct{}), ended: make(chan struct{}), wake: make(chan struct{}, 1), held: map[string]bool{}, unreadable: map[string]bool{},
+		DB: db, config: c, session: fmt.Sprintf(sessionPrefix+"%.8x", []byte(c.Key)), writer: writer{interval: writeEvery, fenceSQL: fenceWrite},
+		lost: make(chan struct{}), writerDone: make(chan struct{}), wake: make(chan struct{}, 1), held: map[string]bool{}, unreadable: map[string]bool{},
 	}
 	var writingErr, surveyingErr error
-	m.writing, writingErr = m.ownConnection("writes", func(n *pgconn.Notice) { m.warned.Store(m.warned.Load() || n.SeverityUnlocalized == "WARNING") })
-	m.surveying, surveyingErr = m.ownConnection("surveys", nil)
+	m.writePool, writingErr = m.dedicatedPool("writes", func(n *pgconn.Notice) { m.warned.Store(m.warned.Load() || n.SeverityUnlocalized == "WARNING") })
+	m.surveyPool, surveyingErr = m.dedicatedPool("surveys", nil)
 	if err := errors.Join(writingErr, surveyingErr); err != nil {
 		return nil, err // for a wrong size alone, and then there is no pool
 	}
@@ -84,10 +84,10 @@ func (db *DB) join(ctx context.Context, c registry.Candidate) (*member, error) {
 }
 
 func (m *member) insertHost(ctx context.Context) error {
-	c := &m.self
+	c := &m.config
 	m.status = c.Status()
 	var durable bool
-	err := m.writing.QueryRow(ctx, `
+	err := m.writePool.QueryRow(ctx, `
 		INSERT INTO hosts (rooms, gateway, draining, max_rooms, games, loads, retired, addr, key, session, expires)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, clock_timestamp() + $11) RETURNING id, current_setting('fsync') = 'on'`,
 		append(statusColumns(&m.status), c.Addr, []byte(c.Key), m.session, c.Lease)...).Scan(&m.id, &durable)
@@ -102,11 +102,11 @@ func statusColumns(s *registry.Status) []any {
 	return []any{s.Rooms, s.Gateway, s.Draining, s.MaxRooms, mapAll(s.Games, gameName), s.Loads, mapAll(s.Retired, gameName)}
 }
 
-func (m *member) ownConnection(purpose string, onNotice func(*pgconn.Notice)) (*pgxpool.Pool, error) {
+func (m *member) dedicatedPool(purpose string, onNotice func(*pgconn.Notice)) (*pgxpool.Pool, error) {
 	cfg := m.pool.Config()
 	cfg.MaxConns, cfg.MinConns, cfg.MinIdleConns = 1, 0, 0
 	cfg.ConnConfig.RuntimeParams["application_name"] = m.session + " " + purpose
-	cfg.ConnConfig.ConnectTimeout = min(cfg.ConnConfig.ConnectTimeout, max(m.self.Lease/2, time.Second))
+	cfg.ConnConfig.ConnectTimeout = min(cfg.ConnConfig.ConnectTimeout, max(m.config.Lease/2, time.Second))
 	if onNotice != nil {
 		cfg.ConnConfig.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { onNotice(n) }
 	}
@@ -114,15 +114,15 @@ func (m *member) ownConnection(purpose string, onNotice func(*pgconn.Notice)) (*
 }
 
 func (m *member) closeConnections() {
-	m.writing.Close()
-	m.surveying.Close()
+	m.writePool.Close()
+	m.surveyPool.Close()
 }
 
 func (m *member) ID() int64 { return m.id }
 
 func (m *member) Lost() <-chan struct{} { return m.lost }
 
-func (m *member) Silence() time.Duration {
+func (m *member) SinceLastWrite() time.Duration {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return time.Since(m.lastWrite)
@@ -147,35 +147,35 @@ func (m *member) setHeld(roomID string, held bool) (before bool) {
 // Close stores what is queued, if it can, and lets go of the rooms at once.
 func (m *member) Close() error {
 	m.closeOnce.Do(func() {
-		reachable := m.Silence() < m.self.Lease
+		reachable := m.SinceLastWrite() < m.config.Lease
 		if reachable {
 			awaitBriefly(m.setPlaying("", nil))
 			select {
 			case <-m.Publish():
 			case <-m.lost:
-			case <-time.After(min(leaveTimeout, m.self.Lease)):
+			case <-time.After(min(leaveTimeout, m.config.Lease)):
 			}
 		}
 		m.cancel()
-		<-m.ended
+		<-m.writerDone
 		timeout := leaveTimeout
-		if m.Silence() >= m.self.Lease {
+		if m.SinceLastWrite() >= m.config.Lease {
 			timeout = time.Second
 		}
 		ctx, cancel := context.WithTimeout(m.DB.ctx, timeout)
 		defer cancel()
-		if _, m.closeErr = m.remove(ctx, m.id, m.self.Key, false); isLockTimeout(m.closeErr) {
-			m.end(ctx, endSessions, []string{m.session + " writes"})
-			_, m.closeErr = m.remove(ctx, m.id, m.self.Key, false)
+		if _, m.closeErr = m.remove(ctx, m.id, m.config.Key, false); isLockTimeout(m.closeErr) {
+			m.terminate(ctx, terminateSessions, []string{m.session + " writes"})
+			_, m.closeErr = m.remove(ctx, m.id, m.config.Key, false)
 		}
 		m.closing.Go(m.closeConnections)
 	})
 	return m.closeErr
 }
 
-// persist calls try until it succeeds. It fails with store.ErrLost once the member is closed,
+// retry calls try until it succeeds. It fails with store.ErrLost once the member is closed,
 // and never with the driver's error, which a reader might take for the end of a recording.
-func (m *member) persist(what string, try func(context.Context) error) error {
+func (m *member) retry(what string, try func(context.Context) error) error {
 	for logged := false; ; logged = true {
 		err := try(m.ctx)
 		switch {
@@ -183,8 +183,8 @@ func (m *member) persist(what string, try func(context.Context) error) error {
 			return nil
 		case m.ctx.Err() != nil:
 			return store.ErrLost
-		case !logged && m.Silence() < m.self.Lease/2: // or else the writer has told of the outage
-			m.self.Log.Warn("the database has failed, and is asked again", "for", what, "error", err)
+		case !logged && m.SinceLastWrite() < m.config.Lease/2: // or else the writer has told of the outage
+			m.config.Log.Warn("the database has failed, and is asked again", "for", what, "error", err)
 		}
 		select {
 		case <-time.After(retryPause):
@@ -195,7 +195,7 @@ func (m *member) persist(what string, try func(context.Context) error) error {
 
 // Load reads what a game has saved.
 func (m *member) Load(_ context.Context, gameID, key string) (value []byte, err error) {
-	err = m.persist("a saved value", func(ctx context.Context) (err error) {
+	err = m.retry("a saved value", func(ctx context.Context) (err error) {
 		value, err = queryOne(ctx, m.DB, pgx.RowTo[[]byte], `SELECT value FROM storage WHERE hash = $1`, keyHash(gameID, key))
 		return err
 	})

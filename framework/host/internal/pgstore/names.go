@@ -38,17 +38,17 @@ func mapAll[From, To any](all []From, convert func(From) To) []To {
 
 const maxNameBytes = 128
 
-// isName reports whether text could be a room's id or code. An id becomes a file's name.
-func isName(text string) bool {
-	unfit := func(c rune) bool {
+// isValidName reports whether text could be a room's id or code. An id becomes a file's name.
+func isValidName(text string) bool {
+	forbidden := func(c rune) bool {
 		return (c < 'A' || c > 'Z') && (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' && c != '_'
 	}
-	return text != "" && len(text) <= maxNameBytes && !strings.ContainsFunc(text, unfit)
+	return text != "" && len(text) <= maxNameBytes && !strings.ContainsFunc(text, forbidden)
 }
 
 // nameOrNull is for a code, which a room need not have.
 func nameOrNull(text string) *string {
-	if !isName(text) {
+	if !isValidName(text) {
 		return nil
 	}
 	return &text

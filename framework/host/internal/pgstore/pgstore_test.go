@@ -43,9 +43,9 @@ func open(t *testing.T, url, schema string) *DB {
 
 func openNew(t *testing.T) *DB { return open(t, pgtest.Shared(t).URL(), pgtest.NewSchema()) }
 
-func candidate(lease time.Duration) registry.Candidate {
+func candidate(lease time.Duration) registry.JoinConfig {
 	key, _, _ := ed25519.GenerateKey(nil)
-	return registry.Candidate{Addr: "127.0.0.1:1", Key: key, Lease: lease, Status: func() registry.Status { return registry.Status{Loads: true} }, Log: slog.New(slog.DiscardHandler)}
+	return registry.JoinConfig{Addr: "127.0.0.1:1", Key: key, Lease: lease, Status: func() registry.Status { return registry.Status{Loads: true} }, Log: slog.New(slog.DiscardHandler)}
 }
 
 func join(t *testing.T, db *DB, lease time.Duration) *member {
@@ -57,7 +57,7 @@ func join(t *testing.T, db *DB, lease time.Duration) *member {
 // hurried returns a member that does not wait for others' steps to share its writes.
 func hurried(t *testing.T, db *DB) *member {
 	m := must(db.join(t.Context(), candidate(time.Minute)))
-	m.pace = 0
+	m.interval = 0
 	go m.keepWriting()
 	return m
 }
@@ -203,7 +203,7 @@ func TestSessionsWaitForTheDiskAndReadWhatIsCommitted(t *testing.T) {
 	server := pgtest.Start(t, "fsync=off", "synchronous_commit=off", "default_transaction_isolation=serializable")
 	m := join(t, open(t, server.URL(), ""), time.Minute)
 	var settings string
-	must(0, m.surveying.QueryRow(t.Context(), `SELECT current_setting('synchronous_commit') || ', ' || current_setting('transaction_isolation')`).Scan(&settings))
+	must(0, m.surveyPool.QueryRow(t.Context(), `SELECT current_setting('synchronous_commit') || ', ' || current_setting('transaction_isolation')`).Scan(&settings))
 	if settings != "on, read committed" {
 		t.Error(settings)
 	}

@@ -13,15 +13,15 @@ type write struct {
 	records  []byte       // in place of apply, for the commonest write
 }
 
-// group is the writes of one batch.
-type group struct {
+// writeGroup is the writes of one batch.
+type writeGroup struct {
 	writes []write
 	size   int
 	stored bool // set before done is closed
 	done   chan struct{}
 }
 
-func newGroup() *group { return &group{done: make(chan struct{})} }
+func newWriteGroup() *writeGroup { return &writeGroup{done: make(chan struct{})} }
 
 // write waits until a change is stored.
 func (m *member) write(w write) error {
@@ -37,11 +37,11 @@ func (m *member) queueWrite(apply func(*batch)) (done <-chan struct{}) {
 }
 
 // enqueue drops what comes for a room after its release, as from a notice whose hook was slow.
-func (m *member) enqueue(w write) *group {
+func (m *member) enqueue(w write) *writeGroup {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.queueClosed || w.log != nil && w.log.released {
-		g := newGroup()
+		g := newWriteGroup()
 		close(g.done)
 		return g
 	}
@@ -49,15 +49,15 @@ func (m *member) enqueue(w write) *group {
 		w.log.released = true
 	}
 	if len(m.queue) == 0 || m.queue[len(m.queue)-1].size >= maxBatchBytes {
-		m.queue = append(m.queue, newGroup())
-		m.rouse()
+		m.queue = append(m.queue, newWriteGroup())
+		m.wakeWriter()
 	}
 	g := m.queue[len(m.queue)-1]
 	g.writes, g.size = append(g.writes, w), g.size+w.size
 	return g
 }
 
-func (m *member) rouse() {
+func (m *member) wakeWriter() {
 	select {
 	case m.wake <- struct{}{}:
 	default:
@@ -65,15 +65,15 @@ func (m *member) rouse() {
 }
 
 // takeGroup returns an empty one if nothing waits.
-func (m *member) takeGroup() *group {
+func (m *member) takeGroup() *writeGroup {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.queue) == 0 {
-		return newGroup()
+		return newWriteGroup()
 	}
 	g := m.queue[0]
 	if m.queue[0], m.queue = nil, m.queue[1:]; len(m.queue) > 0 {
-		m.rouse()
+		m.wakeWriter()
 	}
 	return g
 }

@@ -21,12 +21,12 @@ type chunkReader struct {
 
 func (m *member) openRecording(room string) (*io.SectionReader, error) {
 	var size int64
-	err := m.persist("a recording", func(ctx context.Context) (err error) {
+	err := m.retry("a recording", func(ctx context.Context) (err error) {
 		size, err = queryOne(ctx, m.DB, pgx.RowTo[int64], `SELECT `+recordedSize+` FROM (SELECT $1::text AS id) rooms`, room)
 		return err
 	})
 	return io.NewSectionReader(&chunkReader{fetch: func(offset int64) (window []piece, err error) {
-		err = m.persist("a recording", func(ctx context.Context) (err error) {
+		err = m.retry("a recording", func(ctx context.Context) (err error) {
 			window, err = m.chunksFrom(ctx, room, offset)
 			return err
 		})

@@ -9,20 +9,20 @@ import (
 
 // seatChanges is what the table of seats needs to follow a room's notes, by column.
 type seatChanges struct {
-	players, gone []int32
-	tokens, users [][]byte
-	reserved      []bool
+	players, removed []int32
+	tokens, users    [][]byte
+	reserved         []bool
 }
 
 // setNotes replaces the notes that the log remembers.
 func (l *roomLog) setNotes(notes store.Notes) seatChanges {
-	changes := changeSeats(l.notes.Seats, notes.Seats)
+	changes := diffSeats(l.notes.Seats, notes.Seats)
 	l.notes = notes
 	l.notes.Seats = slices.Clone(notes.Seats)
 	return changes
 }
 
-func changeSeats(from, to []store.Seat) (c seatChanges) {
+func diffSeats(from, to []store.Seat) (c seatChanges) {
 	old := map[framework.PlayerID]store.Seat{}
 	for _, s := range from {
 		old[s.ID] = s
@@ -35,14 +35,14 @@ func changeSeats(from, to []store.Seat) (c seatChanges) {
 		delete(old, s.ID)
 	}
 	for id := range old {
-		c.gone = append(c.gone, int32(id))
+		c.removed = append(c.removed, int32(id))
 	}
 	return c
 }
 
 func (c *seatChanges) write(b *batch, room string) {
-	if len(c.gone) > 0 {
-		b.add(`DELETE FROM seats WHERE room = $1 AND player = ANY($2)`, room, c.gone)
+	if len(c.removed) > 0 {
+		b.add(`DELETE FROM seats WHERE room = $1 AND player = ANY($2)`, room, c.removed)
 	}
 	if len(c.players) > 0 {
 		b.add(`INSERT INTO seats SELECT $1, * FROM unnest($2::integer[], $3::bytea[], $4::bytea[], $5::boolean[])

@@ -46,12 +46,12 @@ func (m *member) Claim(id string) (store.Log, store.Found, error) {
 	if m.setHeld(id, true) { // as when a survey is older than the first claim
 		return nil, store.Found{}, store.ErrTaken
 	}
-	err := m.persist("a room", func(ctx context.Context) (err error) {
+	err := m.retry("a room", func(ctx context.Context) (err error) {
 		c, err = queryOne(ctx, m.DB, func(row pgx.CollectableRow) (c claimed, err error) {
 			err = row.Scan(&c.won, &c.Notes, &c.Notices, &c.Trial, &c.finished, &c.complete)
 			return c, err
 		}, `UPDATE rooms SET host = $2 WHERE id = $1 AND coalesce(host, $2) = $2 AND EXISTS (SELECT FROM hosts WHERE id = $2 AND key = $3)
-			RETURNING true, notes, notices, trial, finished, EXISTS (SELECT FROM recordings WHERE room = id AND complete)`, id, m.id, []byte(m.self.Key))
+			RETURNING true, notes, notices, trial, finished, EXISTS (SELECT FROM recordings WHERE room = id AND complete)`, id, m.id, []byte(m.config.Key))
 		return err
 	})
 	if err != nil || !c.won {
@@ -70,20 +70,20 @@ func (m *member) Claim(id string) (store.Log, store.Found, error) {
 	found.Finished, l.trial = c.finished, found.Trial
 	l.setNotes(found.Notes)
 	l.forgotten, l.hasNotices = c.Notes == nil && c.finished, c.Notices != nil
-	l.gone.Store(c.finished && !c.complete)
+	l.incomplete.Store(c.finished && !c.complete)
 	return l, found, nil
 }
 
-// pruneEach bounds one statement's work.
-const pruneEach = 500
+// pruneBatchSize bounds one statement's work.
+const pruneBatchSize = 500
 
 func (m *member) Prune(age time.Duration, bytes int64) (deleted int, err error) {
-	doomed, err := query(m.ctx, m.DB, pgx.RowTo[string], `
+	expired, err := query(m.ctx, m.DB, pgx.RowTo[string], `
 		SELECT room FROM (
 			SELECT room, filed, sum(size) OVER (ORDER BY filed DESC, room DESC) AS total FROM recordings WHERE complete
 		) newest WHERE ($1::interval > '0' AND filed < now() - $1::interval OR $2::bigint > 0 AND total > $2::bigint)
 			AND NOT EXISTS (SELECT FROM rooms WHERE id = room)`, age, bytes)
-	for part := range slices.Chunk(doomed, pruneEach) {
+	for part := range slices.Chunk(expired, pruneBatchSize) {
 		var n int
 		if n, err = queryOne(m.ctx, m.DB, pgx.RowTo[int], `
 			WITH gone AS (

@@ -15,17 +15,17 @@ import (
 // maxSlowRemovals is how often the time for a removal, at first a lease, may be doubled.
 const maxSlowRemovals = 5
 
-const endSessions = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+const terminateSessions = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 	WHERE application_name = ANY($1) AND pid <> pg_backend_pid() AND datname = current_database()`
 
-// endBlockers ends the hosts' connections that have stopped in mid-write with a row that
+// terminateBlockers ends the hosts' connections that have stopped in mid-write with a row that
 // the session in $1 waits for.
-const endBlockers = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+const terminateBlockers = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 	WHERE application_name LIKE '` + sessionPrefix + `%' AND wait_event = 'ClientRead'
 		AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE application_name = $1)`
 
-// endStalledRemovals ends those that have stopped in the middle of a removal.
-const endStalledRemovals = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN hosts ON application_name = session || ' surveys'
+// terminateStalledRemovals ends those that have stopped in the middle of a removal.
+const terminateStalledRemovals = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN hosts ON application_name = session || ' surveys'
 	WHERE wait_event = 'ClientRead' AND xact_start IS NOT NULL AND state_change < now() - $1::interval`
 
 type hostRow struct {
@@ -36,13 +36,13 @@ type hostRow struct {
 
 func (m *member) Survey(ctx context.Context) (survey registry.Survey, err error) {
 	steady := m.isSteady() // before the leases are read, in case an outage comes between
-	hosts, orphans, err := m.look(ctx)
+	hosts, orphans, err := m.readCluster(ctx)
 	if err != nil {
 		return survey, err
 	}
 	// A host that waits behind a dead one is not steady, and so could never remove it.
-	if m.Silence() > m.self.Lease/3 {
-		m.end(ctx, endBlockers, m.session+" writes")
+	if m.SinceLastWrite() > m.config.Lease/3 {
+		m.terminate(ctx, terminateBlockers, m.session+" writes")
 	}
 	dead := slices.DeleteFunc(slices.Clone(hosts), func(h hostRow) bool { return !steady || !h.expired || h.ID == m.id })
 	for _, h := range dead {
@@ -51,21 +51,21 @@ func (m *member) Survey(ctx context.Context) (survey registry.Survey, err error)
 		}
 	}
 	if len(dead) > 0 {
-		hosts, orphans, err = m.look(ctx)
+		hosts, orphans, err = m.readCluster(ctx)
 	}
 	survey.Hosts, survey.Orphans = mapAll(hosts, func(h hostRow) registry.Host { return h.Host }), orphans
 	return survey, err
 }
 
-func (m *member) look(ctx context.Context) (hosts []hostRow, orphans []registry.Room, err error) {
-	ctx, cancel := context.WithTimeout(ctx, m.self.Lease)
+func (m *member) readCluster(ctx context.Context) (hosts []hostRow, orphans []registry.Room, err error) {
+	ctx, cancel := context.WithTimeout(ctx, m.config.Lease)
 	defer cancel()
 	var both pgx.Batch
 	both.Queue(`SELECT id, addr, key, session, expires < clock_timestamp(), gateway, draining, rooms, max_rooms, games, loads, retired FROM hosts ORDER BY id`).
 		Query(func(rows pgx.Rows) (err error) { hosts, err = pgx.CollectRows(rows, scanHost); return err })
 	both.Queue(`SELECT ` + roomColumns + ` FROM rooms WHERE host IS NULL ORDER BY finished`).
 		Query(func(rows pgx.Rows) (err error) { orphans, err = pgx.CollectRows(rows, scanRoom); return err })
-	err = m.surveying.SendBatch(ctx, &both).Close()
+	err = m.surveyPool.SendBatch(ctx, &both).Close()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return hosts, slices.DeleteFunc(orphans, func(r registry.Room) bool { return m.unreadable[r.ID] }), err
@@ -81,14 +81,14 @@ func scanHost(row pgx.CollectableRow) (h hostRow, err error) {
 // removeDead ends the connections of all the dead if one of them is in the way. It may have
 // stalled in its own write, or while it was removing another.
 func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool {
-	ctx, cancel := context.WithTimeout(ctx, m.self.Lease<<m.slowRemovals)
+	ctx, cancel := context.WithTimeout(ctx, m.config.Lease<<m.slowRemovals)
 	defer cancel()
 	removed, err := m.remove(ctx, h.ID, h.Key, true)
 	if isLockTimeout(err) {
 		for _, other := range dead {
-			m.end(ctx, endSessions, []string{other.session + " writes", other.session + " surveys"})
+			m.terminate(ctx, terminateSessions, []string{other.session + " writes", other.session + " surveys"})
 		}
-		m.end(ctx, endStalledRemovals, 2*m.self.Lease)
+		m.terminate(ctx, terminateStalledRemovals, 2*m.config.Lease)
 		removed, err = m.remove(ctx, h.ID, h.Key, true)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -97,20 +97,20 @@ func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool
 	switch {
 	case removed:
 		m.slowRemovals = 0
-		m.self.Log.Warn("a host's lease has ended, and its rooms go to the others", "other", h.ID, "addr", h.Addr)
+		m.config.Log.Warn("a host's lease has ended, and its rooms go to the others", "other", h.ID, "addr", h.Addr)
 	case err != nil && !isLockTimeout(err) && m.ctx.Err() == nil:
-		m.self.Log.Error("removing a dead host failed, and is tried again", "other", h.ID, "error", err)
+		m.config.Log.Error("removing a dead host failed, and is tried again", "other", h.ID, "error", err)
 	}
 	return removed
 }
 
-// end runs one of the statements that end connections.
-func (m *member) end(ctx context.Context, sql string, arg any) {
-	ctx, cancel := context.WithTimeout(ctx, m.self.Lease)
+// terminate runs one of the statements that end connections.
+func (m *member) terminate(ctx context.Context, sql string, arg any) {
+	ctx, cancel := context.WithTimeout(ctx, m.config.Lease)
 	defer cancel()
-	_, err := m.surveying.Exec(ctx, sql, arg)
+	_, err := m.surveyPool.Exec(ctx, sql, arg)
 	if _, refused := errors.AsType[*pgconn.PgError](err); refused {
-		m.self.Log.Error("a stalled host's connection to the database could not be ended", "error", err)
+		m.config.Log.Error("a stalled host's connection to the database could not be ended", "error", err)
 	}
 }
 
@@ -122,7 +122,7 @@ func isLockTimeout(err error) bool {
 
 // remove takes a host out of the cluster, with all that it has stored left in chunks.
 func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired bool) (removed bool, _ error) {
-	err := pgx.BeginFunc(ctx, m.surveying, func(tx pgx.Tx) error {
+	err := pgx.BeginFunc(ctx, m.surveyPool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SET LOCAL lock_timeout = '250ms'`); err != nil {
 			return err
 		}
@@ -131,13 +131,13 @@ func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired
 			return err
 		}
 		// Only a statement that begins after the lock is sure to see the host's last write.
-		rest, err := unchunked(ctx, tx, id)
+		rest, err := readTails(ctx, tx, id)
 		if err != nil {
 			return err
 		}
 		var all pgx.Batch
 		rest.queue(&all)
-		all.Queue(keepPlaying, id)
+		all.Queue(copyPlayingMarks, id)
 		all.Queue(`DELETE FROM batches WHERE host = $1`, id)
 		all.Queue(`DELETE FROM hosts WHERE id = $1`, id)
 		return tx.SendBatch(ctx, &all).Close()
@@ -148,8 +148,8 @@ func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired
 // recordedSize is the bytes in the chunks of the room in rooms.id.
 const recordedSize = `coalesce((SELECT start + length(data) FROM chunks WHERE room = rooms.id ORDER BY start DESC LIMIT 1), 0)`
 
-// unchunked returns what only a host's batches have of its running rooms.
-func unchunked(ctx context.Context, tx pgx.Tx, host int64) (rest chunks, err error) {
+// readTails returns what only a host's batches have of its running rooms.
+func readTails(ctx context.Context, tx pgx.Tx, host int64) (rest chunks, err error) {
 	tails := map[string]*piece{}
 	var room string
 	var size int64

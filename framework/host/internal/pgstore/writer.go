@@ -24,9 +24,9 @@ const (
 	reportEvery    = 10 * time.Second
 )
 
-// takeTurn begins each write. It takes the lock that a removal needs, and lets a write
+// fenceWrite begins each write. It takes the lock that a removal needs, and lets a write
 // apply only once.
-const takeTurn = `
+const fenceWrite = `
 	WITH own AS (
 		UPDATE hosts SET seq = $3, expires = clock_timestamp() + $4, rooms = $5 WHERE id = $1 AND key = $2 AND seq = $3 - 1 RETURNING 1
 	) SELECT require_turn(count(*)) FROM own`
@@ -40,9 +40,9 @@ type writer struct {
 	statusAt time.Time
 	tails    tails
 
-	// These are writeEvery and takeTurn, but in tests.
-	pace    time.Duration
-	turnSQL string
+	// These are writeEvery and fenceWrite, but in tests.
+	interval time.Duration
+	fenceSQL string
 }
 
 func (m *member) Publish() <-chan struct{} {
@@ -50,9 +50,9 @@ func (m *member) Publish() <-chan struct{} {
 }
 
 func (m *member) keepWriting() {
-	defer close(m.ended)
+	defer close(m.writerDone)
 	defer m.failQueue()
-	idle := min(heartbeatEvery, m.self.Lease/8)
+	idle := min(heartbeatEvery, m.config.Lease/8)
 	for {
 		select {
 		case <-m.wake:
@@ -74,7 +74,7 @@ func (m *member) keepWriting() {
 		if close(g.done); !g.stored {
 			return
 		}
-		time.Sleep(m.pace - time.Since(began))
+		time.Sleep(m.interval - time.Since(began))
 	}
 }
 
@@ -82,7 +82,7 @@ func (m *member) addStatus(b *batch, now time.Time) {
 	if now.Sub(m.statusAt) < heartbeatEvery/4 {
 		return
 	}
-	status := m.self.Status()
+	status := m.config.Status()
 	if m.statusAt, m.status.Rooms = now, status.Rooms; !reflect.DeepEqual(status, m.status) {
 		m.status = status
 		b.add(`UPDATE hosts SET (rooms, gateway, draining, max_rooms, games, loads, retired) = ($1, $2, $3, $4, $5, $6, $7) WHERE id = $8`,
@@ -92,34 +92,34 @@ func (m *member) addStatus(b *batch, now time.Time) {
 
 // store tries until the database says that it has the batch, or that the member is lost.
 func (m *member) store(b *batch) bool {
-	err := m.within(m.self.Lease/2, func(ctx context.Context) error { return m.send(ctx, b) })
-	if err != nil && (m.ctx.Err() != nil || !m.storeAgain(b, err)) {
+	err := m.tryWrite(m.config.Lease/2, func(ctx context.Context) error { return m.send(ctx, b) })
+	if err != nil && (m.ctx.Err() != nil || !m.retryStore(b, err)) {
 		return false
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
-	if err != nil || now.Sub(m.lastWrite) > m.self.Lease/2 {
+	if err != nil || now.Sub(m.lastWrite) > m.config.Lease/2 {
 		m.steadySince = now
 	}
 	m.lastWrite = now
 	return true
 }
 
-func (m *member) storeAgain(b *batch, err error) bool {
-	log, timeout, refusals := m.self.Log, m.self.Lease/2, 0
+func (m *member) retryStore(b *batch, err error) bool {
+	log, timeout, refusals := m.config.Log, m.config.Lease/2, 0
 	log.Warn("writing to the database failed; rooms pause until it works", "error", err)
 	for reported := time.Now(); m.ctx.Err() == nil; time.Sleep(retryPause) {
 		var stored int64
-		err = m.within(timeout, func(ctx context.Context) (err error) { stored, err = m.lastStored(ctx); return err })
+		err = m.tryWrite(timeout, func(ctx context.Context) (err error) { stored, err = m.lastStored(ctx); return err })
 		if err == nil && stored == b.seq-1 {
-			if err = m.within(timeout, func(ctx context.Context) error { return m.send(ctx, b) }); err == nil {
+			if err = m.tryWrite(timeout, func(ctx context.Context) error { return m.send(ctx, b) }); err == nil {
 				stored++
 			} else if errors.Is(err, context.DeadlineExceeded) {
 				timeout *= 2 // the database answers, and is only slow
 			}
 		}
-		if isRefusedForGood(err) {
+		if isPermanentError(err) {
 			refusals++
 		}
 		switch {
@@ -146,19 +146,19 @@ func (m *member) storeAgain(b *batch, err error) bool {
 	return false
 }
 
-// isRefusedForGood reports whether the database objects to the data: to a value, for a
+// isPermanentError reports whether the database objects to the data: to a value, for a
 // constraint, or for one of its limits. Renewing the lease would keep the rooms paused for ever.
-func isRefusedForGood(err error) bool {
+func isPermanentError(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && slices.ContainsFunc([]string{"22", "23", "54"}, func(class string) bool { return strings.HasPrefix(failure.Code, class) })
 }
 
-// within fails a statement that has succeeded with a warning. One that is cancelled while it
+// tryWrite fails a statement that has succeeded with a warning. One that is cancelled while it
 // waits for the standby does that, and a failover could still lose it.
-func (m *member) within(timeout time.Duration, do func(context.Context) error) error {
+func (m *member) tryWrite(timeout time.Duration, do func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(m.ctx, timeout)
 	defer cancel()
-	conn, err := m.writing.Acquire(ctx) // which may itself be warned of something
+	conn, err := m.writePool.Acquire(ctx) // which may itself be warned of something
 	if err != nil {
 		return err
 	}
@@ -172,19 +172,19 @@ func (m *member) within(timeout time.Duration, do func(context.Context) error) e
 
 func (m *member) send(ctx context.Context, b *batch) error {
 	var statements pgx.Batch // which is one transaction
-	statements.Queue(m.turnSQL, m.id, []byte(m.self.Key), b.seq, m.self.Lease, m.status.Rooms)
+	statements.Queue(m.fenceSQL, m.id, []byte(m.config.Key), b.seq, m.config.Lease, m.status.Rooms)
 	b.queue(&statements, m.id)
-	return m.writing.SendBatch(ctx, &statements).Close()
+	return m.writePool.SendBatch(ctx, &statements).Close()
 }
 
 // lastStored finds out what became of a write that has had no answer. It waits for that
 // write's lock, and is itself a write, so the standby has all before it.
 func (m *member) lastStored(ctx context.Context) (seq int64, err error) {
 	// A connection that was cut in the middle of a write would keep the lock for hours.
-	_, err = m.writing.Exec(ctx, endSessions, []string{m.session + " writes"})
+	_, err = m.writePool.Exec(ctx, terminateSessions, []string{m.session + " writes"})
 	if m.warned.Store(false); err == nil { // it warns of a session that has just ended
-		err = m.writing.QueryRow(ctx, `UPDATE hosts SET expires = clock_timestamp() + $3 WHERE id = $1 AND key = $2 RETURNING seq`,
-			m.id, []byte(m.self.Key), m.self.Lease).Scan(&seq)
+		err = m.writePool.QueryRow(ctx, `UPDATE hosts SET expires = clock_timestamp() + $3 WHERE id = $1 AND key = $2 RETURNING seq`,
+			m.id, []byte(m.config.Key), m.config.Lease).Scan(&seq)
 	}
 	return seq, err
 }
@@ -194,5 +194,5 @@ func (m *member) lastStored(ctx context.Context) (seq int64, err error) {
 func (m *member) isSteady() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.lastWrite.Sub(m.steadySince) >= m.self.Lease && time.Since(m.lastWrite) < m.self.Lease/2
+	return m.lastWrite.Sub(m.steadySince) >= m.config.Lease && time.Since(m.lastWrite) < m.config.Lease/2
 }

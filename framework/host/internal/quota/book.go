@@ -56,12 +56,12 @@ func UserAccount(user string) string {
 	return "user " + user
 }
 
-// ownAccount starts the name of an account that one connection has to itself.
-const ownAccount = "connection "
+// connectionPrefix starts the name of an account that one connection has to itself.
+const connectionPrefix = "connection "
 
-// AccountOf returns a name for an account of one host, which no other host gives to a
+// ClusterAccount returns a name for an account of one host, which no other host gives to a
 // different client.
-func AccountOf(host int64, name string) string {
+func ClusterAccount(host int64, name string) string {
 	if !IsShared(name) {
 		return name + " of host " + strconv.FormatInt(host, 10)
 	}
@@ -75,13 +75,13 @@ func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
 	const minConnections = 16
 	name := UserAccount(user)
 	if name == "" && b.limits.ByAddress && addr != "" {
-		name = "address " + network(addr)
+		name = "address " + networkOf(addr)
 	} else if name == "" {
-		return ownAccount + strconv.FormatInt(b.connections.Add(1), 10), nil
+		return connectionPrefix + strconv.FormatInt(b.connections.Add(1), 10), nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	a := b.open(name)
+	a := b.getOrCreate(name)
 	if a.connections >= minConnections && int(a.connections/2) >= b.limits.Places {
 		return name, message.Refuse(protocol.CodeBusy, "%d connections are open already", a.connections)
 	}
@@ -92,13 +92,13 @@ func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
 // Disconnect follows a Connect that was not refused.
 func (b *Book) Disconnect(name string) {
 	if IsShared(name) {
-		b.change(name, func(a *account) { a.connections-- })
+		b.update(name, func(a *account) { a.connections-- })
 	}
 }
 
-// network drops the port and, since one household has them all, the last 64
+// networkOf drops the port and, since one household has them all, the last 64
 // bits of an IPv6 address.
-func network(addr string) string {
+func networkOf(addr string) string {
 	ip, err := netip.ParseAddr(addr)
 	if err != nil {
 		withPort, err := netip.ParseAddrPort(addr)
@@ -118,7 +118,7 @@ func network(addr string) string {
 func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	a, now := b.open(name), time.Now()
+	a, now := b.getOrCreate(name), time.Now()
 	switch {
 	case byCode && a.codes.Level(b.codes, now) < 1:
 		return message.Refuse(protocol.CodeBusy, "more than %d wrong room codes in a minute", b.limits.WrongCodes)
@@ -136,7 +136,7 @@ func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 func (b *Book) Charge(name string) *framework.Refusal {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.charge(b.open(name))
+	return b.charge(b.getOrCreate(name))
 }
 
 func (b *Book) charge(a *account) *framework.Refusal {
@@ -149,7 +149,7 @@ func (b *Book) charge(a *account) *framework.Refusal {
 // Refund gives back the charge for a request that was put to good use, or that
 // failed through no fault of the client.
 func (b *Book) Refund(name string) {
-	b.change(name, func(a *account) {
+	b.update(name, func(a *account) {
 		a.joins.Level(b.joins, time.Now())
 		a.joins.Add(1)
 	})
@@ -157,17 +157,17 @@ func (b *Book) Refund(name string) {
 
 // WrongCode charges an account for a code that led to no room.
 func (b *Book) WrongCode(name string) {
-	b.change(name, func(a *account) {
+	b.update(name, func(a *account) {
 		a.codes.Level(b.codes, time.Now())
 		a.codes.Add(-1)
 	})
 }
 
 // Hold counts a place, even past the limit.
-func (b *Book) Hold(name string) { b.change(name, func(a *account) { a.places++ }) }
+func (b *Book) Hold(name string) { b.update(name, func(a *account) { a.places++ }) }
 
 // Release gives back a place of [Book.Request] or [Book.Hold].
-func (b *Book) Release(name string) { b.change(name, func(a *account) { a.places-- }) }
+func (b *Book) Release(name string) { b.update(name, func(a *account) { a.places-- }) }
 
 // Held returns how many places an account holds.
 func (b *Book) Held(name string) int {
@@ -180,7 +180,7 @@ func (b *Book) Held(name string) int {
 }
 
 // IsShared reports whether an account may be that of connections to several hosts.
-func IsShared(name string) bool { return !strings.HasPrefix(name, ownAccount) }
+func IsShared(name string) bool { return !strings.HasPrefix(name, connectionPrefix) }
 
 // TooManyPlaces refuses a request past a limit.
 func TooManyPlaces(limit int) *framework.Refusal {
@@ -197,17 +197,17 @@ func (b *Book) Places() (n int) {
 	return n
 }
 
-// change does nothing for the empty name, which is nobody's.
-func (b *Book) change(name string, apply func(*account)) {
+// update does nothing for the empty name, which is nobody's.
+func (b *Book) update(name string, apply func(*account)) {
 	if name == "" {
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	apply(b.open(name))
+	apply(b.getOrCreate(name))
 }
 
-func (b *Book) open(name string) *account {
+func (b *Book) getOrCreate(name string) *account {
 	if a := b.accounts[name]; a != nil {
 		return a
 	}

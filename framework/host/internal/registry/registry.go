@@ -16,13 +16,13 @@ import (
 // Database is the one that a cluster shares.
 type Database interface {
 	// Join adds a host under a new id.
-	Join(ctx context.Context, c Candidate) (Member, error)
+	Join(ctx context.Context, c JoinConfig) (Member, error)
 	// Close follows that of every member.
 	Close()
 }
 
-// Candidate is a host that is about to join.
-type Candidate struct {
+// JoinConfig is a host that is about to join.
+type JoinConfig struct {
 	Addr  string
 	Key   ed25519.PublicKey
 	Lease time.Duration
@@ -40,8 +40,8 @@ type Status struct {
 	Retired           []message.Game // that it has or loads only for rooms that exist
 }
 
-// Takes reports whether the host would run a new room of a game, had it the space.
-func (s *Status) Takes(game message.Game) bool {
+// Accepts reports whether the host would run a new room of a game, had it the space.
+func (s *Status) Accepts(game message.Game) bool {
 	return !s.Gateway && !s.Draining && (s.Loads || s.Has(game)) && !slices.Contains(s.Retired, game)
 }
 
@@ -73,8 +73,8 @@ type Member interface {
 	// Lost is closed when the member finds that the others have taken its rooms. Its
 	// writes then wait for Close.
 	Lost() <-chan struct{}
-	// Silence returns the time since the database last took a write of this member.
-	Silence() time.Duration
+	// SinceLastWrite returns the time since the database last took a write of this member.
+	SinceLastWrite() time.Duration
 	// Publish stores the status now, and closes the channel when it has, or never will.
 	Publish() <-chan struct{}
 	// Survey removes the hosts whose leases have ended, and returns how the cluster stands.

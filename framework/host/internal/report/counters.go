@@ -57,12 +57,12 @@ func (c *Counters) Waits(key Key) *Histogram {
 	return getOrMake(&c.queues, key, func() *Histogram { return NewHistogram(WaitBounds()) })
 }
 
-func getOrMake[V any](all *map[Key]*V, key Key, fresh func() *V) *V {
+func getOrMake[V any](all *map[Key]*V, key Key, create func() *V) *V {
 	if *all == nil {
 		*all = map[Key]*V{}
 	}
 	if (*all)[key] == nil {
-		(*all)[key] = fresh()
+		(*all)[key] = create()
 	}
 	return (*all)[key]
 }

@@ -33,25 +33,25 @@ const linesPerSecond = 20
 // not fill the disk. It drops what is past the limit, and the next line with
 // that message says how many it has dropped.
 func Throttle(log *slog.Logger) *slog.Logger {
-	return slog.New(throttle{log.Handler(), &tallies{byMessage: map[string]tally{}}})
+	return slog.New(throttleHandler{log.Handler(), &lineCounts{byMessage: map[string]lineCount{}}})
 }
 
-type throttle struct {
+type throttleHandler struct {
 	slog.Handler
-	*tallies
+	*lineCounts
 }
 
-type tallies struct {
+type lineCounts struct {
 	mu        sync.Mutex
-	byMessage map[string]tally
+	byMessage map[string]lineCount
 }
 
-type tally struct {
+type lineCount struct {
 	since time.Time
 	lines int
 }
 
-func (t throttle) Handle(ctx context.Context, line slog.Record) error {
+func (t throttleHandler) Handle(ctx context.Context, line slog.Record) error {
 	t.mu.Lock()
 	count := t.byMessage[line.Message]
 	if line.Time.Sub(count.since) >= time.Second {
@@ -59,7 +59,7 @@ func (t throttle) Handle(ctx context.Context, line slog.Record) error {
 			line = line.Clone()
 			line.AddAttrs(slog.Int("dropped", dropped))
 		}
-		count = tally{since: line.Time}
+		count = lineCount{since: line.Time}
 	}
 	count.lines++
 	t.byMessage[line.Message] = count
@@ -70,28 +70,28 @@ func (t throttle) Handle(ctx context.Context, line slog.Record) error {
 	return t.Handler.Handle(ctx, line)
 }
 
-func (t throttle) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return throttle{t.Handler.WithAttrs(attrs), t.tallies}
+func (t throttleHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return throttleHandler{t.Handler.WithAttrs(attrs), t.lineCounts}
 }
 
-// Mutable returns a logger that says nothing once muted is set.
-func Mutable(log *slog.Logger, muted *atomic.Bool) *slog.Logger {
-	return slog.New(mutable{log.Handler(), muted})
+// WithMute returns a logger that says nothing once muted is set.
+func WithMute(log *slog.Logger, muted *atomic.Bool) *slog.Logger {
+	return slog.New(muteHandler{log.Handler(), muted})
 }
 
-type mutable struct {
+type muteHandler struct {
 	slog.Handler
 	muted *atomic.Bool
 }
 
-func (m mutable) Enabled(ctx context.Context, level slog.Level) bool {
+func (m muteHandler) Enabled(ctx context.Context, level slog.Level) bool {
 	return !m.muted.Load() && m.Handler.Enabled(ctx, level)
 }
 
-func (m mutable) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return mutable{m.Handler.WithAttrs(attrs), m.muted}
+func (m muteHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return muteHandler{m.Handler.WithAttrs(attrs), m.muted}
 }
 
-func (m mutable) WithGroup(name string) slog.Handler {
-	return mutable{m.Handler.WithGroup(name), m.muted}
+func (m muteHandler) WithGroup(name string) slog.Handler {
+	return muteHandler{m.Handler.WithGroup(name), m.muted}
 }

@@ -65,7 +65,7 @@ func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join)
 }
 
 func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *framework.Refusal {
-	if refusal := r.locate(&a); refusal != nil {
+	if refusal := r.resolveRoom(&a); refusal != nil {
 		return refusal
 	}
 	join, mode, game := a.Join, a.Mode, message.Game{ID: a.GameID, Version: a.Version}
@@ -78,7 +78,7 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 	if mode == protocol.JoinCode || mode == protocol.JoinWatch {
 		return r.joinByCode(t, join)
 	}
-	lease, refusal := r.openLobby(ctx, t, game)
+	lease, refusal := r.leaseForLobby(ctx, t, game)
 	if refusal != nil && r.Directory.Users.Reclaim(t, game) {
 		return nil // a version that is retired still has its rooms
 	} else if refusal != nil {
@@ -89,7 +89,7 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 		if refusal := r.checkQueue(t.Queue, lease.Game()); refusal != nil {
 			return refusal
 		}
-		r.queue(t, game)
+		r.claimOrQueue(t, game)
 		return nil
 	}
 	if refusal := checkParams(lease.Game(), a.Params); refusal != nil {
@@ -111,7 +111,7 @@ func (r *Router) Requeue(ctx context.Context, t message.Ticket, game message.Gam
 	if sent, refusal := r.findSeat(ctx, t, game, false); sent || refusal != nil {
 		return refusal
 	}
-	lease, refusal := r.openLobby(ctx, t, game)
+	lease, refusal := r.leaseForLobby(ctx, t, game)
 	if refusal == nil {
 		r.Queue(t, game)
 		lease.Release()
@@ -126,8 +126,8 @@ func (r *Router) findSeat(ctx context.Context, t message.Ticket, game message.Ga
 	return r.Cluster.FindSeat(ctx, t, game, forQueue)
 }
 
-// openLobby returns a lease of a game that t may wait for here.
-func (r *Router) openLobby(ctx context.Context, t message.Ticket, game message.Game) (catalog.Lease, *framework.Refusal) {
+// leaseForLobby returns a lease of a game that t may wait for here.
+func (r *Router) leaseForLobby(ctx context.Context, t message.Ticket, game message.Game) (catalog.Lease, *framework.Refusal) {
 	lease, refusal := r.acquire(ctx, game, t.Account)
 	if refusal == nil && r.Cluster != nil {
 		if refusal = r.Cluster.OwnLobby(ctx, t, game); refusal != nil {
@@ -148,11 +148,11 @@ func (r *Router) create(ctx context.Context, t message.Ticket, game message.Game
 	return refusal
 }
 
-// locate fills in the room that a request names. The hook meets playing again as what
+// resolveRoom fills in the room that a request names. The hook meets playing again as what
 // it comes to, so that none of its rules for creating or joining a room is passed by.
-func (r *Router) locate(a *Admission) *framework.Refusal {
+func (r *Router) resolveRoom(a *Admission) *framework.Refusal {
 	if a.Mode == protocol.JoinAgain {
-		if ended, ok := r.Ended(a.Code); ok {
+		if ended, ok := r.FindRematch(a.Code); ok {
 			a.Mode, a.GameID, a.Version, a.Params = protocol.JoinCreate, ended.Game.ID, ended.Game.Version, maps.Clone(ended.Params)
 			return nil
 		}
@@ -163,7 +163,7 @@ func (r *Router) locate(a *Admission) *framework.Refusal {
 	}
 	// A private room only ever moves from the lobby to the directory.
 	info, found := r.Describe(a.Code)
-	if room := r.find(a.Join); !found && room != nil {
+	if room := r.findRunningRoom(a.Join); !found && room != nil {
 		info, found = room.Describe()
 	}
 	switch {
@@ -228,14 +228,14 @@ func checkParams(game *framework.Game, params map[string]string) *framework.Refu
 
 // Enqueue takes each player of a party past the hook, and then sends them all to one
 // queue.
-func (r *Router) Enqueue(ctx context.Context, party message.Party, wish string) *framework.Refusal {
+func (r *Router) Enqueue(ctx context.Context, party message.Party, queue string) *framework.Refusal {
 	users := make([]string, len(party.Tickets))
 	for i := range party.Tickets {
 		users[i] = party.Tickets[i].User
 	}
 	for i := range party.Tickets {
 		t := &party.Tickets[i]
-		join := protocol.Join{GameID: party.Game.ID, Version: party.Game.Version, Private: slices.Clone(t.Brought), Queue: wish}
+		join := protocol.Join{GameID: party.Game.ID, Version: party.Game.Version, Private: slices.Clone(t.Brought), Queue: queue}
 		if refusal := r.admit(ctx, t, &Admission{Join: join, Party: slices.Clone(users)}); refusal != nil {
 			return message.Refuse(refusal.Code, "%s: %s", message.NewPlayer(framework.PlayerID(i+1), t.Name).Name, refusal.Text)
 		}
@@ -251,12 +251,12 @@ func (r *Router) Enqueue(ctx context.Context, party message.Party, wish string) 
 	if refusal := r.checkQueue(party.Tickets[0].Queue, lease.Game()); refusal != nil {
 		return refusal
 	}
-	return r.Send(party)
+	return r.EnqueueParty(party)
 }
 
-// find returns the running room that a request names, or nil. A room's id, which
+// findRunningRoom returns the running room that a request names, or nil. A room's id, which
 // spectators may be given, opens no seat.
-func (r *Router) find(join protocol.Join) message.Room {
+func (r *Router) findRunningRoom(join protocol.Join) message.Room {
 	listing, found := r.Directory.Rooms.Get(join.Code)
 	if !found || join.Mode != protocol.JoinWatch {
 		listing, _ = r.Directory.Codes.Get(join.Code)
@@ -271,7 +271,7 @@ func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Ref
 	if r.Lobby.Join(t, join.Code, watch) {
 		return nil
 	}
-	room := r.find(join)
+	room := r.findRunningRoom(join)
 	if room == nil {
 		return message.NoRoom
 	}
@@ -282,14 +282,14 @@ func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Ref
 	return r.refusalFor(room.Request(request), message.NoRoom)
 }
 
-// queue prefers the seat that is kept for the ticket's user. The lobby sees to that for
+// claimOrQueue prefers the seat that is kept for the ticket's user. The lobby sees to that for
 // a ticket that reclaims.
-func (r *Router) queue(t message.Ticket, game message.Game) {
+func (r *Router) claimOrQueue(t message.Ticket, game message.Game) {
 	if t.Since.IsZero() {
 		t.Since = time.Now()
 	}
-	seat, kept := r.Directory.Reserved.Get(directory.Reservation{User: t.User, Game: game})
-	if kept && !t.Reclaim && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
+	seat, reserved := r.Directory.Reserved.Get(directory.Reservation{User: t.User, Game: game})
+	if reserved && !t.Reclaim && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
 		return
 	}
 	r.Queue(t, game)

@@ -58,14 +58,14 @@ func (r *Runner) Drain(deadline time.Time) <-chan struct{} {
 	return drained
 }
 
-// StopRooms ends all waits and rooms, as room.Manager.Stop does. StopPost follows.
+// StopRooms ends all waits and rooms, as room.Manager.Stop does. StopNotices follows.
 func (r *Runner) StopRooms(suspend bool) {
 	r.Lobby.Close()
 	r.Rooms.Stop(suspend)
 }
 
-// StopPost gives the last notices.
-func (r *Runner) StopPost() { r.Post.Stop(r.Rooms.Patience()) }
+// StopNotices gives the last notices.
+func (r *Runner) StopNotices() { r.Post.Stop(r.Rooms.Patience()) }
 
 // Wait returns, after those, when no call of the storage or of OnNotice is left.
 func (r *Runner) Wait() {
@@ -73,8 +73,8 @@ func (r *Runner) Wait() {
 	r.Post.Wait()
 }
 
-// Invite is host.Host.StartRoom.
-func (r *Runner) Invite(ctx context.Context, plan message.Plan) (message.RoomInfo, error) {
+// StartRoom is host.Host.StartRoom.
+func (r *Runner) StartRoom(ctx context.Context, plan message.Plan) (message.RoomInfo, error) {
 	return r.Rooms.Invite(ctx, plan)
 }
 

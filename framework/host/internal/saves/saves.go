@@ -34,14 +34,14 @@ type Key struct{ Game, Name string }
 
 // Keeper is the way to a storage. It is safe for concurrent use.
 type Keeper struct {
-	storage         Storage
-	loading, saving context.Context // each ends when such calls are given up
-	endLoads        context.CancelCauseFunc
-	endSaves        context.CancelCauseFunc
-	underWay        atomic.Int64
-	successes       atomic.Int64
-	calls           sync.WaitGroup
-	seed            maphash.Seed
+	storage          Storage
+	loadCtx, saveCtx context.Context // each ends when such calls are given up
+	cancelLoads      context.CancelCauseFunc
+	cancelSaves      context.CancelCauseFunc
+	inFlight         atomic.Int64
+	successes        atomic.Int64
+	calls            sync.WaitGroup
+	seed             maphash.Seed
 
 	mu        sync.Mutex
 	locks     map[Key]*keyLock
@@ -50,21 +50,21 @@ type Keeper struct {
 }
 
 type keyLock struct {
-	held  chan struct{}
-	users int // who hold it or wait for it
+	held chan struct{}
+	refs int // who hold it or wait for it
 }
 
 // NewKeeper returns a keeper of storage.
 func NewKeeper(storage Storage) *Keeper {
 	k := &Keeper{storage: storage, seed: maphash.MakeSeed(), locks: map[Key]*keyLock{}}
-	k.loading, k.endLoads = context.WithCancelCause(context.Background())
-	k.saving, k.endSaves = context.WithCancelCause(context.Background())
+	k.loadCtx, k.cancelLoads = context.WithCancelCause(context.Background())
+	k.saveCtx, k.cancelSaves = context.WithCancelCause(context.Background())
 	return k
 }
 
 // Load reads a key.
 func (k *Keeper) Load(key Key) ([]byte, error) {
-	return k.call(k.loading, func(ctx context.Context) ([]byte, error) { return k.storage.Load(ctx, key.Game, key.Name) })
+	return k.call(k.loadCtx, func(ctx context.Context) ([]byte, error) { return k.storage.Load(ctx, key.Game, key.Name) })
 }
 
 // Lock waits for the right to save a key.
@@ -79,27 +79,27 @@ func (k *Keeper) Lock(key Key) error {
 		lock = &keyLock{held: make(chan struct{}, 1)}
 		k.locks[key] = lock
 	}
-	lock.users++
+	lock.refs++
 	k.mu.Unlock()
-	ctx, cancel := context.WithTimeout(k.saving, callTimeout)
+	ctx, cancel := context.WithTimeout(k.saveCtx, callTimeout)
 	defer cancel()
 	select {
 	case lock.held <- struct{}{}:
 		return nil
 	case <-ctx.Done():
-		k.leave(key)
+		k.unref(key)
 		return fmt.Errorf("waiting for other rooms to save %q: %w", key.Name, context.Cause(ctx))
 	}
 }
 
 // Unlock ends the right that Lock gave.
-func (k *Keeper) Unlock(key Key) { <-k.leave(key).held }
+func (k *Keeper) Unlock(key Key) { <-k.unref(key).held }
 
-func (k *Keeper) leave(key Key) *keyLock {
+func (k *Keeper) unref(key Key) *keyLock {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	lock := k.locks[key]
-	if lock.users--; lock.users == 0 {
+	if lock.refs--; lock.refs == 0 {
 		delete(k.locks, key)
 	}
 	return lock
@@ -150,7 +150,7 @@ func (k *Keeper) EndRestore() {
 }
 
 func (k *Keeper) save(key Key, value []byte) error {
-	_, err := k.call(k.saving, func(ctx context.Context) ([]byte, error) {
+	_, err := k.call(k.saveCtx, func(ctx context.Context) ([]byte, error) {
 		return nil, k.storage.Save(ctx, key.Game, key.Name, value)
 	})
 	if err != nil {
@@ -161,16 +161,16 @@ func (k *Keeper) save(key Key, value []byte) error {
 
 // call runs use on a goroutine of its own, so that it can be given up even if
 // it ignores its context.
-func (k *Keeper) call(wanted context.Context, use func(context.Context) ([]byte, error)) ([]byte, error) {
-	if wanted.Err() != nil {
-		return nil, context.Cause(wanted)
+func (k *Keeper) call(parent context.Context, use func(context.Context) ([]byte, error)) ([]byte, error) {
+	if parent.Err() != nil {
+		return nil, context.Cause(parent)
 	}
 	var value []byte
 	done := make(chan error, 1)
-	k.underWay.Add(1)
-	defer k.underWay.Add(-1)
+	k.inFlight.Add(1)
+	defer k.inFlight.Add(-1)
 	k.calls.Go(func() {
-		ctx, cancel := context.WithTimeout(wanted, callTimeout)
+		ctx, cancel := context.WithTimeout(parent, callTimeout)
 		defer cancel()
 		done <- framework.Guard(func() (err error) { value, err = use(ctx); return err })
 	})
@@ -181,8 +181,8 @@ func (k *Keeper) call(wanted context.Context, use func(context.Context) ([]byte,
 		}
 		k.successes.Add(1)
 		return value, nil
-	case <-wanted.Done():
-		return nil, context.Cause(wanted)
+	case <-parent.Done():
+		return nil, context.Cause(parent)
 	}
 }
 
@@ -190,11 +190,11 @@ func (k *Keeper) call(wanted context.Context, use func(context.Context) ([]byte,
 // long as it makes progress. Once calls have been under way for patience with
 // none succeeding, all saves fail at once and, with loadsToo, all loads.
 func (k *Keeper) WaitOrGiveUp(done <-chan struct{}, patience time.Duration, loadsToo bool) {
-	const looks = 10
-	ticker := time.NewTicker(patience / looks)
+	const checks = 10
+	ticker := time.NewTicker(patience / checks)
 	defer ticker.Stop()
 	successes := k.successes.Load()
-	for stuck := 0; stuck < looks; {
+	for stuck := 0; stuck < checks; {
 		select {
 		case <-done:
 			return
@@ -202,13 +202,13 @@ func (k *Keeper) WaitOrGiveUp(done <-chan struct{}, patience time.Duration, load
 		}
 		if now := k.successes.Load(); now != successes {
 			successes, stuck = now, 0
-		} else if k.underWay.Load() > 0 {
+		} else if k.inFlight.Load() > 0 {
 			stuck++
 		}
 	}
-	k.endSaves(errStopped)
+	k.cancelSaves(errStopped)
 	if loadsToo {
-		k.endLoads(errStopped)
+		k.cancelLoads(errStopped)
 	}
 	<-done
 }
