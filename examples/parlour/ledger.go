@@ -21,8 +21,8 @@ type ledger interface {
 	close() error
 }
 
-// payout returns what each user really wins, given what they have won before. A guest loses
-// no more than she has, and the winners share what was paid.
+// payout returns what each user really wins or loses, given their earlier winnings. A guest
+// loses no more than she has, and the winners share what was paid.
 func payout(won, wonBefore map[string]int64) map[string]int64 {
 	moved := map[string]int64{}
 	var paid, owed int64

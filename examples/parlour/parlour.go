@@ -26,7 +26,8 @@ const (
 
 	chipsFile = "chips.jsonl"
 
-	// seatQueue is no queue. A guest asks for it to get her seat back, and never another.
+	// seatQueue is not a real queue. A guest asks for it to get her seat back without risking a
+	// new one.
 	seatQueue = "seat"
 
 	codeSignIn    = 1
@@ -112,7 +113,7 @@ func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_
 
 func (p *parlour) close() error { return errors.Join(p.rooms.Close(), p.ledger.close()) }
 
-// userOf returns the user of a secret, which a guest's device makes up once and keeps.
+// userOf returns the user id for a secret, which a guest's device makes up once and keeps.
 func userOf(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
 
 func signIn(_ context.Context, login *host.Login) error {

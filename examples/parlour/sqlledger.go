@@ -69,7 +69,8 @@ func (l sqlLedger) settle(ctx context.Context, room string, won map[string]int64
 	return l.settleWith(ctx, room, won, payout)
 }
 
-// copyFrom enters the rooms of a file as they stand there, each once.
+// copyFrom copies a file ledger's rooms, with their amounts unchanged. It skips those that are
+// here already.
 func (l sqlLedger) copyFrom(ctx context.Context, file *fileLedger) error {
 	for room, users := range file.playing {
 		if err := l.begin(ctx, room, users); err != nil {

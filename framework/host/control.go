@@ -19,8 +19,8 @@ type RoomConfig struct {
 	// WithCode gives the room a code, by which players can watch it, and join it if
 	// its game has LateJoin.
 	WithCode bool
-	// Public has the room take late joiners from Queue, or from the queue without a
-	// name. A named queue's Params are the room's, so leave its own nil.
+	// Public lets the room take late joiners from Queue, or from the unnamed queue if that is
+	// empty. With a Queue, the room gets that queue's Params, so leave Params nil.
 	Public bool
 	Queue  string
 	// Lasting keeps the room running while no person is in it. It needs LateJoin.
@@ -61,9 +61,9 @@ func (s Seat) toMessage() message.Seat {
 	return message.Seat{Player: s.Player, User: s.User, Private: slices.Clone(s.Private)}
 }
 
-// AddSeat seats a person or a bot in a running match whose game has LateJoin. A
-// person takes the seat as after [Host.StartRoom], and until then counts as dropped.
-// It waits and fails as [Host.Signal] does, or with [ErrRoomFull].
+// AddSeat seats a person or a bot in a running match whose game has LateJoin, and returns the
+// seat with its ID and Token. A person takes the seat as after [Host.StartRoom], and until then
+// counts as dropped. It waits and fails as [Host.Signal] does, or with [ErrRoomFull].
 func (h *Host) AddSeat(ctx context.Context, roomID string, seat Seat) (Seat, error) {
 	outcome, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.AddSeat, Seat: seat.toMessage()})
 	if err != nil {
@@ -72,8 +72,8 @@ func (h *Host) AddSeat(ctx context.Context, roomID string, seat Seat) (Seat, err
 	return publicSeat(roomID, outcome.Seat), nil
 }
 
-// Kick ends a seat, as if its player had left. They are told why, with the code and
-// the text, and may ask for another unless Admit says no. It waits and fails as
+// Kick ends a seat, as if its player had left. The player gets the code and the text, cut to
+// 1,024 characters, and may ask for another seat unless Admit refuses. It waits and fails as
 // [Host.Signal] does, or with [ErrNoSeat].
 func (h *Host) Kick(ctx context.Context, roomID string, player framework.PlayerID, code int32, text string) error {
 	why := framework.Dismissal{Player: player, Reason: framework.SeatKicked, Code: code, Text: fmt.Sprintf("%.1024s", text)}

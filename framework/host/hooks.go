@@ -64,7 +64,7 @@ func (h *Host) onEnd(info message.RoomInfo, result framework.Result) {
 	h.opts.OnEnd(publicInfo(info), result)
 }
 
-// hookIf returns hook if the embedder has given what it calls, and else nil.
+// hookIf returns hook if the embedder has set the option that it wraps, and otherwise nil.
 func hookIf[F any](given bool, hook F) (none F) {
 	if given {
 		return hook

@@ -44,7 +44,7 @@ var (
 // Host serves games to connections. It is safe for concurrent use.
 type Host struct {
 	opts   Options      // with the limits' defaults filled in
-	log    *slog.Logger // throttled, for what strangers can cause
+	log    *slog.Logger // throttled, for lines that any client can cause
 	counts report.Counters
 	queues map[string]lobby.QueueRules
 
@@ -54,12 +54,12 @@ type Host struct {
 	quota      *quota.Book
 	sessions   *session.Server
 	standalone *runner.Runner // nil in a cluster
-	node       *cluster.Node  // nil outside one
-	rooms      roomService    // whichever of those two there is
+	node       *cluster.Node  // nil outside a cluster
+	rooms      roomService    // standalone or node, whichever is set
 
 	listeners sync.Map // its keys are the *net.Listener of each Serve
 	stopping  atomic.Bool
-	started   chan struct{} // closed as New returns; other hosts may send requests before
+	started   chan struct{} // closed as New returns; hooks wait for it, as other hosts may send requests earlier
 	closing   chan struct{} // closed when the host begins to stop
 	pruning   sync.WaitGroup
 	stopOnce  sync.Once
@@ -67,7 +67,7 @@ type Host struct {
 	stopped   chan struct{} // closed when no goroutine is left
 }
 
-// roomService is the rooms of a host on its own, or of a whole cluster.
+// roomService reaches the rooms of a standalone host, or of a whole cluster.
 type roomService interface {
 	StartRoom(ctx context.Context, plan message.Plan) (message.RoomInfo, error)
 	Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error)
@@ -77,7 +77,7 @@ type roomService interface {
 	Drain(deadline time.Time) (drained <-chan struct{})
 }
 
-// runner returns the parts that have this host's own rooms and lobby.
+// runner returns the parts that hold this host's own rooms and lobby.
 func (h *Host) runner() *runner.Runner {
 	if h.node != nil {
 		return h.node.Runner()
@@ -189,10 +189,10 @@ func (h *Host) AddGame(game framework.Game, release func()) error {
 	return err
 }
 
-// RetireGame starts no more matches of a version, and does not load it again for
-// one. Those who wait for one are refused. Its rooms finish, also those that are
-// still being restored, and it is then released. In a cluster, this is only for this host:
-// those who wait go to another that has the version.
+// RetireGame starts no more matches of a version, and does not load it again for one. Players
+// who wait for one are refused. Its rooms finish, including those still being restored, and it
+// is then released. In a cluster it affects only this host: waiting players move to another that
+// has the version.
 func (h *Host) RetireGame(id string, version int32) {
 	h.catalog.Retire(message.Game{ID: id, Version: version})
 	if h.node != nil {

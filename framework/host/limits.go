@@ -27,25 +27,25 @@ type Limits struct {
 	// Inbox is how many commands and requests may wait for one room; 1,024. Past it,
 	// only a sender who has fewer than 128 waiting gets more in.
 	Inbox int
-	// SeatBytes is how many bytes a second one seat's commands may add to a recording,
-	// and 16 times as many at once; 64 KiB, or FrameBytes if that is more. It holds
-	// without a data folder too.
+	// SeatBytes is how many bytes a second one seat's commands may add to a recording, with
+	// bursts of 16 times as many; 64 KiB, or FrameBytes if that is more. It applies without a
+	// data folder too.
 	SeatBytes int
-	// Notices is how many may wait for Options.OnNotice in one room, beyond two for each
-	// of its game's MaxPlayers; 256. Past it, the room's asks and late joins are refused.
+	// Notices is how many notices of one room may wait for Options.OnNotice, on top of two for
+	// each of its game's MaxPlayers; 256. Past it, the room's asks and late joins are refused.
 	Notices int
 
-	// Places is how many seats, waits and spectators' places one client may hold at
-	// once; 32, or a quarter of Rooms if that is less, but 2 at least. A client is a
-	// Login.User or, without one, a connection. It may have twice as many connections,
-	// and 16 in any case.
+	// Places is how many seats, places in queues and private rooms, and spectators' places one
+	// client may hold at once; 32, or a quarter of Rooms if that is less, but at least 2. A
+	// client is a Login.User or, without one, a connection. It may have twice as many
+	// connections as places, and at least 16.
 	Places int
 	// Joins is how many requests one client may make in a minute; 60. One that ends
 	// with the match's result does not count.
 	Joins      int
-	WrongCodes int // room codes and ids of one client that lead nowhere, in a minute; 20
-	// ByAddress takes all connections without a User from one address for one client.
-	// Leave it off where a proxy, or a carrier, gives many players the same address.
+	WrongCodes int // unknown room codes and ids that one client may try in a minute; 20
+	// ByAddress counts all connections from one address that have no User as one client. Leave
+	// it off where a proxy, or a carrier, gives many players the same address.
 	ByAddress bool
 
 	Silence time.Duration // before a connection counts as lost; 30 s
@@ -62,8 +62,8 @@ type Limits struct {
 	Miss    time.Duration // for which a failure of Options.Load is remembered; 30 s
 	Idle    time.Duration // before an unused game from Options.Load is released; 5 min
 
-	// RecordingAge and RecordingBytes have the oldest complete recordings in the data
-	// folder deleted, when they are older or take more in all; 0 is never.
+	// RecordingAge and RecordingBytes limit the complete recordings in the data folder or the
+	// cluster's database, by age and by total size. The oldest are deleted; 0 is no limit.
 	RecordingAge   time.Duration
 	RecordingBytes int64
 }
@@ -103,7 +103,7 @@ func orDefault[T int | int64 | time.Duration](field *T, fallback T, name string,
 	*field = cmp.Or(*field, fallback)
 }
 
-// frameRate takes the limits as they were given, and with their defaults.
+// frameRate is called on the limits as the embedder gave them. Filled has the defaults too.
 func (l Limits) frameRate(filled Limits) quota.Rate {
 	rate := quota.Rate{PerSecond: float64(filled.FrameRate), Start: float64(filled.FrameBurst), Max: float64(filled.FrameBurst)}
 	if l.FrameBurst == 0 {

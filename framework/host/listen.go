@@ -82,9 +82,9 @@ func (h *Host) stopListening() {
 // ServeConn takes over conn, and returns at once.
 func (h *Host) ServeConn(conn transport.Conn) { h.sessions.Connect(conn, &session.Login{}, false) }
 
-// maxConnections returns how many connections the host can have within so many file
-// descriptors. Each recorded room takes one. The rest are for new rooms, for
-// connections that are being refused, and for the server around the host.
+// maxConnections returns how many connections fit within a limit on file descriptors. Each
+// recorded room takes one. Some are set aside for new rooms, for connections that are being
+// refused, and for the embedding server.
 func (h *Host) maxConnections(descriptors int) int {
 	n := descriptors - min(max(descriptors/8, 64), descriptors*3/4)
 	if h.store != nil {

@@ -9,21 +9,22 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/notice"
 )
 
-// NoticeKind says what a [Notice] tells. Return nil for kinds that you do not know.
+// NoticeKind says what a [Notice] reports. More kinds may be added, so a hook should return nil
+// for those that it does not know.
 type NoticeKind uint8
 
 // The kinds of notice.
 const (
 	// NoticeStarted is a room's first notice. Its Room has the Seats.
 	NoticeStarted NoticeKind = 1
-	// NoticeSeated is a person in Seat, at the start or later.
+	// NoticeSeated reports that a person has got Seat, at the start or later.
 	NoticeSeated NoticeKind = 2
-	// NoticeSeatEnded is a person's Seat that has ended, and Why, while the match goes on.
+	// NoticeSeatEnded reports that a person's Seat has ended, and Why, while the match goes on.
 	NoticeSeatEnded NoticeKind = 3
-	// NoticeAsk is the game's Ask, with the Seat that it is about. What the hook returns
+	// NoticeAsk carries the game's Ask, and the Seat that it is about. What the hook returns
 	// goes back to the game.
 	NoticeAsk NoticeKind = 4
-	// NoticeEnded is the game's Result, aborted or not. Its Room has the Seats.
+	// NoticeEnded carries the game's Result, aborted or not. Its Room has the Seats.
 	NoticeEnded NoticeKind = 5
 	// NoticeLost comes in place of NoticeEnded when the game could give no result: it
 	// has failed, or the room could not be restored. Its Room has the Seats and Err.
@@ -37,12 +38,13 @@ func (k NoticeKind) String() string {
 	return nameOf(k, "started", "seated", "seat ended", "ask", "ended", "lost", "recorded")
 }
 
-// Notice is one thing that has happened in a room, for Options.OnNotice. Fields that do
-// not belong to its Kind are zero. All but Recording is the receiver's to keep.
+// Notice is one event in a room, for Options.OnNotice. Fields that do not belong to its Kind are
+// zero. The receiver may keep everything but Recording.
 type Notice struct {
 	_    struct{}
 	Kind NoticeKind
-	// Number rises within a room, from 1. With Room.ID it tells a notice that comes again.
+	// Number rises within a room, from 1. With Room.ID it identifies the notice, so that one
+	// which is delivered again can be recognized.
 	Number uint64
 	// Room always has the ID, Code, Queue, GameID, Version, ContentHash and Params.
 	Room RoomInfo

@@ -39,15 +39,15 @@ type Options struct {
 	// cannot be restored ends as aborted, which may be told before [New] returns.
 	OnEnd func(room RoomInfo, result framework.Result)
 
-	// OnNotice is told of all that happens in rooms, and answers what games ask. It
-	// gets a room's notices one at a time and in order, each again and again until it
-	// returns nil or a [*framework.Refusal]. With a data folder, that holds across
-	// crashes, so a notice that it has taken may also come again, even before [New]
-	// returns. Ctx ends after Limits.Silence. docs/notices.md is the guide.
+	// OnNotice is told of all that happens in rooms, and answers what games ask. It gets a
+	// room's notices one at a time and in order, and each is retried until it returns nil or a
+	// [*framework.Refusal]. With a data folder or a cluster, that holds across crashes, so a
+	// notice that it has accepted may come again, even before [New] returns. Ctx ends after
+	// Limits.Silence. docs/notices.md is the guide.
 	OnNotice func(ctx context.Context, n Notice) (reply framework.Message, err error)
 
-	// Queues are those that Admit can send players to, beside each game's queue
-	// without a name.
+	// Queues are the named queues that Admit can send players to. Each game also has an unnamed
+	// one.
 	Queues []Queue
 
 	// DataDir is the folder in which matches are recorded as they run, and from
@@ -64,7 +64,7 @@ type Options struct {
 	// or, without either, memory.
 	Storage Storage
 
-	// WholeViews sends no deltas, even to clients that take them. That spares the host a copy
+	// WholeViews turns deltas off, even for clients that accept them. That saves the host a copy
 	// of each connection's last view, and the time to compare it with the next.
 	WholeViews bool
 
@@ -74,7 +74,7 @@ type Options struct {
 	Logger  *slog.Logger
 }
 
-// Cluster is a host's way to its cluster. Only postgres.Cluster makes one.
+// Cluster says how a host joins its cluster. Only postgres.Cluster makes a valid one.
 type Cluster = cluster.Setup
 
 // Login is a connection that asks to be let in.
@@ -92,28 +92,29 @@ type Login struct {
 	User string // the embedding server's own id; never sent to players
 }
 
-// Request is a player's request for a place in a room. GameID and Version are
-// filled in for every mode. The queue that the player would like is Join.Queue: the
-// request is refused if that is left set, and Queue is not.
+// Request is a player's request for a place in a room. GameID and Version are filled in for
+// every mode. Join.Queue is the queue that the player asked for: unless Admit sets Queue or
+// clears Join.Queue, such a request is refused.
 type Request struct {
 	_ struct{}
 	protocol.Join
 	User, Name string
-	// Room is the one that a code or an id leads to, in the modes JoinCode and JoinWatch.
+	// Room is the room that the code or id names, in the modes JoinCode and JoinWatch. Otherwise
+	// it is nil.
 	Room *RoomInfo
-	// Again says that the player wants to play again under Code. Whoever comes first opens
-	// the room anew, as JoinCreate with its old Params, and the others are JoinCode.
+	// Again says that the player wants to play again under Code. The first such request reopens
+	// the room, and comes as JoinCreate with the old Params. The others come as JoinCode.
 	Again bool
-	// Party has the users of a private room that its owner is sending to a queue, the
-	// owner first. Each of them is then admitted once more, as JoinQueue.
+	// Party lists the users of a private room that its owner is sending to a queue, the owner
+	// first. Admit is called once more for each of them, with JoinQueue. Otherwise it is nil.
 	Party []string
 
-	// Queue, which Admit may set for JoinQueue, names one of Options.Queues. Rating is the
-	// player's there.
+	// Queue and Rating are for Admit to set, in the mode JoinQueue. Queue names one of
+	// Options.Queues, or is empty for the unnamed queue. Rating is the player's rating there.
 	Queue  string
 	Rating int32
-	// Reclaim, which Admit may set, gives the User the seat that she has in this version
-	// of the game, if any, in place of what she asked for. It also ends her other wait
-	// that had Reclaim. The connection that held either is closed.
+	// Reclaim is for Admit to set. If the User already has a seat in this version of the game,
+	// she gets it back instead of what she asked for. An earlier request of hers that had
+	// Reclaim and is still waiting is cancelled. The connection that held either is closed.
 	Reclaim bool
 }

@@ -18,7 +18,8 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
-// openFiles opens the store, and returns the storage. That is nil for a cluster's own.
+// openFiles opens the data folder, if there is one, and returns the games' storage. That is nil
+// if the cluster's database is to be used.
 func (h *Host) openFiles(files disk.Disk) (_ Storage, err error) {
 	dir, storage := h.opts.DataDir, h.opts.Storage
 	if storage == nil && dir != "" {

@@ -13,29 +13,31 @@ import (
 	"github.com/minigame/minigame/framework/matchmaker"
 )
 
-// Queue is a named queue. Players get into it only through Options.Admit, and each
-// version of its game is matched apart.
+// Queue is a named queue. Players get into it only through Options.Admit. Each version of its
+// game is matched separately.
 type Queue struct {
 	_      struct{}
-	Name   string // one of a kind within the host
+	Name   string // unique within the host, and not empty
 	GameID string
 	Params map[string]string // of its rooms
-	// Teams has the seats of each team. The game gets them team by team, with bots in
-	// those that no person took. Without teams, a match has the game's MaxPlayers.
+	// Teams has the number of seats in each team. The game gets the seats team by team, with
+	// bots in those that no person took. If it is nil, a match has the game's MaxPlayers.
 	Teams []int
-	// Window is how far apart Request.Rating may be in one match. By default, any.
+	// Window is how far apart the values of Request.Rating may be in one match. The zero value
+	// allows any gap.
 	Window matchmaker.Window
-	// MaxParty is the most players who may come together, from a private room. With 0,
-	// no party may.
+	// MaxParty is the most players who may join together, from a private room. 0 allows no
+	// parties.
 	MaxParty int
 	// PlayOut has bots finish a match that every person has left or dropped out of, so that
 	// nobody can cancel a loss. It needs a game with a bot and without LateJoin.
 	PlayOut bool
-	// BotWait replaces Limits.BotWait. If it is negative, matches start only when full.
+	// BotWait replaces Limits.BotWait, unless it is 0. If it is negative, matches start only
+	// when full.
 	BotWait time.Duration
 }
 
-// queueRules checks the queues, against those of their games that are known.
+// queueRules validates the queues, and checks each against its game if that is among games.
 func queueRules(queues []Queue, games []framework.Game) (map[string]lobby.QueueRules, error) {
 	all := map[string]lobby.QueueRules{}
 	for _, q := range queues {

@@ -20,7 +20,7 @@ type Seat struct {
 	Private []byte // for the rules; not given back
 	Token   string // only in what StartRoom and AddSeat return, for a person
 
-	// The host fills in the rest. A [Notice] has no Presence, and nobody Connected.
+	// The host fills in the rest. In a [Notice], Presence and Connected are zero.
 	RoomID    string
 	Presence  framework.Presence
 	Connected bool
@@ -36,10 +36,10 @@ const (
 	StageGathering Stage = 1
 	// StageRunning is a match under way.
 	StageRunning Stage = 2
-	// StageRestoring is a room of an earlier host that is not back yet. Its seats may
-	// include some that have ended.
+	// StageRestoring is a room of an earlier host that is not running yet. Its seats may include
+	// some that have ended.
 	StageRestoring Stage = 3
-	// StageEnded is met only in a hook.
+	// StageEnded is a room whose match is over. Only hooks see it.
 	StageEnded Stage = 4
 )
 
@@ -92,12 +92,13 @@ func publicSeat(roomID string, s message.Seat) Seat {
 	return Seat{Player: s.Player, User: s.User, Token: s.Token, RoomID: roomID, Presence: s.Presence, Connected: s.Connected, Left: s.Left}
 }
 
-// Rooms returns every room that is gathering, running or being restored, by id and
-// then by code. It waits for none of them. A code lets anyone in whom Admit does not
-// refuse, so show players only those that they may use.
+// Rooms returns every room that is gathering, running or being restored, sorted by id and then
+// by code. It waits for no room, but its cost grows with their number. A code lets in anyone
+// whom Admit does not refuse, so show players only the codes that they may use.
 //
-// In a cluster, Rooms, [Host.Room] and [Host.Seats] ask the other hosts and the database,
-// and wait a second for each. Without the database, they miss the rooms that no live host has.
+// In a cluster, Rooms, [Host.Room] and [Host.Seats] ask the other hosts and the database, and
+// wait up to a second for each. While the database is down, they miss the rooms that no live
+// host has.
 func (h *Host) Rooms() []RoomInfo {
 	found := h.rooms.DescribeAll()
 	running := map[string]bool{} // by code
@@ -130,8 +131,8 @@ func (h *Host) Seats(user string) []Seat {
 	return seats
 }
 
-// StateText returns all of a room's match as text, with what players must not see. It
-// waits and fails as [Host.Signal] does.
+// StateText returns the whole state of a room's match as text, including what players must not
+// see. It waits and fails as [Host.Signal] does.
 func (h *Host) StateText(ctx context.Context, roomID string) (string, error) {
 	outcome, err := h.rooms.Order(ctx, roomID, message.Order{Kind: message.Print})
 	return outcome.Text, err

@@ -21,9 +21,9 @@ type Stats struct {
 	Rooms          int
 	Restoring      int // rooms of an earlier host that are not running yet
 	Games          int // versions being served
-	NoticesPending int // that OnNotice has not taken yet
-	Hosts          int // of a cluster, that this one is linked to, with itself
-	RoomsStranded  int // in the whole cluster, for want of a host with their game and space
+	NoticesPending int // that OnNotice has not accepted yet
+	Hosts          int // of the cluster that this one is linked to, itself included; 0 outside a cluster
+	RoomsStranded  int // in the whole cluster, that wait for a host with their game and space
 
 	// These count from the host's start.
 	RoomsStarted, RoomsRestored int64
@@ -38,7 +38,7 @@ type Stats struct {
 	Limited                     int64 // requests and commands refused for the limits on one client
 	InboxFull                   int64 // commands and requests that a busy room refused
 	DiskErrors                  int64 // failures to write a recording or a save
-	NoticeFailures              int64 // calls of OnNotice that failed, and failures to store that it took a notice
+	NoticeFailures              int64 // calls of OnNotice that failed, and failures to store that one succeeded
 	RecordingsDeleted           int64 // for their age or their size
 
 	Ticks       int64
@@ -54,7 +54,8 @@ func (h *Host) Stats() Stats {
 	own := h.runner()
 	s.Waiting, _ = own.Lobby.Count()
 	s.Rooms, s.Restoring, _ = own.Rooms.Count()
-	if s.RoomsHandedOver, s.LeasesLost = c.HandedOver.Load(), c.LeasesLost.Load(); h.node != nil {
+	s.RoomsHandedOver, s.LeasesLost = c.HandedOver.Load(), c.LeasesLost.Load()
+	if h.node != nil {
 		s.Hosts, s.RoomsStranded = h.node.Hosts(), h.node.Stranded()
 	}
 	s.Games, _ = h.catalog.Count()
@@ -76,7 +77,7 @@ func (h *Host) Stats() Stats {
 // Histogram counts durations since the host's start.
 type Histogram struct {
 	_      struct{}
-	AtMost map[time.Duration]int64 // how many were at most each of some fixed bounds
+	AtMost map[time.Duration]int64 // for each bucket's upper bound, how many were no longer than that
 	Count  int64
 	Sum    time.Duration
 }
@@ -95,7 +96,7 @@ type GameStats struct {
 	// These are as of now, in running rooms.
 	Rooms            int
 	Players          int // people who are connected
-	Away             int // people who have a seat, and are not
+	Away             int // people who have a seat, and are not connected
 	Bots, Spectators int
 
 	// These count from the host's start.
@@ -148,10 +149,10 @@ type QueueStats struct {
 	_       struct{}
 	GameID  string
 	Version int32
-	Queue   string // empty for the queue without a name
+	Queue   string // empty for the unnamed queue
 
 	Waiting  int       // players, as of now
-	WaitTime Histogram // of each player who has got a seat from it
+	WaitTime Histogram // from joining the queue to getting a seat
 }
 
 // QueueStats returns the figures of each queue that has been used, by game, version and

@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// Drain stops matchmaking and late joining for good, and returns at once. Running rooms go on, and
-// their players can still resume. Games with framework.FeatureDrain are told that they
-// have so much time left, or with 0 that none is set. Ending them is for [Host.Shutdown].
+// Drain stops matchmaking and late joining for good, and returns at once. Running rooms go on
+// until they end or [Host.Shutdown] aborts them, and their players can still resume. Games with
+// framework.FeatureDrain are told the remaining time; 0 means that there is no deadline.
 //
-// In a cluster, that holds only for rooms whose games no other host takes. The others are
-// handed over, as are the queues, and this host's connections play on through it.
+// In a cluster, the queues and all rooms that another host can run are handed over instead. This
+// host's connections stay open, and are forwarded to those rooms.
 func (h *Host) Drain(remaining time.Duration) {
 	var deadline time.Time
 	if remaining > 0 {
@@ -65,8 +65,8 @@ func (h *Host) Close() error {
 	return err
 }
 
-// stop ends the rooms and lets go of the folder. The other parts are told to stop,
-// and not waited for.
+// stop ends the rooms and unlocks the data folder. It tells the other parts to stop, and does
+// not wait for them.
 func (h *Host) stop(suspend bool) error {
 	h.stopOnce.Do(func() {
 		if h.node != nil || suspend && h.store != nil {
@@ -80,7 +80,8 @@ func (h *Host) stop(suspend bool) error {
 			h.standalone.StopRooms(suspend)
 		}
 		h.sessions.Close()
-		if h.catalog.Close(); h.node == nil {
+		h.catalog.Close()
+		if h.node == nil {
 			h.standalone.StopNotices()
 		}
 		h.stopErr = h.closeFiles()
@@ -99,7 +100,7 @@ func (h *Host) stop(suspend bool) error {
 	return h.stopErr
 }
 
-// finalFlushTime is how long a host that is out of time lets results reach clients.
+// finalFlushTime is how long past its deadline a stopping host lets results reach clients.
 const finalFlushTime = 250 * time.Millisecond
 
 // awaitStopped waits for the parts that were told to stop, until just after ctx ends.

@@ -26,7 +26,7 @@ type metric[T any] struct {
 	read func(*T) float64
 }
 
-// newMetric takes a name that ends in _total for a counter, and any other for a gauge.
+// newMetric makes a counter if the name ends in _total, and otherwise a gauge.
 func newMetric[T any, N int | int64 | float64](name, help string, read func(*T) N, labels ...string) metric[T] {
 	kind := prometheus.GaugeValue
 	if strings.HasSuffix(name, "_total") {

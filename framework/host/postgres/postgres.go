@@ -36,8 +36,8 @@ type Options struct {
 	Gateway bool
 }
 
-// Cluster returns the value for host.Options.Cluster. It is host.New that checks the options
-// and connects.
+// Cluster returns the value for host.Options.Cluster. The options are checked, and the database
+// is dialed, only by host.New.
 func Cluster(opts Options) *host.Cluster {
 	return cluster.NewSetup(cluster.Options{
 		PeerAddr: opts.PeerAddr, Advertise: opts.Advertise, Lease: opts.Lease, Gateway: opts.Gateway,
@@ -68,9 +68,9 @@ type Imported struct {
 	Skipped    int // rooms and values that the database had already
 }
 
-// Import copies a data folder into the database, and leaves the folder as it is. No host may
-// be using the folder, or use it afterwards. What the database has already stays, so an import
-// that has failed can be made again.
+// Import copies a data folder into the database, and leaves the folder as it is. No host may be
+// using the folder, or use it afterwards. Nothing in the database is overwritten, so an import
+// that has failed can be repeated.
 func Import(ctx context.Context, opts Options, dir string) (Imported, error) {
 	db, err := pgstore.Open(ctx, opts.URL, opts.Schema, true)
 	if err != nil {

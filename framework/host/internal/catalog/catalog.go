@@ -89,8 +89,8 @@ func (c *Catalog) add(key message.Game, game framework.Game, release func()) *ve
 	return v
 }
 
-// Retire gives no more leases of a version, and does not load it again, but for
-// rooms that are being restored.
+// Retire gives out no more leases of a version, and does not load it again, except for rooms
+// that are being restored.
 func (c *Catalog) Retire(key message.Game) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

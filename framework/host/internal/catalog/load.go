@@ -32,14 +32,15 @@ func (c *Catalog) AcquireForRoom(ctx context.Context, key message.Game, missAge 
 	return c.acquire(ctx, key, requester{restoring: true}, min(missAge, c.cfg.Miss))
 }
 
-// requester is who wants a version.
+// requester is who wants a version: a player's account, a room that is being restored, or
+// neither.
 type requester struct {
 	account   string
 	restoring bool
 }
 
 func (c *Catalog) acquire(ctx context.Context, key message.Game, by requester, missAge time.Duration) (Lease, error) {
-	// A load that fails from here on is the answer, however short missAge is.
+	// A load that fails during this call counts as a miss, however short missAge is.
 	missedSince := time.Now().Add(-missAge)
 	for {
 		lease, loading, err := c.leaseOrLoad(key, by, missedSince)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// A private room's code is kept in the database for codeTTL, again and again.
+	// A private room's code expires in the database after codeTTL, unless keepCodes renews it.
 	codeTTL = 2 * time.Minute
 	// startTimeout is how long a room may take from its lobby into the database.
 	startTimeout = 2 * time.Second
@@ -27,7 +27,7 @@ type codes struct {
 }
 
 type knownCode struct {
-	round    int64 // the last that the lobby has had
+	round    int64 // the latest that the lobby has been told of
 	touched  time.Time
 	starting time.Time // when its match last left the lobby
 }
@@ -56,7 +56,7 @@ func (c *codes) isStarting(code string) bool {
 	return time.Since(c.known[code].starting) < startTimeout
 }
 
-// NewCode is router.Cluster's.
+// NewCode implements router.Cluster.
 func (t *term) NewCode(ctx context.Context, game message.Game, params map[string]string) (string, *framework.Refusal) {
 	code, round, err := t.reserveCode(ctx, message.Rematch{Game: game, Params: params}, true)
 	if err != nil {
@@ -74,8 +74,9 @@ func (t *term) reserveCode(ctx context.Context, c message.Rematch, open bool) (c
 	return c.Code, round, err
 }
 
-// openCode tells the lobby of a code under which people may meet again, and returns the
-// request. A private room whose host has gone is opened anew like one whose match has ended.
+// openCode tells the lobby of a code under which people may gather again, and returns the
+// request to route. A private room whose host has gone is reopened like one whose match has
+// ended.
 func (t *term) openCode(p *mesh.Placement) protocol.Join {
 	join, code := p.Join, p.Code
 	if code.Round == 0 {
@@ -84,7 +85,8 @@ func (t *term) openCode(p *mesh.Placement) protocol.Join {
 	_, gathering := t.Lobby.Describe(code.Code)
 	var newRound bool
 	t.codes.update(code.Code, func(k *knownCode) {
-		// A recovering player of a round that has been heard was sent to a host that died.
+		// If a player is recovering in a round that is known here, her room was sent to a host
+		// that died.
 		newRound = code.Round > k.round || p.Recovering && !gathering && time.Since(k.starting) >= startTimeout
 		k.round = max(k.round, code.Round)
 	})
@@ -111,7 +113,7 @@ func (t *term) keepCodes() {
 			gathering = append(gathering, info.Code)
 			t.codes.update(info.Code, func(*knownCode) {})
 		}
-		_ = t.mesh.KeepCodes(ctx, gathering, codeTTL) // there are seven more chances
+		_ = t.mesh.KeepCodes(ctx, gathering, codeTTL) // it is tried seven more times before a code expires
 		// A round must be remembered for longer than the database can still offer it.
 		remembered := 2 * max(codeTTL, t.node.cfg.Runner.Lobby.KeepCode)
 		t.codes.mu.Lock()

@@ -14,7 +14,7 @@ import (
 
 var errRoomUnavailable = fmt.Errorf("%w: the room is waiting for a host, or for the database", message.ErrBusy)
 
-// Order gives a room an order, wherever it is. One that is moving is waited for.
+// Order sends an order to a room on any host. If the room is moving, it waits for it.
 func (n *Node) Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error) {
 	findCtx, cancel := context.WithTimeout(ctx, n.cfg.Runner.Rooms.Silence)
 	defer cancel()
@@ -73,7 +73,7 @@ func (t *term) serveOrder(o *mesh.Order) *mesh.Answer {
 	return &a
 }
 
-// StartRoom starts a room of the server's making on the least loaded host that has its game.
+// StartRoom is host.Host.StartRoom. It picks the least loaded host that has the game.
 func (n *Node) StartRoom(ctx context.Context, plan message.Plan) (message.RoomInfo, error) {
 	t := n.term.Load()
 	if n.ctx.Err() != nil {
@@ -100,7 +100,8 @@ func (n *Node) StartRoom(ctx context.Context, plan message.Plan) (message.RoomIn
 	}
 	for l := next(); l != nil; l = next() {
 		a, err := mesh.Call(ctx, l, &mesh.Envelope{Invite: &mesh.Invitation{Plan: plan}})
-		switch tried = append(tried, l.Host); {
+		tried = append(tried, l.Host)
+		switch {
 		case errors.Is(err, link.ErrInterrupted):
 			return message.RoomInfo{}, message.ErrUncertain
 		case errors.Is(err, link.ErrClosed):
@@ -119,7 +120,8 @@ func (n *Node) StartRoom(ctx context.Context, plan message.Plan) (message.RoomIn
 
 func (t *term) whyNoHost(game message.Game) error {
 	for _, h := range t.mesh.Hosts() {
-		if h.Draining = false; h.Accepts(game) && t.node.draining.Load() {
+		h.Draining = false
+		if h.Accepts(game) && t.node.draining.Load() {
 			return message.ErrClosed
 		} else if h.Accepts(game) {
 			return fmt.Errorf("%w: each host with the game is full, draining or out of reach", message.ErrBusy)

@@ -11,7 +11,7 @@ import (
 const (
 	// statusLag is how long a host may take to tell that it has adopted rooms.
 	statusLag = 600 * time.Millisecond
-	// handOverTimeout is how long a host that is being closed spends on waves.
+	// handOverTimeout is how long a host that is being closed hands its rooms over in batches.
 	handOverTimeout = 10 * time.Second
 )
 
@@ -25,7 +25,8 @@ func (t *term) spaceFor(game message.Game) (rooms int) {
 	return rooms
 }
 
-// handOverAll goes on for as long as the term, since a host with the game may yet join.
+// handOverAll keeps handing rooms over until the term ends, since a host with their game may yet
+// join.
 func (t *term) handOverAll() {
 	t.publish()
 	for ctx := t.mesh.Context(); ctx.Err() == nil; {
@@ -37,7 +38,8 @@ func (t *term) handOverAll() {
 	}
 }
 
-// handOverBeforeSuspend comes before a suspend, which releases all that is left at once. It warns no game.
+// handOverBeforeSuspend hands rooms over in batches, since the suspend that follows releases all
+// that are left at once. It sends games no InputDrain.
 func (t *term) handOverBeforeSuspend() {
 	t.closeVacancies()
 	t.Lobby.Close()
@@ -53,7 +55,7 @@ func (t *term) handOverBeforeSuspend() {
 }
 
 // handOverBatch releases no more rooms than the others have space for, as this host can still
-// play the rest. It returns the pause before the next wave, and whether any room is moving.
+// run the rest. It returns the pause before the next batch, and whether any room is moving.
 func (t *term) handOverBatch(ctx context.Context) (pause time.Duration, moving bool) {
 	t.orphans.mu.Lock()
 	waiting := t.orphans.adoptable
@@ -64,14 +66,16 @@ func (t *term) handOverBatch(ctx context.Context) (pause time.Duration, moving b
 	space, sent := map[message.Game]int{}, waiting
 	leaving := t.Rooms.HandOver(batchSize-waiting, func(game message.Game) bool {
 		if _, known := space[game]; !known {
-			if space[game] = t.spaceFor(game); space[game] == 0 {
+			space[game] = t.spaceFor(game)
+			if space[game] == 0 {
 				t.requestPreloads(ctx, game)
 			}
 		}
 		if sent >= space[game] {
 			return false
 		}
-		if sent++; space[game] < 8*batchSize {
+		sent++
+		if space[game] < 8*batchSize {
 			pause = statusLag
 		}
 		return true

@@ -38,13 +38,13 @@ func (t *term) place(g *remotePeer, p *mesh.Placement) *mesh.Answer {
 	return &mesh.Answer{Refusal: refusal, Again: again}
 }
 
-// isLobbyMoving reports whether a placement is for a lobby that another host will have.
+// isLobbyMoving reports whether a placement is for a lobby that this host is handing over.
 func (t *term) isLobbyMoving(p *mesh.Placement) bool {
 	return t.node.draining.Load() && p.RoomID == "" && p.Goal != mesh.GoalResume && !p.Last
 }
 
-// withRoom calls use if this host has a room, and has listed it. It reports whether that
-// held to the end, so that what use did not find is nowhere. The empty id is always settled.
+// withRoom calls use if hasRoom is true. It reports whether that was still true afterwards, in
+// which case what use did not find is on no other host either.
 func (t *term) withRoom(roomID string, use func()) bool {
 	if !t.hasRoom(roomID) {
 		return false
@@ -53,6 +53,8 @@ func (t *term) withRoom(roomID string, use func()) bool {
 	return t.hasRoom(roomID)
 }
 
+// hasRoom reports whether a room is this host's, and is in its directory if it is running. It is
+// true for the empty id.
 func (t *term) hasRoom(roomID string) bool {
 	return roomID == "" || t.mesh.Holds(roomID) && !t.orphans.isClaiming(roomID)
 }
@@ -85,7 +87,7 @@ func (t *term) request(roomID string, req message.Request) error {
 	return listing.Room.Request(req)
 }
 
-// OwnLobby is router.Cluster's.
+// OwnLobby implements router.Cluster.
 func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message.Game) *framework.Refusal {
 	t.hostsFor(game) // so that those which can load it have done so when the match is made
 	switch g := ticket.Peer.(*remotePeer); {
@@ -100,8 +102,9 @@ func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message
 	return nil
 }
 
-// serveWithdrawal posts a withdrawal at once, and returns what waits for it to be stored.
-// It may come late, when its user has reclaimed the seat through another host.
+// serveWithdrawal sends a withdrawal to its room at once, and returns a function that waits
+// until it is stored. The withdrawal may be late, so it spares a seat that its user has since
+// reclaimed through another host.
 func (t *term) serveWithdrawal(w *mesh.Withdrawal) func() *mesh.Answer {
 	posted := t.withRoom(w.RoomID, func() { t.Router.WithdrawSeat(w.Token, w.User, true) })
 	return func() *mesh.Answer {
@@ -111,7 +114,7 @@ func (t *term) serveWithdrawal(w *mesh.Withdrawal) func() *mesh.Answer {
 	}
 }
 
-// serveParty takes nil for a guest that has gone.
+// serveParty runs a call of a private room's owner. G is nil if her ticket has ended.
 func (t *term) serveParty(g *remotePeer, call *mesh.PartyWish) *mesh.Answer {
 	var a mesh.Answer
 	if g == nil {
@@ -132,14 +135,15 @@ func (t *term) serveParty(g *remotePeer, call *mesh.PartyWish) *mesh.Answer {
 			g.party = message.Party{}
 		}
 		g.mu.Unlock()
-		if a.Refusal = lobby.PartyChanged; party.Changes == call.Changes && party.Tickets != nil {
+		a.Refusal = lobby.PartyChanged
+		if party.Changes == call.Changes && party.Tickets != nil {
 			a.Refusal = t.Router.Enqueue(t.hookCtx, party, call.Queue)
 		}
 	}
 	return &a
 }
 
-// remoteRoom is the desk of a room on any host.
+// remoteRoom is the message.Requester of a room on any host.
 type remoteRoom struct {
 	link *mesh.Link
 	id   string

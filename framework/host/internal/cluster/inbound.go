@@ -9,7 +9,7 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// inbound sorts what comes over one link. Whatever may block gets a goroutine, and all else
+// inbound dispatches what comes over one link. Whatever may block gets a goroutine, and all else
 // is done before the next message is read.
 type inbound struct {
 	*term

@@ -24,9 +24,11 @@ import (
 const (
 	rejoinPause = 250 * time.Millisecond
 	watchEvery  = 100 * time.Millisecond
-	// optionalTimeout bounds each wait for others whose failure does no harm.
+	// optionalTimeout bounds each wait for another host or the database that the caller can do
+	// without.
 	optionalTimeout = time.Second
-	// maxHandshakes is how many connections to the peer address may be unproven at once.
+	// maxHandshakes is how many connections to the peer address may be in their handshake at
+	// once.
 	maxHandshakes = 256
 )
 
@@ -38,7 +40,7 @@ type Config struct {
 	ResendBytes, Places int  // as in gateway.Config
 }
 
-// Node is a host's place in a cluster. It is safe for concurrent use.
+// Node is a host's part in a cluster. It is safe for concurrent use.
 type Node struct {
 	Gateway *gateway.Gateway
 
@@ -99,8 +101,8 @@ func (n *Node) Start(ctx context.Context) error {
 	return nil
 }
 
-// checkAdvertised tells of a mistake that would otherwise show only when a later host joins.
-// It only warns, as not every NAT lets a host reach itself.
+// checkAdvertised dials the advertised address, as a wrong one would otherwise show only when a
+// later host joins. It only warns, as not every NAT lets a host reach itself.
 func (n *Node) checkAdvertised() {
 	conn, err := (&net.Dialer{Timeout: n.opts.Lease}).DialContext(n.ctx, "tcp", n.opts.Advertise)
 	if err == nil {
@@ -121,7 +123,7 @@ func (n *Node) Runner() *runner.Runner {
 // Member returns the host's present membership.
 func (n *Node) Member() registry.Member { return n.term.Load().mesh.Member }
 
-// Hosts returns how many hosts this one is linked to, with itself.
+// Hosts returns how many hosts this one is linked to, itself included.
 func (n *Node) Hosts() int { return len(n.term.Load().mesh.Links()) }
 
 // Count returns how many entries the node holds for tickets and rooms.
@@ -213,7 +215,8 @@ func (n *Node) rejoin() {
 	for n.ctx.Err() == nil {
 		ctx, cancel := context.WithTimeout(n.ctx, n.opts.Lease)
 		_, err := n.join(ctx)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return
 		}
 		if !n.Gateway.Isolated() && n.ctx.Err() == nil {

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// chosenHostLead is how long a room is left to the host that all have chosen for it.
+	// chosenHostLead is how long only the host that mesh.Choose picks may adopt a room.
 	chosenHostLead = 500 * time.Millisecond
-	// batchSize is how many rooms are claimed, or handed over, at once. The next wave waits for
-	// it, so a room's pause does not grow with their number.
+	// batchSize is how many rooms are claimed, or handed over, at once. Each batch waits for the
+	// one before, so a room's pause does not grow with the number of rooms.
 	batchSize = 64
 )
 
@@ -23,8 +23,8 @@ type orphans struct {
 	since     map[string]time.Time
 	claiming  map[string]bool // from before their claims until they are listed
 	adoptions int             // under way
-	adoptable int             // that some host takes
-	stranded  map[string]bool // running rooms that none has taken for a lease
+	adoptable int             // rooms that some host could adopt
+	stranded  map[string]bool // running rooms that no host could adopt for a whole lease
 }
 
 func (o *orphans) isClaiming(id string) bool {
@@ -33,7 +33,7 @@ func (o *orphans) isClaiming(id string) bool {
 	return o.claiming[id]
 }
 
-// Stranded returns how many of the cluster's rooms no host takes.
+// Stranded returns how many of the cluster's rooms no host can adopt.
 func (n *Node) Stranded() int {
 	o := &n.term.Load().orphans
 	o.mu.Lock()
@@ -41,7 +41,8 @@ func (n *Node) Stranded() int {
 	return len(o.stranded)
 }
 
-// adoptOrphans claims this host's share of the rooms, and any that another has left lying.
+// adoptOrphans claims this host's share of the rooms, and any that the chosen host has not
+// claimed in time.
 func (t *term) adoptOrphans(rooms []registry.Room) {
 	o, now, status := &t.orphans, time.Now(), t.node.status()
 	o.mu.Lock()
@@ -51,7 +52,8 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 	stranded := map[string]bool{}
 	o.adoptable = 0
 	for _, r := range rooms {
-		if since[r.ID] = o.since[r.ID]; since[r.ID].IsZero() {
+		since[r.ID] = o.since[r.ID]
+		if since[r.ID].IsZero() {
 			since[r.ID] = now
 		}
 		if _, known := adopters[r.Game]; !known {
@@ -62,17 +64,20 @@ func (t *term) adoptOrphans(rooms []registry.Room) {
 		}
 		o.adoptable += min(len(adopters[r.Game]), 1)
 		if !r.Finished && len(adopters[r.Game]) == 0 && now.Sub(since[r.ID]) > t.node.opts.Lease {
-			if stranded[r.ID] = true; !o.stranded[r.ID] {
+			stranded[r.ID] = true
+			if !o.stranded[r.ID] {
 				t.node.log.Error("the room waits for a host that has its game, and space", "room", r.ID, "game", r.Game.ID, "version", r.Game.Version)
 			}
 		}
-		// Any host can give the notices of a room that has ended, or set aside one of no known game.
+		// Any host can deliver the notices of a room that has ended, or set aside one whose game
+		// is unknown.
 		canAdopt := status.HasSpace() && status.Has(r.Game) && status.Rooms+len(mine) < status.MaxRooms || (r.Finished || r.Game.ID == "") && !status.Gateway && !status.Draining
 		if canAdopt && (now.Sub(since[r.ID]) >= chosenHostLead || mesh.Choose(adopters[r.Game], r.ID) == t.mesh.ID()) {
 			mine = append(mine, r.ID)
 		}
 	}
-	if o.since, o.stranded = since, stranded; o.adoptions == 0 && len(mine) > 0 {
+	o.since, o.stranded = since, stranded
+	if o.adoptions == 0 && len(mine) > 0 {
 		t.claim(mine[:min(len(mine), 4*batchSize)])
 	}
 }

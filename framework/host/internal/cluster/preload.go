@@ -33,11 +33,11 @@ type preloadKey struct {
 }
 
 type preloadAnswer struct {
-	retryAt time.Time // zero while the question is open
+	retryAt time.Time // zero while the call is under way
 	refused bool
 }
 
-// preload reports whether this host has the game now, and has told the others.
+// preload loads a game and tells the other hosts. It reports whether the game is loaded.
 func (t *term) preload(p mesh.Preload) bool {
 	var lease catalog.Lease
 	var err error
@@ -56,7 +56,7 @@ func (t *term) preload(p mesh.Preload) bool {
 	return true
 }
 
-// preloadSoon does nothing while that game is being loaded.
+// preloadSoon runs preload in the background, unless it is running for that game already.
 func (t *term) preloadSoon(p mesh.Preload) {
 	all := &t.preloads
 	all.mu.Lock()
@@ -81,7 +81,7 @@ func (t *term) loaders() []registry.Host {
 	return t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.ID != t.mesh.ID() && h.Loads && h.HasSpace() })
 }
 
-// requestPreloads has the other hosts load a game.
+// requestPreloads asks the other hosts to load a game, so that they can adopt its rooms.
 func (t *term) requestPreloads(ctx context.Context, game message.Game) {
 	loaders, all := t.loaders(), &t.preloads
 	all.mu.Lock()

@@ -15,11 +15,11 @@ import (
 // retryPause is the wait between questions to a room that is moving.
 const retryPause = 50 * time.Millisecond
 
-// FindSeat is router.Cluster's.
+// FindSeat implements router.Cluster.
 //
-// A user must not get two seats. So a ticket that reclaims first ends her earlier ones here,
-// and then asks every host, which ends those that it holds. A ticket that has left this lobby
-// for a room is ahead of that question on the same link, so the room's host knows of it.
+// A user must not get two seats. So a ticket with Reclaim first ends her earlier tickets here,
+// and then sends every host a SeatQuery, which ends those that it holds. A ticket that has left
+// this lobby for a room is ahead of the query on the same link, so the room's host knows of it.
 func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message.Game, forQueue bool) (bool, *framework.Refusal) {
 	if ticket.User == "" || !ticket.Reclaim && !forQueue {
 		return false, nil
@@ -115,14 +115,16 @@ func (t *term) serveSeatQuery(query *mesh.SeatQuery) *mesh.Answer {
 	of := directory.Reservation{User: asker.User, Game: query.Game}
 	if asker.Reclaim {
 		others := slices.DeleteFunc(t.peers.reclaimersOf(of), func(g *remotePeer) bool {
-			// On the asker's host, the others that are not on their way to a room came after it.
+			// Spare the asking ticket. On its host, also spare those that are not on their way
+			// to a room: they came after it.
 			return g.gateway == asker.Gateway && g.number == asker.Number || query.From == t.mesh.ID() && g.hop == 0
 		})
 		elsewhere := query.From != t.mesh.ID()
 		if asker.Yields && (len(others) > 0 || elsewhere && t.Lobby.Waiter(of) != nil) {
 			return &mesh.Answer{Refusal: message.SeatTaken}
 		}
-		if replaceAll(others); elsewhere {
+		replaceAll(others)
+		if elsewhere {
 			t.Lobby.EndWait(of)
 		}
 	}

@@ -26,7 +26,7 @@ type Options struct {
 	Gateway             bool
 }
 
-// Setup is host.Cluster, and shows the embedder nothing.
+// Setup is host.Cluster. It has no exported field or method, as those would be public API.
 type Setup struct{ opts Options }
 
 // NewSetup wraps opts.

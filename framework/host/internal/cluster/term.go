@@ -14,8 +14,9 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/runner"
 )
 
-// term is all that a host has under one id. When the others have taken its rooms, it is
-// dropped whole, with nothing sent, and the connections carry on in the next.
+// term is a host's state during one membership of the cluster, under one id. If it loses its
+// lease, the whole term is dropped without sending anything, and the connections carry on in the
+// next.
 type term struct {
 	*runner.Runner
 	node       *Node
@@ -31,7 +32,8 @@ type term struct {
 	preloads    preloads
 
 	drainOnce, stopOnce sync.Once
-	// muted mutes the rooms. What fails in them from then on is never stored, and so no fault.
+	// muted silences the rooms' log once the host has left. What fails in them from then on is
+	// never stored, and so does no harm.
 	muted atomic.Bool
 }
 
@@ -44,12 +46,13 @@ func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
 
 	cfg := n.cfg.Runner
 	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.mayHaveAdopter, SavesInStore: cfg.Storage == nil}
-	if cfg.Rooms.Log = report.WithMute(n.log, &t.muted); cfg.Storage == nil {
+	cfg.Rooms.Log = report.WithMute(n.log, &t.muted)
+	if cfg.Storage == nil {
 		cfg.Storage = member
 	}
 	cfg.Lobby.Rooms, cfg.Lobby.OnEmpty, cfg.Router.Cluster = roomBalancer{t}, member.CloseCode, t
 	t.Runner = runner.New(n.hookCtx, cfg)
-	t.Rooms.Connect(remoteLobby{t}, nil) // a guest needs no flush
+	t.Rooms.Connect(remoteLobby{t}, nil) // a remotePeer needs no flush
 	t.Rooms.Begin()
 	return t
 }
@@ -64,8 +67,8 @@ func (t *term) onSurvey(s registry.Survey) {
 	t.adoptOrphans(s.Orphans)
 }
 
-// isIsolated tells a host that is cut off from one whose cluster is waiting for the database.
-// The others close their links to a host when they take its rooms.
+// isIsolated distinguishes a host that is cut off from one whose whole cluster is waiting for
+// the database: the others close their links to a host when they take its rooms.
 func (t *term) isIsolated() bool {
 	return t.mesh.SinceLastWrite() > t.node.opts.Lease && len(t.mesh.Hosts()) > 1 && len(t.mesh.Links()) == 1
 }
@@ -121,7 +124,8 @@ func (t *term) stop(suspend bool) {
 	})
 }
 
-// awaitUnlessStalled does not wait for a database that is down, as the rooms would for ever.
+// awaitUnlessStalled waits for done, but gives up if the database is down, since the rooms would
+// wait for it for ever.
 func (t *term) awaitUnlessStalled(done <-chan struct{}) {
 	for t.mesh.SinceLastWrite() < t.node.opts.Lease {
 		select {

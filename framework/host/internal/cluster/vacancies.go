@@ -11,7 +11,7 @@ import (
 // remoteLobby is the room.Queue of a cluster, in which a game's lobby may be on any host.
 type remoteLobby struct{ *term }
 
-// Reserve needs only this host's lobby. FindSeat has seen to the others.
+// Reserve needs only this host's lobby, as FindSeat has checked the others.
 func (l remoteLobby) Reserve(t message.Ticket, seat directory.UserSeat) bool {
 	return l.Lobby.Reserve(t, seat)
 }
@@ -30,7 +30,8 @@ func (l remoteLobby) Vacancy(v message.Vacancy) {
 	all := &l.vacancies
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if v.Room = nil; all.closed {
+	v.Room = nil
+	if all.closed {
 		v.Free = 0
 	}
 	l.mesh.Broadcast(&mesh.Envelope{Vacancy: &v})
@@ -38,12 +39,13 @@ func (l remoteLobby) Vacancy(v message.Vacancy) {
 		all.own = map[string]message.Vacancy{}
 	}
 	v.Answered, v.Refused = 0, false
-	if all.own[v.RoomID] = v; v.Free == 0 {
+	all.own[v.RoomID] = v
+	if v.Free == 0 {
 		delete(all.own, v.RoomID)
 	}
 }
 
-// vacancies is the free seats of this host's rooms, and who has told of the others.
+// vacancies is the free seats of this host's rooms, and those that each link has reported.
 type vacancies struct {
 	mu     sync.Mutex
 	own    map[string]message.Vacancy
@@ -76,7 +78,8 @@ func (t *term) sendVacancies(l *mesh.Link) {
 	}
 }
 
-// refuseOffer answers for a room that an offer has not reached.
+// refuseOffer tells the lobbies that an offer has been refused, on behalf of a room that never
+// got it.
 func (t *term) refuseOffer(roomID string) {
 	all := &t.vacancies
 	all.mu.Lock()
@@ -105,7 +108,7 @@ func (t *term) receiveVacancy(from *mesh.Link, v message.Vacancy) {
 	defer all.remoteMu.Unlock()
 	if earlier, known := all.remote[v.RoomID]; known && earlier.from != from {
 		if v.Free == 0 {
-			return // the last word of the host that the room has left
+			return // a late message from the host that the room has left
 		}
 		t.forgetVacancy(earlier.vacancy)
 	}
@@ -113,7 +116,8 @@ func (t *term) receiveVacancy(from *mesh.Link, v message.Vacancy) {
 		all.remote = map[string]remoteVacancy{}
 	}
 	v.Room = remoteRoom{from, v.RoomID, v.Game}
-	if all.remote[v.RoomID] = (remoteVacancy{from, v}); v.Free == 0 {
+	all.remote[v.RoomID] = (remoteVacancy{from, v})
+	if v.Free == 0 {
 		delete(all.remote, v.RoomID)
 	}
 	t.Lobby.Vacancy(v)

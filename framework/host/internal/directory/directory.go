@@ -52,8 +52,8 @@ func NewRoomID() string { return randomName(idLength) }
 // RandomCode returns a room code, which may be in use.
 func RandomCode() string { return randomName(codeLength) }
 
-// ListCode lists a private room of game under a code, or with the empty one under one
-// that is not in use. It returns the code.
+// ListCode lists a private room of game under code, or under a new unused one if that is empty.
+// It returns the code.
 func (d *Directory) ListCode(game message.Game, code string) string {
 	if code != "" {
 		d.Codes.Put(code, Listing{Game: game})

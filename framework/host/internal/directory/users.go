@@ -55,8 +55,8 @@ func (u *Users) Remove(user string, seat UserSeat) {
 	}
 }
 
-// Reclaim sends a ticket that is to get its user's seat back to the latest one in
-// game. It reports whether there was one.
+// Reclaim sends a ticket that has Reclaim set to its user's latest seat in game. It reports
+// whether there was one.
 func (u *Users) Reclaim(t message.Ticket, game message.Game) bool {
 	if !t.Reclaim {
 		return false

@@ -6,16 +6,17 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// maxBuffered is how many answers a room keeps of one seat, and twice the calls that a client
-// may have open.
+// maxBuffered equals the number of answers that a room keeps for one seat, and is twice the
+// calls that a client may have open.
 const maxBuffered = 128
 
-// resendBuffer is what a room's next host must get: the calls that have no answer, which
-// their numbers keep from applying twice, and all that has never been sent.
+// resendBuffer holds the commands to send to a room's next host: unanswered calls, whose numbers
+// keep them from applying twice, and any command that has never been sent.
 type resendBuffer struct {
 	commands []protocol.Command
 	bytes    int
-	// droppedCall is set once a call has had to make way. Only the client can then send it again.
+	// droppedCall is set once a call has been dropped for lack of space. Only the client can
+	// then send it again.
 	droppedCall bool
 
 	resent       bool
@@ -44,7 +45,8 @@ func (k *resendBuffer) remove(i int) {
 func (k *resendBuffer) resend(send func(protocol.Command)) {
 	k.resent = true
 	for i := 0; i < len(k.commands); {
-		if send(k.commands[i]); isCall(k.commands[i]) {
+		send(k.commands[i])
+		if isCall(k.commands[i]) {
 			i++
 		} else {
 			k.remove(i)
@@ -52,8 +54,8 @@ func (k *resendBuffer) resend(send func(protocol.Command)) {
 	}
 }
 
-// trackAnswer reports whether an answer is news to the client. A room that has moved repeats
-// its latest answers before the result.
+// trackAnswer removes an answered call, and reports false if the client has had that answer
+// already. A room that has moved repeats its latest answers before the result.
 func (k *resendBuffer) trackAnswer(seq uint32) bool {
 	i := slices.IndexFunc(k.commands, func(c protocol.Command) bool { return isCall(c) && c.Seq == seq })
 	if i >= 0 {

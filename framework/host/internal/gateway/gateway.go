@@ -1,6 +1,6 @@
-// Package gateway stands for the router on a host of a cluster. It takes each request of
-// this host's connections to the host that has its lobby or its room, and follows when
-// that changes, so that the client notices only a pause.
+// Package gateway takes the router's place on a host of a cluster. It forwards each request of
+// this host's connections to the request's holder: the host that has its lobby or its room. When
+// that moves, the gateway follows, so that the client notices only a pause.
 package gateway
 
 import (
@@ -29,9 +29,9 @@ type Sessions interface {
 // Config is a gateway's limits.
 type Config struct {
 	Lease time.Duration
-	// PlaceTimeout is how long a request may look for its place.
+	// PlaceTimeout is how long the gateway tries to find a holder for a request.
 	PlaceTimeout time.Duration
-	// ResendBytes is how much of one client's commands is kept for a room that moves.
+	// ResendBytes is how much of one client's commands is buffered in case its room moves.
 	ResendBytes int
 	// Places is how many one account may hold on all hosts together.
 	Places int
@@ -56,7 +56,7 @@ type Gateway struct {
 	pendingLeaves map[string][]pendingLeave // by user
 }
 
-// New returns a gateway, which needs Connect and Use before any other call.
+// New returns a gateway, which needs Connect and SetMesh before any other call.
 func New(cfg Config) *Gateway {
 	g := &Gateway{cfg: cfg, byNumber: map[uint64]*relay{}, byPeer: map[message.Peer]*relay{}, pendingLeaves: map[string][]pendingLeave{}}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
@@ -66,17 +66,17 @@ func New(cfg Config) *Gateway {
 // Connect gives the gateway the sessions, which are made after it.
 func (g *Gateway) Connect(sessions Sessions) { g.sessions = sessions }
 
-// SetMesh has all that follows go through m.
+// SetMesh makes the gateway use m from now on.
 func (g *Gateway) SetMesh(m *mesh.Mesh) { g.mesh.Store(m) }
 
-// Close ends every search for a place.
+// Close cancels all attempts to place tickets.
 func (g *Gateway) Close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.cancel()
 }
 
-// Wait returns, after Close, when no search is left.
+// Wait returns, after Close, when no goroutine is left.
 func (g *Gateway) Wait() { g.tasks.Wait() }
 
 func (g *Gateway) background(task func()) {
@@ -97,8 +97,8 @@ func (g *Gateway) Count() int {
 // Isolated reports what SetIsolated was last told.
 func (g *Gateway) Isolated() bool { return g.isolated.Load() }
 
-// SetIsolated is told whether this host can reach nothing. It then hangs up on the clients
-// that can take their requests to another.
+// SetIsolated records whether this host reaches neither the database nor another host. On
+// becoming isolated, it disconnects the clients that can take their requests to another.
 func (g *Gateway) SetIsolated(isolated bool) {
 	if g.isolated.Swap(isolated) || !isolated {
 		return
@@ -134,21 +134,22 @@ func (g *Gateway) Join(ctx context.Context, t message.Ticket, join protocol.Join
 	return nil
 }
 
-// countPlaces counts with the present request. A seat counts on the host of its room.
+// countPlaces asks every host how many places an account holds, including the present request. A
+// seat counts on the host of its room.
 func (g *Gateway) countPlaces(ctx context.Context, account string) (places int) {
 	if !quota.IsShared(account) {
 		return 0
 	}
 	ctx, cancel := context.WithTimeout(ctx, g.cfg.Lease/3)
 	defer cancel()
-	answers, _ := mesh.CallAll(ctx, g.mesh.Load().ResponsiveLinks(), &mesh.Envelope{Places: account}) // a silent host's go uncounted
+	answers, _ := mesh.CallAll(ctx, g.mesh.Load().ResponsiveLinks(), &mesh.Envelope{Places: account}) // a host that does not answer is not counted
 	for _, a := range answers {
 		places += a.Places
 	}
 	return places
 }
 
-// Resume returns at once.
+// Resume returns at once, and places the ticket in the background.
 func (g *Gateway) Resume(t message.Ticket) *framework.Refusal {
 	g.background(g.newRelay(t, nil).placeLoop)
 	return nil
@@ -161,13 +162,13 @@ func (g *Gateway) newRelay(t message.Ticket, join *protocol.Join) *relay {
 	g.mu.Lock()
 	g.byPeer[t.Peer] = r
 	g.mu.Unlock()
-	if !t.Peer.Active() { // its Cancel has found nothing
+	if !t.Peer.Active() { // Cancel came before the relay was registered
 		r.depart(framework.Dropped)
 	}
 	return r
 }
 
-// Cancel tells the ticket's holder.
+// Cancel tells the ticket's holder that the client has gone.
 func (g *Gateway) Cancel(peer message.Peer, how framework.Presence) {
 	if r := g.relayOf(peer); r != nil {
 		r.depart(how)
@@ -179,7 +180,7 @@ func (g *Gateway) Withdraw(token, user string) {
 	g.mesh.Load().Broadcast(&mesh.Envelope{Withdraw: &mesh.Withdrawal{Token: token, User: user}})
 }
 
-// HandleNews takes news that has come over l.
+// HandleNews passes news from a holder to the ticket's relay.
 func (g *Gateway) HandleNews(l *mesh.Link, news *mesh.News) {
 	if r := g.lockRelay(news.Number); r != nil {
 		r.handleNews(l, news)
@@ -208,7 +209,7 @@ func (g *Gateway) Deliver(number uint64, f protocol.Frame) message.Peer {
 // Flush sends what Deliver has queued.
 func (g *Gateway) Flush(peers []message.Peer) { g.sessions.Flush(peers) }
 
-// lockRelay returns the relay whose present try has a number, or nil.
+// lockRelay locks and returns the relay whose current attempt has that number, or returns nil.
 func (g *Gateway) lockRelay(number uint64) *relay {
 	g.mu.RLock()
 	r := g.byNumber[number]
@@ -216,14 +217,16 @@ func (g *Gateway) lockRelay(number uint64) *relay {
 	if r == nil {
 		return nil
 	}
-	if r.mu.Lock(); r.number != number {
+	r.mu.Lock()
+	if r.number != number {
 		r.mu.Unlock()
 		return nil
 	}
 	return r
 }
 
-// LinkClosed is told that a link has closed. Its other end has dropped these tickets.
+// LinkClosed places again the tickets that were held at the other end of l, which has dropped
+// them.
 func (g *Gateway) LinkClosed(l *mesh.Link) {
 	for _, r := range g.relays() {
 		r.mu.Lock()

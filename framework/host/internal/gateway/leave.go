@@ -10,14 +10,14 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// pendingLeave is a seat of a user's that is being given up.
+// pendingLeave is a seat that its user has left, until the room has stored that.
 type pendingLeave struct {
 	game message.Game // zero if it is not known
 	done chan struct{}
 }
 
-// ensureLeft sees to it that a seat is given up, even if its room's host dies before it has
-// stored that. Holder is the host to ask first, or nil.
+// ensureLeft keeps asking for a seat to be given up until that is stored, even if the room's
+// host dies first. Holder is the host to ask first, or nil.
 func (g *Gateway) ensureLeft(w mesh.Withdrawal, game message.Game, holder *mesh.Link) {
 	seat := pendingLeave{game, make(chan struct{})}
 	g.mu.Lock()
@@ -28,7 +28,8 @@ func (g *Gateway) ensureLeft(w mesh.Withdrawal, game message.Game, holder *mesh.
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		close(seat.done)
-		if g.pendingLeaves[w.User] = slices.DeleteFunc(g.pendingLeaves[w.User], func(l pendingLeave) bool { return l == seat }); len(g.pendingLeaves[w.User]) == 0 {
+		g.pendingLeaves[w.User] = slices.DeleteFunc(g.pendingLeaves[w.User], func(l pendingLeave) bool { return l == seat })
+		if len(g.pendingLeaves[w.User]) == 0 {
 			delete(g.pendingLeaves, w.User)
 		}
 	})
@@ -53,8 +54,8 @@ func (g *Gateway) withdraw(ctx context.Context, w mesh.Withdrawal, holder *mesh.
 	}
 }
 
-// awaitPendingLeaves keeps a user's next request from reclaiming the seat that she has just left. It
-// waits for as long as a failover takes.
+// awaitPendingLeaves keeps a user's next request from reclaiming the seat that she has just
+// left. It waits at most as long as a failover takes.
 func (g *Gateway) awaitPendingLeaves(ctx context.Context, user string, join protocol.Join) {
 	if user == "" {
 		return

@@ -14,7 +14,7 @@ var (
 	refusalLobbyMoved = message.Refuse(protocol.CodeOutOfPlace, "the room has moved to another host; ask again")
 )
 
-// Begin asks the ticket's holder.
+// Begin forwards the call to the ticket's holder.
 func (g *Gateway) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) {
 	r := g.relayOf(peer)
 	if r == nil {
@@ -29,7 +29,8 @@ func (g *Gateway) Begin(peer message.Peer) (waiting bool, _ *framework.Refusal) 
 	return true, refusalLobbyMoved
 }
 
-// Recall returns a party that is good only for Enqueue. Its tickets stay with the holder.
+// Recall returns a placeholder for the party, which is only of use to Enqueue. The real tickets
+// stay with the holder.
 func (g *Gateway) Recall(peer message.Peer) (message.Party, *framework.Refusal) {
 	r := g.relayOf(peer)
 	if r == nil || r.hasEntered() {
@@ -55,7 +56,7 @@ func (g *Gateway) Enqueue(_ context.Context, party message.Party, request string
 	return answer.Refusal
 }
 
-// callHolder returns nil if the ticket has no holder, or loses it. A link that is silent
+// callHolder returns nil if the ticket has no holder, or loses it during the call. A silent link
 // closes within a lease, which bounds the wait.
 func (r *relay) callHolder(request mesh.PartyWish) *mesh.Answer {
 	r.mu.Lock()

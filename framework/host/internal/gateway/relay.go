@@ -15,8 +15,8 @@ import (
 // transferTimeout is how long a ticket may be on its way from one holder to the next.
 const transferTimeout = 2 * time.Second
 
-// relay is one ticket of a session, for as long as it waits or plays anywhere in the
-// cluster. To the session it is the room. It has a goroutine only while it seeks a holder.
+// relay forwards for one ticket of a session, for as long as that waits or plays anywhere in the
+// cluster. The session sees it as the room. It has a goroutine only while it looks for a holder.
 type relay struct {
 	gateway *Gateway
 	client  message.Peer
@@ -29,30 +29,30 @@ type relay struct {
 	mu     sync.Mutex
 	ticket message.Ticket
 
-	number uint64     // of the present try; 0 between tries
-	holder *mesh.Link // nil then, and while the ticket is passed on
+	number uint64     // of the current attempt; 0 between attempts
+	holder *mesh.Link // nil between attempts, and while the ticket moves between holders
 	hop    int
 	goal   mesh.Goal
 
 	placing      bool
-	lookUpToken  bool // the ticket's token may open a place somewhere
-	mayHavePlace bool // it has had a place, or may have, so its client may since have taken that elsewhere
+	lookUpToken  bool // the token may already open a place, so look for that first
+	mayHavePlace bool // it may have had a place, which its client may since have resumed elsewhere
 	attempts     int
 	lostAt       time.Time // zero while the ticket has its place
 	seatTakenAt  time.Time // since when another connection has had its seat
 	sentBack     *mesh.News
 
 	waiting     *protocol.Waiting
-	hasStandIns bool           // the client has been told of some
+	hasStandIns bool           // the client was last told that bots stand in for some players
 	entry       *message.Entry // the latest; nil until the client has entered
-	attached    bool           // the present holder has let it in
+	attached    bool           // it has entered the room on the current holder
 	unanswered  resendBuffer
 
 	finished  bool // the client has had its result or its refusal
 	departure framework.Presence
 }
 
-// handleNews takes news, and unlocks the relay.
+// handleNews is called with r.mu held, and unlocks it.
 func (r *relay) handleNews(l *mesh.Link, news *mesh.News) {
 	if news.Kind == mesh.Entered && news.Entry != nil && r.departure == 0 {
 		r.enter(l, news.Entry)
@@ -77,7 +77,7 @@ func (r *relay) handleNews(l *mesh.Link, news *mesh.News) {
 		r.finished = true
 		r.client.Replace()
 	case kind == mesh.Failed && news.Refusal.Code == protocol.CodeNoSeat && r.entry == nil && r.mayHavePlace && r.goal == mesh.GoalResume:
-		r.placeAgain(true) // the gateway has asked, not the client, and its next search ends in asking anew
+		r.placeAgain(true) // the Resume was the gateway's own; the next attempt repeats the client's request
 	case kind == mesh.Failed:
 		r.fail(news.Refusal)
 	case kind == mesh.Bounced:
@@ -88,7 +88,7 @@ func (r *relay) handleNews(l *mesh.Link, news *mesh.News) {
 	}
 }
 
-// markPlaced is told that the ticket has its place.
+// markPlaced resets the retry state once the ticket has its place.
 func (r *relay) markPlaced() { r.lostAt, r.seatTakenAt, r.attempts = time.Time{}, time.Time{}, 0 }
 
 func (r *relay) awaitNextHolder(hop int) {
@@ -103,7 +103,8 @@ func (r *relay) awaitNextHolder(hop int) {
 	})
 }
 
-// enter unlocks the relay. A client enters once, however often its room moves.
+// enter is called with r.mu held, and unlocks it. A client enters once, however often its room
+// moves.
 func (r *relay) enter(l *mesh.Link, entry *message.Entry) {
 	earlier := r.entry
 	r.entry, r.attached, r.holder, r.ticket.Token = entry, true, l, entry.Token
@@ -118,7 +119,7 @@ func (r *relay) enter(l *mesh.Link, entry *message.Entry) {
 	if !slices.Equal(earlier.Players, entry.Players) {
 		r.deliverNow(&framework.Delivery{Kind: framework.DeliveryRoster, Players: entry.Players})
 	}
-	if r.hasStandIns { // any that are left are told anew
+	if r.hasStandIns { // the room sends the list again if any are left
 		r.deliverNow(&framework.Delivery{Kind: framework.DeliveryStandIns, StandIns: new(framework.StandIns)})
 	}
 }
@@ -155,7 +156,8 @@ func (r *relay) Command(_ message.Peer, _ framework.PlayerID, c protocol.Command
 	if r.attached {
 		r.send(c)
 	}
-	if r.unanswered.add(c, r.attached, r.gateway.cfg.ResendBytes); r.unanswered.droppedCall && !r.attached {
+	r.unanswered.add(c, r.attached, r.gateway.cfg.ResendBytes)
+	if r.unanswered.droppedCall && !r.attached {
 		r.hangUp()
 	}
 	return nil
@@ -168,7 +170,7 @@ func (r *relay) send(c protocol.Command) {
 // Detach tells the ticket's holder.
 func (r *relay) Detach(_ message.Peer, _ framework.PlayerID, how framework.Presence) { r.depart(how) }
 
-// depart takes the lock.
+// depart ends the relay because its client has gone. It locks r.mu itself.
 func (r *relay) depart(how framework.Presence) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -176,7 +178,8 @@ func (r *relay) depart(how framework.Presence) {
 		return
 	}
 	r.departure = how
-	if r.unregister(); r.holder != nil {
+	r.unregister()
+	if r.holder != nil {
 		sendDeparture(r.holder, r.number, how)
 	}
 	if how == framework.Left && !r.finished && r.ticket.Token != "" {
@@ -227,7 +230,8 @@ func (r *relay) endAttempt() {
 	r.number, r.holder, r.attached = 0, nil, false
 }
 
-// placeAgain has the ticket placed anew. With unsure, nobody has said what became of it.
+// placeAgain ends the current attempt, and starts looking for a holder. OutcomeUnknown means
+// that no host has said what became of the ticket.
 func (r *relay) placeAgain(outcomeUnknown bool) {
 	r.endAttempt()
 	r.lookUpToken = r.lookUpToken || outcomeUnknown && r.ticket.Token != ""
@@ -253,11 +257,13 @@ func (r *relay) handleBounce(why *framework.Refusal) {
 	r.placeAgain(r.join == nil || why != nil && *why == *message.Moving && r.hop > 0)
 }
 
-// fail passes on a refusal. A client that has entered expects none for a request that it
-// has not made, so it must reconnect, and make it.
+// fail passes on a refusal. A client that is already in a room expects none, as it has made no
+// request. It is disconnected instead, so that it reconnects and gets the refusal for its own
+// Resume.
 func (r *relay) fail(why *framework.Refusal) {
 	moved := r.entry != nil && !r.attached
-	if r.endAttempt(); moved {
+	r.endAttempt()
+	if moved {
 		r.hangUp()
 		return
 	}
@@ -266,7 +272,7 @@ func (r *relay) fail(why *framework.Refusal) {
 	r.client.Fail(why)
 }
 
-// hangUp leaves the rest to the client, which has all that it takes to ask again.
+// hangUp disconnects the client, which can then reconnect and repeat its request.
 func (r *relay) hangUp() {
 	r.finished = true
 	r.gateway.sessions.HangUp(r.client, false)

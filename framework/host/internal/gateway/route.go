@@ -49,7 +49,8 @@ func (r *relay) placeInLobby(ctx context.Context, m *mesh.Mesh, game message.Gam
 	if err != nil {
 		return err
 	}
-	if p.OwnsLobby = holder != nil; holder == nil {
+	p.OwnsLobby = holder != nil
+	if holder == nil {
 		if holder, p.Last, err = chooseLobbyHost(ctx, m, game); err != nil {
 			return err
 		}
@@ -69,14 +70,16 @@ func lobbyOwner(ctx context.Context, m *mesh.Mesh, game message.Game) (*mesh.Lin
 	return nil, errAgain
 }
 
-// chooseLobbyHost returns the host that should take a lobby. If none takes the game, it returns
-// one that can refuse in its own words, or find the seat that the ticket reclaims.
+// chooseLobbyHost returns the host that should own a game's lobby. If none accepts the game, it
+// sets last, and returns a host that can give the right refusal, or find the seat that the
+// ticket reclaims.
 func chooseLobbyHost(ctx context.Context, m *mesh.Mesh, game message.Game) (_ *mesh.Link, last bool, _ error) {
 	if err := m.Refresh(ctx); err != nil {
 		return nil, false, err
 	}
 	hosts := m.HostsAccepting(game)
-	if last = len(hosts) == 0; last {
+	last = len(hosts) == 0
+	if last {
 		if slices.ContainsFunc(m.Hosts(), func(h registry.Host) bool { return h.Accepts(game) }) {
 			return nil, false, errAgain
 		}
@@ -91,8 +94,8 @@ func chooseLobbyHost(ctx context.Context, m *mesh.Mesh, game message.Game) (_ *m
 	return nil, false, errAgain
 }
 
-// fallbackHosts prefers the hosts that have a game and are draining, whose refusal says to
-// try again.
+// fallbackHosts returns the hosts to ask when none accepts a game. It prefers those that have
+// the game and are draining, whose refusal says to try again.
 func fallbackHosts(m *mesh.Mesh, game message.Game) []registry.Host {
 	var having, others []registry.Host
 	for _, h := range m.Hosts() {

@@ -54,7 +54,7 @@ func (id *Identity) config(trusts func(ed25519.PublicKey) bool) *tls.Config {
 	}
 }
 
-// Dial connects to the host that has a key, and returns once that has let this one in.
+// Dial connects to the host that has key, and returns once that host has accepted this one.
 func (id *Identity) Dial(ctx context.Context, addr string, key ed25519.PublicKey) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
@@ -94,7 +94,8 @@ func handshake(ctx context.Context, conn *tls.Conn, exchange func() error) (net.
 	return secured, nil
 }
 
-// abruptConn closes without TLS's farewell, which would wait for a host that is stuck.
+// abruptConn closes without sending TLS's close_notify, which would block if the other host is
+// stuck.
 type abruptConn struct{ *tls.Conn }
 
 func (c abruptConn) Close() error { return c.NetConn().Close() }

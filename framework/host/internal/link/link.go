@@ -30,7 +30,8 @@ const (
 	maxReusedBuffer = 1 << 20
 	// pingsPerTimeout is how often an idle link sends an empty block.
 	pingsPerTimeout = 12
-	// maxPingGap is for a host whose silence is shorter, as while the lease is being changed.
+	// maxPingGap is for the case that the other host has a shorter timeout, as while the lease
+	// is being changed.
 	maxPingGap = 250 * time.Millisecond
 )
 
@@ -43,13 +44,13 @@ var (
 	errBehind = errors.New("the other host is too far behind")
 )
 
-// Handler takes what comes over a link, on the link's one goroutine. It must not block.
+// Handler receives what comes over a link, on the link's one goroutine. It must not block.
 type Handler[M any] interface {
-	// Message gets a function for the answer to a call, which may come later.
+	// Message handles a message or a call. A call's answer may be sent later.
 	Message(m *M, answer func(*M))
 	// Frame does not keep f's payload.
 	Frame(number uint64, f protocol.Frame)
-	// Flush follows the entries that came together.
+	// Flush is called after each block of entries.
 	Flush()
 }
 
@@ -67,7 +68,7 @@ type Link[M any] struct {
 	conn     net.Conn
 	timeout  time.Duration
 	opened   time.Time
-	lastRead atomic.Int64 // since opened
+	lastRead atomic.Int64 // as a duration since opened
 	wake     chan struct{}
 	closed   chan struct{}
 
@@ -80,8 +81,8 @@ type Link[M any] struct {
 	calls    map[uint64]chan *M
 }
 
-// New returns a link over conn, which ends when nothing has come for silence. With 0 it
-// never does.
+// New returns a link over conn, which closes when nothing has been received for timeout. With 0
+// it never does.
 func New[M any](conn net.Conn, host int64, timeout time.Duration) *Link[M] {
 	l := &Link[M]{
 		Host: host, conn: conn, timeout: timeout, opened: time.Now(), wake: make(chan struct{}, 1), closed: make(chan struct{}),
@@ -91,7 +92,8 @@ func New[M any](conn net.Conn, host int64, timeout time.Duration) *Link[M] {
 	return l
 }
 
-// Responsive reports whether the link is open, and the other end has been heard lately.
+// Responsive reports whether the link is open, and has received something within a third of its
+// timeout.
 func (l *Link[M]) Responsive() bool {
 	select {
 	case <-l.closed:
@@ -131,6 +133,8 @@ func (l *Link[M]) SendFrame(number uint64, appendFrame func([]byte) []byte) {
 	}
 }
 
+// wakeWriter is called after adding to l.out. It closes the link instead, and reports false, if
+// too much is queued.
 func (l *Link[M]) wakeWriter() bool {
 	if len(l.out) > maxQueuedBytes {
 		l.closeLocked(errBehind)
@@ -143,7 +147,8 @@ func (l *Link[M]) wakeWriter() bool {
 	return true
 }
 
-// StartCall queues a call, and returns what waits for its answer, which must be called once.
+// StartCall queues a call, and returns a function that waits for the answer. That must be called
+// once.
 func (l *Link[M]) StartCall(m *M) func(context.Context) (*M, error) {
 	answer := make(chan *M, 1)
 	l.mu.Lock()
@@ -239,7 +244,8 @@ func (l *Link[M]) write() error {
 		if _, err := l.conn.Write(block); err != nil {
 			return fmt.Errorf("writing: %w", err)
 		}
-		if block = block[:lengthSize]; cap(block) > maxReusedBuffer {
+		block = block[:lengthSize]
+		if cap(block) > maxReusedBuffer {
 			block = make([]byte, lengthSize)
 		}
 	}

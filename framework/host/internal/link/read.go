@@ -12,7 +12,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// deadlineReader reads a link's connection. Any byte is a sign of life, as a block may be long.
+// deadlineReader renews the read deadline at each read and not at each block, as a block may be
+// long.
 type deadlineReader[M any] struct{ *Link[M] }
 
 func (w deadlineReader[M]) Read(p []byte) (int, error) {
@@ -45,7 +46,8 @@ func (l *Link[M]) read(h Handler[M]) error {
 			l.dispatch(h, p)
 			return nil
 		})
-		if h.Flush(); err != nil {
+		h.Flush()
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +62,8 @@ func readBlock(in io.Reader, block *bytes.Buffer) error {
 	if size > maxQueuedBytes {
 		return fmt.Errorf("%w: a block of %d bytes, limit %d", protocol.ErrMalformed, size, maxQueuedBytes)
 	}
-	if block.Reset(); block.Cap() > maxReusedBuffer {
+	block.Reset()
+	if block.Cap() > maxReusedBuffer {
 		*block = bytes.Buffer{}
 	}
 	_, err := io.CopyN(block, in, int64(size))

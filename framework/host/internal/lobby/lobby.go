@@ -36,8 +36,8 @@ type Config struct {
 	Directory *directory.Directory
 	Quota     *quota.Book
 	Rooms     Rooms
-	// OnEmpty is told the code of a private room that everyone has left, under the lobby's
-	// lock. It may be nil.
+	// OnEmpty is called with the code of a private room that everyone has left, under the
+	// lobby's lock. It may be nil.
 	OnEmpty func(code string)
 }
 
@@ -90,9 +90,9 @@ func (l *Lobby) Queue(t message.Ticket, game message.Game) {
 	}
 }
 
-// admitOrReclaim reports whether a ticket is to wait. If it reclaims, it ends its user's other
-// wait, and goes to her seat if she has one. Every seat for such a ticket is listed
-// under the lobby's lock, so she cannot get two.
+// admitOrReclaim reports whether a ticket should wait for a new seat. A ticket with Reclaim
+// first cancels its user's other waiting ticket, and goes to her seat if she has one. Every seat
+// for such a ticket is listed under the lobby's lock, so she cannot get two.
 func (l *Lobby) admitOrReclaim(t message.Ticket, game message.Game) bool {
 	if !t.Peer.Active() {
 		return false
@@ -103,14 +103,15 @@ func (l *Lobby) admitOrReclaim(t message.Ticket, game message.Game) bool {
 	return !t.Reclaim || !l.cfg.Directory.Users.Reclaim(t, game)
 }
 
-// EndWait ends a user's wait that reclaims, for a ticket of hers on another host.
+// EndWait cancels a user's waiting ticket that has Reclaim, because she has a newer one on
+// another host.
 func (l *Lobby) EndWait(of directory.Reservation) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.endWait(of)
 }
 
-// Waiter returns the peer of that wait, or nil.
+// Waiter returns the peer of the ticket that EndWait would cancel, or nil.
 func (l *Lobby) Waiter(of directory.Reservation) message.Peer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -126,8 +127,8 @@ func (l *Lobby) endWait(of directory.Reservation) {
 	}
 }
 
-// Reserve is admit for a running room that is about to seat a ticket. If it reports
-// true, it has listed the seat under the ticket's user, for the room to unlist.
+// Reserve is admitOrReclaim for a running room that is about to seat a ticket. If it reports
+// true, it has added the seat to the directory's Users, and the room must remove it.
 func (l *Lobby) Reserve(t message.Ticket, seat directory.UserSeat) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -222,7 +223,8 @@ func (l *Lobby) join(t message.Ticket, code string, watch bool) bool {
 	default:
 		g.away++ // which keeps it open, should t replace its only player
 		admitted := l.admitOrReclaim(t, g.game)
-		if g.away--; admitted && !g.closed {
+		g.away--
+		if admitted && !g.closed {
 			g.addPlayer(&member{Ticket: t, game: g.game, joinedAt: time.Now()})
 		}
 		g.closeIfEmpty()

@@ -21,8 +21,8 @@ func (l *Lobby) ownedBy(peer message.Peer) *privateRoom {
 	return nil
 }
 
-// Recall takes the private room that peer owns out of any queue, and returns its
-// players. A party that was returned earlier can no longer be sent.
+// Recall takes the private room that peer owns out of any queue, and returns its players. A
+// party that an earlier call returned can no longer be enqueued.
 func (l *Lobby) Recall(peer message.Peer) (message.Party, *framework.Refusal) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -31,7 +31,8 @@ func (l *Lobby) Recall(peer message.Peer) (message.Party, *framework.Refusal) {
 		return message.Party{}, refusalNotPartyOwner
 	}
 	wasQueued := g.entry != nil
-	if g.leaveQueue(); wasQueued {
+	g.leaveQueue()
+	if wasQueued {
 		g.updateAll()
 	}
 	return message.Party{Game: g.game, Tickets: tickets(g.players), Changes: g.changes}, nil
@@ -73,9 +74,10 @@ func (l *Lobby) EnqueueParty(p message.Party) *framework.Refusal {
 	return nil
 }
 
-// leaveQueue comes before any change to the group's players.
+// leaveQueue must be called before any change to the room's players.
 func (g *privateRoom) leaveQueue() {
-	if g.changes++; g.entry != nil {
+	g.changes++
+	if g.entry != nil {
 		g.entry.queue.remove(g.entry)
 	}
 }

@@ -30,7 +30,7 @@ func (l *Lobby) unregister(m *member) {
 	}
 }
 
-// remove takes a player or a spectator who is there out of the wait.
+// remove takes a connected player or spectator out of their queue or private room.
 func (l *Lobby) remove(m *member) {
 	if m.entry != nil {
 		m.entry.queue.remove(m.entry)
@@ -54,7 +54,8 @@ func (l *Lobby) Cancel(peer message.Peer, how framework.Presence) {
 	if keep && m.room != nil {
 		m.room.away++
 	}
-	if l.remove(m); keep {
+	l.remove(m)
+	if keep {
 		l.keepPlace(m)
 	}
 }

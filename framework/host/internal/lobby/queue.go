@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A queue of up to smallQueue tickets has a round at each change. A larger one, and
-	// one whose windows widen, has one in each roundEvery.
+	// A queue of up to smallQueue tickets runs a round of matchmaking at each change. A larger
+	// one, and one whose windows widen, runs one in each roundEvery.
 	smallQueue = 64
 	roundEvery = 250 * time.Millisecond
 )
@@ -33,7 +33,7 @@ type queue struct {
 
 	entries   []*entry // oldest first
 	players   int
-	sentTaken int // the seats taken, as everyone last heard
+	sentTaken int // the number of seats taken, as last sent to everyone
 	timer     *time.Timer
 	wakeAt    time.Time // zero unless the timer is set
 }
@@ -47,7 +47,7 @@ type entry struct {
 	since    time.Time
 	rating   int32
 	released bool
-	// sentStart is the end of the countdown, as its players last heard.
+	// sentStart is the end of the countdown, as last sent to its players.
 	sentStart time.Time
 }
 
@@ -73,7 +73,8 @@ func (q *queue) add(e *entry) {
 	// A player who returns goes back to where she stood.
 	q.entries = slices.Insert(q.entries, q.firstAfter(e.since), e)
 	filled := q.players < q.seats && q.players+len(e.members) >= q.seats
-	if q.players += len(e.members); filled {
+	q.players += len(e.members)
+	if filled {
 		q.runRound()
 	} else {
 		q.scheduleRound()
@@ -94,7 +95,8 @@ func (q *queue) remove(e *entry) {
 		i--
 	}
 	q.entries = slices.Delete(q.entries, i, i+1)
-	if q.release(e); !q.closeIfEmpty() {
+	q.release(e)
+	if !q.closeIfEmpty() {
 		q.updateAll()
 	}
 }
@@ -123,16 +125,18 @@ func (q *queue) close(why *framework.Refusal) {
 	for _, e := range q.entries {
 		q.refuse(e, why)
 	}
-	if q.entries = nil; q.timer != nil {
+	q.entries = nil
+	if q.timer != nil {
 		q.timer.Stop()
 	}
 	delete(q.lobby.queues, q.key)
 	q.end()
 }
 
-// refuse leaves a party in its private room.
+// refuse takes an entry out with a refusal. A party stays in its private room.
 func (q *queue) refuse(e *entry, why *framework.Refusal) {
-	if q.release(e); e.party == nil {
+	q.release(e)
+	if e.party == nil {
 		e.members[0].Peer.Fail(why)
 		return
 	}
@@ -140,7 +144,7 @@ func (q *queue) refuse(e *entry, why *framework.Refusal) {
 	e.party.updateAll()
 }
 
-// scheduleRound has a round now, or soon if that is much work.
+// scheduleRound runs a round now or, in a large queue, within roundEvery.
 func (q *queue) scheduleRound() {
 	if len(q.entries) <= smallQueue {
 		q.runRound()
@@ -163,7 +167,8 @@ func (q *queue) wakeIn(d time.Duration) {
 
 func (q *queue) wake() {
 	q.wakeAt = time.Time{}
-	if q.runRound(); !q.closed {
+	q.runRound()
+	if !q.closed {
 		q.updateAll()
 	}
 }
@@ -248,7 +253,8 @@ func (e *entry) tickets() []message.Ticket {
 	return all
 }
 
-// updateAll reports false if it has put the telling off, or there is nothing new to tell.
+// updateAll sends everyone the status. It reports false if it has postponed that, or nothing has
+// changed.
 func (q *queue) updateAll() bool {
 	return q.taken() != q.sentTaken && q.throttleUpdate(len(q.entries), func() {
 		q.sentTaken = q.taken()
@@ -266,7 +272,7 @@ func (q *queue) taken() int { return min(q.players, q.seats) }
 
 func (q *queue) sendStatus(m *member) {
 	if q.taken() != q.sentTaken {
-		q.sentTaken = -1 // so that she hears of a change back
+		q.sentTaken = -1 // she has a newer count than the others, so the next update must not be skipped
 	}
 	m.Peer.Wait(protocol.Waiting{
 		GameID: q.key.game.ID, Version: q.key.game.Version, Queue: q.key.name, Taken: uint32(q.taken()), Seats: uint32(q.seats), Token: m.Token,
@@ -274,19 +280,20 @@ func (q *queue) sendStatus(m *member) {
 	})
 }
 
-// startTimeOf returns when the queue stops waiting for others to join an entry, or zero. Among ratings,
-// those who have waited longer may never be its match.
+// startTimeOf returns when the queue stops waiting for more players for an entry, or zero. That
+// depends on the oldest entry, except in a rated queue, where older entries may never match this
+// one.
 func (q *queue) startTimeOf(e *entry) time.Time {
 	if q.rules.Patience == 0 || max(q.players, len(e.members)) < q.rules.MinPlayers {
 		return time.Time{}
 	}
-	if q.rules.Window == (matchmaker.Window{}) && len(q.entries) > 0 { // a party is told before it is added
+	if q.rules.Window == (matchmaker.Window{}) && len(q.entries) > 0 { // a party gets its status before it is added
 		e = q.entries[0]
 	}
 	return e.since.Add(q.rules.Patience)
 }
 
-// countdown is for a Waiting that is about to be sent to the entry's players.
+// countdown returns Waiting.StartsInMs, and records it as sent.
 func (e *entry) countdown() uint32 {
 	e.sentStart = e.queue.startTimeOf(e)
 	return uint32(min(max(time.Until(e.sentStart).Milliseconds(), 0), math.MaxUint32))

@@ -38,8 +38,7 @@ func (l *Lobby) dropRematch(code string) {
 	}
 }
 
-// FindRematch returns the match that has ended under a code, unless its room has been opened
-// anew.
+// FindRematch returns the match that has ended under a code, unless its room has been reopened.
 func (l *Lobby) FindRematch(code string) (message.Rematch, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -31,7 +31,7 @@ func (q QueueRules) For(game *framework.Game, botWait time.Duration) (matchmaker
 			rules.MinPlayers = game.MinPlayers
 		}
 	case game.NewBot == nil:
-		rules.Patience = 0 // the game tells the teams by their seats, so none may be missing
+		rules.Patience = 0 // the game derives teams from the order of seats, so none may be missing
 	}
 	if err := rules.Validate(); err != nil {
 		return rules, err

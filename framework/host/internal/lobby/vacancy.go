@@ -19,7 +19,7 @@ const maxRoomsTried = 256
 // vacancies is the running rooms that take late joiners from the queue.
 type vacancies struct {
 	rooms map[string]*vacancy
-	open  map[queueKey]*list.List // of those with a seat that is not on offer, next first
+	open  map[queueKey]*list.List // rooms with a seat that is not on offer, in the order to try them
 }
 
 type vacancy struct {
@@ -56,7 +56,8 @@ func (l *Lobby) Vacancy(update message.Vacancy) {
 		l.vacancies.open[v.key].MoveToBack(v.element)
 	}
 	if q := l.queues[v.key]; q != nil && v.element != nil {
-		if q.scheduleRound(); !q.closed {
+		q.scheduleRound()
+		if !q.closed {
 			q.updateAll()
 		}
 	}

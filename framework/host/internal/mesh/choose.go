@@ -8,8 +8,8 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/registry"
 )
 
-// Choose returns the id of one of hosts for a name, or 0 if there are none. Names spread
-// evenly, and hosts that see the same candidates choose the same.
+// Choose picks one of hosts for a name by rendezvous hashing, and returns its id, or 0 if there
+// are none. Names spread evenly, and hosts that see the same candidates choose the same.
 func Choose(hosts []registry.Host, name string) (id int64) {
 	var best [sha256.Size]byte
 	for i := range hosts {

@@ -41,18 +41,19 @@ type Envelope struct {
 	Answer *Answer
 }
 
-// Ticket is a message.Ticket without its Peer, and without a time by another host's clock.
+// Ticket is a message.Ticket as it is sent to another host: without its Peer, and with a
+// duration in place of Since, as the hosts' clocks may differ.
 type Ticket struct {
 	message.Ticket
 	Gateway int64
-	// Number is the gateway's for one try at placing the ticket. What comes under an
-	// earlier one reaches nobody.
+	// Number identifies one attempt of the gateway to place the ticket. The gateway drops what
+	// arrives under an earlier number.
 	Number uint64
 	Hop    int           // how often it has been passed from holder to holder
 	Waited time.Duration // since Ticket.Since; 0 if that is zero
 }
 
-// Pack returns t for the way to another host.
+// Pack returns t in the form that is sent to another host.
 func Pack(t message.Ticket, gateway int64, number uint64, hop int) Ticket {
 	packed := Ticket{Ticket: t, Gateway: gateway, Number: number, Hop: hop}
 	if !t.Since.IsZero() {
@@ -65,7 +66,8 @@ func Pack(t message.Ticket, gateway int64, number uint64, hop int) Ticket {
 // Unpack returns the ticket, with a peer of the receiver's.
 func (t *Ticket) Unpack(peer message.Peer) message.Ticket {
 	unpacked := t.Ticket
-	if unpacked.Peer = peer; t.Waited != 0 {
+	unpacked.Peer = peer
+	if t.Waited != 0 {
 		unpacked.Since = time.Now().Add(-t.Waited)
 	}
 	return unpacked
@@ -114,7 +116,7 @@ const (
 	Enqueue PartyStep = 3
 )
 
-// PartyWish is such a call.
+// PartyWish asks a ticket's holder to take a PartyStep.
 type PartyWish struct {
 	Number  uint64
 	Step    PartyStep
@@ -154,7 +156,8 @@ type News struct {
 	Game    message.Game
 }
 
-// Start is an assignment, whose tickets are beside it.
+// Start asks the receiver to start a room. The assignment's tickets are in Players and
+// Spectators.
 type Start struct {
 	Assignment          message.Assignment
 	Players, Spectators []Ticket
@@ -170,8 +173,8 @@ type Request struct {
 	Ticket Ticket
 }
 
-// SeatQuery asks for the seats of a ticket's user in a game. If the ticket reclaims, it
-// also ends her other waits.
+// SeatQuery asks for the seats of a ticket's user in a game. If the ticket has Reclaim, it also
+// cancels her other waiting tickets.
 type SeatQuery struct {
 	Ticket Ticket
 	Game   message.Game
@@ -179,7 +182,7 @@ type SeatQuery struct {
 	Rooms  []string // that the database has for her
 }
 
-// UserSeat is an answer to that.
+// UserSeat is one seat in the answer to a SeatQuery.
 type UserSeat struct {
 	RoomID string
 	Player framework.PlayerID
@@ -188,7 +191,7 @@ type UserSeat struct {
 // Preload has the receiver load a game.
 type Preload struct {
 	Game        message.Game
-	ForOldRooms bool // and so even if it is retired
+	ForOldRooms bool // it is for rooms that exist, so load it even if it is retired
 	Answer      bool // it is a call
 }
 
@@ -198,7 +201,7 @@ type Order struct {
 	Order  message.Order
 }
 
-// Invitation asks for a room of the server's making.
+// Invitation asks the receiver to start a room for host.Host.StartRoom.
 type Invitation struct{ Plan message.Plan }
 
 // Description asks for one room, for a user's seats or, with neither, for all the receiver's rooms.
@@ -210,8 +213,8 @@ type Answer struct {
 	Refusal *framework.Refusal
 	Failure *Failure
 
-	Waiting   bool // to Begin
-	Changes   int  // to Recall
+	Waiting   bool // for Begin
+	Changes   int  // for Recall
 	Loaded    bool
 	Places    int
 	Outcome   message.Outcome

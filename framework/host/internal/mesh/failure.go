@@ -12,11 +12,11 @@ import (
 // the host documents.
 type Failure struct {
 	Text    string
-	Causes  []int // places in knownCauses
+	Causes  []int // indexes into knownCauses
 	Refusal *framework.Refusal
 }
 
-// knownCauses only ever grows at its end.
+// knownCauses may only be appended to, as hosts of different releases exchange its indexes.
 var knownCauses = []error{
 	message.ErrClosed, message.ErrNoRoom, message.ErrUnknownGame, message.ErrBusy, message.ErrNoSeat, message.ErrRoomFull,
 	message.ErrUncertain, framework.ErrInvalid, framework.ErrOver, context.DeadlineExceeded,
@@ -64,13 +64,13 @@ func (e remoteError) Unwrap() (causes []error) {
 	return causes
 }
 
-// RoomInfo is a message.RoomInfo whose Err is beside it.
+// RoomInfo is a message.RoomInfo with its Err in a form that can be sent.
 type RoomInfo struct {
 	Info    message.RoomInfo
 	Failure *Failure
 }
 
-// PackRoom returns info for the way to another host.
+// PackRoom returns info in the form that is sent to another host.
 func PackRoom(info message.RoomInfo) RoomInfo {
 	failure := FailureOf(info.Err)
 	info.Err = nil

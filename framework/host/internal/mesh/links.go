@@ -21,8 +21,9 @@ var (
 	errReplaced = errors.New("the other host has made a new link")
 )
 
-// linkToSelf spares the other parts a second way for what stays on one host. A room may
-// leave, or the host lose its lease, and then its own players must follow like any others.
+// linkToSelf lets the other parts treat this host like any other, with no second code path. A
+// room may move away, or the host lose its lease, and its own players must then follow like any
+// others.
 func (m *Mesh) linkToSelf() {
 	l := link.New[Envelope](newLoopbackConn(), m.ID(), 0)
 	if m.add(l) {
@@ -48,7 +49,8 @@ func newLoopbackConn() loopbackConn {
 
 func (l loopbackConn) Write(p []byte) (int, error) { return l.far.Write(p) }
 
-// updateHosts takes a survey's hosts. Of each pair, the later to join dials the other.
+// updateHosts opens and closes links to match a survey's hosts. Of each pair, the later to join
+// dials the other.
 func (m *Mesh) updateHosts(hosts []registry.Host) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -71,7 +73,8 @@ func (m *Mesh) updateHosts(hosts []registry.Host) {
 	}
 }
 
-// IsPartitioned reports whether some host has been without a link for so long that it cannot be dead.
+// IsPartitioned reports whether some host is alive but unreachable: it has had no link for three
+// leases, by when a dead one would have been removed.
 func (m *Mesh) IsPartitioned() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -117,7 +120,8 @@ func (m *Mesh) stillDialing(id int64) bool {
 func (m *Mesh) Accept(raw net.Conn) {
 	var id int64
 	conn, err := m.cfg.Identity.Accept(m.ctx, raw, func(ctx context.Context, key ed25519.PublicKey) bool {
-		if id = m.hostWithKey(key); id == 0 && m.Refresh(ctx) == nil {
+		id = m.hostWithKey(key)
+		if id == 0 && m.Refresh(ctx) == nil {
 			id = m.hostWithKey(key)
 		}
 		return id > m.ID()
@@ -174,7 +178,7 @@ func (m *Mesh) serve(l *Link) error {
 	return err
 }
 
-// AwaitLinks returns when every host is linked and knows it, or ctx ends.
+// AwaitLinks returns when both ends of the link to every host are ready, or ctx ends.
 func (m *Mesh) AwaitLinks(ctx context.Context) {
 	for len(m.Links()) < len(m.Hosts()) && Sleep(ctx, time.Millisecond) {
 		continue

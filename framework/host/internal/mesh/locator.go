@@ -11,14 +11,14 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/registry"
 )
 
-// A room that is moving is looked for after the first pause, and ever less often.
+// The pause between look-ups of a moving room grows from firstLocatePause to maxLocatePause.
 const (
 	firstLocatePause = 10 * time.Millisecond
 	maxLocatePause   = 100 * time.Millisecond
 )
 
-// locator looks for all rooms that are waited for with one query. When a host dies, every
-// player of its rooms asks at once.
+// locator batches the look-ups of rooms into one query. When a host dies, every player of its
+// rooms asks at once.
 type locator struct {
 	mu           sync.Mutex
 	searches     map[string]*search
@@ -40,7 +40,8 @@ func (m *Mesh) LinkToRoom(ctx context.Context, id string) (*Link, error) {
 	loc.mu.Lock()
 	s := loc.searches[id]
 	if s == nil {
-		if s = (&search{done: make(chan struct{})}); loc.searches == nil {
+		s = (&search{done: make(chan struct{})})
+		if loc.searches == nil {
 			loc.searches = map[string]*search{}
 		}
 		loc.searches[id], loc.hasNewSearch = s, true
@@ -51,7 +52,8 @@ func (m *Mesh) LinkToRoom(ctx context.Context, id string) (*Link, error) {
 	defer func() {
 		loc.mu.Lock()
 		defer loc.mu.Unlock()
-		if s.waiters--; s.waiters == 0 && loc.searches[id] == s {
+		s.waiters--
+		if s.waiters == 0 && loc.searches[id] == s {
 			delete(loc.searches, id)
 		}
 	}()
@@ -98,7 +100,8 @@ func (loc *locator) shouldWake() bool {
 
 func (m *Mesh) endSearches(asked map[string]*search, found []registry.Room) {
 	for _, room := range found {
-		if asked[room.ID].link = m.Link(room.Host); asked[room.ID].link == nil {
+		asked[room.ID].link = m.Link(room.Host)
+		if asked[room.ID].link == nil {
 			delete(asked, room.ID)
 		}
 	}
@@ -106,7 +109,8 @@ func (m *Mesh) endSearches(asked map[string]*search, found []registry.Room) {
 	loc.mu.Lock()
 	defer loc.mu.Unlock()
 	for id, s := range asked {
-		if close(s.done); loc.searches[id] == s {
+		close(s.done)
+		if loc.searches[id] == s {
 			delete(loc.searches, id)
 		}
 	}

@@ -31,14 +31,14 @@ type Handler interface {
 	Closed()
 }
 
-// Config is a mesh's neighbours.
+// Config is what a mesh needs of its host.
 type Config struct {
 	Member   registry.Member
 	Identity *link.Identity
 	Lease    time.Duration
-	// OnLink is told of a new link, which Links has by then. It must not block.
+	// OnLink returns the handler of a new link, which Links already includes. It must not block.
 	OnLink func(*Link) Handler
-	// OnSurvey is told of each survey, and must not block.
+	// OnSurvey is called after each survey, and must not block.
 	OnSurvey func(registry.Survey)
 	Log      *slog.Logger
 }
@@ -55,10 +55,11 @@ type Mesh struct {
 
 	mu      sync.Mutex
 	hosts   []registry.Host // never changed, only replaced
-	next    *survey         // that has not begun
+	next    *survey         // the next survey, which has not begun
 	links   map[int64]*Link
 	dialing map[int64]bool
-	// unlinkedSince has since when each host has had no link, while the database has been up.
+	// unlinkedSince is when each host without a link was first seen so. An outage of the
+	// database resets it.
 	unlinkedSince map[int64]time.Time
 }
 
@@ -83,10 +84,10 @@ func (m *Mesh) Start() {
 	m.Go(m.keepSurveying)
 }
 
-// Context ends with Cut.
+// Context ends with Disconnect.
 func (m *Mesh) Context() context.Context { return m.ctx }
 
-// Go runs a task that Wait waits for, and reports false if the mesh has been cut.
+// Go runs a task that Wait waits for. After Disconnect it does nothing, and reports false.
 func (m *Mesh) Go(task func()) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -107,7 +108,7 @@ func (m *Mesh) Disconnect() {
 	}
 }
 
-// Wait returns, after Cut, when no task is left.
+// Wait returns, after Disconnect, when no task is left.
 func (m *Mesh) Wait() { m.tasks.Wait() }
 
 // Hosts returns the hosts as of the last survey. Nobody may change them.
@@ -124,14 +125,14 @@ func (m *Mesh) Link(host int64) *Link {
 	return m.links[host]
 }
 
-// Links returns every link, that to this host too.
+// Links returns every link, including the one to this host.
 func (m *Mesh) Links() []*Link {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Collect(maps.Values(m.links))
 }
 
-// ResponsiveHosts returns the hosts that are wanted, and have been heard lately.
+// ResponsiveHosts returns the hosts that pass filter, and have a responsive link.
 func (m *Mesh) ResponsiveHosts(filter func(*registry.Host) bool) (hosts []registry.Host) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -143,8 +144,8 @@ func (m *Mesh) ResponsiveHosts(filter func(*registry.Host) bool) (hosts []regist
 	return hosts
 }
 
-// HostsAccepting returns those that take a game. Any that have it go before those that would have to
-// load it, which may fail.
+// HostsAccepting returns the responsive hosts that accept a game. If any has it loaded, it
+// returns only those, as loading may fail.
 func (m *Mesh) HostsAccepting(game message.Game) []registry.Host {
 	if having := m.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) && h.Has(game) }); len(having) > 0 {
 		return having
@@ -152,7 +153,7 @@ func (m *Mesh) HostsAccepting(game message.Game) []registry.Host {
 	return m.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) })
 }
 
-// ResponsiveLinks returns the links that have been heard lately.
+// ResponsiveLinks returns the links that have received something lately.
 func (m *Mesh) ResponsiveLinks() []*Link {
 	return slices.DeleteFunc(m.Links(), func(l *Link) bool { return !l.Responsive() })
 }
@@ -172,7 +173,7 @@ func Call(ctx context.Context, l *Link, e *Envelope) (*Answer, error) {
 	return AnswerOf(l.StartCall(e)(ctx))
 }
 
-// AnswerOf opens what a link has returned for a call. Without an error it is never nil.
+// AnswerOf extracts the answer from a call's reply. Without an error it is never nil.
 func AnswerOf(reply *Envelope, err error) (*Answer, error) {
 	switch {
 	case err != nil:

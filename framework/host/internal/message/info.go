@@ -56,12 +56,12 @@ const (
 	NoticeRecorded  NoticeKind = 7
 )
 
-// Notice is one thing that the embedding server must learn of a room. Of its seats,
-// only the Player, the User and Left are kept.
+// Notice is one event in a room that the embedding server must learn of. Of its seats, only
+// Player, User and Left are stored.
 type Notice struct {
 	Kind   NoticeKind
 	Number uint64
-	Step   int64 // that must be stored before it is given
+	Step   int64 // that must be stored before the notice is delivered
 	Seat   Seat
 	Why    framework.SeatEnd
 	Ask    framework.Ask

@@ -1,7 +1,6 @@
-// Package message is what the parts of a host say to each other. All of it is
-// plain values, but for two kinds of address: a [Peer] leads to a client, and a
-// [Room] to a match. Their methods take plain values too, so either could lead
-// across a network.
+// Package message has the types that the parts of a host exchange. They are plain values, apart
+// from two kinds of address: a [Peer] leads to a client, and a [Room] to a match. Their methods
+// take plain values too, so either can lead across a network.
 package message
 
 import (
@@ -39,18 +38,19 @@ type Ticket struct {
 	Token      string // resumes the place; empty for a spectator or a Unity client
 	Private    []byte
 	RefusedBy  []string // the rooms whose games have turned it down
-	// Reclaim sends it to a seat that its user has in the game already, and ends her
-	// other wait for that game.
+	// Reclaim sends the ticket to a seat that its user already has in the game, and cancels her
+	// other waiting ticket for that game.
 	Reclaim bool
-	// Yields keeps it from replacing a connection, which may be a newer one of its client.
-	// It is refused with [SeatTaken] instead. A gateway sets it when it asks again by itself.
+	// Yields forbids the ticket to replace a connection, which may be a newer one of the same
+	// client. It is refused with [SeatTaken] instead. A gateway sets it when it retries on its
+	// own.
 	Yields bool
 	// TokenUnknown is set if only the ticket's gateway has the Token.
 	TokenUnknown bool
 
 	Brought []byte // Private as the player sent it, for a party's second admission
 	Party   string // the code of the private room that went to a queue
-	// PartyParams are that room's, for when it meets again.
+	// PartyParams are that private room's params, for playing again.
 	PartyParams map[string]string
 
 	Queue  string // empty for the queue without a name
@@ -65,7 +65,7 @@ type Peer interface {
 	// Active reports whether the client still wants the place. That may change at
 	// any moment, so it only saves work.
 	Active() bool
-	// Wait tells how the wait for a match stands.
+	// Wait sends the client the status of its queue or private room.
 	Wait(status protocol.Waiting)
 	// Enter tells of the room, and lets the client's commands through to it. The
 	// room then hears of the client's departure through [Door.Detach], at once if
@@ -76,7 +76,7 @@ type Peer interface {
 	Deliver(d *framework.Delivery) (needsFlush bool)
 	// Fail ends the ticket, and tells the client why.
 	Fail(why *framework.Refusal)
-	// Decline turns down a party's wish for a queue. The ticket goes on.
+	// Decline refuses a party's request to join a queue. The ticket stays active.
 	Decline(why *framework.Refusal)
 	// Replace closes the connection, because another has taken its place.
 	Replace()
@@ -93,7 +93,8 @@ type Entry struct {
 	Unity                     framework.UnityOptions
 }
 
-// Door is the part of a [Room] that a peer uses once it has entered.
+// Door is the part of a [Room] that a peer uses after it has entered: for its commands, and its
+// departure.
 type Door interface {
 	// Command takes over c's payload.
 	Command(from Peer, seat framework.PlayerID, c protocol.Command) error
@@ -101,7 +102,7 @@ type Door interface {
 	Detach(from Peer, seat framework.PlayerID, how framework.Presence)
 }
 
-// Requester is the part of a [Room] that a ticket comes to.
+// Requester is the part of a [Room] that takes tickets.
 type Requester interface {
 	// Request asks for a place. The answer goes to the ticket's peer.
 	Request(req Request) error
@@ -113,12 +114,12 @@ type Requester interface {
 type Room interface {
 	Requester
 	Door
-	// Withdraw gives up a seat for whoever has its token. With yields, it spares one that
-	// has a connection.
+	// Withdraw gives up a seat on behalf of whoever has its token. With yields, a seat that has
+	// a connection is left alone.
 	Withdraw(seat framework.PlayerID, token TokenHash, yields bool)
-	// Order takes over o's bytes, and returns once what came of it is stored.
+	// Order takes ownership of o's bytes, and returns once the order's effect is stored.
 	Order(ctx context.Context, o Order) (Outcome, error)
-	// Describe returns how the room stood at its last change, or false once it is over.
+	// Describe returns the room as of its last change, or false once it is over.
 	Describe() (RoomInfo, bool)
 }
 
@@ -132,10 +133,10 @@ const (
 	Kick    OrderKind = 3
 	AddSeat OrderKind = 4
 	Print   OrderKind = 5 // the state, as text
-	Flush   OrderKind = 6 // nothing; so all that came before it is stored
+	Flush   OrderKind = 6 // does nothing, but returns only when all before it is stored
 )
 
-// Order is a call of the embedding server.
+// Order is a call from the embedding server to a room.
 type Order struct {
 	Kind   OrderKind
 	Signal framework.Message
@@ -144,7 +145,7 @@ type Order struct {
 	Seat   Seat // to add
 }
 
-// Outcome is what came of an [Order].
+// Outcome is the result of an [Order].
 type Outcome struct {
 	Seat Seat
 	Text string
@@ -201,7 +202,7 @@ type Team struct{ Seats, People int }
 type Party struct {
 	Game    Game
 	Tickets []Ticket // the owner's first
-	Changes int      // that the room has had so far
+	Changes int      // the private room's count of changes, to detect a stale party
 }
 
 // Rematch lets the players of a match that has ended meet again under their code.

@@ -12,11 +12,12 @@ import (
 
 const maxNameBytes = 64
 
-// CheckName says why other players cannot be shown a name.
+// CheckName returns a refusal if a name is unfit to show to other players.
 func CheckName(name string) *framework.Refusal {
-	// These would break a line, or turn round the text that follows the name.
+	// These would break a line, or reverse the direction of the text after the name.
 	forbidden := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
-	switch name = strings.TrimSpace(name); {
+	name = strings.TrimSpace(name)
+	switch {
 	case len(name) > maxNameBytes:
 		return Refuse(protocol.CodeInvalid, "a name may have %d bytes, not %d", maxNameBytes, len(name))
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, forbidden):

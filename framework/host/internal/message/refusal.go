@@ -45,8 +45,8 @@ func Refuse(code int32, format string, args ...any) *framework.Refusal {
 	return &framework.Refusal{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
-// RefusalIn returns the refusal with which a hook answered, or nil. A panic is no answer,
-// even if its value is a refusal.
+// RefusalIn returns the refusal in a hook's error, or nil. A panic never counts as one, even if
+// its value is a refusal.
 func RefusalIn(err error) *framework.Refusal {
 	if _, panicked := errors.AsType[*framework.PanicError](err); panicked {
 		return nil

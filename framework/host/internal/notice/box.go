@@ -16,9 +16,9 @@ import (
 // maxPendingBytes is how much of a room's asks may wait, however few they are.
 const maxPendingBytes = 4 << 20
 
-// Box holds one room's notices. For each step the room calls Add, and then, in this
-// order, calls Store, stores the step, and calls Release. So a notice is stored
-// before its step, and given after it. A box is safe for concurrent use.
+// Box holds one room's notices. For each step the room calls Add, then Store, then stores the
+// step, and then calls Release. So a notice is stored before its step, and delivered after it. A
+// box is safe for concurrent use.
 type Box struct {
 	post    *Post
 	ctx     context.Context // ends with the post's, and at Leave
@@ -32,7 +32,7 @@ type Box struct {
 	wake               func() // nil once the room is over
 	state              *store.Notices
 	bytes              int  // in pending asks
-	dirty              bool // the store lacks more than the latest Given
+	dirty              bool // the whole state must be saved, not just Given
 	givenStored        uint64
 	released           int64 // the last step that is stored
 	closeStored        bool
@@ -51,8 +51,8 @@ const (
 	boxDone              // nothing is left to do
 )
 
-// Open returns the box of a room, with the notices that it has so far. Wake is called
-// when the box has news for the room; it must not block, or call the box.
+// Open returns the box of a room, with the notices that it has so far. Wake is called when the
+// server has accepted a notice; it must not block, or call the box.
 func (p *Post) Open(state *store.Notices, log store.NoticeLog, wake func()) *Box {
 	b := &Box{post: p, log: log, wake: wake, state: state, dirty: true, released: -1}
 	b.ctx, b.cancel = context.WithCancel(p.ctx)
@@ -75,8 +75,8 @@ func (b *Box) addPending(n *message.Notice, sign int) {
 	}
 }
 
-// Add numbers and takes over the notices of one step. Received is the ask whose reply
-// the game has had in that step, or 0.
+// Add numbers the notices of one step, and takes ownership of them. Received is the number of
+// the ask whose reply the game got in that step, or 0.
 func (b *Box) Add(step int64, notices []message.Notice, received uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -124,7 +124,7 @@ func (b *Box) Store() error {
 	return nil
 }
 
-// Release is told that a step has been stored.
+// Release lets the notices up to a step be delivered, once that step is stored.
 func (b *Box) Release(step int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -133,8 +133,8 @@ func (b *Box) Release(step int64) {
 	b.startSending()
 }
 
-// Rewind drops what came of the steps after the last one that a restored room has.
-// Nobody was told of those. Store and Release follow.
+// Rewind undoes the steps after the last one that a restored room has. None of their notices was
+// delivered. Call Store and Release next.
 func (b *Box) Rewind(lastStep int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -189,7 +189,7 @@ func (b *Box) Asks() map[uint64]bool {
 	return numbers
 }
 
-// TakeNews reports whether the server has taken a notice since the last call.
+// TakeNews reports whether the server has accepted a notice since the last call.
 func (b *Box) TakeNews() bool { return b.hasNews.Load() && b.hasNews.Swap(false) }
 
 // Unreceived returns the replies that the game has not had, oldest first.
@@ -204,9 +204,9 @@ func (b *Box) Unreceived() (replies []framework.Reply) {
 	return replies
 }
 
-// Close adds the last notices, unless an earlier host has, and lets all be given once
-// they are stored. It tries that once, and after an error goes on trying by itself.
-// [Box.Finish] follows.
+// Close adds the last notices, unless an earlier host has, and lets all be delivered once they
+// are stored. If storing fails, it returns the error and retries in the background. Call
+// [Box.Finish] next.
 func (b *Box) Close(last []message.Notice) error {
 	b.mu.Lock()
 	if b.state.Closed {
@@ -224,28 +224,32 @@ func (b *Box) Close(last []message.Notice) error {
 }
 
 func (b *Box) markRoomEnded() {
-	if b.wake = nil; b.post.HasHook() {
+	b.wake = nil
+	if b.post.HasHook() {
 		b.roomEnded = true
 		b.post.addEnded(1)
 	}
 	b.startSending()
 }
 
-// Finish is told that the room has gone, and whether its recording is filed.
+// Finish is called when the room has gone. IsFiled says whether its recording is in its final
+// place.
 func (b *Box) Finish(isFiled bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.wake, b.recording = nil, recordingLeftInStore; isFiled {
+	b.wake, b.recording = nil, recordingLeftInStore
+	if isFiled {
 		b.recording = recordingFiled
 	}
 	b.startSending()
 }
 
-// Leave takes the place of Finish for a room that moves to another host, which will give
-// the rest. It waits a little for a call of the hook that is under way.
+// Leave replaces Finish for a room that moves to another host, which will deliver the rest. It
+// waits up to timeout for a call of the hook that is under way.
 func (b *Box) Leave(timeout time.Duration) {
 	b.mu.Lock()
-	if b.wake, b.stopped = nil, make(chan struct{}); !b.sending {
+	b.wake, b.stopped = nil, make(chan struct{})
+	if !b.sending {
 		close(b.stopped)
 	}
 	b.mu.Unlock()
@@ -262,7 +266,8 @@ func (b *Box) Leave(timeout time.Duration) {
 }
 
 func (b *Box) end() {
-	if b.recording = boxDone; b.roomEnded {
+	b.recording = boxDone
+	if b.roomEnded {
 		b.roomEnded = false
 		b.post.addEnded(-1)
 	}

@@ -1,6 +1,6 @@
-// Package notice tells the embedding server what happens in rooms. Each room has a
-// [Box], which stores its notices, gives them in order until the server takes them,
-// and holds the server's replies for the game.
+// Package notice tells the embedding server what happens in rooms. Each room has a [Box], which
+// stores its notices, delivers them in order until the server accepts them, and holds the
+// server's replies for the game.
 package notice
 
 import (
@@ -26,14 +26,14 @@ type Delivery struct {
 
 // Config is a post's hook and neighbours.
 type Config struct {
-	// Hook is nil on a host without the hook. Stored notices then wait for another.
+	// Hook is nil on a host without OnNotice. Stored notices then wait for a host that has it.
 	Hook    func(ctx context.Context, l Delivery) (framework.Message, error)
 	Timeout time.Duration // of one call
 	Counts  *report.Counters
 	Log     *slog.Logger
 }
 
-// Post runs the boxes of one host. It is safe for concurrent use.
+// Post delivers the notices of all the boxes of one host. It is safe for concurrent use.
 type Post struct {
 	cfg      Config
 	ctx      context.Context
@@ -45,8 +45,8 @@ type Post struct {
 
 	mu      sync.Mutex
 	sending int           // boxes
-	idle    chan struct{} // closed while none is
-	ended   int           // boxes whose rooms have ended
+	idle    chan struct{} // closed while no box is sending
+	ended   int           // boxes with notices left whose rooms have ended
 }
 
 // NewPost returns a post whose hook gets the values of ctx.
@@ -57,13 +57,13 @@ func NewPost(ctx context.Context, cfg Config) *Post {
 	return p
 }
 
-// HasHook reports whether notices can be given.
+// HasHook reports whether notices can be delivered.
 func (p *Post) HasHook() bool { return p.cfg.Hook != nil }
 
-// Pending returns how many notices the server has yet to take.
+// Pending returns how many notices the server has yet to accept.
 func (p *Post) Pending() int { return int(p.pending.Load()) }
 
-// Outliving returns how many rooms have ended, and still have notices to give.
+// Outliving returns how many rooms have ended, and still have notices to deliver.
 func (p *Post) Outliving() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -83,30 +83,32 @@ func (p *Post) startSender(send func()) bool {
 	if p.ctx.Err() != nil {
 		return false
 	}
-	if p.sending++; p.sending == 1 {
+	p.sending++
+	if p.sending == 1 {
 		p.idle = make(chan struct{})
 	}
 	p.senders.Go(func() {
 		send()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.sending--; p.sending == 0 {
+		p.sending--
+		if p.sending == 0 {
 			close(p.idle)
 		}
 	})
 	return true
 }
 
-// Idle returns a channel that is closed when no box has anything to give. That is for
-// good only if no room is left.
+// Idle returns a channel that is closed when no box has anything to deliver. A running room may
+// add more later.
 func (p *Post) Idle() <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.idle
 }
 
-// Stop goes on giving notices for as long as the server takes one within patience,
-// and then cancels the hook's calls.
+// Stop goes on delivering until the server has accepted no notice for timeout, and then cancels
+// the hook's calls.
 func (p *Post) Stop(timeout time.Duration) {
 	close(p.stopping)
 	for waiting := true; waiting; {
@@ -126,7 +128,7 @@ func (p *Post) Stop(timeout time.Duration) {
 // Wait returns, after Stop, when no call of the hook is left.
 func (p *Post) Wait() { p.senders.Wait() }
 
-// The pause after a failure doubles from the first to the last.
+// The pause after a failure doubles from firstPause to maxPause.
 const (
 	firstPause = 100 * time.Millisecond
 	maxPause   = 10 * time.Second

@@ -27,7 +27,8 @@ func (b *Box) send() {
 	for {
 		b.mu.Lock()
 		task := b.nextTask()
-		if b.sending = task != nil; !b.sending && b.stopped != nil {
+		b.sending = task != nil
+		if !b.sending && b.stopped != nil {
 			close(b.stopped)
 		}
 		b.mu.Unlock()
@@ -37,8 +38,8 @@ func (b *Box) send() {
 	}
 }
 
-// nextTask returns nil if the box must wait for its room. That the server has taken a
-// notice is stored before the next is given, so that none follows a later one.
+// nextTask returns nil if the box must wait for its room. A notice's acceptance is stored before
+// the next is delivered, so that a crash cannot repeat it after a later one.
 func (b *Box) nextTask() func() error {
 	switch s := b.state; {
 	case b.recording == boxDone:
@@ -61,7 +62,7 @@ func (b *Box) reportFailure(err error) {
 	}
 }
 
-// callHook takes a refusal for an answer, and returns only the errors that are none.
+// callHook returns a refusal as the reply. Any other failure is an error, and is retried.
 func (b *Box) callHook(l Delivery) (reply framework.Reply, err error) {
 	ctx, cancel := context.WithTimeout(b.ctx, b.post.cfg.Timeout)
 	defer cancel()
@@ -99,14 +100,15 @@ func (b *Box) deliver(n message.Notice) error {
 		reply.Ask = n.Ask
 		b.state.Replies, b.dirty = append(b.state.Replies, store.Reply{Reply: *reply.Clone()}), true
 	}
-	if b.hasNews.Store(true); b.wake != nil {
+	b.hasNews.Store(true)
+	if b.wake != nil {
 		b.wake()
 	}
 	return nil
 }
 
-// deliverRecording is the box's last task. That notice needs no storing: it is due for
-// as long as a filed room has notices in the store.
+// deliverRecording is the box's last task. NoticeRecorded is never stored: it is due for as long
+// as a room with a filed recording still has its notices in the store.
 func (b *Box) deliverRecording() error {
 	b.mu.Lock()
 	isFiled, number := b.recording == recordingFiled && b.log != nil, b.state.Given+1

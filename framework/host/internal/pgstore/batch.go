@@ -21,7 +21,7 @@ type batch struct {
 }
 
 type statement struct {
-	row  string // of a shared one
+	row  string // the key that a shared statement is sorted by
 	sql  string
 	args []any
 }
@@ -91,7 +91,7 @@ func (p piece) write(w *protocol.Writer) {
 	w.Blob(p.data)
 }
 
-// readPieces keeps parts of data.
+// readPieces decodes a batch's pieces, which alias data.
 func readPieces(data []byte) (pieces []piece, _ error) {
 	r := protocol.NewReader(data)
 	for r.Remaining() > 0 && r.Err() == nil {
@@ -103,7 +103,7 @@ func readPieces(data []byte) (pieces []piece, _ error) {
 // maxChunkBytes bounds what one read of a recording fetches.
 const maxChunkBytes = 1 << 20
 
-// chunks is rows for that table, by column.
+// chunks is rows for the chunks table, column by column.
 type chunks struct {
 	rooms  []string
 	starts []int64

@@ -115,8 +115,8 @@ func (db *DB) Close() {
 	db.closing.Wait()
 }
 
-// withConn lends out a connection. Ctx bounds only the wait for that: a query that is given up
-// costs its connection, and any player can give one up.
+// withConn calls do with a pooled connection. When ctx ends it returns, but lets the query
+// finish: cancelling a query costs its connection, and any player can cancel a request.
 func (db *DB) withConn(ctx context.Context, do func(context.Context, *pgxpool.Conn) error) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
@@ -148,7 +148,7 @@ func query[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], sql string
 		return err
 	})
 	if err != nil {
-		return nil, err // and all may still be written to
+		return nil, err // not all, to which the query may still be writing
 	}
 	return all, nil
 }

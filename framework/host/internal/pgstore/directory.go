@@ -20,7 +20,8 @@ func scanRoom(row pgx.CollectableRow) (r registry.Room, err error) {
 	var stored store.Encoded
 	columns := []any{&r.ID, &game, &r.Host, &r.Finished, &stored.Notes}
 	err = row.Scan(columns[:len(row.FieldDescriptions())]...)
-	if r.Game = parseGame(game); stored.Notes != nil {
+	r.Game = parseGame(game)
+	if stored.Notes != nil {
 		found, _ := stored.Decode() // of a newer format, no seat is known
 		r.Notes = found.Notes
 	}
@@ -37,7 +38,7 @@ func (m *member) Locate(ctx context.Context, ids []string) ([]registry.Room, err
 	return query(ctx, m.DB, scanRoom, `SELECT `+roomColumns+` FROM rooms WHERE id = ANY($1)`, validNames(ids))
 }
 
-// RoomOfToken takes only a few of the connections, as any client can ask for it without end.
+// RoomOfToken uses at most half of the pool, as any client can cause any number of calls.
 func (m *member) RoomOfToken(ctx context.Context, token message.TokenHash) (string, error) {
 	if err := m.tokenLookups.Acquire(ctx, 1); err != nil {
 		return "", err
@@ -71,7 +72,8 @@ func (m *member) FindCode(ctx context.Context, code string) (registry.Code, stri
 		var params [][]byte
 		c := &f.code
 		err = row.Scan(&c.Round, &game, &params, &c.People, &c.Played, &f.room)
-		if c.Code, c.Game = code, parseGame(game); len(params) > 0 {
+		c.Code, c.Game = code, parseGame(game)
+		if len(params) > 0 {
 			c.Params = map[string]string{}
 		}
 		for ; len(params) >= 2; params = params[2:] {

@@ -84,7 +84,8 @@ func importRoom(ctx context.Context, tx pgx.Tx, r store.FolderRoom) (added bool,
 		seats.write(&b, r.ID)
 	}
 	var all pgx.Batch
-	if b.queue(&all, 0); all.Len() == 0 {
+	b.queue(&all, 0)
+	if all.Len() == 0 {
 		return true, nil
 	}
 	return true, tx.SendBatch(ctx, &all).Close()

@@ -73,7 +73,8 @@ func (l *roomLog) Note(update store.Update) error {
 	})
 }
 
-// Recording is for a room that has just been claimed, or is finished. All of it is in chunks.
+// Recording may be called only for a room that has just been claimed, or is finished, as it
+// reads only chunks.
 func (l *roomLog) Recording() (*io.SectionReader, error) {
 	if l.incomplete.Load() {
 		return nil, fs.ErrNotExist
@@ -124,7 +125,8 @@ func (l *roomLog) Release() error {
 // Forget does not wait, since it is called for a player who has merely moved on.
 func (l *roomLog) Forget() error {
 	l.member.enqueue(write{log: l, apply: func(b *batch) {
-		if l.forgotten = true; !l.deleteIfDone(b) {
+		l.forgotten = true
+		if !l.deleteIfDone(b) {
 			b.add(`UPDATE rooms SET notes = NULL, trial = NULL WHERE id = $1`, l.id)
 			b.add(`DELETE FROM seats WHERE room = $1`, l.id)
 		}
@@ -163,7 +165,8 @@ func (l *roomLog) NoteGiven(number uint64) error {
 func (l *roomLog) DropNotices() error {
 	l.given = -1
 	return l.write(0, func(b *batch) {
-		if l.hasNotices = false; !l.deleteIfDone(b) {
+		l.hasNotices = false
+		if !l.deleteIfDone(b) {
 			b.add(`UPDATE rooms SET notices = NULL WHERE id = $1`, l.id)
 		}
 	})

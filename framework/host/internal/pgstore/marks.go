@@ -9,17 +9,18 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/store"
 )
 
-// markTimeout is how long a room waits to tell that its game is running, which is worth no pause.
+// markTimeout is how long a room waits for its Playing mark to be written. The mark is not worth
+// a pause.
 const markTimeout = 100 * time.Millisecond
 
 // playingMarks is a member's rooms whose trial is store.Playing. Thousands of rooms may be on
-// probation, and each marks every step. So they share one row that waits for no disk, and
-// that is copied into their own only when the host is removed.
+// probation, and each marks every step. So they share one row of an unlogged table, which is
+// copied into their own rows only when the host is removed.
 type playingMarks struct {
 	mu       sync.Mutex
 	trials   map[string][]byte
 	next     chan struct{} // closed when the changes so far are written; nil if there are none
-	last     chan struct{} // the latest that next has been
+	last     chan struct{} // the latest non-nil value of next
 	flushing bool
 }
 
@@ -32,7 +33,8 @@ func (l *roomLog) Mark(trial store.Trial) error {
 		}
 		return nil
 	}
-	if m.setPlaying(l.id, nil); trial == l.trial {
+	m.setPlaying(l.id, nil)
+	if trial == l.trial {
 		return nil
 	}
 	l.trial = trial
@@ -54,7 +56,8 @@ func awaitBriefly(written <-chan struct{}) {
 	}
 }
 
-// setPlaying takes nil for a room that is not. It returns the channel of the last change, or nil.
+// setPlaying sets a room's mark, or clears it if trial is nil. It returns a channel that is
+// closed when the marks so far are written, or nil if there has never been one.
 func (m *member) setPlaying(room string, trial []byte) <-chan struct{} {
 	p := &m.marks
 	p.mu.Lock()
@@ -65,7 +68,8 @@ func (m *member) setPlaying(room string, trial []byte) <-chan struct{} {
 	if p.trials == nil {
 		p.trials = map[string][]byte{}
 	}
-	if p.trials[room] = trial; trial == nil {
+	p.trials[room] = trial
+	if trial == nil {
 		delete(p.trials, room)
 	}
 	if p.next == nil {
@@ -98,6 +102,6 @@ func (m *member) flushPlaying() {
 	}
 }
 
-// copyPlayingMarks is a step of a host's removal.
+// copyPlayingMarks copies a host's marks into its rooms' rows, when the host is removed.
 const copyPlayingMarks = `UPDATE rooms SET trial = marked.trial FROM playing, unnest(playing.rooms, trials) AS marked (room, trial)
 	WHERE playing.host = $1 AND id = room AND rooms.host = $1`

@@ -28,8 +28,9 @@ type member struct {
 	*DB
 	config registry.JoinConfig
 	id     int64
-	// Its writes and its surveys each have a connection, so that look-ups cannot crowd them
-	// out. Those carry the session's name, by which the others end them if they stall.
+	// Its writes and its surveys each have their own connection, so that look-ups cannot crowd
+	// them out. Both are named after session, so that other hosts can terminate them if they
+	// stall.
 	writePool, surveyPool *pgxpool.Pool
 	session               string
 	warned                atomic.Bool // the write under way has had a warning
@@ -73,10 +74,10 @@ func (db *DB) join(ctx context.Context, c registry.JoinConfig) (*member, error) 
 	m.writePool, writingErr = m.dedicatedPool("writes", func(n *pgconn.Notice) { m.warned.Store(m.warned.Load() || n.SeverityUnlocalized == "WARNING") })
 	m.surveyPool, surveyingErr = m.dedicatedPool("surveys", nil)
 	if err := errors.Join(writingErr, surveyingErr); err != nil {
-		return nil, err // for a wrong size alone, and then there is no pool
+		return nil, err // only a wrong pool size fails, and then there is no pool to close
 	}
 	if err := m.insertHost(ctx); err != nil {
-		db.closing.Go(m.closeConnections) // which waits for one that is being made
+		db.closing.Go(m.closeConnections) // in the background, as it waits for a connection that is being made
 		return nil, err
 	}
 	m.ctx, m.cancel = context.WithCancel(db.ctx)
@@ -138,7 +139,8 @@ func (m *member) setHeld(roomID string, held bool) (before bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	before = m.held[roomID]
-	if m.held[roomID] = held; !held {
+	m.held[roomID] = held
+	if !held {
 		delete(m.held, roomID)
 	}
 	return before
@@ -164,7 +166,8 @@ func (m *member) Close() error {
 		}
 		ctx, cancel := context.WithTimeout(m.DB.ctx, timeout)
 		defer cancel()
-		if _, m.closeErr = m.remove(ctx, m.id, m.config.Key, false); isLockTimeout(m.closeErr) {
+		_, m.closeErr = m.remove(ctx, m.id, m.config.Key, false)
+		if isLockTimeout(m.closeErr) {
 			m.terminate(ctx, terminateSessions, []string{m.session + " writes"})
 			_, m.closeErr = m.remove(ctx, m.id, m.config.Key, false)
 		}

@@ -17,7 +17,7 @@ func gameName(game message.Game) string {
 	return strconv.Itoa(int(game.Version)) + " " + strconv.QuoteToASCII(game.ID)
 }
 
-// parseGame returns the zero value for what is no such name.
+// parseGame undoes gameName. It returns the zero value for a malformed name.
 func parseGame(name string) message.Game {
 	number, quoted, _ := strings.Cut(name, " ")
 	version, versionErr := strconv.ParseInt(number, 10, 32)

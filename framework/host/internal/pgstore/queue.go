@@ -26,7 +26,8 @@ func newWriteGroup() *writeGroup { return &writeGroup{done: make(chan struct{})}
 // write waits until a change is stored.
 func (m *member) write(w write) error {
 	g := m.enqueue(w)
-	if <-g.done; !g.stored {
+	<-g.done
+	if !g.stored {
 		return store.ErrLost
 	}
 	return nil
@@ -72,7 +73,8 @@ func (m *member) takeGroup() *writeGroup {
 		return newWriteGroup()
 	}
 	g := m.queue[0]
-	if m.queue[0], m.queue = nil, m.queue[1:]; len(m.queue) > 0 {
+	m.queue[0], m.queue = nil, m.queue[1:]
+	if len(m.queue) > 0 {
 		m.wakeWriter()
 	}
 	return g

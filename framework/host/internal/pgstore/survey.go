@@ -18,13 +18,14 @@ const maxSlowRemovals = 5
 const terminateSessions = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 	WHERE application_name = ANY($1) AND pid <> pg_backend_pid() AND datname = current_database()`
 
-// terminateBlockers ends the hosts' connections that have stopped in mid-write with a row that
-// the session in $1 waits for.
+// terminateBlockers ends the connections of hosts that have stalled in mid-write, and hold a
+// lock that the session in $1 waits for.
 const terminateBlockers = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 	WHERE application_name LIKE '` + sessionPrefix + `%' AND wait_event = 'ClientRead'
 		AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE application_name = $1)`
 
-// terminateStalledRemovals ends those that have stopped in the middle of a removal.
+// terminateStalledRemovals ends the connections of hosts that have stalled while removing
+// another.
 const terminateStalledRemovals = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN hosts ON application_name = session || ' surveys'
 	WHERE wait_event = 'ClientRead' AND xact_start IS NOT NULL AND state_change < now() - $1::interval`
 
@@ -78,8 +79,8 @@ func scanHost(row pgx.CollectableRow) (h hostRow, err error) {
 	return h, err
 }
 
-// removeDead ends the connections of all the dead if one of them is in the way. It may have
-// stalled in its own write, or while it was removing another.
+// removeDead removes h. If a lock is in the way, it terminates the connections of all dead
+// hosts: any of them may have stalled in its own write, or while removing another.
 func (m *member) removeDead(ctx context.Context, h hostRow, dead []hostRow) bool {
 	ctx, cancel := context.WithTimeout(ctx, m.config.Lease<<m.slowRemovals)
 	defer cancel()
@@ -120,14 +121,15 @@ func isLockTimeout(err error) bool {
 	return ok && failure.Code == lockNotAvailable
 }
 
-// remove takes a host out of the cluster, with all that it has stored left in chunks.
+// remove takes a host out of the cluster, and moves what only its batches hold into chunks.
 func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired bool) (removed bool, _ error) {
 	err := pgx.BeginFunc(ctx, m.surveyPool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SET LOCAL lock_timeout = '250ms'`); err != nil {
 			return err
 		}
 		locked, err := tx.Exec(ctx, `SELECT FROM hosts WHERE id = $1 AND key = $2 AND (NOT $3 OR expires < clock_timestamp()) FOR UPDATE`, id, key, onlyIfExpired)
-		if removed = err == nil && locked.RowsAffected() > 0; !removed {
+		removed = err == nil && locked.RowsAffected() > 0
+		if !removed {
 			return err
 		}
 		// Only a statement that begins after the lock is sure to see the host's last write.
@@ -148,7 +150,7 @@ func (m *member) remove(ctx context.Context, id int64, key []byte, onlyIfExpired
 // recordedSize is the bytes in the chunks of the room in rooms.id.
 const recordedSize = `coalesce((SELECT start + length(data) FROM chunks WHERE room = rooms.id ORDER BY start DESC LIMIT 1), 0)`
 
-// readTails returns what only a host's batches have of its running rooms.
+// readTails returns the ends of a host's running recordings, which are only in its batches.
 func readTails(ctx context.Context, tx pgx.Tx, host int64) (rest chunks, err error) {
 	tails := map[string]*piece{}
 	var room string

@@ -29,7 +29,7 @@ type tail struct {
 
 func (t *tail) end() int64 { return t.start + int64(len(t.data)) }
 
-// tails is those of a member that are not empty, oldest first.
+// tails is a member's tails that are not empty, oldest first.
 type tails struct {
 	order   list.List
 	bytes   int

@@ -24,8 +24,8 @@ const (
 	reportEvery    = 10 * time.Second
 )
 
-// fenceWrite begins each write. It takes the lock that a removal needs, and lets a write
-// apply only once.
+// fenceWrite is the first statement of each write. It renews the lease, takes the lock that a
+// removal needs, and lets a write apply only once.
 const fenceWrite = `
 	WITH own AS (
 		UPDATE hosts SET seq = $3, expires = clock_timestamp() + $4, rooms = $5 WHERE id = $1 AND key = $2 AND seq = $3 - 1 RETURNING 1
@@ -40,7 +40,7 @@ type writer struct {
 	statusAt time.Time
 	tails    tails
 
-	// These are writeEvery and fenceWrite, but in tests.
+	// These are writeEvery and fenceWrite, except in tests.
 	interval time.Duration
 	fenceSQL string
 }
@@ -68,10 +68,12 @@ func (m *member) keepWriting() {
 		}
 		m.tails.chunkOldest(b, began)
 		m.addStatus(b, began)
-		if g.stored = m.store(b); !g.stored {
+		g.stored = m.store(b)
+		if !g.stored {
 			<-m.ctx.Done() // so that no room learns of the loss before its links are cut
 		}
-		if close(g.done); !g.stored {
+		close(g.done)
+		if !g.stored {
 			return
 		}
 		time.Sleep(m.interval - time.Since(began))
@@ -83,7 +85,8 @@ func (m *member) addStatus(b *batch, now time.Time) {
 		return
 	}
 	status := m.config.Status()
-	if m.statusAt, m.status.Rooms = now, status.Rooms; !reflect.DeepEqual(status, m.status) {
+	m.statusAt, m.status.Rooms = now, status.Rooms
+	if !reflect.DeepEqual(status, m.status) {
 		m.status = status
 		b.add(`UPDATE hosts SET (rooms, gateway, draining, max_rooms, games, loads, retired) = ($1, $2, $3, $4, $5, $6, $7) WHERE id = $8`,
 			append(statusColumns(&status), m.id)...)
@@ -146,15 +149,16 @@ func (m *member) retryStore(b *batch, err error) bool {
 	return false
 }
 
-// isPermanentError reports whether the database objects to the data: to a value, for a
-// constraint, or for one of its limits. Renewing the lease would keep the rooms paused for ever.
+// isPermanentError reports whether the database rejects the data itself: a value, a constraint
+// or one of its limits. Retrying would keep the lease alive, and the rooms paused for ever.
 func isPermanentError(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && slices.ContainsFunc([]string{"22", "23", "54"}, func(class string) bool { return strings.HasPrefix(failure.Code, class) })
 }
 
-// tryWrite fails a statement that has succeeded with a warning. One that is cancelled while it
-// waits for the standby does that, and a failover could still lose it.
+// tryWrite calls do with a timeout, and treats a warning from the database as a failure. A
+// commit that is cancelled while it waits for the standby succeeds with a warning, and a
+// failover could still lose it.
 func (m *member) tryWrite(timeout time.Duration, do func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(m.ctx, timeout)
 	defer cancel()
@@ -177,12 +181,14 @@ func (m *member) send(ctx context.Context, b *batch) error {
 	return m.writePool.SendBatch(ctx, &statements).Close()
 }
 
-// lastStored finds out what became of a write that has had no answer. It waits for that
-// write's lock, and is itself a write, so the standby has all before it.
+// lastStored returns the number of the last write that the database has, to find out what became
+// of one without an answer. It waits for that write's lock, and is itself a write, so the
+// standby has all before it.
 func (m *member) lastStored(ctx context.Context) (seq int64, err error) {
 	// A connection that was cut in the middle of a write would keep the lock for hours.
 	_, err = m.writePool.Exec(ctx, terminateSessions, []string{m.session + " writes"})
-	if m.warned.Store(false); err == nil { // it warns of a session that has just ended
+	m.warned.Store(false)
+	if err == nil { // it warns of a session that has just ended
 		err = m.writePool.QueryRow(ctx, `UPDATE hosts SET expires = clock_timestamp() + $3 WHERE id = $1 AND key = $2 RETURNING seq`,
 			m.id, []byte(m.config.Key), m.config.Lease).Scan(&seq)
 	}

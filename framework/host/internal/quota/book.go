@@ -56,11 +56,11 @@ func UserAccount(user string) string {
 	return "user " + user
 }
 
-// connectionPrefix starts the name of an account that one connection has to itself.
+// connectionPrefix starts the name of an account that belongs to a single connection.
 const connectionPrefix = "connection "
 
-// ClusterAccount returns a name for an account of one host, which no other host gives to a
-// different client.
+// ClusterAccount returns a cluster-wide name for one of a host's accounts. Each host numbers its
+// own connections, so their accounts get the host's id added.
 func ClusterAccount(host int64, name string) string {
 	if !IsShared(name) {
 		return name + " of host " + strconv.FormatInt(host, 10)
@@ -107,7 +107,8 @@ func networkOf(addr string) string {
 		}
 		ip = withPort.Addr()
 	}
-	if ip = ip.Unmap(); ip.Is6() {
+	ip = ip.Unmap()
+	if ip.Is6() {
 		return netip.PrefixFrom(ip, 64).Masked().String()
 	}
 	return ip.String()
@@ -132,7 +133,7 @@ func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 	return refusal
 }
 
-// Charge is Request for one that takes no further place.
+// Charge is Request without holding another place.
 func (b *Book) Charge(name string) *framework.Refusal {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -146,8 +147,8 @@ func (b *Book) charge(a *account) *framework.Refusal {
 	return nil
 }
 
-// Refund gives back the charge for a request that was put to good use, or that
-// failed through no fault of the client.
+// Refund gives back the charge for a request that ended with a match's result, or that failed
+// through no fault of the client.
 func (b *Book) Refund(name string) {
 	b.update(name, func(a *account) {
 		a.joins.Level(b.joins, time.Now())
@@ -197,7 +198,7 @@ func (b *Book) Places() (n int) {
 	return n
 }
 
-// update does nothing for the empty name, which is nobody's.
+// update does nothing for the empty name, which is no client's account.
 func (b *Book) update(name string, apply func(*account)) {
 	if name == "" {
 		return

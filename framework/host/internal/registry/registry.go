@@ -17,11 +17,11 @@ import (
 type Database interface {
 	// Join adds a host under a new id.
 	Join(ctx context.Context, c JoinConfig) (Member, error)
-	// Close follows that of every member.
+	// Close is called after every member has been closed.
 	Close()
 }
 
-// JoinConfig is a host that is about to join.
+// JoinConfig describes a host that is about to join.
 type JoinConfig struct {
 	Addr  string
 	Key   ed25519.PublicKey
@@ -40,7 +40,7 @@ type Status struct {
 	Retired           []message.Game // that it has or loads only for rooms that exist
 }
 
-// Accepts reports whether the host would run a new room of a game, had it the space.
+// Accepts reports whether the host would run a new room of a game, if it had space.
 func (s *Status) Accepts(game message.Game) bool {
 	return !s.Gateway && !s.Draining && (s.Loads || s.Has(game)) && !slices.Contains(s.Retired, game)
 }
@@ -59,13 +59,14 @@ type Host struct {
 	Status
 }
 
-// Member is one host's time in the cluster, under one id. Its logs are store.SharedLog,
-// and List gives the rooms that no host has. Close ends it, and leaves its rooms to the
+// Member is one host's membership of the cluster, under one id. Its logs are store.SharedLog,
+// and List returns the rooms that no host has. Close ends it, and leaves its rooms to the
 // others. It is safe for concurrent use.
 type Member interface {
 	store.Store
 	Directory
-	// Load and Save are the storage. They wait for a database that is down, whatever ctx.
+	// Load and Save are the games' storage. They ignore ctx, and wait for a database that is
+	// down.
 	Load(ctx context.Context, gameID, key string) ([]byte, error)
 	Save(ctx context.Context, gameID, key string, value []byte) error
 
@@ -73,11 +74,11 @@ type Member interface {
 	// Lost is closed when the member finds that the others have taken its rooms. Its
 	// writes then wait for Close.
 	Lost() <-chan struct{}
-	// SinceLastWrite returns the time since the database last took a write of this member.
+	// SinceLastWrite returns the time since the database last confirmed a write of this member.
 	SinceLastWrite() time.Duration
-	// Publish stores the status now, and closes the channel when it has, or never will.
+	// Publish stores the status now. The channel is closed when it is stored, or never will be.
 	Publish() <-chan struct{}
-	// Survey removes the hosts whose leases have ended, and returns how the cluster stands.
+	// Survey removes the hosts whose leases have ended, and returns the state of the cluster.
 	Survey(ctx context.Context) (Survey, error)
 	// Holds reports whether a room is this member's.
 	Holds(roomID string) bool
@@ -116,24 +117,26 @@ type Directory interface {
 	// RoomsOfUser returns the running rooms in which a user has had a seat, or one is
 	// reserved for her, the latest last.
 	RoomsOfUser(ctx context.Context, user string, onlyReserved bool) ([]Room, error)
-	// Describe returns a running room with its notes, and DescribeAll all but some.
+	// Describe returns a running room with its notes. DescribeAll returns all but those in
+	// except.
 	Describe(ctx context.Context, id string) (Room, error)
 	DescribeAll(ctx context.Context, except []string) ([]Room, error)
 
 	// FindCode returns an open code, or else the id of the running room that has it.
 	FindCode(ctx context.Context, code string) (_ Code, roomID string, _ error)
-	// ReserveCode takes a code for a while, and reports false if it is in use. An open one
-	// gets a round. The start of a room under a code closes it.
+	// ReserveCode reserves a code for keep, and reports false if it is in use. With open, people
+	// may gather under it, and it gets a round. Starting a room under a code closes the code.
 	ReserveCode(ctx context.Context, c message.Rematch, open bool, keep time.Duration) (round int64, ok bool, _ error)
 	// ReopenCode does not wait. It is stored no later than this member's next write.
 	ReopenCode(c message.Rematch, keep time.Duration)
 	// CloseCode does not wait either.
 	CloseCode(code string)
-	// KeepCodes lets codes last for a while longer, and drops those that have expired.
+	// KeepCodes extends the life of codes to keep from now, and deletes others that have
+	// expired.
 	KeepCodes(ctx context.Context, codes []string, keep time.Duration) error
 
-	// LobbyOwner returns the host on which people wait for a game, if it still takes that.
+	// LobbyOwner returns the host that has a game's lobby, if that host still accepts the game.
 	LobbyOwner(ctx context.Context, game message.Game) (int64, error)
-	// TakeLobby makes this member that host, unless another is.
+	// TakeLobby makes this member the owner of a game's lobby, unless another host is.
 	TakeLobby(ctx context.Context, game message.Game) (ok bool, _ error)
 }

@@ -23,7 +23,7 @@ func bounds(first, last time.Duration) (all []time.Duration) {
 // Histogram counts durations. It is safe for concurrent use.
 type Histogram struct {
 	bounds []time.Duration
-	counts []atomic.Int64 // beside bounds, and one for all above
+	counts []atomic.Int64 // one for each bound, and one for what exceeds the last
 	sum    atomic.Int64
 }
 

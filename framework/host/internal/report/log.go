@@ -29,9 +29,9 @@ func CallHook(log *slog.Logger, name string, hook func()) {
 // linesPerSecond is how often a throttled logger repeats one message.
 const linesPerSecond = 20
 
-// Throttle returns a logger for lines that any stranger can cause, which must
-// not fill the disk. It drops what is past the limit, and the next line with
-// that message says how many it has dropped.
+// Throttle returns a logger for lines that any client can cause, which must not fill the disk.
+// It drops what is past the limit, and the next line with that message says how many it has
+// dropped.
 func Throttle(log *slog.Logger) *slog.Logger {
 	return slog.New(throttleHandler{log.Handler(), &lineCounts{byMessage: map[string]lineCount{}}})
 }

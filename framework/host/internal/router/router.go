@@ -34,10 +34,10 @@ type Admission struct {
 // Cluster is what a router must ask the other hosts before it places a ticket. Its
 // methods may block.
 type Cluster interface {
-	// FindSeat sends a ticket to the seat that it reclaims or, if it asks for a queue, to one
-	// that is kept for its user, wherever that is. It reports whether it has.
+	// FindSeat sends a ticket to the seat that it reclaims or, with forQueue, to one that is
+	// reserved for its user, on whichever host that is. It reports whether it did.
 	FindSeat(ctx context.Context, t message.Ticket, game message.Game, forQueue bool) (sent bool, _ *framework.Refusal)
-	// OwnLobby makes sure that those who wait for a game do so on this host.
+	// OwnLobby makes this host the owner of a game's lobby, or refuses.
 	OwnLobby(ctx context.Context, t message.Ticket, game message.Game) *framework.Refusal
 	// NewCode returns a code for a private room that no host uses.
 	NewCode(ctx context.Context, game message.Game, params map[string]string) (string, *framework.Refusal)
@@ -126,7 +126,7 @@ func (r *Router) findSeat(ctx context.Context, t message.Ticket, game message.Ga
 	return r.Cluster.FindSeat(ctx, t, game, forQueue)
 }
 
-// leaseForLobby returns a lease of a game that t may wait for here.
+// leaseForLobby returns a lease of a game, after making sure that this host has its lobby.
 func (r *Router) leaseForLobby(ctx context.Context, t message.Ticket, game message.Game) (catalog.Lease, *framework.Refusal) {
 	lease, refusal := r.acquire(ctx, game, t.Account)
 	if refusal == nil && r.Cluster != nil {
@@ -148,8 +148,8 @@ func (r *Router) create(ctx context.Context, t message.Ticket, game message.Game
 	return refusal
 }
 
-// resolveRoom fills in the room that a request names. The hook meets playing again as what
-// it comes to, so that none of its rules for creating or joining a room is passed by.
+// resolveRoom fills in the room that a request names. It turns JoinAgain into JoinCreate or
+// JoinCode, so that playing again cannot bypass the hook's rules for those.
 func (r *Router) resolveRoom(a *Admission) *framework.Refusal {
 	if a.Mode == protocol.JoinAgain {
 		if ended, ok := r.FindRematch(a.Code); ok {
@@ -176,10 +176,11 @@ func (r *Router) resolveRoom(a *Admission) *framework.Refusal {
 	return nil
 }
 
-// admit asks the hook, and gives t what that decides.
+// admit calls the Admit hook, and copies its decisions to t.
 func (r *Router) admit(ctx context.Context, t *message.Ticket, a *Admission) *framework.Refusal {
 	mode := a.Mode
-	if a.User, a.Name = t.User, t.Name; r.Admit != nil {
+	a.User, a.Name = t.User, t.Name
+	if r.Admit != nil {
 		if refusal := r.Admit(ctx, a); refusal != nil {
 			return refusal
 		}
@@ -226,8 +227,7 @@ func checkParams(game *framework.Game, params map[string]string) *framework.Refu
 	return nil
 }
 
-// Enqueue takes each player of a party past the hook, and then sends them all to one
-// queue.
+// Enqueue calls the Admit hook for each player of a party, and then sends them all to one queue.
 func (r *Router) Enqueue(ctx context.Context, party message.Party, queue string) *framework.Refusal {
 	users := make([]string, len(party.Tickets))
 	for i := range party.Tickets {
@@ -282,8 +282,8 @@ func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Ref
 	return r.refusalFor(room.Request(request), message.NoRoom)
 }
 
-// claimOrQueue prefers the seat that is kept for the ticket's user. The lobby sees to that for
-// a ticket that reclaims.
+// claimOrQueue sends a ticket to the seat that is reserved for its user, if any, and otherwise
+// to the queue. For a ticket with Reclaim, the lobby looks for the seat.
 func (r *Router) claimOrQueue(t message.Ticket, game message.Game) {
 	if t.Since.IsZero() {
 		t.Since = time.Now()
@@ -313,7 +313,8 @@ func (r *Router) Withdraw(token, user string) {
 	r.WithdrawSeat(token, user, false)
 }
 
-// WithdrawSeat is Withdraw for a seat alone. With yields, it spares one that has a connection.
+// WithdrawSeat is Withdraw without the lobby. With yields, a seat that has a connection is left
+// alone.
 func (r *Router) WithdrawSeat(token, user string, yields bool) {
 	if seat, found := r.seatOf(token, user); found {
 		seat.Room.Withdraw(seat.Player, message.HashToken(token), yields)

@@ -17,7 +17,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/saves"
 )
 
-// Config has each part's, without the fields that name another of these parts.
+// Config has each part's config. New fills in the fields by which the parts refer to each other.
 type Config struct {
 	Storage saves.Storage
 	Post    notice.Config
@@ -42,7 +42,8 @@ func New(ctx context.Context, cfg Config) *Runner {
 	r := &Runner{Saves: saves.NewKeeper(cfg.Storage), Post: notice.NewPost(ctx, cfg.Post), Router: &cfg.Router}
 	cfg.Rooms.Saves, cfg.Rooms.Post, cfg.Rooms.Directory = r.Saves, r.Post, &r.Directory
 	r.Rooms = room.NewManager(cfg.Rooms)
-	if cfg.Lobby.Directory = &r.Directory; cfg.Lobby.Rooms == nil {
+	cfg.Lobby.Directory = &r.Directory
+	if cfg.Lobby.Rooms == nil {
 		cfg.Lobby.Rooms = r.Rooms
 	}
 	r.Lobby = lobby.New(cfg.Lobby)
@@ -58,16 +59,18 @@ func (r *Runner) Drain(deadline time.Time) <-chan struct{} {
 	return drained
 }
 
-// StopRooms ends all waits and rooms, as room.Manager.Stop does. StopNotices follows.
+// StopRooms closes the lobby, and stops the rooms as room.Manager.Stop does. Call StopNotices
+// next.
 func (r *Runner) StopRooms(suspend bool) {
 	r.Lobby.Close()
 	r.Rooms.Stop(suspend)
 }
 
-// StopNotices gives the last notices.
+// StopNotices delivers the remaining notices for as long as the hook makes progress.
 func (r *Runner) StopNotices() { r.Post.Stop(r.Rooms.Patience()) }
 
-// Wait returns, after those, when no call of the storage or of OnNotice is left.
+// Wait returns, after StopRooms and StopNotices, when no call of the storage or of OnNotice is
+// left.
 func (r *Runner) Wait() {
 	r.Saves.Wait()
 	r.Post.Wait()
@@ -78,7 +81,7 @@ func (r *Runner) StartRoom(ctx context.Context, plan message.Plan) (message.Room
 	return r.Rooms.Invite(ctx, plan)
 }
 
-// Order gives a room an order.
+// Order sends an order to a room, and waits for its outcome.
 func (r *Runner) Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error) {
 	listing, running := r.Directory.Rooms.Get(roomID)
 	if !running {
@@ -96,8 +99,8 @@ func (r *Runner) Describe(id string) (message.RoomInfo, bool) {
 	return listing.Room.Describe()
 }
 
-// DescribeAll returns the rooms that are gathering, and then the others. One that has begun
-// just now may be there as both.
+// DescribeAll returns the rooms that are gathering, and then the others. A room that has only
+// just begun may be listed twice.
 func (r *Runner) DescribeAll() []message.RoomInfo {
 	all := r.Lobby.DescribeAll()
 	for _, listing := range r.Directory.Rooms.Values() {

@@ -32,10 +32,10 @@ type Storage interface {
 // Key is one key of one game.
 type Key struct{ Game, Name string }
 
-// Keeper is the way to a storage. It is safe for concurrent use.
+// Keeper wraps a storage. It is safe for concurrent use.
 type Keeper struct {
 	storage          Storage
-	loadCtx, saveCtx context.Context // each ends when such calls are given up
+	loadCtx, saveCtx context.Context // cancelled when the host stops waiting for such calls
 	cancelLoads      context.CancelCauseFunc
 	cancelSaves      context.CancelCauseFunc
 	inFlight         atomic.Int64
@@ -99,7 +99,8 @@ func (k *Keeper) unref(key Key) *keyLock {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	lock := k.locks[key]
-	if lock.refs--; lock.refs == 0 {
+	lock.refs--
+	if lock.refs == 0 {
 		delete(k.locks, key)
 	}
 	return lock
@@ -131,11 +132,12 @@ func (k *Keeper) SaveLate(key Key, value []byte) error {
 	return k.save(key, value)
 }
 
-// BeginRestore tells of a room that may call SaveLate, until EndRestore.
+// BeginRestore registers a room that may call SaveLate until EndRestore.
 func (k *Keeper) BeginRestore() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.restoring++; k.saved == nil {
+	k.restoring++
+	if k.saved == nil {
 		k.saved = map[uint64]struct{}{}
 	}
 }
@@ -144,7 +146,8 @@ func (k *Keeper) BeginRestore() {
 func (k *Keeper) EndRestore() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.restoring--; k.restoring == 0 {
+	k.restoring--
+	if k.restoring == 0 {
 		k.saved = nil
 	}
 }

@@ -1,5 +1,4 @@
-// Package messagetest has stand-ins for the addresses of package message, which
-// write down what they are told.
+// Package messagetest has fakes of message.Peer and message.Room, which record their calls.
 package messagetest
 
 import (
@@ -15,7 +14,7 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// Ear is a list of what a stand-in has been told.
+// Ear records the calls of a fake, one line each.
 type Ear struct {
 	mu    sync.Mutex
 	lines []string
@@ -28,7 +27,7 @@ func (e *Ear) Hear(format string, args ...any) {
 	e.lines = append(e.lines, fmt.Sprintf(format, args...))
 }
 
-// Heard lets the bubble settle, and returns the lines since the last call.
+// Heard waits until the synctest bubble is idle, and returns the lines since the last call.
 func (e *Ear) Heard() []string {
 	synctest.Wait()
 	e.mu.Lock()

@@ -7,22 +7,22 @@ import (
 )
 
 const (
-	// In a crowd of more than this many, everyone is told of changes only once in
-	// each updateEvery. Filling it would otherwise take the square of its size.
+	// A waitlist with more members than this sends them updates only once in each updateEvery.
+	// Filling it would otherwise take messages in the square of its size.
 	maxImmediateUpdates = 16
 	updateEvery         = 250 * time.Millisecond
 )
 
-// waitlist is what a queue and a private room have in common. All of either is under
-// the lobby's lock.
+// waitlist is what a queue and a private room have in common. Both are guarded by the lobby's
+// lock.
 type waitlist struct {
 	lobby       *Lobby
 	lease       catalog.Lease
 	closed      bool
-	updateTimer *time.Timer // while a change is yet to be told
+	updateTimer *time.Timer // set while an update is pending
 }
 
-// after runs f under the lobby's lock, if the crowd is still there by then.
+// after runs f after d under the lobby's lock, unless the waitlist has closed by then.
 func (c *waitlist) after(d time.Duration, f func()) *time.Timer {
 	return time.AfterFunc(d, func() {
 		c.lobby.mu.Lock()
@@ -33,7 +33,8 @@ func (c *waitlist) after(d time.Duration, f func()) *time.Timer {
 	})
 }
 
-// throttleUpdate calls updateAll, and reports false if it has put that off.
+// throttleUpdate calls updateAll now or, in a large waitlist, later. It reports whether it was
+// now.
 func (c *waitlist) throttleUpdate(size int, updateAll func()) bool {
 	if size <= maxImmediateUpdates {
 		updateAll()

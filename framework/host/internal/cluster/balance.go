@@ -57,7 +57,7 @@ func (t *term) hostsFor(game message.Game) (having []registry.Host) {
 	return having
 }
 
-// roomBalancer is the lobby.Rooms of a cluster.
+// roomBalancer is the lobby.Rooms of a cluster. It starts each room on the least loaded host.
 type roomBalancer struct{ *term }
 
 func (s roomBalancer) Check() *framework.Refusal {
@@ -69,7 +69,7 @@ func (s roomBalancer) Check() *framework.Refusal {
 	return refusal
 }
 
-// Start refuses nothing. The host that is tried last tells the players if it has no space.
+// Start leaves it to the host that is tried last to refuse the players if it has no space.
 func (s roomBalancer) Start(a message.Assignment) *framework.Refusal {
 	s.codes.markStarting(a.Code)
 	for i := range a.Players {

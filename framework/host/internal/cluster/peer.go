@@ -11,7 +11,8 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// remotePeer is a ticket that this host holds, as the message.Peer that leads to its gateway.
+// remotePeer is the message.Peer of a ticket that this host holds. It sends everything to the
+// ticket's gateway.
 type remotePeer struct {
 	term    *term
 	link    *mesh.Link // to the gateway; nil if there was none, and it has ended
@@ -23,14 +24,15 @@ type remotePeer struct {
 
 	mu        sync.Mutex
 	ended     bool               // nothing more reaches the client
-	departure framework.Presence // 0 while it is listed
+	departure framework.Presence // 0 while it is in term.peers
 	room      message.Door
 	seat      framework.PlayerID
 	party     message.Party      // as last recalled
 	cancel    context.CancelFunc // of its hooks, while they run
 }
 
-// newRemotePeer makes the guest of a ticket. Placement is nil unless that comes from its gateway.
+// newRemotePeer registers a ticket that has arrived. P is nil unless it comes straight from its
+// gateway.
 func (t *term) newRemotePeer(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placement) *remotePeer {
 	g := &remotePeer{term: t, link: l, gateway: ticket.Gateway, number: ticket.Number, hop: ticket.Hop}
 	if p != nil {
@@ -48,7 +50,7 @@ func (t *term) newRemotePeer(l *mesh.Link, ticket *mesh.Ticket, p *mesh.Placemen
 	return g
 }
 
-// receiveTicket makes the guest of a ticket that another holder has passed on.
+// receiveTicket registers and unpacks a ticket that another holder has sent.
 func (t *term) receiveTicket(ticket *mesh.Ticket, game message.Game) message.Ticket {
 	g := t.newRemotePeer(t.mesh.Link(ticket.Gateway), ticket, nil)
 	unpacked := ticket.Unpack(g)
@@ -58,7 +60,8 @@ func (t *term) receiveTicket(ticket *mesh.Ticket, game message.Game) message.Tic
 	return unpacked
 }
 
-// transferTicket ends the guest of a ticket, which the caller sends to another holder.
+// transferTicket ends a ticket on this host, and packs it for the caller to send to another
+// holder.
 func transferTicket(t message.Ticket) mesh.Ticket {
 	g := t.Peer.(*remotePeer)
 	g.end(&mesh.News{Kind: mesh.Passed, Hop: g.hop + 1})
@@ -78,7 +81,8 @@ func (g *remotePeer) sendNews(news mesh.News) {
 	}
 }
 
-// end is for a ticket that its lobby or its room has let go of. News may be nil.
+// end unregisters a ticket that its lobby or its room has let go of, and sends news unless that
+// is nil.
 func (g *remotePeer) end(news *mesh.News) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -147,7 +151,8 @@ func (g *remotePeer) Enter(room message.Door, entry message.Entry) {
 	g.link.Send(g.envelope(mesh.News{Kind: mesh.Entered, Entry: &entry}))
 }
 
-// Deliver leaves a guest listed after its result, as the room must still hear of its departure.
+// Deliver keeps the peer registered after its result, as the room must still hear of its
+// departure.
 func (g *remotePeer) Deliver(d *framework.Delivery) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -166,7 +171,8 @@ func (g *remotePeer) Fail(why *framework.Refusal) {
 	}
 }
 
-// shouldRetry reports whether a refusal is only this host's, or only for now.
+// shouldRetry reports whether the gateway should place the ticket again, because a refusal is
+// temporary or applies only to this host.
 func (g *remotePeer) shouldRetry(why *framework.Refusal) bool {
 	switch why {
 	case message.Moving, message.NotBackYet, message.SeatTaken:

@@ -9,12 +9,12 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/message"
 )
 
-// remotePeers finds the tickets that a host holds. Its zero value is empty, and its lock is
-// taken after a guest's.
+// remotePeers indexes the tickets that a host holds. Its zero value is empty. Its lock is taken
+// after a remotePeer's.
 type remotePeers struct {
 	mu        sync.RWMutex
 	byAddress map[address]*remotePeer
-	// These two have the guests that reclaim, until they have entered a room.
+	// These two index the peers whose tickets have Reclaim, until they have entered a room.
 	reclaimers map[directory.Reservation][]*remotePeer
 	reclaims   map[*remotePeer]directory.Reservation
 }
@@ -59,7 +59,7 @@ func (all *remotePeers) of(l *mesh.Link) (found []*remotePeer) {
 	return found
 }
 
-// addReclaimer returns those that came before g.
+// addReclaimer indexes g under its user and game, and returns the peers that were there before.
 func (all *remotePeers) addReclaimer(g *remotePeer, user string, game message.Game) []*remotePeer {
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -91,7 +91,8 @@ func (all *remotePeers) dropReclaimerLocked(g *remotePeer) {
 		return
 	}
 	delete(all.reclaims, g)
-	if all.reclaimers[of] = slices.DeleteFunc(all.reclaimers[of], func(other *remotePeer) bool { return other == g }); len(all.reclaimers[of]) == 0 {
+	all.reclaimers[of] = slices.DeleteFunc(all.reclaimers[of], func(other *remotePeer) bool { return other == g })
+	if len(all.reclaimers[of]) == 0 {
 		delete(all.reclaimers, of)
 	}
 }

@@ -14,20 +14,20 @@ import (
 )
 
 const (
-	// The pause between tries grows by pauseStep with each, up to maxPause.
+	// The pause between attempts grows by pauseStep with each, up to maxPause.
 	pauseStep = 10 * time.Millisecond
 	maxPause  = 500 * time.Millisecond
 	// tokenRetryPause lets a token that is on its way from a lobby to a room arrive there.
 	tokenRetryPause = 100 * time.Millisecond
-	// A Resume that is older than maxResumeAge may be of a connection that its client has
-	// given up, and must not replace the one that has followed it.
+	// A Resume that is older than maxResumeAge may come from a connection that its client has
+	// given up, and must not replace a newer one.
 	maxResumeAge = time.Second
-	// ownerHeadStart lets the owner of a private room be the first to open it anew.
+	// ownerHeadStart lets the owner of a private room be the first to reopen it.
 	ownerHeadStart = 400 * time.Millisecond
 )
 
 var (
-	// errAgain ends a try that has come to nothing yet.
+	// errAgain means that an attempt has failed, and the next may succeed.
 	errAgain = errors.New("try again")
 
 	refusalUnreachable = message.Refuse(protocol.CodeUnavailable, "no host can take the request now; try again")
@@ -47,7 +47,7 @@ func (r *relay) placeLoop() {
 	}
 }
 
-// awaitNextAttempt reports whether another try is due.
+// awaitNextAttempt pauses before the next attempt, and reports false if none is needed.
 func (r *relay) awaitNextAttempt() bool {
 	r.mu.Lock()
 	pause := min(time.Duration(r.attempts)*pauseStep, maxPause)
@@ -59,7 +59,8 @@ func (r *relay) awaitNextAttempt() bool {
 	return placing && (pause == 0 || mesh.Sleep(r.ctx, pause))
 }
 
-// giveUpIfDue lets a client that has entered wait for its room for as long as it likes.
+// giveUpIfDue disconnects or refuses a client whose ticket cannot be placed. PlaceTimeout does
+// not apply to one that has entered a room.
 func (r *relay) giveUpIfDue() {
 	switch g := r.gateway; {
 	case r.number != 0 || r.finished:
@@ -75,8 +76,8 @@ func (r *relay) giveUpIfDue() {
 	}
 }
 
-// mayBePartitioned reports whether the ticket's place may be on a live host that this one
-// cannot reach. The client may then fare better on another.
+// mayBePartitioned reports whether the ticket's place may be on a live host that this one cannot
+// reach. The client may then do better on another host.
 func (r *relay) mayBePartitioned() bool {
 	return !r.lostAt.IsZero() && time.Since(r.lostAt) > r.gateway.cfg.Lease && r.gateway.mesh.Load().IsPartitioned()
 }
@@ -107,7 +108,7 @@ func (r *relay) attempt(ctx context.Context, m *mesh.Mesh) error {
 }
 
 // resumeOrStartOver takes the ticket to the place that its token opens. If there is none, the
-// next try asks anew.
+// next attempt repeats the client's request.
 func (r *relay) resumeOrStartOver(ctx context.Context, m *mesh.Mesh) error {
 	err := r.placeByToken(ctx, m)
 	if isNoSeat(err) && mesh.Sleep(ctx, tokenRetryPause) {
@@ -122,7 +123,7 @@ func (r *relay) resumeOrStartOver(ctx context.Context, m *mesh.Mesh) error {
 	case r.join == nil && r.waiting == nil:
 		return err
 	}
-	// A host that is paused may yet start a room with the old token.
+	// Use a new token, as a host that is paused may yet start a room with the old one.
 	r.lookUpToken, r.ticket.Token, r.attempts = false, rand.Text(), 0
 	return errAgain
 }
@@ -158,7 +159,8 @@ func (r *relay) placeByToken(ctx context.Context, m *mesh.Mesh) error {
 	return notFound
 }
 
-// rejoinPrivateRoom takes a player whose private room was lost to the one that replaces it.
+// rejoinPrivateRoom takes a player whose private room was lost with its host to the one that
+// replaces it.
 func (r *relay) rejoinPrivateRoom(ctx context.Context, m *mesh.Mesh, waiting *protocol.Waiting) error {
 	join := protocol.Join{Mode: protocol.JoinAgain, Code: waiting.Code, Private: r.join.Private}
 	if r.join.Mode == protocol.JoinWatch {
@@ -218,7 +220,8 @@ func (r *relay) ticketFor(p mesh.Placement, self int64, holder *mesh.Link) messa
 	if p.Goal == mesh.GoalRequeue {
 		t = r.sentBack.Ticket.Unpack(nil)
 	}
-	if t.Token, t.Account = r.ticket.Token, r.ticket.Account; holder.Host != self {
+	t.Token, t.Account = r.ticket.Token, r.ticket.Account
+	if holder.Host != self {
 		t.Account = quota.ClusterAccount(self, t.Account)
 	}
 	t.Yields = r.mayHavePlace || p.Goal == mesh.GoalResume && time.Since(r.created) > maxResumeAge

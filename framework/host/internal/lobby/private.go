@@ -20,10 +20,10 @@ type privateRoom struct {
 
 	players    []*member // oldest first
 	spectators []*member
-	away       int // players for whom it stays open
+	away       int // disconnected players, for whom it stays open
 
 	entry   *entry // while it is in a queue, as a party
-	changes int    // to its players or its owner's wish, by which a stale Enqueue is told
+	changes int    // counts changes to its players or its queue, to detect a stale Enqueue
 }
 
 func (g *privateRoom) open(first message.Ticket) {
@@ -93,7 +93,7 @@ func (g *privateRoom) canBegin() bool {
 	return game.NewBot != nil || len(g.players) >= game.MinPlayers
 }
 
-// updateAll reports false if it has put the telling off.
+// updateAll sends everyone the status, and reports false if it has postponed that.
 func (g *privateRoom) updateAll() bool {
 	return g.throttleUpdate(len(g.players)+len(g.spectators), g.updateAllNow)
 }
@@ -160,7 +160,7 @@ func tickets(members []*member) []message.Ticket {
 	return all
 }
 
-// close ends the group and, unless why is nil, the requests in it.
+// close ends the private room. Unless why is nil, its members are refused with it.
 func (g *privateRoom) close(why *framework.Refusal) {
 	l := g.lobby
 	g.leaveQueue()
