@@ -91,18 +91,6 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// pairAcross is rig.pair with a player on each of two hosts.
-func pairAcross(first, second *member, join protocol.Join) (a, b *peer) {
-	first.t.Helper()
-	a, b = first.greet("ann"), second.greet("bob")
-	a.send(join)
-	next[protocol.Waiting](a)
-	b.send(join)
-	a.enter()
-	b.enter()
-	return a, b
-}
-
 // quietly makes a call, and fails at any sign that the room has moved but a view or an event.
 func (p *peer) quietly(opcode uint16, payload string) {
 	p.t.Helper()

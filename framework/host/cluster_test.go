@@ -24,7 +24,7 @@ import (
 func TestPlayersOfDifferentHostsPlayOneMatch(t *testing.T) {
 	f := newFleet(t, longLease, host.Options{})
 	one, two, gate := f.add(), f.add(), f.addGateway()
-	a, b := pairAcross(one, gate, anyDiary)
+	a, b := pairAcross(one.rig, gate.rig, anyDiary)
 	a.quietly(opSay, "hello")
 	equal(t, "a refusal", b.call(opRefuse, "").Code, codeNo)
 

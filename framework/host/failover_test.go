@@ -209,7 +209,7 @@ func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
 	f := newFleet(t, testLease, host.Options{Authenticate: userByName, Limits: host.Limits{Abandon: time.Second}})
 	f.server = pgtest.Start(t, "fsync=off")
 	one, two := f.add(game), f.add(game)
-	a, b := pairAcross(one, two, anyDiary)
+	a, b := pairAcross(one.rig, two.rig, anyDiary)
 	a.quietly(opCount, "")
 	f.server.Crash()
 	a.command(true, opSay, "patience")

@@ -192,7 +192,13 @@ func (r *rig) pair() (a, b *peer) {
 
 func (r *rig) pairFor(join protocol.Join) (a, b *peer) {
 	r.t.Helper()
-	a, b = r.greet("ann"), r.greet("bob")
+	return pairAcross(r, r, join)
+}
+
+// pairAcross starts a match with a player on each of two hosts.
+func pairAcross(first, second *rig, join protocol.Join) (a, b *peer) {
+	first.t.Helper()
+	a, b = first.greet("ann"), second.greet("bob")
 	a.send(join)
 	next[protocol.Waiting](a)
 	b.send(join)

@@ -44,17 +44,19 @@ func (t *term) leastLoaded(hosts []registry.Host, except []int64) *mesh.Link {
 	return t.mesh.Link(best.ID)
 }
 
-// hostsFor returns the hosts that have a game, for a new room. Those that could load it are
-// asked to, so that they can take later ones.
-func (t *term) hostsFor(game message.Game) (having []registry.Host) {
-	for _, h := range t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) }) {
-		if h.Has(game) {
-			having = append(having, h)
-		} else if l := t.mesh.Link(h.ID); l != nil {
+// hostsWith returns the hosts that have a game loaded, and accept new rooms of it.
+func (t *term) hostsWith(game message.Game) []registry.Host {
+	return t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) && h.Has(game) })
+}
+
+// preloadEverywhere asks the hosts that could load a game to do so, for later rooms. It does
+// not wait for them.
+func (t *term) preloadEverywhere(game message.Game) {
+	for _, h := range t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) && !h.Has(game) }) {
+		if l := t.mesh.Link(h.ID); l != nil {
 			l.Send(&mesh.Envelope{Preload: &mesh.Preload{Game: game}})
 		}
 	}
-	return having
 }
 
 // roomBalancer is the lobby.Rooms of a cluster. It starts each room on the least loaded host.
@@ -75,7 +77,8 @@ func (s roomBalancer) Start(a message.Assignment) *framework.Refusal {
 	for i := range a.Players {
 		s.codes.markStarting(a.Players[i].Party)
 	}
-	l := s.leastLoaded(s.hostsFor(a.Game), nil)
+	s.preloadEverywhere(a.Game)
+	l := s.leastLoaded(s.hostsWith(a.Game), nil)
 	if l == nil {
 		l = s.mesh.Link(s.mesh.ID())
 	}
@@ -113,7 +116,7 @@ func (t *term) startRoom(start *mesh.Start) {
 		return
 	}
 	tried := append(slices.Clip(start.Tried), t.mesh.ID())
-	if l := t.leastLoaded(t.hostsFor(a.Game), tried); l != nil {
+	if l := t.leastLoaded(t.hostsWith(a.Game), tried); l != nil {
 		sendAssignment(l, a, tried)
 		return
 	}

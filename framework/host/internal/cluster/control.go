@@ -90,10 +90,11 @@ func (n *Node) StartRoom(ctx context.Context, plan message.Plan) (message.RoomIn
 			return message.RoomInfo{}, err
 		}
 	}
+	t.preloadEverywhere(plan.Game)
 	var tried []int64
 	failure := t.whyNoHost(plan.Game)
 	next := func() *mesh.Link {
-		if l := t.leastLoaded(t.hostsFor(plan.Game), tried); l != nil {
+		if l := t.leastLoaded(t.hostsWith(plan.Game), tried); l != nil {
 			return l
 		}
 		return t.leastLoaded(t.mesh.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(plan.Game) }), tried)

@@ -89,7 +89,7 @@ func (t *term) request(roomID string, req message.Request) error {
 
 // OwnLobby implements router.Cluster.
 func (t *term) OwnLobby(ctx context.Context, ticket message.Ticket, game message.Game) *framework.Refusal {
-	t.hostsFor(game) // so that those which can load it have done so when the match is made
+	t.preloadEverywhere(game) // so that they have it by the time that the match is made
 	switch g := ticket.Peer.(*remotePeer); {
 	case t.node.draining.Load():
 		return message.Stopping

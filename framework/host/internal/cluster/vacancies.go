@@ -116,7 +116,7 @@ func (t *term) receiveVacancy(from *mesh.Link, v message.Vacancy) {
 		all.remote = map[string]remoteVacancy{}
 	}
 	v.Room = remoteRoom{from, v.RoomID, v.Game}
-	all.remote[v.RoomID] = (remoteVacancy{from, v})
+	all.remote[v.RoomID] = remoteVacancy{from, v}
 	if v.Free == 0 {
 		delete(all.remote, v.RoomID)
 	}

@@ -236,7 +236,10 @@ func (q *queue) startMatch(match matchmaker.Match) {
 		e := q.entries[i]
 		if refusal != nil {
 			q.refuse(e, refusal)
-		} else if q.release(e); e.party != nil {
+			continue
+		}
+		q.release(e)
+		if e.party != nil {
 			l.dropRematch(e.party.code)
 			e.party.close(nil)
 		}

@@ -40,7 +40,7 @@ func (m *Mesh) LinkToRoom(ctx context.Context, id string) (*Link, error) {
 	loc.mu.Lock()
 	s := loc.searches[id]
 	if s == nil {
-		s = (&search{done: make(chan struct{})})
+		s = &search{done: make(chan struct{})}
 		if loc.searches == nil {
 			loc.searches = map[string]*search{}
 		}

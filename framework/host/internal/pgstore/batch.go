@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/minigame/minigame/framework/host/internal/store"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -43,7 +44,7 @@ func (b *batch) save(gameID, key string, value []byte) {
 	if b.saves == nil {
 		b.saves = map[string]savedValue{}
 	}
-	b.saves[string(keyHash(gameID, key))] = savedValue{[]byte(gameID), []byte(key), value}
+	b.saves[string(store.HashKey(gameID, key))] = savedValue{[]byte(gameID), []byte(key), value}
 }
 
 // queueSaves writes even the keys that it deletes, so that it locks all in one order.

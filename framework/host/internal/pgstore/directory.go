@@ -136,7 +136,7 @@ func (m *member) KeepCodes(ctx context.Context, codes []string, keep time.Durati
 		validNames(codes), keep, mayDrop)
 }
 
-// acceptsGame is registry.Status.Takes, for a row of hosts and the game in $1.
+// acceptsGame is registry.Status.Accepts, for a row of hosts and the game in $1.
 const acceptsGame = `NOT gateway AND NOT draining AND (loads OR $1 = ANY(games)) AND $1 <> ALL(retired)`
 
 func (m *member) LobbyOwner(ctx context.Context, game message.Game) (int64, error) {

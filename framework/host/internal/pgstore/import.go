@@ -28,7 +28,7 @@ func (db *DB) Import(ctx context.Context, dir string) (n Counts, err error) {
 	}
 	err = store.WalkFolder(dir, func(v store.FolderValue) error {
 		added, err := db.pool.Exec(ctx, `INSERT INTO storage VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-			keyHash(v.GameID, v.Key), []byte(v.GameID), []byte(v.Key), v.Value)
+			store.HashKey(v.GameID, v.Key), []byte(v.GameID), []byte(v.Key), v.Value)
 		if err == nil {
 			count(added.RowsAffected() > 0, &n.Values)
 		}

@@ -56,8 +56,8 @@ func awaitBriefly(written <-chan struct{}) {
 	}
 }
 
-// setPlaying sets a room's mark, or clears it if trial is nil. It returns a channel that is
-// closed when the marks so far are written, or nil if there has never been one.
+// setPlaying sets a room's mark, or clears it if trial is nil. It returns the same as
+// playingMarks.written.
 func (m *member) setPlaying(room string, trial []byte) <-chan struct{} {
 	p := &m.marks
 	p.mu.Lock()
@@ -81,6 +81,14 @@ func (m *member) setPlaying(room string, trial []byte) <-chan struct{} {
 		go m.flushPlaying()
 	}
 	return p.next
+}
+
+// written returns a channel that is closed when the marks so far are written, or nil if there
+// has never been one.
+func (p *playingMarks) written() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.last
 }
 
 func (m *member) flushPlaying() {

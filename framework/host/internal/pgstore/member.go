@@ -151,7 +151,7 @@ func (m *member) Close() error {
 	m.closeOnce.Do(func() {
 		reachable := m.SinceLastWrite() < m.config.Lease
 		if reachable {
-			awaitBriefly(m.setPlaying("", nil))
+			awaitBriefly(m.marks.written())
 			select {
 			case <-m.Publish():
 			case <-m.lost:
@@ -199,7 +199,7 @@ func (m *member) retry(what string, try func(context.Context) error) error {
 // Load reads what a game has saved.
 func (m *member) Load(_ context.Context, gameID, key string) (value []byte, err error) {
 	err = m.retry("a saved value", func(ctx context.Context) (err error) {
-		value, err = queryOne(ctx, m.DB, pgx.RowTo[[]byte], `SELECT value FROM storage WHERE hash = $1`, keyHash(gameID, key))
+		value, err = queryOne(ctx, m.DB, pgx.RowTo[[]byte], `SELECT value FROM storage WHERE hash = $1`, store.HashKey(gameID, key))
 		return err
 	})
 	return value, err

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/minigame/minigame/framework/host/internal/message"
-	"github.com/minigame/minigame/protocol"
 )
 
 // A host writes for all its rooms at once, so one value that PostgreSQL refuses would stop
@@ -68,12 +67,4 @@ func tokenHash(token message.TokenHash) []byte {
 		return nil
 	}
 	return token[:]
-}
-
-func keyHash(gameID, key string) []byte {
-	var w protocol.Writer
-	w.Text(gameID)
-	w.Text(key)
-	hash := sha256.Sum256(w.Bytes())
-	return hash[:]
 }

@@ -187,8 +187,8 @@ func (m *member) send(ctx context.Context, b *batch) error {
 func (m *member) lastStored(ctx context.Context) (seq int64, err error) {
 	// A connection that was cut in the middle of a write would keep the lock for hours.
 	_, err = m.writePool.Exec(ctx, terminateSessions, []string{m.session + " writes"})
-	m.warned.Store(false)
-	if err == nil { // it warns of a session that has just ended
+	m.warned.Store(false) // that statement warns of a session that has just ended
+	if err == nil {
 		err = m.writePool.QueryRow(ctx, `UPDATE hosts SET expires = clock_timestamp() + $3 WHERE id = $1 AND key = $2 RETURNING seq`,
 			m.id, []byte(m.config.Key), m.config.Lease).Scan(&seq)
 	}

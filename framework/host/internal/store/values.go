@@ -31,13 +31,22 @@ type Values struct {
 // one folder. The first byte of a file's hash picks its lock.
 var fileLocks [256]sync.RWMutex
 
+// HashKey returns the hash under which a value is stored, in a folder or a database.
+func HashKey(gameID, key string) []byte {
+	var w protocol.Writer
+	w.Text(gameID)
+	w.Text(key)
+	hash := sha256.Sum256(w.Bytes())
+	return hash[:]
+}
+
 // locate returns a key's file, its lock, and the bytes that precede the value.
 func (v Values) locate(gameID, key string) (path string, lock *sync.RWMutex, head []byte) {
 	w := protocol.NewWriter(valueFormat.Append(nil, valueFormat.Latest))
 	w.Text(gameID)
 	w.Text(key)
-	name := sha256.Sum256(w.Bytes()[valueFormat.Size():])
-	return filepath.Join(v.Dir, hex.EncodeToString(name[:])), &fileLocks[name[0]], w.Bytes()
+	name := HashKey(gameID, key)
+	return filepath.Join(v.Dir, hex.EncodeToString(name)), &fileLocks[name[0]], w.Bytes()
 }
 
 // Load returns nil for a key that is missing.
