@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +17,11 @@ const settleWait, settlePoll = 2 * time.Second, 50 * time.Millisecond
 
 // admit lets guests choose a stake that they can afford. Private rooms play for nothing.
 func (p *parlour) admit(ctx context.Context, req *host.Request) error {
+	select {
+	case <-p.ready:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	req.Reclaim = true // a guest who has a seat goes back to it, from any device
 	if req.Mode != protocol.JoinQueue {
 		return nil
@@ -54,18 +58,13 @@ func (p *parlour) admit(ctx context.Context, req *host.Request) error {
 // hasUnsettledTable reports whether a guest without a seat has a table that is not settled. Bombs
 // can make that table cost all that she has, so none of her chips are free for another.
 func (p *parlour) hasUnsettledTable(ctx context.Context, user string) (bool, error) {
-	// The ledger hears of a table a moment after its start, by when she may have left it.
-	isHers := func(seat host.Seat) bool { return seat.User == user }
-	for _, room := range p.rooms.Rooms() {
-		if room.Stage == host.StageRunning && stakes[room.Queue] > 0 && slices.ContainsFunc(room.Seats, isHers) {
-			return true, nil
-		}
-	}
-	// Only the ledger knows of a table that has ended, or is yet to be restored.
 	for waited := time.Duration(0); ; waited += settlePoll {
-		unsettled, err := p.ledger.unsettled(ctx, user)
-		if err != nil || !unsettled || waited >= settleWait {
-			return unsettled, err
+		tables, err := p.ledger.unsettled(ctx, user)
+		if err != nil || len(tables) == 0 {
+			return false, err
+		}
+		if room, _ := p.rooms.Room(tables[0]); room.Stage == host.StageRunning || waited >= settleWait {
+			return true, nil
 		}
 		select {
 		case <-ctx.Done():

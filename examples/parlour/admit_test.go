@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -93,6 +95,68 @@ func TestALateLedgerNeitherOpensASecondTableNorHoldsUpTheNext(t *testing.T) {
 				t.Errorf("he plays in the queue %q", room.Queue)
 			}
 			must(match.Run(ctx))
+		}
+	})
+}
+
+// hookedLedger calls a function in place of begin.
+type hookedLedger struct {
+	ledger
+	onBegin func(begin func() error) error
+}
+
+func (l hookedLedger) begin(ctx context.Context, room string, users []string) error {
+	return l.onBegin(func() error { return l.ledger.begin(ctx, room, users) })
+}
+
+func TestNoTableIsPlayedBeforeTheLedgerHasIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		back := time.Now().Add(time.Minute)
+		down := hookedLedger{must(openFileLedger(t.TempDir() + "/" + chipsFile)), func(begin func() error) error {
+			if time.Now().Before(back) {
+				return errors.New("the disk is full")
+			}
+			return begin()
+		}}
+		p := must(start(t.Context(), down, quiet, host.Options{}))
+		defer func() { must(0, p.close()) }()
+		must(0, p.sitAndLeave(t, "high"))
+		if tables := must(p.ledger.unsettled(t.Context(), userOf(secret("ann")))); len(tables) != 1 {
+			t.Errorf("she has left a table, and the ledger has %q", tables)
+		}
+	})
+}
+
+func TestACrashBeforeTheFirstStepFreesTheGuests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, crashed := t.TempDir(), t.TempDir()
+		var once sync.Once
+		copying := hookedLedger{must(openFileLedger(dir + "/" + chipsFile)), func(begin func() error) error {
+			defer once.Do(func() { must(0, os.CopyFS(crashed, os.DirFS(dir))) })
+			return begin()
+		}}
+		p := must(start(t.Context(), copying, quiet, host.Options{DataDir: dir}))
+		must(0, p.sitAndLeave(t, "low"))
+		must(0, p.close())
+
+		p = must(open(t.Context(), crashed, quiet))
+		defer func() { must(0, p.close()) }()
+		must(0, p.sitAndLeave(t, "low"))
+	})
+}
+
+func TestASecondTableThatSlipsPastAdmitIsCalledOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, ann := t.Context(), userOf(secret("ann"))
+		p := must(open(ctx, t.TempDir(), quiet))
+		defer func() { must(0, p.close()) }()
+		conn := must(p.dial(ctx, secret("ann")))
+		defer conn.Close()
+		time.AfterFunc(time.Second, func() { must(0, p.ledger.begin(ctx, "first", []string{ann})) }) // while she waits for bots
+		result := must(must(conn.Join(ctx, request(protocol.JoinQueue, "", "high"))).Run(ctx))
+		synctest.Wait()
+		if tables := must(p.ledger.unsettled(ctx, ann)); result.Reason != framework.EndAborted || p.won(ann) != 0 || len(tables) != 1 {
+			t.Errorf("the match ended as %v, she has won %d, and her tables are %q", result.Reason, p.won(ann), tables)
 		}
 	})
 }

@@ -77,15 +77,15 @@ func (l *fileLedger) balance(_ context.Context, user string) (int64, error) {
 	return startingChips + l.won[user], nil
 }
 
-func (l *fileLedger) unsettled(_ context.Context, user string) (bool, error) {
+func (l *fileLedger) unsettled(_ context.Context, user string) (rooms []string, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, users := range l.playing {
+	for room, users := range l.playing {
 		if slices.Contains(users, user) {
-			return true, nil
+			rooms = append(rooms, room)
 		}
 	}
-	return false, nil
+	return rooms, nil
 }
 
 func (l *fileLedger) wonIn(_ context.Context, room, user string) (chips int64, settled bool, err error) {
@@ -98,7 +98,7 @@ func (l *fileLedger) wonIn(_ context.Context, room, user string) (chips int64, s
 func (l *fileLedger) begin(_ context.Context, room string, users []string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if _, done := l.settled[room]; done || len(users) == 0 {
+	if _, done := l.settled[room]; done || l.playing[room] != nil || len(users) == 0 {
 		return nil
 	}
 	return l.write(entry{Room: room, Playing: users})

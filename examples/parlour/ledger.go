@@ -10,10 +10,10 @@ const (
 // ledger has everyone's chips.
 type ledger interface {
 	balance(ctx context.Context, user string) (int64, error)
-	// begin notes that users have chips riding on a room, unless it is settled already.
+	// begin notes that users have chips riding on a room, unless that is known, or it is settled.
 	begin(ctx context.Context, room string, users []string) error
-	// unsettled reports whether a user has chips riding on a room.
-	unsettled(ctx context.Context, user string) (bool, error)
+	// unsettled returns the rooms on which a user has chips riding.
+	unsettled(ctx context.Context, user string) ([]string, error)
 	// wonIn returns the chips that a room has moved to a user, if it is settled.
 	wonIn(ctx context.Context, room, user string) (chips int64, settled bool, err error)
 	// settle moves the chips of a room, all or none, unless it has already.

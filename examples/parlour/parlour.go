@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -45,7 +44,12 @@ type settings struct {
 
 type parlour struct {
 	rooms  *host.Host
+	ready  chan struct{} // closed once rooms is set; another parlour may forward a request before that
 	ledger ledger
+	log    *slog.Logger
+
+	ctx    context.Context // ends with close
+	cancel context.CancelFunc
 }
 
 // open returns a parlour on its own, which keeps everything in a folder.
@@ -94,8 +98,10 @@ func importFolder(ctx context.Context, dir string, db postgres.Options) error {
 }
 
 func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_ *parlour, err error) {
-	p, game := &parlour{ledger: ledger}, doudizhu.Game()
-	opts.Games, opts.Authenticate, opts.Admit, opts.OnNotice = []framework.Game{game}, signIn, p.admit, p.onNotice
+	p, game := &parlour{ready: make(chan struct{}), ledger: ledger, log: s.log}, doudizhu.Game()
+	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	opts.Games = []framework.Game{game}
+	opts.Authenticate, opts.Admit, opts.OnStart, opts.OnNotice = signIn, p.admit, p.onStart, p.onNotice
 	opts.Limits.RecordingAge = 30 * 24 * time.Hour
 	opts.Logger, opts.Limits.BotWait = s.log, s.botWait
 	var params map[string]string
@@ -106,12 +112,17 @@ func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_
 		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, Params: params, MaxParty: 2, PlayOut: true})
 	}
 	if p.rooms, err = host.New(ctx, opts); err != nil {
+		p.cancel()
 		return nil, errors.Join(err, ledger.close())
 	}
+	close(p.ready)
 	return p, nil
 }
 
-func (p *parlour) close() error { return errors.Join(p.rooms.Close(), p.ledger.close()) }
+func (p *parlour) close() error {
+	p.cancel()
+	return errors.Join(p.rooms.Close(), p.ledger.close())
+}
 
 // userOf returns the user id for a secret, which a guest's device makes up once and keeps.
 func userOf(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
@@ -122,29 +133,4 @@ func signIn(_ context.Context, login *host.Login) error {
 	}
 	login.User = userOf(string(login.Credentials))
 	return nil
-}
-
-// onNotice keeps the ledger in step with the tables. If that fails, the host tells of the table again.
-func (p *parlour) onNotice(ctx context.Context, n host.Notice) (reply framework.Message, err error) {
-	stake := stakes[n.Room.Queue]
-	switch {
-	case stake == 0:
-	case n.Kind == host.NoticeStarted:
-		var guests []string
-		for _, seat := range n.Room.Seats {
-			if seat.User != "" {
-				guests = append(guests, seat.User)
-			}
-		}
-		err = p.ledger.begin(ctx, n.Room.ID, guests)
-	case n.Kind == host.NoticeEnded:
-		won := map[string]int64{}
-		for _, seat := range n.Room.Seats {
-			won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
-		}
-		err = p.ledger.settle(ctx, n.Room.ID, won)
-	case n.Kind == host.NoticeLost:
-		err = p.ledger.settle(ctx, n.Room.ID, nil) // nobody pays, and its guests may sit down again
-	}
-	return reply, err
 }

@@ -56,9 +56,11 @@ func (p *parlour) accountOf(ctx context.Context, user, room string) (a account, 
 		a.Seated, a.Queue = found, table.Queue
 	}
 	if !a.Seated {
-		if a.Unsettled, err = p.ledger.unsettled(ctx, user); err != nil {
+		tables, err := p.ledger.unsettled(ctx, user)
+		if err != nil {
 			return a, err
 		}
+		a.Unsettled = len(tables) > 0
 	}
 	if room != "" {
 		won, settled, err := p.ledger.wonIn(ctx, room, user)

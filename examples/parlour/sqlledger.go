@@ -49,10 +49,10 @@ func (l sqlLedger) begin(ctx context.Context, room string, users []string) error
 	return err
 }
 
-func (l sqlLedger) unsettled(ctx context.Context, user string) (found bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM parlour_seats seat WHERE name = $1 AND won IS NULL
-		AND NOT EXISTS (SELECT FROM parlour_settled WHERE room = seat.room))`, user).Scan(&found)
-	return found, err
+func (l sqlLedger) unsettled(ctx context.Context, user string) ([]string, error) {
+	rows, _ := l.pool.Query(ctx, `SELECT room FROM parlour_seats seat WHERE name = $1 AND won IS NULL
+		AND NOT EXISTS (SELECT FROM parlour_settled WHERE room = seat.room)`, user) // the rows have its error
+	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
 func (l sqlLedger) wonIn(ctx context.Context, room, user string) (chips int64, settled bool, err error) {
