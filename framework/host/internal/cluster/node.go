@@ -234,8 +234,8 @@ func (n *Node) setIsolated(isolated bool) {
 	n.Gateway.SetIsolated(isolated)
 }
 
-// Drain has the rooms handed over to hosts that take their games. The channel is closed
-// when no room is left.
+// Drain hands the rooms over to hosts that can run their games. The channel is closed when no
+// room is left.
 func (n *Node) Drain(deadline time.Time) <-chan struct{} {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -31,21 +31,22 @@ type relay struct {
 
 	number uint64     // of the current attempt; 0 between attempts
 	holder *mesh.Link // nil between attempts, and while the ticket moves between holders
-	hop    int
-	goal   mesh.Goal
+	// hop is the latest mesh.Ticket.Hop of this attempt. News of earlier holders is ignored.
+	hop  int
+	goal mesh.Goal
 
-	placing      bool
+	placing      bool // placeLoop is running
 	lookUpToken  bool // the token may already open a place, so look for that first
 	mayHavePlace bool // it may have had a place, which its client may since have resumed elsewhere
 	attempts     int
-	lostAt       time.Time // zero while the ticket has its place
-	seatTakenAt  time.Time // since when another connection has had its seat
-	sentBack     *mesh.News
+	lostAt       time.Time  // zero while the ticket has its place
+	seatTakenAt  time.Time  // since when another connection has had its seat
+	sentBack     *mesh.News // set once a room has returned the ticket to the queue
 
-	waiting     *protocol.Waiting
-	hasStandIns bool           // the client was last told that bots stand in for some players
-	entry       *message.Entry // the latest; nil until the client has entered
-	attached    bool           // it has entered the room on the current holder
+	waiting     *protocol.Waiting // the last status that the client got
+	hasStandIns bool              // the client was last told that bots stand in for some players
+	entry       *message.Entry    // the latest; nil until the client has entered
+	attached    bool              // it has entered the room on the current holder
 	unanswered  resendBuffer
 
 	finished  bool // the client has had its result or its refusal
