@@ -3,17 +3,17 @@ package main
 import "context"
 
 const (
-	firstChips = 3000    // that each guest starts with
-	house      = "house" // plays the bots, and may go below zero
+	startingChips = 3000    // that each guest starts with
+	house         = "house" // plays the bots, and may go below zero
 )
 
 // ledger has everyone's chips.
 type ledger interface {
 	balance(ctx context.Context, user string) (int64, error)
-	// begin notes that users have chips riding on a room, unless it is settled already.
+	// begin notes that users have chips riding on a room, unless that is known, or it is settled.
 	begin(ctx context.Context, room string, users []string) error
-	// unsettled reports whether a user has chips riding on a room.
-	unsettled(ctx context.Context, user string) (bool, error)
+	// unsettled returns the rooms on which a user has chips riding.
+	unsettled(ctx context.Context, user string) ([]string, error)
 	// wonIn returns the chips that a room has moved to a user, if it is settled.
 	wonIn(ctx context.Context, room, user string) (chips int64, settled bool, err error)
 	// settle moves the chips of a room, all or none, unless it has already.
@@ -21,14 +21,14 @@ type ledger interface {
 	close() error
 }
 
-// payout returns what each user really wins, given what they have won before. A guest loses
-// no more than she has, and the winners share what was paid.
+// payout returns what each user really wins or loses, given their earlier winnings. A guest
+// loses no more than she has, and the winners share what was paid.
 func payout(won, wonBefore map[string]int64) map[string]int64 {
 	moved := map[string]int64{}
 	var paid, owed int64
 	for user, chips := range won {
 		if chips < 0 && user != house {
-			chips = max(chips, -(firstChips + wonBefore[user]))
+			chips = max(chips, -(startingChips + wonBefore[user]))
 		}
 		moved[user], paid, owed = min(chips, 0), paid-min(chips, 0), owed+max(chips, 0)
 	}

@@ -36,7 +36,7 @@ func main() {
 			return open(ctx, *dir, s)
 		}
 		if given["data"] {
-			if err := move(ctx, *dir, db); err != nil {
+			if err := importFolder(ctx, *dir, db); err != nil {
 				return nil, err
 			}
 		}
@@ -44,7 +44,8 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *addr, opener)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -21,12 +20,13 @@ import (
 var stakes = map[string]int64{"low": 2, "middle": 20, "high": 200}
 
 const (
-	entryPoints = 12 // what a guest must be able to lose, to sit down
-	minSecret   = 12 // bytes
+	minPoints = 12 // what a guest must be able to lose, to sit down
+	minSecret = 12 // bytes
 
 	chipsFile = "chips.jsonl"
 
-	// seatQueue is no queue. A guest asks for it to get her seat back, and never another.
+	// seatQueue is not a real queue. A guest asks for it to get her seat back without risking a
+	// new one.
 	seatQueue = "seat"
 
 	codeSignIn    = 1
@@ -44,7 +44,12 @@ type settings struct {
 
 type parlour struct {
 	rooms  *host.Host
+	ready  chan struct{} // closed once rooms is set; another parlour may forward a request before that
 	ledger ledger
+	log    *slog.Logger
+
+	ctx    context.Context // ends with close
+	cancel context.CancelFunc
 }
 
 // open returns a parlour on its own, which keeps everything in a folder.
@@ -73,8 +78,8 @@ func openShared(ctx context.Context, db postgres.Options, s settings) (*parlour,
 	return p, nil
 }
 
-// move copies the tables and the chips of a parlour's folder into a database. It may be repeated.
-func move(ctx context.Context, dir string, db postgres.Options) error {
+// importFolder copies the tables and the chips of a parlour's folder into a database. It may be repeated.
+func importFolder(ctx context.Context, dir string, db postgres.Options) error {
 	if _, err := postgres.Import(ctx, db, dir); err != nil {
 		return err
 	}
@@ -93,8 +98,10 @@ func move(ctx context.Context, dir string, db postgres.Options) error {
 }
 
 func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_ *parlour, err error) {
-	p, game := &parlour{ledger: ledger}, doudizhu.Game()
-	opts.Games, opts.Authenticate, opts.Admit, opts.OnNotice = []framework.Game{game}, signIn, p.admit, p.notice
+	p, game := &parlour{ready: make(chan struct{}), ledger: ledger, log: s.log}, doudizhu.Game()
+	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	opts.Games = []framework.Game{game}
+	opts.Authenticate, opts.Admit, opts.OnStart, opts.OnNotice = signIn, p.admit, p.onStart, p.onNotice
 	opts.Limits.RecordingAge = 30 * 24 * time.Hour
 	opts.Logger, opts.Limits.BotWait = s.log, s.botWait
 	var params map[string]string
@@ -105,45 +112,25 @@ func start(ctx context.Context, ledger ledger, s settings, opts host.Options) (_
 		opts.Queues = append(opts.Queues, host.Queue{Name: name, GameID: game.ID, Params: params, MaxParty: 2, PlayOut: true})
 	}
 	if p.rooms, err = host.New(ctx, opts); err != nil {
+		p.cancel()
 		return nil, errors.Join(err, ledger.close())
 	}
+	close(p.ready)
 	return p, nil
 }
 
-func (p *parlour) close() error { return errors.Join(p.rooms.Close(), p.ledger.close()) }
+func (p *parlour) close() error {
+	p.cancel()
+	return errors.Join(p.rooms.Close(), p.ledger.close())
+}
 
-// guest returns the user of a secret, which a guest's device makes up once and keeps.
-func guest(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
+// userOf returns the user id for a secret, which a guest's device makes up once and keeps.
+func userOf(secret string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(secret))) }
 
 func signIn(_ context.Context, login *host.Login) error {
 	if len(login.Credentials) < minSecret {
 		return framework.Refuse(codeSignIn, "sign in with a secret of your own, of %d characters or more", minSecret)
 	}
-	login.User = guest(string(login.Credentials))
+	login.User = userOf(string(login.Credentials))
 	return nil
-}
-
-// notice keeps the ledger in step with the tables. If that fails, the host tells of the table again.
-func (p *parlour) notice(ctx context.Context, n host.Notice) (reply framework.Message, err error) {
-	stake := stakes[n.Room.Queue]
-	switch {
-	case stake == 0:
-	case n.Kind == host.NoticeStarted:
-		var guests []string
-		for _, seat := range n.Room.Seats {
-			if seat.User != "" {
-				guests = append(guests, seat.User)
-			}
-		}
-		err = p.ledger.begin(ctx, n.Room.ID, guests)
-	case n.Kind == host.NoticeEnded:
-		won := map[string]int64{}
-		for _, seat := range n.Room.Seats {
-			won[cmp.Or(seat.User, house)] += stake * n.Result.Standing(seat.ID).Score
-		}
-		err = p.ledger.settle(ctx, n.Room.ID, won)
-	case n.Kind == host.NoticeLost:
-		err = p.ledger.settle(ctx, n.Room.ID, nil) // nobody pays, and its guests may sit down again
-	}
-	return reply, err
 }

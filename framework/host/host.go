@@ -44,22 +44,22 @@ var (
 // Host serves games to connections. It is safe for concurrent use.
 type Host struct {
 	opts   Options      // with the limits' defaults filled in
-	log    *slog.Logger // throttled, for what strangers can cause
+	log    *slog.Logger // throttled, for lines that any client can cause
 	counts report.Counters
 	queues map[string]lobby.QueueRules
 
-	reserve  *disk.Reserve // nil if the host has no files
-	store    store.Store   // nil without a folder
-	catalog  *catalog.Catalog
-	quota    *quota.Book
-	sessions *session.Server
-	alone    *runner.Runner // nil in a cluster
-	node     *cluster.Node  // nil outside one
-	rooms    roomService    // whichever of those two there is
+	reserve    *disk.Reserve // nil if the host has no files
+	store      store.Store   // nil without a folder
+	catalog    *catalog.Catalog
+	quota      *quota.Book
+	sessions   *session.Server
+	standalone *runner.Runner // nil in a cluster
+	node       *cluster.Node  // nil outside a cluster
+	rooms      roomService    // standalone or node, whichever is set
 
 	listeners sync.Map // its keys are the *net.Listener of each Serve
 	stopping  atomic.Bool
-	started   chan struct{} // closed as New returns; other hosts may send requests before
+	started   chan struct{} // closed as New returns; hooks wait for it, as other hosts may send requests earlier
 	closing   chan struct{} // closed when the host begins to stop
 	pruning   sync.WaitGroup
 	stopOnce  sync.Once
@@ -67,9 +67,9 @@ type Host struct {
 	stopped   chan struct{} // closed when no goroutine is left
 }
 
-// roomService is the rooms of a host on its own, or of a whole cluster.
+// roomService reaches the rooms of a standalone host, or of a whole cluster.
 type roomService interface {
-	Invite(ctx context.Context, plan message.Plan) (message.RoomInfo, error)
+	StartRoom(ctx context.Context, plan message.Plan) (message.RoomInfo, error)
 	Order(ctx context.Context, roomID string, o message.Order) (message.Outcome, error)
 	Describe(id string) (message.RoomInfo, bool)
 	DescribeAll() []message.RoomInfo
@@ -77,12 +77,12 @@ type roomService interface {
 	Drain(deadline time.Time) (drained <-chan struct{})
 }
 
-// runner returns the parts that have this host's own rooms and lobby.
+// runner returns the parts that hold this host's own rooms and lobby.
 func (h *Host) runner() *runner.Runner {
 	if h.node != nil {
 		return h.node.Runner()
 	}
-	return h.alone
+	return h.standalone
 }
 
 // New returns a running host. End it with [Host.Shutdown] or [Host.Close].
@@ -103,7 +103,7 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if opts.Cluster != nil && opts.DataDir != "" {
 		return nil, fmt.Errorf("%w: a host has a Cluster or a DataDir, not both", framework.ErrInvalid)
 	}
-	frames := opts.Limits.frameAllowance(limits)
+	frames := opts.Limits.frameRate(limits)
 	opts.Limits = limits
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
@@ -116,12 +116,12 @@ func newHost(ctx context.Context, opts Options, files disk.Disk) (*Host, error) 
 	if err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	if err := h.connectParts(ctx, storage, frames); err != nil {
+	if err := h.buildParts(ctx, storage, frames); err != nil {
 		h.catalog.Close()
 		return nil, errors.Join(err, h.closeFiles())
 	}
 	if err := h.start(ctx); err != nil {
-		defer h.waitUntil(ctx)
+		defer h.awaitStopped(ctx)
 		return nil, errors.Join(err, h.stop(true))
 	}
 	return h, nil
@@ -144,7 +144,7 @@ func (h *Host) start(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	default:
-		if err := h.alone.Rooms.Restore(ctx); err != nil {
+		if err := h.standalone.Rooms.Restore(ctx); err != nil {
 			return fmt.Errorf("data folder: %w", err)
 		}
 	}
@@ -189,10 +189,10 @@ func (h *Host) AddGame(game framework.Game, release func()) error {
 	return err
 }
 
-// RetireGame starts no more matches of a version, and does not load it again for
-// one. Those who wait for one are refused. Its rooms finish, also those that are
-// still being restored, and it is then released. In a cluster, this is only for this host:
-// those who wait go to another that has the version.
+// RetireGame starts no more matches of a version, and does not load it again for one. Players
+// who wait for one are refused. Its rooms finish, including those still being restored, and it
+// is then released. In a cluster it affects only this host: waiting players move to another that
+// has the version.
 func (h *Host) RetireGame(id string, version int32) {
 	h.catalog.Retire(message.Game{ID: id, Version: version})
 	if h.node != nil {

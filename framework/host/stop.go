@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// Drain stops matchmaking and late joining for good, and returns at once. Running rooms go on, and
-// their players can still resume. Games with framework.FeatureDrain are told that they
-// have so much time left, or with 0 that none is set. Ending them is for [Host.Shutdown].
+// Drain stops matchmaking and late joining for good, and returns at once. Running rooms go on
+// until they end or [Host.Shutdown] aborts them, and their players can still resume. Games with
+// framework.FeatureDrain are told the remaining time; 0 means that there is no deadline.
 //
-// In a cluster, that holds only for rooms whose games no other host takes. The others are
-// handed over, as are the queues, and this host's connections play on through it.
+// In a cluster, the queues and all rooms that another host can run are handed over instead. This
+// host's connections stay open, and are forwarded to those rooms.
 func (h *Host) Drain(remaining time.Duration) {
 	var deadline time.Time
 	if remaining > 0 {
@@ -49,7 +49,7 @@ func (h *Host) Shutdown(ctx context.Context) error {
 	if s := h.Stats(); s.Rooms > 0 || s.NoticesPending > 0 && h.opts.OnNotice != nil {
 		err = ctx.Err()
 	}
-	defer h.waitUntil(ctx)
+	defer h.awaitStopped(ctx)
 	return errors.Join(err, h.stop(false))
 }
 
@@ -65,8 +65,8 @@ func (h *Host) Close() error {
 	return err
 }
 
-// stop ends the rooms and lets go of the folder. The other parts are told to stop,
-// and not waited for.
+// stop ends the rooms and unlocks the data folder. It tells the other parts to stop, and does
+// not wait for them.
 func (h *Host) stop(suspend bool) error {
 	h.stopOnce.Do(func() {
 		if h.node != nil || suspend && h.store != nil {
@@ -77,11 +77,12 @@ func (h *Host) stop(suspend bool) error {
 		if h.node != nil {
 			h.node.Stop(suspend)
 		} else {
-			h.alone.StopRooms(suspend)
+			h.standalone.StopRooms(suspend)
 		}
 		h.sessions.Close()
-		if h.catalog.Close(); h.node == nil {
-			h.alone.StopPost()
+		h.catalog.Close()
+		if h.node == nil {
+			h.standalone.StopNotices()
 		}
 		h.stopErr = h.closeFiles()
 		go func() {
@@ -90,7 +91,7 @@ func (h *Host) stop(suspend bool) error {
 			if h.node != nil {
 				h.node.Wait()
 			} else {
-				h.alone.Wait()
+				h.standalone.Wait()
 			}
 			h.pruning.Wait()
 			close(h.stopped)
@@ -99,11 +100,11 @@ func (h *Host) stop(suspend bool) error {
 	return h.stopErr
 }
 
-// lastWords is how long a host that is out of time lets results reach clients.
-const lastWords = 250 * time.Millisecond
+// finalFlushTime is how long past its deadline a stopping host lets results reach clients.
+const finalFlushTime = 250 * time.Millisecond
 
-// waitUntil waits for the parts that were told to stop, until just after ctx ends.
-func (h *Host) waitUntil(ctx context.Context) {
+// awaitStopped waits for the parts that were told to stop, until just after ctx ends.
+func (h *Host) awaitStopped(ctx context.Context) {
 	select {
 	case <-h.stopped:
 		return
@@ -111,7 +112,7 @@ func (h *Host) waitUntil(ctx context.Context) {
 	}
 	select {
 	case <-h.stopped:
-	case <-time.After(lastWords):
+	case <-time.After(finalFlushTime):
 		h.sessions.Cut()
 	}
 }

@@ -24,34 +24,36 @@ import (
 const (
 	rejoinPause = 250 * time.Millisecond
 	watchEvery  = 100 * time.Millisecond
-	// briefWait bounds each wait for others whose failure does no harm.
-	briefWait = time.Second
-	// maxHandshakes is how many connections to the peer address may be unproven at once.
+	// optionalTimeout bounds each wait for another host or the database that the caller can do
+	// without.
+	optionalTimeout = time.Second
+	// maxHandshakes is how many connections to the peer address may be in their handshake at
+	// once.
 	maxHandshakes = 256
 )
 
 // Config is what a node needs of its host.
 type Config struct {
 	// Runner has no Store, and its Storage is nil unless the embedder has one.
-	Runner            runner.Config
-	Loads             bool // the catalog can load games
-	KeptBytes, Places int  // as in gateway.Config
+	Runner              runner.Config
+	Loads               bool // the catalog can load games
+	ResendBytes, Places int  // as in gateway.Config
 }
 
-// Node is a host's place in a cluster. It is safe for concurrent use.
+// Node is a host's part in a cluster. It is safe for concurrent use.
 type Node struct {
 	Gateway *gateway.Gateway
 
 	cfg      Config
 	opts     Options
 	log      *slog.Logger
-	hooks    context.Context // has the values that hooks get
+	hookCtx  context.Context // has the values that hooks get
 	db       registry.Database
 	listener net.Listener
 	term     atomic.Pointer[term] // the latest, which may have ended
 	ctx      context.Context      // ends when the node begins to stop
 	cancel   context.CancelFunc
-	joining  sync.WaitGroup
+	watching sync.WaitGroup
 	tasks    sync.WaitGroup
 
 	mu       sync.Mutex // keeps a new term from missing a drain
@@ -66,7 +68,7 @@ func Open(ctx context.Context, setup *Setup, cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: cfg, opts: opts, log: cfg.Runner.Rooms.Log, hooks: context.WithoutCancel(ctx)}
+	n := &Node{cfg: cfg, opts: opts, log: cfg.Runner.Rooms.Log, hookCtx: context.WithoutCancel(ctx)}
 	if n.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", opts.PeerAddr); err != nil {
 		return nil, fmt.Errorf("the peer address: %w", err)
 	}
@@ -75,7 +77,7 @@ func Open(ctx context.Context, setup *Setup, cfg Config) (*Node, error) {
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.Gateway = gateway.New(gateway.Config{
-		Lease: opts.Lease, Patience: cfg.Runner.Rooms.Silence, KeptBytes: cfg.KeptBytes, Places: cfg.Places, Counts: cfg.Runner.Rooms.Counts,
+		Lease: opts.Lease, PlaceTimeout: cfg.Runner.Rooms.Silence, ResendBytes: cfg.ResendBytes, Places: cfg.Places, Counts: cfg.Runner.Rooms.Counts,
 	})
 	return n, nil
 }
@@ -87,11 +89,11 @@ func (n *Node) Start(ctx context.Context) error {
 		return err
 	}
 	n.tasks.Go(n.accept)
-	n.joining.Go(n.watch)
+	n.watching.Go(n.watch)
 	if n.opts.Advertise != "" {
 		n.tasks.Go(n.checkAdvertised)
 	}
-	ctx, cancel := context.WithTimeout(ctx, briefWait)
+	ctx, cancel := context.WithTimeout(ctx, optionalTimeout)
 	defer cancel()
 	if t.mesh.Refresh(ctx) == nil {
 		t.mesh.AwaitLinks(ctx)
@@ -99,8 +101,8 @@ func (n *Node) Start(ctx context.Context) error {
 	return nil
 }
 
-// checkAdvertised tells of a mistake that would otherwise show only when a later host joins.
-// It only warns, as not every NAT lets a host reach itself.
+// checkAdvertised dials the advertised address, as a wrong one would otherwise show only when a
+// later host joins. It only warns, as not every NAT lets a host reach itself.
 func (n *Node) checkAdvertised() {
 	conn, err := (&net.Dialer{Timeout: n.opts.Lease}).DialContext(n.ctx, "tcp", n.opts.Advertise)
 	if err == nil {
@@ -121,7 +123,7 @@ func (n *Node) Runner() *runner.Runner {
 // Member returns the host's present membership.
 func (n *Node) Member() registry.Member { return n.term.Load().mesh.Member }
 
-// Hosts returns how many hosts this one is linked to, with itself.
+// Hosts returns how many hosts this one is linked to, itself included.
 func (n *Node) Hosts() int { return len(n.term.Load().mesh.Links()) }
 
 // Count returns how many entries the node holds for tickets and rooms.
@@ -133,7 +135,7 @@ func (n *Node) join(ctx context.Context) (*term, error) {
 		return nil, err
 	}
 	addr := cmp.Or(n.opts.Advertise, n.listener.Addr().String())
-	member, err := n.db.Join(ctx, registry.Candidate{Addr: addr, Key: identity.Key, Lease: n.opts.Lease, Status: n.status, Log: n.log})
+	member, err := n.db.Join(ctx, registry.JoinConfig{Addr: addr, Key: identity.Key, Lease: n.opts.Lease, Status: n.status, Log: n.log})
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +147,7 @@ func (n *Node) join(ctx context.Context) (*term, error) {
 		t.drain(n.deadline)
 	}
 	n.term.Store(t)
-	n.Gateway.Use(t.mesh)
+	n.Gateway.SetMesh(t.mesh)
 	t.start()
 	return t, nil
 }
@@ -169,7 +171,7 @@ func (n *Node) Publish() {
 }
 
 func (n *Node) accept() {
-	unproven := make(chan struct{}, maxHandshakes)
+	handshakes := make(chan struct{}, maxHandshakes)
 	for {
 		conn, err := n.listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -179,10 +181,10 @@ func (n *Node) accept() {
 			continue
 		}
 		select {
-		case unproven <- struct{}{}:
+		case handshakes <- struct{}{}:
 			n.tasks.Go(func() {
 				n.term.Load().mesh.Accept(conn)
-				<-unproven
+				<-handshakes
 			})
 		default:
 			_ = conn.Close() // a host dials again
@@ -202,7 +204,7 @@ func (n *Node) watch() {
 		case <-t.mesh.Lost():
 			n.log.Error("this host has lost its lease, and its rooms; it joins again", "host", t.mesh.ID())
 			n.cfg.Runner.Rooms.Counts.LeasesLost.Add(1)
-			t.mesh.Cut()
+			t.mesh.Disconnect()
 			n.tasks.Go(t.abandon)
 			n.rejoin()
 		}
@@ -213,7 +215,8 @@ func (n *Node) rejoin() {
 	for n.ctx.Err() == nil {
 		ctx, cancel := context.WithTimeout(n.ctx, n.opts.Lease)
 		_, err := n.join(ctx)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return
 		}
 		if !n.Gateway.Isolated() && n.ctx.Err() == nil {
@@ -231,8 +234,8 @@ func (n *Node) setIsolated(isolated bool) {
 	n.Gateway.SetIsolated(isolated)
 }
 
-// Drain has the rooms handed over to hosts that take their games. The channel is closed
-// when no room is left.
+// Drain hands the rooms over to hosts that can run their games. The channel is closed when no
+// room is left.
 func (n *Node) Drain(deadline time.Time) <-chan struct{} {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -246,7 +249,7 @@ func (n *Node) Drain(deadline time.Time) <-chan struct{} {
 func (n *Node) Stop(suspend bool) {
 	n.draining.Store(true)
 	n.cancel()
-	n.joining.Wait()
+	n.watching.Wait()
 	if t := n.term.Load(); t != nil {
 		t.stop(suspend)
 	}

@@ -24,32 +24,33 @@ import (
 
 const (
 	lengthSize = 4
-	// maxWaiting is how much may wait to be sent. A link that is further behind is closed.
-	maxWaiting = 256 << 20
-	// keptBuffer is the largest buffer that is used again.
-	keptBuffer = 1 << 20
-	// pingsPerSilence is how often an idle link sends an empty block.
-	pingsPerSilence = 12
-	// maxPingGap is for a host whose silence is shorter, as while the lease is being changed.
+	// maxQueuedBytes is how much may wait to be sent. A link that is further behind is closed.
+	maxQueuedBytes = 256 << 20
+	// maxReusedBuffer is the largest buffer that is used again.
+	maxReusedBuffer = 1 << 20
+	// pingsPerTimeout is how often an idle link sends an empty block.
+	pingsPerTimeout = 12
+	// maxPingGap is for the case that the other host has a shorter timeout, as while the lease
+	// is being changed.
 	maxPingGap = 250 * time.Millisecond
 )
 
 var (
 	// ErrClosed fails a call that was not sent.
 	ErrClosed = errors.New("the link to the other host is closed")
-	// ErrCut fails a call that may have arrived.
-	ErrCut = errors.New("the link to the other host was lost before it answered")
+	// ErrInterrupted fails a call that may have arrived.
+	ErrInterrupted = errors.New("the link to the other host was lost before it answered")
 
 	errBehind = errors.New("the other host is too far behind")
 )
 
-// Handler takes what comes over a link, on the link's one goroutine. It must not block.
+// Handler receives what comes over a link, on the link's one goroutine. It must not block.
 type Handler[M any] interface {
-	// Message gets a function for the answer to a call, which may come later.
+	// Message handles a message or a call. A call's answer may be sent later.
 	Message(m *M, answer func(*M))
 	// Frame does not keep f's payload.
 	Frame(number uint64, f protocol.Frame)
-	// Flush follows the entries that came together.
+	// Flush is called after each block of entries.
 	Flush()
 }
 
@@ -64,12 +65,12 @@ type Link[M any] struct {
 	// Host is the id of the other end.
 	Host int64
 
-	conn    net.Conn
-	silence time.Duration
-	opened  time.Time
-	heard   atomic.Int64 // since opened
-	wake    chan struct{}
-	closed  chan struct{}
+	conn     net.Conn
+	timeout  time.Duration
+	opened   time.Time
+	lastRead atomic.Int64 // as a duration since opened
+	wake     chan struct{}
+	closed   chan struct{}
 
 	mu       sync.Mutex
 	cause    error
@@ -80,24 +81,25 @@ type Link[M any] struct {
 	calls    map[uint64]chan *M
 }
 
-// New returns a link over conn, which ends when nothing has come for silence. With 0 it
-// never does.
-func New[M any](conn net.Conn, host int64, silence time.Duration) *Link[M] {
+// New returns a link over conn, which closes when nothing has been received for timeout. With 0
+// it never does.
+func New[M any](conn net.Conn, host int64, timeout time.Duration) *Link[M] {
 	l := &Link[M]{
-		Host: host, conn: conn, silence: silence, opened: time.Now(), wake: make(chan struct{}, 1), closed: make(chan struct{}),
+		Host: host, conn: conn, timeout: timeout, opened: time.Now(), wake: make(chan struct{}, 1), closed: make(chan struct{}),
 		out: make([]byte, lengthSize), calls: map[uint64]chan *M{},
 	}
 	l.encoder = gob.NewEncoder(&l.encoded)
 	return l
 }
 
-// Responsive reports whether the link is open, and the other end has been heard lately.
+// Responsive reports whether the link is open, and has received something within a third of its
+// timeout.
 func (l *Link[M]) Responsive() bool {
 	select {
 	case <-l.closed:
 		return false
 	default:
-		return l.silence == 0 || time.Since(l.opened)-time.Duration(l.heard.Load()) < l.silence/3
+		return l.timeout == 0 || time.Since(l.opened)-time.Duration(l.lastRead.Load()) < l.timeout/3
 	}
 }
 
@@ -118,7 +120,7 @@ func (l *Link[M]) send(p packet[M]) bool {
 		return false
 	}
 	l.out = protocol.AppendFrame(append(l.out, 0), protocol.Frame{Payload: l.encoded.Bytes()})
-	return l.queued()
+	return l.wakeWriter()
 }
 
 // SendFrame queues the one frame that appendFrame adds, under a number above 0.
@@ -127,12 +129,14 @@ func (l *Link[M]) SendFrame(number uint64, appendFrame func([]byte) []byte) {
 	defer l.mu.Unlock()
 	if l.cause == nil {
 		l.out = appendFrame(binary.AppendUvarint(l.out, number))
-		l.queued()
+		l.wakeWriter()
 	}
 }
 
-func (l *Link[M]) queued() bool {
-	if len(l.out) > maxWaiting {
+// wakeWriter is called after adding to l.out. It closes the link instead, and reports false, if
+// too much is queued.
+func (l *Link[M]) wakeWriter() bool {
+	if len(l.out) > maxQueuedBytes {
 		l.closeLocked(errBehind)
 		return false
 	}
@@ -143,8 +147,9 @@ func (l *Link[M]) queued() bool {
 	return true
 }
 
-// Start queues a call, and returns what waits for its answer, which must be called once.
-func (l *Link[M]) Start(m *M) func(context.Context) (*M, error) {
+// StartCall queues a call, and returns a function that waits for the answer. That must be called
+// once.
+func (l *Link[M]) StartCall(m *M) func(context.Context) (*M, error) {
 	answer := make(chan *M, 1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -168,7 +173,7 @@ func (l *Link[M]) await(ctx context.Context, answer <-chan *M) (*M, error) {
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-l.closed:
-		err = ErrCut
+		err = ErrInterrupted
 	}
 	select {
 	case m := <-answer:
@@ -212,8 +217,8 @@ func (l *Link[M]) Run(h Handler[M]) error {
 
 func (l *Link[M]) write() error {
 	var ping <-chan time.Time
-	if l.silence > 0 {
-		ticker := time.NewTicker(min(l.silence/pingsPerSilence, maxPingGap))
+	if l.timeout > 0 {
+		ticker := time.NewTicker(min(l.timeout/pingsPerTimeout, maxPingGap))
 		defer ticker.Stop()
 		ping = ticker.C
 	}
@@ -239,7 +244,8 @@ func (l *Link[M]) write() error {
 		if _, err := l.conn.Write(block); err != nil {
 			return fmt.Errorf("writing: %w", err)
 		}
-		if block = block[:lengthSize]; cap(block) > keptBuffer {
+		block = block[:lengthSize]
+		if cap(block) > maxReusedBuffer {
 			block = make([]byte, lengthSize)
 		}
 	}

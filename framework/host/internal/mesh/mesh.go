@@ -31,15 +31,15 @@ type Handler interface {
 	Closed()
 }
 
-// Config is a mesh's neighbours.
+// Config is what a mesh needs of its host.
 type Config struct {
 	Member   registry.Member
 	Identity *link.Identity
 	Lease    time.Duration
-	// Open is told of a new link, which Links has by then. It must not block.
-	Open func(*Link) Handler
-	// Surveyed is told of each survey, and must not block.
-	Surveyed func(registry.Survey)
+	// OnLink returns the handler of a new link, which Links already includes. It must not block.
+	OnLink func(*Link) Handler
+	// OnSurvey is called after each survey, and must not block.
+	OnSurvey func(registry.Survey)
 	Log      *slog.Logger
 }
 
@@ -55,11 +55,12 @@ type Mesh struct {
 
 	mu      sync.Mutex
 	hosts   []registry.Host // never changed, only replaced
-	next    *survey         // that has not begun
+	next    *survey         // the next survey, which has not begun
 	links   map[int64]*Link
 	dialing map[int64]bool
-	// unlinked has since when each host has had no link, while the database has been up.
-	unlinked map[int64]time.Time
+	// unlinkedSince is when each host without a link was first seen so. An outage of the
+	// database resets it.
+	unlinkedSince map[int64]time.Time
 }
 
 type survey struct {
@@ -83,10 +84,10 @@ func (m *Mesh) Start() {
 	m.Go(m.keepSurveying)
 }
 
-// Context ends with Cut.
+// Context ends with Disconnect.
 func (m *Mesh) Context() context.Context { return m.ctx }
 
-// Go runs a task that Wait waits for, and reports false if the mesh has been cut.
+// Go runs a task that Wait waits for. After Disconnect it does nothing, and reports false.
 func (m *Mesh) Go(task func()) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -97,17 +98,17 @@ func (m *Mesh) Go(task func()) bool {
 	return true
 }
 
-// Cut closes every link, and makes no more.
-func (m *Mesh) Cut() {
+// Disconnect closes every link, and makes no more.
+func (m *Mesh) Disconnect() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.cancel()
 	for _, l := range m.links {
-		l.Close(errCut)
+		l.Close(errLeft)
 	}
 }
 
-// Wait returns, after Cut, when no task is left.
+// Wait returns, after Disconnect, when no task is left.
 func (m *Mesh) Wait() { m.tasks.Wait() }
 
 // Hosts returns the hosts as of the last survey. Nobody may change them.
@@ -124,35 +125,35 @@ func (m *Mesh) Link(host int64) *Link {
 	return m.links[host]
 }
 
-// Links returns every link, that to this host too.
+// Links returns every link, including the one to this host.
 func (m *Mesh) Links() []*Link {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Collect(maps.Values(m.links))
 }
 
-// Answering returns the hosts that are wanted, and have been heard lately.
-func (m *Mesh) Answering(wanted func(*registry.Host) bool) (hosts []registry.Host) {
+// ResponsiveHosts returns the hosts that pass filter, and have a responsive link.
+func (m *Mesh) ResponsiveHosts(filter func(*registry.Host) bool) (hosts []registry.Host) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i := range m.hosts {
-		if h, l := &m.hosts[i], m.links[m.hosts[i].ID]; l != nil && wanted(h) && l.Responsive() {
+		if h, l := &m.hosts[i], m.links[m.hosts[i].ID]; l != nil && filter(h) && l.Responsive() {
 			hosts = append(hosts, *h)
 		}
 	}
 	return hosts
 }
 
-// Takers returns those that take a game. Any that have it go before those that would have to
-// load it, which may fail.
-func (m *Mesh) Takers(game message.Game) []registry.Host {
-	if having := m.Answering(func(h *registry.Host) bool { return h.Takes(game) && h.Has(game) }); len(having) > 0 {
+// HostsAccepting returns the responsive hosts that accept a game. If any has it loaded, it
+// returns only those, as loading may fail.
+func (m *Mesh) HostsAccepting(game message.Game) []registry.Host {
+	if having := m.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) && h.Has(game) }); len(having) > 0 {
 		return having
 	}
-	return m.Answering(func(h *registry.Host) bool { return h.Takes(game) })
+	return m.ResponsiveHosts(func(h *registry.Host) bool { return h.Accepts(game) })
 }
 
-// ResponsiveLinks returns the links that have been heard lately.
+// ResponsiveLinks returns the links that have received something lately.
 func (m *Mesh) ResponsiveLinks() []*Link {
 	return slices.DeleteFunc(m.Links(), func(l *Link) bool { return !l.Responsive() })
 }
@@ -169,10 +170,10 @@ func Call(ctx context.Context, l *Link, e *Envelope) (*Answer, error) {
 	if l == nil {
 		return nil, link.ErrClosed
 	}
-	return AnswerOf(l.Start(e)(ctx))
+	return AnswerOf(l.StartCall(e)(ctx))
 }
 
-// AnswerOf opens what a link has returned for a call. Without an error it is never nil.
+// AnswerOf extracts the answer from a call's reply. Without an error it is never nil.
 func AnswerOf(reply *Envelope, err error) (*Answer, error) {
 	switch {
 	case err != nil:
@@ -188,7 +189,7 @@ func AnswerOf(reply *Envelope, err error) (*Answer, error) {
 func CallAll(ctx context.Context, links []*Link, e *Envelope) (map[int64]*Answer, error) {
 	waits := make([]func(context.Context) (*Envelope, error), len(links))
 	for i, l := range links {
-		waits[i] = l.Start(e)
+		waits[i] = l.StartCall(e)
 	}
 	answers := map[int64]*Answer{}
 	var missing error
@@ -248,14 +249,14 @@ func (m *Mesh) survey() error {
 	if err != nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.unlinked = nil
+		m.unlinkedSince = nil
 		return err // the member logs an outage
 	}
-	m.follow(found.Hosts)
+	m.updateHosts(found.Hosts)
 	if found.Removed > 0 {
 		m.Broadcast(&Envelope{Survey: true})
 	}
-	m.cfg.Surveyed(found)
+	m.cfg.OnSurvey(found)
 	return nil
 }
 

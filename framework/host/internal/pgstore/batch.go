@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/minigame/minigame/framework/host/internal/store"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -21,7 +22,7 @@ type batch struct {
 }
 
 type statement struct {
-	row  string // of a shared one
+	row  string // the key that a shared statement is sorted by
 	sql  string
 	args []any
 }
@@ -43,7 +44,7 @@ func (b *batch) save(gameID, key string, value []byte) {
 	if b.saves == nil {
 		b.saves = map[string]savedValue{}
 	}
-	b.saves[string(keyHash(gameID, key))] = savedValue{[]byte(gameID), []byte(key), value}
+	b.saves[string(store.HashKey(gameID, key))] = savedValue{[]byte(gameID), []byte(key), value}
 }
 
 // queueSaves writes even the keys that it deletes, so that it locks all in one order.
@@ -91,7 +92,7 @@ func (p piece) write(w *protocol.Writer) {
 	w.Blob(p.data)
 }
 
-// readPieces keeps parts of data.
+// readPieces decodes a batch's pieces, which alias data.
 func readPieces(data []byte) (pieces []piece, _ error) {
 	r := protocol.NewReader(data)
 	for r.Remaining() > 0 && r.Err() == nil {
@@ -103,7 +104,7 @@ func readPieces(data []byte) (pieces []piece, _ error) {
 // maxChunkBytes bounds what one read of a recording fetches.
 const maxChunkBytes = 1 << 20
 
-// chunks is rows for that table, by column.
+// chunks is rows for the chunks table, column by column.
 type chunks struct {
 	rooms  []string
 	starts []int64

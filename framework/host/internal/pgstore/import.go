@@ -28,7 +28,7 @@ func (db *DB) Import(ctx context.Context, dir string) (n Counts, err error) {
 	}
 	err = store.WalkFolder(dir, func(v store.FolderValue) error {
 		added, err := db.pool.Exec(ctx, `INSERT INTO storage VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-			keyHash(v.GameID, v.Key), []byte(v.GameID), []byte(v.Key), v.Value)
+			store.HashKey(v.GameID, v.Key), []byte(v.GameID), []byte(v.Key), v.Value)
 		if err == nil {
 			count(added.RowsAffected() > 0, &n.Values)
 		}
@@ -49,7 +49,7 @@ func (db *DB) Import(ctx context.Context, dir string) (n Counts, err error) {
 }
 
 func importRoom(ctx context.Context, tx pgx.Tx, r store.FolderRoom) (added bool, err error) {
-	if !isName(r.ID) {
+	if !isValidName(r.ID) {
 		return false, errors.New("its files are not named as a host names them; move them out of the folder")
 	}
 	// A room that has since ended, and been deleted for its age, must not be played again.
@@ -80,11 +80,12 @@ func importRoom(ctx context.Context, tx pgx.Tx, r store.FolderRoom) (added bool,
 		}
 		b.add(`INSERT INTO rooms VALUES ($1, NULL, $2, $3, $4, $5, $6, $7)`,
 			r.ID, gameName(notes.Game), nameOrNull(notes.Code), r.Outcome != 0, r.Notes, r.Notices, r.Trial)
-		seats := changeSeats(nil, notes.Seats)
+		seats := diffSeats(nil, notes.Seats)
 		seats.write(&b, r.ID)
 	}
 	var all pgx.Batch
-	if b.queue(&all, 0); all.Len() == 0 {
+	b.queue(&all, 0)
+	if all.Len() == 0 {
 		return true, nil
 	}
 	return true, tx.SendBatch(ctx, &all).Close()

@@ -14,12 +14,12 @@ const maxGivenEntries = 64
 
 // roomLog is a store.SharedLog.
 type roomLog struct {
-	member *member
-	id     string
-	notes  store.Notes
-	trial  store.Trial // as in the room's own row
-	given  int         // entries since the notices were saved whole; -1 if they have not been
-	gone   atomic.Bool // it was filed with a recording that is not complete
+	member     *member
+	id         string
+	notes      store.Notes
+	trial      store.Trial // as in the room's own row
+	given      int         // entries since the notices were saved whole; -1 if they have not been
+	incomplete atomic.Bool // it was filed with a recording that is not complete
 
 	released bool // under the member's lock
 
@@ -73,9 +73,10 @@ func (l *roomLog) Note(update store.Update) error {
 	})
 }
 
-// Recording is for a room that has just been claimed, or is finished. All of it is in chunks.
+// Recording may be called only for a room that has just been claimed, or is finished, as it
+// reads only chunks.
 func (l *roomLog) Recording() (*io.SectionReader, error) {
-	if l.gone.Load() {
+	if l.incomplete.Load() {
 		return nil, fs.ErrNotExist
 	}
 	return l.member.openRecording(l.id)
@@ -97,7 +98,7 @@ func (l *roomLog) Reset(size int64, notes store.Notes) error {
 func (*roomLog) Location(store.Outcome) string { return "" }
 
 func (l *roomLog) Finish(outcome store.Outcome) error {
-	l.gone.Store(outcome != store.Complete)
+	l.incomplete.Store(outcome != store.Complete)
 	l.notes = store.Notes{}
 	return l.write(0, func(b *batch) {
 		l.member.tails.chunk(b, &l.tail)
@@ -124,7 +125,8 @@ func (l *roomLog) Release() error {
 // Forget does not wait, since it is called for a player who has merely moved on.
 func (l *roomLog) Forget() error {
 	l.member.enqueue(write{log: l, apply: func(b *batch) {
-		if l.forgotten = true; !l.deleteIfDone(b) {
+		l.forgotten = true
+		if !l.deleteIfDone(b) {
 			b.add(`UPDATE rooms SET notes = NULL, trial = NULL WHERE id = $1`, l.id)
 			b.add(`DELETE FROM seats WHERE room = $1`, l.id)
 		}
@@ -163,7 +165,8 @@ func (l *roomLog) NoteGiven(number uint64) error {
 func (l *roomLog) DropNotices() error {
 	l.given = -1
 	return l.write(0, func(b *batch) {
-		if l.hasNotices = false; !l.deleteIfDone(b) {
+		l.hasNotices = false
+		if !l.deleteIfDone(b) {
 			b.add(`UPDATE rooms SET notices = NULL WHERE id = $1`, l.id)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/minigame/minigame/framework/host/internal/message"
-	"github.com/minigame/minigame/protocol"
 )
 
 // A host writes for all its rooms at once, so one value that PostgreSQL refuses would stop
@@ -17,7 +16,7 @@ func gameName(game message.Game) string {
 	return strconv.Itoa(int(game.Version)) + " " + strconv.QuoteToASCII(game.ID)
 }
 
-// parseGame returns the zero value for what is no such name.
+// parseGame undoes gameName. It returns the zero value for a malformed name.
 func parseGame(name string) message.Game {
 	number, quoted, _ := strings.Cut(name, " ")
 	version, versionErr := strconv.ParseInt(number, 10, 32)
@@ -38,17 +37,17 @@ func mapAll[From, To any](all []From, convert func(From) To) []To {
 
 const maxNameBytes = 128
 
-// isName reports whether text could be a room's id or code. An id becomes a file's name.
-func isName(text string) bool {
-	unfit := func(c rune) bool {
+// isValidName reports whether text could be a room's id or code. An id becomes a file's name.
+func isValidName(text string) bool {
+	forbidden := func(c rune) bool {
 		return (c < 'A' || c > 'Z') && (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' && c != '_'
 	}
-	return text != "" && len(text) <= maxNameBytes && !strings.ContainsFunc(text, unfit)
+	return text != "" && len(text) <= maxNameBytes && !strings.ContainsFunc(text, forbidden)
 }
 
 // nameOrNull is for a code, which a room need not have.
 func nameOrNull(text string) *string {
-	if !isName(text) {
+	if !isValidName(text) {
 		return nil
 	}
 	return &text
@@ -68,12 +67,4 @@ func tokenHash(token message.TokenHash) []byte {
 		return nil
 	}
 	return token[:]
-}
-
-func keyHash(gameID, key string) []byte {
-	var w protocol.Writer
-	w.Text(gameID)
-	w.Text(key)
-	hash := sha256.Sum256(w.Bytes())
-	return hash[:]
 }

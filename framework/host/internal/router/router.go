@@ -5,7 +5,6 @@ package router
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -18,26 +17,13 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// Admission is host.Request.
-type Admission struct {
-	protocol.Join
-	User, Name string
-	Room       *message.RoomInfo
-	Again      bool
-	Party      []string
-
-	Queue   string
-	Rating  int32
-	Reclaim bool
-}
-
 // Cluster is what a router must ask the other hosts before it places a ticket. Its
 // methods may block.
 type Cluster interface {
-	// FindSeat sends a ticket to the seat that it reclaims or, if it asks for a queue, to one
-	// that is kept for its user, wherever that is. It reports whether it has.
+	// FindSeat sends a ticket to the seat that it reclaims or, with forQueue, to one that is
+	// reserved for its user, on whichever host that is. It reports whether it did.
 	FindSeat(ctx context.Context, t message.Ticket, game message.Game, forQueue bool) (sent bool, _ *framework.Refusal)
-	// OwnLobby makes sure that those who wait for a game do so on this host.
+	// OwnLobby makes this host the owner of a game's lobby, or refuses.
 	OwnLobby(ctx context.Context, t message.Ticket, game message.Game) *framework.Refusal
 	// NewCode returns a code for a private room that no host uses.
 	NewCode(ctx context.Context, game message.Game, params map[string]string) (string, *framework.Refusal)
@@ -65,7 +51,7 @@ func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join)
 }
 
 func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *framework.Refusal {
-	if refusal := r.locate(&a); refusal != nil {
+	if refusal := r.resolveRoom(&a); refusal != nil {
 		return refusal
 	}
 	join, mode, game := a.Join, a.Mode, message.Game{ID: a.GameID, Version: a.Version}
@@ -78,7 +64,7 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 	if mode == protocol.JoinCode || mode == protocol.JoinWatch {
 		return r.joinByCode(t, join)
 	}
-	lease, refusal := r.openLobby(ctx, t, game)
+	lease, refusal := r.leaseForLobby(ctx, t, game)
 	if refusal != nil && r.Directory.Users.Reclaim(t, game) {
 		return nil // a version that is retired still has its rooms
 	} else if refusal != nil {
@@ -89,7 +75,7 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 		if refusal := r.checkQueue(t.Queue, lease.Game()); refusal != nil {
 			return refusal
 		}
-		r.queue(t, game)
+		r.claimOrQueue(t, game)
 		return nil
 	}
 	if refusal := checkParams(lease.Game(), a.Params); refusal != nil {
@@ -111,7 +97,7 @@ func (r *Router) Requeue(ctx context.Context, t message.Ticket, game message.Gam
 	if sent, refusal := r.findSeat(ctx, t, game, false); sent || refusal != nil {
 		return refusal
 	}
-	lease, refusal := r.openLobby(ctx, t, game)
+	lease, refusal := r.leaseForLobby(ctx, t, game)
 	if refusal == nil {
 		r.Queue(t, game)
 		lease.Release()
@@ -126,8 +112,8 @@ func (r *Router) findSeat(ctx context.Context, t message.Ticket, game message.Ga
 	return r.Cluster.FindSeat(ctx, t, game, forQueue)
 }
 
-// openLobby returns a lease of a game that t may wait for here.
-func (r *Router) openLobby(ctx context.Context, t message.Ticket, game message.Game) (catalog.Lease, *framework.Refusal) {
+// leaseForLobby returns a lease of a game, after making sure that this host has its lobby.
+func (r *Router) leaseForLobby(ctx context.Context, t message.Ticket, game message.Game) (catalog.Lease, *framework.Refusal) {
 	lease, refusal := r.acquire(ctx, game, t.Account)
 	if refusal == nil && r.Cluster != nil {
 		if refusal = r.Cluster.OwnLobby(ctx, t, game); refusal != nil {
@@ -146,53 +132,6 @@ func (r *Router) create(ctx context.Context, t message.Ticket, game message.Game
 		r.Create(t, game, params, code)
 	}
 	return refusal
-}
-
-// locate fills in the room that a request names. The hook meets playing again as what
-// it comes to, so that none of its rules for creating or joining a room is passed by.
-func (r *Router) locate(a *Admission) *framework.Refusal {
-	if a.Mode == protocol.JoinAgain {
-		if ended, ok := r.Ended(a.Code); ok {
-			a.Mode, a.GameID, a.Version, a.Params = protocol.JoinCreate, ended.Game.ID, ended.Game.Version, maps.Clone(ended.Params)
-			return nil
-		}
-		a.Mode = protocol.JoinCode
-	}
-	if a.Mode != protocol.JoinCode && a.Mode != protocol.JoinWatch {
-		return nil
-	}
-	// A private room only ever moves from the lobby to the directory.
-	info, found := r.Describe(a.Code)
-	if room := r.find(a.Join); !found && room != nil {
-		info, found = room.Describe()
-	}
-	switch {
-	case !found:
-		return message.NoRoom
-	case info.Err != nil && r.Admit != nil:
-		return message.NotBackYet // and its params are not known
-	}
-	a.GameID, a.Version, a.Room = info.Game.ID, info.Game.Version, &info
-	return nil
-}
-
-// admit asks the hook, and gives t what that decides.
-func (r *Router) admit(ctx context.Context, t *message.Ticket, a *Admission) *framework.Refusal {
-	mode := a.Mode
-	if a.User, a.Name = t.User, t.Name; r.Admit != nil {
-		if refusal := r.Admit(ctx, a); refusal != nil {
-			return refusal
-		}
-	}
-	t.Private, t.Reclaim = a.Private, a.Reclaim && t.User != "" && mode != protocol.JoinWatch
-	if mode != protocol.JoinQueue {
-		return nil
-	}
-	if a.Queue == "" && a.Join.Queue != "" {
-		return message.Refuse(protocol.CodeDenied, "this server lets no player choose the queue %.64q", a.Join.Queue)
-	}
-	t.Queue, t.Rating = a.Queue, a.Rating
-	return nil
 }
 
 func (r *Router) acquire(ctx context.Context, game message.Game, account string) (catalog.Lease, *framework.Refusal) {
@@ -226,37 +165,9 @@ func checkParams(game *framework.Game, params map[string]string) *framework.Refu
 	return nil
 }
 
-// Enqueue takes each player of a party past the hook, and then sends them all to one
-// queue.
-func (r *Router) Enqueue(ctx context.Context, party message.Party, wish string) *framework.Refusal {
-	users := make([]string, len(party.Tickets))
-	for i := range party.Tickets {
-		users[i] = party.Tickets[i].User
-	}
-	for i := range party.Tickets {
-		t := &party.Tickets[i]
-		join := protocol.Join{GameID: party.Game.ID, Version: party.Game.Version, Private: slices.Clone(t.Brought), Queue: wish}
-		if refusal := r.admit(ctx, t, &Admission{Join: join, Party: slices.Clone(users)}); refusal != nil {
-			return message.Refuse(refusal.Code, "%s: %s", message.NewPlayer(framework.PlayerID(i+1), t.Name).Name, refusal.Text)
-		}
-		if t.Queue != party.Tickets[0].Queue {
-			return message.Refuse(protocol.CodeDenied, "the players of the party belong in different queues")
-		}
-	}
-	lease, served := r.Catalog.Lease(party.Game)
-	if !served {
-		return message.Retired
-	}
-	defer lease.Release()
-	if refusal := r.checkQueue(party.Tickets[0].Queue, lease.Game()); refusal != nil {
-		return refusal
-	}
-	return r.Send(party)
-}
-
-// find returns the running room that a request names, or nil. A room's id, which
+// findRunningRoom returns the running room that a request names, or nil. A room's id, which
 // spectators may be given, opens no seat.
-func (r *Router) find(join protocol.Join) message.Room {
+func (r *Router) findRunningRoom(join protocol.Join) message.Room {
 	listing, found := r.Directory.Rooms.Get(join.Code)
 	if !found || join.Mode != protocol.JoinWatch {
 		listing, _ = r.Directory.Codes.Get(join.Code)
@@ -271,7 +182,7 @@ func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Ref
 	if r.Lobby.Join(t, join.Code, watch) {
 		return nil
 	}
-	room := r.find(join)
+	room := r.findRunningRoom(join)
 	if room == nil {
 		return message.NoRoom
 	}
@@ -282,14 +193,14 @@ func (r *Router) joinByCode(t message.Ticket, join protocol.Join) *framework.Ref
 	return r.refusalFor(room.Request(request), message.NoRoom)
 }
 
-// queue prefers the seat that is kept for the ticket's user. The lobby sees to that for
-// a ticket that reclaims.
-func (r *Router) queue(t message.Ticket, game message.Game) {
+// claimOrQueue sends a ticket to the seat that is reserved for its user, if any, and otherwise
+// to the queue. For a ticket with Reclaim, the lobby looks for the seat.
+func (r *Router) claimOrQueue(t message.Ticket, game message.Game) {
 	if t.Since.IsZero() {
 		t.Since = time.Now()
 	}
-	seat, kept := r.Directory.Reserved.Get(directory.Reservation{User: t.User, Game: game})
-	if kept && !t.Reclaim && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
+	seat, reserved := r.Directory.Reserved.Get(directory.Reservation{User: t.User, Game: game})
+	if reserved && !t.Reclaim && seat.Room.Request(message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: t}) == nil {
 		return
 	}
 	r.Queue(t, game)
@@ -313,7 +224,8 @@ func (r *Router) Withdraw(token, user string) {
 	r.WithdrawSeat(token, user, false)
 }
 
-// WithdrawSeat is Withdraw for a seat alone. With yields, it spares one that has a connection.
+// WithdrawSeat is Withdraw without the lobby. With yields, a seat that has a connection is left
+// alone.
 func (r *Router) WithdrawSeat(token, user string, yields bool) {
 	if seat, found := r.seatOf(token, user); found {
 		seat.Room.Withdraw(seat.Player, message.HashToken(token), yields)
