@@ -20,5 +20,5 @@ func (h *Host) Residue() int {
 		entries += h.node.Count()
 	}
 	_, leases := h.catalog.Count()
-	return entries + running + restoring + ended + leases + own.Directory.Len() + h.quota.Places() + own.Post.Outliving() + h.sessions.Feeds()
+	return entries + running + restoring + ended + leases + own.Directory.Len() + h.quota.Places() + own.Dispatcher.EndedRooms() + h.sessions.Feeds()
 }

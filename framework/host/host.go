@@ -51,7 +51,7 @@ type Host struct {
 	reserve    *disk.Reserve // nil if the host has no files
 	store      store.Store   // nil without a folder
 	catalog    *catalog.Catalog
-	quota      *quota.Book
+	quota      *quota.Accounts
 	sessions   *session.Server
 	standalone *runner.Runner // nil in a cluster
 	node       *cluster.Node  // nil outside a cluster

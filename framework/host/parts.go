@@ -60,7 +60,7 @@ func (h *Host) closeFiles() (err error) {
 func (h *Host) buildParts(ctx context.Context, storage Storage, frames quota.Rate) (err error) {
 	l := h.opts.Limits
 	h.catalog = catalog.New(ctx, catalog.Config{Load: h.opts.Load, Miss: l.Miss, Idle: l.Idle, Log: h.log})
-	h.quota = quota.NewBook(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
+	h.quota = quota.NewAccounts(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
 	descriptors := disk.MaxDescriptors()
 	sessions := session.Config{
 		Connections: l.Connections, FrameBytes: l.FrameBytes, OutboxBytes: l.OutboxBytes, Frames: frames, Silence: l.Silence, Write: l.Write, WholeViews: h.opts.WholeViews,
@@ -87,8 +87,8 @@ func (h *Host) buildParts(ctx context.Context, storage Storage, frames quota.Rat
 func (h *Host) runnerConfig(storage Storage) runner.Config {
 	l := h.opts.Limits
 	return runner.Config{
-		Storage: storage,
-		Post:    notice.Config{Hook: hookIf(h.opts.OnNotice != nil, h.onNotice), Timeout: l.Silence, Counts: &h.counts, Log: h.log},
+		Storage:    storage,
+		Dispatcher: notice.Config{Hook: hookIf(h.opts.OnNotice != nil, h.onNotice), Timeout: l.Silence, Counts: &h.counts, Log: h.log},
 		Rooms: room.Config{
 			Rooms: l.Rooms, Spectators: l.Spectators, Inbox: l.Inbox, OutboxBytes: l.OutboxBytes, SeatBytes: l.seatByteRate(),
 			Grace: l.Grace, Abandon: l.Abandon, Silence: l.Silence, Vacate: l.Vacate, Notices: l.Notices,

@@ -60,7 +60,7 @@ func (h *Host) Stats() Stats {
 	}
 	s.Games, _ = h.catalog.Count()
 	s.RoomsRestored, s.RoomsSetAside = c.Restored.Load(), c.SetAside.Load()
-	s.NoticesPending, s.NoticeFailures, s.RecordingsDeleted = own.Post.Pending(), c.NoticeFailures.Load(), c.RecordingsDeleted.Load()
+	s.NoticesPending, s.NoticeFailures, s.RecordingsDeleted = own.Dispatcher.Pending(), c.NoticeFailures.Load(), c.RecordingsDeleted.Load()
 	games, _ := c.All()
 	for key, counts := range games {
 		g := gameStats(key, counts)

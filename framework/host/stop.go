@@ -40,7 +40,7 @@ func (h *Host) Shutdown(ctx context.Context) error {
 	select {
 	case <-h.rooms.Drain(deadline):
 		select {
-		case <-h.runner().Post.Idle():
+		case <-h.runner().Dispatcher.Idle():
 		case <-ctx.Done():
 		}
 	case <-ctx.Done():

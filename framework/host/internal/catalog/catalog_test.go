@@ -16,7 +16,7 @@ import (
 )
 
 // newCatalog takes a second to load "game", and fails for any other.
-func newCatalog(t *testing.T, ear *messagetest.Ear) *catalog.Catalog {
+func newCatalog(t *testing.T, ear *messagetest.FakePeer) *catalog.Catalog {
 	c := catalog.New(t.Context(), catalog.Config{
 		Miss: time.Minute, Idle: time.Hour, Log: slog.New(slog.DiscardHandler),
 		Load: func(_ context.Context, id string, _ int32) (framework.Game, func(), error) {
@@ -34,7 +34,7 @@ func newCatalog(t *testing.T, ear *messagetest.Ear) *catalog.Catalog {
 
 func TestLeaseOutlivesRetiring(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var ear messagetest.Ear
+		var ear messagetest.FakePeer
 		c, key := newCatalog(t, &ear), message.Game{ID: "game", Version: 1}
 		lease, err := c.Acquire(t.Context(), key, "")
 		if err != nil {
@@ -52,7 +52,7 @@ func TestLeaseOutlivesRetiring(t *testing.T) {
 
 func TestPlayersLoadsCannotCrowdOutARoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var ear messagetest.Ear
+		var ear messagetest.FakePeer
 		c, key := newCatalog(t, &ear), message.Game{ID: "game", Version: 1}
 		for i := range 16 {
 			go func() { _, _ = c.Acquire(t.Context(), message.Game{ID: fmt.Sprint(i), Version: 1}, "") }()
@@ -71,7 +71,7 @@ func TestPlayersLoadsCannotCrowdOutARoom(t *testing.T) {
 
 func TestRoomLoadsAgainSoonerThanAPlayer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var ear messagetest.Ear
+		var ear messagetest.FakePeer
 		c, key := newCatalog(t, &ear), message.Game{ID: "missing", Version: 1}
 		for _, loads := range []string{"load", "", "load"} {
 			_, forRoom := c.AcquireForRoom(t.Context(), key, 3*time.Second)
@@ -86,7 +86,7 @@ func TestRoomLoadsAgainSoonerThanAPlayer(t *testing.T) {
 
 func TestRetiredVersionIsLoadedOnlyForARoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var ear messagetest.Ear
+		var ear messagetest.FakePeer
 		c, key := newCatalog(t, &ear), message.Game{ID: "game", Version: 1}
 		c.Retire(key)
 		lease, err := c.AcquireForRoom(t.Context(), key, time.Second)

@@ -25,7 +25,7 @@ type remotePeer struct {
 	mu        sync.Mutex
 	ended     bool               // nothing more reaches the client
 	departure framework.Presence // 0 while it is in term.peers
-	room      message.Door
+	room      message.JoinedRoom
 	seat      framework.PlayerID
 	party     message.Party      // as last recalled
 	cancel    context.CancelFunc // of its hooks, while they run
@@ -137,7 +137,7 @@ func (g *remotePeer) Wait(status protocol.Waiting) {
 	g.sendNews(mesh.News{Kind: mesh.Waiting, Waiting: &status})
 }
 
-func (g *remotePeer) Enter(room message.Door, entry message.Entry) {
+func (g *remotePeer) Enter(room message.JoinedRoom, entry message.Entry) {
 	g.mu.Lock()
 	if g.ended {
 		how := g.departure

@@ -33,14 +33,14 @@ func (t *term) FindSeat(ctx context.Context, ticket message.Ticket, game message
 		if waiter, ok := t.Lobby.Waiter(directory.Reservation{User: ticket.User, Game: game}).(*remotePeer); ok {
 			earlier = append(earlier, waiter)
 		}
-		if ticket.Yields && len(earlier) > 0 {
+		if ticket.OnlyIfFree && len(earlier) > 0 {
 			return false, message.SeatTaken
 		}
 		replaceAll(earlier)
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.roomConfig.Silence)
 	defer cancel()
-	query := mesh.SeatQuery{Ticket: mesh.Pack(message.Ticket{User: ticket.User, Reclaim: ticket.Reclaim, Yields: ticket.Yields}, g.gateway, g.number, g.hop), Game: game, From: t.mesh.ID()}
+	query := mesh.SeatQuery{Ticket: mesh.Pack(message.Ticket{User: ticket.User, Reclaim: ticket.Reclaim, OnlyIfFree: ticket.OnlyIfFree}, g.gateway, g.number, g.hop), Game: game, From: t.mesh.ID()}
 	for g.Active() {
 		seat, l, refusal := t.askForSeat(ctx, query)
 		request := message.Request{Kind: message.Claim, Seat: seat.Player, Ticket: ticket}
@@ -120,7 +120,7 @@ func (t *term) serveSeatQuery(query *mesh.SeatQuery) *mesh.Answer {
 			return g.gateway == asker.Gateway && g.number == asker.Number || query.From == t.mesh.ID() && g.hop == 0
 		})
 		elsewhere := query.From != t.mesh.ID()
-		if asker.Yields && (len(others) > 0 || elsewhere && t.Lobby.Waiter(of) != nil) {
+		if asker.OnlyIfFree && (len(others) > 0 || elsewhere && t.Lobby.Waiter(of) != nil) {
 			return &mesh.Answer{Refusal: message.SeatTaken}
 		}
 		replaceAll(others)

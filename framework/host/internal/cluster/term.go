@@ -45,7 +45,7 @@ func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
 	context.AfterFunc(t.mesh.Context(), cancel)
 
 	cfg := n.cfg.Runner
-	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasHeir: t.mayHaveAdopter, SavesInStore: cfg.Storage == nil}
+	cfg.Rooms.Store, cfg.Rooms.Cluster = member, &room.Cluster{HasAdopter: t.mayHaveAdopter, SavesInStore: cfg.Storage == nil}
 	cfg.Rooms.Log = report.WithMute(n.log, &t.muted)
 	if cfg.Storage == nil {
 		cfg.Storage = member
@@ -94,7 +94,7 @@ func (t *term) drain(deadline time.Time) <-chan struct{} {
 // abandon ends a term whose links have been cut.
 func (t *term) abandon() {
 	t.stopOnce.Do(func() {
-		t.Post.Stop(0)
+		t.Dispatcher.Stop(0)
 		t.leave()
 		t.StopRooms(true)
 	})

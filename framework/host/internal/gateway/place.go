@@ -224,7 +224,7 @@ func (r *relay) ticketFor(p mesh.Placement, self int64, holder *mesh.Link) messa
 	if holder.Host != self {
 		t.Account = quota.ClusterAccount(self, t.Account)
 	}
-	t.Yields = r.mayHavePlace || p.Goal == mesh.GoalResume && time.Since(r.created) > maxResumeAge
+	t.OnlyIfFree = r.mayHavePlace || p.Goal == mesh.GoalResume && time.Since(r.created) > maxResumeAge
 	if p.Goal == mesh.GoalJoin && p.Join.Mode == protocol.JoinQueue && r.waiting != nil {
 		t.Since = r.created // she keeps her turn, and her wait for bots
 	}

@@ -34,7 +34,7 @@ type Config struct {
 
 	Catalog   *catalog.Catalog
 	Directory *directory.Directory
-	Quota     *quota.Book
+	Quota     *quota.Accounts
 	Rooms     Rooms
 	// OnEmpty is called with the code of a private room that everyone has left, under the
 	// lobby's lock. It may be nil.

@@ -17,9 +17,9 @@ import (
 
 type rig struct {
 	*lobby.Lobby
-	messagetest.Ear // of assignments
-	directory       directory.Directory
-	game            message.Game
+	messagetest.FakePeer // of assignments
+	directory            directory.Directory
+	game                 message.Game
 }
 
 func (*rig) Check() *framework.Refusal { return nil }
@@ -40,7 +40,7 @@ func newRig(t *testing.T, seats int) *rig {
 	if err := games.Add(game, nil); err != nil {
 		t.Fatal(err)
 	}
-	r.Lobby = lobby.New(lobby.Config{BotWait: time.Minute, KeepPlace: 10 * time.Second, Catalog: games, Directory: &r.directory, Rooms: r, Quota: quota.NewBook(quota.Limits{})})
+	r.Lobby = lobby.New(lobby.Config{BotWait: time.Minute, KeepPlace: 10 * time.Second, Catalog: games, Directory: &r.directory, Rooms: r, Quota: quota.NewAccounts(quota.Limits{})})
 	t.Cleanup(func() {
 		r.Close()
 		if _, leases := games.Count(); leases != 0 {

@@ -131,7 +131,7 @@ func (l *Lobby) Resume(t message.Ticket) bool {
 	case m == nil:
 		return false
 	case !t.Peer.Active():
-	case m.Peer != nil && t.Yields && m.Peer.Active():
+	case m.Peer != nil && t.OnlyIfFree && m.Peer.Active():
 		t.Peer.Fail(message.SeatTaken)
 	case m.Peer != nil:
 		m.Peer.Replace()

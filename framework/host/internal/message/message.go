@@ -41,15 +41,15 @@ type Ticket struct {
 	// Reclaim sends the ticket to a seat that its user already has in the game, and cancels her
 	// other waiting ticket for that game.
 	Reclaim bool
-	// Yields forbids the ticket to replace a connection, which may be a newer one of the same
+	// OnlyIfFree forbids the ticket to replace a connection, which may be a newer one of the same
 	// client. It is refused with [SeatTaken] instead. A gateway sets it when it retries on its
 	// own.
-	Yields bool
+	OnlyIfFree bool
 	// TokenUnknown is set if only the ticket's gateway has the Token.
 	TokenUnknown bool
 
-	Brought []byte // Private as the player sent it, for a party's second admission
-	Party   string // the code of the private room that went to a queue
+	RawPrivate []byte // Private as the player sent it, for a party's second admission
+	Party      string // the code of the private room that went to a queue
 	// PartyParams are that private room's params, for playing again.
 	PartyParams map[string]string
 
@@ -68,9 +68,9 @@ type Peer interface {
 	// Wait sends the client the status of its queue or private room.
 	Wait(status protocol.Waiting)
 	// Enter tells of the room, and lets the client's commands through to it. The
-	// room then hears of the client's departure through [Door.Detach], at once if
+	// room then hears of the client's departure through [JoinedRoom.Detach], at once if
 	// the client has gone already.
-	Enter(room Door, entry Entry)
+	Enter(room JoinedRoom, entry Entry)
 	// Deliver queues d, and reports whether the peer must be given to a [Flusher].
 	// All that is queued until then goes out together. A result ends the ticket.
 	Deliver(d *framework.Delivery) (needsFlush bool)
@@ -93,9 +93,9 @@ type Entry struct {
 	Unity                     framework.UnityOptions
 }
 
-// Door is the part of a [Room] that a peer uses after it has entered: for its commands, and its
+// JoinedRoom is the part of a [Room] that a peer uses after it has entered: for its commands, and its
 // departure.
-type Door interface {
+type JoinedRoom interface {
 	// Command takes over c's payload.
 	Command(from Peer, seat framework.PlayerID, c protocol.Command) error
 	// Detach tells that a peer has Left or Dropped. It is never refused.
@@ -113,10 +113,10 @@ type Requester interface {
 // for the room; it fails with [ErrMoving] if the room has been left to another host.
 type Room interface {
 	Requester
-	Door
+	JoinedRoom
 	// Withdraw gives up a seat on behalf of whoever has its token. With yields, a seat that has
 	// a connection is left alone.
-	Withdraw(seat framework.PlayerID, token TokenHash, yields bool)
+	Withdraw(seat framework.PlayerID, token TokenHash, onlyIfFree bool)
 	// Order takes ownership of o's bytes, and returns once the order's effect is stored.
 	Order(ctx context.Context, o Order) (Outcome, error)
 	// Describe returns the room as of its last change, or false once it is over.

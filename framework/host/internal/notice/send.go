@@ -15,15 +15,15 @@ import (
 // maxReplyBytes is the most that a match takes in one input.
 const maxReplyBytes = 1 << 20
 
-// startSending gives the box a goroutine for as long as it has work. The caller holds
+// startSending gives the outbox a goroutine for as long as it has work. The caller holds
 // b.mu, as for nextTask.
-func (b *Box) startSending() {
-	if !b.sending && b.stopped == nil && b.post.HasHook() && b.nextTask() != nil {
-		b.sending = b.post.startSender(b.send)
+func (b *Outbox) startSending() {
+	if !b.sending && b.stopped == nil && b.dispatcher.HasHook() && b.nextTask() != nil {
+		b.sending = b.dispatcher.startSender(b.send)
 	}
 }
 
-func (b *Box) send() {
+func (b *Outbox) send() {
 	for {
 		b.mu.Lock()
 		task := b.nextTask()
@@ -32,15 +32,15 @@ func (b *Box) send() {
 			close(b.stopped)
 		}
 		b.mu.Unlock()
-		if task == nil || !b.post.retry(b.ctx, task, b.reportFailure) {
+		if task == nil || !b.dispatcher.retry(b.ctx, task, b.reportFailure) {
 			return
 		}
 	}
 }
 
-// nextTask returns nil if the box must wait for its room. A notice's acceptance is stored before
+// nextTask returns nil if the outbox must wait for its room. A notice's acceptance is stored before
 // the next is delivered, so that a crash cannot repeat it after a later one.
-func (b *Box) nextTask() func() error {
+func (b *Outbox) nextTask() func() error {
 	switch s := b.state; {
 	case b.recording == boxDone:
 	case s.Closed != b.closeStored || b.log != nil && s.Given != b.givenStored:
@@ -55,18 +55,18 @@ func (b *Box) nextTask() func() error {
 	return nil
 }
 
-func (b *Box) reportFailure(err error) {
-	if p := b.post; b.ctx.Err() == nil {
+func (b *Outbox) reportFailure(err error) {
+	if p := b.dispatcher; b.ctx.Err() == nil {
 		p.cfg.Counts.NoticeFailures.Add(1)
 		report.Failure(p.cfg.Log.With("room", b.state.Room.ID), "a notice failed, and is tried again", err)
 	}
 }
 
 // callHook returns a refusal as the reply. Any other failure is an error, and is retried.
-func (b *Box) callHook(l Delivery) (reply framework.Reply, err error) {
-	ctx, cancel := context.WithTimeout(b.ctx, b.post.cfg.Timeout)
+func (b *Outbox) callHook(l Delivery) (reply framework.Reply, err error) {
+	ctx, cancel := context.WithTimeout(b.ctx, b.dispatcher.cfg.Timeout)
 	defer cancel()
-	err = framework.Guard(func() (err error) { reply.Message, err = b.post.cfg.Hook(ctx, l); return err })
+	err = framework.Guard(func() (err error) { reply.Message, err = b.dispatcher.cfg.Hook(ctx, l); return err })
 	if refusal := message.RefusalIn(err); refusal != nil {
 		return framework.Reply{Refusal: refusal}, nil
 	}
@@ -79,7 +79,7 @@ func (b *Box) callHook(l Delivery) (reply framework.Reply, err error) {
 	return reply, nil
 }
 
-func (b *Box) deliver(n message.Notice) error {
+func (b *Outbox) deliver(n message.Notice) error {
 	l := Delivery{Notice: n, Room: b.state.Room}
 	l.Room.Seats, l.Room.Stage = n.Seats, message.Running
 	if n.Kind == message.NoticeEnded || n.Kind == message.NoticeLost {
@@ -107,9 +107,9 @@ func (b *Box) deliver(n message.Notice) error {
 	return nil
 }
 
-// deliverRecording is the box's last task. NoticeRecorded is never stored: it is due for as long
+// deliverRecording is the outbox's last task. NoticeRecorded is never stored: it is due for as long
 // as a room with a filed recording still has its notices in the store.
-func (b *Box) deliverRecording() error {
+func (b *Outbox) deliverRecording() error {
 	b.mu.Lock()
 	isFiled, number := b.recording == recordingFiled && b.log != nil, b.state.Given+1
 	b.mu.Unlock()
@@ -131,7 +131,7 @@ func (b *Box) deliverRecording() error {
 	defer b.writing.Unlock()
 	if isFiled {
 		if err := b.log.DropNotices(); err != nil {
-			b.post.cfg.Log.Warn("removing a room's notices failed", "room", b.state.Room.ID, "error", err)
+			b.dispatcher.cfg.Log.Warn("removing a room's notices failed", "room", b.state.Room.ID, "error", err)
 		}
 	}
 	b.mu.Lock()

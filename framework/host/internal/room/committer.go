@@ -30,8 +30,8 @@ type committer struct {
 	manager *Manager
 	room    message.Room
 	inbox   *inbox
-	stored  store.Log   // may be nil
-	notices *notice.Box // likewise
+	stored  store.Log      // may be nil
+	notices *notice.Outbox // likewise
 	log     *slog.Logger
 
 	busy     atomic.Bool // the queue is not empty

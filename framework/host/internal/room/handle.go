@@ -21,7 +21,7 @@ func (r *room) handle(e *event) {
 	case eventDetach:
 		r.detach(e.peer, e.sender, e.how)
 	case eventWithdraw:
-		r.withdraw(e.sender, *e.token, e.yields)
+		r.withdraw(e.sender, *e.token, e.onlyIfFree)
 	case eventControl:
 		r.handleControl(e.control)
 	case eventBotBehind:

@@ -21,8 +21,8 @@ const (
 
 // Cluster is what rooms know of the other hosts. The store's logs are store.SharedLog.
 type Cluster struct {
-	// HasHeir reports whether another host may take a room of a game. It does not block.
-	HasHeir func(message.Game) bool
+	// HasAdopter reports whether another host may take a room of a game. It does not block.
+	HasAdopter func(message.Game) bool
 	// SavesInStore is set if the storage is the store's own.
 	SavesInStore bool
 }
@@ -72,7 +72,7 @@ func (m *Manager) HandOver(n int, ready func(message.Game) bool) bool {
 }
 
 func (m *Manager) canHandOver(game message.Game) bool {
-	return m.cfg.Cluster != nil && m.cfg.Cluster.HasHeir(game)
+	return m.cfg.Cluster != nil && m.cfg.Cluster.HasAdopter(game)
 }
 
 // moved reports whether a room that is over here goes on elsewhere in a cluster.

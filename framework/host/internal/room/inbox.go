@@ -26,16 +26,16 @@ const (
 
 // event is one piece of work for a room.
 type event struct {
-	kind    eventKind
-	how     framework.Presence // of a detach
-	yields  bool               // of a withdrawal
-	sender  framework.PlayerID // a seat, fromServer or fromStranger
-	peer    message.Peer
-	bot     *bot
-	command protocol.Command
-	request *message.Request
-	control *control
-	token   *message.TokenHash // of a withdrawal
+	kind       eventKind
+	how        framework.Presence // of a detach
+	onlyIfFree bool               // of a withdrawal
+	sender     framework.PlayerID // a seat, fromServer or fromStranger
+	peer       message.Peer
+	bot        *bot
+	command    protocol.Command
+	request    *message.Request
+	control    *control
+	token      *message.TokenHash // of a withdrawal
 }
 
 // These senders have no seat.
@@ -187,8 +187,8 @@ func (r *room) Detach(from message.Peer, seat framework.PlayerID, how framework.
 
 // Withdraw posts a withdrawal. If that is lost, the seat goes as any other whose
 // player does not come back.
-func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash, yields bool) {
-	_ = r.inbox.post(event{kind: eventWithdraw, sender: seat, token: &token, yields: yields})
+func (r *room) Withdraw(seat framework.PlayerID, token message.TokenHash, onlyIfFree bool) {
+	_ = r.inbox.post(event{kind: eventWithdraw, sender: seat, token: &token, onlyIfFree: onlyIfFree})
 }
 
 // Order posts an order, and waits for what comes of it.

@@ -38,14 +38,14 @@ type Config struct {
 
 	Cluster *Cluster // nil for a host on its own
 
-	Store     store.Store // nil records nothing
-	Saves     *saves.Keeper
-	Post      *notice.Post
-	Catalog   *catalog.Catalog
-	Directory *directory.Directory
-	Quota     *quota.Book
-	Counts    *report.Counters
-	Log       *slog.Logger
+	Store      store.Store // nil records nothing
+	Saves      *saves.Keeper
+	Dispatcher *notice.Dispatcher
+	Catalog    *catalog.Catalog
+	Directory  *directory.Directory
+	Quota      *quota.Accounts
+	Counts     *report.Counters
+	Log        *slog.Logger
 }
 
 // Queue is where a room reports its free seats and its end, and returns a ticket
@@ -120,7 +120,7 @@ func (m *Manager) check() *framework.Refusal {
 		return message.Stopping
 	case m.counts[running]+m.counts[restoring] >= m.cfg.Rooms:
 		return message.Refuse(protocol.CodeBusy, "the host is at its limit of %d rooms", m.cfg.Rooms)
-	case m.counts[running]+m.counts[restoring]+m.cfg.Post.Outliving() >= m.cfg.Rooms:
+	case m.counts[running]+m.counts[restoring]+m.cfg.Dispatcher.EndedRooms() >= m.cfg.Rooms:
 		return message.Refuse(protocol.CodeBusy, "the server has yet to hear how too many matches ended")
 	}
 	return nil
@@ -204,9 +204,9 @@ func (m *Manager) Drain() <-chan struct{} {
 	return m.idle
 }
 
-// Patience is how long a stopping host waits for a storage or a hook that is stuck.
+// StopTimeout is how long a stopping host waits for a storage or a hook that is stuck.
 // With a store, the next host does what this one gives up.
-func (m *Manager) Patience() time.Duration {
+func (m *Manager) StopTimeout() time.Duration {
 	if m.cfg.Store != nil {
 		return 300 * time.Millisecond
 	}
@@ -226,9 +226,9 @@ func (m *Manager) Stop(suspend bool) {
 	case stored:
 		// A load that is given up fails in the game, which a suspended match must not.
 		// A cluster's own storage ends its loads when the host leaves.
-		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), !suspend && (m.cfg.Cluster == nil || !m.cfg.Cluster.SavesInStore))
+		m.cfg.Saves.WaitOrGiveUp(idle, m.StopTimeout(), !suspend && (m.cfg.Cluster == nil || !m.cfg.Cluster.SavesInStore))
 	case !suspend:
-		m.cfg.Saves.WaitOrGiveUp(idle, m.Patience(), true)
+		m.cfg.Saves.WaitOrGiveUp(idle, m.StopTimeout(), true)
 	default:
 		<-idle // the caller has set no deadline, and these saves get no second chance
 	}

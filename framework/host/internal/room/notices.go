@@ -29,12 +29,12 @@ type unsentAsk struct {
 // from spinning.
 const askPause = time.Second
 
-// openNotices gives the room a box, if it has none and the server listens.
+// openNotices gives the room an outbox, if it has none and the server listens.
 func (r *room) openNotices() {
-	if r.notices != nil || !r.cfg.Post.HasHook() {
+	if r.notices != nil || !r.cfg.Dispatcher.HasHook() {
 		return
 	}
-	r.notices = r.cfg.Post.Open(&store.Notices{Room: r.noticeHeader()}, r.stored, r.inbox.wakeUp)
+	r.notices = r.cfg.Dispatcher.Open(&store.Notices{Room: r.noticeHeader()}, r.stored, r.inbox.wakeUp)
 }
 
 // openFoundNotices takes over the notices that an earlier host has left, if any.
@@ -44,7 +44,7 @@ func (r *room) openFoundNotices() {
 	if found == nil {
 		return
 	}
-	if !r.cfg.Post.HasHook() {
+	if !r.cfg.Dispatcher.HasHook() {
 		r.log.Warn("the room's notices wait for a host that has OnNotice")
 	}
 	if found.Room.ID == "" { // the file is damaged from its first entry
@@ -53,7 +53,7 @@ func (r *room) openFoundNotices() {
 			found.Room.ContentHash, found.Room.Params = a.header.ContentHash, a.header.Config.Params
 		}
 	}
-	r.notices, a.found.Notices = r.cfg.Post.Open(found, r.stored, r.inbox.wakeUp), nil
+	r.notices, a.found.Notices = r.cfg.Dispatcher.Open(found, r.stored, r.inbox.wakeUp), nil
 }
 
 func (r *room) noticeHeader() message.RoomInfo {

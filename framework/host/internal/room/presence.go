@@ -68,9 +68,9 @@ func (r *room) detach(peer message.Peer, id framework.PlayerID, how framework.Pr
 
 // withdraw gives up a seat that its player never knew of: she had cancelled her
 // wait over a link that was dead.
-func (r *room) withdraw(id framework.PlayerID, token message.TokenHash, yields bool) {
+func (r *room) withdraw(id framework.PlayerID, token message.TokenHash, onlyIfFree bool) {
 	s := r.seatOf[id]
-	if s == nil || s.left || r.tokens[id] != token || yields && s.peer != nil && s.peer.Active() {
+	if s == nil || s.left || r.tokens[id] != token || onlyIfFree && s.peer != nil && s.peer.Active() {
 		return
 	}
 	r.clearOccupant(s)

@@ -20,7 +20,7 @@ func (r *room) handleRequest(req *message.Request) {
 	case req.Kind == message.Offer:
 		r.seatFromQueue(t)
 	case !t.Peer.Active():
-	case t.Yields && seated && s.peer != nil && s.peer.Active():
+	case t.OnlyIfFree && seated && s.peer != nil && s.peer.Active():
 		t.Peer.Fail(message.SeatTaken)
 	case req.Kind == message.Resume && seated && r.tokens.valid(req):
 		s.token = t.Token

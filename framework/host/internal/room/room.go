@@ -73,7 +73,7 @@ type room struct {
 	stored     store.Log        // nil without a store
 	recorder   *replay.Recorder // likewise
 	outgoing   outgoing
-	notices    *notice.Box // nil if the server is told nothing
+	notices    *notice.Outbox // nil if the server is told nothing
 	unsentAsks []unsentAsk
 	warned     *warning   // the last drain warning that the game got
 	adoption   *adoption  // nil for a room that began on this host

@@ -24,7 +24,7 @@ import (
 // rig is a manager, and the queue that hears of it.
 type rig struct {
 	*Manager
-	messagetest.Ear
+	messagetest.FakePeer
 	game message.Game
 }
 
@@ -43,9 +43,9 @@ func newRig(t *testing.T, s store.Store) *rig {
 	game.LateJoin = true
 	r.Manager = NewManager(Config{
 		Rooms: 1, Inbox: 10, OutboxBytes: 1000, SeatBytes: quota.Rate{Start: 1000, Max: 1000}, Abandon: time.Minute,
-		Post: notice.NewPost(t.Context(), notice.Config{}), OnEnd: func(_ message.RoomInfo, result framework.Result) { r.Hear("%v", result.Reason) },
+		Dispatcher: notice.NewDispatcher(t.Context(), notice.Config{}), OnEnd: func(_ message.RoomInfo, result framework.Result) { r.Hear("%v", result.Reason) },
 		Store: s, Saves: saves.NewKeeper(nil), Catalog: games, Directory: new(directory.Directory),
-		Quota: quota.NewBook(quota.Limits{}), Counts: new(report.Counters), Log: slog.New(slog.DiscardHandler),
+		Quota: quota.NewAccounts(quota.Limits{}), Counts: new(report.Counters), Log: slog.New(slog.DiscardHandler),
 	})
 	r.Connect(r, nil)
 	if err := errors.Join(games.Add(game, nil), r.Restore(t.Context())); err != nil {

@@ -79,7 +79,7 @@ func (r *Router) Enqueue(ctx context.Context, party message.Party, queue string)
 	}
 	for i := range party.Tickets {
 		t := &party.Tickets[i]
-		join := protocol.Join{GameID: party.Game.ID, Version: party.Game.Version, Private: slices.Clone(t.Brought), Queue: queue}
+		join := protocol.Join{GameID: party.Game.ID, Version: party.Game.Version, Private: slices.Clone(t.RawPrivate), Queue: queue}
 		if refusal := r.admit(ctx, t, &Admission{Join: join, Party: slices.Clone(users)}); refusal != nil {
 			return message.Refuse(refusal.Code, "%s: %s", message.NewPlayer(framework.PlayerID(i+1), t.Name).Name, refusal.Text)
 		}

@@ -45,7 +45,7 @@ type Router struct {
 // Join waits for the hook and for the game, and then places the ticket.
 func (r *Router) Join(ctx context.Context, t message.Ticket, join protocol.Join) *framework.Refusal {
 	if join.Mode != protocol.JoinQueue {
-		t.Brought = slices.Clone(join.Private)
+		t.RawPrivate = slices.Clone(join.Private)
 	}
 	return r.place(ctx, t, Admission{Join: join, Again: join.Mode == protocol.JoinAgain})
 }
@@ -86,7 +86,7 @@ func (r *Router) place(ctx context.Context, t message.Ticket, a Admission) *fram
 	}
 	if !r.Reopen(t, join.Code, a.Params) {
 		// Another player was first, and the hook has not seen the room that she opened.
-		join = protocol.Join{Mode: protocol.JoinCode, Code: join.Code, Private: slices.Clone(t.Brought)}
+		join = protocol.Join{Mode: protocol.JoinCode, Code: join.Code, Private: slices.Clone(t.RawPrivate)}
 		return r.place(ctx, t, Admission{Join: join, Again: true})
 	}
 	return nil
@@ -226,9 +226,9 @@ func (r *Router) Withdraw(token, user string) {
 
 // WithdrawSeat is Withdraw without the lobby. With yields, a seat that has a connection is left
 // alone.
-func (r *Router) WithdrawSeat(token, user string, yields bool) {
+func (r *Router) WithdrawSeat(token, user string, onlyIfFree bool) {
 	if seat, found := r.seatOf(token, user); found {
-		seat.Room.Withdraw(seat.Player, message.HashToken(token), yields)
+		seat.Room.Withdraw(seat.Player, message.HashToken(token), onlyIfFree)
 	}
 }
 

@@ -19,28 +19,28 @@ import (
 
 // Config has each part's config. New fills in the fields by which the parts refer to each other.
 type Config struct {
-	Storage saves.Storage
-	Post    notice.Config
-	Rooms   room.Config
-	Lobby   lobby.Config // whose Rooms, if nil, are this runner's
-	Router  router.Router
+	Storage    saves.Storage
+	Dispatcher notice.Config
+	Rooms      room.Config
+	Lobby      lobby.Config // whose Rooms, if nil, are this runner's
+	Router     router.Router
 }
 
 // Runner is safe for concurrent use.
 type Runner struct {
-	Directory directory.Directory
-	Saves     *saves.Keeper
-	Post      *notice.Post
-	Rooms     *room.Manager
-	Lobby     *lobby.Lobby
-	Router    *router.Router
+	Directory  directory.Directory
+	Saves      *saves.Keeper
+	Dispatcher *notice.Dispatcher
+	Rooms      *room.Manager
+	Lobby      *lobby.Lobby
+	Router     *router.Router
 }
 
 // New makes the parts, each from those before it. Hooks get the values of ctx. The caller
 // then connects the Rooms.
 func New(ctx context.Context, cfg Config) *Runner {
-	r := &Runner{Saves: saves.NewKeeper(cfg.Storage), Post: notice.NewPost(ctx, cfg.Post), Router: &cfg.Router}
-	cfg.Rooms.Saves, cfg.Rooms.Post, cfg.Rooms.Directory = r.Saves, r.Post, &r.Directory
+	r := &Runner{Saves: saves.NewKeeper(cfg.Storage), Dispatcher: notice.NewDispatcher(ctx, cfg.Dispatcher), Router: &cfg.Router}
+	cfg.Rooms.Saves, cfg.Rooms.Dispatcher, cfg.Rooms.Directory = r.Saves, r.Dispatcher, &r.Directory
 	r.Rooms = room.NewManager(cfg.Rooms)
 	cfg.Lobby.Directory = &r.Directory
 	if cfg.Lobby.Rooms == nil {
@@ -67,13 +67,13 @@ func (r *Runner) StopRooms(suspend bool) {
 }
 
 // StopNotices delivers the remaining notices for as long as the hook makes progress.
-func (r *Runner) StopNotices() { r.Post.Stop(r.Rooms.Patience()) }
+func (r *Runner) StopNotices() { r.Dispatcher.Stop(r.Rooms.StopTimeout()) }
 
 // Wait returns, after StopRooms and StopNotices, when no call of the storage or of OnNotice is
 // left.
 func (r *Runner) Wait() {
 	r.Saves.Wait()
-	r.Post.Wait()
+	r.Dispatcher.Wait()
 }
 
 // StartRoom is host.Host.StartRoom.

@@ -63,7 +63,7 @@ type Config struct {
 
 	Authenticate func(ctx context.Context, login *Login) *framework.Refusal
 	Router       Router
-	Quota        *quota.Book
+	Quota        *quota.Accounts
 	Counts       *report.Counters
 	Log          *slog.Logger
 }

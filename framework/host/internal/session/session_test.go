@@ -20,7 +20,7 @@ import (
 // rig is a server whose router only takes note.
 type rig struct {
 	*session.Server
-	messagetest.Ear
+	messagetest.FakePeer
 	tickets chan message.Ticket
 	sockets int
 }
@@ -48,7 +48,7 @@ func newRig(t *testing.T) *rig {
 		Connections: 100, FrameBytes: 100, OutboxBytes: 1000, Frames: quota.Rate{Start: 100, Max: 100}, Silence: time.Hour, Write: time.Minute,
 		Sockets:      func() int { return r.sockets },
 		Authenticate: func(context.Context, *session.Login) *framework.Refusal { return nil },
-		Router:       r, Quota: quota.NewBook(quota.Limits{Places: 1, Joins: 100}), Counts: new(report.Counters), Log: slog.New(slog.DiscardHandler),
+		Router:       r, Quota: quota.NewAccounts(quota.Limits{Places: 1, Joins: 100}), Counts: new(report.Counters), Log: slog.New(slog.DiscardHandler),
 	})
 	t.Cleanup(func() { r.Cut(); r.Wait() })
 	return r
@@ -56,7 +56,7 @@ func newRig(t *testing.T) *rig {
 
 // client hears each frame by its opcode, and then "closed".
 type client struct {
-	messagetest.Ear
+	messagetest.FakePeer
 	conn transport.Conn
 }
 

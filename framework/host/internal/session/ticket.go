@@ -22,7 +22,7 @@ type ticket struct {
 	refundable bool               // it counts against the account's rate of requests, and may be refunded
 	hasWaited  bool
 	departure  framework.Presence // Left or Dropped, once the client has gone
-	room       message.Door
+	room       message.JoinedRoom
 	seat       framework.PlayerID // 0 for a spectator
 	dialect    *dialect           // for a Unity client
 
@@ -95,7 +95,7 @@ func (t *ticket) Wait(status protocol.Waiting) {
 	}
 }
 
-func (t *ticket) Enter(room message.Door, entry message.Entry) {
+func (t *ticket) Enter(room message.JoinedRoom, entry message.Entry) {
 	if !t.lock() {
 		room.Detach(t, entry.Self, t.departure) // departure no longer changes once the ticket has ended
 		return

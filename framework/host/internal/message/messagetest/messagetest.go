@@ -14,21 +14,21 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// Ear records the calls of a fake, one line each.
-type Ear struct {
+// FakePeer records the calls of a fake, one line each.
+type FakePeer struct {
 	mu    sync.Mutex
 	lines []string
 }
 
 // Hear adds a line.
-func (e *Ear) Hear(format string, args ...any) {
+func (e *FakePeer) Hear(format string, args ...any) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.lines = append(e.lines, fmt.Sprintf(format, args...))
 }
 
 // Heard waits until the synctest bubble is idle, and returns the lines since the last call.
-func (e *Ear) Heard() []string {
+func (e *FakePeer) Heard() []string {
 	synctest.Wait()
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -38,7 +38,7 @@ func (e *Ear) Heard() []string {
 }
 
 // Want fails the test unless Heard gives these lines, joined by commas.
-func (e *Ear) Want(t *testing.T, want string) {
+func (e *FakePeer) Want(t *testing.T, want string) {
 	t.Helper()
 	if got := strings.Join(e.Heard(), ", "); got != want {
 		t.Fatalf("heard %q, want %q", got, want)
@@ -47,7 +47,7 @@ func (e *Ear) Want(t *testing.T, want string) {
 
 // Peer is a message.Peer that is always active.
 type Peer struct {
-	Ear
+	FakePeer
 	Room message.Room // the last that it entered
 }
 
@@ -63,7 +63,7 @@ func (*Peer) Active() bool { return true }
 func (p *Peer) Wait(status protocol.Waiting) { p.Hear("waiting %d", status.Taken) }
 
 // Enter hears "entered SEAT".
-func (p *Peer) Enter(room message.Door, entry message.Entry) {
+func (p *Peer) Enter(room message.JoinedRoom, entry message.Entry) {
 	p.Room, _ = room.(message.Room)
 	p.Hear("entered %d", entry.Self)
 }
@@ -87,7 +87,7 @@ func (p *Peer) Replace() { p.Hear("replaced") }
 
 // Room is a message.Room whose methods return Err.
 type Room struct {
-	Ear
+	FakePeer
 	Err  error
 	Info message.RoomInfo
 }

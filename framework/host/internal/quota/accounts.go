@@ -20,9 +20,9 @@ type Limits struct {
 	ByAddress                 bool
 }
 
-// Book keeps an account for each user and, for clients without one, for each
+// Accounts keeps an account for each user and, for clients without one, for each
 // address or connection. It is safe for concurrent use.
-type Book struct {
+type Accounts struct {
 	limits       Limits
 	joins, codes Rate
 	connections  atomic.Int64
@@ -39,10 +39,10 @@ type account struct {
 
 const firstSweep = 1024
 
-// NewBook returns an empty book.
-func NewBook(limits Limits) *Book {
+// NewAccounts returns accounts of which none is open.
+func NewAccounts(limits Limits) *Accounts {
 	perMinute := func(n int) Rate { return Rate{PerSecond: float64(n) / 60, Start: float64(n), Max: float64(n)} }
-	return &Book{
+	return &Accounts{
 		limits: limits, joins: perMinute(limits.Joins), codes: perMinute(limits.WrongCodes),
 		accounts: map[string]*account{}, sweepAt: firstSweep,
 	}
@@ -71,7 +71,7 @@ func ClusterAccount(host int64, name string) string {
 // Connect returns the name of the account of a connection that has logged in, and
 // counts the connection until Disconnect. An account may have twice as many
 // connections as places, since lost ones take a while to be noticed.
-func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
+func (b *Accounts) Connect(user, addr string) (string, *framework.Refusal) {
 	const minConnections = 16
 	name := UserAccount(user)
 	if name == "" && b.limits.ByAddress && addr != "" {
@@ -90,7 +90,7 @@ func (b *Book) Connect(user, addr string) (string, *framework.Refusal) {
 }
 
 // Disconnect follows a Connect that was not refused.
-func (b *Book) Disconnect(name string) {
+func (b *Accounts) Disconnect(name string) {
 	if IsShared(name) {
 		b.update(name, func(a *account) { a.connections-- })
 	}
@@ -116,7 +116,7 @@ func networkOf(addr string) string {
 
 // Request charges an account for a request and holds a place for it, or says
 // which limit forbids that.
-func (b *Book) Request(name string, byCode bool) *framework.Refusal {
+func (b *Accounts) Request(name string, byCode bool) *framework.Refusal {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	a, now := b.getOrCreate(name), time.Now()
@@ -134,13 +134,13 @@ func (b *Book) Request(name string, byCode bool) *framework.Refusal {
 }
 
 // Charge is Request without holding another place.
-func (b *Book) Charge(name string) *framework.Refusal {
+func (b *Accounts) Charge(name string) *framework.Refusal {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.charge(b.getOrCreate(name))
 }
 
-func (b *Book) charge(a *account) *framework.Refusal {
+func (b *Accounts) charge(a *account) *framework.Refusal {
 	if !a.joins.Take(b.joins, time.Now()) {
 		return message.Refuse(protocol.CodeBusy, "more than %d requests in a minute", b.limits.Joins)
 	}
@@ -149,7 +149,7 @@ func (b *Book) charge(a *account) *framework.Refusal {
 
 // Refund gives back the charge for a request that ended with a match's result, or that failed
 // through no fault of the client.
-func (b *Book) Refund(name string) {
+func (b *Accounts) Refund(name string) {
 	b.update(name, func(a *account) {
 		a.joins.Level(b.joins, time.Now())
 		a.joins.Add(1)
@@ -157,7 +157,7 @@ func (b *Book) Refund(name string) {
 }
 
 // WrongCode charges an account for a code that led to no room.
-func (b *Book) WrongCode(name string) {
+func (b *Accounts) WrongCode(name string) {
 	b.update(name, func(a *account) {
 		a.codes.Level(b.codes, time.Now())
 		a.codes.Add(-1)
@@ -165,13 +165,13 @@ func (b *Book) WrongCode(name string) {
 }
 
 // Hold counts a place, even past the limit.
-func (b *Book) Hold(name string) { b.update(name, func(a *account) { a.places++ }) }
+func (b *Accounts) Hold(name string) { b.update(name, func(a *account) { a.places++ }) }
 
-// Release gives back a place of [Book.Request] or [Book.Hold].
-func (b *Book) Release(name string) { b.update(name, func(a *account) { a.places-- }) }
+// Release gives back a place of [Accounts.Request] or [Accounts.Hold].
+func (b *Accounts) Release(name string) { b.update(name, func(a *account) { a.places-- }) }
 
 // Held returns how many places an account holds.
-func (b *Book) Held(name string) int {
+func (b *Accounts) Held(name string) int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if a := b.accounts[name]; a != nil {
@@ -189,7 +189,7 @@ func TooManyPlaces(limit int) *framework.Refusal {
 }
 
 // Places returns how many places all accounts hold.
-func (b *Book) Places() (n int) {
+func (b *Accounts) Places() (n int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, a := range b.accounts {
@@ -199,7 +199,7 @@ func (b *Book) Places() (n int) {
 }
 
 // update does nothing for the empty name, which is no client's account.
-func (b *Book) update(name string, apply func(*account)) {
+func (b *Accounts) update(name string, apply func(*account)) {
 	if name == "" {
 		return
 	}
@@ -208,7 +208,7 @@ func (b *Book) update(name string, apply func(*account)) {
 	apply(b.getOrCreate(name))
 }
 
-func (b *Book) getOrCreate(name string) *account {
+func (b *Accounts) getOrCreate(name string) *account {
 	if a := b.accounts[name]; a != nil {
 		return a
 	}

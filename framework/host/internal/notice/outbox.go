@@ -16,15 +16,15 @@ import (
 // maxPendingBytes is how much of a room's asks may wait, however few they are.
 const maxPendingBytes = 4 << 20
 
-// Box holds one room's notices. For each step the room calls Add, then Store, then stores the
+// Outbox holds one room's notices. For each step the room calls Add, then Store, then stores the
 // step, and then calls Release. So a notice is stored before its step, and delivered after it. A
-// box is safe for concurrent use.
-type Box struct {
-	post    *Post
-	ctx     context.Context // ends with the post's, and at Leave
-	cancel  context.CancelFunc
-	log     store.NoticeLog // nil without a store
-	hasNews atomic.Bool
+// outbox is safe for concurrent use.
+type Outbox struct {
+	dispatcher *Dispatcher
+	ctx        context.Context // ends with the dispatcher's, and at Leave
+	cancel     context.CancelFunc
+	log        store.NoticeLog // nil without a store
+	hasNews    atomic.Bool
 
 	writing sync.Mutex // taken before mu
 
@@ -51,10 +51,10 @@ const (
 	boxDone              // nothing is left to do
 )
 
-// Open returns the box of a room, with the notices that it has so far. Wake is called when the
-// server has accepted a notice; it must not block, or call the box.
-func (p *Post) Open(state *store.Notices, log store.NoticeLog, wake func()) *Box {
-	b := &Box{post: p, log: log, wake: wake, state: state, dirty: true, released: -1}
+// Open returns the outbox of a room, with the notices that it has so far. Wake is called when the
+// server has accepted a notice; it must not block, or call the outbox.
+func (p *Dispatcher) Open(state *store.Notices, log store.NoticeLog, wake func()) *Outbox {
+	b := &Outbox{dispatcher: p, log: log, wake: wake, state: state, dirty: true, released: -1}
 	b.ctx, b.cancel = context.WithCancel(p.ctx)
 	for i := range state.Pending {
 		b.addPending(&state.Pending[i], 1)
@@ -68,16 +68,16 @@ func (p *Post) Open(state *store.Notices, log store.NoticeLog, wake func()) *Box
 	return b
 }
 
-func (b *Box) addPending(n *message.Notice, sign int) {
+func (b *Outbox) addPending(n *message.Notice, sign int) {
 	b.bytes += sign * len(n.Ask.Payload)
 	if b.recording != boxDone {
-		b.post.pending.Add(int64(sign))
+		b.dispatcher.pending.Add(int64(sign))
 	}
 }
 
 // Add numbers the notices of one step, and takes ownership of them. Received is the number of
 // the ask whose reply the game got in that step, or 0.
-func (b *Box) Add(step int64, notices []message.Notice, received uint64) {
+func (b *Outbox) Add(step int64, notices []message.Notice, received uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.add(step, notices)
@@ -86,7 +86,7 @@ func (b *Box) Add(step int64, notices []message.Notice, received uint64) {
 	}
 }
 
-func (b *Box) add(step int64, notices []message.Notice) {
+func (b *Outbox) add(step int64, notices []message.Notice) {
 	for _, n := range notices {
 		n.Number, n.Step = b.state.Given+uint64(len(b.state.Pending))+1, step
 		b.state.Pending = append(b.state.Pending, n)
@@ -96,7 +96,7 @@ func (b *Box) add(step int64, notices []message.Notice) {
 }
 
 // Store writes all that has changed.
-func (b *Box) Store() error {
+func (b *Outbox) Store() error {
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	b.mu.Lock()
@@ -125,7 +125,7 @@ func (b *Box) Store() error {
 }
 
 // Release lets the notices up to a step be delivered, once that step is stored.
-func (b *Box) Release(step int64) {
+func (b *Outbox) Release(step int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.released = step
@@ -135,7 +135,7 @@ func (b *Box) Release(step int64) {
 
 // Rewind undoes the steps after the last one that a restored room has. None of their notices was
 // delivered. Call Store and Release next.
-func (b *Box) Rewind(lastStep int64) {
+func (b *Outbox) Rewind(lastStep int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.state.Closed {
@@ -155,28 +155,28 @@ func (b *Box) Rewind(lastStep int64) {
 }
 
 // Empty reports whether the room has never had a notice.
-func (b *Box) Empty() bool {
+func (b *Outbox) Empty() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.state.Given == 0 && len(b.state.Pending) == 0
 }
 
 // Closed reports whether the room's end is among the notices.
-func (b *Box) Closed() bool {
+func (b *Outbox) Closed() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.state.Closed
 }
 
 // Space returns how many more notices, and how many more bytes of asks, may wait.
-func (b *Box) Space(limit int) (notices, bytes int) {
+func (b *Outbox) Space(limit int) (notices, bytes int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return limit - len(b.state.Pending), maxPendingBytes - b.bytes
 }
 
 // Asks returns the numbers of the asks that have a notice or a reply here.
-func (b *Box) Asks() map[uint64]bool {
+func (b *Outbox) Asks() map[uint64]bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	numbers := map[uint64]bool{}
@@ -190,10 +190,10 @@ func (b *Box) Asks() map[uint64]bool {
 }
 
 // TakeNews reports whether the server has accepted a notice since the last call.
-func (b *Box) TakeNews() bool { return b.hasNews.Load() && b.hasNews.Swap(false) }
+func (b *Outbox) TakeNews() bool { return b.hasNews.Load() && b.hasNews.Swap(false) }
 
 // Unreceived returns the replies that the game has not had, oldest first.
-func (b *Box) Unreceived() (replies []framework.Reply) {
+func (b *Outbox) Unreceived() (replies []framework.Reply) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, r := range b.state.Replies {
@@ -206,8 +206,8 @@ func (b *Box) Unreceived() (replies []framework.Reply) {
 
 // Close adds the last notices, unless an earlier host has, and lets all be delivered once they
 // are stored. If storing fails, it returns the error and retries in the background. Call
-// [Box.Finish] next.
-func (b *Box) Close(last []message.Notice) error {
+// [Outbox.Finish] next.
+func (b *Outbox) Close(last []message.Notice) error {
 	b.mu.Lock()
 	if b.state.Closed {
 		b.mu.Unlock()
@@ -223,18 +223,18 @@ func (b *Box) Close(last []message.Notice) error {
 	return err
 }
 
-func (b *Box) markRoomEnded() {
+func (b *Outbox) markRoomEnded() {
 	b.wake = nil
-	if b.post.HasHook() {
+	if b.dispatcher.HasHook() {
 		b.roomEnded = true
-		b.post.addEnded(1)
+		b.dispatcher.addEnded(1)
 	}
 	b.startSending()
 }
 
 // Finish is called when the room has gone. IsFiled says whether its recording is in its final
 // place.
-func (b *Box) Finish(isFiled bool) {
+func (b *Outbox) Finish(isFiled bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.wake, b.recording = nil, recordingLeftInStore
@@ -246,7 +246,7 @@ func (b *Box) Finish(isFiled bool) {
 
 // Leave replaces Finish for a room that moves to another host, which will deliver the rest. It
 // waits up to timeout for a call of the hook that is under way.
-func (b *Box) Leave(timeout time.Duration) {
+func (b *Outbox) Leave(timeout time.Duration) {
 	b.mu.Lock()
 	b.wake, b.stopped = nil, make(chan struct{})
 	if !b.sending {
@@ -265,11 +265,11 @@ func (b *Box) Leave(timeout time.Duration) {
 	b.end()
 }
 
-func (b *Box) end() {
+func (b *Outbox) end() {
 	b.recording = boxDone
 	if b.roomEnded {
 		b.roomEnded = false
-		b.post.addEnded(-1)
+		b.dispatcher.addEnded(-1)
 	}
 	b.cancel()
 }

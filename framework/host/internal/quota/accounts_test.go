@@ -23,7 +23,7 @@ func TestWhoSharesAnAccount(t *testing.T) {
 		{client{}, client{}, false, false},
 	} {
 		for byAddress, want := range map[bool]bool{false: c.shared, true: c.ifByAddress} {
-			book := NewBook(Limits{ByAddress: byAddress})
+			book := NewAccounts(Limits{ByAddress: byAddress})
 			a, _ := book.Connect(c.a.user, c.a.addr)
 			if b, _ := book.Connect(c.b.user, c.b.addr); (a == b) != want {
 				t.Errorf("%+v, by address %t: %q and %q", c, byAddress, a, b)
@@ -34,7 +34,7 @@ func TestWhoSharesAnAccount(t *testing.T) {
 
 func TestOnlyAccountsWithNothingToRememberAreDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		book := NewBook(Limits{Places: 1, Joins: 60, WrongCodes: 1})
+		book := NewAccounts(Limits{Places: 1, Joins: 60, WrongCodes: 1})
 		book.Hold("seated")
 		for i := range 20_000 {
 			if i%1000 == 0 {

@@ -1,4 +1,4 @@
-// Package notice tells the embedding server what happens in rooms. Each room has a [Box], which
+// Package notice tells the embedding server what happens in rooms. Each room has an [Outbox], which
 // stores its notices, delivers them in order until the server accepts them, and holds the
 // server's replies for the game.
 package notice
@@ -24,7 +24,7 @@ type Delivery struct {
 	Recording  io.Reader
 }
 
-// Config is a post's hook and neighbours.
+// Config is a dispatcher's hook and neighbours.
 type Config struct {
 	// Hook is nil on a host without OnNotice. Stored notices then wait for a host that has it.
 	Hook    func(ctx context.Context, l Delivery) (framework.Message, error)
@@ -33,8 +33,8 @@ type Config struct {
 	Log     *slog.Logger
 }
 
-// Post delivers the notices of all the boxes of one host. It is safe for concurrent use.
-type Post struct {
+// Dispatcher delivers the notices of all the outboxes of one host. It is safe for concurrent use.
+type Dispatcher struct {
 	cfg      Config
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -44,40 +44,40 @@ type Post struct {
 	pending  atomic.Int64
 
 	mu      sync.Mutex
-	sending int           // boxes
-	idle    chan struct{} // closed while no box is sending
-	ended   int           // boxes with notices left whose rooms have ended
+	sending int           // outboxes
+	idle    chan struct{} // closed while no outbox is sending
+	ended   int           // outboxes with notices left whose rooms have ended
 }
 
-// NewPost returns a post whose hook gets the values of ctx.
-func NewPost(ctx context.Context, cfg Config) *Post {
-	p := &Post{cfg: cfg, stopping: make(chan struct{}), progress: make(chan struct{}, 1), idle: make(chan struct{})}
+// NewDispatcher returns a dispatcher whose hook gets the values of ctx.
+func NewDispatcher(ctx context.Context, cfg Config) *Dispatcher {
+	p := &Dispatcher{cfg: cfg, stopping: make(chan struct{}), progress: make(chan struct{}, 1), idle: make(chan struct{})}
 	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	close(p.idle)
 	return p
 }
 
 // HasHook reports whether notices can be delivered.
-func (p *Post) HasHook() bool { return p.cfg.Hook != nil }
+func (p *Dispatcher) HasHook() bool { return p.cfg.Hook != nil }
 
 // Pending returns how many notices the server has yet to accept.
-func (p *Post) Pending() int { return int(p.pending.Load()) }
+func (p *Dispatcher) Pending() int { return int(p.pending.Load()) }
 
-// Outliving returns how many rooms have ended, and still have notices to deliver.
-func (p *Post) Outliving() int {
+// EndedRooms returns how many rooms have ended, and still have notices to deliver.
+func (p *Dispatcher) EndedRooms() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.ended
 }
 
-func (p *Post) addEnded(n int) {
+func (p *Dispatcher) addEnded(n int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.ended += n
 }
 
-// startSender reports false once the post has stopped.
-func (p *Post) startSender(send func()) bool {
+// startSender reports false once the dispatcher has stopped.
+func (p *Dispatcher) startSender(send func()) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.ctx.Err() != nil {
@@ -99,9 +99,9 @@ func (p *Post) startSender(send func()) bool {
 	return true
 }
 
-// Idle returns a channel that is closed when no box has anything to deliver. A running room may
+// Idle returns a channel that is closed when no outbox has anything to deliver. A running room may
 // add more later.
-func (p *Post) Idle() <-chan struct{} {
+func (p *Dispatcher) Idle() <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.idle
@@ -109,7 +109,7 @@ func (p *Post) Idle() <-chan struct{} {
 
 // Stop goes on delivering until the server has accepted no notice for timeout, and then cancels
 // the hook's calls.
-func (p *Post) Stop(timeout time.Duration) {
+func (p *Dispatcher) Stop(timeout time.Duration) {
 	close(p.stopping)
 	for waiting := true; waiting; {
 		select {
@@ -126,7 +126,7 @@ func (p *Post) Stop(timeout time.Duration) {
 }
 
 // Wait returns, after Stop, when no call of the hook is left.
-func (p *Post) Wait() { p.senders.Wait() }
+func (p *Dispatcher) Wait() { p.senders.Wait() }
 
 // The pause after a failure doubles from firstPause to maxPause.
 const (
@@ -135,7 +135,7 @@ const (
 )
 
 // retry calls try until it succeeds, and reports false if ctx ends first.
-func (p *Post) retry(ctx context.Context, try func() error, failed func(error)) bool {
+func (p *Dispatcher) retry(ctx context.Context, try func() error, failed func(error)) bool {
 	stopping := p.stopping
 	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, maxPause) {
 		err := try()
