@@ -25,18 +25,19 @@ type Actor struct {
 	Dead     bool      // the dead do not cast, take buffs or get selected
 }
 
-// actor fills five cache lines, of which a query reads the first.
+// actor is an Actor with its runtime state. It fills five cache lines, and a query reads
+// only the first.
 type actor struct {
 	Actor
-	located   spatial.Disc // when the index was built
-	orbited   bool         // projectiles may circle it
-	buffAlarm alarm
-	sweep     sweep
-	catalog   *Catalog
-	buffs     []*buff    // by key
-	cooldowns []cooldown // by name; some may have ended
-	amounts   []amount   // by attribute
-	cast      cast
+	located           spatial.Disc // where it was when the index was built
+	orbited           bool         // projectiles may circle it
+	buffLimitReported limitFlag
+	sweep             sweep
+	catalog           *Catalog
+	buffs             []*buff    // by key
+	cooldowns         []cooldown // by name; some may have ended
+	amounts           []amount   // by attribute
+	cast              cast
 }
 
 func within(v, limit float32) bool { return v >= -limit && v <= limit }
@@ -60,8 +61,8 @@ func (a *Actor) validate() error {
 	return nil
 }
 
-// find returns the actor, or nil. Most games number actors without gaps, and
-// then an id's place in the list is known without hashing it.
+// find returns the actor, or nil. Most games number their actors without gaps, so it
+// tries the id as an offset into the sorted list before it tries the map.
 func (w *World) find(id ActorID) *actor {
 	if len(w.actors) > 0 {
 		if i := uint(id - w.actors[0].ID); i < uint(len(w.actors)) && w.actors[i].ID == id {
@@ -116,13 +117,13 @@ func (w *World) AddActor(a Actor) error {
 	i, _ := findActor(w.actors, a.ID)
 	w.actors = slices.Insert(w.actors, i, added)
 	w.index.Invalidate()
-	w.replan = true
+	w.contactsStale = true
 	return nil
 }
 
 // UpdateActor replaces the actor with a's id. Death stops its behavior and then
-// removes its buffs. One that comes back is a new target: what was aimed at its
-// last life no longer follows it. Another catalog is a [World.SwitchCatalog].
+// removes its buffs. A revived actor is a new target: what was aimed at it before its
+// death no longer follows it. A changed Catalog acts as [World.SwitchCatalog].
 func (w *World) UpdateActor(a Actor) error {
 	if err := a.validate(); err != nil {
 		return err
@@ -149,22 +150,22 @@ func (w *World) UpdateActor(a Actor) error {
 	old.Actor = a
 	if changed {
 		w.reindex(old)
-		w.replan, w.retether = true, true
+		w.contactsStale, w.tethersStale = true, true
 	}
 	switch {
 	case died:
-		w.begin()
-		w.retire(old, StopDied)
-		w.settle()
+		w.beginCall()
+		w.markDead(old, StopDied)
+		w.endCall()
 	case switched:
 		w.stopCast(old, StopCatalogSwitched, w.now)
 	}
 	return nil
 }
 
-// retire marks an actor dead, and ends what it was doing and carrying.
-func (w *World) retire(a *actor, reason StopReason) {
-	a.Dead, a.sweep.active, w.retether = true, false, true
+// markDead marks an actor dead, and ends its cast, its orbits and its buffs.
+func (w *World) markDead(a *actor, reason StopReason) {
+	a.Dead, a.sweep.active, w.tethersStale = true, false, true
 	w.stopCast(a, reason, w.now)
 	w.endOrbits(a, reason)
 	w.removeBuffs(a, reason, func(*buff) bool { return true })
@@ -177,9 +178,9 @@ func (w *World) RemoveActor(id ActorID) bool {
 	if a == nil {
 		return false
 	}
-	w.begin()
-	w.retire(a, StopActorRemoved)
-	w.settle()
+	w.beginCall()
+	w.markDead(a, StopActorRemoved)
+	w.endCall()
 	i, _ := findActor(w.actors, id)
 	w.actors = slices.Delete(w.actors, i, i+1)
 	delete(w.byID, id)
@@ -216,8 +217,8 @@ func (w *World) Actors(dst []Actor) []Actor {
 	return dst
 }
 
-// heading returns the first of the two that points somewhere on the ground, as
-// a unit vector, or else +X.
+// heading returns the first of the two vectors that is not zero in the XZ plane, as a
+// unit vector, or else +X.
 func heading(first, second geom.Vec3) geom.Vec3 {
 	return cmp.Or(first.Flat().Unit(), second.Flat().Unit(), geom.Vec3{X: 1})
 }

@@ -16,7 +16,7 @@ type Buff struct {
 	Stacks      int32   // 1 unless its stacking is StackCount
 	Start       time.Duration
 	End         time.Duration // when its duration runs out, on the world's clock; 0 if permanent
-	Absorb      float32       // the damage that it can still take
+	Absorb      float32       // the damage that it can still absorb
 }
 
 type buff struct {
@@ -27,14 +27,14 @@ type buff struct {
 	team      int32
 	stacks    int32
 	shield    float32
-	reactions ReactionSet // that led to it
-	taunting  bool        // its def taunts, and its source has not come back since
+	reactions ReactionSet // the reactions that led to this buff
+	taunting  bool        // its def taunts, and its source has not been revived since
 	nextTick  time.Duration
 }
 
 // ApplyBuff applies a buff of the catalog typ to target, as a Buff op would.
 // The source is an actor, or 0 for nobody. It may have been removed: the buff then
-// takes the team of a projectile of its that still flies, or else the target's.
+// takes the team of one of its projectiles that is still in flight, or else the target's.
 // Beyond mistakes in the arguments, it fails with [ErrDead], [ErrImmune] or [ErrLimit].
 func (w *World) ApplyBuff(target ActorID, typ, buff string, source ActorID) error {
 	a, err := w.actor(target)
@@ -45,9 +45,9 @@ func (w *World) ApplyBuff(target ActorID, typ, buff string, source ActorID) erro
 	if err != nil {
 		return err
 	}
-	w.begin()
-	err = w.applyBuff(a, def, &scene{label: label{source: source}, owner: target, team: w.teamOf(source, a.Team), position: a.Position})
-	w.settle()
+	w.beginCall()
+	err = w.applyBuff(a, def, &effectContext{eventHeader: eventHeader{source: source}, owner: target, team: w.teamOf(source, a.Team), position: a.Position})
+	w.endCall()
 	return err
 }
 
@@ -71,7 +71,7 @@ func (w *World) buffDef(typ, id string) (*buffDef, error) {
 	return c.buffs.find("buff", id)
 }
 
-func (w *World) applyBuff(a *actor, def *buffDef, s *scene) error {
+func (w *World) applyBuff(a *actor, def *buffDef, s *effectContext) error {
 	source := s.source
 	if a.Dead {
 		return ErrDead
@@ -101,9 +101,9 @@ func (w *World) applyBuff(a *actor, def *buffDef, s *scene) error {
 		return ErrLimit
 	}
 	b := w.newBuff(a, def, w.newKey(), w.now, source)
-	b.team, b.reactions, b.shield = s.team, s.reactions, w.shieldOf(b, s)
+	b.team, b.reactions, b.shield = s.team, s.reactions, w.shieldAmount(b, s)
 	w.attach(b)
-	w.trigger(w.buffScene(b, w.now), def.effects[OnApply])
+	w.runTriggered(w.buffContext(b, w.now), def.effects[OnApply])
 	return nil
 }
 
@@ -111,7 +111,7 @@ func (w *World) roomForBuff(a *actor, def *buffDef, source ActorID) bool {
 	if len(a.buffs) < w.opts.MaxBuffsPerActor {
 		return true
 	}
-	w.raise(&a.buffAlarm, "buffs", label{def.catalog, def.ID, 0, source}, a.ID)
+	w.reportLimit(&a.buffLimitReported, "buffs", eventHeader{def.catalog, def.ID, 0, source}, a.ID)
 	return false
 }
 
@@ -121,7 +121,7 @@ func (w *World) newBuff(a *actor, def *buffDef, k key, start time.Duration, sour
 		timer: timer{key: k, start: start, end: def.endAfter(start)},
 		def:   def, carrier: a, stacks: 1, nextTick: never,
 	}
-	b.ticket.Owner = b
+	b.handle.Owner = b
 	w.setSource(b, source)
 	if def.TickInterval > 0 && !k.isMirrored() {
 		b.nextTick = start + def.TickInterval
@@ -129,7 +129,7 @@ func (w *World) newBuff(a *actor, def *buffDef, k key, start time.Duration, sour
 	return b
 }
 
-// setSource notes who has just applied b.
+// setSource records who last applied b.
 func (w *World) setSource(b *buff, source ActorID) {
 	b.source, b.taunting = source, b.def.Taunts
 	w.targeted.includeBuff(b)
@@ -174,12 +174,12 @@ func (w *World) attach(b *buff) {
 	}
 }
 
-func (w *World) refresh(b *buff, s *scene) {
+func (w *World) refresh(b *buff, s *effectContext) {
 	def := b.def
 	w.setSource(b, s.source)
 	b.team, b.ticks, b.end = s.team, 0, def.endAfter(w.now)
 	b.stacks = min(b.stacks+1, def.stackLimit())
-	b.reactions, b.shield = s.reactions, w.shieldOf(b, s)
+	b.reactions, b.shield = s.reactions, w.shieldAmount(b, s)
 	if def.ResetTickOnRefresh && def.TickInterval > 0 {
 		b.nextTick = w.now + b.tickInterval()
 	}
@@ -187,17 +187,17 @@ func (w *World) refresh(b *buff, s *scene) {
 	w.schedule(&b.timer)
 }
 
-func (b *buff) label() label { return label{b.def.catalog, b.def.ID, b.key, b.source} }
+func (b *buff) header() eventHeader { return eventHeader{b.def.catalog, b.def.ID, b.key, b.source} }
 
 func (w *World) emitBuff(kind EventKind, b *buff, at time.Duration) *Event {
-	e := w.emit(kind, b.label())
+	e := w.emit(kind, b.header())
 	e.Time, e.Target, e.Position, e.Stacks = at, b.carrier.ID, b.carrier.Position, b.stacks
 	e.Value = b.shield
 	return e
 }
 
 func (b *buff) due() moment {
-	return dueAt(b.entryTime(&b.def.timetable), phaseEntry).Or(b.ending(phaseBuffExpiry)).Or(dueAt(b.nextTick, phaseBuffTick))
+	return dueAt(b.entryTime(&b.def.timetable), phaseEntry).Earlier(b.endDue(phaseBuffExpiry)).Earlier(dueAt(b.nextTick, phaseBuffTick))
 }
 
 func (b *buff) run(w *World, p phase) {
@@ -206,62 +206,63 @@ func (b *buff) run(w *World, p phase) {
 	case p == phaseBuffTick:
 		b.nextTick += b.tickInterval()
 		if def.RepeatCount > 0 {
-			if b.ticks++; b.ticks == def.RepeatCount {
+			b.ticks++
+			if b.ticks == def.RepeatCount {
 				b.end = w.now
 			}
 		}
 		w.emitBuff(BuffTicked, b, w.now)
 		// The effects may refresh or remove this buff, so they come last.
 		w.schedule(&b.timer)
-		s := w.buffScene(b, w.now)
+		s := w.buffContext(b, w.now)
 		w.runEffects(&s, def.effects[OnTick]...)
 	case b.entryTime(&def.timetable) <= min(w.now, b.end):
-		// This also takes an entry at the very end, which expiry would come before.
+		// This also covers an entry at the buff's very end, which the expiry would otherwise precede.
 		entry := &def.timed[b.nextEntry]
 		b.nextEntry++
 		w.schedule(&b.timer)
-		s := w.buffScene(b, b.start+entry.Time)
+		s := w.buffContext(b, b.start+entry.Time)
 		w.fire(&s, entry)
 	default:
 		w.removeBuff(b, StopExpired, b.end)
 	}
 }
 
-func (w *World) buffScene(b *buff, at time.Duration) scene {
+func (w *World) buffContext(b *buff, at time.Duration) effectContext {
 	a := b.carrier
-	return scene{
-		label: b.label(), time: at, owner: a.ID, subject: a.ID, shownOn: a.ID, team: b.team, stacks: b.stacks,
-		position: a.Position, aim: heading(a.Forward, a.Forward), blow: blow{reactions: b.reactions},
+	return effectContext{
+		eventHeader: b.header(), time: at, owner: a.ID, subject: a.ID, shownOn: a.ID, team: b.team, stacks: b.stacks,
+		position: a.Position, aim: heading(a.Forward, a.Forward), damageReport: damageReport{reactions: b.reactions},
 	}
 }
 
-// trigger runs the effects of a buff that has come or gone.
-func (w *World) trigger(s scene, effects []*effectDef) {
-	if len(effects) == 0 || w.opts.Mode == ClientPresentation || w.depth > 0 && !w.extendChain(s.label) {
+// runTriggered runs the effects of one of a buff's triggers, within the cap on chains.
+func (w *World) runTriggered(s effectContext, effects []*effectDef) {
+	if len(effects) == 0 || w.opts.Mode == ClientPresentation || w.triggerDepth > 0 && !w.extendChain(s.eventHeader) {
 		return
 	}
-	w.depth++
+	w.triggerDepth++
 	w.runEffects(&s, effects...)
-	w.depth--
+	w.triggerDepth--
 }
 
 func (w *World) removeBuff(b *buff, reason StopReason, at time.Duration) {
-	a, def, s := b.carrier, b.def, w.buffScene(b, at)
+	a, def, s := b.carrier, b.def, w.buffContext(b, at)
 	i, _ := a.findBuff(b.key)
 	a.buffs = slices.Delete(a.buffs, i, i+1)
-	a.buffAlarm.ease(len(a.buffs), w.opts.MaxBuffsPerActor)
-	b.ticket.Cancel()
+	a.buffLimitReported.rearm(len(a.buffs), w.opts.MaxBuffsPerActor)
+	b.handle.Cancel()
 	w.emitBuff(BuffRemoved, b, at).Reason = reason
 	w.freeBuffs.put(b)
 	if reason == StopExpired {
-		w.trigger(s, def.effects[OnExpire])
+		w.runTriggered(s, def.effects[OnExpire])
 	}
-	w.trigger(s, def.effects[OnRemove])
+	w.runTriggered(s, def.effects[OnRemove])
 }
 
-// presentBuffs yields the buffs that a has now, oldest first. The loop's body can
-// add and remove buffs, so it keeps its place by key.
-func (w *World) presentBuffs(a *actor) iter.Seq[*buff] {
+// stableBuffs yields the buffs that a has at the call, oldest first. The loop's body may
+// add and remove buffs, so it tracks its position by key.
+func (w *World) stableBuffs(a *actor) iter.Seq[*buff] {
 	return func(yield func(*buff) bool) {
 		newest := w.lastKey
 		for i := 0; i < len(a.buffs); {
@@ -279,7 +280,7 @@ func (w *World) presentBuffs(a *actor) iter.Seq[*buff] {
 }
 
 func (w *World) removeBuffs(a *actor, reason StopReason, match func(*buff) bool) (removed int) {
-	for b := range w.presentBuffs(a) {
+	for b := range w.stableBuffs(a) {
 		if match(b) {
 			w.removeBuff(b, reason, w.now)
 			removed++
@@ -295,9 +296,9 @@ func (w *World) RemoveBuff(target ActorID, typ, id string) int {
 	if a == nil {
 		return 0
 	}
-	w.begin()
+	w.beginCall()
 	n := w.removeBuffs(a, StopDispelled, func(b *buff) bool { return b.def.ID == id && b.def.catalog.typ == typ })
-	w.settle()
+	w.endCall()
 	return n
 }
 

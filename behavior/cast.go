@@ -17,7 +17,7 @@ type Input struct {
 	Direction geom.Vec3 // of any length; Y is ignored
 	Target    ActorID
 	Point     geom.Vec3
-	HasPoint  bool // tells the world's origin from no point
+	HasPoint  bool // whether Point is set, since (0, 0) is a valid point
 }
 
 // FromDirection aims along (x, z).
@@ -33,15 +33,15 @@ func (in Input) valid() bool {
 	return inRange(in.Direction, 2*MaxCoordinate) && inRange(in.Point, MaxCoordinate)
 }
 
-func (in Input) invalid() error {
+func (in Input) rangeError() error {
 	return fmt.Errorf("%w: the input has direction %v and point %v", ErrInvalid, in.Direction, in.Point)
 }
 
-func (in Input) goal() goal {
+func (in Input) aimTarget() aimTarget {
 	if !in.HasPoint {
-		return goal{target: in.Target}
+		return aimTarget{target: in.Target}
 	}
-	return goal{in.Target, in.Point, true}
+	return aimTarget{in.Target, in.Point, true}
 }
 
 // Cast is a behavior under way.
@@ -66,7 +66,7 @@ type cast struct {
 // CanStart returns the error that [World.StartBehavior] would, and changes
 // nothing.
 func (w *World) CanStart(id ActorID, behavior string, in Input) error {
-	_, _, err := w.admit(id, behavior, &in)
+	_, _, err := w.checkStart(id, behavior, &in)
 	return err
 }
 
@@ -76,25 +76,26 @@ func (w *World) CanStart(id ActorID, behavior string, in Input) error {
 // [ErrBlocked], [ErrCooldown], [ErrCost], [ErrInput] and [ErrRange], in that order.
 // A taunt replaces the input; see [World.ForcedTarget].
 func (w *World) StartBehavior(id ActorID, behavior string, in Input) error {
-	a, def, err := w.admit(id, behavior, &in)
+	a, def, err := w.checkStart(id, behavior, &in)
 	if err != nil {
 		return err
 	}
 	if !in.HasPoint {
 		in.Point = geom.Vec3{}
 	}
-	w.begin()
+	w.beginCall()
 	w.startCast(a, cast{timer: timer{key: w.newKey(), start: w.now}, def: def, input: in, aim: w.aim(a, in)}, a.rate(def.CooldownRate))
-	w.pay(a)
-	w.settle()
+	w.payCosts(a)
+	w.endCall()
 	return nil
 }
 
-// admit returns the refusals of ordinary play bare, since bots ask every tick.
-// It leaves in the input that the start would use.
-func (w *World) admit(id ActorID, behavior string, in *Input) (*actor, *behaviorDef, error) {
+// checkStart checks whether a start would succeed, and sets *in to the input that it
+// would use. It does not wrap the errors of ordinary play, which would allocate, since
+// bots ask every tick.
+func (w *World) checkStart(id ActorID, behavior string, in *Input) (*actor, *behaviorDef, error) {
 	if !in.valid() {
-		return nil, nil, in.invalid()
+		return nil, nil, in.rangeError()
 	}
 	a, err := w.actor(id)
 	if err != nil {
@@ -117,7 +118,7 @@ func (w *World) admit(id ActorID, behavior string, in *Input) (*actor, *behavior
 	case slices.ContainsFunc(def.Costs, func(c CostSpec) bool { return a.amount(c.Attribute) < c.Value }):
 		err = ErrCost
 	default:
-		*in = w.forced(a, def, *in)
+		*in = w.applyTaunt(a, def, *in)
 		err = w.checkInput(a, def, *in)
 	}
 	return a, def, err
@@ -158,33 +159,33 @@ func (w *World) aimFrom(from, forward geom.Vec3, in Input) geom.Vec3 {
 	return heading(toward, forward)
 }
 
-// seat makes c the actor's cast, without scheduling it.
-func (a *actor) seat(c cast) {
-	c.caster, c.ticket.Owner, c.end = a, &a.cast, c.start+c.def.Duration
+// setCast makes c the actor's cast, without scheduling it.
+func (a *actor) setCast(c cast) {
+	c.caster, c.handle.Owner, c.end = a, &a.cast, c.start+c.def.Duration
 	a.cast = c
 }
 
-// startCast takes the rate of the cooldown, which is 0 if that has none.
+// startCast starts c and its cooldown. rate is the cooldown's rate, or 0 if it has none.
 func (w *World) startCast(a *actor, c cast, rate float32) {
-	a.seat(c)
+	a.setCast(c)
 	if c.def.Cooldown > 0 {
 		a.spendCharge(c.def, c.start, atRate(c.def.Cooldown, rate))
 	}
-	w.announceCast(&a.cast).Value = rate
-	w.enlistCast(a)
+	w.emitCastStarted(&a.cast).Value = rate
+	w.trackCast(a)
 }
 
-// enlistCast enters a's cast in all that is worked out from the state.
-func (w *World) enlistCast(a *actor) {
+// trackCast adds a's cast to the agenda and to the other data derived from the state.
+func (w *World) trackCast(a *actor) {
 	w.targeted.include(a.cast.input.Target)
 	if a.cast.tethered() {
-		w.watchTether(a)
+		w.trackTether(a)
 	}
 	w.schedule(&a.cast.timer)
 }
 
-func (w *World) announceCast(c *cast) *Event {
-	e := w.emit(BehaviorStarted, c.label())
+func (w *World) emitCastStarted(c *cast) *Event {
+	e := w.emit(BehaviorStarted, c.header())
 	e.Time, e.Duration = c.start, c.def.Duration
 	e.Target, e.Point, e.Position, e.Direction = c.input.Target, c.input.Point, c.caster.Position, c.aim
 	return e
@@ -206,9 +207,9 @@ func (w *World) stopCast(a *actor, reason StopReason, at time.Duration) {
 	if a.cast.def == nil {
 		return
 	}
-	e := w.emit(BehaviorStopped, a.cast.label())
+	e := w.emit(BehaviorStopped, a.cast.header())
 	e.Time, e.Reason, e.Position = at, reason, a.Position
-	a.cast.ticket.Cancel()
+	a.cast.handle.Cancel()
 	a.cast.def = nil
 }
 
@@ -231,27 +232,27 @@ func (w *World) ActiveBehavior(id ActorID) (Cast, bool) {
 	}, true
 }
 
-func (c *cast) label() label { return label{c.def.catalog, c.def.ID, c.key, c.caster.ID} }
+func (c *cast) header() eventHeader { return eventHeader{c.def.catalog, c.def.ID, c.key, c.caster.ID} }
 
-func (c *cast) due() moment { return c.entryDue(&c.def.timetable).Or(c.ending(phaseCompletion)) }
+func (c *cast) due() moment { return c.entryDue(&c.def.timetable).Earlier(c.endDue(phaseCompletion)) }
 
 func (c *cast) run(w *World, p phase) {
 	if p == phaseCompletion {
 		w.finishCast(c.caster, StopCompleted, c.end)
 		return
 	}
-	entries, at, tick := c.takeEntry(&c.def.timetable)
-	s := w.castScene(c, at)
+	entries, at, tick := c.popEntries(&c.def.timetable)
+	s := w.castContext(c, at)
 	// An entry may stop this cast, so nothing of it is touched afterwards.
 	w.schedule(&c.timer)
-	w.fireTaken(&s, entries, tick)
+	w.fireNext(&s, entries, tick)
 }
 
-func (w *World) castScene(c *cast, at time.Duration) scene {
+func (w *World) castContext(c *cast, at time.Duration) effectContext {
 	a := c.caster
-	s := scene{
-		label: c.label(), time: at, owner: a.ID, subject: c.input.Target, team: a.Team, stacks: 1,
-		position: a.Position, aim: c.aim, goal: c.input.goal(),
+	s := effectContext{
+		eventHeader: c.header(), time: at, owner: a.ID, subject: c.input.Target, team: a.Team, stacks: 1,
+		position: a.Position, aim: c.aim, aimTarget: c.input.aimTarget(),
 	}
 	if !c.key.isMirrored() {
 		s.aim = w.aim(a, c.input)

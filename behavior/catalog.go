@@ -9,7 +9,7 @@ type Catalog struct {
 	typ         string
 	version     int32
 	fingerprint uint64
-	extended    bool // it uses something that version 1 of the saved formats has no room for
+	extended    bool // it uses a feature that needs version 2 of the saved formats
 	behaviors   table[behaviorDef]
 	flyObjects  table[flyDef]
 	buffs       table[buffDef]
@@ -21,8 +21,8 @@ type table[D any] struct {
 	byID map[string]*D
 }
 
-// home places a definition in its catalog, which is how saved state names it.
-type home struct {
+// catalogSlot is a definition's catalog and index, by which saved state refers to it.
+type catalogSlot struct {
 	catalog *Catalog
 	index   uint32
 }
@@ -31,24 +31,24 @@ type home struct {
 type (
 	behaviorDef struct {
 		BehaviorSpec
-		home
+		catalogSlot
 		timetable
 		onRelease []entryDef
 	}
 	flyDef struct {
 		FlyObjectSpec
-		home
+		catalogSlot
 		timetable
 		onCollision, onExpire, onWall, onCatch []entryDef
 
-		speed       float32       // along a leg
-		orbitLeg    time.Duration // 0 unless it goes round
-		hasCourse   bool          // each of its projectiles needs a course
-		readsTarget bool          // one of its entries does
+		speed         float32       // along a leg
+		orbitSideTime time.Duration // 0 unless it is an orbit that moves
+		hasCourse     bool          // each of its projectiles needs a course
+		readsTarget   bool          // one of its entries reads the projectile's target
 	}
 	buffDef struct {
 		BuffSpec
-		home
+		catalogSlot
 		timetable
 		effects [OnKill + 1][]*effectDef // by trigger
 	}
@@ -66,7 +66,7 @@ type (
 		*LogicEffectSpec
 		ops         []opDef
 		conditional bool // an op has conditions
-		terms       int  // of all ops' scaling and conditions
+		terms       int  // how many scaling terms and conditions its ops have
 	}
 	opDef struct {
 		*OpSpec

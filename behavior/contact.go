@@ -31,21 +31,21 @@ func (a contact) rank() int64 {
 	return int64(a.actor)
 }
 
-// rounding is how far a projectile flies in the time that rounding to nanoseconds
-// can move a contact, and so into a span from just outside.
-func (d *flyDef) rounding() float32 { return geom.Mul(d.speed, 2e-9) }
+// roundingMargin is how far a projectile flies in 2 ns. Rounding to nanoseconds can move
+// a contact by that much, and so into a tick from just outside it.
+func (d *flyDef) roundingMargin() float32 { return geom.Mul(d.speed, 2e-9) }
 
 // planContacts finds what p touches from now to the horizon, and reports whether
 // that may have changed when p is due.
 func (w *World) planContacts(p *projectile) bool {
-	had := p.touching
+	had := p.hasContacts
 	w.clearContacts(p)
-	walled := w.heedsWalls(p.def) && !p.key.isMirrored()
-	if !p.collides && !walled {
+	checkWalls := w.blockedByWalls(p.def) && !p.key.isMirrored()
+	if !p.collides && !checkWalls {
 		return had
 	}
-	// In a usual tick the query may run past p's end, which spares the many that
-	// find nobody a second cache line.
+	// In a tick of usual length the query may run past p's end. Most projectiles touch
+	// nobody, and so never load the cache line that holds p.end.
 	until := w.horizon
 	if until-w.now > longTick {
 		until = min(until, p.end)
@@ -53,35 +53,35 @@ func (w *World) planContacts(p *projectile) bool {
 	if p.def.hasCourse {
 		until = min(until, p.course.turnAt)
 	}
-	if walled {
+	if checkWalls {
 		if c, ok := w.firstWall(p, min(until, p.end)); ok {
 			until = c.at
 			w.addContact(p, c)
 		}
 	}
 	if p.collides {
-		w.planStrikes(p, until)
+		w.planActorContacts(p, until)
 	}
-	if p.touching {
+	if p.hasContacts {
 		slices.SortFunc(*p.contacts, contact.compare) //minigame:allow ids differ, so there are no ties
 	}
-	return had || p.touching
+	return had || p.hasContacts
 }
 
-func (w *World) planStrikes(p *projectile, until time.Duration) {
+func (w *World) planActorContacts(p *projectile, until time.Duration) {
 	c, near, still := p.def.Collision, w.actors, len(w.swept) == 0
-	if w.indexes() {
-		near = w.index.Near(near, p.roughlyAt(w.now), p.roughlyAt(until), c.Radius+p.def.rounding())
+	if w.usesIndex() {
+		near = w.index.Near(near, p.roughlyAt(w.now), p.roughlyAt(until), c.Radius+p.def.roundingMargin())
 	}
 	for _, a := range near {
-		if !c.Target.admits(a, p.source, p.team) {
+		if !c.Target.matches(a, p.source, p.team) {
 			continue
 		}
 		var at time.Duration
 		if !still {
 			at = w.contactTime(p, a)
 		} else if enter, exit, ok := geom.Sweep(p.from, p.velocity, a.Position, c.Radius+a.Radius); ok {
-			at = w.strikeTime(p, a, p.since, enter, exit) // most tests end before this call
+			at = w.hitTimeInOverlap(p, a, p.since, enter, exit) // most tests end before this call
 		} else {
 			continue
 		}
@@ -96,18 +96,18 @@ func (w *World) planStrikes(p *projectile, until time.Duration) {
 func (w *World) contactTime(p *projectile, a *actor) time.Duration {
 	since, from, velocity, centre := p.since, p.from, p.velocity, a.Position
 	if a.sweep.active {
-		// The actor stands still if the projectile is seen from it.
+		// Solve in the actor's frame of reference, where it stands still.
 		since = max(since, a.sweep.since)
-		from, velocity, centre = p.positionAt(since), velocity.Sub(w.sweepVelocity(a)), w.sweptTo(a, since)
+		from, velocity, centre = p.positionAt(since), velocity.Sub(w.sweepVelocity(a)), w.sweptPosition(a, since)
 	}
 	if enter, exit, ok := geom.Sweep(from, velocity, centre, p.def.Collision.Radius+a.Radius); ok {
-		return w.strikeTime(p, a, since, enter, exit)
+		return w.hitTimeInOverlap(p, a, since, enter, exit)
 	}
 	return never
 }
 
-// strikeTime is contactTime, given the seconds after since for which the two overlap.
-func (w *World) strikeTime(p *projectile, a *actor, since time.Duration, enter, exit float64) time.Duration {
+// hitTimeInOverlap is contactTime, given the seconds after since for which the two overlap.
+func (w *World) hitTimeInOverlap(p *projectile, a *actor, since time.Duration, enter, exit float64) time.Duration {
 	first := since + legTime(enter)
 	if first > w.horizon {
 		return never
@@ -117,52 +117,55 @@ func (w *World) strikeTime(p *projectile, a *actor, since time.Duration, enter, 
 		return never
 	}
 	middle := first + (last-first)/2
-	if first = max(first, since, p.readyFor(a.ID)); first > last {
+	first = max(first, since, p.nextHitTime(a.ID))
+	if first > last {
 		return never
 	}
-	if !w.heedsWalls(p.def) {
+	if !w.blockedByWalls(p.def) {
 		return max(first, w.now)
 	}
-	// A body can reach through a wall. If the projectile cannot see the actor as they
-	// touch, it may still round a corner, so it looks again when they are nearest.
-	for _, look := range [...]time.Duration{first, max(first, middle)} {
-		// A look that is past must still hold, as the actor may have come only now.
-		if at := max(look, w.now); w.sees(p, a, look) && (at == look || w.sees(p, a, at)) {
+	// An actor's radius can reach through a wall. If the wall is between the two when they
+	// first touch, the projectile may still pass its corner, so check again when they are
+	// nearest.
+	for _, check := range [...]time.Duration{first, max(first, middle)} {
+		// A check in the past must also hold now, as the actor may have only just moved here.
+		if at := max(check, w.now); w.hasLineOfSight(p, a, check) && (at == check || w.hasLineOfSight(p, a, at)) {
 			return at
 		}
 	}
 	return never
 }
 
-// sees reports whether no wall stands between p and a at that time. An orbit runs
+// hasLineOfSight reports whether no wall stands between p and a at that time. An orbit runs
 // through walls, so it looks from its centre.
-func (w *World) sees(p *projectile, a *actor, at time.Duration) bool {
-	eye := p.positionAt(at)
+func (w *World) hasLineOfSight(p *projectile, a *actor, at time.Duration) bool {
+	sightOrigin := p.positionAt(at)
 	if p.def.Movement.Kind == MoveOrbit {
-		eye = p.from.Sub(p.def.spoke(p.direction))
+		sightOrigin = p.from.Sub(p.def.radiusVector(p.direction))
 	}
-	return !w.walls.Blocks(eye, w.sweptTo(a, at))
+	return !w.walls.Blocks(sightOrigin, w.sweptPosition(a, at))
 }
 
-// addContact lends p a list. Few projectiles have a contact in any one tick, so
-// a few shared lists are warm long before one for each projectile would be.
+// addContact adds c to p's contacts, taking a list from the pool if p has none. Few
+// projectiles have a contact in any one tick, so a few shared lists stop allocating long
+// before one for each projectile would.
 func (w *World) addContact(p *projectile, c contact) {
-	if !p.touching {
-		p.touching, p.contacts = true, w.freeContacts.get()
+	if !p.hasContacts {
+		p.hasContacts, p.contacts = true, w.freeContacts.get()
 		*p.contacts = slices.Grow((*p.contacts)[:0], 4)
 	}
 	*p.contacts = append(*p.contacts, c)
 }
 
 func (w *World) clearContacts(p *projectile) {
-	if p.touching {
+	if p.hasContacts {
 		w.freeContacts.put(p.contacts)
-		p.touching, p.contacts = false, nil
+		p.hasContacts, p.contacts = false, nil
 	}
 }
 
-// touch takes p's next contact.
-func (w *World) touch(p *projectile) {
+// resolveContact handles p's next contact, with an actor or a wall.
+func (w *World) resolveContact(p *projectile) {
 	list := *p.contacts
 	next := list[len(list)-1]
 	*p.contacts = list[:len(list)-1]
@@ -175,19 +178,19 @@ func (w *World) touch(p *projectile) {
 		return
 	}
 	// Only a projectile that strikes again can strike without end.
-	if !rehits || w.spend(1, p.label()) {
-		w.strike(p, a.ID, w.now)
+	if !rehits || w.spendWork(1, p.header()) {
+		w.hitActor(p, a.ID, w.now)
 		struck := int32(len(p.hits) + 1)
 		if c != nil {
-			c.struck = min(c.struck+1, maxHitCount)
-			struck = c.struck
+			c.hitCount = min(c.hitCount+1, maxHitCount)
+			struck = c.hitCount
 		}
 		if struck == p.def.Collision.HitLimit {
 			w.removeProjectile(p, StopHitLimit, w.now)
 			return
 		}
 	}
-	w.spare(p, a.ID)
+	w.rememberHit(p, a.ID)
 	switch {
 	case p.def.Movement.JumpRange > 0 && !c.returning:
 		w.jump(p, a)
@@ -199,9 +202,9 @@ func (w *World) touch(p *projectile) {
 	}
 }
 
-func (w *World) strike(p *projectile, id ActorID, at time.Duration) {
+func (w *World) hitActor(p *projectile, id ActorID, at time.Duration) {
 	p.homing = p.homing && id != p.target
-	w.emitFlight(ProjectileHit, p, at).Target = id
-	s := p.scene(at, id)
+	w.emitProjectile(ProjectileHit, p, at).Target = id
+	s := p.context(at, id)
 	w.fireAll(&s, p.def.onCollision)
 }

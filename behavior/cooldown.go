@@ -9,8 +9,7 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 )
 
-// Cooldown is a wait that has not ended: either for a Group, or for the behavior
-// ID of a Catalog.
+// Cooldown is a running cooldown: either of a Group, or of the behavior ID of a Catalog.
 type Cooldown struct {
 	_           struct{}
 	Group       string
@@ -26,8 +25,8 @@ type cooldownName struct{ catalog, id string }
 
 type cooldown struct {
 	cooldownName
-	end  time.Duration // when all charges are back
-	each time.Duration // for one charge to come back; 0 without charges
+	end          time.Duration // when all charges are back
+	rechargeTime time.Duration // for one charge to come back; 0 without charges
 }
 
 func (c cooldown) compare(n cooldownName) int {
@@ -41,13 +40,13 @@ func (d *behaviorDef) cooldownName() cooldownName {
 	return cooldownName{d.catalog.typ, d.ID}
 }
 
-// waiting returns how many charges are yet to come back, and when the next does.
-func (c cooldown) waiting(now time.Duration) (charges int32, next time.Duration) {
+// recharging returns how many charges are yet to come back, and when the next does.
+func (c cooldown) recharging(now time.Duration) (charges int32, next time.Duration) {
 	if c.end <= now {
 		return 0, now
 	}
-	later := min((c.end-now-1)/c.each, maxCharges-1)
-	return int32(later) + 1, c.end - later*c.each
+	later := min((c.end-now-1)/c.rechargeTime, maxCharges-1)
+	return int32(later) + 1, c.end - later*c.rechargeTime
 }
 
 // charges returns how many starts of def the cooldown allows now.
@@ -56,14 +55,14 @@ func (a *actor) charges(def *behaviorDef, now time.Duration) int32 {
 	switch {
 	case !found || a.cooldowns[i].end <= now:
 		return def.Charges
-	case a.cooldowns[i].each == 0:
+	case a.cooldowns[i].rechargeTime == 0:
 		return 0
 	}
-	waiting, _ := a.cooldowns[i].waiting(now)
+	waiting, _ := a.cooldowns[i].recharging(now)
 	return max(def.Charges-waiting, 0)
 }
 
-// spendCharge starts a wait, which begins when those before it have ended.
+// spendCharge uses one charge. It takes wait to come back, after those spent before it.
 func (a *actor) spendCharge(def *behaviorDef, now, wait time.Duration) {
 	name := def.cooldownName()
 	i, found := slices.BinarySearchFunc(a.cooldowns, name, cooldown.compare)
@@ -73,13 +72,13 @@ func (a *actor) spendCharge(def *behaviorDef, now, wait time.Duration) {
 	c := &a.cooldowns[i]
 	switch {
 	case def.Charges == 1:
-		c.end, c.each = now+wait, 0
-	case c.each == 0 || c.end <= now:
-		c.end, c.each = now+wait, wait
+		c.end, c.rechargeTime = now+wait, 0
+	case c.rechargeTime == 0 || c.end <= now:
+		c.end, c.rechargeTime = now+wait, wait
 	default:
 		// The rate may have changed. The charge under way then takes no longer than a new one.
-		waiting, next := c.waiting(now)
-		c.end, c.each = min(next, now+wait)+time.Duration(min(waiting, def.Charges-1))*wait, wait
+		waiting, next := c.recharging(now)
+		c.end, c.rechargeTime = min(next, now+wait)+time.Duration(min(waiting, def.Charges-1))*wait, wait
 	}
 }
 
@@ -94,12 +93,12 @@ func (w *World) Charges(id ActorID, behavior string) int {
 	return int(a.charges(a.catalog.behaviors.byID[behavior], w.now))
 }
 
-// The bounds of a rate. Without the lower, a slow that has long ended could still
-// hold back a wait for ever.
+// The bounds of a rate. Without the lower, a cooldown that began under a strong slow
+// could last for ever.
 const minRate, maxRate = 0.1, 1000
 
-// rate returns the actor's amount of an attribute, or else 1, as its buffs modify
-// that. It is 0 for no attribute.
+// rate returns the actor's amount of an attribute, or 1 if it has none, with its buffs'
+// modifiers applied. It returns 0 if attribute is empty.
 func (a *actor) rate(attribute string) float32 {
 	if attribute == "" {
 		return 0
@@ -132,8 +131,8 @@ func (w *World) Cooldowns(dst []Cooldown, id ActorID) []Cooldown {
 		if c.catalog == "" {
 			info.Group, info.ID = c.id, ""
 		}
-		if c.each > 0 {
-			info.Charges, info.End = c.waiting(w.now)
+		if c.rechargeTime > 0 {
+			info.Charges, info.End = c.recharging(w.now)
 		}
 		dst = append(dst, info)
 	}

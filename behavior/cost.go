@@ -35,9 +35,10 @@ func (a *actor) setAmount(attribute string, value float32) {
 	}
 }
 
-// SetAmount sets how much of an attribute, such as mana, the actor has for
-// paying "costs", and for "scaling" and "conditions" to read. Only this call and a cost change an amount: an Attribute op
-// remains a request to the game. Amounts are saved with the world.
+// SetAmount sets how much of an attribute, such as mana, the actor has. "costs" are paid
+// from it, and "scaling" and "conditions" read it. Only this call and a cost change an
+// amount: an Attribute op remains a request to the game. Amounts are saved with the
+// world.
 func (w *World) SetAmount(id ActorID, attribute string, value float32) error {
 	if !within(value, math.MaxFloat32) {
 		return fmt.Errorf("%w: the amount of %.64q is %v", ErrInvalid, attribute, value)
@@ -58,10 +59,10 @@ func (w *World) Amount(id ActorID, attribute string) float32 {
 	return 0
 }
 
-func (w *World) pay(a *actor) {
+func (w *World) payCosts(a *actor) {
 	for _, c := range a.cast.def.Costs {
 		a.setAmount(c.Attribute, a.amount(c.Attribute)-c.Value)
-		e := w.emit(CostPaid, a.cast.label())
+		e := w.emit(CostPaid, a.cast.header())
 		e.Name, e.Value = c.Attribute, c.Value
 	}
 }

@@ -6,23 +6,24 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 )
 
-// course is the state that a plain projectile does without. Every path here is a
-// series of straight legs, whose turns have their own place on the agenda.
+// course is the extra state of a projectile that turns, strikes an actor again, or
+// carries a charge, reactions or inherited hits. Every path is a series of straight legs,
+// and each turn is scheduled on the agenda.
 type course struct {
-	turnAt    time.Duration // the next turn that comes by the clock, or never
+	turnAt    time.Duration // the next scheduled turn, or never
 	chased    ActorID       // whom the leg is aimed at, by a jump or a return
 	aimedAt   geom.Vec3     // where that actor stood
 	returning bool
 	bounces   int32 // toward BounceLimit
 
-	struck, inherited int32           // hits, each at most maxHitCount
-	ready             []time.Duration // with RehitAfter: when each of hits may be struck again
+	hitCount, inherited int32           // hits, each at most maxHitCount
+	rehitAt             []time.Duration // with RehitAfter: when each of hits may be struck again
 
 	charge    float32
 	reactions ReactionSet
 }
 
-// planCourse works out what follows from the movement keys.
+// planCourse sets the fields of d that are derived from its movement keys.
 func (d *flyDef) planCourse() {
 	m := &d.Movement
 	d.speed = m.Speed
@@ -32,17 +33,17 @@ func (d *flyDef) planCourse() {
 	}
 }
 
-func (w *World) lendCourse(p *projectile) *course {
+func (w *World) ensureCourse(p *projectile) *course {
 	if p.course == nil {
 		p.course = w.freeCourses.get()
-		*p.course = course{turnAt: never, ready: p.course.ready[:0]}
+		*p.course = course{turnAt: never, rehitAt: p.course.rehitAt[:0]}
 	}
 	return p.course
 }
 
-// follow adjusts p to an actor that it circles or chases. It changes nothing
+// followActor adjusts p to an actor that it circles or chases. It changes nothing
 // unless that actor has moved, so the length of a tick still does not matter.
-func (w *World) follow(p *projectile) {
+func (w *World) followActor(p *projectile) {
 	c := p.course
 	if p.def.Movement.Kind == MoveOrbit {
 		w.setOrbitLeg(p, p.since, p.from, p.direction)
@@ -61,7 +62,7 @@ func (w *World) turnAt(p *projectile, at time.Duration, from, direction geom.Vec
 	from.Y = p.from.Y // a parabola's height is solved from its start
 	p.homing = false
 	p.setLeg(at, from, direction)
-	w.emitFlight(ProjectileTurned, p, at).Reason = reason
+	w.emitProjectile(ProjectileTurned, p, at).Reason = reason
 }
 
 // chase aims p at a. On the way back, it also plans the catch.
@@ -103,13 +104,13 @@ func (w *World) startReturn(p *projectile) {
 	}
 }
 
-// takeTurn does what is due at p.course.turnAt.
-func (w *World) takeTurn(p *projectile) {
+// runDueTurn does what is due at p.course.turnAt.
+func (w *World) runDueTurn(p *projectile) {
 	switch c := p.course; {
 	case p.def.Movement.Kind == MoveOrbit:
-		w.setOrbitLeg(p, c.turnAt, p.positionAt(c.turnAt), turned(p.direction, p.def.sense(orbitTurn)))
+		w.setOrbitLeg(p, c.turnAt, p.positionAt(c.turnAt), turned(p.direction, p.def.signedAngle(orbitTurn)))
 	case !c.returning:
-		p.hits, c.ready = p.hits[:0], c.ready[:0] // it strikes them again on the way back
+		p.hits, c.rehitAt = p.hits[:0], c.rehitAt[:0] // it strikes them again on the way back
 		w.startReturn(p)
 	case w.living(c.chased) != nil:
 		w.removeProjectile(p, StopCaught, w.now)
@@ -123,13 +124,13 @@ func (w *World) takeTurn(p *projectile) {
 // jump sends p on from the actor that it has struck to the nearest that it may
 // strike. Without one it returns or ends.
 func (w *World) jump(p *projectile, from *actor) {
-	var next choice
+	var next candidate
 	here, reach := p.positionAt(w.now), p.def.Movement.JumpRange
 	for _, a := range w.near(from.Position, from.Position, reach) {
-		c := choice{a, squaredDistance(from.Position, a.Position)}
-		if p.def.Collision.Target.admits(a, p.source, p.team) && geom.InCircle(from.Position, reach+a.Radius, a.Position) &&
-			(next.actor == nil || c.compare(next) < 0) && p.readyFor(a.ID) <= w.now &&
-			(!w.heedsWalls(p.def) || !w.walls.Blocks(here, a.Position)) {
+		c := candidate{a, squaredDistance(from.Position, a.Position)}
+		if p.def.Collision.Target.matches(a, p.source, p.team) && geom.InCircle(from.Position, reach+a.Radius, a.Position) &&
+			(next.actor == nil || c.compare(next) < 0) && p.nextHitTime(a.ID) <= w.now &&
+			(!w.blockedByWalls(p.def) || !w.walls.Blocks(here, a.Position)) {
 			next = c
 		}
 	}

@@ -40,21 +40,21 @@ func (d *decoder) actors(rest func(*actor)) {
 }
 
 func (d *decoder) cast(a *actor) {
-	def, t := readRunner(d, func(c *Catalog) []*behaviorDef { return c.behaviors.list })
+	def, t := readRunnerHeader(d, func(c *Catalog) []*behaviorDef { return c.behaviors.list })
 	if def == nil {
 		return
 	}
 	d.require(def.catalog == a.catalog || t.key.isMirrored(), "a cast is of another catalog")
-	aim, direction, g := d.heading(), d.vec(2*MaxCoordinate), d.goal()
-	a.seat(cast{timer: t, def: def, aim: aim, input: Input{
+	aim, direction, g := d.heading(), d.vec(2*MaxCoordinate), d.aimTarget()
+	a.setCast(cast{timer: t, def: def, aim: aim, input: Input{
 		Direction: direction, Target: g.target, Point: g.point, HasPoint: g.hasPoint,
 	}})
 	d.ticks(&a.cast.timer, &def.timetable)
-	d.pending(&a.cast.timer, &def.timetable)
+	d.requireNotOverdue(&a.cast.timer, &def.timetable)
 }
 
 func (d *decoder) buff(a *actor) {
-	def, t := readRunner(d, func(c *Catalog) []*buffDef { return c.buffs.list })
+	def, t := readRunnerHeader(d, func(c *Catalog) []*buffDef { return c.buffs.list })
 	if def == nil {
 		return
 	}
@@ -79,7 +79,7 @@ func (d *decoder) buff(a *actor) {
 	d.require(b.end != never || def.Permanent, "a buff has no end")
 	d.require(!spent || t.key.isMirrored() || b.end == d.next.now && b.nextTick > b.end, "a buff outlives its ticks")
 	d.require(len(a.buffs) == 0 || a.buffs[len(a.buffs)-1].key < b.key, "buffs are out of order")
-	d.pending(&b.timer, &def.timetable)
+	d.requireNotOverdue(&b.timer, &def.timetable)
 	a.buffs = append(a.buffs, b)
 }
 
@@ -92,24 +92,24 @@ func (d *decoder) projectiles(rest func(*projectile)) {
 	}
 	w.projectiles = slices.Grow(w.projectiles, w.liveProjectiles)
 	for i := range w.liveProjectiles {
-		def, t := readRunner(d, func(c *Catalog) []*flyDef { return c.flyObjects.list })
+		def, t := readRunnerHeader(d, func(c *Catalog) []*flyDef { return c.flyObjects.list })
 		if def == nil {
 			return
 		}
 		p := w.newProjectile(def, t.key, t.start, d.id())
-		p.nextEntry, p.team, p.goal, p.homing = t.nextEntry, d.Varint32(), d.goal(), d.Bool()
+		p.nextEntry, p.team, p.aimTarget, p.homing = t.nextEntry, d.Varint32(), d.aimTarget(), d.Bool()
 		p.setLeg(d.time(p.start, w.now), d.vec(maxFlight), d.heading())
 		d.ticks(&p.timer, &def.timetable)
 		if def.Movement.StopAtPoint {
 			p.end = d.time(p.start+1, p.end)
 		}
-		if def.orbitLeg > 0 {
+		if def.orbitSideTime > 0 {
 			p.planOrbitTurn()
 			d.require(p.course.turnAt >= w.now, "an orbit's turn is overdue")
 		}
 		d.require(!p.homing || def.Movement.Kind == MoveHoming, "a projectile homes that cannot")
 		d.require(i == 0 || w.projectiles[i-1].key < p.key, "projectiles are out of order")
-		d.pending(&p.timer, &def.timetable)
+		d.requireNotOverdue(&p.timer, &def.timetable)
 		w.projectiles = append(w.projectiles, p)
 		rest(p)
 	}
@@ -135,9 +135,9 @@ func (d *decoder) cooldown() cooldown {
 	now := d.next.now
 	c := cooldown{cooldownName: cooldownName{d.Text(), d.Text()}, end: d.time(now+1, now+maxCharges*longestWait)}
 	if d.extended {
-		c.each = time.Duration(d.Varint64())
+		c.rechargeTime = time.Duration(d.Varint64())
 	}
-	d.require(c.each >= 0 && c.each <= longestWait && c.end-now <= cmp.Or(maxCharges*c.each, longestWait), "a cooldown is out of range")
+	d.require(c.rechargeTime >= 0 && c.rechargeTime <= longestWait && c.end-now <= cmp.Or(maxCharges*c.rechargeTime, longestWait), "a cooldown is out of range")
 	return c
 }
 
@@ -158,20 +158,20 @@ func (d *decoder) walls() {
 }
 
 func (d *decoder) course(p *projectile) {
-	c, def := d.next.lendCourse(p), p.def
+	c, def := d.next.ensureCourse(p), p.def
 	orbitTurn := c.turnAt
 	c.turnAt, c.chased = d.deadline(2*longestWait), d.id()
 	if c.chased != 0 {
 		c.aimedAt = d.vec(MaxCoordinate)
 	}
-	c.returning, c.bounces, c.struck, c.inherited = d.Bool(), d.Varint32(), d.Varint32(), d.Varint32()
+	c.returning, c.bounces, c.hitCount, c.inherited = d.Bool(), d.Varint32(), d.Varint32(), d.Varint32()
 	c.charge, c.reactions = d.Float32(), d.reactions()
 	for i := 0; i < len(p.hits) && def.rehitAfter() > 0 && d.Err() == nil; i++ {
-		c.ready = append(c.ready, d.time(p.start, d.next.now+def.rehitAfter()))
+		c.rehitAt = append(c.rehitAt, d.time(p.start, d.next.now+def.rehitAfter()))
 	}
 	returns := def.Movement.ReturnAfter > 0 && !p.key.isMirrored()
 	d.require(returns || c.turnAt == orbitTurn && !c.returning, "a projectile turns that cannot")
 	d.require(c.chased == 0 || returns || def.Movement.JumpRange > 0 && !p.key.isMirrored(), "a projectile chases that cannot")
 	d.require(c.bounces >= 0 && c.bounces <= def.BounceLimit && c.charge >= 0 && c.charge <= 1 &&
-		min(c.struck, c.inherited) >= 0 && max(c.struck, c.inherited) <= maxHitCount, "a projectile's counts are out of range")
+		min(c.hitCount, c.inherited) >= 0 && max(c.hitCount, c.inherited) <= maxHitCount, "a projectile's counts are out of range")
 }

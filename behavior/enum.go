@@ -67,7 +67,7 @@ const (
 	OnTakeDamage Trigger = 7 // a reaction: the carrier has been hurt
 	OnKill       Trigger = 8 // a reaction: the carrier has killed another
 
-	OnRelease Trigger = 9  // a behavior is let go, or runs to its end
+	OnRelease Trigger = 9  // a behavior is released, or runs to its end
 	OnWall    Trigger = 10 // a projectile stops at a wall, or bounces off it
 	OnCatch   Trigger = 11 // a projectile is back at its caster
 )
@@ -252,8 +252,8 @@ type WallRule uint8
 // The values of a fly object's "onWall".
 const (
 	WallStop   WallRule = 0 // it is removed
-	WallBounce WallRule = 1 // it flies on as a mirror would send it
-	WallPass   WallRule = 2 // walls mean nothing to it
+	WallBounce WallRule = 1 // it is reflected
+	WallPass   WallRule = 2 // it flies through
 )
 
 const wallNames = "Stop Bounce Pass"
@@ -267,7 +267,7 @@ type Quantity uint8
 // The values of "of". The first three name an actor.
 const (
 	OfSource   Quantity = 0 // the caster or applier
-	OfTarget   Quantity = 1 // whom the op is run on
+	OfTarget   Quantity = 1 // the op's target
 	OfOwner    Quantity = 2 // the caster or carrier
 	OfDamage   Quantity = 3 // in a reaction, the damage that was reported
 	OfHits     Quantity = 4 // a projectile's earlier hits, with those that it inherited

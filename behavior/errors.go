@@ -34,7 +34,7 @@ var (
 	ErrNotHeld = errors.New("behavior: the actor holds no behavior to release")
 	// ErrImmune is a buff with a tag that its target is immune to.
 	ErrImmune = errors.New("behavior: the actor is immune")
-	// ErrLimit is a buff or projectile past one of the caps in [Options].
+	// ErrLimit is a buff or projectile beyond one of the caps in [Options].
 	ErrLimit = errors.New("behavior: limit reached")
 	// ErrMismatch is data from another format version, or from a world with
 	// other options or catalogs. Damaged data matches protocol.ErrMalformed.

@@ -42,8 +42,8 @@ const (
 	// ProjectileRemoved has Position, Direction and Reason.
 	ProjectileRemoved EventKind = 10
 	// BuffAdded has the carrier as Target, its Position, Stacks, and the
-	// Duration left, which is 0 for a permanent buff. Like the next three, it has what
-	// the buff can still absorb as Value.
+	// Duration left, which is 0 for a permanent buff. In this and the next three, Value is
+	// the damage that the buff can still absorb.
 	BuffAdded EventKind = 11
 	// BuffRefreshed is like BuffAdded.
 	BuffRefreshed EventKind = 12
@@ -102,12 +102,12 @@ const (
 	StopHitLimit        StopReason = 9  // a projectile made its last hit
 	StopDispelled       StopReason = 10 // an op or the game removed a buff, or the game a projectile
 	StopReplaced        StopReason = 11 // a newer instance took its place
-	StopReleased        StopReason = 12 // the player let a held behavior go
+	StopReleased        StopReason = 12 // the player released a held behavior
 	StopOutOfRange      StopReason = 13 // a behavior's target left its break range, or died
 	StopDepleted        StopReason = 14 // a buff absorbed all that it could
 	StopWall            StopReason = 15 // a projectile met a wall
 	StopCaught          StopReason = 16 // a projectile came back to its caster
-	StopSpent           StopReason = 17 // a projectile had nobody to jump to
+	StopSpent           StopReason = 17 // a jumping projectile found no next target
 )
 
 const reasonNames = "0 Completed Cancelled Interrupted Stunned Died ActorRemoved CatalogSwitched " +
@@ -123,7 +123,7 @@ type Event struct {
 	Kind      EventKind
 	Reason    StopReason
 	Critical  bool
-	Reactions ReactionSet // that led to a logic effect; [World.Report] reads it
+	Reactions ReactionSet // the reactions that led to a logic effect; [World.Report] reads it
 	Source    ActorID     // the caster or applier
 	Target    ActorID     // the one struck, or carrying the buff
 	Stacks    int32
@@ -177,7 +177,7 @@ func describe[T comparable](b *strings.Builder, format string, v T) {
 
 // emit adds an event about o at the present time. The caller fills in the rest
 // before anything else is emitted.
-func (w *World) emit(kind EventKind, o label) *Event {
+func (w *World) emit(kind EventKind, o eventHeader) *Event {
 	w.events = append(w.events, Event{})
 	e := &w.events[len(w.events)-1]
 	e.Kind, e.Time = kind, w.now
@@ -185,8 +185,8 @@ func (w *World) emit(kind EventKind, o label) *Event {
 	return e
 }
 
-// label is what every event says of its subject.
-type label struct {
+// eventHeader is the fields that every event about a cast, projectile or buff has.
+type eventHeader struct {
 	catalog *Catalog
 	id      string
 	key     key

@@ -9,7 +9,7 @@ import (
 
 // fingerprint hashes what a catalog does, and not how its files are written.
 // Saved state holds the result, so a key added later must write nothing while
-// it has its default. It also reports whether there is any such key.
+// it has its default. extended reports whether the catalog sets any such key.
 func fingerprint(c *Catalog) (sum uint64, extended bool) {
 	var f specWriter
 	f.Varint32(c.version)
@@ -26,8 +26,9 @@ type specWriter struct {
 	extended bool
 }
 
-// uses starts a group of later keys, if one of them is set.
-func (f *specWriter) uses(group string, set bool) bool {
+// beginGroup writes the name of a group of version 2 keys if one of them is set, and
+// returns set.
+func (f *specWriter) beginGroup(group string, set bool) bool {
 	if set {
 		f.extended = true
 		f.Text(group)
@@ -62,14 +63,14 @@ func (f *specWriter) behavior(d *behaviorDef) {
 		f.texts(c.Attribute)
 		f.floats(c.Value)
 	})
-	if f.uses("limits", d.CooldownRate != "" || d.Charges > 1 || d.BreakRange > 0 || d.IgnoresTaunt || len(d.RequireTags) > 0) {
+	if f.beginGroup("limits", d.CooldownRate != "" || d.Charges > 1 || d.BreakRange > 0 || d.IgnoresTaunt || len(d.RequireTags) > 0) {
 		f.texts(d.CooldownRate)
 		f.ints(d.Charges)
 		f.floats(d.BreakRange)
 		f.bools(d.IgnoresTaunt)
 		f.texts(d.RequireTags...)
 	}
-	if f.uses("triggers", d.TickInterval > 0 || len(d.onTick)+len(d.onRelease) > 0) {
+	if f.beginGroup("triggers", d.TickInterval > 0 || len(d.onTick)+len(d.onRelease) > 0) {
 		f.times(d.TickInterval)
 		f.contents(nil, d.onTick, d.onRelease)
 	}
@@ -86,17 +87,17 @@ func (f *specWriter) flyObject(d *flyDef) {
 	if c := d.Collision; c != nil {
 		f.floats(c.Radius)
 		f.ints(c.HitLimit, int32(c.Target))
-		if f.uses("rehit", c.RehitAfter > 0) {
+		if f.beginGroup("rehit", c.RehitAfter > 0) {
 			f.times(c.RehitAfter)
 		}
 	}
-	if f.uses("path", m.Kind == MoveOrbit || m.StopAtPoint || m.ReturnAfter > 0 || m.JumpRange > 0 || d.OnWall != WallStop) {
+	if f.beginGroup("path", m.Kind == MoveOrbit || m.StopAtPoint || m.ReturnAfter > 0 || m.JumpRange > 0 || d.OnWall != WallStop) {
 		f.floats(m.Radius, m.JumpRange)
 		f.bools(m.Clockwise, m.StopAtPoint)
 		f.times(m.ReturnAfter)
 		f.ints(int32(d.OnWall), d.BounceLimit)
 	}
-	if f.uses("triggers", d.TickInterval > 0 || len(d.onTick)+len(d.onWall)+len(d.onCatch) > 0) {
+	if f.beginGroup("triggers", d.TickInterval > 0 || len(d.onTick)+len(d.onWall)+len(d.onCatch) > 0) {
 		f.times(d.TickInterval)
 		f.contents(nil, d.onTick, d.onWall, d.onCatch)
 	}
@@ -115,7 +116,7 @@ func (f *specWriter) buff(d *buffDef) {
 		f.ints(int32(m.Op))
 		f.floats(m.Value)
 	})
-	if f.uses("powers", d.TickRate != "" || d.absorbs() || d.Taunts) {
+	if f.beginGroup("powers", d.TickRate != "" || d.absorbs() || d.Taunts) {
 		f.texts(d.TickRate)
 		f.floats(d.Absorb)
 		each(f, d.AbsorbScaling, f.scale)
@@ -139,7 +140,7 @@ func (f *specWriter) contents(effects []LogicEffectSpec, timelines ...[]entryDef
 		f.texts(e.ExcludeTags...)
 		f.ints(int32(e.Shape), int32(e.Target), int32(e.HitTest), e.MaxTargets, int32(e.Origin), int32(e.Trigger))
 		f.floats(e.Radius, e.MinRadius, e.Angle, e.Width, e.Offset)
-		if f.uses("choice", len(e.RequireTags) > 0 || e.LineOfSight || e.Trigger.isReaction()) {
+		if f.beginGroup("choice", len(e.RequireTags) > 0 || e.LineOfSight || e.Trigger.isReaction()) {
 			f.texts(e.RequireTags...)
 			f.bools(e.LineOfSight, e.ChainReaction)
 		}
@@ -152,13 +153,13 @@ func (f *specWriter) op(op OpSpec) {
 	f.ints(int32(op.Type), int32(op.Direction))
 	f.floats(op.Chance, op.Value, op.CritChance, op.CritMultiplier, op.Distance)
 	f.times(op.Duration)
-	if f.uses("projectile", op.Type == OpProjectile) {
+	if f.beginGroup("projectile", op.Type == OpProjectile) {
 		f.texts(op.FlyObjectID)
 		f.ints(op.Count)
 		f.floats(op.SpreadAngle)
 		f.launch(op.Launch)
 	}
-	if f.uses("formula", op.Formula != nil) {
+	if f.beginGroup("formula", op.Formula != nil) {
 		each(f, op.Formula.Scaling, f.scale)
 		each(f, op.Formula.Conditions, func(c ConditionSpec) {
 			f.measure(c.Measure)
@@ -168,7 +169,7 @@ func (f *specWriter) op(op OpSpec) {
 }
 
 func (f *specWriter) launch(s LaunchSpec) {
-	if f.uses("launch", s != LaunchSpec{}) {
+	if f.beginGroup("launch", s != LaunchSpec{}) {
 		f.ints(int32(s.Origin))
 		f.floats(s.Angle, s.Offset, s.SideOffset)
 		f.bools(s.InheritHits)

@@ -52,7 +52,8 @@ func (p *projectile) positionAt(at time.Duration) geom.Vec3 {
 	return pos
 }
 
-// roughlyAt is positionAt for an index, which allows for rounding and ignores height.
+// roughlyAt is a cheaper positionAt for index queries, which allow for rounding and
+// ignore height.
 func (p *projectile) roughlyAt(at time.Duration) geom.Vec3 {
 	t := geom.Mul(float64(at-p.since), 1e-9)
 	return geom.Vec3{X: float32(float64(p.from.X) + float64(float64(p.velocity.X)*t)), Z: float32(float64(p.from.Z) + float64(float64(p.velocity.Z)*t))}

@@ -8,7 +8,7 @@ import (
 
 // measure reads m for an impact. The result is finite.
 func (w *World) measure(m *Measure, h *impact) float64 {
-	s, a := &h.scene, h.target
+	s, a := &h.ctx, h.target
 	switch m.Of {
 	case OfDamage:
 		return float64(s.damage)
@@ -19,7 +19,7 @@ func (w *World) measure(m *Measure, h *impact) float64 {
 	case OfDistance:
 		return float64(a.Position.Sub(h.origin).Flat().Len())
 	case OfSource:
-		a = w.find(s.agent())
+		a = w.find(s.actingID())
 	case OfOwner:
 		a = w.find(s.owner)
 	}
@@ -57,7 +57,7 @@ func (w *World) scaled(base float32, terms []ScaleSpec, h *impact) float32 {
 	if len(terms) == 0 {
 		return base
 	}
-	t := newTally(base)
+	t := newModifierSum(base)
 	for i := range terms {
 		t.add(terms[i].Op, terms[i].Value, w.measure(&terms[i].Measure, h))
 	}
@@ -71,8 +71,8 @@ func (op *opDef) scaling() []ScaleSpec {
 	return op.Formula.Scaling
 }
 
-// holds reports whether all of an op's conditions do.
-func (w *World) holds(op *opDef, h *impact) bool {
+// conditionsHold reports whether all of an op's conditions do.
+func (w *World) conditionsHold(op *opDef, h *impact) bool {
 	if op.Formula == nil {
 		return true
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// This file has what a projectile remembers of whom it has struck.
+// This file tracks which actors a projectile has hit.
 
 const maxHitCount = 1 << 29
 
@@ -16,19 +16,20 @@ func (d *flyDef) rehitAfter() time.Duration {
 	return d.Collision.RehitAfter
 }
 
-// readyFor returns from when p may strike an actor.
-func (p *projectile) readyFor(id ActorID) time.Duration {
+// nextHitTime returns the earliest time at which p may hit the actor, or never.
+func (p *projectile) nextHitTime(id ActorID) time.Duration {
 	switch i, struck := slices.BinarySearch(p.hits, id); {
 	case !struck:
 		return 0
 	case p.def.rehitAfter() > 0:
-		return p.course.ready[i]
+		return p.course.rehitAt[i]
 	}
 	return never
 }
 
-// spare keeps p from striking an actor again, or until its RehitAfter has passed.
-func (w *World) spare(p *projectile, id ActorID) {
+// rememberHit keeps p from hitting the actor again, for good or until RehitAfter has
+// passed.
+func (w *World) rememberHit(p *projectile, id ActorID) {
 	i, struck := slices.BinarySearch(p.hits, id)
 	if !struck {
 		p.hits = slices.Insert(p.hits, i, id)
@@ -39,21 +40,21 @@ func (w *World) spare(p *projectile, id ActorID) {
 	}
 	c := p.course
 	if struck {
-		c.ready[i] = w.now + wait
+		c.rehitAt[i] = w.now + wait
 		return
 	}
-	c.ready = slices.Insert(c.ready, i, w.now+wait)
-	// A lasting projectile outlives many actors. It forgets those that are gone
-	// whenever its list has doubled.
+	c.rehitAt = slices.Insert(c.rehitAt, i, w.now+wait)
+	// A long-lived projectile outlives many actors, so drop those that are gone whenever the
+	// list has doubled.
 	if n := len(p.hits); n >= 16 && n&(n-1) == 0 {
 		kept := 0
 		for i, id := range p.hits {
-			if c.ready[i] > w.now || w.living(id) != nil {
-				p.hits[kept], c.ready[kept] = id, c.ready[i]
+			if c.rehitAt[i] > w.now || w.living(id) != nil {
+				p.hits[kept], c.rehitAt[kept] = id, c.rehitAt[i]
 				kept++
 			}
 		}
-		p.hits, c.ready = p.hits[:kept], c.ready[:kept]
+		p.hits, c.rehitAt = p.hits[:kept], c.rehitAt[:kept]
 	}
 }
 
@@ -62,22 +63,22 @@ func (p *projectile) hitCount() int32 {
 	if p.course == nil {
 		return int32(len(p.hits))
 	}
-	return p.course.struck + p.course.inherited
+	return p.course.hitCount + p.course.inherited
 }
 
-// inherit gives p the hits of the projectile that fired s, the present one included.
-func (w *World) inherit(p *projectile, s *scene) {
-	c := w.lendCourse(p)
+// inheritHits gives p the hits of the projectile that fired s, the present one included.
+func (w *World) inheritHits(p *projectile, s *effectContext) {
+	c := w.ensureCourse(p)
 	c.inherited = s.hitCount
 	p.hits = append(p.hits, s.parent.hits...)
 	if wait := p.def.rehitAfter(); wait > 0 {
 		for range p.hits {
-			c.ready = append(c.ready, w.now+wait)
+			c.rehitAt = append(c.rehitAt, w.now+wait)
 		}
 	}
 	if s.subject != 0 {
 		c.inherited++
-		w.spare(p, s.subject)
+		w.rememberHit(p, s.subject)
 	}
 	c.inherited = min(c.inherited, maxHitCount)
 }

@@ -17,13 +17,13 @@ type volley struct {
 // shot is where a volley starts, and what it is aimed at.
 type shot struct {
 	origin, aim geom.Vec3
-	goal
+	aimTarget
 }
 
 // SpawnProjectile launches one fly object of the catalog typ from a place, as if
 // source had cast it with that input, and returns its instance number. The source
 // need not be idle or alive, nor have that catalog. Beyond mistakes in the
-// arguments, it fails with [ErrLimit], and with [ErrDead] for an orbit about the dead.
+// arguments, it fails with [ErrLimit], and with [ErrDead] for an orbit around a dead source.
 func (w *World) SpawnProjectile(source ActorID, typ, flyObject string, from geom.Vec3, in Input) (uint64, error) {
 	if !in.valid() || !inRange(from, MaxCoordinate) {
 		return 0, fmt.Errorf("%w: a projectile from %v, with direction %v and point %v", ErrInvalid, from, in.Direction, in.Point)
@@ -43,12 +43,12 @@ func (w *World) SpawnProjectile(source ActorID, typ, flyObject string, from geom
 	if a.Dead && def.Movement.Kind == MoveOrbit {
 		return 0, ErrDead
 	}
-	w.begin()
-	s := scene{label: label{source: source}, owner: source, team: a.Team}
+	w.beginCall()
+	s := effectContext{eventHeader: eventHeader{source: source}, owner: source, team: a.Team}
 	before := w.lastKey
-	w.launch(&s, &volley{fly: def, count: 1}, shot{from, w.aimFrom(from, a.Forward, in), in.goal()})
+	w.launch(&s, &volley{fly: def, count: 1}, shot{from, w.aimFrom(from, a.Forward, in), in.aimTarget()})
 	spawned := w.lastKey
-	w.settle()
+	w.endCall()
 	if spawned == before {
 		return 0, ErrLimit
 	}
@@ -63,54 +63,55 @@ func (w *World) RemoveProjectile(instance uint64) bool {
 		return false
 	}
 	w.removeProjectile(w.projectiles[i], StopDispelled, w.now)
-	w.trimProjectiles()
+	w.compactIfSparse()
 	return true
 }
 
 // launch spawns the projectiles of a volley, fanned evenly about the aim.
-func (w *World) launch(s *scene, v *volley, at shot) {
+func (w *World) launch(s *effectContext, v *volley, at shot) {
 	def := v.fly
-	name := label{def.catalog, def.ID, 0, s.agent()}
+	header := eventHeader{def.catalog, def.ID, 0, s.actingID()}
 	if def.Movement.Kind == MoveOrbit {
 		if w.living(s.owner) == nil {
 			return
 		}
 		at.target = s.owner
 	}
-	reach, stops := w.reachOf(def, &at)
+	reach, stops := w.aimAtStopPoint(def, &at)
 	inherits := v.InheritHits && s.parent != nil
 	work := 1 + len(def.timed)
 	if inherits {
 		work += len(s.parent.hits)
 	}
 	for i := range v.count {
-		if !w.roomForProjectile(name) || (s.newborn || w.depth > 0) && !w.extendChain(name) || !w.spend(work, name) {
+		if !w.roomForProjectile(header) || (s.justSpawned || w.triggerDepth > 0) && !w.extendChain(header) || !w.spendWork(work, header) {
 			return
 		}
-		p := w.newProjectile(def, w.newKey(), w.now, name.source)
-		p.team, p.goal = s.team, at.goal
-		w.setOff(p, v, at.origin, turned(at.aim, v.fanAngle(i)+v.Angle))
+		p := w.newProjectile(def, w.newKey(), w.now, header.source)
+		p.team, p.aimTarget = s.team, at.aimTarget
+		w.setFirstLeg(p, v, at.origin, turned(at.aim, v.fanAngle(i)+v.Angle))
 		if stops {
 			flight := geom.Div(float64(reach-v.Offset), float64(def.speed))
 			p.end = min(p.end, w.now+max(legTime(flight), 1))
 		}
 		if s.charge != 0 || s.reactions != 0 {
-			c := w.lendCourse(p)
+			c := w.ensureCourse(p)
 			c.charge, c.reactions = s.charge, s.reactions
 		}
 		if inherits {
-			w.inherit(p, s)
+			w.inheritHits(p, s)
 		}
 		if p.homing {
 			w.steer(p)
 		}
 		w.planContacts(p)
-		w.release(p)
+		w.addProjectile(p)
 	}
 }
 
-// reachOf aims a shot that stops at its point or target, and returns how far that is.
-func (w *World) reachOf(def *flyDef, at *shot) (reach float32, stops bool) {
+// aimAtStopPoint aims a StopAtPoint shot at its point or target, and returns the distance
+// to that.
+func (w *World) aimAtStopPoint(def *flyDef, at *shot) (reach float32, stops bool) {
 	if !def.Movement.StopAtPoint || def.speed == 0 {
 		return 0, false
 	}
@@ -127,18 +128,18 @@ func (w *World) reachOf(def *flyDef, at *shot) (reach float32, stops bool) {
 	return way.Len(), true
 }
 
-// setOff gives a new projectile its first leg.
-func (w *World) setOff(p *projectile, v *volley, from, direction geom.Vec3) {
+// setFirstLeg gives a new projectile its first leg.
+func (w *World) setFirstLeg(p *projectile, v *volley, from, direction geom.Vec3) {
 	m := &p.def.Movement
 	if m.Kind == MoveOrbit {
-		w.setOrbitLeg(p, w.now, from, turned(direction, p.def.sense(orbitLean)))
+		w.setOrbitLeg(p, w.now, from, turned(direction, p.def.signedAngle(radiusToSideAngle)))
 		return
 	}
 	if v.Offset != 0 || v.SideOffset != 0 {
-		// A muzzle must not reach through a wall.
+		// The offset must not put the start behind a wall.
 		muzzle := from.Add(direction.Scale(v.Offset)).Add(direction.Rotate(90).Scale(v.SideOffset))
-		if w.heedsWalls(p.def) {
-			muzzle = w.walls.Reach(from, muzzle)
+		if w.blockedByWalls(p.def) {
+			muzzle = w.walls.Clip(from, muzzle)
 		}
 		from = muzzle
 	}
@@ -151,7 +152,8 @@ func (w *World) setOff(p *projectile, v *volley, from, direction geom.Vec3) {
 	}
 }
 
-// turned keeps a heading of length 1, however many generations turn it.
+// turned rotates a heading and normalizes it, so that its length does not drift when
+// projectiles launch projectiles.
 func turned(heading geom.Vec3, degrees float32) geom.Vec3 {
 	if degrees == 0 {
 		return heading

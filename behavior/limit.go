@@ -10,18 +10,19 @@ const (
 	maxChainDepth = 256
 )
 
-// alarm makes LimitReached come once for each time that a cap fills.
-type alarm bool
+// limitFlag is set once LimitReached has been emitted for a cap, so that the event comes
+// once each time the cap fills.
+type limitFlag bool
 
-// ease rearms the alarm once the count is down to half of the cap. Rearming at
+// rearm clears the flag once the count is down to half of the cap. Rearming at
 // the first free place would report every refill of a cap that stays full.
-func (a *alarm) ease(count, limit int) {
+func (a *limitFlag) rearm(count, limit int) {
 	if count <= limit/2 {
 		*a = false
 	}
 }
 
-func (w *World) raise(a *alarm, name string, refused label, target ActorID) {
+func (w *World) reportLimit(a *limitFlag, name string, refused eventHeader, target ActorID) {
 	if !*a {
 		*a = true
 		refused.key = 0
@@ -30,26 +31,26 @@ func (w *World) raise(a *alarm, name string, refused label, target ActorID) {
 	}
 }
 
-// chain counts the effects that other effects caused without a delay.
-type chain struct {
-	window time.Duration
-	count  int32
-	alarm  alarm
+// chainCounter counts the effects that other effects caused without a delay.
+type chainCounter struct {
+	window   time.Duration
+	count    int32
+	reported limitFlag
 }
 
 // at returns the count that applies at the given time.
-func (c chain) at(now time.Duration) chain {
+func (c chainCounter) at(now time.Duration) chainCounter {
 	if window := now.Truncate(minDelay); window != c.window {
-		return chain{window: window}
+		return chainCounter{window: window}
 	}
 	return c
 }
 
 // extendChain reports whether one more chained effect may happen now.
-func (w *World) extendChain(link label) bool {
+func (w *World) extendChain(link eventHeader) bool {
 	w.chain = w.chain.at(w.now)
-	if w.chain.count == maxChained || w.depth == maxChainDepth {
-		w.raise(&w.chain.alarm, "chain", link, 0)
+	if w.chain.count == maxChained || w.triggerDepth == maxChainDepth {
+		w.reportLimit(&w.chain.reported, "chain", link, 0)
 		return false
 	}
 	w.chain.count++
@@ -58,33 +59,33 @@ func (w *World) extendChain(link label) bool {
 
 // Without any chain, a volley times its entries times their targets times their
 // ops still comes to more events than memory holds. So each of those is a unit of
-// work, and a world has a stock of units that refills as its clock runs.
+// work, and a world has a budget of units that refills as its clock runs.
 const (
 	maxWork  = 1 << 20
 	workTime = 250 * time.Nanosecond // to get one unit back
 )
 
-// work is what the world has drawn from that stock.
-type work struct {
-	until time.Duration // when the stock is full again
-	alarm alarm
+// workBudget is how much of that budget is used, kept as the time when it is full again.
+type workBudget struct {
+	fullAt   time.Duration
+	reported limitFlag
 }
 
-// at returns the work that applies at the given time.
-func (k work) at(now time.Duration) work {
-	k.until = max(k.until, now)
-	k.alarm.ease(int(k.until-now), int(maxWork*workTime))
+// at returns the budget that applies at the given time.
+func (k workBudget) at(now time.Duration) workBudget {
+	k.fullAt = max(k.fullAt, now)
+	k.reported.rearm(int(k.fullAt-now), int(maxWork*workTime))
 	return k
 }
 
-// spend reports whether the stock had that many units to take.
-func (w *World) spend(units int, on label) bool {
+// spendWork takes units from the budget, and reports whether it had that many.
+func (w *World) spendWork(units int, on eventHeader) bool {
 	w.work = w.work.at(w.now)
-	until := w.work.until + time.Duration(units)*workTime
+	until := w.work.fullAt + time.Duration(units)*workTime
 	if until-w.now > maxWork*workTime {
-		w.raise(&w.work.alarm, "work", on, 0)
+		w.reportLimit(&w.work.reported, "work", on, 0)
 		return false
 	}
-	w.work.until = until
+	w.work.fullAt = until
 	return true
 }

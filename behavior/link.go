@@ -11,13 +11,13 @@ import (
 // that cycles are reported along with them; a wrong id then links to nil.
 func (c *Catalog) link(behaviors []BehaviorSpec, flyObjects []FlyObjectSpec, buffs []BuffSpec) {
 	for i, s := range behaviors {
-		c.behaviors.add(s.ID, &behaviorDef{BehaviorSpec: s, home: home{c, uint32(i)}})
+		c.behaviors.add(s.ID, &behaviorDef{BehaviorSpec: s, catalogSlot: catalogSlot{c, uint32(i)}})
 	}
 	for i, s := range flyObjects {
-		c.flyObjects.add(s.ID, &flyDef{FlyObjectSpec: s, home: home{c, uint32(i)}})
+		c.flyObjects.add(s.ID, &flyDef{FlyObjectSpec: s, catalogSlot: catalogSlot{c, uint32(i)}})
 	}
 	for i, s := range buffs {
-		c.buffs.add(s.ID, &buffDef{BuffSpec: s, home: home{c, uint32(i)}})
+		c.buffs.add(s.ID, &buffDef{BuffSpec: s, catalogSlot: catalogSlot{c, uint32(i)}})
 	}
 
 	for _, d := range c.behaviors.list {

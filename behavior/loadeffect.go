@@ -48,11 +48,12 @@ func (w *owner) area(o *jsondoc.Object, target jsondoc.Value) Area {
 		LineOfSight: o.Get("lineOfSight").Boolean(false),
 	}
 	sized := s.Shape < ShapeLocked
-	s.Radius = o.Get("radius").Only(sized).Size(MaxCoordinate)
-	s.Angle = o.Get("angle").Only(s.Shape == ShapeSector).Size(360)
-	s.Width = o.Get("width").Only(s.Shape == ShapeLine).Float(0, 0, MaxCoordinate)
-	inner := o.Get("minRadius").Only(s.Shape == ShapeRing)
-	if s.MinRadius = inner.Float(0, 0, MaxCoordinate); s.Radius > 0 && s.MinRadius > s.Radius {
+	s.Radius = o.Get("radius").RequiredWhen(sized).Positive(MaxCoordinate)
+	s.Angle = o.Get("angle").RequiredWhen(s.Shape == ShapeSector).Positive(360)
+	s.Width = o.Get("width").RequiredWhen(s.Shape == ShapeLine).Float(0, 0, MaxCoordinate)
+	inner := o.Get("minRadius").RequiredWhen(s.Shape == ShapeRing)
+	s.MinRadius = inner.Float(0, 0, MaxCoordinate)
+	if s.Radius > 0 && s.MinRadius > s.Radius {
 		inner.Faultf("%v is more than the radius, %v", s.MinRadius, s.Radius)
 	}
 	switch {
@@ -70,7 +71,7 @@ func (w *owner) op(o *jsondoc.Object) OpSpec {
 		Type:     jsondoc.Enum[OpKind](o.Get("type").Required(), opNames, jsondoc.Unknown),
 		Chance:   o.Get("chance").Float(1, 0, 1),
 	}
-	s.Attribute = o.Get("attribute").Only(s.Type == OpAttribute).Name()
+	s.Attribute = o.Get("attribute").RequiredWhen(s.Type == OpAttribute).Name()
 	scaling := o.Get("scaling").When(s.Type == OpAttribute || s.Type == OpCustom || s.Type == OpDisplace)
 	s.Formula = readFormula(scaling, o.Get("conditions"))
 	amount := o.Get("value").RequiredIf(s.Type == OpAttribute && scaling.Absent)
@@ -87,14 +88,14 @@ func (w *owner) op(o *jsondoc.Object) OpSpec {
 		o.Faultf(`RemoveBuff needs either "buffId" or "tag"`)
 	}
 
-	s.Direction = jsondoc.Enum(o.Get("direction").Only(s.Type == OpDisplace), displacementNames, DisplaceAway)
-	s.Distance = o.Get("distance").Only(s.Type == OpDisplace).Float(0, 0, MaxCoordinate)
+	s.Direction = jsondoc.Enum(o.Get("direction").RequiredWhen(s.Type == OpDisplace), displacementNames, DisplaceAway)
+	s.Distance = o.Get("distance").RequiredWhen(s.Type == OpDisplace).Float(0, 0, MaxCoordinate)
 	s.Duration = o.Get("duration").When(s.Type == OpDisplace).Seconds(0)
 
-	s.Name = o.Get("name").Only(s.Type == OpCustom).Name()
+	s.Name = o.Get("name").RequiredWhen(s.Type == OpCustom).Name()
 	s.Params = o.Get("params").When(s.Type == OpCustom).Compact(maxTextLength)
 
-	s.FlyObjectID = w.flyIDs.refer(o.Get("flyObjectId").Only(s.Type == OpProjectile))
+	s.FlyObjectID = w.flyIDs.refer(o.Get("flyObjectId").RequiredWhen(s.Type == OpProjectile))
 	s.Count, s.SpreadAngle, s.Launch = readLaunch(o, s.Type == OpProjectile)
 	return s
 }

@@ -31,7 +31,7 @@ func (l *loader) behavior(o *jsondoc.Object) BehaviorSpec {
 	s := BehaviorSpec{
 		ID:               l.behaviorIDs.define(o.Get("id").Required()),
 		Location:         locate(o.Location()),
-		Duration:         o.Get("duration").Required().Lifetime(),
+		Duration:         o.Get("duration").Required().PositiveSeconds(),
 		CanBeInterrupted: o.Get("canBeInterrupted").Boolean(true),
 		Input:            jsondoc.Enum(o.Get("input"), inputNames, InputNone),
 		Range:            o.Get("range").Float(0, 0, MaxCoordinate),
@@ -59,7 +59,7 @@ func (l *loader) flyObject(o *jsondoc.Object) FlyObjectSpec {
 	s := FlyObjectSpec{
 		ID:           l.flyIDs.define(o.Get("id").Required()),
 		Location:     locate(o.Location()),
-		Duration:     o.Get("duration").Required().Lifetime(),
+		Duration:     o.Get("duration").Required().PositiveSeconds(),
 		Collision:    jsondoc.Fields(readCollision)(o.Get("collision")),
 		TickInterval: period(o.Get("tickInterval")),
 		OnWall:       jsondoc.Enum(o.Get("onWall"), wallNames, WallStop),
@@ -77,7 +77,7 @@ func readMovement(o *jsondoc.Object, flight time.Duration) MovementSpec {
 	}
 	s.TurnRate = o.Get("turnRate").When(s.Kind == MoveHoming).Float(0, 0, MaxCoordinate)
 	orbits := s.Kind == MoveOrbit
-	s.Radius = o.Get("radius").Only(orbits).Float(0, 0, MaxCoordinate)
+	s.Radius = o.Get("radius").RequiredWhen(orbits).Float(0, 0, MaxCoordinate)
 	s.Clockwise = o.Get("clockwise").When(orbits).Boolean(false)
 	s.StopAtPoint = o.Get("stopAtPoint").When(!orbits).Boolean(false)
 	s.ReturnAfter = period(o.Get("returnAfter").When(!orbits))
@@ -119,7 +119,7 @@ func (l *loader) buff(o *jsondoc.Object) BuffSpec {
 		ImmuneTags:         tagList(o.Get("immuneTags")),
 		Modifiers:          objects(o.Get("modifiers"), maxTags, readModifier),
 	}
-	s.Duration = o.Get("duration").Only(!s.Permanent).Lifetime()
+	s.Duration = o.Get("duration").RequiredWhen(!s.Permanent).PositiveSeconds()
 	v := o.Get("maxStacks")
 	s.MaxStacks = v.Integer(0, 0, maxStacks)
 	if s.MaxStacks > 1 && (s.Stacking == RefreshDuration || s.Stacking == IgnoreIfExists) {
@@ -163,14 +163,15 @@ func (w *owner) entry(o *jsondoc.Object) EntrySpec {
 		Trigger:  jsondoc.Enum(o.Get("trigger"), triggerNames, OnTime, triggers...),
 	}
 	at := o.Get("time").When(s.Trigger == OnTime)
-	if s.Time = at.Seconds(0); w.end > 0 && s.Time > w.end {
+	s.Time = at.Seconds(0)
+	if w.end > 0 && s.Time > w.end {
 		at.Faultf("the entry at %v comes after the end at %v", s.Time, w.end)
 	}
-	s.Animation = o.Get("animation").Only(s.Kind == EntryAnimation).Word(maxTextLength)
-	s.Prefab = o.Get("prefab").Only(s.Kind == EntryEffect).Word(maxTextLength)
+	s.Animation = o.Get("animation").RequiredWhen(s.Kind == EntryAnimation).NonEmpty(maxTextLength)
+	s.Prefab = o.Get("prefab").RequiredWhen(s.Kind == EntryEffect).NonEmpty(maxTextLength)
 	s.Duration = o.Get("duration").When(s.Kind == EntryAnimation || s.Kind == EntryEffect).Seconds(0)
-	s.EffectID = w.effectIDs.refer(o.Get("effectId").Only(s.Kind == EntryLogicEffect))
-	s.FlyObjectID = w.flyIDs.refer(o.Get("flyObjectId").Only(s.Kind == EntryProjectile))
+	s.EffectID = w.effectIDs.refer(o.Get("effectId").RequiredWhen(s.Kind == EntryLogicEffect))
+	s.FlyObjectID = w.flyIDs.refer(o.Get("flyObjectId").RequiredWhen(s.Kind == EntryProjectile))
 	launches := s.Kind == EntryProjectile
 	s.Count, s.SpreadAngle, s.Launch = readLaunch(o, launches)
 	s.Launch.Origin = jsondoc.Enum(o.Get("origin").When(launches), originNames, OriginSelf, OriginSelf, OriginPoint, OriginTarget)

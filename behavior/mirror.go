@@ -13,26 +13,26 @@ import (
 //
 // An event ahead of the clock moves the clock to it, in a tick that stays open
 // until the next [World.Tick]. A late one is caught up: what it starts is placed
-// where it would be by now. The rules of play refuse nothing, and the server
+// where it would be by now. Cooldowns, costs and the like are not checked, and the server
 // alone decides the hits and ticks of what is mirrored. An event about an absent
 // or dead actor's cast or buff, or about something that has already ended here,
 // is dropped. The errors are an event that no server emits, and an unknown
 // catalog or id.
 func (w *World) Mirror(e Event) error {
-	if err := w.checkMirrors(); err != nil {
+	if err := w.checkCanMirror(); err != nil {
 		return err
 	}
-	m, err := w.resolve(&e)
+	m, err := w.resolveEventDef(&e)
 	if err != nil {
 		return err
 	}
 	w.lastKey = max(w.lastKey, firstOwnKey)
 	if e.Time > w.now {
-		w.open(e.Time - w.now)
+		w.openTick(e.Time - w.now)
 		w.advance(false)
 	}
 	k := key(e.Instance) | mirrored
-	w.begin()
+	w.beginCall()
 	switch {
 	case m.behavior != nil:
 		w.mirrorCast(&e, m.behavior, k)
@@ -43,25 +43,25 @@ func (w *World) Mirror(e Event) error {
 	case e.Kind != TimelineAnimation && e.Kind != TimelineEffect:
 		w.events = append(w.events, e)
 	}
-	w.settle()
+	w.endCall()
 	return nil
 }
 
-func (w *World) checkMirrors() error {
+func (w *World) checkCanMirror() error {
 	if w.opts.Mode != ClientPresentation {
 		return fmt.Errorf("%w: a %v world cannot follow a server; use ClientPresentation", ErrInvalid, w.opts.Mode)
 	}
 	return nil
 }
 
-// subject is the definition that an event is about, if it changes the state.
-type subject struct {
+// eventDef is the definition that an event is about, if it changes the state.
+type eventDef struct {
 	behavior *behaviorDef
 	fly      *flyDef
 	buff     *buffDef
 }
 
-func (w *World) resolve(e *Event) (m subject, err error) {
+func (w *World) resolveEventDef(e *Event) (m eventDef, err error) {
 	// A report of the game's own damage names no catalog.
 	var c *Catalog
 	reported := e.Kind == DamageDealt || e.Kind == ActorKilled
@@ -117,11 +117,11 @@ func (w *World) mirrorProjectile(e *Event, def *flyDef, k key) {
 		if e.Kind != ProjectileSpawned {
 			return
 		}
-		w.sweepProjectiles()
+		w.compactProjectiles()
 		i, known = w.findProjectile(k)
 	}
 	if !known {
-		if e.Kind == ProjectileSpawned && w.roomForProjectile(label{def.catalog, def.ID, 0, e.Source}) {
+		if e.Kind == ProjectileSpawned && w.roomForProjectile(eventHeader{def.catalog, def.ID, 0, e.Source}) {
 			p := w.newProjectile(def, k, e.Time, e.Source)
 			p.target = e.Target
 			p.setLeg(e.Time, e.Position, e.Direction)
@@ -131,7 +131,7 @@ func (w *World) mirrorProjectile(e *Event, def *flyDef, k key) {
 			if def.Movement.Kind == MoveOrbit {
 				w.setOrbitLeg(p, e.Time, e.Position, e.Direction)
 			}
-			w.release(p)
+			w.addProjectile(p)
 		}
 		return
 	}
@@ -140,14 +140,14 @@ func (w *World) mirrorProjectile(e *Event, def *flyDef, k key) {
 	if e.Kind == ProjectileSpawned || e.Time < p.start || e.Time > p.end {
 		return
 	}
-	// A homing projectile can stray, by steering at this world's own actors. An orbit
-	// is left to circle those.
+	// A homing projectile steers at this world's own actors, so it can drift from the
+	// server's and is corrected. An orbit is not: it circles this world's actor.
 	if p.def.Movement.Kind == MoveHoming && (p.positionAt(e.Time) != e.Position || p.direction != e.Direction) {
 		p.setLeg(e.Time, e.Position, e.Direction)
 	}
 	switch e.Kind {
 	case ProjectileHit:
-		w.strike(p, e.Target, e.Time)
+		w.hitActor(p, e.Target, e.Time)
 	case ProjectileTurned:
 		if p.def.Movement.Kind != MoveOrbit {
 			w.turnAt(p, e.Time, e.Position, e.Direction, e.Reason)

@@ -25,7 +25,7 @@ func (a *actor) modified(attribute string, base float32) float32 {
 	if len(a.buffs) == 0 {
 		return base
 	}
-	t := newTally(base)
+	t := newModifierSum(base)
 	for _, b := range a.buffs {
 		for _, m := range b.def.Modifiers {
 			if m.Attribute == attribute {
@@ -36,14 +36,14 @@ func (a *actor) modified(attribute string, base float32) float32 {
 	return t.result()
 }
 
-// tally gathers modifiers, in the order in which they are added.
-type tally struct{ sum, percent, factor float64 }
+// modifierSum accumulates modifiers, in the order in which they are added.
+type modifierSum struct{ sum, percent, factor float64 }
 
-func newTally(base float32) tally { return tally{float64(base), 1, 1} }
+func newModifierSum(base float32) modifierSum { return modifierSum{float64(base), 1, 1} }
 
-// add counts a modifier so many times. A factor counts only whole times, since
+// add applies a modifier the given number of times. For a factor that is rounded down, since
 // math.Pow differs between CPUs.
-func (t *tally) add(op ModifierOp, value float32, times float64) {
+func (t *modifierSum) add(op ModifierOp, value float32, times float64) {
 	switch v := float64(value); op {
 	case ModifierAdd:
 		t.sum += geom.Mul(v, times)
@@ -59,7 +59,7 @@ func (t *tally) add(op ModifierOp, value float32, times float64) {
 	}
 }
 
-func (t *tally) result() float32 {
+func (t *modifierSum) result() float32 {
 	return float32(product(product(t.sum, max(0, t.percent)), t.factor))
 }
 

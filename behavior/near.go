@@ -24,18 +24,18 @@ func (a *actor) Locate() spatial.Disc {
 // near returns at least the actors whose discs come within reach of the segment
 // from p to q, in no order. The result is valid until the next call.
 func (w *World) near(p, q geom.Vec3, reach float32) []*actor {
-	if !w.indexes() {
+	if !w.usesIndex() {
 		return w.actors
 	}
 	return w.index.Near(w.actors, p, q, reach)
 }
 
-// indexes reports whether the world has enough actors for the index to pay.
-func (w *World) indexes() bool { return len(w.actors) > w.scanLimit }
+// usesIndex reports whether the world has enough actors for the index to beat a scan.
+func (w *World) usesIndex() bool { return len(w.actors) > w.scanLimit }
 
-// reindex follows a change of a's disc.
+// reindex tells the index that a's disc has changed.
 func (w *World) reindex(a *actor) {
-	if w.indexes() {
+	if w.usesIndex() {
 		w.index.Move(a.located, a.disc())
 	}
 }

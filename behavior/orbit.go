@@ -19,15 +19,16 @@ func (d *flyDef) planOrbit() {
 	if m.Radius > 0 && m.Speed > 0 {
 		sin, _ := geom.SinCos(orbitTurn / 2.0)
 		side := geom.Mul(geom.Mul(float64(m.Radius), 2), sin)
-		d.orbitLeg = max(legTime(geom.Div(side, float64(m.Speed))), minDelay)
-		d.speed = min(float32(geom.Div(side, seconds(d.orbitLeg))), m.Speed)
+		d.orbitSideTime = max(legTime(geom.Div(side, float64(m.Speed))), minDelay)
+		d.speed = min(float32(geom.Div(side, seconds(d.orbitSideTime))), m.Speed)
 	}
 }
 
-// sense gives an angle the sign of the way round, and is 0 for an orbit at rest.
-func (d *flyDef) sense(degrees float32) float32 {
+// signedAngle gives an angle the sign of the orbit's direction. It is 0 for an orbit that
+// does not move.
+func (d *flyDef) signedAngle(degrees float32) float32 {
 	switch {
-	case d.orbitLeg == 0:
+	case d.orbitSideTime == 0:
 		return 0
 	case d.Movement.Clockwise:
 		return -degrees
@@ -35,30 +36,32 @@ func (d *flyDef) sense(degrees float32) float32 {
 	return degrees
 }
 
-// orbitLean is the angle from a corner's radius to the side that starts there.
-const orbitLean = 90 + orbitTurn/2.0
+// radiusToSideAngle is the angle from a corner's radius to the side that starts there.
+const radiusToSideAngle = 90 + orbitTurn/2.0
 
-// spoke returns the way from the centre to the start of the side along direction.
-func (d *flyDef) spoke(direction geom.Vec3) geom.Vec3 {
-	return turned(direction, d.sense(-orbitLean)).Scale(d.Movement.Radius)
+// radiusVector returns the vector from the centre to the start of the side that runs
+// along direction.
+func (d *flyDef) radiusVector(direction geom.Vec3) geom.Vec3 {
+	return turned(direction, d.signedAngle(-radiusToSideAngle)).Scale(d.Movement.Radius)
 }
 
-// setOrbitLeg starts a side about p's target, or at from if that is not here.
+// setOrbitLeg starts a side of the orbit around p's target, or at from if this world
+// lacks that actor.
 func (w *World) setOrbitLeg(p *projectile, since time.Duration, from, direction geom.Vec3) {
 	if centre := w.find(p.target); centre != nil {
-		from, centre.orbited = centre.Position.Add(p.def.spoke(direction)), true
+		from, centre.orbited = centre.Position.Add(p.def.radiusVector(direction)), true
 	}
 	p.setLeg(since, from, direction)
 	p.planOrbitTurn()
 }
 
 func (p *projectile) planOrbitTurn() {
-	if p.def.orbitLeg > 0 {
-		p.course.turnAt = p.since + p.def.orbitLeg
+	if p.def.orbitSideTime > 0 {
+		p.course.turnAt = p.since + p.def.orbitSideTime
 	}
 }
 
-// endOrbits removes what circles an actor that has died.
+// endOrbits removes the projectiles that orbit an actor that has died.
 func (w *World) endOrbits(a *actor, reason StopReason) {
 	if !a.orbited {
 		return

@@ -24,21 +24,21 @@ type Projectile struct {
 type projectile struct {
 	def *flyDef
 	leg
-	removed  bool
-	homing   bool // still following goal.target
-	collides bool // this world decides whom it hits
-	touching bool // it holds a list of contacts
-	source   ActorID
-	contacts *[]contact // before the horizon, latest first; lent by the world
-	course   *course    // likewise lent, or nil
+	removed     bool
+	homing      bool // still following goal.target
+	collides    bool // this world decides whom it hits
+	hasContacts bool // contacts is not nil
+	source      ActorID
+	contacts    *[]contact // before the horizon, latest first; pooled
+	course      *course    // pooled, or nil
 	timer
 	hits []ActorID // in order of id
-	goal
+	aimTarget
 	team int32
 }
 
-// release puts a new projectile into the world.
-func (w *World) release(p *projectile) {
+// addProjectile puts a new projectile into the world.
+func (w *World) addProjectile(p *projectile) {
 	i := len(w.projectiles)
 	if i > 0 && w.projectiles[i-1].key > p.key {
 		i, _ = w.findProjectile(p.key)
@@ -46,15 +46,15 @@ func (w *World) release(p *projectile) {
 	w.projectiles = slices.Insert(w.projectiles, i, p)
 	w.liveProjectiles++
 	w.targeted.includeProjectile(p)
-	w.announceProjectile(p)
+	w.emitSpawned(p)
 	w.schedule(&p.timer)
 }
 
-func (w *World) roomForProjectile(name label) bool {
+func (w *World) roomForProjectile(header eventHeader) bool {
 	if w.liveProjectiles < w.opts.MaxProjectiles {
 		return true
 	}
-	w.raise(&w.projectileAlarm, "projectiles", name, 0)
+	w.reportLimit(&w.projectileLimitReported, "projectiles", header, 0)
 	return false
 }
 
@@ -65,40 +65,42 @@ func (w *World) newProjectile(def *flyDef, k key, start time.Duration, source Ac
 		def:   def, source: source, homing: def.Movement.Kind == MoveHoming,
 		collides: def.Collision != nil && !k.isMirrored(), hits: p.hits[:0],
 	}
-	p.ticket.Owner = p
+	p.handle.Owner = p
 	if def.hasCourse {
-		w.lendCourse(p)
+		w.ensureCourse(p)
 	}
 	return p
 }
 
-func (p *projectile) label() label { return label{p.def.catalog, p.def.ID, p.key, p.source} }
+func (p *projectile) header() eventHeader {
+	return eventHeader{p.def.catalog, p.def.ID, p.key, p.source}
+}
 
-func (w *World) emitFlight(kind EventKind, p *projectile, at time.Duration) *Event {
-	e := w.emit(kind, p.label())
+func (w *World) emitProjectile(kind EventKind, p *projectile, at time.Duration) *Event {
+	e := w.emit(kind, p.header())
 	e.Time, e.Position, e.Direction = at, p.positionAt(at), p.direction
 	return e
 }
 
-func (w *World) announceProjectile(p *projectile) {
-	e := w.emitFlight(ProjectileSpawned, p, p.start)
+func (w *World) emitSpawned(p *projectile) {
+	e := w.emitProjectile(ProjectileSpawned, p, p.start)
 	e.Target, e.Duration = p.target, p.end-p.start
 }
 
-// reportMove emits ProjectileMoved if p has flown in the open tick.
-func (w *World) reportMove(p *projectile, at time.Duration) {
+// emitMoved emits ProjectileMoved if p has flown in the open tick.
+func (w *World) emitMoved(p *projectile, at time.Duration) {
 	if w.ticking && !w.opts.SkipMoveEvents && at > max(p.start, w.tickStart) {
-		w.emitFlight(ProjectileMoved, p, at)
+		w.emitProjectile(ProjectileMoved, p, at)
 	}
 }
 
 func (p *projectile) due() moment {
-	m := p.entryDue(&p.def.timetable).Or(p.ending(phaseProjectileExpiry))
+	m := p.entryDue(&p.def.timetable).Earlier(p.endDue(phaseProjectileExpiry))
 	if p.def.hasCourse {
-		m = m.Or(dueAt(p.course.turnAt, phaseTurn))
+		m = m.Earlier(dueAt(p.course.turnAt, phaseTurn))
 	}
-	if p.touching && len(*p.contacts) > 0 {
-		return m.Or(dueAt((*p.contacts)[len(*p.contacts)-1].at, phaseContact))
+	if p.hasContacts && len(*p.contacts) > 0 {
+		return m.Earlier(dueAt((*p.contacts)[len(*p.contacts)-1].at, phaseContact))
 	}
 	return m
 }
@@ -106,13 +108,13 @@ func (p *projectile) due() moment {
 func (p *projectile) run(w *World, ph phase) {
 	switch ph {
 	case phaseEntry:
-		entries, at, tick := p.takeEntry(&p.def.timetable)
-		s := p.scene(at, 0)
-		w.fireTaken(&s, entries, tick)
+		entries, at, tick := p.popEntries(&p.def.timetable)
+		s := p.context(at, 0)
+		w.fireNext(&s, entries, tick)
 	case phaseContact:
-		w.touch(p)
+		w.resolveContact(p)
 	case phaseTurn:
-		w.takeTurn(p)
+		w.runDueTurn(p)
 	default:
 		w.removeProjectile(p, StopExpired, p.end)
 	}
@@ -121,10 +123,10 @@ func (p *projectile) run(w *World, ph phase) {
 	}
 }
 
-func (p *projectile) scene(at time.Duration, struck ActorID) scene {
-	s := scene{
-		label: p.label(), goal: p.goal, time: at, owner: p.source, subject: struck, shownOn: struck,
-		team: p.team, stacks: 1, position: p.positionAt(at), aim: p.direction, newborn: at-p.start < minDelay,
+func (p *projectile) context(at time.Duration, struck ActorID) effectContext {
+	s := effectContext{
+		eventHeader: p.header(), aimTarget: p.aimTarget, time: at, owner: p.source, subject: struck, shownOn: struck,
+		team: p.team, stacks: 1, position: p.positionAt(at), aim: p.direction, justSpawned: at-p.start < minDelay,
 		hitCount: p.hitCount(), parent: p,
 	}
 	if c := p.course; c != nil {
@@ -136,18 +138,18 @@ func (p *projectile) scene(at time.Duration, struck ActorID) scene {
 // fireOn fires entries of p that have no struck actor.
 func (w *World) fireOn(p *projectile, entries []entryDef, at time.Duration) {
 	if len(entries) > 0 {
-		s := p.scene(at, 0)
+		s := p.context(at, 0)
 		w.fireAll(&s, entries)
 	}
 }
 
 func (w *World) removeProjectile(p *projectile, reason StopReason, at time.Duration) {
-	// Its place is free before OnExpire, so that a full world can still pass it on.
-	p.ticket.Cancel()
+	// It stops counting before OnExpire runs, so that a world at its cap can launch a successor.
+	p.handle.Cancel()
 	w.clearContacts(p)
 	p.removed = true
 	w.liveProjectiles--
-	w.projectileAlarm.ease(w.liveProjectiles, w.opts.MaxProjectiles)
+	w.projectileLimitReported.rearm(w.liveProjectiles, w.opts.MaxProjectiles)
 	switch reason {
 	case StopExpired:
 		w.fireOn(p, p.def.onExpire, at)
@@ -156,18 +158,19 @@ func (w *World) removeProjectile(p *projectile, reason StopReason, at time.Durat
 	case StopCaught:
 		w.fireOn(p, p.def.onCatch, at)
 	}
-	w.reportMove(p, at)
-	w.emitFlight(ProjectileRemoved, p, at).Reason = reason
+	w.emitMoved(p, at)
+	w.emitProjectile(ProjectileRemoved, p, at).Reason = reason
 }
 
-// sweepProjectiles drops removed projectiles from the list, all in one pass.
-func (w *World) sweepProjectiles() {
+// compactProjectiles drops removed projectiles from the list, all in one pass.
+func (w *World) compactProjectiles() {
 	if len(w.projectiles) > w.liveProjectiles {
 		w.projectiles = w.appendLive(w.projectiles[:0], w.projectiles)
 	}
 }
 
-// appendLive appends to live those of from that still fly, and recycles the rest.
+// appendLive appends the projectiles of from that are not removed to live, and recycles
+// the rest.
 func (w *World) appendLive(live, from []*projectile) []*projectile {
 	for _, p := range from {
 		if !p.removed {

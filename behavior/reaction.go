@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// ReactionSet is the triggers of the reactions that led to something, however
-// many buffs and projectiles lie in between. The zero value is empty.
+// ReactionSet is the set of reaction triggers that led to an event, through any number of
+// buffs and projectiles. The zero value is empty.
 type ReactionSet uint8
 
 const allReactions ReactionSet = 1<<(OnKill-OnDealDamage+1) - 1
@@ -16,23 +16,23 @@ func (s ReactionSet) Has(t Trigger) bool { return t.isReaction() && s.with(t) ==
 
 func (s ReactionSet) with(t Trigger) ReactionSet { return s | 1<<(t-OnDealDamage) }
 
-// Outcome is what a game made of a request for damage.
+// Outcome is the result of a request for damage, as the game tells it to [World.Report].
 type Outcome struct {
 	_      struct{}
 	Damage float32 // the hit points that the target lost; not negative
 	Killed bool
 }
 
-// Absorb lets the shields of request.Target take what they can of damage, oldest
-// first, and returns the rest. Each emits DamageAbsorbed, and one that is used up
-// is removed. Damage that is not above 0, or not finite, is returned as it is.
+// Absorb applies damage to the shields of request.Target, oldest first, and returns what
+// is left. Each shield emits DamageAbsorbed, and one that is used up is removed. Damage
+// that is not above 0, or not finite, is returned as it is.
 func (w *World) Absorb(request Event, damage float32) float32 {
 	a := w.find(request.Target)
 	if a == nil || len(a.buffs) == 0 || !within(damage, math.MaxFloat32) {
 		return damage
 	}
-	w.begin()
-	for b := range w.presentBuffs(a) {
+	w.beginCall()
+	for b := range w.stableBuffs(a) {
 		if damage <= 0 {
 			break
 		}
@@ -46,19 +46,19 @@ func (w *World) Absorb(request Event, damage float32) float32 {
 			w.removeBuff(b, StopDepleted, w.now)
 		}
 	}
-	w.settle()
+	w.endCall()
 	return damage
 }
 
 func (d *buffDef) absorbs() bool { return d.Absorb > 0 || len(d.AbsorbScaling) > 0 }
 
-// shieldOf returns what b absorbs when s applies or refreshes it.
-func (w *World) shieldOf(b *buff, s *scene) float32 {
+// shieldAmount returns what b absorbs when s applies or refreshes it.
+func (w *World) shieldAmount(b *buff, s *effectContext) float32 {
 	if !b.def.absorbs() {
 		return 0
 	}
-	h := impact{scene: *s, origin: s.position, target: b.carrier}
-	h.scene.owner = b.carrier.ID
+	h := impact{ctx: *s, origin: s.position, target: b.carrier}
+	h.ctx.owner = b.carrier.ID
 	return float32(max(w.scaled(b.def.Absorb, b.def.AbsorbScaling, &h), 0) * float32(b.stacks))
 }
 
@@ -79,65 +79,67 @@ func (w *World) Report(request Event, outcome Outcome) error {
 	if err != nil {
 		return err
 	}
-	blow := blow{request.Source, outcome.Damage, request.Reactions}
-	if blow.other == victim.ID {
-		blow.other = 0
+	taken := damageReport{request.Source, outcome.Damage, request.Reactions}
+	if taken.other == victim.ID {
+		taken.other = 0
 	}
-	attacker, dealt := w.find(blow.other), blow
+	attacker, dealt := w.find(taken.other), taken
 	dealt.other = victim.ID
 
-	w.begin()
+	w.beginCall()
 	if outcome.Damage > 0 {
-		w.echo(DamageDealt, &request, victim, outcome.Damage)
-		w.react(attacker, OnDealDamage, dealt)
-		w.react(victim, OnTakeDamage, blow)
+		w.emitReport(DamageDealt, &request, victim, outcome.Damage)
+		w.runReactions(attacker, OnDealDamage, dealt)
+		w.runReactions(victim, OnTakeDamage, taken)
 	}
 	if outcome.Killed {
-		w.echo(ActorKilled, &request, victim, outcome.Damage)
+		w.emitReport(ActorKilled, &request, victim, outcome.Damage)
 		if !victim.Dead {
-			w.retire(victim, StopDied)
+			w.markDead(victim, StopDied)
 		}
-		w.react(attacker, OnKill, dealt)
+		w.runReactions(attacker, OnKill, dealt)
 	}
-	w.settle()
+	w.endCall()
 	return nil
 }
 
-// blow is reported damage, as one of its two parties sees it.
-type blow struct {
+// damageReport is reported damage, as one of its two parties sees it.
+type damageReport struct {
 	other     ActorID
 	damage    float32
 	reactions ReactionSet
 }
 
-// echo emits an event that names what the request named.
-func (w *World) echo(kind EventKind, r *Event, victim *actor, damage float32) {
+// emitReport emits DamageDealt or ActorKilled, with the identifying fields of the request
+// r.
+func (w *World) emitReport(kind EventKind, r *Event, victim *actor, damage float32) {
 	w.events = append(w.events, Event{
 		Kind: kind, Time: w.now, Source: r.Source, Target: victim.ID, Value: damage, Position: victim.Position,
 		Instance: r.Instance, Catalog: r.Catalog, ID: r.ID, Cause: r.Cause, Name: r.Name, Critical: r.Critical, Reactions: r.Reactions,
 	})
 }
 
-// react runs the effects with that trigger of a's buffs, oldest buff first.
-func (w *World) react(a *actor, trigger Trigger, hit blow) {
+// runReactions runs the effects with that trigger of a's buffs, oldest buff first.
+func (w *World) runReactions(a *actor, trigger Trigger, hit damageReport) {
 	if a == nil {
 		return
 	}
 	again := hit.reactions.Has(trigger)
-	for b := range w.presentBuffs(a) {
+	for b := range w.stableBuffs(a) {
 		effects := b.def.effects[trigger]
 		if len(effects) == 0 {
 			continue
 		}
-		s := w.buffScene(b, w.now)
-		s.source, s.blow = s.agent(), blow{hit.other, hit.damage, hit.reactions.with(trigger)}
+		s := w.buffContext(b, w.now)
+		s.source, s.damageReport = s.actingID(), damageReport{hit.other, hit.damage, hit.reactions.with(trigger)}
 		if other := w.find(hit.other); other != nil {
 			s.target, s.aim = other.ID, heading(other.Position.Sub(a.Position), a.Forward)
 		}
 		for i, effect := range effects {
-			// The game's loop hides how deep this is, so each link counts toward the cap.
-			if !again || effect.ChainReaction && w.extendChain(s.label) {
-				w.trigger(s, effects[i:i+1])
+			// A chain of reactions goes through the game's loop, where triggerDepth cannot see it,
+			// so each link counts toward the cap.
+			if !again || effect.ChainReaction && w.extendChain(s.eventHeader) {
+				w.runTriggered(s, effects[i:i+1])
 			}
 		}
 	}

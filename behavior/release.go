@@ -6,14 +6,14 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 )
 
-// ReleaseBehavior lets go of a behavior that has OnRelease entries. It stops as
-// released, and those entries fire with the Charge that it has reached. An input
-// that is not zero replaces the one of the start, and is checked like it. A taunt
-// replaces either. Beyond mistakes in the arguments, it fails with [ErrNotHeld],
-// [ErrInput] or [ErrRange], and then the behavior goes on.
+// ReleaseBehavior releases a held behavior: one that has OnRelease entries. It stops with
+// StopReleased, and those entries fire with the Charge that it has reached. An input that
+// is not zero replaces the one of the start, and is checked like it. A taunt replaces
+// either. Beyond mistakes in the arguments, it fails with [ErrNotHeld], [ErrInput] or
+// [ErrRange], and then the behavior goes on.
 func (w *World) ReleaseBehavior(id ActorID, in Input) error {
 	if !in.valid() {
-		return in.invalid()
+		return in.rangeError()
 	}
 	a, err := w.actor(id)
 	if err != nil {
@@ -23,19 +23,21 @@ func (w *World) ReleaseBehavior(id ActorID, in Input) error {
 	if c.def == nil || len(c.def.onRelease) == 0 || c.key.isMirrored() {
 		return ErrNotHeld
 	}
-	if in = w.forced(a, c.def, in); in != (Input{}) {
+	in = w.applyTaunt(a, c.def, in)
+	if in != (Input{}) {
 		if err := w.checkInput(a, c.def, in); err != nil {
 			return err
 		}
 		c.input = in
 	}
-	w.begin()
+	w.beginCall()
 	w.finishCast(a, StopReleased, w.now)
-	w.settle()
+	w.endCall()
 	return nil
 }
 
-// finishCast stops a cast that has not been broken off, so that OnRelease follows.
+// finishCast stops a cast that has completed or been released, and fires its OnRelease
+// entries.
 func (w *World) finishCast(a *actor, reason StopReason, at time.Duration) {
 	c := &a.cast
 	entries := c.def.onRelease
@@ -43,7 +45,7 @@ func (w *World) finishCast(a *actor, reason StopReason, at time.Duration) {
 		w.stopCast(a, reason, at)
 		return
 	}
-	s := w.castScene(c, at)
+	s := w.castContext(c, at)
 	s.charge = float32(min(max(geom.Div(float64(at-c.start), float64(c.def.Duration)), 0), 1))
 	w.stopCast(a, reason, at)
 	stopped := &w.events[len(w.events)-1]

@@ -41,20 +41,20 @@ func (w *World) Restore(data []byte) error {
 	if err := d.Err(); err != nil {
 		return fmt.Errorf("behavior: saved world: %w", err)
 	}
-	w.adopt(&d.next.state)
+	w.replaceState(&d.next.state)
 	return nil
 }
 
-// adopt replaces the state, and works out everything that follows from it.
-func (w *World) adopt(s *state) {
+// replaceState replaces the state, and rebuilds everything that is derived from it.
+func (w *World) replaceState(s *state) {
 	w.state = *s
 	w.events = w.events[:0]
 	w.agenda = queues{}
-	w.horizon, w.replan, w.retether, w.tethered = w.now, true, true, nil
+	w.horizon, w.contactsStale, w.tethersStale, w.tethered = w.now, true, true, nil
 	w.index.Invalidate()
 	for _, a := range w.actors {
 		if a.cast.def != nil {
-			w.enlistCast(a)
+			w.trackCast(a)
 		}
 		for _, b := range a.buffs {
 			w.targeted.includeBuff(b)
@@ -70,7 +70,7 @@ func (w *World) adopt(s *state) {
 	}
 }
 
-// decoder builds a world aside, and checks each rule that the running code
+// decoder builds a separate world, and checks each rule that the running code
 // relies on. After the first failure its methods return zeros and nils.
 type decoder struct {
 	*protocol.Reader
@@ -120,7 +120,8 @@ func (w *World) newDecoder(data []byte, format preamble.Format, what string) (*d
 	return d, nil
 }
 
-// require reports whether all is well so far.
+// require fails with the given text unless ok, and reports whether nothing has failed
+// yet.
 func (d *decoder) require(ok bool, otherwise string) bool {
 	if !ok && d.Err() == nil {
 		d.Fail(errors.New(otherwise))
@@ -130,7 +131,8 @@ func (d *decoder) require(ok bool, otherwise string) bool {
 
 func (d *decoder) state() {
 	w := d.next
-	if w.ticking = d.Bool(); w.ticking {
+	w.ticking = d.Bool()
+	if w.ticking {
 		w.tickStart = d.time(0, w.now)
 		if d.extended && d.Bool() {
 			w.tickEnd = d.time(w.now, maxTime)
@@ -139,13 +141,13 @@ func (d *decoder) state() {
 	w.lastKey = key(d.Uvarint64())
 	d.require(w.lastKey < firstOwnKey+firstOwnKey/2, "the instance number is out of range")
 	w.random = *rng.New(d.Uint64())
-	w.chain = chain{w.now.Truncate(minDelay), d.Varint32(), alarm(d.Bool())}
+	w.chain = chainCounter{w.now.Truncate(minDelay), d.Varint32(), limitFlag(d.Bool())}
 	d.require(w.chain.count >= 0 && w.chain.count <= maxChained, "the chain count is out of range")
-	w.work = work{d.time(w.now, w.now+maxWork*workTime), alarm(d.Bool())}
-	w.projectileAlarm = alarm(d.Bool())
+	w.work = workBudget{d.time(w.now, w.now+maxWork*workTime), limitFlag(d.Bool())}
+	w.projectileLimitReported = limitFlag(d.Bool())
 
 	d.actors(func(a *actor) {
-		a.buffAlarm = alarm(d.Bool())
+		a.buffLimitReported = limitFlag(d.Bool())
 		for i := range d.Count(5) {
 			m := amount{d.Text(), d.Float32()}
 			if !d.require(m.value != 0 && within(m.value, math.MaxFloat32) &&
@@ -167,7 +169,7 @@ func (d *decoder) state() {
 		}
 		if d.extended && d.Bool() {
 			d.course(p)
-			n = int(p.course.struck)
+			n = int(p.course.hitCount)
 		}
 		d.require(n == 0 || c != nil && (c.HitLimit == 0 || n < int(c.HitLimit)), "a projectile has too many hits")
 	})
@@ -214,8 +216,8 @@ func (d *decoder) catalog() *Catalog {
 	return d.listed[i-1]
 }
 
-// readRunner returns a nil definition after a failure.
-func readRunner[D any](d *decoder, of func(*Catalog) []*D) (*D, timer) {
+// readRunnerHeader returns a nil definition after a failure.
+func readRunnerHeader[D any](d *decoder, of func(*Catalog) []*D) (*D, timer) {
 	c, i := d.catalog(), d.Uvarint32()
 	t := timer{key: key(d.Uvarint64()), start: d.time(0, d.next.now), nextEntry: d.Varint32()}
 	if d.view {
@@ -233,15 +235,15 @@ func readRunner[D any](d *decoder, of func(*Catalog) []*D) (*D, timer) {
 	return of(c)[i], t
 }
 
-// pending checks that nothing of t is overdue, which would turn the clock back.
-func (d *decoder) pending(t *timer, s *timetable) {
+// requireNotOverdue checks that nothing of t is overdue, which would turn the clock back.
+func (d *decoder) requireNotOverdue(t *timer, s *timetable) {
 	if d.require(t.nextEntry >= 0 && int(t.nextEntry) <= len(s.timed), "no such timeline entry") {
 		d.require(t.end >= d.next.now && t.entryDue(s).At >= d.next.now, "something is overdue")
 	}
 }
 
-func (d *decoder) goal() goal {
-	g := goal{target: d.id(), hasPoint: d.Bool()}
+func (d *decoder) aimTarget() aimTarget {
+	g := aimTarget{target: d.id(), hasPoint: d.Bool()}
 	if g.hasPoint {
 		g.point = d.vec(MaxCoordinate)
 	}

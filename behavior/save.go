@@ -11,7 +11,7 @@ import (
 
 const (
 	// Saved state, views and events are written in the first version of their formats
-	// unless they hold something for which that has no room.
+	// unless they hold something that it cannot express.
 	firstVersion    = 1
 	extendedVersion = 2
 )
@@ -47,16 +47,16 @@ func (w *World) AppendState(dst []byte) []byte {
 	e.Uint64(w.random.State())
 	chain := w.chain.at(w.now)
 	e.Varint32(chain.count)
-	e.Bool(bool(chain.alarm))
+	e.Bool(bool(chain.reported))
 	work := w.work.at(w.now)
-	e.time(work.until)
-	e.Bool(bool(work.alarm))
-	e.Bool(bool(w.projectileAlarm))
+	e.time(work.fullAt)
+	e.Bool(bool(work.reported))
+	e.Bool(bool(w.projectileLimitReported))
 
 	e.Count(len(w.actors))
 	for _, a := range w.actors {
 		e.actor(a)
-		e.Bool(bool(a.buffAlarm))
+		e.Bool(bool(a.buffLimitReported))
 		e.Count(len(a.amounts))
 		for _, m := range a.amounts {
 			e.Text(m.attribute)
@@ -130,7 +130,7 @@ func (e *encoder) vec(v geom.Vec3) { writeVec(&e.Writer, v) }
 // catalog writes c's place in the header, from 1, or 0 for none.
 func (e *encoder) catalog(c *Catalog) { e.Count(slices.Index(e.world.catalogs, c) + 1) }
 
-func (e *encoder) runner(h home, t *timer) {
+func (e *encoder) runnerHeader(h catalogSlot, t *timer) {
 	e.catalog(h.catalog)
 	e.Uvarint32(h.index)
 	e.Uvarint64(uint64(t.key))
@@ -138,7 +138,7 @@ func (e *encoder) runner(h home, t *timer) {
 	e.Varint32(t.nextEntry)
 }
 
-func (e *encoder) goal(g goal) {
+func (e *encoder) aimTarget(g aimTarget) {
 	e.id(g.target)
 	e.Bool(g.hasPoint)
 	if g.hasPoint {
@@ -158,16 +158,16 @@ func (e *encoder) actor(a *actor) {
 	c := &a.cast
 	e.Bool(c.def != nil)
 	if c.def != nil {
-		e.runner(c.def.home, &c.timer)
+		e.runnerHeader(c.def.catalogSlot, &c.timer)
 		e.vec(c.aim)
 		e.vec(c.input.Direction)
-		e.goal(c.input.goal())
+		e.aimTarget(c.input.aimTarget())
 		e.ticks(&c.timer, &c.def.timetable)
 	}
 
 	e.Count(len(a.buffs))
 	for _, b := range a.buffs {
-		e.runner(b.def.home, &b.timer)
+		e.runnerHeader(b.def.catalogSlot, &b.timer)
 		e.id(b.source)
 		e.Varint32(b.team)
 		e.Varint32(b.stacks)
@@ -192,7 +192,7 @@ func (e *encoder) actor(a *actor) {
 			e.Text(c.id)
 			e.time(c.end)
 			if e.extended {
-				e.Varint64(int64(c.each))
+				e.Varint64(int64(c.rechargeTime))
 			}
 		}
 	}
@@ -208,10 +208,10 @@ func (e *encoder) deadline(t time.Duration) {
 }
 
 func (e *encoder) projectile(p *projectile) {
-	e.runner(p.def.home, &p.timer)
+	e.runnerHeader(p.def.catalogSlot, &p.timer)
 	e.id(p.source)
 	e.Varint32(p.team)
-	e.goal(p.goal)
+	e.aimTarget(p.aimTarget)
 	e.Bool(p.homing)
 	e.time(p.since)
 	e.vec(p.from)
@@ -248,11 +248,11 @@ func (e *encoder) course(c *course) {
 	}
 	e.Bool(c.returning)
 	e.Varint32(c.bounces)
-	e.Varint32(c.struck)
+	e.Varint32(c.hitCount)
 	e.Varint32(c.inherited)
 	e.Float32(c.charge)
 	e.Uint8(uint8(c.reactions))
-	for _, at := range c.ready {
+	for _, at := range c.rehitAt {
 		e.time(at)
 	}
 }

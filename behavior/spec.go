@@ -18,7 +18,7 @@ type BehaviorSpec struct {
 	Cooldown         time.Duration // from a successful start
 	CooldownGroup    string        // shared by name, also across catalogs
 	CooldownRate     string        // an attribute that divides Cooldown
-	Charges          int32         // starts that can be saved up, at least 1
+	Charges          int32         // how many starts can be stored, at least 1
 	BreakRange       float32       // to the target's edge, while it runs; 0 is no limit
 	TickInterval     time.Duration // of OnTick entries; 0 is no ticks
 	IgnoresTaunt     bool
@@ -54,13 +54,13 @@ type EntrySpec struct {
 	_           struct{}
 }
 
-// LaunchSpec is where projectiles start, and which way.
+// LaunchSpec is where projectiles start, and in which direction.
 type LaunchSpec struct {
 	Origin      Origin  // of an entry; an op starts them at its effect's origin
 	Angle       float32 // turns the aim, from +X toward +Z
 	Offset      float32 // along each projectile's own direction
 	SideOffset  float32 // at 90 degrees to that
-	InheritHits bool    // they spare whom the projectile that launches them has struck
+	InheritHits bool    // they skip the actors that the launching projectile has hit
 	_           struct{}
 }
 
@@ -89,7 +89,7 @@ type LogicEffectSpec struct {
 	Origin        Origin
 	Offset        float32 // moves the origin along the aim
 	Trigger       Trigger // OnTime, except in a buff
-	ChainReaction bool    // a reaction also answers what its own trigger has caused
+	ChainReaction bool    // a reaction also runs for damage that its own trigger led to
 	Effects       []OpSpec
 	_             struct{}
 }
@@ -118,15 +118,15 @@ type OpSpec struct {
 	_              struct{}
 }
 
-// FormulaSpec is how an op depends on the world as it runs.
+// FormulaSpec is an op's "scaling" and "conditions", which are evaluated as it runs.
 type FormulaSpec struct {
 	Scaling    []ScaleSpec     // of Value or Distance
 	Conditions []ConditionSpec // all must hold
 	_          struct{}
 }
 
-// Measure is a number that is read from the world. Of an actor, it is either the
-// amount Attribute or the stacks of buffs with Tag.
+// Measure is a number that is read from the world. If Of is an actor, it is either that
+// actor's amount of Attribute, or the stacks of its buffs with Tag.
 type Measure struct {
 	Of        Quantity
 	Attribute string
@@ -175,9 +175,9 @@ type MovementSpec struct {
 	TurnRate      float32       // MoveHoming: degrees a second; 0 is no limit
 	Radius        float32       // MoveOrbit
 	Clockwise     bool          // MoveOrbit: from +Z toward +X
-	StopAtPoint   bool          // it expires as far away as the input point or target
-	ReturnAfter   time.Duration // it turns back to its caster; 0 is never
-	JumpRange     float32       // after a hit it turns to the next actor this near; 0 is never
+	StopAtPoint   bool          // it expires on reaching the input point or target
+	ReturnAfter   time.Duration // until it turns back to its caster; 0 is never
+	JumpRange     float32       // after a hit it turns to the nearest actor within this; 0 is no jumps
 	_             struct{}
 }
 
@@ -203,7 +203,7 @@ type BuffSpec struct {
 	MaxStacks          int32 // 0 leaves only the world's own limits
 	ResetTickOnRefresh bool
 	TickRate           string  // an attribute of the carrier that divides TickInterval
-	Absorb             float32 // the damage that it takes in its carrier's place
+	Absorb             float32 // the damage that it absorbs for its carrier, for each stack
 	AbsorbScaling      []ScaleSpec
 	Taunts             bool // the carrier must aim at the applier
 	Tags               []string

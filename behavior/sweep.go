@@ -7,7 +7,7 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 )
 
-// sweep is an actor's way to its Position, which it reaches as the tick ends.
+// sweep is an actor's straight move to its Position, which it reaches as the tick ends.
 type sweep struct {
 	active bool
 	listed bool // in World.swept
@@ -18,14 +18,14 @@ type sweep struct {
 // SweepActor is [World.UpdateActor] for an actor that moves in a line. It goes
 // from where it is to a.Position at an even speed, over the next tick or what is
 // left of a paused one, and projectiles meet it on the way. For all else, such as
-// areas and casts, it stands at a.Position at once. An actor that is dead, or was
-// until now, jumps.
+// areas and casts, it stands at a.Position at once. An actor that is dead, or is revived
+// by this call, moves at once.
 func (w *World) SweepActor(a Actor) error {
 	old := w.find(a.ID)
 	if old == nil || old.Dead || a.Dead || a.Position == old.Position {
 		return w.UpdateActor(a)
 	}
-	from := w.sweptTo(old, w.now)
+	from := w.sweptPosition(old, w.now)
 	if err := w.UpdateActor(a); err != nil {
 		return err
 	}
@@ -64,8 +64,8 @@ func (w *World) sweepVelocity(a *actor) geom.Vec3 {
 	return a.Position.Sub(a.sweep.from).Scale(float32(geom.Div(1, seconds(w.tickEnd-a.sweep.since))))
 }
 
-// sweptTo returns where projectiles find a at a time in the tick.
-func (w *World) sweptTo(a *actor, at time.Duration) geom.Vec3 {
+// sweptPosition returns where projectiles find a at a time in the tick.
+func (w *World) sweptPosition(a *actor, at time.Duration) geom.Vec3 {
 	s := &a.sweep
 	switch {
 	case !s.active:

@@ -8,12 +8,12 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 )
 
-type choice struct {
+type candidate struct {
 	actor    *actor
 	distance float64 // squared
 }
 
-func (a choice) compare(b choice) int {
+func (a candidate) compare(b candidate) int {
 	return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.actor.ID, b.actor.ID))
 }
 
@@ -34,11 +34,11 @@ func (w *World) Select(dst []ActorID, caster ActorID, area Area, origin, aim geo
 	if err != nil {
 		return dst, err
 	}
-	w.choose(&scene{label: label{source: caster}, owner: caster, team: a.Team, aim: heading(aim, a.Forward)}, &area, origin, origin)
-	for _, c := range w.chosen {
+	w.selectTargets(&effectContext{eventHeader: eventHeader{source: caster}, owner: caster, team: a.Team, aim: heading(aim, a.Forward)}, &area, origin, origin)
+	for _, c := range w.selected {
 		dst = append(dst, c.actor.ID)
 	}
-	w.chosen = w.chosen[:0]
+	w.selected = w.selected[:0]
 	return dst, nil
 }
 
@@ -47,10 +47,10 @@ func (r *Area) selectable() bool {
 		validSize(r.Radius) && validSize(r.MinRadius) && validSize(r.Width) && r.Angle >= 0 && r.Angle <= 360
 }
 
-// choose pushes the targets of area onto w.chosen, in order. A line of sight
+// selectTargets pushes the targets of area onto w.chosen, in order. A line of sight
 // starts at eye.
-func (w *World) choose(s *scene, area *Area, origin, eye geom.Vec3) {
-	self := s.agent()
+func (w *World) selectTargets(s *effectContext, area *Area, origin, sightOrigin geom.Vec3) {
+	self := s.actingID()
 	if area.Shape == ShapeLocked {
 		id := s.subject
 		switch area.Target {
@@ -61,8 +61,8 @@ func (w *World) choose(s *scene, area *Area, origin, eye geom.Vec3) {
 		case TargetOther:
 			id = s.other
 		}
-		if a := w.find(id); a != nil && area.Target.admits(a, self, s.team) && w.qualifies(a, area, eye) {
-			w.chosen = append(w.chosen, choice{actor: a})
+		if a := w.find(id); a != nil && area.Target.matches(a, self, s.team) && w.qualifies(a, area, sightOrigin) {
+			w.selected = append(w.selected, candidate{actor: a})
 		}
 		return
 	}
@@ -71,31 +71,31 @@ func (w *World) choose(s *scene, area *Area, origin, eye geom.Vec3) {
 	if area.Shape == ShapeLine {
 		far, reach = origin.Add(s.aim.Scale(area.Radius)), area.Width
 	}
-	base := len(w.chosen)
+	base := len(w.selected)
 	for _, a := range w.near(origin, far, reach) {
-		if area.Target.admits(a, self, s.team) && area.covers(origin, s.aim, a) && w.qualifies(a, area, eye) {
-			w.chosen = append(w.chosen, choice{a, squaredDistance(origin, a.Position)})
+		if area.Target.matches(a, self, s.team) && area.covers(origin, s.aim, a) && w.qualifies(a, area, sightOrigin) {
+			w.selected = append(w.selected, candidate{a, squaredDistance(origin, a.Position)})
 		}
 	}
-	chosen := w.chosen[base:]
-	slices.SortFunc(chosen, choice.compare) //minigame:allow ids differ, so there are no ties
+	chosen := w.selected[base:]
+	slices.SortFunc(chosen, candidate.compare) //minigame:allow ids differ, so there are no ties
 	if limit := int(area.MaxTargets); limit > 0 && len(chosen) > limit {
-		// An actor's own weapons obey a taunt: the taunter takes the last place.
+		// An actor's own effects obey a taunt: the taunter replaces the last target kept.
 		if s.parent == nil && self == s.owner {
 			taunter := w.taunter(w.find(self))
-			if i := slices.IndexFunc(chosen, func(c choice) bool { return c.actor == taunter }); i >= limit {
+			if i := slices.IndexFunc(chosen, func(c candidate) bool { return c.actor == taunter }); i >= limit {
 				chosen[limit-1] = chosen[i]
 			}
 		}
-		w.chosen = w.chosen[:base+limit]
+		w.selected = w.selected[:base+limit]
 	}
 }
 
-func (w *World) qualifies(a *actor, area *Area, eye geom.Vec3) bool {
-	return !a.hasAnyTag(area.ExcludeTags) && a.hasAllTags(area.RequireTags) && (!area.LineOfSight || !w.walls.Blocks(eye, a.Position))
+func (w *World) qualifies(a *actor, area *Area, sightOrigin geom.Vec3) bool {
+	return !a.hasAnyTag(area.ExcludeTags) && a.hasAllTags(area.RequireTags) && (!area.LineOfSight || !w.walls.Blocks(sightOrigin, a.Position))
 }
 
-func (f Filter) admits(a *actor, self ActorID, team int32) bool {
+func (f Filter) matches(a *actor, self ActorID, team int32) bool {
 	switch {
 	case a.Dead:
 		return false

@@ -5,15 +5,14 @@ import (
 	"time"
 )
 
-// Tick advances the clock by dt, and runs everything that falls due, its end
-// included, in order of exact time. Actors stand still meanwhile, but for those
-// of [World.SweepActor]. A dt of 0 or
-// less does nothing, except to finish a tick that [World.TickUntilRequest] or
-// [World.Mirror] left open.
+// Tick advances the clock by dt, and runs everything that falls due, its end included, in
+// order of exact time. Actors stand still meanwhile, except those moved with
+// [World.SweepActor]. A dt of 0 or less does nothing, except to finish a tick that
+// [World.TickUntilRequest] or [World.Mirror] left open.
 func (w *World) Tick(dt time.Duration) {
-	if w.open(dt) {
+	if w.openTick(dt) {
 		w.advance(false)
-		w.close()
+		w.closeTick()
 	}
 }
 
@@ -27,41 +26,42 @@ func (w *World) Tick(dt time.Duration) {
 // marks dead in between strikes no later blow, not even at the same instant.
 func (w *World) TickUntilRequest(dt time.Duration) (advanced time.Duration, paused bool) {
 	start := w.now
-	if !w.open(dt) {
+	if !w.openTick(dt) {
 		return 0, false
 	}
-	if paused = w.advance(true); !paused {
-		w.close()
+	paused = w.advance(true)
+	if !paused {
+		w.closeTick()
 	}
 	return w.now - start, paused
 }
 
-// open starts a tick, or resumes the open one, and reports whether there is one.
-func (w *World) open(dt time.Duration) bool {
+// openTick starts a tick, or resumes the open one, and reports whether there is one.
+func (w *World) openTick(dt time.Duration) bool {
 	if dt <= 0 && !w.ticking {
 		return false
 	}
-	if w.retether {
-		w.retether = false
+	if w.tethersStale {
+		w.tethersStale = false
 		w.breakTethers()
 	}
 	horizon := w.now + min(max(dt, 0), maxTime-w.now)
 	fresh := !w.ticking
 	if fresh {
 		w.ticking, w.tickStart = true, w.now
-	} else if horizon == w.horizon && !w.replan {
+	} else if horizon == w.horizon && !w.contactsStale {
 		return true
 	}
-	w.horizon, w.tickEnd, w.replan = horizon, horizon, false
+	w.horizon, w.tickEnd, w.contactsStale = horizon, horizon, false
 	w.index.Tune(w.actors)
-	w.plan(fresh)
+	w.planProjectiles(fresh)
 	return true
 }
 
-// plan steers the projectiles and solves their contacts. A large world's tick is
-// mostly waiting for memory, so this is the only pass over them all. Each batch
-// is swept first: in so short a loop its cache misses overlap.
-func (w *World) plan(steer bool) {
+// planProjectiles steers the projectiles and solves their contacts. A large world's tick is
+// mostly waiting for memory, so this is the only pass over them all. Each batch is
+// compacted first: in so short a loop its cache misses overlap.
+func (w *World) planProjectiles(steer bool) {
 	// Mirrored ones come last and need only steering, so following a server's
 	// events does not take a pass for each.
 	if !steer && len(w.projectiles) > 0 && w.projectiles[0].key.isMirrored() {
@@ -77,7 +77,7 @@ func (w *World) plan(steer bool) {
 				w.steer(p)
 			}
 			if p.def.hasCourse {
-				w.follow(p)
+				w.followActor(p)
 			}
 			if w.planContacts(p) {
 				w.schedule(&p.timer)
@@ -89,7 +89,7 @@ func (w *World) plan(steer bool) {
 
 // advance runs the agenda up to the horizon, and reports whether it paused.
 func (w *World) advance(untilRequest bool) bool {
-	w.request = false
+	w.requestEmitted = false
 	for {
 		next, due := w.agenda.main.First(w.horizon)
 		if next == nil {
@@ -97,8 +97,8 @@ func (w *World) advance(untilRequest bool) bool {
 		}
 		w.now = due.At
 		next.Owner.run(w, due.Phase)
-		w.trimProjectiles()
-		if untilRequest && w.request {
+		w.compactIfSparse()
+		if untilRequest && w.requestEmitted {
 			return true
 		}
 	}
@@ -106,22 +106,22 @@ func (w *World) advance(untilRequest bool) bool {
 	return false
 }
 
-func (w *World) close() {
+func (w *World) closeTick() {
 	if !w.opts.SkipMoveEvents {
-		w.sweepProjectiles()
+		w.compactProjectiles()
 		for _, p := range w.projectiles {
-			w.reportMove(p, min(w.now, p.end))
+			w.emitMoved(p, min(w.now, p.end))
 		}
 	}
 	w.endSweeps()
 	w.ticking = false
 }
 
-// begin and settle enclose every call from outside a tick that can make
-// something due at once.
-func (w *World) begin() { w.settling = true }
+// beginCall and endCall enclose every public call, other than a tick, that can make
+// something due at once. endCall runs those things.
+func (w *World) beginCall() { w.inCall = true }
 
-func (w *World) settle() {
+func (w *World) endCall() {
 	for {
 		next, due := w.agenda.urgent.First(never)
 		if next == nil {
@@ -129,13 +129,13 @@ func (w *World) settle() {
 		}
 		next.Owner.run(w, due.Phase)
 	}
-	w.settling = false
-	w.trimProjectiles()
+	w.inCall = false
+	w.compactIfSparse()
 }
 
-// trimProjectiles keeps removed projectiles from piling up until the next plan.
-func (w *World) trimProjectiles() {
+// compactIfSparse keeps removed projectiles from piling up until the next planProjectiles.
+func (w *World) compactIfSparse() {
 	if len(w.projectiles) > 2*w.liveProjectiles {
-		w.sweepProjectiles()
+		w.compactProjectiles()
 	}
 }

@@ -50,7 +50,7 @@ const (
 
 func dueAt(at time.Duration, p phase) moment { return moment{At: at, Phase: p} }
 
-// runner is a cast, projectile or buff. Each has one place on the agenda, for
+// runner is a cast, projectile or buff. Each has one entry in the agenda, for
 // the next thing that it will do.
 type runner interface {
 	due() moment
@@ -64,12 +64,12 @@ type timer struct {
 	start, end time.Duration
 	nextEntry  int32 // in its timed entries
 	ticks      int32 // so far; a buff counts them only toward RepeatCount
-	ticket     agenda.Ticket[runner]
+	handle     agenda.Handle[runner]
 }
 
-// ending returns when the timer's runner ends by itself. A mirrored one waits a
-// nanosecond longer, so that the server's word on that instant comes first.
-func (t *timer) ending(p phase) moment {
+// endDue returns when the timer's runner ends by itself. A mirrored one waits a
+// nanosecond longer, so that the server's event for that instant comes first.
+func (t *timer) endDue(p phase) moment {
 	if t.key.isMirrored() && t.end != never {
 		return dueAt(t.end+1, p)
 	}
@@ -96,9 +96,9 @@ func (t *timer) entryDue(s *timetable) moment {
 	return dueAt(min(t.entryTime(s), t.tickTime(s)), phaseEntry)
 }
 
-// takeEntry returns the next entry and its time, and moves past it. A tick's
+// popEntries returns the next entry and its time, and moves past it. A tick's
 // entries are taken together, and follow the timed ones of the same instant.
-func (t *timer) takeEntry(s *timetable) (entries []entryDef, at time.Duration, tick bool) {
+func (t *timer) popEntries(s *timetable) (entries []entryDef, at time.Duration, tick bool) {
 	at = t.entryTime(s)
 	if next := t.tickTime(s); next < at {
 		t.ticks++
@@ -108,16 +108,16 @@ func (t *timer) takeEntry(s *timetable) (entries []entryDef, at time.Duration, t
 	return s.timed[t.nextEntry-1 : t.nextEntry], at, false
 }
 
-// queues hold what will happen. The urgent one holds what the call under way has
-// made due, so that the call can resolve that and leave alone whatever a paused
-// tick has yet to do at the same instant.
+// queues hold the scheduled runners. urgent holds what the current call has made due, so
+// that endCall can run that without running what a paused tick still has to do at the
+// same instant.
 type queues struct{ main, urgent agenda.Queue[runner] }
 
 func (w *World) schedule(t *timer) {
-	m := t.ticket.Owner.due()
+	m := t.handle.Owner.due()
 	q := &w.agenda.main
-	if w.settling && m.At <= w.now && (m.At < w.now || !q.HasDue(&t.ticket, w.now)) {
+	if w.inCall && m.At <= w.now && (m.At < w.now || !q.HasDue(&t.handle, w.now)) {
 		q = &w.agenda.urgent
 	}
-	q.Put(&t.ticket, m, uint64(t.key))
+	q.Put(&t.handle, m, uint64(t.key))
 }

@@ -59,7 +59,7 @@ func (w *World) AppendView(dst []byte, filter ViewFilter) []byte {
 // would have seen, with their past times: the start of each cast, buff and
 // projectile, each followed by its animations and prefabs that have not run out.
 func (w *World) LoadView(data []byte) error {
-	if err := w.checkMirrors(); err != nil {
+	if err := w.checkCanMirror(); err != nil {
 		return err
 	}
 	d, err := w.newDecoder(data, viewFormat, "view")
@@ -72,34 +72,34 @@ func (w *World) LoadView(data []byte) error {
 		return fmt.Errorf("behavior: view: %w", err)
 	}
 	d.next.lastKey, d.next.random = max(w.lastKey, firstOwnKey), w.random
-	w.adopt(&d.next.state)
+	w.replaceState(&d.next.state)
 
 	for _, a := range w.actors {
 		if c := &a.cast; c.def != nil {
-			w.announceCast(c)
-			w.replay(&c.timer, c.def.timed, func(at time.Duration) scene { return w.castScene(c, at) })
+			w.emitCastStarted(c)
+			w.replayVisuals(&c.timer, c.def.timed, func(at time.Duration) effectContext { return w.castContext(c, at) })
 		}
 		for _, b := range a.buffs {
 			if e := w.emitBuff(BuffAdded, b, b.start); !b.def.Permanent {
 				e.Duration = b.end - b.start
 			}
-			w.replay(&b.timer, b.def.timed, func(at time.Duration) scene { return w.buffScene(b, at) })
+			w.replayVisuals(&b.timer, b.def.timed, func(at time.Duration) effectContext { return w.buffContext(b, at) })
 		}
 	}
 	for _, p := range w.projectiles {
-		w.announceProjectile(p)
-		w.replay(&p.timer, p.def.timed, func(at time.Duration) scene { return p.scene(at, 0) })
+		w.emitSpawned(p)
+		w.replayVisuals(&p.timer, p.def.timed, func(at time.Duration) effectContext { return p.context(at, 0) })
 	}
 	return nil
 }
 
-// replay fires again the past entries of t that are still showing. One without a
+// replayVisuals fires again the past entries of t that are still showing. One without a
 // duration is taken to last as long as its owner.
-func (w *World) replay(t *timer, entries []entryDef, sceneAt func(time.Duration) scene) {
+func (w *World) replayVisuals(t *timer, entries []entryDef, contextAt func(time.Duration) effectContext) {
 	for i := range entries[:t.nextEntry] {
 		entry := &entries[i]
 		if at := t.start + entry.Time; entry.Duration == 0 || at+entry.Duration > w.now {
-			s := sceneAt(at)
+			s := contextAt(at)
 			w.fire(&s, entry)
 		}
 	}

@@ -37,7 +37,7 @@ func (w *World) SetWalls(walls []Wall) error {
 		}
 		set.Add(s.From, s.To)
 	}
-	w.walls, w.replan = set, true
+	w.walls, w.contactsStale = set, true
 	return nil
 }
 
@@ -55,9 +55,9 @@ func (w *World) LineOfSight(from, to geom.Vec3) bool {
 	return inRange(from, MaxCoordinate) && inRange(to, MaxCoordinate) && !w.walls.Blocks(from, to)
 }
 
-// Slide returns where a body of that radius ends if it tries to move from a place
-// by step. It slides along the walls that it meets, and never crosses one or
-// leaves [MaxCoordinate]. With an argument out of range it stays where it is.
+// Slide returns where a body of that radius ends up if it tries to move by step. It
+// slides along the walls that it meets, and never crosses one or leaves [MaxCoordinate].
+// With an argument out of range it returns from.
 func (w *World) Slide(from, step geom.Vec3, radius float32) geom.Vec3 {
 	if !inRange(from, MaxCoordinate) || !inRange(step, math.MaxFloat32) || !validSize(radius) {
 		return from
@@ -70,7 +70,8 @@ func (w *World) Slide(from, step geom.Vec3, radius float32) geom.Vec3 {
 	if len(w.walls.List) == 0 {
 		return to
 	}
-	if to = w.walls.Slide(from, step, radius); !inRange(to, MaxCoordinate) {
+	to = w.walls.Slide(from, step, radius)
+	if !inRange(to, MaxCoordinate) {
 		return from
 	}
 	return to
@@ -80,20 +81,23 @@ func clamped(v geom.Vec3, limit float32) geom.Vec3 {
 	return geom.Vec3{X: min(max(v.X, -limit), limit), Y: min(max(v.Y, -limit), limit), Z: min(max(v.Z, -limit), limit)}
 }
 
-// heedsWalls reports whether there are walls that matter to such a projectile.
-func (w *World) heedsWalls(def *flyDef) bool { return len(w.walls.List) > 0 && def.OnWall != WallPass }
+// blockedByWalls reports whether the world has walls and they stop or bounce such a
+// projectile.
+func (w *World) blockedByWalls(def *flyDef) bool {
+	return len(w.walls.List) > 0 && def.OnWall != WallPass
+}
 
 // firstWall returns the first wall that p meets from now until the given time.
-// The lower number wins a tie.
+// The lower index wins a tie.
 func (w *World) firstWall(p *projectile, until time.Duration) (first contact, ok bool) {
 	if p.def.speed == 0 || p.def.Movement.Kind == MoveOrbit {
 		return first, false
 	}
-	for _, s := range w.walls.Near(p.roughlyAt(w.now), p.roughlyAt(until), p.def.rounding()) {
-		t, meets := s.Meet(p.from, p.velocity, 0)
+	for _, s := range w.walls.Near(p.roughlyAt(w.now), p.roughlyAt(until), p.def.roundingMargin()) {
+		t, meets := s.TimeOfImpact(p.from, p.velocity, 0)
 		at := p.since + legTime(t)
-		if meets && at >= w.now && at <= until && (!ok || at < first.at || at == first.at && s.Number < first.wall) {
-			first, ok = contact{at: at, wall: s.Number}, true
+		if meets && at >= w.now && at <= until && (!ok || at < first.at || at == first.at && s.Index < first.wall) {
+			first, ok = contact{at: at, wall: s.Index}, true
 		}
 	}
 	return first, ok
@@ -104,7 +108,7 @@ func (w *World) hitWall(p *projectile, s *wall.Segment) {
 	def, c := p.def, p.course
 	// A projectile can be wedged between two walls, and then time would not pass.
 	if def.OnWall != WallBounce || def.BounceLimit > 0 && c.bounces == def.BounceLimit ||
-		w.now-p.since < minDelay && !w.extendChain(p.label()) || !w.spend(1, p.label()) {
+		w.now-p.since < minDelay && !w.extendChain(p.header()) || !w.spendWork(1, p.header()) {
 		w.removeProjectile(p, StopWall, w.now)
 		return
 	}

@@ -57,28 +57,28 @@ const (
 // clock or goroutine of its own, and the same calls always give the same events
 // and state. Make one with [NewWorld]. It is not safe for concurrent use.
 type World struct {
-	opts     Options
-	catalogs []*Catalog // by type
-	taunts   bool       // a buff of those does, so it pays to look for one
+	opts      Options
+	catalogs  []*Catalog // by type
+	hasTaunts bool       // some buff in them taunts; if not, the search for a taunter is skipped
 	state
 
 	events []Event
 
-	// What follows can be worked out from the state.
-	agenda    queues
-	horizon   time.Duration // the end of the tick under way, else now
-	replan    bool          // actors have changed since contacts were solved
-	settling  bool          // inside a call other than a tick; see begin
-	request   bool          // a request has been emitted
-	depth     int           // of buff triggers inside each other
-	index     spatial.Index[*actor]
-	scanLimit int      // the most actors for which the index is not used
-	tethered  []*actor // by id; at least those whose cast has a break range
-	retether  bool     // actors have changed since those were checked
-	targeted  idRange
+	// These fields are derived from the state, and are not saved.
+	agenda         queues
+	horizon        time.Duration // the end of the tick under way, else now
+	contactsStale  bool          // actors have changed since contacts were solved
+	inCall         bool          // between beginCall and endCall
+	requestEmitted bool          // since advance began
+	triggerDepth   int           // how deep buff triggers are nested
+	index          spatial.Index[*actor]
+	scanLimit      int      // the most actors for which the index is not used
+	tethered       []*actor // by id; at least those whose cast has a break range
+	tethersStale   bool     // actors have changed since tethered was checked
+	targeted       idRange
 
-	chosen          []choice // a stack, since effects nest
-	passed          []bool   // a stack, of ops whose conditions hold
+	selected        []candidate // a stack, since effects nest
+	conditionsMet   []bool      // a stack, of ops whose conditions hold
 	viewActors      []*actor
 	viewProjectiles []*projectile
 	freeContacts    pool[[]contact]
@@ -95,17 +95,17 @@ type state struct {
 	ticking   bool          // also while TickUntilRequest has paused
 	lastKey   key
 	random    rng.SplitMix64
-	chain     chain
-	work      work
+	chain     chainCounter
+	work      workBudget
 
 	actors []*actor // by id
 	byID   map[ActorID]*actor
 	swept  []*actor // at least those whose sweep is active
 	walls  wall.Set
 
-	projectiles     []*projectile // by key, with removed ones until the next sweep
-	liveProjectiles int
-	projectileAlarm alarm
+	projectiles             []*projectile // by key, with removed ones until the next compaction
+	liveProjectiles         int
+	projectileLimitReported limitFlag
 }
 
 // NewWorld returns an empty world at time 0. It panics on an unknown Mode.
@@ -115,7 +115,7 @@ func NewWorld(opts Options) *World {
 	}
 	opts.MaxProjectiles = capOr(opts.MaxProjectiles, defaultMaxProjectiles)
 	opts.MaxBuffsPerActor = capOr(opts.MaxBuffsPerActor, defaultMaxBuffs)
-	w := &World{opts: opts, scanLimit: spatial.Few}
+	w := &World{opts: opts, scanLimit: spatial.ScanLimit}
 	w.random = *rng.New(opts.Seed)
 	w.byID = map[ActorID]*actor{}
 	return w
@@ -136,7 +136,7 @@ func (w *World) RegisterCatalog(c *Catalog) error {
 	switch {
 	case !found:
 		w.catalogs = slices.Insert(w.catalogs, i, c)
-		w.taunts = w.taunts || slices.ContainsFunc(c.buffs.list, func(d *buffDef) bool { return d.Taunts })
+		w.hasTaunts = w.hasTaunts || slices.ContainsFunc(c.buffs.list, func(d *buffDef) bool { return d.Taunts })
 	case w.catalogs[i] != c:
 		return fmt.Errorf("%w: catalog %q", ErrExists, c.typ)
 	}
@@ -170,29 +170,3 @@ func (t table[D]) find(kind, id string) (*D, error) {
 	}
 	return d, nil
 }
-
-// pool recycles objects, so that a warm world allocates nothing. It makes them
-// in blocks, which keeps neighbours in a list close in memory.
-type pool[T any] struct {
-	free  []*T
-	block []T
-	made  int
-}
-
-// get returns an object that may hold what its last user left.
-func (p *pool[T]) get() *T {
-	if n := len(p.free); n > 0 {
-		v := p.free[n-1]
-		p.free = p.free[:n-1]
-		return v
-	}
-	if len(p.block) == 0 {
-		p.block = make([]T, min(max(p.made, 4), 256))
-		p.made += len(p.block)
-	}
-	v := &p.block[0]
-	p.block = p.block[1:]
-	return v
-}
-
-func (p *pool[T]) put(v *T) { p.free = append(p.free, v) }

@@ -22,11 +22,11 @@ import (
 // the world, so "scaling" and "conditions" can read them.
 const (
 	HP        = "hp"        // a request below 0 is damage, and one above 0 heals
-	MaxHP     = "maxHp"     // as modified, the most hit points
-	MoveSpeed = "moveSpeed" // as modified, units a second
+	MaxHP     = "maxHp"     // the most hit points, before modifiers
+	MoveSpeed = "moveSpeed" // units a second, before modifiers
 
 	DamageDealt = "damageDealt" // its modifiers change the damage that their carrier deals
-	DamageTaken = "damageTaken" // and these what it takes, before shields
+	DamageTaken = "damageTaken" // its modifiers change the damage that their carrier takes, before shields
 )
 
 const (
@@ -37,7 +37,7 @@ const (
 
 // Options configures a [Battle].
 type Options struct {
-	// World configures the world, which always has NameCauses. Its Mode is
+	// World configures the world. NameCauses is always turned on. Its Mode is
 	// ServerLogic or Standalone: a client follows with a plain world.
 	World    behavior.Options
 	Catalogs []*behavior.Catalog
@@ -58,14 +58,14 @@ type Battle struct {
 	step     time.Duration
 	onCustom func(*Battle, behavior.Event)
 
-	units []*unit       // by id
-	spare time.Duration // ticked, but less than a step
+	units    []*unit       // by id
+	leftover time.Duration // of the time ticked; less than a step
 
-	events   []behavior.Event // carried out, and not yet drained
-	pending  []behavior.Event
-	carrying bool // inside carryOut
+	events     []behavior.Event // carried out, and not yet drained
+	pending    []behavior.Event
+	processing bool // inside processEvents
 
-	crowd, touching []*unit
+	alive, touching []*unit
 	index           spatial.Index[*unit]
 	saved           []byte
 }
@@ -93,58 +93,59 @@ func New(opts Options) (*Battle, error) {
 }
 
 // World returns the battle's world, for all that the battle has no method for.
-// Leave its ticking, draining and restoring to the battle. The requests that a
-// call on it makes are carried out by the next call on the battle.
+// Do not tick, drain or restore it. Requests that result from a call on it are carried
+// out by the next call on the battle.
 func (b *Battle) World() *behavior.World { return b.world }
 
 // Start is [behavior.World.StartBehavior], and carries out what that asks for at once.
 func (b *Battle) Start(id behavior.ActorID, behaviorID string, in behavior.Input) error {
-	b.carryOut()
-	defer b.carryOut()
+	b.processEvents()
+	defer b.processEvents()
 	return b.world.StartBehavior(id, behaviorID, in)
 }
 
 // Release is [behavior.World.ReleaseBehavior], and carries out what that asks for at once.
 func (b *Battle) Release(id behavior.ActorID, in behavior.Input) error {
-	b.carryOut()
-	defer b.carryOut()
+	b.processEvents()
+	defer b.processEvents()
 	return b.world.ReleaseBehavior(id, in)
 }
 
 // Tick runs as many whole steps as fit into dt and what earlier ticks left over.
 // It takes time in proportion to dt.
 func (b *Battle) Tick(dt time.Duration) {
-	b.enter("Tick")
+	b.requireBetweenSteps("Tick")
 	dt = max(dt, 0)
-	b.spare += dt % b.step
-	steps := dt/b.step + b.spare/b.step
-	b.spare %= b.step
+	b.leftover += dt % b.step
+	steps := dt/b.step + b.leftover/b.step
+	b.leftover %= b.step
 	for range steps {
-		b.attack()
+		b.startAttacks()
 		b.move()
 		for left, paused := b.step, true; paused; {
 			var advanced time.Duration
 			advanced, paused = b.world.TickUntilRequest(left)
 			left -= advanced
-			b.carryOut()
+			b.processEvents()
 		}
-		b.clearAway()
+		b.removeGone()
 	}
 }
 
-// enter starts a call that needs the battle to be between steps.
-func (b *Battle) enter(method string) {
-	if b.carrying {
+// requireBetweenSteps panics if the method is called from OnCustom, and otherwise handles
+// the waiting events.
+func (b *Battle) requireBetweenSteps(method string) {
+	if b.processing {
 		panic("combat: " + method + " called from OnCustom")
 	}
-	b.carryOut()
+	b.processEvents()
 }
 
 // DrainEvents appends the world's events since the last call to dst, oldest first,
 // and forgets them. Their requests have been carried out: DamageDealt and
 // ActorKilled say what came of those. Events pile up until they are drained.
 func (b *Battle) DrainEvents(dst []behavior.Event) []behavior.Event {
-	b.carryOut()
+	b.processEvents()
 	dst = append(dst, b.events...)
 	b.events = b.events[:0]
 	return dst

@@ -63,8 +63,8 @@ func TestNothingIsHitThroughAWall(t *testing.T) {
 	}
 	var events []behavior.Event
 	for i := range 12 {
-		way := at(1, 0).Rotate(float32(100 * i))
-		ok(t, b.Steer(1, way.X, way.Z))
+		direction := at(1, 0).Rotate(float32(100 * i))
+		ok(t, b.Steer(1, direction.X, direction.Z))
 		b.Tick(time.Second)
 		events = b.DrainEvents(events)
 	}

@@ -44,8 +44,8 @@ func survivors() *combat.Battle {
 func Example() {
 	b, kills := survivors(), 0
 	for b.HP(1) > 0 && b.World().Now() < 15*time.Second {
-		way := geom.Vec3{X: 0.3}.Rotate(float32(b.World().Now() / (10 * time.Millisecond))) // a player's stick
-		check(b.Steer(1, way.X, way.Z))
+		direction := geom.Vec3{X: 0.3}.Rotate(float32(b.World().Now() / (10 * time.Millisecond))) // a player's stick
+		check(b.Steer(1, direction.X, direction.Z))
 		b.Tick(50 * time.Millisecond)
 		for _, e := range b.DrainEvents(nil) {
 			if e.Kind == behavior.ActorKilled && e.Source == 1 {

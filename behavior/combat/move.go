@@ -13,14 +13,15 @@ import (
 const (
 	// attackSlack is how far beyond its reach a unit attacks, as a crowd jostles it.
 	attackSlack = 0.05
-	// overlapSlack is the overlap that bodies put up with, so that they come to rest.
+	// overlapSlack is the overlap that bodies tolerate, so that they come to rest.
 	overlapSlack = 1e-3
 	// goldenAngle spreads bodies that stand on one spot evenly about it.
 	goldenAngle = 137.5
 )
 
-// quarry returns whom u is after, and the gap that it has yet to close.
-func (b *Battle) quarry(u *unit) (target behavior.Actor, gap float32, ok bool) {
+// chaseTarget returns the actor that u chases, and how much nearer u must get to be
+// within its reach.
+func (b *Battle) chaseTarget(u *unit) (target behavior.Actor, gap float32, ok bool) {
 	if u.chase == 0 {
 		return target, 0, false
 	}
@@ -29,22 +30,23 @@ func (b *Battle) quarry(u *unit) (target behavior.Actor, gap float32, ok bool) {
 	return target, gap, ok && !target.Dead && target.ID != u.id
 }
 
-// attack starts the attacks of all who have reached their quarry, by id.
-func (b *Battle) attack() {
+// startAttacks starts the attacks of all units that have reached their target, by id.
+func (b *Battle) startAttacks() {
 	// An attack can make OnCustom add and remove units, so this keeps its place by id.
 	for i := 0; i < len(b.units); i++ {
 		u := b.units[i]
-		if u.attack == "" || !b.read(u) || u.body.Dead {
+		if u.attack == "" || !b.refreshBody(u) || u.body.Dead {
 			continue
 		}
-		target, gap, ok := b.quarry(u)
+		target, gap, ok := b.chaseTarget(u)
 		if !ok || gap > attackSlack || !b.world.LineOfSight(u.body.Position, target.Position) {
 			continue
 		}
 		if id := u.id; b.startAttack(u, &target) == nil {
-			b.carryOut()
+			b.processEvents()
 			var found bool
-			if i, found = b.slot(id); !found {
+			i, found = b.findUnit(id)
+			if !found {
 				i--
 			}
 		}
@@ -54,32 +56,33 @@ func (b *Battle) attack() {
 // startAttack gives every kind of input. The point is the target's centre, or its
 // near edge if the centre is out of range.
 func (b *Battle) startAttack(u *unit, target *behavior.Actor) error {
-	way := target.Position.Sub(u.body.Position).Flat()
-	in := behavior.Input{Direction: way, Target: target.ID, Point: target.Position, HasPoint: true}
+	direction := target.Position.Sub(u.body.Position).Flat()
+	in := behavior.Input{Direction: direction, Target: target.ID, Point: target.Position, HasPoint: true}
 	err := b.world.StartBehavior(u.id, u.attack, in)
 	if errors.Is(err, behavior.ErrRange) {
-		in.Point = in.Point.Sub(way.Unit().Scale(min(target.Radius, way.Len())))
+		in.Point = in.Point.Sub(direction.Unit().Scale(min(target.Radius, direction.Len())))
 		err = b.world.StartBehavior(u.id, u.attack, in)
 	}
 	return err
 }
 
-// move takes everyone one step further. All steps are worked out from the places
-// before it, so that the order of ids favours nobody.
+// move moves every unit for one step. All moves are computed from the positions before
+// it, so that the order of ids favours nobody.
 func (b *Battle) move() {
-	b.crowd = b.crowd[:0]
+	b.alive = b.alive[:0]
 	for _, u := range b.units {
-		if b.read(u) && !u.body.Dead {
-			b.crowd = append(b.crowd, u)
+		if b.refreshBody(u) && !u.body.Dead {
+			b.alive = append(b.alive, u)
 		}
 	}
 	b.index.Invalidate()
-	for _, u := range b.crowd {
-		if u.step = (geom.Vec3{}); u.pushTime == 0 {
-			u.step = b.walk(u).Add(b.jostle(u))
+	for _, u := range b.alive {
+		u.step = geom.Vec3{}
+		if u.pushTime == 0 {
+			u.step = b.walk(u).Add(b.separation(u))
 		}
 	}
-	for _, u := range b.crowd {
+	for _, u := range b.alive {
 		if u.pushTime > 0 {
 			u.step = u.push.Scale(float32(min(geom.Div(float64(b.step), float64(u.pushTime)), 1)))
 			u.push, u.pushTime = u.push.Sub(u.step), max(u.pushTime-b.step, 0)
@@ -89,22 +92,22 @@ func (b *Battle) move() {
 	}
 }
 
-// walk returns how far u goes by itself, and turns it that way unless it casts.
+// walk returns u's own move in this step, and turns u that way unless it is casting.
 func (b *Battle) walk(u *unit) geom.Vec3 {
 	speed := min(max(b.modified(u, MoveSpeed), 0), behavior.MaxCoordinate)
 	stride := float32(geom.Div(geom.Mul(float64(speed), float64(b.step)), 1e9))
-	way, casting := u.heading, b.world.HasActiveBehavior(u.id)
-	if way == (geom.Vec3{}) {
-		target, gap, ok := b.quarry(u)
+	direction, casting := u.heading, b.world.HasActiveBehavior(u.id)
+	if direction == (geom.Vec3{}) {
+		target, gap, ok := b.chaseTarget(u)
 		if !ok || casting && u.attack != "" {
 			return geom.Vec3{}
 		}
-		way, stride = target.Position.Sub(u.body.Position).Flat().Unit(), min(stride, max(gap, 0))
+		direction, stride = target.Position.Sub(u.body.Position).Flat().Unit(), min(stride, max(gap, 0))
 	}
 	if stride > 0 && !casting {
-		u.body.Forward = way.Unit()
+		u.body.Forward = direction.Unit()
 	}
-	return way.Scale(stride)
+	return direction.Scale(stride)
 }
 
 // Locate implements [spatial.Item].
@@ -112,16 +115,16 @@ func (u *unit) Locate() spatial.Disc {
 	return spatial.Disc{X: u.body.Position.X, Z: u.body.Position.Z, Radius: u.body.Radius}
 }
 
-// jostle returns how far u gives way to the bodies that it overlaps. One that is
-// being displaced passes through the others.
-func (b *Battle) jostle(u *unit) (shift geom.Vec3) {
+// separation returns the move that takes u out of the bodies that it overlaps. A unit
+// that is being displaced passes through the others.
+func (b *Battle) separation(u *unit) (shift geom.Vec3) {
 	here, radius := u.body.Position, u.body.Radius
 	if u.anchored || radius == 0 {
 		return shift
 	}
-	near := b.crowd
-	if len(near) > spatial.Few {
-		near = b.index.Near(b.crowd, here, here, radius)
+	near := b.alive
+	if len(near) > spatial.ScanLimit {
+		near = b.index.Near(b.alive, here, here, radius)
 	}
 	b.touching = b.touching[:0]
 	for _, other := range near {
@@ -145,7 +148,7 @@ func (b *Battle) jostle(u *unit) (shift geom.Vec3) {
 		}
 		shift, deepest = shift.Add(apart.Unit().Scale(overlap)), max(deepest, overlap)
 	}
-	// Many who press from one side must not throw it further than the nearest would.
+	// Many bodies on one side must not push it further than the deepest overlap alone would.
 	if shift.Len() > deepest {
 		shift = shift.Unit().Scale(deepest)
 	}

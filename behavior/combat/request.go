@@ -7,33 +7,33 @@ import (
 	"github.com/minigame/minigame/behavior"
 )
 
-// carryOut acts on the world's events until there are none. A report or a death
+// processEvents acts on the world's events until there are none. A report or a death
 // makes requests of its own, and those must not wait until the clock has moved.
-func (b *Battle) carryOut() {
-	if b.carrying {
-		return // the loop further up will come to them
+func (b *Battle) processEvents() {
+	if b.processing {
+		return // the outer call's loop will handle them
 	}
-	b.carrying = true
-	defer func() { b.carrying = false }()
-	for b.pending = b.pending[:0]; b.fetch(); b.pending = b.pending[:0] {
+	b.processing = true
+	defer func() { b.processing = false }()
+	for b.pending = b.pending[:0]; b.drainWorld(); b.pending = b.pending[:0] {
 		for i := 0; i < len(b.pending); i++ { // dropRequests can add to them
-			b.carryOutOne(&b.pending[i])
+			b.processEvent(&b.pending[i])
 		}
 	}
 }
 
-// fetch adds the world's events to the pending ones, and reports whether it had any.
-func (b *Battle) fetch() bool {
+// drainWorld adds the world's events to the pending ones, and reports whether it had any.
+func (b *Battle) drainWorld() bool {
 	first := len(b.pending)
 	b.pending = b.world.DrainEvents(b.pending)
 	b.events = append(b.events, b.pending[first:]...)
 	return len(b.pending) > first
 }
 
-// dropRequests keeps what was meant for an actor's last life from its next, when
-// OnCustom brings it back while requests are waiting.
+// dropRequests drops the waiting requests for an actor that OnCustom revives, since they
+// were made before its death.
 func (b *Battle) dropRequests(id behavior.ActorID) {
-	b.fetch()
+	b.drainWorld()
 	for i := range b.pending {
 		if e := &b.pending[i]; e.Target == id && e.Kind != behavior.CustomRequested {
 			*e = behavior.Event{}
@@ -41,7 +41,7 @@ func (b *Battle) dropRequests(id behavior.ActorID) {
 	}
 }
 
-func (b *Battle) carryOutOne(e *behavior.Event) {
+func (b *Battle) processEvent(e *behavior.Event) {
 	switch e.Kind {
 	case behavior.CustomRequested:
 		if b.onCustom != nil {
@@ -54,53 +54,55 @@ func (b *Battle) carryOutOne(e *behavior.Event) {
 		}
 	case behavior.AttributeEffectRequested:
 		if u := b.living(e.Target); u != nil {
-			b.change(u, e)
+			b.changeAttribute(u, e)
 		}
 	case behavior.CostPaid:
-		b.boundHP(e.Source, e)
+		b.clampHP(e.Source, e)
 	case behavior.BuffAdded, behavior.BuffRefreshed, behavior.BuffRemoved:
-		b.boundHP(e.Target, e)
+		b.clampHP(e.Target, e)
 	}
 }
 
-func (b *Battle) change(u *unit, request *behavior.Event) {
+func (b *Battle) changeAttribute(u *unit, request *behavior.Event) {
 	if request.Name == HP && request.Value < 0 {
-		b.hurt(u, request, -request.Value)
+		b.applyDamage(u, request, -request.Value)
 		return
 	}
 	sum := float64(b.world.Amount(u.id, request.Name)) + float64(request.Value)
-	b.set(u, request.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
-	b.boundHP(u.id, request)
+	b.setAmount(u, request.Name, float32(min(max(sum, -math.MaxFloat32), math.MaxFloat32)))
+	b.clampHP(u.id, request)
 }
 
-// boundHP follows whatever can change hit points or their maximum without being
-// damage. A unit that this leaves with none dies of that cause.
-func (b *Battle) boundHP(id behavior.ActorID, cause *behavior.Event) {
+// clampHP keeps hit points from 0 to their maximum, after a change to either that is not
+// damage. A unit that is left with none dies, and cause is reported as what killed it.
+func (b *Battle) clampHP(id behavior.ActorID, cause *behavior.Event) {
 	u := b.living(id)
 	if u == nil {
 		return
 	}
 	hp := max(min(b.world.Amount(id, HP), b.modified(u, MaxHP)), 0)
-	if b.set(u, HP, hp); hp == 0 {
-		blow := *cause
-		blow.Target = id
-		b.take(u, &blow, 0)
+	b.setAmount(u, HP, hp)
+	if hp == 0 {
+		request := *cause
+		request.Target = id
+		b.loseHP(u, &request, 0)
 	}
 }
 
-func (b *Battle) hurt(u *unit, request *behavior.Event, damage float32) {
+func (b *Battle) applyDamage(u *unit, request *behavior.Event, damage float32) {
 	w := b.world
 	damage = max(w.Modified(request.Source, DamageDealt, damage), 0)
-	if damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage)); damage > 0 {
-		b.take(u, request, damage)
+	damage = w.Absorb(*request, w.Modified(u.id, DamageTaken, damage))
+	if damage > 0 {
+		b.loseHP(u, request, damage)
 	}
 }
 
-// take takes hit points, and reports that. A unit that has none left dies.
-func (b *Battle) take(u *unit, request *behavior.Event, damage float32) {
+// loseHP subtracts hit points and reports the damage. A unit that has none left dies.
+func (b *Battle) loseHP(u *unit, request *behavior.Event, damage float32) {
 	hp := max(b.world.Amount(u.id, HP), 0)
 	lost := min(damage, hp)
-	b.set(u, HP, hp-lost)
+	b.setAmount(u, HP, hp-lost)
 	if lost == hp {
 		u.halt()
 	}
@@ -121,15 +123,15 @@ func (b *Battle) Damage(source, target behavior.ActorID, damage float32) error {
 		return behavior.ErrDead
 	}
 	if damage > 0 {
-		b.hurt(u, &behavior.Event{Source: source, Target: target, Name: HP}, damage)
-		b.carryOut()
+		b.applyDamage(u, &behavior.Event{Source: source, Target: target, Name: HP}, damage)
+		b.processEvents()
 	}
 	return nil
 }
 
 // HP returns a unit's hit points, which are 0 for one that is dead or not there.
 func (b *Battle) HP(id behavior.ActorID) float32 {
-	b.carryOut()
+	b.processEvents()
 	if b.living(id) == nil {
 		return 0
 	}
@@ -142,11 +144,11 @@ func (b *Battle) modified(u *unit, attribute string) float32 {
 	return b.world.Modified(u.id, attribute, b.world.Amount(u.id, attribute))
 }
 
-func (b *Battle) set(u *unit, attribute string, value float32) {
+func (b *Battle) setAmount(u *unit, attribute string, value float32) {
 	must(b.world.SetAmount(u.id, attribute, value))
 }
 
-// must takes the error of a call whose arguments the battle has checked.
+// must panics on the error of a call whose arguments the battle has already checked.
 func must(err error) {
 	if err != nil {
 		panic(err)

@@ -19,12 +19,13 @@ const (
 var format = preamble.Format{Magic: "MGBC", Latest: 1, Malformed: protocol.ErrMalformed, Newer: behavior.ErrMismatch}
 
 // AppendState appends the whole battle to dst, its world included. Equal battles
-// give equal bytes on every machine. A warm one allocates nothing if dst has room.
+// give equal bytes on every machine. Once its buffer has grown, it allocates nothing if
+// dst has room.
 func (b *Battle) AppendState(dst []byte) []byte {
-	b.enter("AppendState")
+	b.requireBetweenSteps("AppendState")
 	w := protocol.NewWriter(format.Append(dst, format.Latest))
 	w.Varint64(int64(b.step))
-	w.Varint64(int64(b.spare))
+	w.Varint64(int64(b.leftover))
 	w.Count(len(b.units))
 	for _, u := range b.units {
 		w.Varint32(int32(u.id))
@@ -49,7 +50,7 @@ func (b *Battle) AppendState(dst []byte) []byte {
 // was saved. Otherwise errors are as for [behavior.World.Restore], and leave the
 // battle unchanged.
 func (b *Battle) Restore(data []byte) error {
-	b.enter("Restore")
+	b.requireBetweenSteps("Restore")
 	_, body, err := format.Read(data)
 	if err != nil {
 		return fmt.Errorf("combat: saved battle: %w", err)
@@ -63,8 +64,8 @@ func (b *Battle) Restore(data []byte) error {
 	if step := time.Duration(r.Varint64()); r.Err() == nil && step != b.step {
 		return fmt.Errorf("%w: saved with a Step of %v", behavior.ErrMismatch, step)
 	}
-	spare := time.Duration(r.Varint64())
-	require(spare >= 0 && spare < b.step, "the time left over is out of range")
+	leftover := time.Duration(r.Varint64())
+	require(leftover >= 0 && leftover < b.step, "the time left over is out of range")
 
 	units := make([]*unit, r.Count(minUnitSize))
 	for i := range units {
@@ -86,6 +87,6 @@ func (b *Battle) Restore(data []byte) error {
 	if err := b.world.Restore(world); err != nil {
 		return err
 	}
-	b.units, b.spare, b.events = units, spare, b.events[:0]
+	b.units, b.leftover, b.events = units, leftover, b.events[:0]
 	return nil
 }

@@ -10,20 +10,20 @@ import (
 	"github.com/minigame/minigame/behavior/geom"
 )
 
-// Unit describes an actor with hit points, as it enters a battle.
+// Unit describes an actor with hit points, for [Battle.Add].
 type Unit struct {
 	behavior.Actor          // not Dead
 	HP             float32  // above 0; its MaxHP before modifiers. It starts at full health.
 	Speed          float32  // units a second
 	Buffs          []string // of its catalog, which it applies to itself: weapons and passives
 
-	// Chase is whom it walks straight toward, unless it is steered or taunted by
-	// another. It stops when the gap between the two is Reach, or less if
-	// its Attack would be out of range from there.
+	// Chase is the actor that it walks straight toward, or 0. Steering and taunts override
+	// it. It stops when the gap between their edges is Reach, or less if its Attack would be
+	// out of range from there.
 	Chase behavior.ActorID
 	Reach float32
-	// Attack is a behavior of its catalog, or empty. It starts that whenever it
-	// can, at whom it has reached and can see, and stands still meanwhile.
+	// Attack is a behavior of its catalog, or empty. The unit starts it whenever it can
+	// while the chased actor is in reach and in sight, and stands still meanwhile.
 	Attack string
 
 	Anchored bool // neither other bodies nor others' Displace ops move it
@@ -42,75 +42,76 @@ type unit struct {
 	push               geom.Vec3     // what is left of a displacement
 	pushTime           time.Duration // and how long that takes
 
-	body behavior.Actor // a copy; the world has the truth
-	step geom.Vec3      // while moving
+	body behavior.Actor // a copy of the world's; see refreshBody
+	step geom.Vec3      // its move in this step
 }
 
 func (u *unit) halt() { u.heading, u.push, u.pushTime = geom.Vec3{}, geom.Vec3{}, 0 }
 
-func (b *Battle) slot(id behavior.ActorID) (int, bool) {
+func (b *Battle) findUnit(id behavior.ActorID) (int, bool) {
 	return slices.BinarySearchFunc(b.units, id, func(u *unit, id behavior.ActorID) int { return cmp.Compare(u.id, id) })
 }
 
-// read brings u.body up to date, and reports whether u is still in the world.
-func (b *Battle) read(u *unit) (present bool) {
+// refreshBody brings u.body up to date, and reports whether u is still in the world.
+func (b *Battle) refreshBody(u *unit) (present bool) {
 	u.body, present = b.world.Actor(u.id)
 	return present
 }
 
 func (b *Battle) living(id behavior.ActorID) *unit {
-	if i, found := b.slot(id); found && b.read(b.units[i]) && !b.units[i].body.Dead {
+	if i, found := b.findUnit(id); found && b.refreshBody(b.units[i]) && !b.units[i].body.Dead {
 		return b.units[i]
 	}
 	return nil
 }
 
-// unit starts a call about one unit.
+// unit handles the waiting events, and then returns the unit with that id.
 func (b *Battle) unit(id behavior.ActorID) (*unit, error) {
-	b.carryOut()
-	if i, found := b.slot(id); found && b.read(b.units[i]) {
+	b.processEvents()
+	if i, found := b.findUnit(id); found && b.refreshBody(b.units[i]) {
 		return b.units[i], nil
 	}
 	return nil, fmt.Errorf("%w %d", behavior.ErrUnknownActor, id)
 }
 
-// Add puts a unit into the battle. Its id is new, or that of a dead actor: that
-// comes back, and keeps its cooldowns and other amounts. After an error nothing
-// has changed. A buff that an immunity or a cap refuses is left out.
+// Add puts a unit into the battle. Its id is new, or that of a dead actor, which is then
+// revived and keeps its cooldowns and other amounts. After an error nothing has changed.
+// A buff that an immunity or a cap refuses is left out.
 func (b *Battle) Add(u Unit) error {
-	b.carryOut()
-	if err := b.check(&u); err != nil {
+	b.processEvents()
+	if err := b.checkUnit(&u); err != nil {
 		return err
 	}
-	enter := b.world.AddActor
+	add := b.world.AddActor
 	if old, present := b.world.Actor(u.ID); present && old.Dead {
-		enter = b.world.UpdateActor
+		add = b.world.UpdateActor
 	}
-	if err := enter(u.Actor); err != nil {
+	if err := add(u.Actor); err != nil {
 		return err
 	}
-	if b.carrying {
+	if b.processing {
 		b.dropRequests(u.ID)
 	}
-	i, found := b.slot(u.ID)
+	i, found := b.findUnit(u.ID)
 	if !found {
 		b.units = slices.Insert(b.units, i, new(unit))
 	}
 	added := b.units[i]
 	*added = unit{id: u.ID, chase: u.Chase, reach: u.Reach, attack: u.Attack, anchored: u.Anchored, vanishes: u.Vanishes}
-	b.set(added, HP, u.HP)
-	b.set(added, MaxHP, u.HP)
-	b.set(added, MoveSpeed, u.Speed)
+	b.setAmount(added, HP, u.HP)
+	b.setAmount(added, MaxHP, u.HP)
+	b.setAmount(added, MoveSpeed, u.Speed)
 	for _, id := range u.Buffs {
-		_ = b.world.ApplyBuff(u.ID, u.Catalog, id, u.ID) // check has ruled out all but the refusals of play
+		_ = b.world.ApplyBuff(u.ID, u.Catalog, id, u.ID) // after checkUnit, only immunity or a cap can refuse it
 	}
-	b.set(added, HP, b.modified(added, MaxHP))
-	b.carryOut()
+	b.setAmount(added, HP, b.modified(added, MaxHP))
+	b.processEvents()
 	return nil
 }
 
-// check also shortens u's Reach to one from which its Attack is in range.
-func (b *Battle) check(u *Unit) error {
+// checkUnit validates u, and shortens its Reach so that its Attack is in range from
+// there.
+func (b *Battle) checkUnit(u *Unit) error {
 	if u.Dead || u.HP == 0 || !isAmount(u.HP) || !isSize(u.Speed) || !isSize(u.Reach) {
 		return fmt.Errorf("%w: unit %d must be alive, with HP above 0 and Speed and Reach from 0 to %d, not %v, %v and %v",
 			behavior.ErrInvalid, u.ID, behavior.MaxCoordinate, u.HP, u.Speed, u.Reach)
@@ -146,10 +147,10 @@ func (b *Battle) Remove(id behavior.ActorID) bool {
 	if _, err := b.unit(id); err != nil {
 		return false
 	}
-	i, _ := b.slot(id)
+	i, _ := b.findUnit(id)
 	b.units = slices.Delete(b.units, i, i+1)
 	b.world.RemoveActor(id)
-	b.carryOut()
+	b.processEvents()
 	return true
 }
 
@@ -179,10 +180,10 @@ func (b *Battle) Chase(id, target behavior.ActorID) error {
 	return err
 }
 
-// clearAway removes the dead that vanish, and forgets whom the game has removed
-// from the world itself.
-func (b *Battle) clearAway() {
+// removeGone removes the dead units that vanish, and drops those that the game has
+// removed from the world directly.
+func (b *Battle) removeGone() {
 	b.units = slices.DeleteFunc(b.units, func(u *unit) bool {
-		return !b.read(u) || u.vanishes && u.body.Dead && b.world.RemoveActor(u.id)
+		return !b.refreshBody(u) || u.vanishes && u.body.Dead && b.world.RemoveActor(u.id)
 	})
 }

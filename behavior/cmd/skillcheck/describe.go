@@ -43,7 +43,7 @@ func describeCast(b behavior.BehaviorSpec) string {
 	p.addIf(!b.CanBeInterrupted, "cannot be interrupted")
 	p.addIf(len(b.BlockedByTags) > 0, "blocked by %v", phrase(b.BlockedByTags))
 	p.addIf(b.BreakRange > 0, "breaks beyond %s", number(b.BreakRange))
-	p.addIf(triggers(b.Timeline, behavior.OnRelease), "held")
+	p.addIf(hasTrigger(b.Timeline, behavior.OnRelease), "held")
 	return p.String()
 }
 
@@ -175,7 +175,7 @@ func describeConditions(conditions []behavior.ConditionSpec) (text string) {
 	return text
 }
 
-func describeOutcome(f *figure) string {
+func describeOutcome(f *stageActor) string {
 	var p phrase
 	for _, t := range f.totals {
 		p.add("%s %s", t.attribute, signed(t.value))

@@ -62,7 +62,8 @@ In place of a behavior, name a buff to see what that does on the caster.`,
 				return err
 			}
 			var r report
-			if s.catalog = src.load(&r); s.catalog == nil {
+			s.catalog = src.load(&r)
+			if s.catalog == nil {
 				r.print(cmd.OutOrStdout())
 				return terminal.ErrReported
 			}
@@ -90,7 +91,7 @@ In place of a behavior, name a buff to see what that does on the caster.`,
 
 func (f drawFlags) stage() (stage, error) {
 	switch {
-	case !strings.EqualFold(filepath.Ext(f.out), ".svg"): // which also keeps a slip from replacing a catalog
+	case !strings.EqualFold(filepath.Ext(f.out), ".svg"): // which also keeps a typo from replacing a catalog
 		return stage{}, errors.New("--out must name the file to write, ending in .svg")
 	case !(f.seconds >= 0.01 && f.seconds <= maxSeconds):
 		return stage{}, fmt.Errorf("--seconds must be from 0.01 to %d", maxSeconds)
@@ -183,7 +184,8 @@ func findType(dir, typ string) (source, error) {
 // draw returns the picture of the behavior id, or else of that buff.
 func draw(s stage, id string) ([]byte, error) {
 	var ok bool
-	if s.spec, ok = s.catalog.Behavior(id); !ok {
+	s.spec, ok = s.catalog.Behavior(id)
+	if !ok {
 		_, s.passive = s.catalog.Buff(id)
 		s.spec.ID, s.buffs = id, append(slices.Clip(s.buffs), id)
 	}
@@ -194,7 +196,7 @@ func draw(s stage, id string) ([]byte, error) {
 		}
 		return nil, fmt.Errorf("the catalog %q has no behavior %q; it has %q", s.catalog.Type(), id, ids)
 	}
-	t, err := s.perform()
+	t, err := s.runBest()
 	switch {
 	case errors.Is(err, behavior.ErrRange):
 		return nil, fmt.Errorf("%q has a range of %v: put the first enemy or ally nearer", id, cmp.Or(s.spec.Range, s.spec.BreakRange))

@@ -28,10 +28,10 @@ type area struct {
 	guessed     hit // the firing, if its place is only roughly known
 }
 
-// timed returns the entries with each tick's written out as timed ones, for as long
-// as the run can last.
-func (t *trace) timed(entries []behavior.EntrySpec, interval, duration time.Duration) []behavior.EntrySpec {
-	if interval == 0 || !triggers(entries, behavior.OnTick) {
+// expandTicks returns the entries with each firing of the OnTick ones added as a timed
+// entry, for as long as the run can last.
+func (t *trace) expandTicks(entries []behavior.EntrySpec, interval, duration time.Duration) []behavior.EntrySpec {
+	if interval == 0 || !hasTrigger(entries, behavior.OnTick) {
 		return entries
 	}
 	all := slices.Clone(entries)
@@ -51,7 +51,7 @@ func (t *trace) timed(entries []behavior.EntrySpec, interval, duration time.Dura
 func (in *instance) due(now time.Duration) (behavior.EntrySpec, bool) {
 	for ; in.next < len(in.entries); in.next++ {
 		if entry := in.entries[in.next]; entry.Trigger == behavior.OnTime {
-			return entry, in.begun.Time+entry.Time <= now
+			return entry, in.startEvent.Time+entry.Time <= now
 		}
 	}
 	return behavior.EntrySpec{}, false
@@ -65,9 +65,9 @@ func (t *trace) catchUpCast(in *instance, now time.Duration, last string) {
 	}
 	for entry, ok := in.due(now); ok; entry, ok = in.due(now) {
 		in.next++
-		here, toward := t.figure(casterID).at, t.input.Direction
+		here, toward := t.actorByID(casterID).at, t.input.Direction
 		if t.input.Target != 0 {
-			toward = t.figure(t.input.Target).at.Sub(here)
+			toward = t.actorByID(t.input.Target).at.Sub(here)
 		} else if t.input.HasPoint {
 			toward = t.input.Point.Sub(here)
 		}
@@ -78,13 +78,14 @@ func (t *trace) catchUpCast(in *instance, now time.Duration, last string) {
 	}
 }
 
-// catchUpFlight goes back along the heading with which the projectile came to e.
+// catchUpFlight fires the timed entries due by e, at positions traced back along the
+// heading with which the projectile arrived.
 func (t *trace) catchUpFlight(in *instance, e behavior.Event, heading geom.Vec3) {
 	for entry, ok := in.due(e.Time); ok; entry, ok = in.due(e.Time) {
 		in.next++
-		at := in.begun.Time + entry.Time
+		at := in.startEvent.Time + entry.Time
 		back := heading.Scale(in.fly.Movement.Speed * float32((e.Time - at).Seconds()))
-		t.fireEntry(in, entry, pose{at, e.Position.Sub(back), heading, in.begun.Target})
+		t.fireEntry(in, entry, pose{at, e.Position.Sub(back), heading, in.startEvent.Target})
 	}
 }
 
@@ -118,10 +119,10 @@ func (t *trace) fireReactions(trigger behavior.Trigger, e behavior.Event, carrie
 	if carrier == other && trigger != behavior.OnTakeDamage {
 		return
 	}
-	here := t.figure(carrier).at
-	aim := cmp.Or(t.figure(other).at.Sub(here).Unit(), geom.Vec3{X: 1})
-	for _, in := range t.figure(carrier).reacting {
-		for i := 0; i < len(in.effects) && t.running[in.begun.Instance] != nil; i++ {
+	here := t.actorByID(carrier).at
+	aim := cmp.Or(t.actorByID(other).at.Sub(here).Unit(), geom.Vec3{X: 1})
+	for _, in := range t.actorByID(carrier).reacting {
+		for i := 0; i < len(in.effects) && t.running[in.startEvent.Instance] != nil; i++ {
 			effect, p := &in.effects[i], pose{e.Time, here, aim, carrier}
 			if effect.Origin == behavior.OriginOther {
 				p.subject = other
@@ -145,9 +146,9 @@ func (t *trace) correctAreas() {
 
 func (t *trace) fire(in *instance, e *behavior.LogicEffectSpec, p pose) {
 	t.work++
-	name := cmp.Or(e.ID, in.begun.ID+" "+e.Trigger.String()) // a buff's effect needs no id
+	name := cmp.Or(e.ID, in.startEvent.ID+" "+e.Trigger.String()) // a buff's effect needs no id
 	r := t.row(rowKey{effectRow, name, e.Location.Path}, func() string { return describeEffect(e) })
-	r.marks = append(r.marks, mark{hit: hit{p.at, in.begun.Instance, e.ID}})
+	r.marks = append(r.marks, mark{hit: hit{p.at, in.startEvent.Instance, e.ID}})
 
 	origin := p.position
 	switch {
@@ -157,13 +158,13 @@ func (t *trace) fire(in *instance, e *behavior.LogicEffectSpec, p pose) {
 	case e.Origin == behavior.OriginPoint && t.input.HasPoint:
 		origin = t.input.Point
 	case p.subject != 0:
-		origin = t.figure(p.subject).at
+		origin = t.actorByID(p.subject).at
 	case e.Origin == behavior.OriginTarget:
 		return
 	}
 	a := area{Area: &e.Area, row: r, origin: origin.Add(p.aim.Scale(e.Offset)).Flat(), aim: p.aim}
 	if in.fly.Movement.Kind == behavior.MoveOrbit { // it turns without an event
-		a.guessed = hit{p.at, in.begun.Instance, e.ID}
+		a.guessed = hit{p.at, in.startEvent.Instance, e.ID}
 	}
 	t.areas = append(t.areas, a)
 }

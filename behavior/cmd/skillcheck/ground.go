@@ -69,8 +69,8 @@ func (t *trace) drawGround(p *page) {
 	for _, in := range flights {
 		g.flight(in)
 	}
-	for _, f := range t.figures {
-		g.figure(f, t.radius)
+	for _, f := range t.actors {
+		g.actor(f, t.radius)
 	}
 	for _, in := range flights {
 		for _, contact := range in.contacts {
@@ -78,7 +78,7 @@ func (t *trace) drawGround(p *page) {
 		}
 	}
 
-	for _, f := range t.figures {
+	for _, f := range t.actors {
 		g.label(f.name, ink, g.at(f.start), max(g.length(t.radius), 4))
 	}
 	named := make(map[*row]bool)
@@ -86,17 +86,17 @@ func (t *trace) drawGround(p *page) {
 		named[r] = named[r] || g.label(r.name, r.colour, g.at(at), 4)
 	}
 	for _, a := range areas {
-		name(a.row, a.rim())
+		name(a.row, a.labelPoint())
 	}
 	for _, in := range flights {
 		middle := in.path[len(in.path)/2]
 		if len(in.path) <= 2 {
-			middle = in.path[0].Add(in.reach()).Scale(0.5)
+			middle = in.path[0].Add(in.missEnd()).Scale(0.5)
 		}
 		name(in.row, middle)
 	}
 	p.y = g.frame.max.y + 20
-	if slices.ContainsFunc(flights, func(in *instance) bool { return in.spare > 0 }) {
+	if slices.ContainsFunc(flights, func(in *instance) bool { return in.unusedRange > 0 }) {
 		p.y += 10
 		p.text(point{pageWidth - margin, p.y}, rightStyle, pageWidth, "A dashed path is where a projectile would have flown on without its last hit.")
 	}
@@ -128,7 +128,7 @@ func (t *trace) bounds(areas []area, flights []*instance) box {
 		b.include(wall.From, 0)
 		b.include(wall.To, 0)
 	}
-	for _, f := range t.figures {
+	for _, f := range t.actors {
 		for _, v := range append([]geom.Vec3{f.at}, f.trail...) {
 			b.include(v, t.radius)
 		}
@@ -142,13 +142,15 @@ func (t *trace) bounds(areas []area, flights []*instance) box {
 		for _, v := range in.path {
 			b.include(v, in.radius())
 		}
-		b.include(in.reach(), 0)
+		b.include(in.missEnd(), 0)
 	}
 	return b
 }
 
-// reach returns where the projectile would have ended, had it hit nobody.
-func (in *instance) reach() geom.Vec3 { return in.path[len(in.path)-1].Add(in.heading.Scale(in.spare)) }
+// missEnd returns where the projectile would have ended, had it hit nobody.
+func (in *instance) missEnd() geom.Vec3 {
+	return in.path[len(in.path)-1].Add(in.heading.Scale(in.unusedRange))
+}
 
 func (in *instance) radius() float32 {
 	if in.fly.Collision == nil {
@@ -176,8 +178,8 @@ func (a area) outline() []geom.Vec3 {
 	return points
 }
 
-// rim returns the point of a that is furthest from the X axis, above it in a tie.
-func (a area) rim() geom.Vec3 {
+// labelPoint returns the point of a that is furthest from the X axis, above it in a tie.
+func (a area) labelPoint() geom.Vec3 {
 	away := func(v geom.Vec3) float32 { return max(1.01*v.Z, -v.Z) }
 	return slices.MaxFunc(a.outline(), func(p, q geom.Vec3) int { return cmp.Compare(away(p), away(q)) })
 }
@@ -267,11 +269,11 @@ func (g *ground) flight(in *instance) {
 	}
 	g.add(`<path d="%s" fill="none" stroke="%s" stroke-width="2"/>`, d, in.row.colour)
 	end := in.path[len(in.path)-1]
-	if in.spare > 0 {
-		g.add(`<path d="M%v L%v" stroke="%s" stroke-dasharray="5 5"/>`, g.at(end), g.at(in.reach()), in.row.colour)
+	if in.unusedRange > 0 {
+		g.add(`<path d="M%v L%v" stroke="%s" stroke-dasharray="5 5"/>`, g.at(end), g.at(in.missEnd()), in.row.colour)
 	}
-	if in.spare > 0 || in.fly.Movement.Speed > 0 && !slices.Contains(in.contacts, end) {
-		g.arrowhead(in.reach(), in.heading, in.row.colour)
+	if in.unusedRange > 0 || in.fly.Movement.Speed > 0 && !slices.Contains(in.contacts, end) {
+		g.arrowhead(in.missEnd(), in.heading, in.row.colour)
 	}
 }
 
@@ -279,8 +281,8 @@ func (g *ground) arrowhead(tip, heading geom.Vec3, colour string) {
 	g.add(`<path d="M2,0 l-11,-5 v10z" fill="%s" transform="translate(%v) rotate(%.1f)"/>`, colour, g.at(tip), 0-heading.Heading())
 }
 
-// figure draws an actor where it began, and its outline where it was moved to.
-func (g *ground) figure(f *figure, radius float32) {
+// actor draws an actor where it began, and its outline where it was moved to.
+func (g *ground) actor(f *stageActor, radius float32) {
 	r, fill := max(g.length(radius), 4), "#cfe3f5"
 	if f.team == enemyTeam {
 		fill = "#f8d3d0"

@@ -67,7 +67,7 @@ func (l *linter) mention(at behavior.Location, kind wordKind, texts ...string) {
 	}
 }
 
-func (l *linter) seconds(at behavior.Location, key string, d time.Duration) {
+func (l *linter) checkSeconds(at behavior.Location, key string, d time.Duration) {
 	if d >= suspectTime {
 		l.warn(at, ruleUnit, "%q is %v: times are in seconds, not milliseconds", key, d)
 	}
@@ -79,16 +79,16 @@ func needsSubject(e behavior.LogicEffectSpec) bool {
 }
 
 func (l *linter) behavior(b behavior.BehaviorSpec) {
-	l.seconds(b.Location, "duration", b.Duration)
+	l.checkSeconds(b.Location, "duration", b.Duration)
 	l.mention(b.Location, tagWord, slices.Concat(b.BlockedByTags, b.RequireTags)...)
 	l.mention(b.Location, attributeWord, b.CooldownRate)
 	l.mention(b.Location, groupWord, b.CooldownGroup)
 	for _, cost := range b.Costs {
 		l.mention(b.Location, attributeWord, cost.Attribute)
 	}
-	l.timeline(b.Timeline, b.LogicEffects, holder{charged: triggers(b.Timeline, behavior.OnRelease)})
-	l.ticks(b.Location, b.TickInterval, b.Timeline)
-	l.reach(b)
+	l.timeline(b.Timeline, b.LogicEffects, effectOwner{charged: hasTrigger(b.Timeline, behavior.OnRelease)})
+	l.checkTicks(b.Location, b.TickInterval, b.Timeline)
+	l.checkRange(b)
 	if b.Cooldown == 0 && (b.Charges > 1 || b.CooldownRate != "") {
 		l.warn(b.Location, ruleNoEffect, `"charges" and "cooldownRate" do nothing without a "cooldown"`)
 	}
@@ -122,10 +122,10 @@ func (l *linter) behavior(b behavior.BehaviorSpec) {
 }
 
 func (l *linter) flyObject(f behavior.FlyObjectSpec) {
-	l.seconds(f.Location, "duration", f.Duration)
-	l.timeline(f.Timeline, f.LogicEffects, holder{id: f.ID, fly: true, charged: true})
-	l.ticks(f.Location, f.TickInterval, f.Timeline)
-	l.path(f)
+	l.checkSeconds(f.Location, "duration", f.Duration)
+	l.timeline(f.Timeline, f.LogicEffects, effectOwner{id: f.ID, fly: true, charged: true})
+	l.checkTicks(f.Location, f.TickInterval, f.Timeline)
+	l.checkPath(f)
 	if c := f.Collision; c != nil && c.HitLimit == 1 && (c.Target == behavior.TargetAll || c.Target == behavior.TargetAllyOrSelf) {
 		l.warn(f.Location, ruleHitsCaster, "%q collides with %v, so it spends its one hit on the caster that it starts in", f.ID, c.Target)
 	}
@@ -138,10 +138,10 @@ func (l *linter) flyObject(f behavior.FlyObjectSpec) {
 		case !onHit && needsSubject(effects[entry.EffectID]):
 			l.warn(entry.Location, ruleNeverFires, `%q selects the struck actor, so it needs "trigger": "OnCollision"`, entry.EffectID)
 		case onHit && entry.Kind == behavior.EntryProjectile:
-			l.shards(entry.Location, f, entry.FlyObjectID, entry.Launch)
+			l.checkShards(entry.Location, f, entry.FlyObjectID, entry.Launch)
 		case onHit && !checked[entry.EffectID]:
 			checked[entry.EffectID] = true
-			l.onHit(f, effects[entry.EffectID])
+			l.checkOnHit(f, effects[entry.EffectID])
 		}
 	}
 }
@@ -155,7 +155,7 @@ func byID(effects []behavior.LogicEffectSpec) map[string]behavior.LogicEffectSpe
 }
 
 // timeline checks the entries and effects of a behavior or fly object.
-func (l *linter) timeline(entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec, in holder) {
+func (l *linter) timeline(entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec, in effectOwner) {
 	type instant struct {
 		trigger behavior.Trigger
 		at      time.Duration
@@ -166,13 +166,13 @@ func (l *linter) timeline(entries []behavior.EntrySpec, effects []behavior.Logic
 		fired[entry.EffectID] = true
 		switch when := (instant{entry.Trigger, entry.Time}); entry.Kind {
 		case behavior.EntryProjectile:
-			l.launch(entry.Location, in, entry.FlyObjectID, entry.Count, entry.SpreadAngle, entry.Launch)
+			l.checkLaunch(entry.Location, in, entry.FlyObjectID, entry.Count, entry.SpreadAngle, entry.Launch)
 		case behavior.EntryLogicEffect:
 			together[when] = append(together[when], specs[entry.EffectID])
 		}
 	}
 	for _, effects := range together { // findings are sorted later
-		l.rings(effects)
+		l.checkRings(effects)
 	}
 	for _, e := range effects {
 		if !fired[e.ID] {
@@ -182,7 +182,7 @@ func (l *linter) timeline(entries []behavior.EntrySpec, effects []behavior.Logic
 	}
 }
 
-func (l *linter) effect(e behavior.LogicEffectSpec, in holder) {
+func (l *linter) effect(e behavior.LogicEffectSpec, in effectOwner) {
 	l.mention(e.Location, tagWord, slices.Concat(e.ExcludeTags, e.RequireTags)...)
 	if len(e.Effects) == 0 {
 		l.warn(e.Location, ruleNoEffect, `the logic effect has no "effects"`)
@@ -195,9 +195,9 @@ func (l *linter) effect(e behavior.LogicEffectSpec, in holder) {
 			l.applied[op.BuffID] = true
 		}
 		if op.Type == behavior.OpProjectile {
-			l.launch(op.Location, in, op.FlyObjectID, op.Count, op.SpreadAngle, op.Launch)
+			l.checkLaunch(op.Location, in, op.FlyObjectID, op.Count, op.SpreadAngle, op.Launch)
 		}
-		l.formula(op, e, in)
+		l.checkFormula(op, e, in)
 		scaled := op.Formula != nil && slices.ContainsFunc(op.Formula.Scaling, func(s behavior.ScaleSpec) bool { return s.Op == behavior.ModifierAdd })
 		switch {
 		case op.Chance == 0:
@@ -211,8 +211,8 @@ func (l *linter) effect(e behavior.LogicEffectSpec, in holder) {
 }
 
 func (l *linter) buff(b behavior.BuffSpec) {
-	l.seconds(b.Location, "tickInterval", b.TickInterval)
-	l.words.carry(b.Tags)
+	l.checkSeconds(b.Location, "tickInterval", b.TickInterval)
+	l.words.addBuffTags(b.Tags)
 	l.mention(b.Location, tagWord, slices.Concat(b.Tags, b.ImmuneTags)...)
 	l.repeatCount(b)
 	l.mention(b.Location, attributeWord, b.TickRate)
@@ -221,14 +221,14 @@ func (l *linter) buff(b behavior.BuffSpec) {
 	}
 	for _, s := range b.AbsorbScaling {
 		// Whatever applies the buff may have any of the measures.
-		l.measure(b.Location, s.Measure, behavior.OnDealDamage, holder{fly: true, charged: true})
+		l.checkMeasure(b.Location, s.Measure, behavior.OnDealDamage, effectOwner{fly: true, charged: true})
 	}
 	together := make(map[behavior.Trigger][]behavior.LogicEffectSpec)
 	for _, m := range b.Modifiers {
 		l.modifier(b.Location, m)
 	}
 	for _, e := range b.LogicEffects {
-		l.effect(e, holder{id: b.ID})
+		l.effect(e, effectOwner{id: b.ID})
 		together[e.Trigger] = append(together[e.Trigger], e)
 		switch {
 		case e.Trigger == behavior.OnTick && b.TickInterval == 0:
@@ -242,7 +242,7 @@ func (l *linter) buff(b behavior.BuffSpec) {
 		}
 	}
 	for _, effects := range together { // findings are sorted later
-		l.rings(effects)
+		l.checkRings(effects)
 	}
 }
 

@@ -39,13 +39,13 @@ type stage struct {
 	hold              time.Duration // until the release; 0 is to the end
 }
 
-// perform runs the behavior. On an empty stage it tries a dummy at several
+// runBest runs the behavior. On an empty stage it tries a dummy at several
 // distances, and keeps the run in which the most happens.
-func (s stage) perform() (*trace, error) {
+func (s stage) runBest() (*trace, error) {
 	if len(s.enemies)+len(s.allies) > 0 {
 		return s.run()
 	}
-	n := s.survey()
+	n := s.findTargetNeeds()
 	var best *trace
 	for _, distance := range n.distances {
 		ahead := []geom.Vec3{{X: distance}}
@@ -68,14 +68,14 @@ func (s stage) perform() (*trace, error) {
 	return best, nil
 }
 
-// needs says whom a behavior looks for, and how far away.
-type needs struct {
+// targetNeeds says whom a behavior looks for, and how far away.
+type targetNeeds struct {
 	hostile, friendly bool
-	distances         []float32 // the most telling first
+	distances         []float32 // to try, the most useful first
 }
 
-func (s stage) survey() needs {
-	var n needs
+func (s stage) findTargetNeeds() targetNeeds {
+	var n targetNeeds
 	filter := func(f behavior.Filter) {
 		n.hostile = n.hostile || f == behavior.TargetEnemy || f == behavior.TargetAll
 		n.friendly = n.friendly || f == behavior.TargetAlly || f == behavior.TargetAllyOrSelf
@@ -139,11 +139,11 @@ func (s stage) survey() needs {
 	return n
 }
 
-func (s stage) figures() []*figure {
-	all := []*figure{{name: "caster", team: casterTeam}}
+func (s stage) newActors() []*stageActor {
+	all := []*stageActor{{name: "caster", team: casterTeam}}
 	add := func(name string, team int32, places []geom.Vec3) {
 		for i, at := range places {
-			f := &figure{name: name, team: team, start: at, at: at}
+			f := &stageActor{name: name, team: team, start: at, at: at}
 			if len(places) > 1 {
 				f.name = fmt.Sprintf("%s %d", name, i+1)
 			}
@@ -171,7 +171,7 @@ func (s stage) input(dummy geom.Vec3) behavior.Input {
 	return behavior.Input{}
 }
 
-func (s stage) actor(id behavior.ActorID, f *figure) behavior.Actor {
+func (s stage) actor(id behavior.ActorID, f *stageActor) behavior.Actor {
 	a := behavior.Actor{ID: id, Team: f.team, Position: f.at, Forward: geom.Vec3{X: 1}, Radius: s.radius, Dead: f.dead}
 	if id == casterID {
 		a.Catalog = s.catalog.Type()
@@ -179,8 +179,8 @@ func (s stage) actor(id behavior.ActorID, f *figure) behavior.Actor {
 	return a
 }
 
-// A figure is an actor on the stage, and what has been done to it.
-type figure struct {
+// A stageActor is an actor on the stage, and what has been done to it.
+type stageActor struct {
 	name      string
 	team      int32
 	start, at geom.Vec3
@@ -196,7 +196,7 @@ type total struct {
 	value     float64
 }
 
-func (f *figure) add(attribute string, value float32) {
+func (f *stageActor) add(attribute string, value float32) {
 	i := slices.IndexFunc(f.totals, func(t total) bool { return t.attribute == attribute })
 	if i < 0 {
 		i, f.totals = len(f.totals), append(f.totals, total{attribute: attribute})
@@ -205,11 +205,11 @@ func (f *figure) add(attribute string, value float32) {
 }
 
 // displace replaces the displacement under way.
-func (f *figure) displace(e behavior.Event) {
+func (f *stageActor) displace(e behavior.Event) {
 	f.push, f.trail = e, append(f.trail, f.at)
 }
 
-func (f *figure) move(w *behavior.World, radius float32) {
+func (f *stageActor) move(w *behavior.World, radius float32) {
 	if f.push.Kind == 0 {
 		return
 	}

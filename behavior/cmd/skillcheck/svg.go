@@ -108,7 +108,8 @@ func fit(s string, size, room float64) string {
 	}
 	used := size
 	for i, r := range s {
-		if used += size * runeWidth(r); used > room {
+		used += size * runeWidth(r)
+		if used > room {
 			return s[:i] + "…"
 		}
 	}
@@ -153,7 +154,7 @@ func (t *trace) picture() []byte {
 	p.paragraph(style{13, muted, ""}, start)
 	t.drawTimeline(p)
 	t.drawGround(p)
-	for _, f := range t.figures {
+	for _, f := range t.actors {
 		if outcome := describeOutcome(f); outcome != "" {
 			p.paragraph(bodyStyle, fmt.Sprintf("Total for %s: %s", f.name, outcome))
 		}

@@ -35,7 +35,8 @@ func (t *trace) axis() axis {
 }
 
 func (a axis) x(at time.Duration) float64 {
-	if at = min(at, a.end); at <= a.knee {
+	at = min(at, a.end)
+	if at <= a.knee {
 		return axisLeft + (a.kneeX-axisLeft)*float64(at)/float64(a.knee)
 	}
 	return a.kneeX + (axisRight-a.kneeX)*float64(at-a.knee)/float64(a.end-a.knee)

@@ -13,8 +13,8 @@ import (
 // A trace is what one run did, arranged for drawing.
 type trace struct {
 	stage
-	figures []*figure // by id, from casterID
-	input   behavior.Input
+	actors []*stageActor // by id, from casterID
+	input  behavior.Input
 
 	rows    []*row
 	rowOf   map[rowKey]*row
@@ -72,31 +72,31 @@ type hit struct {
 
 // An instance is a cast, a projectile or a buff.
 type instance struct {
-	row     *row
-	begun   behavior.Event
-	entries []behavior.EntrySpec
-	effects []behavior.LogicEffectSpec
-	next    int  // the first of entries that is not past
-	waits   bool // a buff that neither ends nor ticks by itself
+	row        *row
+	startEvent behavior.Event
+	entries    []behavior.EntrySpec
+	effects    []behavior.LogicEffectSpec
+	next       int  // the first of entries that is not past
+	idle       bool // a buff that neither ends nor ticks by itself
 
-	fly      behavior.FlyObjectSpec
-	path     []geom.Vec3
-	heading  geom.Vec3 // of the path's last leg
-	cornered bool      // the path's last point is a turn
-	contacts []geom.Vec3
-	spare    float32 // how much further it could have flown
+	fly         behavior.FlyObjectSpec
+	path        []geom.Vec3
+	heading     geom.Vec3 // of the path's last leg
+	endsInTurn  bool      // the path's last point is a turn
+	contacts    []geom.Vec3
+	unusedRange float32 // how much further it could have flown
 }
 
 func newTrace(s stage) *trace {
 	t := &trace{
-		stage: s, figures: s.figures(),
+		stage: s, actors: s.newActors(),
 		rowOf: make(map[rowKey]*row), running: make(map[uint64]*instance), hits: make(map[hit]behavior.Event),
 	}
-	t.input = s.input(t.figures[1].start)
+	t.input = s.input(t.actors[1].start)
 	return t
 }
 
-func (t *trace) figure(id behavior.ActorID) *figure { return t.figures[id-casterID] }
+func (t *trace) actorByID(id behavior.ActorID) *stageActor { return t.actors[id-casterID] }
 
 func (t *trace) row(key rowKey, detail func() string) *row {
 	r := t.rowOf[key]
@@ -116,7 +116,8 @@ func (t *trace) note(format string, args ...any) {
 // record takes the events of the tick that ended at now. Actors stood still in it.
 func (t *trace) record(events []behavior.Event, now time.Duration) {
 	for _, e := range events {
-		if t.work++; t.work > maxWork {
+		t.work++
+		if t.work > maxWork {
 			return
 		}
 		t.recordEvent(e)
@@ -133,7 +134,7 @@ func (t *trace) recordEvent(e behavior.Event) {
 	in := t.running[e.Instance]
 	switch e.Kind {
 	case behavior.BehaviorStarted:
-		t.begin(e, t.row(rowKey{kind: castRow, name: e.ID}, func() string { return describeCast(t.spec) }), t.timed(t.spec.Timeline, t.spec.TickInterval, t.spec.Duration), t.spec.LogicEffects)
+		t.begin(e, t.row(rowKey{kind: castRow, name: e.ID}, func() string { return describeCast(t.spec) }), t.expandTicks(t.spec.Timeline, t.spec.TickInterval, t.spec.Duration), t.spec.LogicEffects)
 	case behavior.BehaviorStopped:
 		if e.Reason == behavior.StopCompleted || e.Reason == behavior.StopReleased {
 			t.catchUpCast(in, e.Time, "")
@@ -156,9 +157,9 @@ func (t *trace) recordEvent(e behavior.Event) {
 			t.catchUpCast(in, e.Time, e.ID)
 		}
 	case behavior.AttributeEffectRequested:
-		t.figure(e.Target).add(e.Name, e.Value)
+		t.actorByID(e.Target).add(e.Name, e.Value)
 	case behavior.DisplaceRequested:
-		t.figure(e.Target).displace(e)
+		t.actorByID(e.Target).displace(e)
 		t.end = max(t.end, min(e.Time+e.Duration, t.limit))
 	case behavior.ProjectileSpawned, behavior.ProjectileMoved, behavior.ProjectileHit, behavior.ProjectileTurned, behavior.ProjectileRemoved:
 		t.recordFlight(in, e)
@@ -166,7 +167,7 @@ func (t *trace) recordEvent(e behavior.Event) {
 		t.recordBuff(in, e)
 	case behavior.DamageAbsorbed:
 		in.row.marks = append(in.row.marks, mark{hit: hit{at: e.Time}})
-		t.figure(e.Target).add("absorbed", e.Value)
+		t.actorByID(e.Target).add("absorbed", e.Value)
 	case behavior.DamageDealt:
 		t.fireReactions(behavior.OnDealDamage, e, e.Source, e.Target)
 		t.fireReactions(behavior.OnTakeDamage, e, e.Target, e.Source)
@@ -182,19 +183,19 @@ func (t *trace) recordEvent(e behavior.Event) {
 func (t *trace) recordFlight(in *instance, e behavior.Event) {
 	if e.Kind == behavior.ProjectileSpawned {
 		spec, _ := t.catalog.FlyObject(e.ID)
-		in = t.begin(e, t.row(rowKey{kind: flyRow, name: e.ID}, func() string { return describeFly(spec) }), t.timed(spec.Timeline, spec.TickInterval, e.Duration), spec.LogicEffects)
+		in = t.begin(e, t.row(rowKey{kind: flyRow, name: e.ID}, func() string { return describeFly(spec) }), t.expandTicks(spec.Timeline, spec.TickInterval, e.Duration), spec.LogicEffects)
 		in.fly, t.flights = spec, append(t.flights, in)
 	}
 	arrived := e.Direction
 	if e.Kind == behavior.ProjectileTurned {
 		arrived = in.heading
 	}
-	if n := len(in.path); n >= 2 && arrived == in.heading && !in.cornered {
+	if n := len(in.path); n >= 2 && arrived == in.heading && !in.endsInTurn {
 		in.path = in.path[:n-1]
 	}
-	in.path, in.heading, in.cornered = append(in.path, e.Position), e.Direction, e.Kind == behavior.ProjectileTurned
+	in.path, in.heading, in.endsInTurn = append(in.path, e.Position), e.Direction, e.Kind == behavior.ProjectileTurned
 	t.catchUpFlight(in, e, arrived)
-	here := pose{e.Time, e.Position, e.Direction, in.begun.Target}
+	here := pose{e.Time, e.Position, e.Direction, in.startEvent.Target}
 	switch e.Kind {
 	case behavior.ProjectileTurned:
 		if e.Reason == behavior.StopWall {
@@ -213,7 +214,7 @@ func (t *trace) recordFlight(in *instance, e behavior.Event) {
 		case e.Reason == behavior.StopCaught:
 			t.fireEntries(in, behavior.OnCatch, here)
 		case e.Reason == behavior.StopHitLimit && m.Kind <= behavior.MoveParabola && m.JumpRange == 0 && m.ReturnAfter == 0:
-			in.spare = in.fly.Movement.Speed * float32((in.begun.Time + in.begun.Duration - e.Time).Seconds())
+			in.unusedRange = in.fly.Movement.Speed * float32((in.startEvent.Time + in.startEvent.Duration - e.Time).Seconds())
 		}
 		t.close(in, e.Time)
 	}
@@ -223,11 +224,11 @@ func (t *trace) recordBuff(in *instance, e behavior.Event) {
 	switch e.Kind {
 	case behavior.BuffAdded:
 		spec, _ := t.catalog.Buff(e.ID)
-		carrier := t.figure(e.Target).name
+		carrier := t.actorByID(e.Target).name
 		r := t.row(rowKey{buffRow, e.ID, carrier}, func() string { return describeBuff(spec, carrier) })
 		in = t.begin(e, r, nil, spec.LogicEffects)
-		in.waits = spec.Permanent && spec.TickInterval == 0 && !slices.ContainsFunc(spec.Timeline, func(e behavior.EntrySpec) bool { return e.Time > 0 })
-		if f := t.figure(e.Target); slices.ContainsFunc(in.effects, func(e behavior.LogicEffectSpec) bool { return isReaction(e.Trigger) }) {
+		in.idle = spec.Permanent && spec.TickInterval == 0 && !slices.ContainsFunc(spec.Timeline, func(e behavior.EntrySpec) bool { return e.Time > 0 })
+		if f := t.actorByID(e.Target); slices.ContainsFunc(in.effects, func(e behavior.LogicEffectSpec) bool { return isReaction(e.Trigger) }) {
 			f.reacting = append(f.reacting, in)
 		}
 		t.fireTrigger(in, behavior.OnApply, e)
@@ -244,15 +245,15 @@ func (t *trace) recordBuff(in *instance, e behavior.Event) {
 }
 
 func (t *trace) begin(e behavior.Event, r *row, entries []behavior.EntrySpec, effects []behavior.LogicEffectSpec) *instance {
-	in := &instance{row: r, begun: e, entries: entries, effects: effects}
+	in := &instance{row: r, startEvent: e, entries: entries, effects: effects}
 	t.running[e.Instance] = in
 	t.work += len(entries) + len(effects)
 	return in
 }
 
 func (t *trace) close(in *instance, at time.Duration) {
-	in.row.bars = append(in.row.bars, bar{in.begun.Time, at})
-	delete(t.running, in.begun.Instance)
+	in.row.bars = append(in.row.bars, bar{in.startEvent.Time, at})
+	delete(t.running, in.startEvent.Instance)
 	if in.row.kind != buffRow {
 		t.lastShot = max(t.lastShot, at)
 	}
@@ -260,11 +261,11 @@ func (t *trace) close(in *instance, at time.Duration) {
 
 func (t *trace) busy() bool {
 	for _, in := range t.running {
-		if !in.waits {
+		if !in.idle {
 			return true
 		}
 	}
-	return slices.ContainsFunc(t.figures, func(f *figure) bool { return f.push.Kind != 0 })
+	return slices.ContainsFunc(t.actors, func(f *stageActor) bool { return f.push.Kind != 0 })
 }
 
 // finish ends what is still running, and puts the rows in order.

@@ -40,10 +40,10 @@ func walkUnity(object jsondoc.Value, kind string, unknown func(jsondoc.Value, st
 			unknown(v, fmt.Sprintf("the Unity engine does not know the key %q in this %s", name, kind))
 		case key.List:
 			for _, item := range jsondoc.List(v, math.MaxInt, func(item jsondoc.Value) jsondoc.Value { return item }) {
-				walkUnity(item, key.Holds, unknown)
+				walkUnity(item, key.Object, unknown)
 			}
-		case key.Holds != "":
-			walkUnity(v, key.Holds, unknown)
+		case key.Object != "":
+			walkUnity(v, key.Object, unknown)
 		case key.Values != nil && !key.Knows(v.Name()):
 			unknown(v, fmt.Sprintf("the Unity engine does not know the value %q; it has %s", v.Name(), strings.Join(key.Values, ", ")))
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // wordKind is a kind of name that catalogs share without declaring it, so that
-// the loader cannot notice a slip in one.
+// the loader cannot notice a typo in one.
 type wordKind string
 
 const (
@@ -31,21 +31,21 @@ type mention struct {
 // vocabulary gathers such names from all catalogs.
 type vocabulary struct {
 	mentions []mention
-	carried  map[string]bool // the tags that some buff has
+	buffTags map[string]bool // the tags that some buff has
 }
 
-func (v *vocabulary) carry(tags []string) {
-	if v.carried == nil {
-		v.carried = make(map[string]bool)
+func (v *vocabulary) addBuffTags(tags []string) {
+	if v.buffTags == nil {
+		v.buffTags = make(map[string]bool)
 	}
 	for _, tag := range tags {
-		v.carried[tag] = true
+		v.buffTags[tag] = true
 	}
 }
 
 func (v *vocabulary) checkTags(r *report) {
 	for _, m := range v.mentions {
-		if m.kind == tagWord && !v.carried[m.text] {
+		if m.kind == tagWord && !v.buffTags[m.text] {
 			r.warn(m.dir, m.at, ruleUnknownTag, "no buff in the catalogs checked has the tag %q", m.text)
 		}
 	}

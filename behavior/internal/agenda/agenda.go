@@ -17,24 +17,24 @@ type Moment struct {
 
 func (m Moment) before(n Moment) bool { return m.At < n.At || m.At == n.At && m.Phase < n.Phase }
 
-// Or returns the earlier of m and n.
-func (m Moment) Or(n Moment) Moment {
+// Earlier returns the earlier of m and n.
+func (m Moment) Earlier(n Moment) Moment {
 	if n.before(m) {
 		return n
 	}
 	return m
 }
 
-// Ticket is its owner's place in at most one queue. It must not be moved while it
-// is in one.
-type Ticket[T any] struct {
+// Handle is its owner's entry in at most one queue. It must not be moved while it is in
+// one.
+type Handle[T any] struct {
 	slot  int32
 	queue *Queue[T]
 	Owner T
 }
 
 // Cancel takes t out of its queue, if it is in one.
-func (t *Ticket[T]) Cancel() {
+func (t *Handle[T]) Cancel() {
 	q := t.queue
 	if q == nil {
 		return
@@ -43,7 +43,7 @@ func (t *Ticket[T]) Cancel() {
 	last := len(q.items) - 1
 	moved := q.items[last]
 	q.items = q.items[:last]
-	if moved.ticket != t {
+	if moved.handle != t {
 		q.place(int(t.slot), moved)
 	}
 }
@@ -56,16 +56,16 @@ type Queue[T any] struct{ items []item[T] }
 type item[T any] struct {
 	Moment
 	order  uint64
-	ticket *Ticket[T]
+	handle *Handle[T]
 }
 
 func (a *item[T]) precedes(b *item[T]) bool {
 	return a.before(b.Moment) || a.Moment == b.Moment && a.order < b.order
 }
 
-// Put makes t due at m, in place of whatever it was. Of tickets with one moment,
-// the lowest order comes first; a ticket's order never changes.
-func (q *Queue[T]) Put(t *Ticket[T], m Moment, order uint64) {
+// Put makes t due at m, in place of whatever it was. Of handles with one moment, the
+// lowest order comes first; a handle's order never changes.
+func (q *Queue[T]) Put(t *Handle[T], m Moment, order uint64) {
 	if t.queue != q {
 		t.Cancel()
 		t.queue, t.slot = q, int32(len(q.items))
@@ -77,17 +77,17 @@ func (q *Queue[T]) Put(t *Ticket[T], m Moment, order uint64) {
 }
 
 // HasDue reports whether t is in q, and due by the given time.
-func (q *Queue[T]) HasDue(t *Ticket[T], by time.Duration) bool {
+func (q *Queue[T]) HasDue(t *Handle[T], by time.Duration) bool {
 	return t.queue == q && q.items[t.slot].At <= by
 }
 
-// First returns the first ticket if it is due by the given time, or else nil. The
-// ticket stays in the queue.
-func (q *Queue[T]) First(by time.Duration) (*Ticket[T], Moment) {
+// First returns the first handle if it is due by the given time, or else nil. The handle
+// stays in the queue.
+func (q *Queue[T]) First(by time.Duration) (*Handle[T], Moment) {
 	if len(q.items) == 0 || q.items[0].At > by {
 		return nil, Moment{}
 	}
-	return q.items[0].ticket, q.items[0].Moment
+	return q.items[0].handle, q.items[0].Moment
 }
 
 // place puts it into the heap, starting from the free slot i.
@@ -114,5 +114,5 @@ func (q *Queue[T]) place(i int, it item[T]) {
 
 func (q *Queue[T]) set(i int, it item[T]) {
 	q.items[i] = it
-	it.ticket.slot = int32(i)
+	it.handle.slot = int32(i)
 }

@@ -13,7 +13,7 @@ type Node[N, E any] struct {
 	order, low int // Tarjan's numbers, from 1
 	component  *Node[N, E]
 	searched   bool        // of a component's root
-	from       *Node[N, E] // on the shortest way round a cycle
+	from       *Node[N, E] // its predecessor on the shortest cycle
 	via        E
 }
 
@@ -22,19 +22,20 @@ type edge[N, E any] struct {
 	value E
 }
 
-// LeadsTo adds an edge.
-func (n *Node[N, E]) LeadsTo(next *Node[N, E], via E) {
+// AddEdge adds an edge.
+func (n *Node[N, E]) AddEdge(next *Node[N, E], via E) {
 	n.edges = append(n.edges, edge[N, E]{next, via})
 }
 
-// Cycle is a way round, which begins and ends with the same node.
+// Cycle is a path that begins and ends with the same node.
 type Cycle[N, E any] struct {
 	Nodes   []N
 	Closing E // the last edge
 }
 
-// Find returns one cycle for each tangle of cycles that holds one of starts: the
-// shortest through the first such node. A graph can be searched only once.
+// Find returns one cycle for each strongly connected component that has a cycle and holds
+// one of starts: the shortest through the first such node. A graph can be searched only
+// once.
 func Find[N, E any](starts []*Node[N, E]) (cycles []Cycle[N, E]) {
 	var t tarjan[N, E]
 	for _, n := range starts {

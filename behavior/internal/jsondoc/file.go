@@ -44,14 +44,14 @@ func Parse(r *Report, name string, data []byte) (Value, bool) {
 func parse(r *Report, name string, data []byte) *file {
 	f := &file{Report: r, name: name, line: 1, column: 1}
 	if len(data) > MaxFileSize {
-		return f.refuse(0, "the file is larger than 16 MiB")
+		return f.fail(0, "the file is larger than 16 MiB")
 	}
 	var err error
 	if f.text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return f.refuse(0, err.Error())
+		return f.fail(0, err.Error())
 	}
 	if bad := firstNonText(f.text); bad >= 0 {
-		return f.refuse(bad, "the text is not UTF-8; save the file as UTF-8")
+		return f.fail(bad, "the text is not UTF-8; save the file as UTF-8")
 	}
 	if len(bytes.Trim(f.text, jsonSpace)) == 0 {
 		return f
@@ -64,7 +64,7 @@ func parse(r *Report, name string, data []byte) *file {
 		start := f.skip(int(dec.InputOffset()), jsonSpace+",:")
 		token, err := dec.ReadToken()
 		if err != nil {
-			return f.refuseSyntax(err)
+			return f.failSyntax(err)
 		}
 		end := int32(dec.InputOffset())
 		switch token.Kind() {
@@ -80,7 +80,7 @@ func parse(r *Report, name string, data []byte) *file {
 		f.nodes = append(f.nodes, node{int32(start), end, int32(len(f.nodes) + 1), f.line, f.column})
 	}
 	if rest := f.skip(int(dec.InputOffset()), jsonSpace); rest < len(f.text) {
-		return f.refuse(rest, jsonhint.Explain(f.text, rest, "text follows the end of the JSON value"))
+		return f.fail(rest, jsonhint.Explain(f.text, rest, "text follows the end of the JSON value"))
 	}
 	return f
 }
@@ -113,17 +113,17 @@ func (f *file) scanTo(offset int) {
 	}
 }
 
-func (f *file) refuse(offset int, message string) *file {
+func (f *file) fail(offset int, message string) *file {
 	f.scanTo(offset)
 	f.Addf(Location{File: f.name, Line: int(f.line), Column: int(f.column)}, "%s", message)
 	return nil
 }
 
-func (f *file) refuseSyntax(err error) *file {
+func (f *file) failSyntax(err error) *file {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
-		return f.refuse(len(f.text), "the file ends before its JSON does")
+		return f.fail(len(f.text), "the file ends before its JSON does")
 	}
 	offset := min(int(syntax.ByteOffset), len(f.text))
-	return f.refuse(offset, jsonhint.Explain(f.text, offset, "invalid JSON: "+syntax.Err.Error()))
+	return f.fail(offset, jsonhint.Explain(f.text, offset, "invalid JSON: "+syntax.Err.Error()))
 }

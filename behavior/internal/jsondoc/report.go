@@ -51,7 +51,7 @@ func (r *Report) Addf(at Location, format string, args ...any) {
 }
 
 // suggest returns a clause that names the candidate nearest to word, or nothing
-// if none is near enough to be a slip of the hand.
+// if none is near enough to be a typo.
 func (r *Report) suggest(word string, candidates []string) string {
 	if len(word) > MaxName {
 		return ""

@@ -61,8 +61,8 @@ func (v Value) When(applies bool) Value {
 	return v
 }
 
-// Only is required where the key applies, and ignored elsewhere.
-func (v Value) Only(applies bool) Value { return v.RequiredIf(applies).When(applies) }
+// RequiredWhen requires the key where it applies, and ignores it elsewhere.
+func (v Value) RequiredWhen(applies bool) Value { return v.RequiredIf(applies).When(applies) }
 
 // is reports whether v is present and of the wanted kind.
 func (v Value) is(want jsontext.Kind) bool {
@@ -117,8 +117,8 @@ func (v Value) Text(limit int) string {
 	return s
 }
 
-// Word reads a string that must not be empty.
-func (v Value) Word(limit int) string {
+// NonEmpty reads a string that must not be empty.
+func (v Value) NonEmpty(limit int) string {
 	if !v.Absent && string(v.raw()) == `""` {
 		v.Faultf("must not be empty")
 	}
@@ -126,7 +126,7 @@ func (v Value) Word(limit int) string {
 }
 
 // Name reads an id, a tag or the like.
-func (v Value) Name() string { return v.Word(MaxName) }
+func (v Value) Name() string { return v.NonEmpty(MaxName) }
 
 // Boolean reads true or false.
 func (v Value) Boolean(def bool) bool {
@@ -170,8 +170,8 @@ func (v Value) aboveZero(hi, smallest float64) float64 {
 	return x
 }
 
-// Size reads a number above 0, and at most hi.
-func (v Value) Size(hi float64) float32 {
+// Positive reads a number above 0, and at most hi.
+func (v Value) Positive(hi float64) float32 {
 	return float32(v.aboveZero(hi, math.SmallestNonzeroFloat32))
 }
 
@@ -194,8 +194,8 @@ func (v Value) Seconds(lo float64) time.Duration {
 	return toDuration(x)
 }
 
-// Lifetime reads a time above 0.
-func (v Value) Lifetime() time.Duration { return toDuration(v.aboveZero(MaxSeconds, 1e-9)) }
+// PositiveSeconds reads a time above 0.
+func (v Value) PositiveSeconds() time.Duration { return toDuration(v.aboveZero(MaxSeconds, 1e-9)) }
 
 func toDuration(seconds float64) time.Duration {
 	return time.Duration(math.Round(float64(seconds * 1e9)))

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// Few is the number of items up to which testing each is as fast as an index.
-	Few = 16
+	// ScanLimit is the number of items up to which testing each is as fast as an index.
+	ScanLimit = 16
 	// maxCoordinate bounds the centres of items.
 	maxCoordinate = 1_000_000
 	// scansPerBuild is about what building the index costs, in plain scans.
@@ -39,8 +39,8 @@ type Item interface {
 	Locate() Disc
 }
 
-// Index finds items of a list that its user keeps, and builds itself when that
-// pays. The zero value is ready.
+// Index finds items of a list that its user keeps, and builds itself once that is cheaper
+// than scanning. The zero value is ready.
 //
 // It is a stack of hashed grids, each with cells four times as wide as the last.
 // The finest is twice as wide as recent queries. An item goes into the first whose
@@ -103,7 +103,8 @@ func (x *Index[T]) Move(was, is Disc) {
 	}
 }
 
-// Tune runs before each tick's queries, and rebuilds an index that has gone slack.
+// Tune runs before each tick's queries. It rebuilds the index if the cell size no longer
+// suits the queries, or items have drifted too far.
 func (x *Index[T]) Tune(items []T) {
 	if !x.built || x.queries < int64(len(items)/8+scansPerBuild) {
 		return
@@ -131,7 +132,8 @@ func (x *Index[T]) Near(items []T, p, q geom.Vec3, reach float32) []T {
 	x.queries++
 	x.scaleSum += int64(max(scaleOf(b.maxX-b.minX+b.maxZ-b.minZ+reach+reach)-minScale, 0))
 	if !x.built {
-		if x.scans++; x.scans <= scansPerBuild {
+		x.scans++
+		if x.scans <= scansPerBuild {
 			return items
 		}
 		x.build(items)

@@ -1,5 +1,5 @@
 // Package unity lists the part of a catalog that the engine of existing Unity
-// clients knows. The reference and skillcheck both go by it.
+// clients knows. The tables of docs/catalog.md and skillcheck both use it.
 package unity
 
 import (
@@ -11,7 +11,7 @@ import (
 type Key struct {
 	Name   string
 	Values []string // of an enum
-	Holds  string   // the kind of object that it is, or is a list of
+	Object string   // the kind of object that it is, or is a list of
 	List   bool
 }
 
@@ -27,7 +27,7 @@ func plain(names string) (keys []Key) {
 }
 
 func enum(name, values string) Key { return Key{Name: name, Values: strings.Fields(values)} }
-func list(name, of string) Key     { return Key{Name: name, Holds: of, List: true} }
+func list(name, of string) Key     { return Key{Name: name, Object: of, List: true} }
 
 var (
 	timeline = list("timeline", "timeline entry")
@@ -39,7 +39,7 @@ var known = map[string][]Key{
 	"behavior": append(plain("id duration canBeInterrupted"),
 		enum("input", "None Direction Target DirectionOrTarget"), timeline, effects),
 	"fly object": append(plain("id duration"),
-		Key{Name: "movement", Holds: "movement"}, Key{Name: "collision", Holds: "collision"}, timeline, effects),
+		Key{Name: "movement", Object: "movement"}, Key{Name: "collision", Object: "collision"}, timeline, effects),
 	"movement":  append(plain("speed"), enum("kind", "Line Parabola Homing")),
 	"collision": append(plain("radius hitLimit"), enum("shape", "Sphere")),
 	"buff": append(plain("id duration tickInterval repeatCount"),

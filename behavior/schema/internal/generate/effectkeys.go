@@ -39,7 +39,7 @@ func launchKeys(launch *condition) []key {
 		{name: "angle", kind: number("degrees, -360 to 360", -360, 360), def: 0, when: launch, doc: "Turns the aim, from +X toward +Z."},
 		{name: "offset", kind: signed("units"), def: 0, when: launch, doc: "Moves each start along its own direction, but not through a wall."},
 		{name: "sideOffset", kind: signed("units"), def: 0, when: launch, doc: "Moves each start at 90 degrees to that: toward +Z for one that flies along +X."},
-		{name: "inheritHits", kind: boolean, def: false, when: launch, doc: "If true, in a fly object, they spare whom it has struck, and go on counting its Hits."},
+		{name: "inheritHits", kind: boolean, def: false, when: launch, doc: "If true, in a fly object, they skip the actors that it has struck, and go on counting its Hits."},
 	}
 }
 
@@ -75,7 +75,7 @@ func effectKeys(in owner) []key {
 		trigger = key{name: "trigger", kind: enum(), doc: "Only in a buff. Here, a timeline entry fires the effect."}
 	}
 	return append(keys, trigger, key{name: "chainReaction", kind: boolean, def: false, when: is("trigger", "OnDealDamage", "OnTakeDamage", "OnKill"),
-		doc: "If true, it also answers what a reaction with the same trigger has caused, itself included."})
+		doc: "If true, it also runs for damage that a reaction with the same trigger has caused, its own included."})
 }
 
 func opKeys() []key {

@@ -104,7 +104,8 @@ func objectNode(keys []key) node {
 	if len(required) > 0 {
 		n["required"] = required
 	}
-	if cases = append(cases, crossRules(properties)...); len(cases) > 0 {
+	cases = append(cases, crossRules(properties)...)
+	if len(cases) > 0 {
 		n["allOf"] = cases
 	}
 	return n

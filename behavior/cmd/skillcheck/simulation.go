@@ -9,19 +9,19 @@ import (
 	"github.com/minigame/minigame/behavior/combat"
 )
 
-// fullHealth is what conditions see of hit points on a stage where nobody dies.
+// fullHealth is the hit points that conditions read when --hp is not given.
 const fullHealth = 100
 
-// A play is a run under way. It takes the game's part more simply than package
-// combat does, so that the dummies stand exactly where they were put.
-type play struct {
+// A simulation is a run under way. It stands in for the game more simply than package
+// combat does, so that the dummies stay exactly where they were put.
+type simulation struct {
 	*trace
 	world  *behavior.World
 	events []behavior.Event // of this tick
 }
 
 func (s stage) run() (*trace, error) {
-	p := &play{trace: newTrace(s), world: behavior.NewWorld(behavior.Options{Mode: behavior.Standalone, MaxProjectiles: maxProjectiles})}
+	p := &simulation{trace: newTrace(s), world: behavior.NewWorld(behavior.Options{Mode: behavior.Standalone, MaxProjectiles: maxProjectiles})}
 	w := p.world
 	if err := p.setUp(); err != nil {
 		return nil, err
@@ -34,10 +34,10 @@ func (s stage) run() (*trace, error) {
 				err = nil // it has ended by itself
 			}
 		}
-		err = errors.Join(err, p.carryOut())
+		err = errors.Join(err, p.applyDamage())
 		p.record(p.events, w.Now())
 		p.events = p.events[:0]
-		if err = errors.Join(err, p.moveFigures()); err != nil {
+		if err = errors.Join(err, p.moveActors()); err != nil {
 			return nil, err
 		}
 		if !p.busy() || w.Now() >= s.limit || p.work > maxWork {
@@ -50,10 +50,10 @@ func (s stage) run() (*trace, error) {
 	}
 }
 
-func (p *play) setUp() error {
+func (p *simulation) setUp() error {
 	w, typ := p.world, p.catalog.Type()
 	err := errors.Join(w.RegisterCatalog(p.catalog), w.SetWalls(p.walls))
-	for i, f := range p.figures {
+	for i, f := range p.actors {
 		id, hp := casterID+behavior.ActorID(i), p.hp
 		if hp == 0 {
 			hp = fullHealth
@@ -66,7 +66,7 @@ func (p *play) setUp() error {
 			err = errors.Join(err, w.SetAmount(id, m.attribute, float32(m.value)))
 		}
 	}
-	for i, f := range p.figures {
+	for i, f := range p.actors {
 		id, buffs := casterID+behavior.ActorID(i), p.enemyBuffs
 		if id == casterID {
 			buffs = p.buffs
@@ -86,24 +86,24 @@ func (p *play) setUp() error {
 	return w.StartBehavior(casterID, p.spec.ID, p.input)
 }
 
-func (p *play) tick(dt time.Duration) error {
+func (p *simulation) tick(dt time.Duration) error {
 	for paused := true; paused && len(p.events) <= maxWork; {
 		var advanced time.Duration
 		advanced, paused = p.world.TickUntilRequest(dt)
 		dt -= advanced
-		if err := p.carryOut(); err != nil {
+		if err := p.applyDamage(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// carryOut reports the damage that is asked for, so that shields and reactions work.
-func (p *play) carryOut() error {
+// applyDamage reports the damage that is asked for, so that shields and reactions work.
+func (p *simulation) applyDamage() error {
 	w, next := p.world, len(p.events)
 	for p.events = w.DrainEvents(p.events); next < min(len(p.events), maxWork); next++ {
 		e := p.events[next]
-		if e.Kind != behavior.AttributeEffectRequested || e.Name != combat.HP || e.Value >= 0 || p.figure(e.Target).dead {
+		if e.Kind != behavior.AttributeEffectRequested || e.Name != combat.HP || e.Value >= 0 || p.actorByID(e.Target).dead {
 			continue
 		}
 		damage := max(w.Modified(e.Target, combat.DamageTaken, max(w.Modified(e.Source, combat.DamageDealt, -e.Value), 0)), 0)
@@ -111,7 +111,7 @@ func (p *play) carryOut() error {
 		damage = w.Absorb(e, damage)
 		hp := max(w.Amount(e.Target, combat.HP)-damage, 0)
 		dead := p.hp > 0 && hp == 0
-		p.figure(e.Target).dead = dead
+		p.actorByID(e.Target).dead = dead
 		if err := errors.Join(w.SetAmount(e.Target, combat.HP, hp), w.Report(e, behavior.Outcome{Damage: damage, Killed: dead})); err != nil {
 			return err
 		}
@@ -120,8 +120,8 @@ func (p *play) carryOut() error {
 	return nil
 }
 
-func (p *play) moveFigures() error {
-	for i, f := range p.figures {
+func (p *simulation) moveActors() error {
+	for i, f := range p.actors {
 		f.move(p.world, p.radius)
 		if err := p.world.UpdateActor(p.actor(casterID+behavior.ActorID(i), f)); err != nil {
 			return fmt.Errorf("%s was displaced out of the world: %w", f.name, err)

@@ -9,21 +9,22 @@ import (
 	"github.com/minigame/minigame/behavior/combat"
 )
 
-// This file has the warnings about keys that are each sound, but not together.
+// This file has the warnings about keys that are each valid, but suspect together.
 
-// holder is what holds a logic effect, as far as that decides which keys work in it.
-type holder struct {
+// effectOwner describes the behavior, fly object or buff that holds a logic effect, as
+// far as that decides which keys work in it.
+type effectOwner struct {
 	id      string // of a fly object or buff, which does not count as using itself
 	fly     bool
 	charged bool // Charge can be above 0
 }
 
-func triggers(entries []behavior.EntrySpec, trigger behavior.Trigger) bool {
+func hasTrigger(entries []behavior.EntrySpec, trigger behavior.Trigger) bool {
 	return slices.ContainsFunc(entries, func(e behavior.EntrySpec) bool { return e.Trigger == trigger })
 }
 
-func (l *linter) ticks(at behavior.Location, interval time.Duration, entries []behavior.EntrySpec) {
-	switch ticking := triggers(entries, behavior.OnTick); {
+func (l *linter) checkTicks(at behavior.Location, interval time.Duration, entries []behavior.EntrySpec) {
+	switch ticking := hasTrigger(entries, behavior.OnTick); {
 	case ticking && interval == 0:
 		l.warn(at, ruleNeverFires, `an entry's trigger is OnTick, but there is no "tickInterval"`)
 	case !ticking && interval > 0:
@@ -31,7 +32,7 @@ func (l *linter) ticks(at behavior.Location, interval time.Duration, entries []b
 	}
 }
 
-func (l *linter) path(f behavior.FlyObjectSpec) {
+func (l *linter) checkPath(f behavior.FlyObjectSpec) {
 	m, c := f.Movement, f.Collision
 	switch {
 	case m.JumpRange > 0 && (c == nil || c.HitLimit == 1):
@@ -44,16 +45,16 @@ func (l *linter) path(f behavior.FlyObjectSpec) {
 		l.warn(f.Location, ruleNeverFires, "%q expires at %v, before it can return", f.ID, f.Duration)
 	case m.ReturnAfter > 0 && c != nil && c.HitLimit == 1:
 		l.warn(f.Location, ruleNeverFires, `%q does not return after a hit while "hitLimit" is 1: 0 is no limit`, f.ID)
-	case m.ReturnAfter == 0 && triggers(f.Timeline, behavior.OnCatch):
+	case m.ReturnAfter == 0 && hasTrigger(f.Timeline, behavior.OnCatch):
 		l.warn(f.Location, ruleNeverFires, `an entry's trigger is OnCatch, but %q has no "returnAfter"`, f.ID)
 	}
-	if (f.OnWall == behavior.WallPass || m.Kind == behavior.MoveOrbit || m.Speed == 0) && triggers(f.Timeline, behavior.OnWall) {
+	if (f.OnWall == behavior.WallPass || m.Kind == behavior.MoveOrbit || m.Speed == 0) && hasTrigger(f.Timeline, behavior.OnWall) {
 		l.warn(f.Location, ruleNeverFires, "an entry's trigger is OnWall, but no wall stops or turns %q", f.ID)
 	}
 }
 
-// reach checks that a behavior's range is one at which it works.
-func (l *linter) reach(b behavior.BehaviorSpec) {
+// checkRange checks that a behavior's range is one at which it works.
+func (l *linter) checkRange(b behavior.BehaviorSpec) {
 	if b.BreakRange > 0 && b.BreakRange < b.Range {
 		l.warn(b.Location, ruleInput, `"range" is %v, but it cannot start beyond its "breakRange" of %v`, b.Range, b.BreakRange)
 	}
@@ -66,8 +67,8 @@ func (l *linter) reach(b behavior.BehaviorSpec) {
 	}
 }
 
-// launch checks a Projectile entry or op.
-func (l *linter) launch(at behavior.Location, in holder, id string, count int32, spread float32, s behavior.LaunchSpec) {
+// checkLaunch checks a Projectile entry or op.
+func (l *linter) checkLaunch(at behavior.Location, in effectOwner, id string, count int32, spread float32, s behavior.LaunchSpec) {
 	if !in.fly || id != in.id {
 		l.launched[id] = true
 	}
@@ -84,8 +85,8 @@ func (l *linter) launch(at behavior.Location, in holder, id string, count int32,
 	}
 }
 
-// shards checks what parent launches as it strikes.
-func (l *linter) shards(at behavior.Location, parent behavior.FlyObjectSpec, id string, s behavior.LaunchSpec) {
+// checkShards checks what parent launches as it strikes.
+func (l *linter) checkShards(at behavior.Location, parent behavior.FlyObjectSpec, id string, s behavior.LaunchSpec) {
 	shard := l.flyObjects[id]
 	if parent.Collision == nil || shard.Collision == nil || shard.Movement.Speed == 0 || s.InheritHits {
 		return
@@ -97,26 +98,26 @@ func (l *linter) shards(at behavior.Location, parent behavior.FlyObjectSpec, id 
 	}
 }
 
-// onHit checks an effect that a fly object runs as it strikes.
-func (l *linter) onHit(f behavior.FlyObjectSpec, e behavior.LogicEffectSpec) {
+// checkOnHit checks an effect that a fly object runs as it strikes.
+func (l *linter) checkOnHit(f behavior.FlyObjectSpec, e behavior.LogicEffectSpec) {
 	for _, op := range e.Effects {
 		switch {
 		case op.Type == behavior.OpProjectile && !needsSubject(e):
-			l.shards(op.Location, f, op.FlyObjectID, op.Launch)
+			l.checkShards(op.Location, f, op.FlyObjectID, op.Launch)
 		case op.Type == behavior.OpDisplace && op.Direction == behavior.DisplaceToward && needsSubject(e) && e.Origin == behavior.OriginSelf:
 			l.warn(op.Location, rulePull, "Toward pulls to where %q is as it strikes, and past it: to pull to the caster, use ToSource", f.ID)
 		}
 	}
 }
 
-// maxRounds bounds the circles that are compared with each other, far above real use.
-const maxRounds = 64
+// maxRingChecks bounds the circles that are compared with each other, far above real use.
+const maxRingChecks = 64
 
-// rings checks effects that fire together for a ring that shares actors with the
+// checkRings checks effects that fire together for a ring that shares actors with the
 // sphere or ring inside it.
-func (l *linter) rings(together []behavior.LogicEffectSpec) {
+func (l *linter) checkRings(together []behavior.LogicEffectSpec) {
 	together = slices.DeleteFunc(together, func(e behavior.LogicEffectSpec) bool { return e.Shape > behavior.ShapeRing })
-	together = together[:min(len(together), maxRounds)]
+	together = together[:min(len(together), maxRingChecks)]
 	for _, ring := range together {
 		for _, inner := range together {
 			reach := inner.Radius
@@ -132,18 +133,18 @@ func (l *linter) rings(together []behavior.LogicEffectSpec) {
 	}
 }
 
-func (l *linter) formula(op behavior.OpSpec, e behavior.LogicEffectSpec, in holder) {
+func (l *linter) checkFormula(op behavior.OpSpec, e behavior.LogicEffectSpec, in effectOwner) {
 	if op.Formula == nil {
 		return
 	}
 	for _, s := range op.Formula.Scaling {
-		l.measure(op.Location, s.Measure, e.Trigger, in)
+		l.checkMeasure(op.Location, s.Measure, e.Trigger, in)
 		if op.Type == behavior.OpAttribute && op.Value < 0 && s.Op == behavior.ModifierAdd && s.Value > 0 && (s.Of == behavior.OfSource || s.Of == behavior.OfDamage) {
 			l.warn(op.Location, ruleUnit, "damage is negative, so this Add lowers it, and can turn it into healing: to raise it, write %v", -s.Value)
 		}
 	}
 	for _, c := range op.Formula.Conditions {
-		l.measure(op.Location, c.Measure, e.Trigger, in)
+		l.checkMeasure(op.Location, c.Measure, e.Trigger, in)
 		if c.AtLeast >= c.Below {
 			l.warn(op.Location, ruleNeverFires, "no number is at least %v and below %v", c.AtLeast, c.Below)
 		}
@@ -155,7 +156,7 @@ func (l *linter) formula(op behavior.OpSpec, e behavior.LogicEffectSpec, in hold
 	}
 }
 
-func (l *linter) measure(at behavior.Location, m behavior.Measure, trigger behavior.Trigger, in holder) {
+func (l *linter) checkMeasure(at behavior.Location, m behavior.Measure, trigger behavior.Trigger, in effectOwner) {
 	l.mention(at, attributeWord, m.Attribute, m.Per)
 	l.mention(at, tagWord, m.Tag)
 	switch {
