@@ -2,14 +2,15 @@ package protocol
 
 import "time"
 
-// The opcodes of the messages that a host sends only to a client whose [Hello] takes them.
-// These messages may gain fields at their end.
+// The opcodes of the messages that a host sends only to a client that asks for them in
+// [Hello.Takes]. These messages may gain fields at their end.
 const (
 	OpDelta    uint16 = 24
 	OpStandIns uint16 = 25
 )
 
-// Extras is a set of messages that a client takes. A host ignores bits that it does not know.
+// Extras is a set of optional messages that a client accepts. A host ignores bits that it
+// does not know.
 type Extras uint32
 
 // The extras.
@@ -18,16 +19,17 @@ const (
 	ExtraStandIns Extras = 1 << 1 // [StandIns]
 )
 
-// Delta is a [View] as its difference from the connection's last, be that a View or a Delta.
+// Delta is a [View] encoded as its difference from the previous View or Delta on the
+// connection.
 //
 //minigame:wire handwritten extensible opcode=24
 type Delta struct {
 	_     struct{}
-	Ticks int64  // that have passed
-	Ms    int64  // of match time that have passed
-	Seqs  int32  // by which Seq has risen, wrapping at 32 bits
+	Ticks int64  // since the previous view
+	Ms    int64  // match time since the previous view, in whole milliseconds
+	Seqs  int32  // how much Seq has risen, wrapping at 32 bits
 	State []byte // as package delta writes it
-	// Ns is the rest of that time, which many games never have.
+	// Ns is the rest of that time, in nanoseconds. In many games it is always 0.
 	Ns int32 `wire:"added"`
 }
 
@@ -37,7 +39,7 @@ func DeltaBetween(last, next View, state []byte) Delta {
 	return Delta{Ticks: next.Tick - last.Tick, Ms: passed.Milliseconds(), Ns: int32(passed % time.Millisecond), Seqs: int32(next.Seq - last.Seq), State: state}
 }
 
-// After returns the view that m makes of the last one, with state as its State.
+// After returns the view that follows last by m, with state as its State.
 func (m Delta) After(last View, state []byte) View {
 	passed := time.Duration(m.Ms)*time.Millisecond + time.Duration(m.Ns)
 	return View{Tick: last.Tick + m.Ticks, Time: last.Time + passed, Seq: last.Seq + uint32(m.Seqs), State: state}
@@ -73,8 +75,8 @@ func (m *Delta) Decode(data []byte) error {
 	return r.Err()
 }
 
-// StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
-// comes only if there is something to tell.
+// StandIns lists the people for whom a bot is playing. It is sent at each change, and
+// after [Entered] only if it is not empty.
 //
 //minigame:wire handwritten extensible opcode=25
 type StandIns struct {

@@ -72,7 +72,7 @@ func (m *Enqueue) Decode(data []byte) error {
 	return r.Err()
 }
 
-// Declined turns an [Enqueue] down. Unlike an [Error] it ends no request: the
+// Declined refuses an [Enqueue]. Unlike an [Error] it ends no request: the
 // players wait on in their private room.
 //
 //minigame:wire handwritten extensible opcode=23

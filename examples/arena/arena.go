@@ -67,8 +67,8 @@ func (r rules) Init(ctx *framework.Context, cfg framework.Config) (State, []Even
 			return s, nil, err
 		}
 	}
-	s.tellWorld(toSpectators)
-	return s, s.notices, nil
+	s.emitWorld(toSpectators)
+	return s, s.outgoing, nil
 }
 
 func (rules) Step(ctx *framework.Context, s State, in framework.Input[Command]) (State, []Event, error) {
@@ -76,19 +76,19 @@ func (rules) Step(ctx *framework.Context, s State, in framework.Input[Command]) 
 	var err error
 	switch in.Kind {
 	case framework.InputCommand:
-		err = s.obey(s.seated(in.Player), in.Command)
+		err = s.applyCommand(s.playerByID(in.Player), in.Command)
 	case framework.InputTick:
 		err = s.tick(in.Elapsed)
-		s.judge(ctx, framework.EndFinished)
+		s.endIfDecided(ctx, framework.EndFinished)
 	case framework.InputPresence:
-		err = s.changePresence(s.seated(in.Player), in.Presence)
-		s.judge(ctx, framework.EndForfeit)
+		err = s.changePresence(s.playerByID(in.Player), in.Presence)
+		s.endIfDecided(ctx, framework.EndForfeit)
 	}
-	s.tellEvents()
+	s.emitSkills()
 	if in.Kind == framework.InputTick && s.world.Now()%spectatorInterval == 0 {
-		s.tellWorld(toSpectators)
+		s.emitWorld(toSpectators)
 	}
-	return s, s.notices, err
+	return s, s.outgoing, err
 }
 
 // tick fights first and moves afterwards, so that blows land on the positions
@@ -101,10 +101,10 @@ func (s *State) tick(dt time.Duration) error {
 		return err
 	}
 	s.updateAreas()
-	return s.recuperate()
+	return s.regenerateAndRespawn()
 }
 
-func (s *State) obey(p *player, c Command) error {
+func (s *State) applyCommand(p *player, c Command) error {
 	switch c.Kind {
 	case opMove:
 		p.steer(c.Vector)
@@ -112,7 +112,7 @@ func (s *State) obey(p *player, c Command) error {
 		return s.cast(p, c.Slot, c.Vector)
 	case opFollow:
 		p.follows = true
-		s.tellWorld(p.audience())
+		s.emitWorld(p.audience())
 	}
 	return nil
 }
@@ -130,30 +130,30 @@ func (s *State) changePresence(p *player, now framework.Presence) error {
 			return s.carryOutRequests()
 		}
 	case now == framework.Returned && p.follows:
-		s.tellWorld(p.audience())
+		s.emitWorld(p.audience())
 	}
 	return nil
 }
 
-// judge ends the match if a team is out, for the reason given, or if time is up.
-func (s *State) judge(ctx *framework.Context, reason framework.EndReason) {
-	var merit [2]uint32
+// endIfDecided ends the match if a team is out, for the reason given, or if time is up.
+func (s *State) endIfDecided(ctx *framework.Context, reason framework.EndReason) {
+	var score [2]uint32
 	for i := range s.players {
 		if p := &s.players[i]; !p.body.Dead || s.mayRespawn(p) {
-			merit[p.body.Team] = 1
+			score[p.body.Team] = 1
 		}
 	}
-	if merit == [2]uint32{1, 1} {
+	if score == [2]uint32{1, 1} {
 		if s.world.Now() < s.timeLimit {
 			return
 		}
-		merit, reason = s.teamKills(), framework.EndTimeLimit
+		score, reason = s.teamKills(), framework.EndTimeLimit
 	}
 	result := framework.Result{Reason: reason}
 	for i := range s.players {
 		p := &s.players[i]
 		outcome := framework.Draw
-		if ours, theirs := merit[p.body.Team], merit[1-p.body.Team]; p.left || ours < theirs {
+		if ours, theirs := score[p.body.Team], score[1-p.body.Team]; p.left || ours < theirs {
 			outcome = framework.Loss
 		} else if ours > theirs {
 			outcome = framework.Win

@@ -42,7 +42,7 @@ func TestEnds(t *testing.T) {
 	t.Run("nobody left", func(t *testing.T) {
 		s := newStage(t, "mage,mage")
 		for _, id := range []behavior.ActorID{1, 2} {
-			s.behind(id).health = 1
+			s.playerOfActor(id).health = 1
 			must(t, s.world.ApplyBuff(id, "mage", "poison", 3-id))
 		}
 		s.run(time.Second)

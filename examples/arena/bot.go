@@ -39,7 +39,8 @@ func (b *bot) OnMessage(d framework.Delivery) {
 }
 
 func (b *bot) OnUpdate(dt time.Duration) {
-	if b.wait -= dt; b.wait > 0 || len(b.unread) == 0 {
+	b.wait -= dt
+	if b.wait > 0 || len(b.unread) == 0 {
 		return
 	}
 	err := b.view.Decode(b.unread)
@@ -90,7 +91,7 @@ func (b *bot) planFighter(foe int) plan {
 		p.heading = p.aim.Sub(b.me().Position)
 	}
 	switch {
-	case v.Ready(slotRally) && b.ailmentsWithin(4) >= 3:
+	case v.Ready(slotRally) && b.debuffWeightWithin(4) >= 3:
 		p.slot = slotRally
 	case v.Ready(slotBash) && distance < 2.5 && !b.stunned(foe):
 		p.slot = slotBash
@@ -171,8 +172,8 @@ func (b *bot) mostHurtWithin(reach float32) int {
 	return worst
 }
 
-// ailmentsWithin weighs what a dispel would lift from the bot and its friends.
-func (b *bot) ailmentsWithin(reach float32) (weight int32) {
+// debuffWeightWithin weighs what a dispel would lift from the bot and its friends.
+func (b *bot) debuffWeightWithin(reach float32) (weight int32) {
 	for _, buff := range b.view.Buffs {
 		switch {
 		case !b.friendWithin(buff.Seat, reach):

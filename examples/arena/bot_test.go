@@ -16,7 +16,7 @@ func TestBotsUseEveryFeature(t *testing.T) {
 	watchBots(t, framework.PlayOptions{Seed: 1}, func(_ *framework.Match, s *State, _ *framework.Step) {
 		shards, blasted := 0, 0
 		for _, e := range s.events {
-			source, target := s.behind(e.Source), s.behind(e.Target)
+			source, target := s.playerOfActor(e.Source), s.playerOfActor(e.Target)
 			switch e.Kind {
 			case behavior.BehaviorStarted:
 				note(e.ID, true)
@@ -86,7 +86,7 @@ func TestBotsKeepFightingForAnHour(t *testing.T) {
 	var deaths [60]int
 	opts := framework.PlayOptions{Players: 4, Params: map[string]string{"time": "1h", "respawn": "3s"}}
 	result := watchBots(t, opts, func(_ *framework.Match, s *State, step *framework.Step) {
-		for _, n := range s.notices {
+		for _, n := range s.outgoing {
 			if n.Kind == EventDeath {
 				deaths[min(step.Time/time.Minute, 59)]++
 			}

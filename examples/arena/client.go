@@ -19,7 +19,7 @@ type Client struct {
 	ctx    *framework.ClientContext
 	view   View
 	world  *behavior.World
-	inStep bool  // the world was loaded, and has missed nothing since
+	synced bool  // the world was loaded, and has missed nothing since
 	tick   int64 // up to which it has run
 	events []behavior.Event
 }
@@ -37,7 +37,7 @@ func (c *Client) View() *View { return &c.view }
 
 // World returns the presentation world, for reading. The actor of seat n has the
 // id n+1. It reports false while the client is waiting for the server's world.
-func (c *Client) World() (*behavior.World, bool) { return c.world, c.inStep }
+func (c *Client) World() (*behavior.World, bool) { return c.world, c.synced }
 
 // Move has the player walk along (x, z), each from -1 to 1, until the next Move.
 func (c *Client) Move(x, z float32) error {
@@ -60,9 +60,10 @@ func (c *Client) OnEnter(ctx *framework.ClientContext) {
 	c.askForWorld()
 }
 
-// askForWorld drops out of step until the world comes. Spectators get it unasked.
+// askForWorld marks the client as out of sync until the world comes. Spectators get it
+// without asking.
 func (c *Client) askForWorld() {
-	c.inStep = false
+	c.synced = false
 	if c.ctx.Self() != 0 {
 		_, _ = c.ctx.Call(Command{Kind: opFollow}.message()) // fails only after an exit
 	}
@@ -73,18 +74,18 @@ func (c *Client) OnMessage(d framework.Delivery) {
 	var err error
 	switch {
 	case d.Kind == framework.DeliveryView:
-		err = c.takeView(d)
+		err = c.applyView(d)
 	case d.Kind != framework.DeliveryEvent:
-	case d.Opcode == opWorld && (!c.inStep || c.ctx.Self() != 0):
+	case d.Opcode == opWorld && (!c.synced || c.ctx.Self() != 0):
 		err = c.world.LoadView(d.Payload)
-		c.inStep, c.tick = err == nil, ticksIn(c.world.Now())
-	case d.Opcode == opEvents && c.inStep:
+		c.synced, c.tick = err == nil, ticksIn(c.world.Now())
+	case d.Opcode == opEvents && c.synced:
 		err = c.mirror(d.Payload)
 	}
 	if err != nil {
 		c.ctx.Logger().Error("cannot follow the server", "error", err)
 		// Asking again after a world that did not load would never end.
-		if c.inStep {
+		if c.synced {
 			c.askForWorld()
 		}
 	}
@@ -104,9 +105,9 @@ func (c *Client) mirror(batch []byte) (err error) {
 	return err
 }
 
-// takeView ends the world's tick and then moves its actors, as the server did.
-func (c *Client) takeView(d framework.Delivery) error {
-	if err := c.view.Decode(d.Payload); err != nil || !c.inStep {
+// applyView ends the world's tick and then moves its actors, as the server did.
+func (c *Client) applyView(d framework.Delivery) error {
+	if err := c.view.Decode(d.Payload); err != nil || !c.synced {
 		return err
 	}
 	if d.Tick != c.tick && d.Tick != c.tick+1 {

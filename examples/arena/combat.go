@@ -53,7 +53,7 @@ func (s *State) carryOutRequests() error {
 }
 
 func (s *State) carryOut(e *behavior.Event) error {
-	source, target := s.behind(e.Source), s.behind(e.Target)
+	source, target := s.playerOfActor(e.Source), s.playerOfActor(e.Target)
 	switch {
 	case e.Kind == behavior.BehaviorStarted:
 		s.markAreas(source, e)
@@ -66,7 +66,8 @@ func (s *State) carryOut(e *behavior.Event) error {
 	case e.Kind == behavior.AttributeEffectRequested && e.Name == attrEnergy:
 		return s.addEnergy(target, e.Value)
 	case e.Kind == behavior.AttributeEffectRequested && e.Name == attrHealth:
-		if target.health = min(target.health+e.Value, maxHealth); target.health <= 0 {
+		target.health = min(target.health+e.Value, maxHealth)
+		if target.health <= 0 {
 			return s.kill(target, source)
 		}
 	}
@@ -81,7 +82,7 @@ func (s *State) kill(victim, killer *player) error {
 	}
 	victim.health, victim.body.Dead, victim.diedAt = 0, true, s.world.Now()
 	victim.push, victim.pushTicks = geom.Vec3{}, 0
-	s.tellDeath(victim, killer)
+	s.emitDeath(victim, killer)
 	return s.world.UpdateActor(victim.body)
 }
 
@@ -110,8 +111,8 @@ func (s *State) spawn(p *player) error {
 
 func (s *State) mayRespawn(p *player) bool { return s.respawnDelay > 0 && !p.left }
 
-// recuperate gives the living energy, and brings back the dead whose time has come.
-func (s *State) recuperate() (err error) {
+// regenerateAndRespawn gives the living energy, and brings back the dead whose time has come.
+func (s *State) regenerateAndRespawn() (err error) {
 	for i := 0; i < len(s.players) && err == nil; i++ {
 		if p := &s.players[i]; !p.body.Dead {
 			err = s.addEnergy(p, energyPerTick)
@@ -150,7 +151,8 @@ func (s *State) inputFor(p *player, skill *skill, aim geom.Vec3) behavior.Input 
 		}
 	}
 	from := p.body.Position
-	if in.Direction = aim.Sub(from).Unit(); in.Direction == (geom.Vec3{}) {
+	in.Direction = aim.Sub(from).Unit()
+	if in.Direction == (geom.Vec3{}) {
 		in.Direction = p.body.Forward
 	}
 	if skill.Range > 0 && !geom.InCircle(from, skill.Range, aim) {

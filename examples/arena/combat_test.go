@@ -38,8 +38,8 @@ func TestTwoLethalBlowsInOneTick(t *testing.T) {
 	oneKill := func(t *testing.T, s *stage, killer framework.PlayerID) {
 		expect(t, "deaths", strings.Join(s.deaths, "; "), fmt.Sprintf("player %d killed player 2", killer))
 		expect(t, "kills", s.teamKills(), [2]uint32{1, 0})
-		expect(t, "health of 1", s.seated(1).health, maxHealth)
-		expect(t, "health of 3", s.seated(3).health, maxHealth)
+		expect(t, "health of 1", s.playerByID(1).health, maxHealth)
+		expect(t, "health of 3", s.playerByID(3).health, maxHealth)
 	}
 
 	t.Run("at different times", func(t *testing.T) {
@@ -50,11 +50,11 @@ func TestTwoLethalBlowsInOneTick(t *testing.T) {
 		s.run(tickLength)
 		oneKill(t, s, 3)
 		expect(t, "blows", len(s.blows()), 1)
-		expect(t, "time of death", s.seated(2).diedAt, 10*time.Millisecond)
+		expect(t, "time of death", s.playerByID(2).diedAt, 10*time.Millisecond)
 	})
 	t.Run("at one instant", func(t *testing.T) {
 		s := flanked(shared)
-		s.seated(2).health = 30
+		s.playerByID(2).health = 30
 		s.do(1, cast(slotSlash, 0, 0))
 		s.do(3, cast(slotSlash, 0, 0))
 		s.do(2, cast(slotSlash, 1, 0))
@@ -74,15 +74,15 @@ func TestTwoLethalBlowsInOneTick(t *testing.T) {
 		s.do(2, cast(1, 1, 0))
 		s.run(tickLength)
 		expect(t, "deaths", strings.Join(s.deaths, "; "), "player 2 killed player 1; player 2 killed player 3")
-		expect(t, "health of 2", s.seated(2).health, maxHealth)
+		expect(t, "health of 2", s.playerByID(2).health, maxHealth)
 	})
 }
 
 // strideOf returns how many centimetres a player covers in the next tick.
 func (s *stage) strideOf(id framework.PlayerID) int32 {
-	from := s.seated(id).body.Position
+	from := s.playerByID(id).body.Position
 	s.run(tickLength)
-	return centimetres(s.seated(id).body.Position.Dist(from))
+	return centimetres(s.playerByID(id).body.Position.Dist(from))
 }
 
 func TestSlowsEndWithoutATrace(t *testing.T) {
@@ -107,7 +107,7 @@ func TestBashStunsUntilARally(t *testing.T) {
 	s.do(2, cast(slotSlash, 0, 0))
 	s.do(2, move(0, 1))
 	s.run(300 * time.Millisecond)
-	expect(t, "health after the slash was broken off", s.seated(1).health, maxHealth)
+	expect(t, "health after the slash was broken off", s.playerByID(1).health, maxHealth)
 	expect(t, "areas, without the slash's", len(s.seenBy(1).Areas), 1)
 	expect(t, "stride", s.strideOf(2), 0)
 	expect(t, "a dash", s.send(2, cast(slotDash, 9, 0)), codeStunned)
@@ -123,8 +123,8 @@ func TestDashStopsAtTheWall(t *testing.T) {
 	s.do(1, cast(slotDash, 0, 0))
 	s.do(2, cast(slotDash, 100, 0))
 	s.run(time.Second)
-	expect(t, "in the open", s.seated(1).body.Position, geom.Vec3{X: -7.5})
-	expect(t, "at the wall", s.seated(2).body.Position, geom.Vec3{X: 15.5})
+	expect(t, "in the open", s.playerByID(1).body.Position, geom.Vec3{X: -7.5})
+	expect(t, "at the wall", s.playerByID(2).body.Position, geom.Vec3{X: 15.5})
 }
 
 func TestBlastIsShownBeforeItHits(t *testing.T) {
@@ -173,7 +173,7 @@ func TestMendStopsAtFullHealth(t *testing.T) {
 	s.place(1, 0, 0).health = maxHealth - 10
 	s.do(1, cast(slotMend, 0, 0))
 	s.run(time.Second)
-	expect(t, "health", s.seated(1).health, maxHealth)
+	expect(t, "health", s.playerByID(1).health, maxHealth)
 }
 
 func TestBodiesDoNotOverlap(t *testing.T) {
@@ -213,8 +213,8 @@ func TestRefusals(t *testing.T) {
 		"no target":      {m: cast(slotBolt, 12, 0), code: codeNoTarget},
 		"busy":           {func(s *stage) { s.do(1, cast(slotBlast, maxAim, -maxAim)) }, cast(slotVolley, 0, 0), codeBusy},
 		"cooldown":       {func(s *stage) { s.do(1, cast(slotVolley, 0, 0)); s.run(3950 * time.Millisecond) }, cast(slotVolley, 0, 0), codeCooldown},
-		"no energy":      {func(s *stage) { must(t, s.addEnergy(s.seated(1), -80.5)) }, cast(slotVolley, 0, 0), codeNoEnergy},
-		"dead":           {func(s *stage) { must(t, s.kill(s.seated(1), nil)) }, cast(slotVolley, 0, 0), codeDead},
+		"no energy":      {func(s *stage) { must(t, s.addEnergy(s.playerByID(1), -80.5)) }, cast(slotVolley, 0, 0), codeNoEnergy},
+		"dead":           {func(s *stage) { must(t, s.kill(s.playerByID(1), nil)) }, cast(slotVolley, 0, 0), codeDead},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t, "mage,mage,mage")

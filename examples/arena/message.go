@@ -41,7 +41,7 @@ type CommandKind uint16
 
 // The kinds of command.
 const (
-	CommandMove   CommandKind = opMove   // head along Vector, or with a zero one stop
+	CommandMove   CommandKind = opMove   // walk along Vector, or stop if it is zero
 	CommandCast   CommandKind = opCast   // cast Slot at the point Vector
 	CommandFollow CommandKind = opFollow // ask for the world and its events
 )
@@ -105,31 +105,31 @@ const (
 	EventSkills EventKind = opEvents // Skills happened in the world
 )
 
-// Event is one thing that the arena tells. Fields that do not belong to its Kind
+// Event is one thing that happened in the arena. Fields that do not belong to its Kind
 // are zero.
 type Event struct {
 	_              struct{}
 	Kind           EventKind
 	Victim, Killer framework.PlayerID // Killer is 0 for nobody
 	// Skills are the casts, hits and buffs of one step, and are valid until the
-	// next. [State.Behind] gives the player of an actor in them.
+	// next. [State.PlayerOfActor] gives the player of an actor in them.
 	Skills []behavior.Event
 
 	payload []byte // the same for all who get it, so it is encoded once
 	to      audience
 }
 
-func (rules) EncodeEvent(after State, n Event, v framework.Viewer) (framework.Message, bool) {
-	return framework.Message{Opcode: uint16(n.Kind), Payload: n.payload}, n.to&after.seated(v.Player).audience() != 0
+func (rules) EncodeEvent(after State, e Event, v framework.Viewer) (framework.Message, bool) {
+	return framework.Message{Opcode: uint16(e.Kind), Payload: e.payload}, e.to&after.playerByID(v.Player).audience() != 0
 }
 
-// tell adds an event. extended is s.payload with the event's bytes appended.
-func (s *scratch) tell(to audience, e Event, extended []byte) {
+// emit adds an event. extended is s.payload with the event's bytes appended.
+func (s *scratch) emit(to audience, e Event, extended []byte) {
 	e.to, e.payload = to, extended[len(s.payload):]
-	s.notices, s.payload = append(s.notices, e), extended
+	s.outgoing, s.payload = append(s.outgoing, e), extended
 }
 
-func (s *State) tellDeath(victim, killer *player) {
+func (s *State) emitDeath(victim, killer *player) {
 	var by framework.PlayerID
 	if killer != nil {
 		by = killer.id
@@ -137,15 +137,15 @@ func (s *State) tellDeath(victim, killer *player) {
 	w := protocol.NewWriter(s.payload)
 	w.Varint32(int32(victim.id))
 	w.Varint32(int32(by))
-	s.tell(toEveryone, Event{Kind: EventDeath, Victim: victim.id, Killer: by}, w.Bytes())
+	s.emit(toEveryone, Event{Kind: EventDeath, Victim: victim.id, Killer: by}, w.Bytes())
 }
 
-func (s *State) tellWorld(to audience) {
-	s.tell(to, Event{Kind: EventWorld}, s.world.AppendView(s.payload, behavior.ViewFilter{}))
+func (s *State) emitWorld(to audience) {
+	s.emit(to, Event{Kind: EventWorld}, s.world.AppendView(s.payload, behavior.ViewFilter{}))
 }
 
-// tellEvents sends this step's events to those who run a presentation world.
-func (s *State) tellEvents() {
+// emitSkills sends this step's events to those who run a presentation world.
+func (s *State) emitSkills() {
 	if len(s.events) == 0 {
 		return
 	}
@@ -155,5 +155,5 @@ func (s *State) tellEvents() {
 			to |= p.audience()
 		}
 	}
-	s.tell(to, Event{Kind: EventSkills, Skills: s.events}, behavior.AppendEvents(s.payload, s.events))
+	s.emit(to, Event{Kind: EventSkills, Skills: s.events}, behavior.AppendEvents(s.payload, s.events))
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// PlayerState is a copy of how one player stands, for tools that watch a match.
+// PlayerState is a copy of one player's state, for tools that watch a match.
 type PlayerState struct {
 	_              struct{}
 	ID             framework.PlayerID
@@ -18,15 +18,17 @@ type PlayerState struct {
 	Kills          uint32
 }
 
-// Player returns how a player stands. It reports false for an id without a seat.
-func (s State) Player(id framework.PlayerID) (PlayerState, bool) { return s.snapshotOf(s.seated(id)) }
-
-// Behind is [State.Player] for the Source or the Target of a behavior.Event.
-func (s State) Behind(actor behavior.ActorID) (PlayerState, bool) {
-	return s.snapshotOf(s.behind(actor))
+// Player returns a player's state. It reports false for an id without a seat.
+func (s State) Player(id framework.PlayerID) (PlayerState, bool) {
+	return s.playerState(s.playerByID(id))
 }
 
-func (s *State) snapshotOf(p *player) (PlayerState, bool) {
+// PlayerOfActor is [State.Player] for the Source or the Target of a behavior.Event.
+func (s State) PlayerOfActor(actor behavior.ActorID) (PlayerState, bool) {
+	return s.playerState(s.playerOfActor(actor))
+}
+
+func (s *State) playerState(p *player) (PlayerState, bool) {
 	if p == nil {
 		return PlayerState{}, false
 	}

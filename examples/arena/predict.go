@@ -10,7 +10,7 @@ import (
 	"github.com/minigame/minigame/framework/predict"
 )
 
-// Walker is what a client predicts of its own player: where walking takes her. Dashes, knockbacks and
+// Walker is what a client predicts of its own player: the result of walking. Dashes, knockbacks and
 // the bodies of others are left to corrections.
 type Walker struct {
 	_        struct{}
@@ -22,7 +22,7 @@ type Walker struct {
 	castLeft time.Duration
 }
 
-// slowFactor returns what a buff of the embedded catalogs leaves of a speed.
+// slowFactor returns the factor by which a buff of the embedded catalogs multiplies speed.
 func slowFactor(id string) float32 {
 	switch id {
 	case "slow_01":
@@ -38,7 +38,7 @@ func slowFactor(id string) float32 {
 // Prediction returns the rules by which a client predicts its player. web/walker.js has the same.
 func Prediction() predict.Rules[Walker] {
 	return predict.Rules[Walker]{
-		TickRate: tickRate, View: walkerOf, Command: Walker.obey, Tick: Walker.tick, Leap: 5,
+		TickRate: tickRate, View: walkerOf, Command: Walker.applyCommand, Tick: Walker.tick, Leap: 5,
 		Position: func(w Walker) predict.Point { return predict.Point{X: float64(w.Position.X), Z: float64(w.Position.Z)} },
 	}
 }
@@ -62,7 +62,7 @@ func walkerOf(data []byte, expected Walker) (Walker, error) {
 	return w, nil
 }
 
-func (w Walker) obey(m framework.Message) Walker {
+func (w Walker) applyCommand(m framework.Message) Walker {
 	if c, err := (rules{}).DecodeCommand(m); err == nil && c.Kind == CommandMove {
 		var p player
 		p.steer(c.Vector)

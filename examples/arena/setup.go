@@ -28,7 +28,7 @@ func readParams(given map[string]string) (params, error) {
 	p := params{timeLimit: defaultTimeLimit}
 	var seen []string
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		name := tidy(key)
+		name := normalize(key)
 		var field *time.Duration
 		switch name {
 		case "time":
@@ -41,7 +41,7 @@ func readParams(given map[string]string) (params, error) {
 		if slices.Contains(seen, name) {
 			return p, fmt.Errorf("the parameter %s is given twice", name)
 		}
-		d, err := time.ParseDuration(tidy(given[key]))
+		d, err := time.ParseDuration(normalize(given[key]))
 		if err != nil || d < shortestParam || d > longestParam {
 			return p, fmt.Errorf("%s is a duration from 1s to 24h, such as 90s, not %.40q", name, given[key])
 		}
@@ -50,7 +50,7 @@ func readParams(given map[string]string) (params, error) {
 	return p, nil
 }
 
-func tidy(typed string) string {
+func normalize(typed string) string {
 	//minigame:allow it is matched with ASCII names, and what maps to those does not change
 	return strings.ToLower(strings.TrimSpace(typed))
 }
@@ -63,7 +63,7 @@ func dealClasses(ctx *framework.Context, seats []framework.Seat) []Class {
 	var taken [classCount]int
 	var undecided []int
 	for i, seat := range seats {
-		name := tidy(string(seat.Private))
+		name := normalize(string(seat.Private))
 		class, ok := classNamed(name)
 		if ok {
 			classes[i] = class

@@ -131,7 +131,7 @@ func (s *stage) do(id framework.PlayerID, m framework.Message) {
 
 func (s *stage) place(id framework.PlayerID, x, z float32) *player {
 	s.t.Helper()
-	p := s.seated(id)
+	p := s.playerByID(id)
 	p.body.Position = geom.Vec3{X: x, Z: z}
 	must(s.t, s.world.UpdateActor(p.body))
 	s.beginStep()

@@ -7,7 +7,7 @@ import (
 )
 
 // contentStamp returns the list of catalogs, with their fingerprints, from the world
-// in a saved state. Each view of the world that the arena sends repeats it.
+// in a saved state. Each World event repeats those bytes.
 func contentStamp(state []byte) []byte {
 	const worldMagic, minCatalogSize = "MGBW", 9
 	_, world, _ := bytes.Cut(state, []byte(worldMagic))

@@ -38,12 +38,12 @@ type player struct {
 	follows   bool // is sent the world and its events
 }
 
-// scratch is no part of the game: it spares steps and views from allocating.
+// scratch holds buffers that steps and views reuse. It is not part of the game's state.
 type scratch struct {
-	events  []behavior.Event // the world's, in this step
-	notices []Event
-	payload []byte // of those notices
-	scene   []byte // the part of a view that everyone shares; empty until asked for
+	events     []behavior.Event // the world's, in this step
+	outgoing   []Event
+	payload    []byte // the bytes of the outgoing events
+	sharedView []byte // the part of a view that everyone shares; empty until asked for
 
 	buffs       []behavior.Buff
 	projectiles []behavior.Projectile
@@ -51,7 +51,7 @@ type scratch struct {
 }
 
 func (s *scratch) beginStep() {
-	s.events, s.notices, s.payload, s.scene = s.events[:0], s.notices[:0], s.payload[:0], s.scene[:0]
+	s.events, s.outgoing, s.payload, s.sharedView = s.events[:0], s.outgoing[:0], s.payload[:0], s.sharedView[:0]
 }
 
 // newState returns a state whose players have yet to enter the world.
@@ -69,8 +69,8 @@ func newState(c *content, cfg framework.Config, seed uint64) (State, error) {
 	return s, err
 }
 
-// seated returns the player with this id, or nil for the spectators.
-func (s *State) seated(id framework.PlayerID) *player {
+// playerByID returns the player with this id, or nil for the spectators.
+func (s *State) playerByID(id framework.PlayerID) *player {
 	for i := range s.players {
 		if s.players[i].id == id {
 			return &s.players[i]
@@ -79,8 +79,8 @@ func (s *State) seated(id framework.PlayerID) *player {
 	return nil
 }
 
-// behind returns the player behind an actor, or nil for nobody.
-func (s *State) behind(id behavior.ActorID) *player {
+// playerOfActor returns the player who controls an actor, or nil for nobody.
+func (s *State) playerOfActor(id behavior.ActorID) *player {
 	if id < 1 || int(id) > len(s.players) {
 		return nil
 	}
@@ -129,7 +129,8 @@ func (r rules) DecodeState(cfg framework.Config, data []byte) (State, error) {
 	for i := range s.players {
 		p := &s.players[i]
 		p.health, p.kills, p.heading = in.Float32(), in.Uvarint32(), readFlat(in, 1)
-		if p.pushTicks = in.Uvarint32(); p.pushTicks > 0 {
+		p.pushTicks = in.Uvarint32()
+		if p.pushTicks > 0 {
 			p.push = readFlat(in, maxPush)
 		}
 		p.diedAt, p.left, p.follows = time.Duration(in.Varint64()), in.Bool(), in.Bool()
@@ -146,7 +147,7 @@ func (r rules) DecodeState(cfg framework.Config, data []byte) (State, error) {
 	if err := s.world.Restore(data[in.Offset():]); err != nil {
 		return State{}, err
 	}
-	if err := s.adoptBodies(); err != nil {
+	if err := s.restoreBodies(); err != nil {
 		in.Fail(err)
 	} else if err := s.check(); err != nil {
 		in.Fail(err)
@@ -156,8 +157,8 @@ func (r rules) DecodeState(cfg framework.Config, data []byte) (State, error) {
 	return s, in.Err()
 }
 
-// adoptBodies fills in what only the restored world knows.
-func (s *State) adoptBodies() error {
+// restoreBodies fills in what only the restored world knows.
+func (s *State) restoreBodies() error {
 	bodies := s.world.Actors(nil)
 	if len(bodies) != len(s.players) {
 		return fmt.Errorf("the world has %d actors for %d seats", len(bodies), len(s.players))
@@ -191,7 +192,7 @@ func (s *State) check() error {
 			return fmt.Errorf("seat %d cannot stand at %v", i+1, p.body.Position)
 		}
 	}
-	if slices.ContainsFunc(s.world.Projectiles(nil), func(p behavior.Projectile) bool { return s.behind(p.Source) == nil }) {
+	if slices.ContainsFunc(s.world.Projectiles(nil), func(p behavior.Projectile) bool { return s.playerOfActor(p.Source) == nil }) {
 		return errors.New("a projectile belongs to no seat")
 	}
 	if slices.ContainsFunc(s.areas, func(a area) bool { return !s.knows(a) }) {

@@ -22,11 +22,11 @@ const (
 // AppendView writes the scene, which is the same for everyone, and then what is
 // the viewer's own. [View.Decode] reads it, and docs/arena.md gives the layout.
 func (rules) AppendView(dst []byte, s State, v framework.Viewer) []byte {
-	if len(s.scene) == 0 {
-		s.scene = s.appendScene(s.scene)
+	if len(s.sharedView) == 0 {
+		s.sharedView = s.appendScene(s.sharedView)
 	}
-	w := protocol.NewWriter(append(dst, s.scene...))
-	if p := s.seated(v.Player); p != nil {
+	w := protocol.NewWriter(append(dst, s.sharedView...))
+	if p := s.playerByID(v.Player); p != nil {
 		w.Uint8(p.seat() + 1)
 		s.writeOwn(w, p)
 	} else {

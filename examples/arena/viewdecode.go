@@ -101,7 +101,8 @@ func (v *View) Decode(data []byte) error {
 			Due: time.Duration(r.Varint32()) * tickLength, Position: r.place(), Facing: r.angle(), Radius: r.size(), Size: r.size(),
 		})
 	}
-	if v.Seat = r.below(seats+1) - 1; v.Seat >= 0 {
+	v.Seat = r.below(seats+1) - 1
+	if v.Seat >= 0 {
 		v.Heading, v.Respawn = r.place(), r.ticks()
 		for range r.below(maxSlots + 1) {
 			v.Cooldowns = append(v.Cooldowns, r.ticks())
@@ -122,7 +123,8 @@ func (v *View) readActor(r *viewReader) {
 	}
 	if a.Alive {
 		a.Facing, a.Health, a.Energy = r.angle(), int32(r.Uvarint32()), int32(r.Uint8())
-		if a.Slot = r.Uint8(); a.Slot != 0 {
+		a.Slot = r.Uint8()
+		if a.Slot != 0 {
 			a.CastLength, a.CastLeft = r.ticks(), r.ticks()
 		}
 		for range r.Count(3) {

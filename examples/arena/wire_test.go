@@ -181,10 +181,10 @@ func expectViewOf(t failer, s *State, v *View) {
 
 func TestDamagedStatesAreRefused(t *testing.T) {
 	for want, damage := range map[string]func(s *stage){
-		"has health NaN":         func(s *stage) { s.seated(1).health = float32(math.NaN()) },
-		"neither alive nor dead": func(s *stage) { s.seated(1).health = 0 },
+		"has health NaN":         func(s *stage) { s.playerByID(1).health = float32(math.NaN()) },
+		"neither alive nor dead": func(s *stage) { s.playerByID(1).health = 0 },
 		"cannot stand":           func(s *stage) { s.place(1, 16, 0) },
-		"not within":             func(s *stage) { s.seated(1).heading.X = 2 },
+		"not within":             func(s *stage) { s.playerByID(1).heading.X = 2 },
 		"belongs to no skill":    func(s *stage) { s.areas[0].slot = 2 },
 		"2 actors for 3 seats":   func(s *stage) { s.world.RemoveActor(2) },
 		"does not belong":        func(s *stage) { must(t, s.world.SwitchCatalog(2, "")) },

@@ -47,13 +47,15 @@ func (b *bot) OnMessage(d framework.Delivery) {
 }
 
 func (b *bot) ponder() {
-	if b.due = b.view.MyTurn(); b.due {
+	b.due = b.view.MyTurn()
+	if b.due {
 		b.wait = rng.Between(b.ctx.Rand(), shortestPause, longestPause)
 	}
 }
 
 func (b *bot) OnUpdate(dt time.Duration) {
-	if b.wait -= dt; b.due && b.wait <= 0 {
+	b.wait -= dt
+	if b.due && b.wait <= 0 {
 		var err error
 		b.seq, err = b.ctx.Call(b.choose(b.view).Message())
 		b.due = err != nil

@@ -86,7 +86,8 @@ func DecodeEvent(m framework.Message) (Event, error) {
 	case EventPass:
 		e.TimedOut = r.Bool()
 	case EventLandlord:
-		if e.Bid, e.Cards = readBid(r), readSet(r); e.Cards.Len() != kittySize {
+		e.Bid, e.Cards = readBid(r), readSet(r)
+		if e.Cards.Len() != kittySize {
 			r.Fail(errors.New("the landlord takes three cards"))
 		}
 	case EventPlay:

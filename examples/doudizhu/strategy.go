@@ -14,9 +14,9 @@ func Suggest(v View) Command {
 	if !v.MyTurn() {
 		return c
 	}
-	t := newThinker(v)
+	t := newPlanner(v)
 	if v.Phase == Bidding {
-		if bid := t.worth(); bid > v.Bid {
+		if bid := t.highestBid(); bid > v.Bid {
 			c.Kind, c.Bid = Bid, bid
 		}
 	} else if set := t.choose(); set != 0 {
@@ -25,37 +25,37 @@ func Suggest(v View) Command {
 	return c
 }
 
-// thinker works out one move.
-type thinker struct {
+// planner works out one move.
+type planner struct {
 	View
 	*scale
 	threats cards.Set // every card that an opponent may hold
-	// fewest and most are the sizes of the opponents' hands.
-	fewest, most int
-	sure         map[cards.Play]bool // what holds has found
-	ways         map[position]way    // and wayOutAsLeader
+	// The sizes of the opponents' smallest and largest hands.
+	minOpponentCards, maxOpponentCards int
+	keepsLeadMemo                      map[cards.Play]bool // results of keepsLead
+	finishMemo                         map[position]finish // results of findFinishAsLeader
 }
 
-func newThinker(v View) *thinker {
-	t := &thinker{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), fewest: math.MaxInt, sure: map[cards.Play]bool{}, ways: map[position]way{}}
+func newPlanner(v View) *planner {
+	t := &planner{View: v, threats: cards.Deck &^ v.Hand &^ v.allPlayed(), minOpponentCards: math.MaxInt, keepsLeadMemo: map[cards.Play]bool{}, finishMemo: map[position]finish{}}
 	for s := range Seat(seats) {
 		if t.opposes(s) {
-			t.fewest, t.most = min(t.fewest, v.Held(s)), max(t.most, v.Held(s))
+			t.minOpponentCards, t.maxOpponentCards = min(t.minOpponentCards, v.Held(s)), max(t.maxOpponentCards, v.Held(s))
 		}
 	}
 	t.scale = newScale(t.threats)
 	return t
 }
 
-func (t *thinker) opposes(s Seat) bool { return (s == t.Landlord) != (t.Seat == t.Landlord) }
+func (t *planner) opposes(s Seat) bool { return (s == t.Landlord) != (t.Seat == t.Landlord) }
 
 // These are burdens, and were tuned with those of the scale.
 const (
-	passCost      = 100 // of letting an opponent's play stand
-	urgentCost    = 200 // more, once that opponent is down to urgentCards
-	rankCost      = 13  // of leading one rank higher
-	cardGain      = 4   // of leading one card more
-	outOfQuestion = 10_000
+	passCost        = 100 // of letting an opponent's play stand
+	urgentCost      = 200 // more, once that opponent is down to urgentCards
+	rankCost        = 13  // of leading one rank higher
+	cardGain        = 4   // of leading one card more
+	prohibitiveCost = 10_000
 )
 
 const (
@@ -63,9 +63,9 @@ const (
 	lookahead   = 4 // plays, besides bombs
 )
 
-// worth returns the highest bid that the hand is good for. Against two bots, a
+// highestBid returns the highest bid that the hand is good for. Against two bots, a
 // landlord with a burden near 200 wins half of its rounds.
-func (t *thinker) worth() uint8 {
+func (t *planner) highestBid() uint8 {
 	var bid uint8
 	burden := t.burden(t.Hand)
 	for _, limit := range [maxBid]int{280, 200, 120} {
@@ -77,10 +77,10 @@ func (t *thinker) worth() uint8 {
 }
 
 // choose returns the cards to play, or none to pass.
-func (t *thinker) choose() cards.Set {
+func (t *planner) choose() cards.Set {
 	last, following := t.ToBeat.Play()
-	if way := t.wayOut(t.Hand, last, lookahead); way.first != 0 {
-		return way.first
+	if f := t.findFinish(t.Hand, last, lookahead); f.first != 0 {
+		return f.first
 	}
 	partner := t.Seat.next()
 	switch {
@@ -89,35 +89,35 @@ func (t *thinker) choose() cards.Set {
 	case !following:
 		return t.lead()
 	case t.opposes(t.Leader()):
-		return t.fight(last)
+		return t.followOpponent(last)
 	}
-	return t.support(last)
+	return t.followPartner(last)
 }
 
-// holds reports whether no opponent can beat play, short of a bomb.
-func (t *thinker) holds(play cards.Play) bool {
-	if play.Len() > t.most || play.IsBomb() {
+// keepsLead reports whether no opponent can beat play, short of a bomb.
+func (t *planner) keepsLead(play cards.Play) bool {
+	if play.Len() > t.maxOpponentCards || play.IsBomb() {
 		return true
 	}
-	sure, known := t.sure[play]
+	sure, known := t.keepsLeadMemo[play]
 	if !known {
 		sure = true
 		for _, answer := range cards.Answers(t.threats, play) {
 			sure = answer.IsBomb() // bombs come last
 			break
 		}
-		t.sure[play] = sure
+		t.keepsLeadMemo[play] = sure
 	}
 	return sure
 }
 
 // risky reports whether an opponent might go out on play.
-func (t *thinker) risky(play cards.Play) bool {
-	return (play.Len() == t.fewest || play.Len() == t.most) && play.Len() <= 2 && !t.holds(play)
+func (t *planner) risky(play cards.Play) bool {
+	return (play.Len() == t.minOpponentCards || play.Len() == t.maxOpponentCards) && play.Len() <= 2 && !t.keepsLead(play)
 }
 
 // best returns the answer to last with the lowest cost, if that is below limit.
-func (t *thinker) best(last cards.Play, limit int, cost func(rest cards.Set, play cards.Play) int) (choice cards.Set) {
+func (t *planner) best(last cards.Play, limit int, cost func(rest cards.Set, play cards.Play) int) (choice cards.Set) {
 	for set, play := range cards.Answers(t.Hand, last) {
 		if c := cost(t.Hand&^set, play); c < limit {
 			choice, limit = set, c
@@ -127,7 +127,7 @@ func (t *thinker) best(last cards.Play, limit int, cost func(rest cards.Set, pla
 }
 
 // lead sheds what is hardest to shed later, unless an opponent could go out on it.
-func (t *thinker) lead() cards.Set {
+func (t *planner) lead() cards.Set {
 	return t.best(cards.Play{}, math.MaxInt, func(rest cards.Set, play cards.Play) int {
 		if t.risky(play) {
 			return t.burden(rest) + t.riskCost(play)
@@ -138,16 +138,16 @@ func (t *thinker) lead() cards.Set {
 
 // riskCost prefers, among risky plays, the highest single. A pair is less of a
 // risk, as two cards are seldom one.
-func (t *thinker) riskCost(play cards.Play) int {
+func (t *planner) riskCost(play cards.Play) int {
 	if play.Len() == 2 {
 		return 250
 	}
-	return outOfQuestion - 300*int(play.Rank())
+	return prohibitiveCost - 300*int(play.Rank())
 }
 
-// fight beats an opponent's play if that does the hand little harm. The nearer
+// followOpponent beats an opponent's play if that does the hand little harm. The nearer
 // the opponent is to going out, the more harm it accepts.
-func (t *thinker) fight(last cards.Play) cards.Set {
+func (t *planner) followOpponent(last cards.Play) cards.Set {
 	limit := t.burden(t.Hand) + passCost
 	switch left := t.Held(t.Leader()); {
 	case left <= 2:
@@ -158,16 +158,16 @@ func (t *thinker) fight(last cards.Play) cards.Set {
 	return t.best(last, limit, t.followCost)
 }
 
-func (t *thinker) followCost(rest cards.Set, play cards.Play) int {
+func (t *planner) followCost(rest cards.Set, play cards.Play) int {
 	if next := t.Seat.next(); play.Len() == 1 && t.opposes(next) && t.Held(next) == 1 && t.risky(play) {
 		return t.burden(rest) + t.riskCost(play)
 	}
 	return t.burden(rest)
 }
 
-// support follows the other peasant. It overtakes only to shed a card below 2 while
+// followPartner follows the other peasant. It overtakes only to shed a card below 2 while
 // the partner is far from out, or to keep the landlord from going out.
-func (t *thinker) support(last cards.Play) cards.Set {
+func (t *planner) followPartner(last cards.Play) cards.Set {
 	if t.Seat.next() != t.Landlord {
 		return 0 // the landlord has passed, so the partner gets the lead
 	}
@@ -179,7 +179,7 @@ func (t *thinker) support(last cards.Play) cards.Set {
 	}
 	return t.best(last, t.burden(t.Hand), func(rest cards.Set, play cards.Play) int {
 		if play.Rank() > cards.Ace || play.IsBomb() {
-			return outOfQuestion
+			return prohibitiveCost
 		}
 		return t.burden(rest)
 	})

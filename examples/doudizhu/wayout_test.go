@@ -61,15 +61,15 @@ func againstLastCards(t testing.TB, hand string) View {
 
 func TestAPositionIsSearchedOnce(t *testing.T) {
 	v := againstLastCards(t, "3333555577779999JQBR")
-	thinker := newThinker(v)
-	if thinker.wayOut(v.Hand, cards.Play{}, lookahead).first == 0 {
+	thinker := newPlanner(v)
+	if thinker.findFinish(v.Hand, cards.Play{}, lookahead).first == 0 {
 		t.Fatal("no way out")
 	}
 	// Only a search that repeats its work can see through a false memory.
-	for p := range thinker.ways {
-		thinker.ways[p] = way{}
+	for p := range thinker.finishMemo {
+		thinker.finishMemo[p] = finish{}
 	}
-	if w := thinker.wayOut(v.Hand, cards.Play{}, lookahead); w.first != 0 {
+	if w := thinker.findFinish(v.Hand, cards.Play{}, lookahead); w.first != 0 {
 		t.Errorf("it has searched again, and found %v", w.first)
 	}
 }

@@ -33,7 +33,8 @@ func (b *bot) OnMessage(d framework.Delivery) {
 }
 
 func (b *bot) OnUpdate(dt time.Duration) {
-	if b.wait -= dt; b.due && b.wait <= 0 {
+	b.wait -= dt
+	if b.due && b.wait <= 0 {
 		_, err := b.ctx.Call(framework.MessageOf(Throw{Round: b.round, Hand: rng.Between(b.ctx.Rand(), Rock, Scissors)}))
 		b.due = err != nil
 	}

@@ -116,7 +116,8 @@ func (rules) Step(ctx *framework.Context, s State, in framework.Input[Throw]) (S
 		if s.Hands[seat] != NoHand {
 			return s, nil, framework.Refuse(codeAlreadyThrown, "you have thrown in this round")
 		}
-		if s.Hands[seat] = in.Command.Hand; s.Hands[1-seat] != NoHand {
+		s.Hands[seat] = in.Command.Hand
+		if s.Hands[1-seat] != NoHand {
 			return endRound(ctx, s)
 		}
 	case framework.InputTimer:

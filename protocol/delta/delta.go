@@ -28,13 +28,14 @@ const (
 // MaxSize is the most bytes that a base or a result may have.
 const MaxSize = 1 << 28
 
-// Apply appends to dst what delta makes of base, which must not overlap dst's spare capacity. A
-// delta that is damaged, or that makes more than limit bytes, fails with protocol.ErrMalformed.
-// There is no checksum: the wrong base may give wrong bytes.
+// Apply applies delta to base, and appends the result to dst. base must not overlap dst's
+// spare capacity. A delta that is damaged, or that makes more than limit bytes, fails
+// with protocol.ErrMalformed. There is no checksum: the wrong base may give wrong bytes.
 func Apply(dst, base, delta []byte, limit int) ([]byte, error) {
 	r := protocol.NewReader(delta)
 	size := int64(len(base)) + int64(r.Varint32())
-	if limit = min(limit, MaxSize); size < 0 || size > int64(limit) {
+	limit = min(limit, MaxSize)
+	if size < 0 || size > int64(limit) {
 		return dst, fmt.Errorf("%w: a delta makes %d bytes, and may make %d", protocol.ErrMalformed, size, limit)
 	}
 	out := dst
@@ -58,7 +59,8 @@ func Apply(dst, base, delta []byte, limit int) ([]byte, error) {
 		case cursor < 0 || cursor+count > int64(len(base)):
 			return dst, fmt.Errorf("%w: a delta copies from outside its base", protocol.ErrMalformed)
 		default:
-			if out = append(out, base[cursor:cursor+count]...); kind == opPatch {
+			out = append(out, base[cursor:cursor+count]...)
+			if kind == opPatch {
 				patch(r, out[len(out)-int(count):])
 			}
 		}

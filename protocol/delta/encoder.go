@@ -8,39 +8,41 @@ import (
 const (
 	// minCopy is how many unchanged bytes are cheaper as a copy than as empty masks.
 	minCopy = 24
-	// lostAt is how many changed bytes in a group suggest that the cursor is out of step.
-	lostAt = 5
-	// nearby is how far either way the cursor is tried before the index is, and window is how many
-	// bytes judge each place.
-	nearby = 24
-	window = 12
+	// resyncThreshold is how many changed bytes in a group suggest that the cursor is out of step.
+	resyncThreshold = 5
+	// maxNearbyShift is how far either way a shift is tried before the index is used, and
+	// matchWindow is how many bytes are compared for each candidate.
+	maxNearbyShift = 24
+	matchWindow    = 12
 	// minGain is how many more bytes of the window must agree to pay for a move.
 	minGain = 3
 )
 
-// Encoder makes deltas. Its zero value is ready, and it keeps only memory to use again, so
+// Encoder makes deltas. Its zero value is ready. Between calls it keeps only buffers, so
 // equal arguments always give equal bytes. It is not safe for concurrent use.
 type Encoder struct {
 	index index
 
-	base, next []byte
-	out        []byte
-	written    int // how much of next the operations so far make
-	shift      int // of the cursor from the position in next
-	searches   int // that bestNearby may still make, so that no input is much slower than another
+	base, next   []byte
+	out          []byte
+	written      int // how much of next the operations so far make
+	shift        int // the cursor in base minus the position in next
+	searchesLeft int // calls of bestNearby, so that no input is much slower than another
 }
 
-// Append appends to dst a delta that makes next of base. It is at most 10 bytes longer than next.
-// It panics if either has more than [MaxSize] bytes. A later release may make other deltas of the same two.
+// Append appends to dst a delta that turns base into next. It is at most 10 bytes longer than next.
+// It panics if either has more than [MaxSize] bytes. A later release may encode the same
+// pair differently.
 func (e *Encoder) Append(dst, base, next []byte) []byte {
 	if max(len(base), len(next)) > MaxSize {
 		panic("delta: more than MaxSize bytes")
 	}
 	dst = binary.AppendVarint(dst, int64(len(next)-len(base)))
 	e.base, e.next, e.out, e.written, e.shift = base, next, dst, 0, 0
-	e.searches = 64 + len(next)/32
+	e.searchesLeft = 64 + len(next)/32
 	e.index.reset()
-	if e.encode(); len(e.out)-len(dst) > len(next) {
+	e.encode()
+	if len(e.out)-len(dst) > len(next) {
 		e.out, e.written = e.out[:len(dst)], 0
 		e.literal(len(next))
 	}
@@ -63,9 +65,9 @@ func (e *Encoder) encode() {
 		if change == len(e.next) {
 			break
 		}
-		here := e.agreement(change, e.shift, groupSize)
-		if size := min(groupSize, len(e.next)-change); size-here < lostAt && change+size+e.shift <= len(e.base) {
-			at = change + e.changedPart(change, size)
+		matches := e.matchCount(change, e.shift, groupSize)
+		if size := min(groupSize, len(e.next)-change); size-matches < resyncThreshold && change+size+e.shift <= len(e.base) {
+			at = change + e.changedLength(change, size)
 			continue
 		}
 		at = e.resync(change)
@@ -73,30 +75,30 @@ func (e *Encoder) encode() {
 	e.patch(len(e.next))
 }
 
-// changedPart returns the length of a group up to its last change.
-func (e *Encoder) changedPart(at, size int) int {
+// changedLength returns the length of a group up to its last change.
+func (e *Encoder) changedLength(at, size int) int {
 	for size > 1 && e.next[at+size-1] == e.base[at+size-1+e.shift] {
 		size--
 	}
 	return size
 }
 
-// resync is for a place where next and the base part ways. It finds where they meet again, writes
-// what lies before that, and returns where to go on.
+// resync is called where next stops matching the base. It finds where they match again,
+// writes what lies before that, and returns the position to continue from.
 func (e *Encoder) resync(from int) int {
 	for at, tries := from, 0; at < len(e.next); tries++ {
-		size := min(window, len(e.next)-at)
-		here := e.agreement(at, e.shift, size)
-		shift, best := e.shift, here+minGain-1
-		if tries < window && e.searches > 0 { // beyond that, it is no small change
-			e.searches--
+		size := min(matchWindow, len(e.next)-at)
+		matches := e.matchCount(at, e.shift, size)
+		shift, best := e.shift, matches+minGain-1
+		if tries < matchWindow && e.searchesLeft > 0 { // beyond that, it is no small change
+			e.searchesLeft--
 			shift, best = e.bestNearby(at, size, best)
 		}
 		if 2*best <= size {
 			shift = e.shift
 		}
-		if shift == e.shift && 2*here < size {
-			if found, ok := e.index.find(e.base, e.next[at:]); ok && e.agreement(at, found-at, size) > max(best, size/2) {
+		if shift == e.shift && 2*matches < size {
+			if found, ok := e.index.find(e.base, e.next[at:]); ok && e.matchCount(at, found-at, size) > max(best, size/2) {
 				shift = found - at
 			}
 		}
@@ -104,19 +106,19 @@ func (e *Encoder) resync(from int) int {
 			for at > from && at+shift > 0 && e.next[at-1] == e.base[at-1+shift] {
 				at--
 			}
-			e.changed(from, at)
+			e.flushChanged(from, at)
 			e.move(shift)
 			return e.pastFirstChange(at)
 		}
-		if 2*here >= size && at+size+e.shift <= len(e.base) && at+e.shift >= 0 {
-			if at-from > window {
-				e.changed(from, at)
+		if 2*matches >= size && at+size+e.shift <= len(e.base) && at+e.shift >= 0 {
+			if at-from > matchWindow {
+				e.flushChanged(from, at)
 			}
 			return at + min(size, groupSize)
 		}
 		at += 1 + tries/4 // ever faster, so that noise takes little time
 	}
-	e.changed(from, len(e.next))
+	e.flushChanged(from, len(e.next))
 	return len(e.next)
 }
 
@@ -128,24 +130,26 @@ func (e *Encoder) pastFirstChange(at int) int {
 	return at
 }
 
-// bestNearby returns the shift under which more than least bytes agree, or else the present one.
-func (e *Encoder) bestNearby(at, size, least int) (shift, agreeing int) {
-	shift, agreeing = e.shift, least
-	for step := 1; step <= nearby && agreeing < size-2; step++ {
+// bestNearby returns the nearby shift with the most matching bytes, if that is more than
+// least, or else the present one.
+func (e *Encoder) bestNearby(at, size, least int) (shift, matches int) {
+	shift, matches = e.shift, least
+	for step := 1; step <= maxNearbyShift && matches < size-2; step++ {
 		for _, candidate := range [...]int{e.shift + step, e.shift - step} {
-			if n := e.agreement(at, candidate, size); n > agreeing {
-				shift, agreeing = candidate, n
+			if n := e.matchCount(at, candidate, size); n > matches {
+				shift, matches = candidate, n
 			}
 		}
 	}
-	return shift, agreeing
+	return shift, matches
 }
 
-// agreement counts how many of up to size bytes of next are those of the base under a shift.
-func (e *Encoder) agreement(at, shift, size int) (count int) {
+// matchCount counts how many of up to size bytes of next equal those of the base under a
+// shift.
+func (e *Encoder) matchCount(at, shift, size int) (count int) {
 	a, b := e.next[at:min(at+size, len(e.next))], e.baseFrom(at+shift)
 	for ; len(a) >= groupSize && len(b) >= groupSize; a, b = a[groupSize:], b[groupSize:] {
-		count += groupSize - bits.OnesCount64(differing(a, b))
+		count += groupSize - bits.OnesCount64(diffMask(a, b))
 	}
 	for i := range min(len(a), len(b)) {
 		if a[i] == b[i] {
@@ -162,8 +166,9 @@ func (e *Encoder) baseFrom(cursor int) []byte {
 	return e.base[cursor:]
 }
 
-// changed writes all up to end, where the part from from has little to do with the base.
-func (e *Encoder) changed(from, end int) {
+// flushChanged writes next up to end, given that the part starting at from barely matches
+// the base.
+func (e *Encoder) flushChanged(from, end int) {
 	if end-from > groupSize || end+e.shift > len(e.base) {
 		e.patch(from)
 		e.literal(end)
@@ -215,7 +220,7 @@ func (e *Encoder) patch(end int) {
 	for at := 0; at < len(next); at += groupSize {
 		var mask uint8
 		if at+groupSize <= len(next) {
-			mask = uint8((differing(next[at:], base[at:]) >> 7) * 0x0102040810204080 >> 56) // gathers one bit of each byte
+			mask = uint8((diffMask(next[at:], base[at:]) >> 7) * 0x0102040810204080 >> 56) // gathers one bit of each byte
 		} else {
 			for i, b := range next[at:] {
 				if b != base[at+i] {
@@ -230,8 +235,8 @@ func (e *Encoder) patch(end int) {
 	e.out, e.written = out, end
 }
 
-// differing compares eight bytes, and returns the top bit of each that differs.
-func differing(a, b []byte) uint64 {
+// diffMask compares eight bytes, and returns the top bit of each that differs.
+func diffMask(a, b []byte) uint64 {
 	const low = 0x7f7f7f7f7f7f7f7f
 	x := binary.LittleEndian.Uint64(a) ^ binary.LittleEndian.Uint64(b)
 	return (x&low + low | x) &^ low

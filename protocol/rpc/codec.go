@@ -35,13 +35,14 @@ type StatusCodec interface {
 // in its own way, such as under other field numbers.
 type TypedCodec interface {
 	Codec
-	// StatusOf returns what handles the status of responses like this zero one.
-	// Nil means the Codec's own methods, which also answer an unknown proto id.
+	// StatusOf returns the StatusCodec for responses of the same type as response, which
+	// points to a zero value. Nil means the Codec's own methods, which are also used for an
+	// unknown proto id.
 	StatusOf(response any) StatusCodec
 }
 
-// ownStatus returns nil unless Resp keeps its status in its own way.
-func ownStatus[Resp any](codec Codec) StatusCodec {
+// typedStatus returns the StatusCodec for Resp, or nil if the Codec's own methods apply.
+func typedStatus[Resp any](codec Codec) StatusCodec {
 	if typed, ok := codec.(TypedCodec); ok {
 		return typed.StatusOf(new(Resp))
 	}

@@ -23,7 +23,7 @@ type Method[Req, Resp any] uint32
 func (m Method[Req, Resp]) Handle(mux *Mux, handler func(ctx context.Context, c *Conn, req *Req) (*Resp, error)) error {
 	return mux.add(uint32(m), route{
 		name:   routeName[Req](reflect.ValueOf(handler)),
-		status: ownStatus[Resp],
+		status: typedStatus[Resp],
 		request: func(c *Conn, p Packet) ([]byte, error) {
 			req, err := unpack[Req](c.opts, p)
 			if errors.Is(err, ErrTooLarge) {
@@ -67,7 +67,7 @@ func (m Method[Req, Resp]) Call(ctx context.Context, c *Conn, req *Req) (*Resp, 
 
 func (m Method[Req, Resp]) readStatus(codec Codec, body []byte) (code int32, msg string, err error) {
 	code, msg, err = codec.Status(body)
-	own := ownStatus[Resp](codec)
+	own := typedStatus[Resp](codec)
 	// A server that lacks the id cannot know the type, and answers in the codec's
 	// usual way. Read as a Resp, that could pass for a success.
 	if own == nil || err == nil && code == CodeUnknownID && msg == unknownID(uint32(m)).Msg {

@@ -19,7 +19,7 @@ type Mux struct {
 type route struct {
 	name    string
 	request func(c *Conn, p Packet) (body []byte, err error)
-	status  func(Codec) StatusCodec // with request: see ownStatus
+	status  func(Codec) StatusCodec // with request: see typedStatus
 	push    func(c *Conn, p Packet) error
 }
 

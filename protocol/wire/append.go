@@ -64,17 +64,16 @@ func AppendFloat64[T ~float64](dst []byte, v T) []byte {
 }
 
 // AppendSteps appends v as the nearest whole number of steps, of which perUnit
-// make 1. A tie goes to the even number, NaN becomes 0, and what is beyond
-// ±[MaxSteps] becomes that.
+// make 1. A tie goes to the even number, NaN becomes 0, and the number is clamped to ±(2⁵³ − 1).
 func AppendSteps[T constraints.Float](dst []byte, v T, perUnit float64) []byte {
 	var n int64
 	switch steps := math.RoundToEven(float64(v) * perUnit); {
-	case math.Abs(steps) <= MaxSteps:
+	case math.Abs(steps) <= maxSteps:
 		n = int64(steps)
 	case steps > 0:
-		n = MaxSteps
+		n = maxSteps
 	case steps < 0:
-		n = -MaxSteps
+		n = -maxSteps
 	}
 	return AppendVarint(dst, n)
 }
@@ -99,9 +98,9 @@ func AppendBlob(dst, b []byte) []byte {
 func AppendEach[T ~uint8 | ~int8](dst []byte, values []T) []byte {
 	start := len(dst)
 	dst = slices.Grow(dst, len(values))[:start+len(values)]
-	room := dst[start:][:len(values)]
+	added := dst[start:][:len(values)]
 	for i, v := range values {
-		room[i] = byte(v)
+		added[i] = byte(v)
 	}
 	return dst
 }
@@ -130,9 +129,9 @@ func mustEncode(data []byte, err error) []byte {
 	return data
 }
 
-// TrimAdded cuts off the fields at the end of dst that were added to a message and
-// are zero, so that it keeps the bytes that it had without them. starts are the
-// offsets in dst at which the message may end, in rising order.
+// TrimAdded removes the trailing "added" fields that are zero from dst, so that the
+// message has the bytes that it had before they were added. starts are the offsets in dst
+// at which the message may end, in rising order.
 func TrimAdded(dst []byte, starts ...int) []byte {
 	end := len(dst)
 	for end > 0 && len(starts) > 0 && end > starts[0] && dst[end-1] == 0 {
@@ -149,17 +148,16 @@ func TrimAdded(dst []byte, starts ...int) []byte {
 // Depth is how deep an encoder is within types that contain themselves.
 type Depth int
 
-// Deeper returns d+1. It panics past [MaxDepth], which no decoder would read: a value
+// Deeper returns d+1. It panics past a depth of 256, which no decoder would read: a value
 // that points to itself would otherwise overflow the stack.
 func (d Depth) Deeper() Depth {
-	if d >= MaxDepth {
+	if d >= maxDepth {
 		panic(fmt.Errorf("wire: cannot encode: %w", errTooDeep))
 	}
 	return d + 1
 }
 
-// NotInUnion returns what to panic with when v, a value of the interface type
-// union, is of no type that the generated code knows.
+// NotInUnion returns the error to panic with when v is not a member of the named union.
 func NotInUnion[T any](union string, v T) error {
 	return fmt.Errorf("wire: %T is no member of the union %s: give it a //minigame:wire tag, and generate again", v, union)
 }

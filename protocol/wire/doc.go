@@ -1,6 +1,6 @@
-// Package wire holds what the code that wiregen writes calls. You need not call
-// it yourself: docs/wiregen.md says how to declare types and generate their
-// codecs.
+// Package wire is the runtime of the Go code that wiregen generates. Apart from
+// [ErrUnknownOpcode] you need not use it yourself: docs/wiregen.md says how to declare
+// types and generate their codecs.
 //
 // Each Append function appends one value to dst and returns the longer slice. A
 // [Reader] reads them back, and keeps its first failure.
@@ -11,13 +11,13 @@ package wire
 import "errors"
 
 const (
-	// MaxDepth is how deep values of types that contain themselves may nest. Each
+	// maxDepth is how deep values of types that contain themselves may nest. Each
 	// level takes several calls in JavaScript, whose stack holds about ten thousand.
-	MaxDepth = 256
+	maxDepth = 256
 
-	// MaxSteps bounds a float that is sent as a whole number of steps. A float64
+	// maxSteps bounds a float that is sent as a whole number of steps. A float64
 	// holds every whole number up to it.
-	MaxSteps = 1<<53 - 1
+	maxSteps = 1<<53 - 1
 )
 
 // ErrUnknownOpcode is matched, beside protocol.ErrMalformed, when a command or an

@@ -5,10 +5,9 @@ import (
 	"slices"
 )
 
-// SortedKeys returns the keys of m in rising order. They are put in room, if it
-// has the capacity.
-func SortedKeys[M ~map[K]V, K cmp.Ordered, V any](room []K, m M) []K {
-	keys := slices.Grow(room[:0], len(m))
+// SortedKeys returns the keys of m in rising order. It uses buf if that has the capacity.
+func SortedKeys[M ~map[K]V, K cmp.Ordered, V any](buf []K, m M) []K {
+	keys := slices.Grow(buf[:0], len(m))
 	for key := range m {
 		keys = append(keys, key)
 	}
@@ -18,8 +17,8 @@ func SortedKeys[M ~map[K]V, K cmp.Ordered, V any](room []K, m M) []K {
 
 // SortedKeysFunc is [SortedKeys] in the order of compare, which must return 0 only
 // for equal keys.
-func SortedKeysFunc[M ~map[K]V, K comparable, V any](room []K, m M, compare func(a, b K) int) []K {
-	keys := slices.Grow(room[:0], len(m))
+func SortedKeysFunc[M ~map[K]V, K comparable, V any](buf []K, m M, compare func(a, b K) int) []K {
+	keys := slices.Grow(buf[:0], len(m))
 	for key := range m { //minigame:allow they are sorted below, without ties
 		keys = append(keys, key)
 	}

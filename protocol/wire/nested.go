@@ -7,13 +7,13 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-var errTooDeep = fmt.Errorf("values nest more than %d deep", MaxDepth)
+var errTooDeep = fmt.Errorf("values nest more than %d deep", maxDepth)
 
 // windowSize bounds how much of the input a short string keeps alive.
 const windowSize = 128
 
-// Claim reports whether the input can back one more value of at least size bytes,
-// and fails if not. A decoder asks before it allocates.
+// Claim reserves size bytes of the input for one more value, and reports whether the
+// input has that many. If not, the Reader fails. A decoder calls it before it allocates.
 func (r *Reader) Claim(size int) bool { return r.claim(int64(size)) }
 
 func (r *Reader) claim(size int64) bool {
@@ -92,7 +92,7 @@ func (r *Reader) Nested(name string, decode func(data []byte) error) {
 	}
 }
 
-// Check fails with err, unless that is nil.
+// Check fails with err, prefixed with name, unless err is nil.
 func (r *Reader) Check(name string, err error) {
 	if err != nil {
 		r.failWith(name, err)
@@ -104,7 +104,7 @@ func (r *Reader) failWith(name string, err error) { r.fail(fmt.Errorf("%s: %w", 
 // Enter reports whether a value may nest one level deeper, and fails if not. After
 // true, call [Reader.Leave].
 func (r *Reader) Enter() bool {
-	if r.depth == MaxDepth {
+	if r.depth == maxDepth {
 		r.fail(errTooDeep)
 		return false
 	}

@@ -43,7 +43,7 @@ func Unknown[T constraints.Integer](r *Reader, name string, v T) {
 // Steps reads what [AppendSteps] wrote.
 func Steps[T constraints.Float](r *Reader, perUnit float64) T {
 	n := Zigzag[int64](r.Uvarint64())
-	if n < -MaxSteps || n > MaxSteps {
+	if n < -maxSteps || n > maxSteps {
 		r.fail(fmt.Errorf("%d steps are more than a float can count", n))
 		return 0
 	}

@@ -24,13 +24,13 @@ type Reader struct {
 	data  []byte // nil after a failure, and only then
 	off   int
 	cause error // of the failure; nil if the input ended too soon
-	// unclaimed is the input's size, less the least that the values allocated so far take.
+	// unclaimed is the input's size minus the minimum sizes of the values allocated so far.
 	// Checking each count against the remaining bytes alone would let every level of a tree
 	// claim the same bytes again.
 	unclaimed int
 	depth     int
-	// window is a copy of the input from offset windowStart. It backs the strings within
-	// it, which spares each an allocation.
+	// window is a copy of the input from offset windowStart. Strings within it are slices of
+	// it, which saves an allocation for each.
 	window      string
 	windowStart int
 }

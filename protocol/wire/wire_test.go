@@ -137,8 +137,9 @@ func TestKeysAreSortedHoweverMany(t *testing.T) {
 }
 
 func TestSteps(t *testing.T) {
+	const maxSteps = 1<<53 - 1
 	for v, want := range map[float64]float64{
-		0.125: 0, 0.375: 0.5, -0.375: -0.5, 0.3: 0.25, math.NaN(): 0, math.Inf(1): wire.MaxSteps / 4.0, -1e300: -wire.MaxSteps / 4.0,
+		0.125: 0, 0.375: 0.5, -0.375: -0.5, 0.3: 0.25, math.NaN(): 0, math.Inf(1): maxSteps / 4.0, -1e300: -maxSteps / 4.0,
 	} {
 		r := wire.NewReader(wire.AppendSteps(nil, v, 4))
 		if got := wire.Steps[float64](r, 4); got != want || r.End() != nil {

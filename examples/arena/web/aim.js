@@ -38,7 +38,7 @@ function withLength(offset, length) {
 }
 
 /**
- * Aims a skill by hand, or without a pull at what it is most likely meant for.
+ * Aims a skill along the drag (pull) or, for a tap, at its most likely target.
  * @param {Actor} self
  * @param {Actor[]} actors
  * @param {{slot: number, pull: Place | null, heading: Place}} input A pull of length 1 is the whole reach.

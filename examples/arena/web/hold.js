@@ -1,6 +1,6 @@
-// A match ends under a player who is still attacking, whose presses must not land on the next screen.
+// A player may still be pressing keys when a match ends. Those presses must not reach the next screen's buttons.
 
-/** A screen is held for this long, and then until there is a pause in the presses. */
+/** A screen's controls are disabled for this long, and then until there is a pause in the presses. */
 const READING_MS = 1500, QUIET_MS = 600;
 
 /**

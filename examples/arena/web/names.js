@@ -23,9 +23,10 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
 const boxOf = ({ x, y, width, height }) => ({ left: x - width / 2 - 1, right: x + width / 2 + 1, top: y - height, bottom: y + 1 });
 
 /**
- * Returns the labels that have room, which the player's own always has. One that would reach above the ceiling goes below its body.
+ * Returns the labels that overlap nothing, and always the player's own. One that would reach above the ceiling goes
+ * below its body.
  * @template {Label} L
- * @param {L[]} labels In an order that lasts from frame to frame, so that two names do not take turns
+ * @param {L[]} labels In an order that lasts from frame to frame, so that two overlapping names do not flicker
  * @param {number} scale Pixels to a metre
  * @param {number} ceiling
  * @returns {L[]}

@@ -10,7 +10,7 @@
  * @property {string} [token] Of the seat, or of the place in the queue
  * @property {boolean} [queued] The player has asked for a match, which has not begun.
  * @property {Summary} [summary] Of the match whose result is on the screen
- * @property {string[]} [leaving] Tokens that were given up, until the server is known to have heard
+ * @property {string[]} [leaving] Tokens that were given up, until the server has confirmed that
  */
 
 const KEY = "arena";

@@ -8,7 +8,7 @@ import { loadSaved, updateSaved } from "./saved.js";
 
 const SERVER = `${location.origin.replace(/^http/, "ws")}/ws`;
 const RETRY_MS = 1000;
-/** @type {number[]} What is refused with these is tried again for a seat, which would otherwise be lost. */
+/** @type {number[]} A player with a seat retries after these refusals, or the seat would be lost. */
 const RETRIED = [Code.Denied, Code.Busy, Code.Unavailable];
 /** Two are enough, unless the server is in trouble. */
 const LEAVE_ATTEMPTS = 5;

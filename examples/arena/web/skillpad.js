@@ -12,7 +12,7 @@
 
 /** In pixels: a press that stays this near to where it began is a tap, and one this far away has the whole reach. */
 const TAP_RADIUS = 14, FULL_PULL = 56;
-/** The first skill, held still for this long, casts whenever it can. The others are too dear for that. */
+/** The first skill, held still for this long, casts whenever it can. The others cost too much energy for that. */
 const HOLD_MS = 300;
 
 export class SkillPad {

@@ -1,4 +1,4 @@
-// The stick that a thumb walks with.
+// The on-screen joystick.
 
 /** @import { Offset } from "./turn.js" */
 

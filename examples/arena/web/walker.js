@@ -12,7 +12,7 @@ import { TICK, decodeView } from "./view.js";
 
 /** @type {Record<string, number>} In metres a second */
 const SPEEDS = { fighter: 5, mage: 4.2 };
-/** @type {Record<string, number>} What a buff leaves of a speed */
+/** @type {Record<string, number>} The factor by which a buff multiplies speed */
 const SLOWS = { slow_01: 0.8, chill: 0.65, stun: 0 };
 const CASTING_PACE = 0.6;
 /** How far from the middle a body can be. */

@@ -24,7 +24,7 @@ export function hints(hand, last) {
     if (isBomb(play)) kind = classify(rest) ? BOMBS_TO_GO_OUT : BOMBS;
     if (rest.length === 0) kind = GOES_OUT;
     const rankSum = cards.reduce((sum, card) => sum + rankOf(card), 0);
-    return { cards, kind, turns: turnsFor(countRanks(rest), THREE, 0), low: play.low, rankSum };
+    return { cards, kind, turns: estimateTurns(countRanks(rest), THREE, 0), low: play.low, rankSum };
   });
   rated.sort((a, b) => a.kind - b.kind || a.turns - b.turns || a.low - b.low || a.rankSum / a.cards.length - b.rankSum / b.cards.length);
   return rated.map(({ cards }) => cards);
@@ -37,7 +37,7 @@ export function hints(hand, last) {
  * @param {number} wings How many the chains taken so far can carry.
  * @returns {number}
  */
-function turnsFor(counts, from, wings) {
+function estimateTurns(counts, from, wings) {
   const groups = counts.filter((n) => n > 0), trios = groups.filter((n) => n === 3).length;
   let best = groups.length - Math.min(wings + trios, groups.filter((n) => n < 3).length);
   for (let low = from; low < ACE; low++) {
@@ -46,7 +46,7 @@ function turnsFor(counts, from, wings) {
       for (let high = low; high <= ACE && rest[high] >= copies; high++) {
         rest[high] -= copies;
         const length = high - low + 1;
-        if (length >= SHORTEST_CHAIN[copies]) best = Math.min(best, 1 + turnsFor(rest, low, copies === 3 ? wings + length : wings));
+        if (length >= SHORTEST_CHAIN[copies]) best = Math.min(best, 1 + estimateTurns(rest, low, copies === 3 ? wings + length : wings));
       }
     }
   }

@@ -1,4 +1,4 @@
-// Remembers what a view does not tell: each seat's last move, and how each round ended.
+// Records what a view does not hold: each seat's last move, and how each round ended.
 
 import { BIDDING, SEATS } from "./view.js";
 
@@ -26,7 +26,7 @@ export const newHistory = () => ({ round: 0, move: 0, landlord: -1, lastMoves: n
  * @param {History} history
  * @param {GameEvent} event
  */
-export function noteEvent(history, event) {
+export function recordEvent(history, event) {
   switch (event.kind) {
     case "deal":
       if (event.round !== history.round) history.move = 0;
@@ -52,7 +52,7 @@ export function noteEvent(history, event) {
  * @param {History} history
  * @param {View} view
  */
-export function noteView(history, view) {
+export function recordView(history, view) {
   history.landlord = view.landlord;
   if (history.round === view.round && history.move === view.move) return;
   history.round = view.round;

@@ -12,21 +12,21 @@ import { tab } from "./storage.js";
 const ATTEMPTS = 5;
 
 /** @type {Promise<unknown>} */
-let underWay = Promise.resolve();
+let pendingLeaves = Promise.resolve();
 
 /** Waits for what is being given up. A server with accounts would answer an earlier join with the seat that was left. */
-export const doneLeaving = () => underWay;
+export const doneLeaving = () => pendingLeaves;
 
 /**
- * Gives up a seat or a wait, however long the server is out of reach. The page's connection is spent on that.
+ * Gives up a seat or a wait, however long the server is out of reach. It takes over the page's connection, and closes it.
  * @param {string} token
  */
 export function giveUp(token) {
-  underWay = Promise.all([underWay, tellServer(token, takeConnection())]);
+  pendingLeaves = Promise.all([pendingLeaves, tellServer(token, takeConnection())]);
 }
 
 /**
- * The token stays on the tab's list until the server is known to have heard, for the next load of the page to try again.
+ * The token stays on the tab's list until the server has confirmed the leave, so that a reload tries again.
  * @param {string} token
  * @param {Conn | null} conn
  */
@@ -42,7 +42,7 @@ async function tellServer(token, conn) {
       break;
     }
   }
-  conn.leave(); // the last question may have got the seat back
+  conn.leave(); // the last check may have got the seat back
   conn.close();
 }
 

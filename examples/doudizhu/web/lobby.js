@@ -30,7 +30,7 @@ export const showConnecting = () => showLobby("Connecting…");
 export function showWaiting(conn, { code, taken, seats, owner, names, queue, startsInMs }, awaited = []) {
   const inRoom = code !== "" && queue === "";
   showLobby(inRoom ? "Private room" : "Finding players…");
-  const missing = inRoom ? notBack(awaited, names) : [];
+  const missing = inRoom ? notYetBack(awaited, names) : [];
   for (let i = 0; i < seats; i++) {
     const name = names[i] ?? (i === 0 ? conn.status.name : "Another player");
     const friend = missing[i - taken];
@@ -64,7 +64,7 @@ export function showWaiting(conn, { code, taken, seats, owner, names, queue, sta
  * @param {string[]} people
  * @param {string[]} present
  */
-function notBack(people, present) {
+function notYetBack(people, present) {
   const missing = [...people];
   for (const name of present) if (missing.includes(name)) missing.splice(missing.indexOf(name), 1);
   return missing;

@@ -11,7 +11,7 @@ import { showConnecting, showWaiting } from "./lobby.js";
 import { playerName, setUpMenu, showAccount, showMenu } from "./menu.js";
 import { showResult } from "./scores.js";
 import { fetchAccount, game, hasAccounts, pause, queueRequest, stakeOf, stakes } from "./server.js";
-import { place, tab } from "./storage.js";
+import { resume, tab } from "./storage.js";
 import { Table } from "./table.js";
 
 /** @import { Conn, Match, Request } from "/minigame/client/index.js" */
@@ -20,11 +20,11 @@ import { Table } from "./table.js";
 const OTHER_GAME = "That code is for another game.";
 
 /** Aborted when the player leaves the present wait or match. */
-let visit = new AbortController();
+let attempt = new AbortController();
 
 /** @param {string} [problem] */
 function backToMenu(problem) {
-  place.set({});
+  resume.set({});
   showMenu(problem);
 }
 
@@ -33,12 +33,12 @@ function backToMenu(problem) {
  * @param {Request} request
  */
 async function enter(request) {
-  visit.abort();
-  visit = new AbortController();
-  const { signal } = visit;
+  attempt.abort();
+  attempt = new AbortController();
+  const { signal } = attempt;
   tab.set({ ...tab.get(), name: playerName() });
-  const awaited = request.mode === JoinMode.Again ? place.get().ending?.people : undefined;
-  if (!request.token) place.set({ queue: request.queue, fallback: request, awaited });
+  const awaited = request.mode === JoinMode.Again ? resume.get().ending?.people : undefined;
+  if (!request.token) resume.set({ queue: request.queue, fallback: request, awaited });
   forgetInvitationTo(request.code);
   showLeavingCost(false);
   showConnecting();
@@ -47,7 +47,7 @@ async function enter(request) {
     if (!request.token) await doneLeaving();
     signal.throwIfAborted();
     signal.onabort = () => conn.leave();
-    const match = await wait(conn, request);
+    const match = await joinAndWait(conn, request);
     // A guest who has a seat gets that one back, whatever she has asked for.
     if (request.mode === JoinMode.Code && request.code && !sameCode(request.code, match.info.code)) setInvitation(request.code);
     await play(match);
@@ -55,7 +55,7 @@ async function enter(request) {
     const keepAsking = request.token && isTemporary(error); // as while a restarted server restores the room
     if (keepAsking) await pause();
     if (signal.aborted) return;
-    const { fallback } = place.get(), lost = request.token && error instanceof Refusal && error.code === Code.NoSeat;
+    const { fallback } = resume.get(), lost = request.token && error instanceof Refusal && error.code === Code.NoSeat;
     if (keepAsking) enter(request);
     else if (lost && invitation()) followInvitation();
     else if (lost && fallback) enter(fallback);
@@ -67,12 +67,12 @@ async function enter(request) {
  * @param {Conn} conn
  * @param {Request} request
  */
-function wait(conn, request) {
+function joinAndWait(conn, request) {
   return conn.join({
     ...request,
     onWaiting(waiting) {
-      const { token, code, queue, gameID } = waiting, { awaited } = place.get();
-      place.set({ token, queue, awaited, fallback: code ? { mode: JoinMode.Code, code } : queueRequest(queue) });
+      const { token, code, queue, gameID } = waiting, { awaited } = resume.get();
+      resume.set({ token, queue, awaited, fallback: code ? { mode: JoinMode.Code, code } : queueRequest(queue) });
       if (gameID !== game.gameID) return leave(OTHER_GAME);
       forgetInvitationTo(code);
       showWaiting(conn, waiting, awaited);
@@ -82,10 +82,10 @@ function wait(conn, request) {
 
 /** @param {Match} match */
 async function play(match) {
-  const { token, code, gameID, roomID, players } = match.info, before = place.get(), history = before.history ?? newHistory();
+  const { token, code, gameID, roomID, players } = match.info, before = resume.get(), history = before.history ?? newHistory();
   // With accounts, a new seat may be one that the guest had already, and so not in the queue that she asked for.
   let queue = hasAccounts && !before.history ? "" : before.queue ?? "", running = true, free = false;
-  const save = () => place.set({ token, queue, history });
+  const save = () => resume.set({ token, queue, history });
   save();
   if (gameID !== game.gameID) return leave(OTHER_GAME);
   forgetInvitationTo(code);
@@ -108,7 +108,7 @@ async function play(match) {
   if (reason === EndReason.Exited) return;
   const people = players.filter(({ isAI }) => !isAI).map(({ name }) => name);
   const ending = { sheet: table.sheet, aborted: reason === EndReason.Aborted, botPlayed: history.botPlayed, code, queue, roomID, free, people };
-  place.set({ ending });
+  resume.set({ ending });
   showResult(ending);
   showAccount();
 }
@@ -128,8 +128,8 @@ async function askForQueue(wanted, onAnswer) {
 
 /** @param {string} [problem] */
 function leave(problem) {
-  const { token } = place.get();
-  visit.abort();
+  const { token } = resume.get();
+  attempt.abort();
   if (token) giveUp(token);
   backToMenu(problem);
 }
@@ -152,7 +152,7 @@ function followInvitation() {
 
 /** Goes where the address or the last load of this tab says. */
 function start() {
-  const { token, fallback, ending } = place.get();
+  const { token, fallback, ending } = resume.get();
   setInvitation(invitation()); // shows it
   for (const abandoned of tab.get().leaving ?? []) giveUp(abandoned);
   // A seat or a wait that this tab still has comes first.
@@ -166,11 +166,11 @@ function start() {
 setUpMenu(enter);
 $("#really-leave").onclick = $("#to-menu").onclick = () => leave();
 $("#leave").onclick = confirmLeaving;
-$("#cancel").onclick = () => (place.get().history ? confirmLeaving() : leave());
+$("#cancel").onclick = () => (resume.get().history ? confirmLeaving() : leave());
 for (const opener of document.querySelectorAll(".show-rules")) opener.addEventListener("click", () => find("#rules", HTMLDialogElement).showModal());
 $("#decline").onclick = () => setInvitation("");
 $("#again").onclick = () => {
-  const { code, queue = "" } = place.get().ending ?? {};
+  const { code, queue = "" } = resume.get().ending ?? {};
   const request = code ? { mode: JoinMode.Again, code } : queueRequest(queue);
   if (request) enter(request);
 };

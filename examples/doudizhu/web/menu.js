@@ -6,7 +6,7 @@ import { makeFan } from "./cards.js";
 import { $, button, find, make, onScreen, showScreen } from "./dom.js";
 import { invitation, setInvitation } from "./invitation.js";
 import { fetchAccount, game, seatQueue, stakes } from "./server.js";
-import { place, profile, tab } from "./storage.js";
+import { profile, resume, tab } from "./storage.js";
 
 /** @import { Request } from "/minigame/client/index.js" */
 
@@ -88,9 +88,9 @@ export function makeStakeButtons(choose) {
 }
 
 export async function showAccount() {
-  const room = place.get().ending?.roomID, account = await fetchAccount(room);
+  const room = resume.get().ending?.roomID, account = await fetchAccount(room);
   if (!account) return;
-  if (account.won !== undefined && room === place.get().ending?.roomID) showWinnings(account.won);
+  if (account.won !== undefined && room === resume.get().ending?.roomID) showWinnings(account.won);
   for (const chips of document.querySelectorAll(".chips")) chips.textContent = inChips(account.chips);
   stakes.forEach(({ minChips }, i) => (button(`#stakes > :nth-child(${i + 1})`).disabled = account.chips < minChips));
   $("#reclaim").hidden = !account.seated || !seatQueue;

@@ -9,7 +9,7 @@ import { profile } from "./storage.js";
  * @property {number} chipsPerPoint
  * @property {number} minChips
  *
- * @typedef {object} Offer
+ * @typedef {object} ServerSettings
  * @property {string} [account] The path of a guest's Account. With one, guests sign in.
  * @property {Stake[]} [stakes]
  * @property {string} [seatQueue] Asking for it gets a guest her seat back, or a refusal.
@@ -35,19 +35,19 @@ async function fetchSettings(path) {
   for (;;) {
     const response = await fetch(path).catch(() => null);
     if (response?.status === 404) return {};
-    const settings = response?.ok && await response.json().catch(() => null);
-    if (settings) return settings;
+    const parsed = response?.ok && await response.json().catch(() => null);
+    if (parsed) return parsed;
     await pause();
   }
 }
 
-const [offer, versions] = /** @type {[Offer, Record<string, number | undefined>]} */ (
+const [settings, versions] = /** @type {[ServerSettings, Record<string, number | undefined>]} */ (
   await Promise.all(["server.json", "/minigame/versions.json"].map(fetchSettings)));
 
 export const game = { gameID: GAME_ID, version: versions[GAME_ID] ?? 1 };
-export const stakes = offer.stakes ?? [];
-export const hasAccounts = Boolean(offer.account);
-export const { seatQueue } = offer;
+export const stakes = settings.stakes ?? [];
+export const hasAccounts = Boolean(settings.account);
+export const { seatQueue } = settings;
 export const socketURL = `${location.origin.replace(/^http/, "ws")}/ws`;
 
 /** @param {string | undefined} queue */
@@ -61,7 +61,7 @@ export const queueRequest = (queue) => (stakes.length === 0 || stakeOf(queue) ? 
 
 /** Returns the guest's secret, which this browser makes up once. It is empty where nobody signs in. */
 export function secret() {
-  if (!offer.account) return "";
+  if (!settings.account) return "";
   const known = profile.get();
   known.secret ??= Array.from(crypto.getRandomValues(new Uint8Array(SECRET_BYTES)), (byte) => byte.toString(16).padStart(2, "0")).join("");
   profile.set(known);
@@ -73,8 +73,8 @@ export function secret() {
  * @returns {Promise<Account | null>} Null if there is none, or it cannot be had just now.
  */
 export async function fetchAccount(room) {
-  if (!offer.account) return null;
-  const url = new URL(offer.account, location.href);
+  if (!settings.account) return null;
+  const url = new URL(settings.account, location.href);
   if (room) url.searchParams.set("room", room);
   const response = await fetch(url, { headers: { Authorization: `Bearer ${secret()}` }, cache: "no-store" }).catch(() => null);
   return response?.ok ? response.json().catch(() => null) : null;

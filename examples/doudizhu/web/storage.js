@@ -1,4 +1,4 @@
-// What the page remembers. A browser may deny it storage, and it then only forgets sooner.
+// What the page remembers. A browser may deny it storage, and the values then last only until a reload.
 
 /** @import { Request } from "/minigame/client/index.js" */
 /** @import { History } from "./history.js" */
@@ -6,7 +6,7 @@
 
 /**
  * Where the player is, for a reload to go back there.
- * @typedef {object} Place
+ * @typedef {object} ResumePoint
  * @property {string} [token] Of a wait or a seat.
  * @property {Request} [fallback] What to ask for if there is no token yet, or a wait was not kept.
  * @property {string} [queue]
@@ -16,7 +16,7 @@
  *
  * @typedef {object} Tab
  * @property {string} [name]
- * @property {string[]} [leaving] Tokens that were given up, until the server is known to have heard.
+ * @property {string[]} [leaving] Tokens that were given up, until the server has confirmed that.
  *
  * @typedef {{name?: string, secret?: string}} Profile Its name is the latest given in any tab, for new tabs.
  */
@@ -49,7 +49,7 @@ function stored(area, key, value) {
   };
 }
 
-/** Each tab has its own, and so is a player of its own. */
-export const place = stored("sessionStorage", "doudizhu", /** @type {Place} */ ({}));
+/** sessionStorage is separate for each tab, so each tab is a separate player. */
+export const resume = stored("sessionStorage", "doudizhu", /** @type {ResumePoint} */ ({}));
 export const tab = stored("sessionStorage", "doudizhu-tab", /** @type {Tab} */ ({}));
 export const profile = stored("localStorage", "doudizhu", /** @type {Profile} */ ({}));

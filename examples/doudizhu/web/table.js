@@ -2,7 +2,7 @@
 
 import { makeBack, makeFan } from "./cards.js";
 import { $, find, make, showScreen } from "./dom.js";
-import { noteEvent, noteView } from "./history.js";
+import { recordEvent, recordView } from "./history.js";
 import { invitation } from "./invitation.js";
 import { decodeEvent, encodeMove } from "./messages.js";
 import { classify, describe, isBomb } from "./plays.js";
@@ -18,7 +18,7 @@ import { BIDDING, FINISHED, SEATS, decodeView } from "./view.js";
 /** @import { View } from "./view.js" */
 
 /** The seats' elements, from the player's own in the order of play, which is anticlockwise. */
-const PLACES = ["#own", "#right", "#left"];
+const SEAT_SELECTORS = ["#own", "#right", "#left"];
 const CLOCK_MS = 200, URGENT_SECONDS = 5, NEWS_MS = 7000;
 
 export class Table {
@@ -50,13 +50,13 @@ export class Table {
     match.on("view", ({ payload }) => {
       this.#view = decodeView(payload);
       this.#deadline = performance.now() + this.#view.timeLeftMs;
-      noteView(history, this.#view);
+      recordView(history, this.#view);
       this.#render();
       showScreen("table");
     });
     match.on("event", (message) => {
       const event = decodeEvent(message);
-      if (event) noteEvent(history, event);
+      if (event) recordEvent(history, event);
       if (event?.kind === "score") this.#announce(...makeRoundSummary(this.sheet));
       if (event?.kind === "move" && event.seat === this.#view?.viewer) this.#announce();
     });
@@ -122,7 +122,7 @@ export class Table {
     $("#stake").textContent = describeStake(view);
     $("#kitty").replaceChildren(bidding ? make("span", "fan", makeBack(), makeBack(), makeBack()) : makeFan(view.kitty));
     $("#scores .sheet").replaceChildren(makeScoreSheet(sheet));
-    PLACES.forEach((place, i) => this.#showSeat(view, place, (view.viewer + i) % SEATS));
+    SEAT_SELECTORS.forEach((selector, i) => this.#showSeat(view, selector, (view.viewer + i) % SEATS));
     if (view.turn === view.viewer && view.toBeat.length > 0) this.#announce(); // the news may hide what is to be beaten
     this.#controls.show(view, view.phase === FINISHED ? "" : `Waiting for ${sheet.names[view.turn]}`);
     this.#showClock();
@@ -130,24 +130,24 @@ export class Table {
 
   /**
    * @param {View} view
-   * @param {string} place
+   * @param {string} selector
    * @param {number} seat
    */
-  #showSeat(view, place, seat) {
+  #showSeat(view, selector, seat) {
     const player = this.#match.info.players[seat], { held, score } = view.seats[seat];
     const role = view.phase === BIDDING ? "" : seat === view.landlord ? "Landlord" : "Peasant";
     const toMove = seat === view.turn && view.phase !== FINISHED;
-    $(place).classList.toggle("to-move", toMove);
-    $(place).classList.toggle("landlord", role === "Landlord");
-    $(`${place} .name`).textContent = player.name;
-    $(`${place} .role`).textContent = role;
-    $(`${place} .bot`).textContent = this.#standIns.includes(player.id) ? "A bot is playing" : "";
-    $(`${place} .score`).textContent = view.rounds > 1 ? `${signed(Number(score))} pts` : "";
-    $(`${place} .held`).textContent = String(held);
-    $(`${place} .held`).ariaLabel = `${held} cards left`;
-    $(`${place} .held`).classList.toggle("few", held <= 2);
+    $(selector).classList.toggle("to-move", toMove);
+    $(selector).classList.toggle("landlord", role === "Landlord");
+    $(`${selector} .name`).textContent = player.name;
+    $(`${selector} .role`).textContent = role;
+    $(`${selector} .bot`).textContent = this.#standIns.includes(player.id) ? "A bot is playing" : "";
+    $(`${selector} .score`).textContent = view.rounds > 1 ? `${signed(Number(score))} pts` : "";
+    $(`${selector} .held`).textContent = String(held);
+    $(`${selector} .held`).ariaLabel = `${held} cards left`;
+    $(`${selector} .held`).classList.toggle("few", held <= 2);
 
-    const move = toMove ? null : this.#history.lastMoves[seat], shown = $(`${place} .move`);
+    const move = toMove ? null : this.#history.lastMoves[seat], shown = $(`${selector} .move`);
     shown.classList.toggle("beaten", Boolean(move?.cards) && view.toBeat.length > 0 && seat !== view.leader);
     // Left alone, a move does not slide in again at every view.
     if (shown.dataset.move === JSON.stringify(move)) return;

@@ -16,18 +16,21 @@ namespace Minigame.Protocol
         byte[] Encode();
     }
 
-    /// <summary>Delta is a [View] as its difference from the connection's last, be that a View or a Delta.</summary>
+    /// <summary>
+    /// Delta is a [View] encoded as its difference from the previous View or Delta on the
+    /// connection.
+    /// </summary>
     public sealed partial class Delta : IMessage
     {
-        /// <summary>that have passed</summary>
+        /// <summary>since the previous view</summary>
         public long Ticks;
-        /// <summary>of match time that have passed</summary>
+        /// <summary>match time since the previous view, in whole milliseconds</summary>
         public long Ms;
-        /// <summary>by which Seq has risen, wrapping at 32 bits</summary>
+        /// <summary>how much Seq has risen, wrapping at 32 bits</summary>
         public int Seqs;
         /// <summary>as package delta writes it</summary>
         public byte[] State = global::System.Array.Empty<byte>();
-        /// <summary>Ns is the rest of that time, which many games never have.</summary>
+        /// <summary>Ns is the rest of that time, in nanoseconds. In many games it is always 0.</summary>
         public int Ns;
 
         public ushort Opcode => 24;
@@ -36,8 +39,8 @@ namespace Minigame.Protocol
     }
 
     /// <summary>
-    /// StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
-    /// comes only if there is something to tell.
+    /// StandIns lists the people for whom a bot is playing. It is sent at each change, and
+    /// after [Entered] only if it is not empty.
     /// </summary>
     public sealed partial class StandIns : IMessage
     {
@@ -258,7 +261,7 @@ namespace Minigame.Protocol
     }
 
     /// <summary>
-    /// Declined turns an [Enqueue] down. Unlike an [Error] it ends no request: the
+    /// Declined refuses an [Enqueue]. Unlike an [Error] it ends no request: the
     /// players wait on in their private room.
     /// </summary>
     public sealed partial class Declined : IMessage
@@ -287,7 +290,10 @@ namespace Minigame.Protocol
         public static Hello Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeHello(data);
     }
 
-    /// <summary>Extras is a set of messages that a client takes. A host ignores bits that it does not know.</summary>
+    /// <summary>
+    /// Extras is a set of optional messages that a client accepts. A host ignores bits that it
+    /// does not know.
+    /// </summary>
     public static class Extras
     {
         /// <summary>[Delta]</summary>

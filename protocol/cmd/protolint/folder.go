@@ -38,7 +38,7 @@ func (l *loader) expand(paths []string) (files []string, names map[string]string
 
 // namesInFolder maps the path of each .proto file below dir to the name by which
 // the others import it. That is the same path, unless they import it from a
-// folder further down, as a file does its neighbour.
+// folder further down, as when a file imports its neighbour by base name.
 func namesInFolder(dir string) (map[string]string, error) {
 	names := make(map[string]string)
 	err := fs.WalkDir(os.DirFS(dir), ".", func(below string, d fs.DirEntry, err error) error {
@@ -67,7 +67,7 @@ func namesInFolder(dir string) (map[string]string, error) {
 		}
 		scanned, _ := fastscan.Scan(below, strings.NewReader(text)) // compiling reports what is wrong
 		for _, imported := range scanned.Imports {
-			target := nearest(names, below, imported.Path)
+			target := resolveImport(names, below, imported.Path)
 			if target == "" {
 				continue
 			}
@@ -81,9 +81,9 @@ func namesInFolder(dir string) (map[string]string, error) {
 	return names, nil
 }
 
-// nearest returns the key of files that an import in the file importer means, or
+// resolveImport returns the key of files that an import in the file importer means, or
 // "": the one at the top of the folder, or else the nearest on the way up.
-func nearest(files map[string]string, importer, imported string) string {
+func resolveImport(files map[string]string, importer, imported string) string {
 	if files[imported] != "" {
 		return imported
 	}

@@ -42,10 +42,12 @@ func readSource(path string) (string, error) {
 	text := lineEnds.Replace(string(data))
 	number, open := 0, 0
 	for line := range strings.SplitSeq(text, "\n") {
-		if number++; len(line) > maxLineSize {
+		number++
+		if len(line) > maxLineSize {
 			return "", fmt.Errorf("line %d of %s is longer than the limit of %d bytes", number, path, maxLineSize)
 		}
-		if open += strings.Count(line, "{") - strings.Count(line, "}"); open > maxOpenBraces {
+		open += strings.Count(line, "{") - strings.Count(line, "}")
+		if open > maxOpenBraces {
 			return "", fmt.Errorf("line %d of %s is nested deeper than the limit of %d braces", number, path, maxOpenBraces)
 		}
 	}
@@ -96,7 +98,7 @@ func (l *loader) locate(paths []string) ([]*file, error) {
 			}
 		}
 		if first := l.files[name]; first != nil {
-			// Namesakes can still be checked together, as long as their
+			// Files with the same name can still be checked together, as long as their
 			// directories tell them apart.
 			name = filepath.Base(filepath.Dir(abs)) + "/" + name
 			if ok || l.files[name] != nil {

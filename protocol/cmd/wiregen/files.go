@@ -26,9 +26,9 @@ func newOutput(dir, name string, text []byte) output {
 	return output{name, filepath.Join(dir, name), text}
 }
 
-// old returns what the file holds now, or nothing if it is missing. It undoes what
-// Git or an editor may have done on Windows.
-func (o output) old() ([]byte, error) {
+// readExisting returns what the file holds now, or nothing if it is missing. It undoes what
+// Git or an editor may have added on Windows: a byte order mark, and CRLF.
+func (o output) readExisting() ([]byte, error) {
 	text, err := os.ReadFile(o.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -40,13 +40,13 @@ func (o output) old() ([]byte, error) {
 // one that merely includes such a file, as a bundle does.
 var ourHeader = regexp.MustCompile(`^(<{7}.*\n)?` + regexp.QuoteMeta(code.Header))
 
-// stale returns the outputs whose files differ. It fails if one would replace a file
-// that someone wrote, or another output.
-func stale(outputs []output) ([]output, error) {
+// changedOutputs returns the outputs whose files differ. It fails if one would replace a file
+// that wiregen did not write, or another output.
+func changedOutputs(outputs []output) ([]output, error) {
 	var changed []output
 	texts := map[string][]byte{}
 	for _, o := range outputs {
-		old, err := o.old()
+		old, err := o.readExisting()
 		switch {
 		case err != nil:
 			return nil, err
@@ -65,11 +65,11 @@ func stale(outputs []output) ([]output, error) {
 // write replaces no file until all are written out, so that a failure, such as a full
 // disk, leaves the old ones whole and in step with each other.
 func write(outputs []output) error {
-	changed, err := stale(outputs)
+	changed, err := changedOutputs(outputs)
 	if err != nil {
 		return err
 	}
-	drafts := make([]string, len(changed))
+	temps := make([]string, len(changed))
 	for i := range changed {
 		o := &changed[i]
 		if target, err := filepath.EvalSymlinks(o.path); err == nil {
@@ -78,23 +78,23 @@ func write(outputs []output) error {
 		if err := os.MkdirAll(filepath.Dir(o.path), 0o777); err != nil {
 			return err
 		}
-		drafts[i] = fmt.Sprintf("%s.%d.tmp", o.path, os.Getpid())
-		defer func() { _ = os.Remove(drafts[i]) }() // it is gone already, unless something failed
-		if err := os.WriteFile(drafts[i], o.text, 0o666); err != nil {
+		temps[i] = fmt.Sprintf("%s.%d.tmp", o.path, os.Getpid())
+		defer func() { _ = os.Remove(temps[i]) }() // it is gone already, unless something failed
+		if err := os.WriteFile(temps[i], o.text, 0o666); err != nil {
 			return fmt.Errorf("cannot write %s: %w", o.name, err)
 		}
 	}
 	for i, o := range changed {
-		if err := os.Rename(drafts[i], o.path); err != nil {
+		if err := os.Rename(temps[i], o.path); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// check names the outputs that are out of date, as files of this folder.
+// check returns an error for each output that is out of date, with its path under folder.
 func check(folder string, outputs []output) error {
-	changed, err := stale(outputs)
+	changed, err := changedOutputs(outputs)
 	for _, o := range changed {
 		err = errors.Join(err, fmt.Errorf("%s is out of date: run go generate", newOutput(folder, o.name, nil).path))
 	}

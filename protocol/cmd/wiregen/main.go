@@ -42,8 +42,8 @@ type config struct {
 	packages          []string // patterns, to check instead of the current folder
 }
 
-// checksAlone reports whether -check is the only flag.
-func (cfg config) checksAlone() bool { return cfg.check && cfg.js == "" && cfg.cs == "" }
+// onlyCheck reports whether -check is the only flag.
+func (cfg config) onlyCheck() bool { return cfg.check && cfg.js == "" && cfg.cs == "" }
 
 func main() {
 	terminal.Main(func(ctx context.Context, args []string, _, stderr io.Writer) int { return run(ctx, ".", args, stderr) })
@@ -55,11 +55,11 @@ func run(ctx context.Context, dir string, args []string, stderr io.Writer) int {
 	if err == nil {
 		err = cfg.execute(ctx, dir)
 	}
-	problems, located := errors.AsType[layout.Problems](err)
+	problems, hasPositions := errors.AsType[layout.Problems](err)
 	switch {
 	case err == nil, errors.Is(err, flag.ErrHelp):
 		return 0
-	case located:
+	case hasPositions:
 		fmt.Fprintln(stderr, terminal.Text(problems.Error()))
 	default:
 		fmt.Fprintln(stderr, "wiregen:", terminal.Text(err.Error()))
@@ -85,7 +85,7 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 		return cfg, err
 	case err != nil:
 		return cfg, fmt.Errorf("%w; see wiregen -help", err)
-	case flags.NArg() > 0 && !cfg.checksAlone():
+	case flags.NArg() > 0 && !cfg.onlyCheck():
 		return cfg, fmt.Errorf("%q is no flag: run wiregen in the package's folder, or run go generate", flags.Arg(0))
 	case cfg.namespace != "" && cfg.cs == "":
 		return cfg, errors.New("-namespace needs -cs")
@@ -112,9 +112,9 @@ func (cfg config) execute(ctx context.Context, dir string) error {
 	return err
 }
 
-// executeIn works on the package in dir. It names files as seen from the folder home.
-func (cfg config) executeIn(ctx context.Context, home, dir string) error {
-	shown, err := filepath.Rel(home, dir)
+// executeIn works on the package in dir. It names files relative to the folder base.
+func (cfg config) executeIn(ctx context.Context, base, dir string) error {
+	shown, err := filepath.Rel(base, dir)
 	if err != nil {
 		shown = dir
 	}
@@ -123,13 +123,13 @@ func (cfg config) executeIn(ctx context.Context, home, dir string) error {
 		return err
 	}
 	pkg, err := layout.Build(src)
-	if _, missing := os.Stat(filepath.Join(dir, layout.GoFile)); errors.Is(err, layout.ErrNoTypes) && missing == nil {
+	if _, statErr := os.Stat(filepath.Join(dir, layout.GoFile)); errors.Is(err, layout.ErrNoTypes) && statErr == nil {
 		return fmt.Errorf("%w: if that is meant, delete %s", err, filepath.Join(shown, layout.GoFile))
 	} else if err != nil {
 		return err
 	}
 	configs := []config{cfg}
-	if cfg.checksAlone() {
+	if cfg.onlyCheck() {
 		if configs, err = generateLines(src); err != nil {
 			return err
 		}

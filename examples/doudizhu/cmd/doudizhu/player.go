@@ -14,12 +14,12 @@ type player struct {
 	con       *console
 	connected func() bool
 
-	ctx     *framework.ClientContext
-	view    doudizhu.View // of round 0 until the first has come
-	dealt   bool          // a deal has been told of, and its view is still to come
-	sent    bool          // a move awaits its answer
-	cutOff  bool          // the loss of the connection has been told of
-	leaving bool
+	ctx          *framework.ClientContext
+	view         doudizhu.View // of round 0 until the first has come
+	dealt        bool          // a deal has been announced, and its view is still to come
+	sent         bool          // a move awaits its answer
+	disconnected bool          // the player has been told that the connection is lost
+	leaving      bool
 }
 
 func (p *player) OnEnter(ctx *framework.ClientContext) {
@@ -39,7 +39,7 @@ func (p *player) OnMessage(d framework.Delivery) {
 	case framework.DeliveryView:
 		var v doudizhu.View
 		if v, err = doudizhu.DecodeView(d.Payload); err == nil {
-			p.see(v)
+			p.applyView(v)
 		}
 	case framework.DeliveryAnswer:
 		// An accepted move stays sent until the view that follows, or the next
@@ -54,7 +54,7 @@ func (p *player) OnMessage(d framework.Delivery) {
 	}
 }
 
-func (p *player) see(v doudizhu.View) {
+func (p *player) applyView(v doudizhu.View) {
 	before, dealt := p.view, p.dealt
 	p.view, p.dealt = v, false
 	if v.Round == before.Round && v.Move == before.Move {
@@ -72,8 +72,9 @@ func (p *player) see(v doudizhu.View) {
 
 func (p *player) OnUpdate(dt time.Duration) {
 	p.view.TimeLeft = max(p.view.TimeLeft-dt, 0)
-	if connected := p.connected(); connected == p.cutOff {
-		if p.cutOff = !connected; p.cutOff {
+	if connected := p.connected(); connected == p.disconnected {
+		p.disconnected = !connected
+		if p.disconnected {
 			p.con.say("The connection is lost. Trying to get it back...")
 		} else {
 			p.con.say("Connected again.")
@@ -89,14 +90,14 @@ func (p *player) OnUpdate(dt time.Duration) {
 		}
 		select {
 		case line, open := <-p.con.linesIf(asked):
-			p.obey(p.con.take(line, open))
+			p.runCommand(p.con.take(line, open))
 		default:
 			return
 		}
 	}
 }
 
-func (p *player) obey(text string) {
+func (p *player) runCommand(text string) {
 	switch text {
 	case "":
 	case "quit":

@@ -87,12 +87,12 @@ type lobby struct {
 func (l *lobby) wait(ctx context.Context, join protocol.Join) (match *client.Match, err error) {
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
-	news := make(chan protocol.Waiting)
+	updates := make(chan protocol.Waiting)
 	go func() {
-		defer close(news)
+		defer close(updates)
 		match, err = l.conn.Join(ctx, client.Request{
 			Join:      join,
-			OnWaiting: func(w protocol.Waiting) { news <- w },
+			OnWaiting: func(w protocol.Waiting) { updates <- w },
 			NewClient: func(framework.Game, framework.Env) (framework.Client, error) {
 				return &player{con: l.con, connected: func() bool { return l.conn.Status().Connected }}, nil
 			},
@@ -100,7 +100,7 @@ func (l *lobby) wait(ctx context.Context, join protocol.Join) (match *client.Mat
 	}()
 	for {
 		select {
-		case w, waiting := <-news:
+		case w, waiting := <-updates:
 			if !waiting {
 				return match, err
 			}

@@ -1,14 +1,14 @@
 export type Delta = {
     /**
-     * - that have passed
+     * - since the previous view
      */
     ticks: bigint;
     /**
-     * - of match time that have passed
+     * - match time since the previous view, in whole milliseconds
      */
     ms: bigint;
     /**
-     * - by which Seq has risen, wrapping at 32 bits
+     * - how much Seq has risen, wrapping at 32 bits
      */
     seqs: number;
     /**
@@ -16,7 +16,7 @@ export type Delta = {
      */
     state: Uint8Array;
     /**
-     * - Ns is the rest of that time, which many games never have.
+     * - Ns is the rest of that time, in nanoseconds. In many games it is always 0.
      */
     ns: number;
 };
@@ -161,17 +161,18 @@ export type Hello = {
 };
 export type Extras = number;
 /**
- * Delta is a [View] as its difference from the connection's last, be that a View or a Delta.
+ * Delta is a [View] encoded as its difference from the previous View or Delta on the
+ * connection.
  * @typedef {object} Delta
- * @property {bigint} ticks - that have passed
- * @property {bigint} ms - of match time that have passed
- * @property {number} seqs - by which Seq has risen, wrapping at 32 bits
+ * @property {bigint} ticks - since the previous view
+ * @property {bigint} ms - match time since the previous view, in whole milliseconds
+ * @property {number} seqs - how much Seq has risen, wrapping at 32 bits
  * @property {Uint8Array} state - as package delta writes it
- * @property {number} ns - Ns is the rest of that time, which many games never have.
+ * @property {number} ns - Ns is the rest of that time, in nanoseconds. In many games it is always 0.
  */
 /**
- * StandIns tells for which people a bot is playing, anew at each change. After [Entered] it
- * comes only if there is something to tell.
+ * StandIns lists the people for whom a bot is playing. It is sent at each change, and
+ * after [Entered] only if it is not empty.
  * @typedef {object} StandIns
  * @property {PlayerID[]} players
  * @property {PlayerID} returned - who has just taken the seat back from a bot, or 0
@@ -295,7 +296,7 @@ export type Extras = number;
  * @property {boolean} cancel - takes the party out of its queue instead
  */
 /**
- * Declined turns an [Enqueue] down. Unlike an [Error] it ends no request: the
+ * Declined refuses an [Enqueue]. Unlike an [Error] it ends no request: the
  * players wait on in their private room.
  * @typedef {object} Declined
  * @property {number} code
@@ -310,7 +311,8 @@ export type Extras = number;
  * @property {Extras} takes - Takes are the further messages that the client understands.
  */
 /**
- * Extras is a set of messages that a client takes. A host ignores bits that it does not know.
+ * Extras is a set of optional messages that a client accepts. A host ignores bits that it
+ * does not know.
  * @typedef {number} Extras
  */
 export declare const Extras: Readonly<{

@@ -1,6 +1,6 @@
 // Package jsonkeys respells the keys of a JSON body as its decoder expects them.
 // C# writes GameId for the field game_id, and a decoder that ignores unknown
-// keys would drop that value without a word.
+// keys would drop that value silently.
 package jsonkeys
 
 import (
@@ -55,7 +55,8 @@ func (s *Shape) Add(value *Shape, spellings ...string) {
 	}
 }
 
-// fold keeps leading underscores, which mark a serializer's own keys such as "__type".
+// fold lowers the case and drops inner underscores. It keeps leading ones, which mark a
+// serializer's own keys such as "__type".
 func fold(text string) string {
 	words := strings.TrimLeft(text, "_")
 	return text[:len(text)-len(words)] + strings.ToLower(strings.ReplaceAll(words, "_", ""))

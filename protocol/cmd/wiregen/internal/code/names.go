@@ -9,7 +9,7 @@ import (
 // Names is the set of names that are taken in one scope.
 type Names map[string]bool
 
-// Reserve returns a scope in which the given words, apart by spaces, are taken.
+// Reserve returns a scope in which the given space-separated words are taken.
 func Reserve(words string) Names {
 	names := Names{}
 	for word := range strings.FieldsSeq(words) {
@@ -18,8 +18,9 @@ func Reserve(words string) Names {
 	return names
 }
 
-// Take returns want, with as many underscores after it as make it new.
-func (n Names) Take(want string) string {
+// WithUnderscores takes and returns want, with as many underscores after it as make it
+// unique.
+func (n Names) WithUnderscores(want string) string {
 	for n[want] {
 		want += "_"
 	}
@@ -27,9 +28,9 @@ func (n Names) Take(want string) string {
 	return want
 }
 
-// Number returns want or, if that is taken, want with the lowest number from 2 that
-// makes it new.
-func (n Names) Number(want string) string {
+// WithNumber takes and returns want or, if that is taken, want with the lowest number
+// from 2 that makes it unique.
+func (n Names) WithNumber(want string) string {
 	name := want
 	for i := 2; n[name]; i++ {
 		name = fmt.Sprint(want, i)

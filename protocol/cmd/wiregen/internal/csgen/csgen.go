@@ -19,7 +19,8 @@ import (
 var runtime string
 
 const (
-	// keywords are those that code.Upper can leave: the others begin with a small letter.
+	// keywords are those that a name can still equal after code.Upper: the others begin with
+	// a small letter.
 	keywords = " __arglist __makeref __reftype __refvalue "
 	// reservedTypes are what the namespace has beside the Go types.
 	reservedTypes = keywords + "Codec Runtime WireReader WireWriter ICommand IEvent IMessage"
@@ -111,7 +112,7 @@ func (g *generator) block(format string, args ...any) {
 func (g *generator) chooseNames(c *layout.Clients) {
 	names, suffixes := code.Reserve(reservedTypes+" Encode Decode Opcode"), code.Names{}
 	for _, t := range c.Decls {
-		g.names[t.Decl] = names.Take(code.Upper(c.Name(t.Decl)))
+		g.names[t.Decl] = names.WithUnderscores(code.Upper(c.Name(t.Decl)))
 	}
 	for _, group := range c.Groups {
 		for _, t := range group.Types {
@@ -130,18 +131,18 @@ func (g *generator) chooseNames(c *layout.Clients) {
 			g.classes[d] = name
 		case t.Kind == layout.Union, !t.Recursive && len(g.bases[d]) == 0 && !slices.ContainsFunc(c.Roots, func(root *layout.Type) bool { return root.Decl == d }):
 		case len(d.Constants) > 0 || name == "Value":
-			g.classes[d] = names.Take(name + "Value")
+			g.classes[d] = names.WithUnderscores(name + "Value")
 		default:
 			g.classes[d] = name
 		}
 		taken, fields := code.Reserve(reservedMembers+" "+name), make([]string, len(t.Fields))
 		for _, i := range t.OrderedFields() {
-			fields[i] = taken.Take(code.Upper(t.Fields[i].Name))
+			fields[i] = taken.WithUnderscores(code.Upper(t.Fields[i].Name))
 		}
 		g.fields[d] = fields
 	}
 	for _, t := range c.Types {
-		g.suffixes[t] = suffixes.Number(g.names[t.Decl])
+		g.suffixes[t] = suffixes.WithNumber(g.names[t.Decl])
 	}
 }
 
@@ -190,7 +191,7 @@ const segment = "global::System.ArraySegment<byte>"
 func (g *generator) rootMethods(t *layout.Type) {
 	class := g.classes[t.Decl]
 	write, read := "w.Rest(value.Value)", "new "+class+" { Value = r.Rest() }"
-	if t.Kind != layout.Own {
+	if t.Kind != layout.Custom {
 		write, read = g.writeClass(t, "value"), g.readClass(t)
 	}
 	g.Blank()

@@ -52,7 +52,7 @@ func (g *generator) constants(t *layout.Type) {
 	taken := code.Reserve(reservedMembers + " " + name)
 	for _, c := range t.Decl.Constants {
 		g.doc(c.Doc)
-		g.Line(form, taken.Take(code.Upper(c.Go.Name())), c.Value)
+		g.Line(form, taken.WithUnderscores(code.Upper(c.Go.Name())), c.Value)
 	}
 	g.Close("}")
 }
@@ -167,7 +167,7 @@ func (g *generator) underlyingZero(t *layout.Type) string {
 	switch t.Kind {
 	case layout.String:
 		return `""`
-	case layout.Bytes, layout.Own:
+	case layout.Bytes, layout.Custom:
 		return "global::System.Array.Empty<byte>()"
 	case layout.Array:
 		if isValueType(t.Elem) {

@@ -39,17 +39,18 @@ func (g *generator) appendFields(t *layout.Type, value string) (starts []string)
 	for _, f := range t.Fields {
 		var singles []string
 		if g.funcs[f.Type].append == "" {
-			singles = g.singleBytes(f.Type, dot(value, f.Name))
+			singles = g.singleBytes(f.Type, selector(value, f.Name))
 		}
-		if f.Trim || singles == nil || len(row)+len(singles) > longestRow {
+		if f.Trim || singles == nil || len(row)+len(singles) > maxBytesPerAppend {
 			endRow()
 		}
 		if f.Trim {
 			starts = append(starts, g.local(fmt.Sprint("added", len(starts)+1)))
 			g.Line("%s := len($dst)", starts[len(starts)-1])
 		}
-		if row = append(row, singles...); singles == nil {
-			g.append(f.Type, dot(value, f.Name))
+		row = append(row, singles...)
+		if singles == nil {
+			g.append(f.Type, selector(value, f.Name))
 		}
 	}
 	endRow()
@@ -74,36 +75,36 @@ func (g *generator) appendInPlace(t *layout.Type, value string) {
 	defer func() { g.loops-- }()
 	switch t.Kind {
 	case layout.Int, layout.Float:
-		g.appendNumber(t, bare(value))
+		g.appendNumber(t, unparen(value))
 	case layout.String:
-		g.Line("$dst = $wire.AppendText($dst, %s)", bare(value))
+		g.Line("$dst = $wire.AppendText($dst, %s)", unparen(value))
 	case layout.Bytes:
-		g.Line("$dst = $wire.AppendBlob($dst, %s)", bare(value))
+		g.Line("$dst = $wire.AppendBlob($dst, %s)", unparen(value))
 	case layout.Array:
 		g.appendElements(t, value, indexable(t, value)+"[:]")
 	case layout.Slice:
-		g.Line("$dst = $wire.AppendCount($dst, len(%s))", bare(value))
-		g.appendElements(t, value, bare(value))
+		g.Line("$dst = $wire.AppendCount($dst, len(%s))", unparen(value))
+		g.appendElements(t, value, unparen(value))
 	case layout.Map:
 		g.appendMap(t, value)
 	case layout.Pointer:
-		p := g.inner("p")
-		g.Line("$dst = append($dst, $wire.Bit(%s != nil))", bare(value))
-		g.Line("if %s := %s; %[1]s != nil {", p, g.plainPointer(t, bare(value)))
+		p := g.loopVar("p")
+		g.Line("$dst = append($dst, $wire.Bit(%s != nil))", unparen(value))
+		g.Line("if %s := %s; %[1]s != nil {", p, g.plainPointer(t, unparen(value)))
 		g.append(t.Elem, "(*"+p+")")
 		g.Line("}")
 	case layout.Union:
 		g.appendUnion(t, value)
-	case layout.Own:
+	case layout.Custom:
 		helpers := map[string]string{"Append": "AppendNested", "AppendBinary": "AppendBinary", "MarshalBinary": "AppendMarshaled"}
-		g.Line("$dst = $wire.%s($dst, %s)", helpers[t.Encoder], dot(value, t.Encoder))
+		g.Line("$dst = $wire.%s($dst, %s)", helpers[t.Encoder], selector(value, t.Encoder))
 	}
 }
 
 // plainPointer converts a named pointer, through which no method can be called.
 func (g *generator) plainPointer(t *layout.Type, value string) string {
 	if t.Decl != nil {
-		return fmt.Sprintf("(*%s)(%s)", g.spell(t.Elem.Go), value)
+		return fmt.Sprintf("(*%s)(%s)", g.typeString(t.Elem.Go), value)
 	}
 	return value
 }
@@ -125,20 +126,20 @@ func (g *generator) appendNumber(t *layout.Type, value string) {
 
 func isOneByte(t *layout.Type) bool { return t.Kind == layout.Int && t.Bits == 8 }
 
-// longestRow is the most single bytes that one line appends.
-const longestRow = 6
+// maxBytesPerAppend is the most single bytes that one line appends.
+const maxBytesPerAppend = 6
 
 // singleBytes returns an expression for each byte of a value that is one byte, or a
 // short array of such. For another it returns nil.
 func (g *generator) singleBytes(t *layout.Type, value string) []string {
 	switch {
 	case t.Kind == layout.Bool:
-		return []string{g.sprintf("$wire.Bit(%s)", bare(value))}
+		return []string{g.sprintf("$wire.Bit(%s)", unparen(value))}
 	case isOneByte(t) && t.Decl == nil && !t.Signed:
-		return []string{bare(value)}
+		return []string{unparen(value)}
 	case isOneByte(t):
-		return []string{"byte(" + bare(value) + ")"}
-	case t.Kind != layout.Array || t.Len > longestRow || t.Elem.IsComposite():
+		return []string{"byte(" + unparen(value) + ")"}
+	case t.Kind != layout.Array || t.Len > maxBytesPerAppend || t.Elem.IsComposite():
 		return nil
 	}
 	var singles []string
@@ -153,11 +154,11 @@ func (g *generator) appendElements(t *layout.Type, value, slice string) {
 		g.Line("$dst = $wire.AppendEach($dst, %s)", slice)
 		return
 	}
-	i := g.inner("i")
-	g.Line("for %s := range %s {", i, bare(value))
+	i := g.loopVar("i")
+	g.Line("for %s := range %s {", i, unparen(value))
 	if element := indexable(t, value) + "[" + i + "]"; isFlat(t.Elem) {
 		// A call for each element would add a tenth to the time.
-		e := g.inner("e")
+		e := g.loopVar("e")
 		g.Line("%s := %s", e, addressOf(element))
 		g.appendFields(t.Elem, "(*"+e+")")
 	} else {
@@ -174,13 +175,13 @@ func isFlat(t *layout.Type) bool {
 }
 
 func (g *generator) appendMap(t *layout.Type, value string) {
-	key, entry := g.inner("key"), g.inner("entry")
-	room := fmt.Sprintf("make([]%s, 0, %d)", g.spell(t.Key.Go), keysOnStack)
-	g.Line("$dst = $wire.AppendCount($dst, len(%s))", bare(value))
+	key, entry := g.loopVar("key"), g.loopVar("entry")
+	buf := fmt.Sprintf("make([]%s, 0, %d)", g.typeString(t.Key.Go), keysOnStack)
+	g.Line("$dst = $wire.AppendCount($dst, len(%s))", unparen(value))
 	if t.Key.Kind == layout.Int || t.Key.Kind == layout.String {
-		g.Line("for _, %s := range $wire.SortedKeys(%s, %s) {", key, room, bare(value))
+		g.Line("for _, %s := range $wire.SortedKeys(%s, %s) {", key, buf, unparen(value))
 	} else {
-		g.Line("for _, %s := range $wire.SortedKeysFunc(%s, %s, %s) {", key, room, bare(value), g.comparison(t.Key))
+		g.Line("for _, %s := range $wire.SortedKeysFunc(%s, %s, %s) {", key, buf, unparen(value), g.comparison(t.Key))
 	}
 	g.append(t.Key, key)
 	g.Line("%s := %s[%s]", entry, value, key)
@@ -203,7 +204,7 @@ func (g *generator) comparison(t *layout.Type) string {
 	} else if len(steps) > 1 {
 		order = g.sprintf("$cmp.Or(%s)", strings.Join(steps, ", "))
 	}
-	return g.sprintf("func($a, $b %s) int {\nreturn %s\n}", g.spell(t.Go), order)
+	return g.sprintf("func($a, $b %s) int {\nreturn %s\n}", g.typeString(t.Go), order)
 }
 
 // compare returns the comparisons of a with b, the most significant first.
@@ -212,7 +213,7 @@ func (g *generator) compare(t *layout.Type, a, b string) []string {
 	case layout.Struct:
 		var steps []string
 		for _, f := range t.Fields {
-			steps = append(steps, g.compare(f.Type, dot(a, f.Name), dot(b, f.Name))...)
+			steps = append(steps, g.compare(f.Type, selector(a, f.Name), selector(b, f.Name))...)
 		}
 		return steps
 	case layout.Array:
@@ -226,7 +227,7 @@ func (g *generator) appendUnion(t *layout.Type, value string) {
 	g.Line("case nil:\n$dst = append($dst, 0)")
 	for _, m := range t.Members {
 		form := func(star, value string) {
-			g.Line("case %s%s:", star, g.spell(m.Type.Go))
+			g.Line("case %s%s:", star, g.typeString(m.Type.Go))
 			g.Line("$dst = $wire.AppendTag($dst, %d)", m.Tag)
 			g.append(m.Type, value)
 		}

@@ -41,7 +41,7 @@ func Generate(pkg *layout.Package) ([]byte, error) {
 		pkg: pkg, imports: map[string]string{}, locals: map[string]string{}, funcs: map[*layout.Type]funcs{},
 		names: code.Reserve(strings.Join(slices.Concat(pkg.Go.Scope().Names(), types.Universe.Names()), " ")),
 	}
-	all := g.withCodec()
+	all := g.typesNeedingCode()
 	for _, t := range all {
 		for _, part := range t.Parts() {
 			g.nameFuncs(part)
@@ -56,7 +56,7 @@ func Generate(pkg *layout.Package) ([]byte, error) {
 			g.functions(t)
 		}
 	}
-	g.guards(layout.Reach(slices.Concat(pkg.Roots, all)...))
+	g.guards(layout.Reachable(slices.Concat(pkg.Roots, all)...))
 
 	text := fmt.Sprintf("%s\n\npackage %s\n\n%s\n%s", code.Header, pkg.Go.Name(), g.importBlock(), g.String())
 	formatted, err := format.Source([]byte(text))
@@ -66,12 +66,12 @@ func Generate(pkg *layout.Package) ([]byte, error) {
 	return formatted, nil
 }
 
-// withCodec returns the types that need Go code: the roots that are not handwritten,
+// typesNeedingCode returns the types that need Go code: the roots that are not handwritten,
 // what they use, and the default layout of each such type of the package.
-func (g *generator) withCodec() []*layout.Type {
+func (g *generator) typesNeedingCode() []*layout.Type {
 	from := slices.DeleteFunc(slices.Clone(g.pkg.Roots), func(t *layout.Type) bool { return t.Decl.Handwritten })
 	for {
-		all := layout.Reach(from...)
+		all := layout.Reachable(from...)
 		from = slices.Clone(all)
 		for _, t := range all {
 			if t.Decl != nil && t.Decl.Local && !slices.Contains(from, t.Decl.Default) {
@@ -84,31 +84,31 @@ func (g *generator) withCodec() []*layout.Type {
 	}
 }
 
-// nameFuncs decides whether a nested type has functions of its own.
+// nameFuncs names the append and read functions of a nested type, if it needs any.
 func (g *generator) nameFuncs(t *layout.Type) {
 	if _, named := g.funcs[t]; named || t.Decl == nil {
 		return
 	}
 	var f funcs
 	if t.IsComposite() {
-		f.append = g.names.Number("wireAppend" + code.Upper(t.Decl.Name))
+		f.append = g.names.WithNumber("wireAppend" + code.Upper(t.Decl.Name))
 	}
 	if t.IsComposite() || t.IsEnum() || t.Decl.Validate {
-		f.read = g.names.Number("wireRead" + code.Upper(t.Decl.Name))
+		f.read = g.names.WithNumber("wireRead" + code.Upper(t.Decl.Name))
 		g.funcs[t] = f
 	}
 }
 
-// local returns the name of a variable, which hides nothing of the package.
+// local returns a name for a variable that shadows nothing in the package.
 func (g *generator) local(want string) string {
 	if g.locals[want] == "" {
-		g.locals[want] = g.names.Take(want)
+		g.locals[want] = g.names.WithUnderscores(want)
 	}
 	return g.locals[want]
 }
 
-// inner is local for a variable of a loop or block that may be inside another.
-func (g *generator) inner(want string) string {
+// loopVar is local for a variable of a loop or block that may be inside another.
+func (g *generator) loopVar(want string) string {
 	if g.loops > 1 {
 		want = fmt.Sprint(want, g.loops)
 	}
@@ -127,7 +127,8 @@ func (g *generator) sprintf(format string, args ...any) string {
 func (g *generator) expand(format string) string {
 	paths := map[string]string{"wire": wirePath, "framework": frameworkPath, "cmp": "cmp", "slices": "slices"}
 	return variable.ReplaceAllStringFunc(format, func(name string) string {
-		if name = name[1:]; paths[name] != "" {
+		name = name[1:]
+		if paths[name] != "" {
 			return g.imported(paths[name], name)
 		}
 		return g.local(name)
@@ -138,7 +139,7 @@ var variable = regexp.MustCompile(`\$[a-z]+`)
 
 func (g *generator) imported(path, name string) string {
 	if g.imports[path] == "" {
-		g.imports[path] = g.names.Number(name)
+		g.imports[path] = g.names.WithNumber(name)
 	}
 	return g.imports[path]
 }
@@ -150,7 +151,7 @@ func (g *generator) qualifier(p *types.Package) string {
 	return g.imported(p.Path(), p.Name())
 }
 
-func (g *generator) spell(t types.Type) string { return types.TypeString(t, g.qualifier) }
+func (g *generator) typeString(t types.Type) string { return types.TypeString(t, g.qualifier) }
 
 func (g *generator) importBlock() string {
 	if len(g.imports) == 0 {

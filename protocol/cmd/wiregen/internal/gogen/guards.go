@@ -15,15 +15,15 @@ func (g *generator) guards(all []*layout.Type) {
 	seen := map[*layout.Decl]bool{}
 	for _, t := range all {
 		named, ok := types.Unalias(t.Go).(*types.Named)
-		if !ok || seen[t.Decl] || t.Kind == layout.Own || t.Kind == layout.Union {
+		if !ok || seen[t.Decl] || t.Kind == layout.Custom || t.Kind == layout.Union {
 			continue
 		}
 		seen[t.Decl] = true
-		name := g.spell(t.Go)
+		name := g.typeString(t.Go)
 		g.Line(advice, named.Obj().Name())
 		s, isStruct := named.Underlying().(*types.Struct)
 		switch {
-		case isStruct && (t.Decl.Editable || hasWireTag(s)):
+		case isStruct && (t.Decl.InModule || hasWireTag(s)):
 			// An assignment compares the tags too.
 			g.Line("func _() {\ntype %s = %s", g.local(hint), g.structType(s, true))
 			g.Line("var _ %s = %s{}\n}\n", g.local(hint), name)
@@ -32,12 +32,12 @@ func (g *generator) guards(all []*layout.Type) {
 			g.Line("var _ = %s(%s{})\n", g.structType(s, false), name)
 		default:
 			// Through a pointer, a conversion needs the very same underlying type.
-			g.Line("var _ = (*%s)((*%s)(nil))\n", g.spell(named.Underlying()), name)
+			g.Line("var _ = (*%s)((*%s)(nil))\n", g.typeString(named.Underlying()), name)
 		}
 	}
 	for _, alias := range g.pkg.Aliases {
 		g.Line(advice, alias.Obj().Name())
-		g.Line("var _ *%s = (*%s)(nil)\n", g.spell(types.Unalias(alias)), g.spell(alias))
+		g.Line("var _ *%s = (*%s)(nil)\n", g.typeString(types.Unalias(alias)), g.typeString(alias))
 	}
 }
 
@@ -60,7 +60,7 @@ func (g *generator) structType(s *types.Struct, withTags bool) string {
 		if !s.Field(i).Embedded() {
 			text += s.Field(i).Name() + " "
 		}
-		text += g.spell(s.Field(i).Type())
+		text += g.typeString(s.Field(i).Type())
 		switch tag := s.Tag(i); {
 		case tag == "" || !withTags:
 		case strconv.CanBackquote(tag):

@@ -7,7 +7,7 @@ import (
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
 )
 
-// methods writes those of a type of the package.
+// methods writes Opcode, Append and Decode for a type of the package.
 func (g *generator) methods(t *layout.Type) {
 	d := t.Decl
 	if d.HasOpcode && !d.Handwritten {
@@ -51,11 +51,11 @@ func (g *generator) methods(t *layout.Type) {
 	g.Line("return nil\n}\n")
 }
 
-// functions writes those through which other types nest t.
+// functions writes the append and read functions that other types call for a nested t.
 func (g *generator) functions(t *layout.Type) {
 	f, value := g.funcs[t], g.sprintf("(*$v)")
 	if f.append != "" {
-		g.Line("func %s($dst []byte, $v *%s%s) []byte {", f.append, g.spell(t.Go), depthArgument(t, g.sprintf("$depth $wire.Depth")))
+		g.Line("func %s($dst []byte, $v *%s%s) []byte {", f.append, g.typeString(t.Go), depthArgument(t, g.sprintf("$depth $wire.Depth")))
 		if t.Recursive {
 			g.Line("$depth = $depth.Deeper()")
 		}
@@ -63,7 +63,7 @@ func (g *generator) functions(t *layout.Type) {
 		g.appendBody(t, value)
 		g.Line("}\n")
 	}
-	g.Line("func %s($r *$wire.Reader, $v *%s) {", f.read, g.spell(t.Go))
+	g.Line("func %s($r *$wire.Reader, $v *%s) {", f.read, g.typeString(t.Go))
 	if t.Recursive {
 		g.Line("if !$r.Enter() {\nreturn\n}")
 	}
@@ -76,7 +76,7 @@ func (g *generator) functions(t *layout.Type) {
 
 // depthArgument returns ", depth" if the function that appends t counts its depth.
 func depthArgument(t *layout.Type, depth string) string {
-	if slices.ContainsFunc(layout.Reach(t), func(t *layout.Type) bool { return t.Recursive }) {
+	if slices.ContainsFunc(layout.Reachable(t), func(t *layout.Type) bool { return t.Recursive }) {
 		return ", " + depth
 	}
 	return ""
@@ -92,7 +92,7 @@ func pointee(value string) (pointer string, ok bool) {
 	return "", false
 }
 
-func bare(value string) string {
+func unparen(value string) string {
 	if pointer, ok := pointee(value); ok {
 		return "*" + pointer
 	}
@@ -114,7 +114,7 @@ func indexable(t *layout.Type, value string) string {
 	return value
 }
 
-func dot(value, name string) string {
+func selector(value, name string) string {
 	if pointer, ok := pointee(value); ok {
 		return pointer + "." + name
 	}

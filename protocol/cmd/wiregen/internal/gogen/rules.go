@@ -61,7 +61,8 @@ func (g *generator) group(group layout.Group) {
 	g.Line("}\nreturn nil, $wire.UnknownOpcode(%q, $m.Opcode)\n}\n", kind)
 }
 
-// hooks has the compiler name a method that the state lacks, with its signature.
+// hooks writes an interface assertion, so that the compiler names any method that the
+// state lacks, with its signature.
 func (g *generator) hooks() {
 	var methods []string
 	if g.pkg.State.Decl.Restore {

@@ -71,15 +71,15 @@ func (g *generator) chooseNames(c *layout.Clients) {
 		if name == "Error" && len(t.Decl.Constants) > 0 {
 			name += "_"
 		}
-		g.names[t.Decl] = names.Take(name)
+		g.names[t.Decl] = names.WithUnderscores(name)
 		taken, fields := code.Reserve("__proto__"), make([]string, len(t.Fields))
 		for _, i := range t.OrderedFields() {
-			fields[i] = taken.Take(code.Lower(t.Fields[i].Name))
+			fields[i] = taken.WithUnderscores(code.Lower(t.Fields[i].Name))
 		}
 		g.fields[t.Decl] = fields
 	}
 	for _, t := range c.Types {
-		g.suffixes[t] = suffixes.Number(g.names[t.Decl])
+		g.suffixes[t] = suffixes.WithNumber(g.names[t.Decl])
 	}
 }
 
@@ -92,7 +92,7 @@ func (g *generator) codec(t *layout.Type) {
 	g.Line("const w = new WireWriter(utf8);")
 	g.Line("w.at(%q);", name)
 	read := "r.rest()"
-	if t.Kind == layout.Own {
+	if t.Kind == layout.Custom {
 		g.Line("w.rest(value);")
 	} else {
 		value := "value"

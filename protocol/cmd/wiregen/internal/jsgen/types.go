@@ -73,7 +73,7 @@ func (g *generator) declare(t *layout.Type) {
 	taken := code.Reserve("__proto__")
 	for _, c := range t.Decl.Constants {
 		g.doc(c.Doc)
-		g.Line("%s: %s,", taken.Take(code.Upper(c.Go.Name())), literal(t, c.Value))
+		g.Line("%s: %s,", taken.WithUnderscores(code.Upper(c.Go.Name())), literal(t, c.Value))
 	}
 	g.Close("});")
 }
@@ -150,7 +150,7 @@ func (g *generator) zero(t *layout.Type) string {
 		return literal(t, "0")
 	case layout.String:
 		return `""`
-	case layout.Bytes, layout.Own:
+	case layout.Bytes, layout.Custom:
 		return "new Uint8Array()"
 	case layout.Array:
 		return fmt.Sprintf("Array.from({ length: %d }, () => %s)", t.Len, g.zero(t.Elem))

@@ -46,13 +46,13 @@ func (ps Problems) sorted() error {
 
 type builder struct {
 	*Package
-	src        Source
-	notes      map[*types.Package]*notes
-	decls      typeutil.Map // of *declared
-	all        []*Type      // every variant of every Decl
-	unions     map[types.Object]*Group
-	typeErrors []types.Error
-	problems   Problems
+	src         Source
+	annotations map[*types.Package]*annotations
+	decls       typeutil.Map // of *declared
+	all         []*Type      // every variant of every Decl
+	unions      map[types.Object]*Group
+	typeErrors  []types.Error
+	problems    Problems
 }
 
 func (b *builder) report(pos token.Pos, format string, args ...any) {
@@ -64,23 +64,23 @@ func Build(src Source) (*Package, error) {
 	b := &builder{src: src, unions: map[types.Object]*Group{}, Package: &Package{
 		fset: src.Fset, Commands: Group{Name: "Command"}, Events: Group{Name: "Event"}, Messages: Group{Name: "Message"},
 	}}
-	own := b.readNotes(src.Files)
+	own := b.readAnnotations(src.Files)
 	if len(own.marked) == 0 {
 		return nil, cmp.Or(b.problems.sorted(), ErrNoTypes)
 	}
 	b.checkTypes(own)
-	b.notes = map[*types.Package]*notes{b.Go: own}
+	b.annotations = map[*types.Package]*annotations{b.Go: own}
 	for _, spec := range own.marked {
 		b.addRoot(spec)
 	}
 	// A type that was met only with a field's options still needs methods. The list grows meanwhile.
 	for i := 0; i < len(b.all); i++ {
 		if t := b.all[i]; t.Decl.Local {
-			t.Decl.Default = b.resolve(t.Go, use{pos: t.Decl.pos, name: t.Decl.Name})
+			t.Decl.Default = b.resolve(t.Go, useSite{pos: t.Decl.pos, name: t.Decl.Name})
 		}
 	}
 	if len(b.problems) == 0 {
-		b.checkWhole()
+		b.checkResolved()
 	}
 	if len(b.problems) > 0 {
 		return nil, b.problems.sorted()
@@ -88,9 +88,9 @@ func Build(src Source) (*Package, error) {
 	return b.Package, nil
 }
 
-// checkTypes checks the package with stand-ins for the interfaces Command and Event,
+// checkTypes checks the package with stubs for the interfaces Command and Event,
 // so that a field can have one of those types before it has been generated.
-func (b *builder) checkTypes(own *notes) {
+func (b *builder) checkTypes(own *annotations) {
 	var commands, events int
 	for _, d := range own.directives {
 		if d.Command {
@@ -111,7 +111,7 @@ func (b *builder) checkTypes(own *notes) {
 	for _, g := range groups {
 		text += fmt.Sprintf("\ntype %s interface{ is%[1]s() }", g.Name)
 	}
-	standIns, err := parser.ParseFile(b.fset, GoFile, text, 0)
+	stubs, err := parser.ParseFile(b.fset, GoFile, text, 0)
 	if err != nil {
 		panic(err) // the text is our own
 	}
@@ -121,10 +121,10 @@ func (b *builder) checkTypes(own *notes) {
 		}
 	}}
 	// An error matters only if it spoils a type that is used, and is reported there.
-	b.Go, _ = cfg.Check(b.src.Path, b.fset, append(slices.Clone(b.src.Files), standIns), nil)
+	b.Go, _ = cfg.Check(b.src.Path, b.fset, append(slices.Clone(b.src.Files), stubs), nil)
 	for _, g := range groups {
 		obj := b.Go.Scope().Lookup(g.Name)
-		if obj.Pos() < standIns.FileStart || obj.Pos() > standIns.FileEnd {
+		if obj.Pos() < stubs.FileStart || obj.Pos() > stubs.FileEnd {
 			b.report(obj.Pos(), "wiregen declares the interface %s for the types that are marked so: rename or remove this", g.Name)
 		}
 		b.unions[obj] = g
@@ -144,7 +144,7 @@ func (b *builder) addRoot(spec *ast.TypeSpec) {
 		b.report(spec.Pos(), "%s is generic: mark a type that uses it, with its type arguments", spec.Name)
 		return
 	}
-	t := b.resolve(obj.Type(), use{pos: spec.Pos(), name: obj.Name()})
+	t := b.resolve(obj.Type(), useSite{pos: spec.Pos(), name: obj.Name()})
 	if t.Kind == Invalid {
 		return
 	}
@@ -158,13 +158,13 @@ func (b *builder) addRoot(spec *ast.TypeSpec) {
 		b.setOnly(&b.View, t, "view")
 	}
 	if d.Command {
-		b.join(&b.Commands, t)
+		b.addToGroup(&b.Commands, t)
 	}
 	if d.Event {
-		b.join(&b.Events, t)
+		b.addToGroup(&b.Events, t)
 	}
 	if d.HasOpcode && !d.Command && !d.Event {
-		b.join(&b.Messages, t)
+		b.addToGroup(&b.Messages, t)
 	}
 }
 
@@ -175,7 +175,7 @@ func (b *builder) setOnly(role **Type, t *Type, name string) {
 	*role = t
 }
 
-func (b *builder) join(g *Group, t *Type) {
+func (b *builder) addToGroup(g *Group, t *Type) {
 	for _, other := range g.Types {
 		if other.Decl.Opcode == t.Decl.Opcode {
 			b.report(t.Decl.pos, "%s and %s both have opcode %d", other.Decl.Name, t.Decl.Name, t.Decl.Opcode)
@@ -184,17 +184,17 @@ func (b *builder) join(g *Group, t *Type) {
 	g.Types = append(g.Types, t)
 }
 
-// notesOf returns the notes of the package that declares obj.
-func (b *builder) notesOf(obj types.Object) *notes {
-	if b.notes[obj.Pkg()] == nil {
+// annotationsOf returns the annotations of the package that declares obj.
+func (b *builder) annotationsOf(obj types.Object) *annotations {
+	if b.annotations[obj.Pkg()] == nil {
 		var files []*ast.File
 		if obj.Pkg() != nil && b.src.Imports[obj.Pkg().Path()] != nil {
 			files = b.src.Imports[obj.Pkg().Path()].Syntax
 		}
-		b.notes[obj.Pkg()] = b.readNotes(files)
+		b.annotations[obj.Pkg()] = b.readAnnotations(files)
 		if !b.src.inModule(obj.Pkg()) {
-			clear(b.notes[obj.Pkg()].docs) // or the output would change with the version of Go
+			clear(b.annotations[obj.Pkg()].docs) // or the output would change with the version of Go
 		}
 	}
-	return b.notes[obj.Pkg()]
+	return b.annotations[obj.Pkg()]
 }

@@ -19,27 +19,28 @@ func (b *builder) checkRoot(t *Type) {
 		b.report(d.pos, "the enum %s has no constants of its type", d.Name)
 	case d.Extensible && t.Kind != Struct:
 		b.report(d.pos, "%s is not laid out as a struct, so it cannot be extensible", d.Name)
-	case d.HasMethods && t.Kind != Own && !d.Handwritten:
+	case d.HasMethods && t.Kind != Custom && !d.Handwritten:
 		b.report(d.pos, "%s has a field or method named Append or Decode, and wiregen needs those names", d.Name)
-	case d.HasOpcode && !d.Handwritten && declares(t.Go, "Opcode") != nil:
+	case d.HasOpcode && !d.Handwritten && ownMember(t.Go, "Opcode") != nil:
 		b.report(d.pos, "%s has a field or method named Opcode, and wiregen needs that name", d.Name)
-	case d.HasOpcode && t.Kind == Own && onPointer(t.Go, "Append"):
+	case d.HasOpcode && t.Kind == Custom && hasPointerReceiver(t.Go, "Append"):
 		b.report(d.pos, "%s.Append needs a value receiver, as a message is passed by value", d.Name)
 	}
 }
 
-// checkWhole checks what only the finished types show, and marks what follows from them.
-func (b *builder) checkWhole() {
+// checkResolved makes the checks that need every type resolved, and sets Recursive and
+// Trim.
+func (b *builder) checkResolved() {
 	for _, t := range b.all {
-		t.Recursive = slices.Contains(Reach(t.Parts()...), t)
+		t.Recursive = slices.Contains(Reachable(t.Parts()...), t)
 		markTrimmed(t.Fields)
 		b.checkAdded(t)
 		visitUses(t, func(pos token.Pos, name string, part *Type) {
 			switch {
 			case part.Kind == Slice && part.Elem.MinSize() == 0:
-				b.report(pos, "%s: elements of type %s take no bytes, so nothing could bound their count", name, b.spell(part.Elem.Go))
+				b.report(pos, "%s: elements of type %s take no bytes, so nothing could bound their count", name, b.typeString(part.Elem.Go))
 			case part.Kind == Map && part.Key.MinSize() == 0:
-				b.report(pos, "%s: keys of type %s take no bytes", name, b.spell(part.Key.Go))
+				b.report(pos, "%s: keys of type %s take no bytes", name, b.typeString(part.Key.Go))
 			case part != t && part.Decl != nil && part.Decl.Extensible:
 				b.report(pos, "%s: %s is extensible, so it has no end of its own and cannot be inside another type", name, part.Decl.Name)
 			}
@@ -67,7 +68,7 @@ func (b *builder) checkEmbedding() {
 			t = p.Elem()
 		}
 		named, ok := types.Unalias(t).(*types.Named)
-		return ok && b.notes[b.Go].directives[named.Obj().Pos()].HasOpcode
+		return ok && b.annotations[b.Go].directives[named.Obj().Pos()].HasOpcode
 	}
 	for _, name := range b.Go.Scope().Names() {
 		obj, ok := b.Go.Scope().Lookup(name).(*types.TypeName)
@@ -87,7 +88,8 @@ func (b *builder) checkEmbedding() {
 func (b *builder) checkAdded(t *Type) {
 	added := false
 	for _, f := range t.Fields {
-		if added = added || f.MayEnd; added && !allowsZero(f.Type) {
+		added = added || f.MayEnd
+		if added && !allowsZero(f.Type) {
 			b.report(f.pos, "%s.%s: an added field is zero if it is not sent, which its range or enum must allow: or make it a pointer", t.Decl.Name, f.Name)
 		}
 	}
@@ -100,7 +102,7 @@ func allowsZero(t *Type) bool {
 	case t.IsEnum():
 		return slices.ContainsFunc(t.Decl.Constants, func(c Constant) bool { return c.Value == "0" })
 	}
-	return t.Low == "" || exact(t.Low).Sign() <= 0 && exact(t.High).Sign() >= 0
+	return t.Low == "" || parseRat(t.Low).Sign() <= 0 && parseRat(t.High).Sign() >= 0
 }
 
 // checkNames reports names of the package that the generated code needs.
@@ -126,9 +128,10 @@ func (b *builder) checkNames() {
 	}
 }
 
-// markTrimmed stops at a codec of its own, whose zero value need not be zero bytes.
+// markTrimmed sets Trim on the trailing added fields. It stops at a field with a custom
+// codec, whose zero value need not be zero bytes.
 func markTrimmed(fields []Field) {
-	for i := len(fields) - 1; i >= 0 && !fields[i].Type.Holds(Own); i-- {
+	for i := len(fields) - 1; i >= 0 && !fields[i].Type.AlwaysContains(Custom); i-- {
 		fields[i].Trim = fields[i].MayEnd
 	}
 }
@@ -158,7 +161,7 @@ func visitUses(t *Type, visit func(pos token.Pos, name string, part *Type)) {
 }
 
 func visitAll(roots []*Type, visit func(pos token.Pos, name string, part *Type)) {
-	for _, t := range Reach(roots...) {
+	for _, t := range Reachable(roots...) {
 		if t.Decl != nil {
 			visitUses(t, visit)
 		}

@@ -29,7 +29,7 @@ func (p *Package) Clients() (*Clients, error) {
 	}
 	var foreign []*Type
 	seen := map[*Decl]bool{}
-	for _, t := range Reach(c.Roots...) {
+	for _, t := range Reachable(c.Roots...) {
 		if t.Decl == nil {
 			continue
 		}
@@ -54,7 +54,7 @@ func (p *Package) Clients() (*Clients, error) {
 		case part.Decl != nil && part.Decl.State:
 			b.report(pos, "%s: %s is the state, which clients are never given", name, part.Decl.Name)
 		case part.Kind == Map && part.Key.IsComposite():
-			b.report(pos, "%s: JavaScript and C# cannot look up keys of type %s: send a slice of entries", name, b.spell(part.Key.Go))
+			b.report(pos, "%s: JavaScript and C# cannot look up keys of type %s: send a slice of entries", name, b.typeString(part.Key.Go))
 		}
 	})
 	return c, b.problems.sorted()

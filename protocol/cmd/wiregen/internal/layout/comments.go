@@ -13,7 +13,8 @@ const directivePrefix = "//minigame:wire"
 // without a codec and say nothing.
 var nearDirective = regexp.MustCompile(`(?i)^(?://|/\*)\s*minigame\s*:\s*wire`)
 
-// otherDirective matches one that is not detvet's, and so above a type is ours misspelt.
+// otherDirective matches any minigame directive. Above a type, one that is not detvet's
+// is a misspelling of ours.
 var otherDirective = regexp.MustCompile(`^//minigame:(\w+)`)
 
 func isMisspelt(comment string) bool {
@@ -21,16 +22,16 @@ func isMisspelt(comment string) bool {
 	return m != nil && m[1] != "allow" && m[1] != "deterministic"
 }
 
-// notes are what the comments of some files say, by the position of the name that
-// they are about.
-type notes struct {
+// annotations are the doc comments and directives of some files, by the position of the
+// name that they belong to.
+type annotations struct {
 	docs       map[token.Pos]string
 	directives map[token.Pos]Directive
 	marked     []*ast.TypeSpec // in the order of the source
 }
 
-func (b *builder) readNotes(files []*ast.File) *notes {
-	n := &notes{docs: map[token.Pos]string{}, directives: map[token.Pos]Directive{}}
+func (b *builder) readAnnotations(files []*ast.File) *annotations {
+	n := &annotations{docs: map[token.Pos]string{}, directives: map[token.Pos]Directive{}}
 	for _, file := range files {
 		owners := map[*ast.CommentGroup]*ast.TypeSpec{}
 		for _, decl := range file.Decls {
@@ -50,7 +51,7 @@ func (b *builder) readNotes(files []*ast.File) *notes {
 }
 
 // readDocs also notes in owners which type each comment stands above.
-func (n *notes) readDocs(decl *ast.GenDecl, owners map[*ast.CommentGroup]*ast.TypeSpec) {
+func (n *annotations) readDocs(decl *ast.GenDecl, owners map[*ast.CommentGroup]*ast.TypeSpec) {
 	doc := func(own *ast.CommentGroup) *ast.CommentGroup {
 		if decl.Lparen.IsValid() {
 			return own
@@ -77,7 +78,7 @@ func (n *notes) readDocs(decl *ast.GenDecl, owners map[*ast.CommentGroup]*ast.Ty
 	})
 }
 
-func (b *builder) readDirective(n *notes, c *ast.Comment, owner *ast.TypeSpec) {
+func (b *builder) readDirective(n *annotations, c *ast.Comment, owner *ast.TypeSpec) {
 	rest, exact := strings.CutPrefix(c.Text, directivePrefix)
 	d, err := parseDirective(rest)
 	switch {

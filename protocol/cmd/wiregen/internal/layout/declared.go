@@ -16,9 +16,9 @@ type declared struct {
 }
 
 // resolveDeclared is resolve for a named type or a struct.
-func (b *builder) resolveDeclared(goType types.Type, u use) *Type {
-	if !b.canSpell(goType) {
-		return b.refuse(u, "%s cannot be named from this package", b.spell(goType))
+func (b *builder) resolveDeclared(goType types.Type, u useSite) *Type {
+	if !b.canNameType(goType) {
+		return b.reject(u, "%s cannot be named from this package", b.typeString(goType))
 	}
 	d, _ := b.decls.At(types.Unalias(goType)).(*declared)
 	if d == nil {
@@ -29,7 +29,7 @@ func (b *builder) resolveDeclared(goType types.Type, u use) *Type {
 	if t := d.variants[u.options]; t != nil {
 		return t
 	}
-	// It is filed before it is filled, as it may contain itself.
+	// Register it before filling it in, as it may contain itself.
 	t := &Type{Go: goType, Decl: &d.Decl}
 	u.outerRange = u.low != "" && d.options.low == ""
 	d.variants[u.options] = t
@@ -39,32 +39,32 @@ func (b *builder) resolveDeclared(goType types.Type, u use) *Type {
 	}
 	switch {
 	case d.encoder != "":
-		t.Kind, t.Encoder, t.Decoder = Own, d.encoder, d.decoder
+		t.Kind, t.Encoder, t.Decoder = Custom, d.encoder, d.decoder
 		if u.options != (options{}) {
-			b.refuse(u, "%s has a codec of its own, so it takes no options", b.spell(goType))
+			b.reject(u, "%s has a codec of its own, so it takes no options", b.typeString(goType))
 		}
 	case d.Enum && u.low != "":
-		b.refuse(u, "%s is an enum, whose constants are its range", d.Name)
+		b.reject(u, "%s is an enum, whose constants are its range", d.Name)
 	default:
 		b.fill(t, u)
 	}
 	return t
 }
 
-func (b *builder) declare(goType types.Type, u use) *declared {
+func (b *builder) declare(goType types.Type, u useSite) *declared {
 	d := &declared{Decl: Decl{Name: joinWords(u.name), pos: u.pos}, variants: map[options]*Type{}}
 	named, ok := types.Unalias(goType).(*types.Named)
 	if !ok {
 		return d
 	}
 	obj := named.Obj()
-	notes := b.notesOf(obj)
+	notes := b.annotationsOf(obj)
 	d.Name, d.Doc, d.Directive = obj.Name(), notes.docs[obj.Pos()], notes.directives[obj.Pos()]
 	if obj.Pkg() != nil && obj.Pkg() != b.Go {
 		d.pkg = obj.Pkg().Name()
 	}
 	for arg := range named.TypeArgs().Types() {
-		d.Name += joinWords(b.spell(arg))
+		d.Name += joinWords(b.typeString(arg))
 	}
 	if obj.Pkg() == b.Go && named.TypeArgs().Len() == 0 && b.unions[obj] == nil {
 		d.pos = obj.Pos()
@@ -74,17 +74,17 @@ func (b *builder) declare(goType types.Type, u use) *declared {
 			d.Local = true
 		}
 	}
-	d.Editable = obj.Pkg() == b.Go || b.src.inModule(obj.Pkg())
-	if d.Enum || d.Editable {
+	d.InModule = obj.Pkg() == b.Go || b.src.inModule(obj.Pkg())
+	if d.Enum || d.InModule {
 		// Clients get the constants, and an unexported one may be the server's secret.
 		d.Constants = slices.DeleteFunc(constantsOf(named, notes), func(c Constant) bool { return !d.Enum && !c.Go.Exported() })
 	}
 	d.Validate = b.hasHook(named, "Validate", "func() error")
 	d.Restore = d.State && d.Local && b.hasHook(named, "restore", "func(framework.Config) error")
-	if d.Restore && !onPointer(named, "restore") {
-		b.report(declares(named, "restore").Pos(), "%s.restore needs a pointer receiver, or what it sets is lost", d.Name)
+	if d.Restore && !hasPointerReceiver(named, "restore") {
+		b.report(ownMember(named, "restore").Pos(), "%s.restore needs a pointer receiver, or what it sets is lost", d.Name)
 	}
-	d.HasMethods = declares(named, "Append") != nil || declares(named, "Decode") != nil
+	d.HasMethods = ownMember(named, "Append") != nil || ownMember(named, "Decode") != nil
 	b.findCodec(d, named)
 	return d
 }
@@ -102,7 +102,7 @@ func joinWords(text string) string {
 	return name
 }
 
-func constantsOf(named *types.Named, notes *notes) []Constant {
+func constantsOf(named *types.Named, notes *annotations) []Constant {
 	if basic, ok := named.Underlying().(*types.Basic); !ok || basic.Info()&types.IsInteger == 0 {
 		return nil
 	}
@@ -119,7 +119,7 @@ func constantsOf(named *types.Named, notes *notes) []Constant {
 }
 
 func compareLiterals(a, b string) int {
-	x, y := exact(a), exact(b)
+	x, y := parseRat(a), parseRat(b)
 	if x == nil || y == nil { // a constant that does not compile
 		return cmp.Compare(a, b)
 	}

@@ -15,10 +15,10 @@ var nearTag = regexp.MustCompile(`(?i)(^|[\s,;])wire\s*[:=]`)
 // quoted matches the values of a tag, which may hold any text.
 var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 
-func (b *builder) fillStruct(t *Type, s *types.Struct, outer use) {
+func (b *builder) fillStruct(t *Type, s *types.Struct, outer useSite) {
 	if !b.canRead(t.Go) {
-		b.refuse(outer, "%s has fields that this package cannot see: skip the field with `wire:\"-\"`, "+
-			"wrap the type in one with a codec or, if it is yours, mark it with %s and generate in its package", b.spell(t.Go), directivePrefix)
+		b.reject(outer, "%s has fields that this package cannot see: skip the field with `wire:\"-\"`, "+
+			"wrap the type in one with a codec or, if it is yours, mark it with %s and generate in its package", b.typeString(t.Go), directivePrefix)
 		return
 	}
 	if outer.limit != 0 {
@@ -29,7 +29,7 @@ func (b *builder) fillStruct(t *Type, s *types.Struct, outer use) {
 	var last tag
 	for i := range s.NumFields() {
 		f := s.Field(i)
-		u := use{pos: outer.pos, name: t.Decl.Name + "." + f.Name(), depth: outer.depth}
+		u := useSite{pos: outer.pos, name: t.Decl.Name + "." + f.Name(), depth: outer.depth}
 		if f.Pkg() == b.Go && outer.options == t.Decl.options {
 			u.pos = f.Pos()
 		}
@@ -37,49 +37,49 @@ func (b *builder) fillStruct(t *Type, s *types.Struct, outer use) {
 		if !ok || tag.skip || f.Name() == "_" {
 			// The generated file still names its type, to notice a change.
 			if strings.Contains(f.Type().String(), "invalid type") {
-				b.refuseInvalid(u)
+				b.rejectInvalid(u)
 			}
 			continue
 		}
 		switch {
 		case tag.added && !t.Decl.Extensible:
-			b.refuse(u, "only a type with %s extensible can gain fields, and it must have had that from its first release", directivePrefix)
+			b.reject(u, "only a type with %s extensible can gain fields, and it must have had that from its first release", directivePrefix)
 		case last.added && !tag.added:
-			b.refuse(u, "it follows an added field, so it needs `wire:\"added\"` too")
+			b.reject(u, "it follows an added field, so it needs `wire:\"added\"` too")
 		}
 		u.options, u.outerRange = tag.or(outer.options), outer.outerRange && tag.low == ""
 		t.Fields = append(t.Fields, Field{
-			Name: f.Name(), Doc: b.notesOf(f).docs[f.Pos()], Type: b.resolve(f.Type(), u), pos: u.pos,
+			Name: f.Name(), Doc: b.annotationsOf(f).docs[f.Pos()], Type: b.resolve(f.Type(), u), pos: u.pos,
 			MayEnd: tag.added && (tag.batch == 0 || tag.batch != last.batch),
 		})
 		last = tag
 	}
 }
 
-func (b *builder) readTag(all string, u use) (tag, bool) {
+func (b *builder) readTag(all string, u useSite) (tag, bool) {
 	text, found := reflect.StructTag(all).Lookup("wire")
 	if !found && nearTag.MatchString(quoted.ReplaceAllString(all, "")) {
-		b.refuse(u, "the tag %q is malformed: write it as `wire:\"max=8,added\"`, with a space between keys", all)
+		b.reject(u, "the tag %q is malformed: write it as `wire:\"max=8,added\"`, with a space between keys", all)
 		return tag{}, false
 	}
 	t, err := parseTag(text)
 	if err != nil {
-		b.refuse(u, "%v", err)
+		b.reject(u, "%v", err)
 	}
 	return t, err == nil
 }
 
 // fillUnion finds an interface's members: the types of its package that implement it.
-func (b *builder) fillUnion(t *Type, iface *types.Interface, u use) {
+func (b *builder) fillUnion(t *Type, iface *types.Interface, u useSite) {
 	named, ok := types.Unalias(t.Go).(*types.Named)
 	if !ok || iface.NumMethods() == 0 || named.Obj().Pkg() == nil {
-		b.refuse(u, "%s could hold anything: a union is a named interface with a method, and its members have %s tag=N", b.spell(t.Go), directivePrefix)
+		b.reject(u, "%s could hold anything: a union is a named interface with a method, and its members have %s tag=N", b.typeString(t.Go), directivePrefix)
 		return
 	}
 	b.wantNoOptions(t, u)
 	t.Kind = Union
 	u.options = options{}
-	notes, scope := b.notesOf(named.Obj()), named.Obj().Pkg().Scope()
+	notes, scope := b.annotationsOf(named.Obj()), named.Obj().Pkg().Scope()
 	for _, name := range scope.Names() {
 		obj, ok := scope.Lookup(name).(*types.TypeName)
 		if !ok || obj.IsAlias() {
@@ -93,20 +93,20 @@ func (b *builder) fillUnion(t *Type, iface *types.Interface, u use) {
 	slices.SortStableFunc(t.Members, func(a, b Member) int { return cmp.Compare(a.Tag, b.Tag) })
 	for i, m := range t.Members {
 		if i > 0 && m.Tag == t.Members[i-1].Tag {
-			b.refuse(u, "%s and %s both have tag %d in the union %s", b.spell(t.Members[i-1].Type.Go), b.spell(m.Type.Go), m.Tag, t.Decl.Name)
+			b.reject(u, "%s and %s both have tag %d in the union %s", b.typeString(t.Members[i-1].Type.Go), b.typeString(m.Type.Go), m.Tag, t.Decl.Name)
 		}
 	}
 	if len(t.Members) == 0 {
-		b.refuse(u, "the union %s has no members: put %s tag=N above the types that implement it", b.spell(t.Go), directivePrefix)
+		b.reject(u, "the union %s has no members: put %s tag=N above the types that implement it", b.typeString(t.Go), directivePrefix)
 	}
 }
 
 // member returns obj's place in a union, without its Type.
-func (b *builder) member(union *types.Named, obj *types.TypeName, d Directive, u use) (Member, bool) {
+func (b *builder) member(union *types.Named, obj *types.TypeName, d Directive, u useSite) (Member, bool) {
 	if g := b.unions[union.Obj()]; g != nil {
 		in := g == &b.Commands && d.Command || g == &b.Events && d.Event
 		if in && d.Opcode == 0 {
-			b.refuse(u, "%s has opcode 0, which in a field stands for nil", obj.Name())
+			b.reject(u, "%s has opcode 0, which in a field stands for nil", obj.Name())
 		}
 		return Member{Tag: uint32(d.Opcode)}, in
 	}
@@ -120,7 +120,7 @@ func (b *builder) member(union *types.Named, obj *types.TypeName, d Directive, u
 			u.pos = obj.Pos()
 		}
 		b.report(u.pos, "%s implements the union %s, so it needs %s tag=N; if it only embeds a member, give that field a name",
-			b.spell(named), b.spell(union), directivePrefix)
+			b.typeString(named), b.typeString(union), directivePrefix)
 	}
 	return Member{Tag: d.Tag, Pointer: !types.Implements(named, iface)}, d.Tag != 0
 }

@@ -1,6 +1,6 @@
-// Package layout reads a Go package's marked types, and says how each lies on the
-// wire. The writers of Go, JavaScript and C# all work from its result, so they
-// cannot disagree on a layout.
+// Package layout reads a Go package's marked types, and works out the wire layout of
+// each. The writers of Go, JavaScript and C# all work from its result, so they cannot
+// disagree on a layout.
 package layout
 
 import (
@@ -75,7 +75,7 @@ const (
 	Pointer
 	Struct
 	Union
-	Own // has a codec of its own, and is nested as a blob
+	Custom // has a codec of its own, and is nested as a blob
 )
 
 // Type is a Go type, with the options that hold where it is used. So one Go type can
@@ -85,12 +85,12 @@ type Type struct {
 	Go   types.Type
 	Decl *Decl // nil for a type such as int32 or []Card
 
-	Bits      int // of an Int or a Float; 64 for int and uint
-	Signed    bool
-	Plain     bool   // is int or uint, whose size depends on the CPU
-	Varint    bool   // or else of fixed width
-	Low, High string // the range of a number, as literals; empty if it has none
-	PerUnit   int64  // a Float is sent as steps, of which so many make 1; 0 if as its bits
+	Bits          int // of an Int or a Float; 64 for int and uint
+	Signed        bool
+	PlatformSized bool   // is int or uint, whose size depends on the CPU
+	Varint        bool   // or else of fixed width
+	Low, High     string // the range of a number, as literals; empty if it has none
+	PerUnit       int64  // a Float is sent as steps, of which so many make 1; 0 if as its bits
 
 	Limit     int   // of a length; 0 is none
 	Len       int64 // of an Array
@@ -98,7 +98,7 @@ type Type struct {
 	Fields    []Field  // without the skipped ones
 	Members   []Member // of a Union, by tag
 
-	Encoder, Decoder string // the methods of an Own type
+	Encoder, Decoder string // the methods of a Custom type
 	Recursive        bool   // can contain itself
 }
 
@@ -108,7 +108,7 @@ type Decl struct {
 	Doc  string
 	Directive
 	Local      bool       // is declared in the package, and can be given methods
-	Editable   bool       // is declared in the package or its module, so not in a library
+	InModule   bool       // is declared in the package or its module, so not in a library
 	Validate   bool       // has that method
 	Restore    bool       // is the state, and has the method restore
 	HasMethods bool       // Append or Decode is already the name of a method or field
@@ -220,11 +220,11 @@ func (t *Type) Parts() []*Type {
 	return parts
 }
 
-// Holds reports whether even the zero value of t has a value of this kind in it.
-func (t *Type) Holds(kind Kind) bool {
+// AlwaysContains reports whether even the zero value of t has a value of this kind in it.
+func (t *Type) AlwaysContains(kind Kind) bool {
 	if t.Kind == Array || t.Kind == Struct {
 		for _, part := range t.Parts() {
-			if part.Holds(kind) {
+			if part.AlwaysContains(kind) {
 				return true
 			}
 		}
@@ -232,9 +232,9 @@ func (t *Type) Holds(kind Kind) bool {
 	return t.Kind == kind
 }
 
-// Reach returns the given types and all that they are made of, each once, and each
+// Reachable returns the given types and all that they are made of, each once, and each
 // before its parts.
-func Reach(from ...*Type) []*Type {
+func Reachable(from ...*Type) []*Type {
 	var all []*Type
 	seen := map[*Type]bool{}
 	var visit func(...*Type)

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// declares returns t's own method or field of that name, or nil. One that comes
+// ownMember returns t's own method or field of that name, or nil. One that comes
 // from an embedded field does not count: it knows only that field.
-func declares(t types.Type, name string) types.Object {
+func ownMember(t types.Type, name string) types.Object {
 	var pkg *types.Package
 	if named, ok := types.Unalias(t).(*types.Named); ok {
 		pkg = named.Obj().Pkg()
@@ -19,9 +19,9 @@ func declares(t types.Type, name string) types.Object {
 	return nil
 }
 
-// onPointer reports whether t has its own method of that name, with a pointer receiver.
-func onPointer(t types.Type, name string) bool {
-	method, ok := declares(t, name).(*types.Func)
+// hasPointerReceiver reports whether t has its own method of that name, with a pointer receiver.
+func hasPointerReceiver(t types.Type, name string) bool {
+	method, ok := ownMember(t, name).(*types.Func)
 	if ok {
 		_, ok = method.Signature().Recv().Type().(*types.Pointer)
 	}
@@ -31,7 +31,7 @@ func onPointer(t types.Type, name string) bool {
 // hasMethod reports whether t has its own method of that name and signature. The
 // signature is given without the names of parameters.
 func hasMethod(t *types.Named, name, signature string) bool {
-	method, ok := declares(t, name).(*types.Func)
+	method, ok := ownMember(t, name).(*types.Func)
 	if !ok || types.IsInterface(t) || method.Signature().Variadic() {
 		return false
 	}
@@ -45,13 +45,13 @@ func hasMethod(t *types.Named, name, signature string) bool {
 	return "func("+list(method.Signature().Params())+") "+list(method.Signature().Results()) == signature
 }
 
-// hasHook is hasMethod for a method that would be passed over without a word if its
-// signature were wrong.
+// hasHook is hasMethod for a method that would be silently ignored if its signature were
+// wrong, so it reports that.
 func (b *builder) hasHook(t *types.Named, name, signature string) bool {
 	if hasMethod(t, name, signature) {
 		return true
 	}
-	if method, ok := declares(t, name).(*types.Func); ok && method.Pkg() == b.Go && !types.IsInterface(t) {
+	if method, ok := ownMember(t, name).(*types.Func); ok && method.Pkg() == b.Go && !types.IsInterface(t) {
 		b.report(method.Pos(), "%s.%s must be a %s, or have another name", t.Obj().Name(), name, signature)
 	}
 	return false
@@ -62,7 +62,7 @@ func (b *builder) findCodec(d *declared, t *types.Named) {
 	appends, decodes := hasMethod(t, "Append", "func([]byte) []byte"), hasMethod(t, "Decode", "func([]byte) error")
 	switch {
 	case appends && decodes:
-		generated := filepath.Base(b.fset.Position(declares(t, "Append").Pos()).Filename) == GoFile
+		generated := filepath.Base(b.fset.Position(ownMember(t, "Append").Pos()).Filename) == GoFile
 		// Where it can be, what another package generated is laid out in place, as its own types are.
 		inPlace := generated && !d.Extensible && b.canRead(t) || d.Handwritten && d.Local
 		if !inPlace {
@@ -80,7 +80,7 @@ func (b *builder) findCodec(d *declared, t *types.Named) {
 		d.HasMethods = true // it has a codec, and needs no second
 	}
 	if d.encoder != "" && !d.Local {
-		d.Extensible = false // inside its blob, that is its own affair
+		d.Extensible = false // its blob has a length, so it can be nested
 	}
 }
 
@@ -88,10 +88,10 @@ func (b *builder) findCodec(d *declared, t *types.Named) {
 func (b *builder) canRead(t types.Type) bool {
 	s, ok := t.Underlying().(*types.Struct)
 	if !ok {
-		return b.canSpell(t.Underlying())
+		return b.canNameType(t.Underlying())
 	}
 	for f := range s.Fields() {
-		if !f.Exported() && f.Pkg() != b.Go || !b.canSpell(f.Type()) {
+		if !f.Exported() && f.Pkg() != b.Go || !b.canNameType(f.Type()) {
 			return false
 		}
 	}

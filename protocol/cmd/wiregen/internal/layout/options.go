@@ -126,7 +126,7 @@ func (o *options) set(w word) error {
 		return o.setPrecision(w.value)
 	case "range":
 		low, high, _ := strings.Cut(w.value, "..")
-		if !decimal.MatchString(low) || !decimal.MatchString(high) || exact(low).Cmp(exact(high)) > 0 {
+		if !decimal.MatchString(low) || !decimal.MatchString(high) || parseRat(low).Cmp(parseRat(high)) > 0 {
 			return fmt.Errorf("range takes two numbers, the lower first, as in range=1..6, not %q", w.value)
 		}
 		o.low, o.high = low, high
@@ -137,8 +137,8 @@ func (o *options) set(w word) error {
 
 func (o *options) setPrecision(step string) error {
 	const finest = 1_000_000_000
-	if (decimal.MatchString(step) || fraction.MatchString(step)) && exact(step).Sign() > 0 {
-		if perUnit := new(big.Rat).Inv(exact(step)); perUnit.IsInt() && perUnit.Cmp(big.NewRat(finest, 1)) <= 0 {
+	if (decimal.MatchString(step) || fraction.MatchString(step)) && parseRat(step).Sign() > 0 {
+		if perUnit := new(big.Rat).Inv(parseRat(step)); perUnit.IsInt() && perUnit.Cmp(big.NewRat(finest, 1)) <= 0 {
 			o.perUnit = perUnit.Num().Int64()
 			return nil
 		}
@@ -146,8 +146,8 @@ func (o *options) setPrecision(step string) error {
 	return fmt.Errorf("precision takes a step that divides 1 into at most a billion, such as 0.01 or 1/256, not %q", step)
 }
 
-// exact returns the value of a text that matches decimal or fraction.
-func exact(text string) *big.Rat {
+// parseRat returns the value of a text that matches decimal or fraction.
+func parseRat(text string) *big.Rat {
 	r, _ := new(big.Rat).SetString(text)
 	return r
 }
@@ -159,10 +159,13 @@ func parseTag(text string) (tag, error) {
 	words, err := splitWords(text)
 	var t tag
 	for _, w := range words {
-		if w.name != "added" {
+		if w.name == "added" {
+			t.added = true
+			if w.hasValue {
+				t.batch, err = w.number(1, math.MaxInt32)
+			}
+		} else {
 			err = t.set(w)
-		} else if t.added = true; w.hasValue {
-			t.batch, err = w.number(1, math.MaxInt32)
 		}
 		if errors.Is(err, errUnknownWord) {
 			return tag{}, fmt.Errorf(`unknown option %q: a tag is "-", or some of added, %s`, w.name, optionWords)

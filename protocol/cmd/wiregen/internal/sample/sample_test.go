@@ -17,7 +17,6 @@ import (
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/sample/cards"
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/wiretest"
-	limits "github.com/minigame/minigame/protocol/wire"
 )
 
 func TestMain(m *testing.M) { proptest.Main(m) }
@@ -120,8 +119,8 @@ func edges(t testing.TB) map[*wiretest.Case]string {
 		return &wiretest.Case{Root: p.value, Data: unhex(t, strings.Replace(p.hex, old, replacement, 1))}
 	}
 	// Each level claims 2,000 children, which the bytes after it could hold, but only once.
-	greedy := append(bytes.Repeat([]byte{0xd0, 0x0f}, limits.MaxDepth-1), make([]byte, 2000)...)
-	maze := append(bytes.Repeat([]byte{1, 0, 1, 1, 0, 1, 1}, limits.MaxDepth-1), 0)
+	greedy := append(bytes.Repeat([]byte{0xd0, 0x0f}, maxDepth-1), make([]byte, 2000)...)
+	maze := append(bytes.Repeat([]byte{1, 0, 1, 1, 0, 1, 1}, maxDepth-1), 0)
 	return map[*wiretest.Case]string{
 		edit(0, "ac02", "ffffffff0f"):                                     "",
 		edit(0, "ac02", "ffffffff10"):                                     "too long",
@@ -153,9 +152,9 @@ func edges(t testing.TB) map[*wiretest.Case]string {
 		edit(2, "02090a", "ffffffff0f"):                                   "unexpected EOF",
 		edit(3, "ac02", "03"):                                             "3 is no Shape",
 		{Root: new(Guess), Data: []byte{101}}:                             "Guess is 101",
-		{Root: &Chain{}, Data: chain(limits.MaxDepth)}:                    "",
-		{Root: &Chain{}, Data: chain(limits.MaxDepth + 1)}:                "more than 256 deep",
-		{Root: &Tree{}, Data: chain(limits.MaxDepth)}:                     "",
+		{Root: &Chain{}, Data: chain(maxDepth)}:                           "",
+		{Root: &Chain{}, Data: chain(maxDepth + 1)}:                       "more than 256 deep",
+		{Root: &Tree{}, Data: chain(maxDepth)}:                            "",
 		{Root: &Tree{}, Data: chain(100_000)}:                             "more than 256 deep",
 		{Root: &Maze{}, Data: maze}:                                       "",
 		{Root: &Tree{}, Data: greedy}:                                     "unexpected EOF",
@@ -274,3 +273,6 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, root uint8, data []byte) { wiretest.CheckInput(t, roots[int(root)%len(roots)], data) })
 }
+
+// maxDepth is the documented limit on nesting.
+const maxDepth = 256

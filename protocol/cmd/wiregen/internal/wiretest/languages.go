@@ -78,7 +78,8 @@ func compare(t *testing.T, cases []Case, output string) {
 		}
 		if lines[i] != want {
 			t.Errorf("%s %.200x gives %.400s, and in Go %.400s (%v)", name(c.Root), c.Data, lines[i], want, err)
-			if faults++; faults == 10 {
+			faults++
+			if faults == 10 {
 				t.FailNow()
 			}
 		}

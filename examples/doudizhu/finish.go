@@ -2,15 +2,15 @@ package doudizhu
 
 import "github.com/minigame/minigame/examples/doudizhu/cards"
 
-// way is a run of plays that empties a hand. The zero way is none.
-type way struct {
+// finish is a sequence of plays that empties a hand. The zero value is none.
+type finish struct {
 	first   cards.Set
 	bombs   int  // played whole, each of which doubles the win
 	certain bool // not even a bomb can stop it
 }
 
 // better prefers a certain win to a larger one.
-func (w way) better(other way) bool {
+func (w finish) better(other finish) bool {
 	switch {
 	case other.first == 0:
 		return true
@@ -20,17 +20,17 @@ func (w way) better(other way) bool {
 	return w.bombs > other.bombs
 }
 
-// wayOut returns the best way to empty the hand in at most n plays besides bombs,
+// findFinish returns the best finish that empties the hand in at most n plays besides bombs,
 // of which all but the last are sure to keep the lead.
-func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) (best way) {
+func (t *planner) findFinish(hand cards.Set, last cards.Play, n int) (best finish) {
 	if all, ok := hand.Play(); ok && (last == cards.Play{} || all.Beats(last)) {
 		if all.IsBomb() {
-			return way{first: hand, bombs: 1, certain: true}
+			return finish{first: hand, bombs: 1, certain: true}
 		}
-		best = way{first: hand, certain: true}
+		best = finish{first: hand, certain: true}
 	}
-	armed := hasBomb(hand)
-	if !armed && (best.first != 0 || n == 1) {
+	withBomb := hasBomb(hand)
+	if !withBomb && (best.first != 0 || n == 1) {
 		return best
 	}
 	for set, play := range cards.Answers(hand, last) {
@@ -38,18 +38,18 @@ func (t *thinker) wayOut(hand cards.Set, last cards.Play, n int) (best way) {
 		if play.IsBomb() {
 			playsLeft, bombs = n, 1
 		}
-		if playsLeft == 0 || !t.holds(play) {
+		if playsLeft == 0 || !t.keepsLead(play) {
 			continue
 		}
-		rest := t.wayOutAsLeader(hand&^set, playsLeft)
+		rest := t.findFinishAsLeader(hand&^set, playsLeft)
 		if rest.first == 0 {
 			continue
 		}
-		if w := (way{first: set, bombs: bombs + rest.bombs, certain: rest.certain && !t.mayBeBombed(play)}); w.better(best) {
+		if w := (finish{first: set, bombs: bombs + rest.bombs, certain: rest.certain && !t.mayBeBombed(play)}); w.better(best) {
 			best = w
 		}
-		if !armed {
-			break // without a bomb, one way is as good as another
+		if !withBomb {
+			break // without a bomb, one finish is as good as another
 		}
 	}
 	return best
@@ -61,13 +61,13 @@ type position struct {
 	plays int
 }
 
-// wayOutAsLeader is wayOut with a memory. The same plays in any order leave the same
+// findFinishAsLeader is findFinish, memoized. The same plays in any order leave the same
 // hand, and with several bombs there are very many orders.
-func (t *thinker) wayOutAsLeader(hand cards.Set, n int) way {
-	w, known := t.ways[position{hand, n}]
+func (t *planner) findFinishAsLeader(hand cards.Set, n int) finish {
+	w, known := t.finishMemo[position{hand, n}]
 	if !known {
-		w = t.wayOut(hand, cards.Play{}, n)
-		t.ways[position{hand, n}] = w
+		w = t.findFinish(hand, cards.Play{}, n)
+		t.finishMemo[position{hand, n}] = w
 	}
 	return w
 }
@@ -87,11 +87,11 @@ func hasRocket(hand cards.Set) bool {
 }
 
 // mayBeBombed reports whether an opponent may hold a bomb or the rocket that beats play.
-func (t *thinker) mayBeBombed(play cards.Play) bool {
-	if t.most >= 2 && hasRocket(t.threats) {
+func (t *planner) mayBeBombed(play cards.Play) bool {
+	if t.maxOpponentCards >= 2 && hasRocket(t.threats) {
 		return true
 	}
-	for r := cards.Two; r >= cards.Three && t.most >= 4; r-- {
+	for r := cards.Two; r >= cards.Three && t.maxOpponentCards >= 4; r-- {
 		if t.threats.Count(r) == 4 {
 			return !play.IsBomb() || r > play.Rank()
 		}
