@@ -73,7 +73,8 @@ func follow(client *behavior.World, message []byte, actors []behavior.Actor, now
 	events, err := behavior.DecodeEvents(nil, message)
 	for _, a := range actors { // first all who are new or have moved, still alive
 		old, known := client.Actor(a.ID)
-		if a.Dead = a.Dead && old.Dead; err == nil && known {
+		a.Dead = a.Dead && old.Dead // a death is applied after the events
+		if err == nil && known {
 			err = client.UpdateActor(a)
 		} else if err == nil {
 			err = client.AddActor(a)
