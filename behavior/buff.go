@@ -71,8 +71,8 @@ func (w *World) buffDef(typ, id string) (*buffDef, error) {
 	return c.buffs.find("buff", id)
 }
 
-func (w *World) applyBuff(a *actor, def *buffDef, s *effectContext) error {
-	source := s.source
+func (w *World) applyBuff(a *actor, def *buffDef, ctx *effectContext) error {
+	source := ctx.source
 	if a.Dead {
 		return ErrDead
 	}
@@ -92,7 +92,7 @@ func (w *World) applyBuff(a *actor, def *buffDef, s *effectContext) error {
 	case def.Stacking == IgnoreIfExists:
 		return nil
 	case def.Stacking != StackIndependent:
-		w.refresh(oldest, s)
+		w.refresh(oldest, ctx)
 		return nil
 	case def.MaxStacks > 0 && instances >= def.MaxStacks:
 		w.removeBuff(oldest, StopReplaced, w.now)
@@ -101,7 +101,7 @@ func (w *World) applyBuff(a *actor, def *buffDef, s *effectContext) error {
 		return ErrLimit
 	}
 	b := w.newBuff(a, def, w.newKey(), w.now, source)
-	b.team, b.reactions, b.shield = s.team, s.reactions, w.shieldAmount(b, s)
+	b.team, b.reactions, b.shield = ctx.team, ctx.reactions, w.shieldAmount(b, ctx)
 	w.attach(b)
 	w.runTriggered(w.buffContext(b, w.now), def.effects[OnApply])
 	return nil
@@ -174,12 +174,12 @@ func (w *World) attach(b *buff) {
 	}
 }
 
-func (w *World) refresh(b *buff, s *effectContext) {
+func (w *World) refresh(b *buff, ctx *effectContext) {
 	def := b.def
-	w.setSource(b, s.source)
-	b.team, b.ticks, b.end = s.team, 0, def.endAfter(w.now)
+	w.setSource(b, ctx.source)
+	b.team, b.ticks, b.end = ctx.team, 0, def.endAfter(w.now)
 	b.stacks = min(b.stacks+1, def.stackLimit())
-	b.reactions, b.shield = s.reactions, w.shieldAmount(b, s)
+	b.reactions, b.shield = ctx.reactions, w.shieldAmount(b, ctx)
 	if def.ResetTickOnRefresh && def.TickInterval > 0 {
 		b.nextTick = w.now + b.tickInterval()
 	}
@@ -214,15 +214,15 @@ func (b *buff) run(w *World, p phase) {
 		w.emitBuff(BuffTicked, b, w.now)
 		// The effects may refresh or remove this buff, so they come last.
 		w.schedule(&b.timer)
-		s := w.buffContext(b, w.now)
-		w.runEffects(&s, def.effects[OnTick]...)
+		ctx := w.buffContext(b, w.now)
+		w.runEffects(&ctx, def.effects[OnTick]...)
 	case b.entryTime(&def.timetable) <= min(w.now, b.end):
 		// This also covers an entry at the buff's very end, which the expiry would otherwise precede.
 		entry := &def.timed[b.nextEntry]
 		b.nextEntry++
 		w.schedule(&b.timer)
-		s := w.buffContext(b, b.start+entry.Time)
-		w.fire(&s, entry)
+		ctx := w.buffContext(b, b.start+entry.Time)
+		w.fire(&ctx, entry)
 	default:
 		w.removeBuff(b, StopExpired, b.end)
 	}
@@ -237,17 +237,17 @@ func (w *World) buffContext(b *buff, at time.Duration) effectContext {
 }
 
 // runTriggered runs the effects of one of a buff's triggers, within the cap on chains.
-func (w *World) runTriggered(s effectContext, effects []*effectDef) {
-	if len(effects) == 0 || w.opts.Mode == ClientPresentation || w.triggerDepth > 0 && !w.extendChain(s.eventHeader) {
+func (w *World) runTriggered(ctx effectContext, effects []*effectDef) {
+	if len(effects) == 0 || w.opts.Mode == ClientPresentation || w.triggerDepth > 0 && !w.extendChain(ctx.eventHeader) {
 		return
 	}
 	w.triggerDepth++
-	w.runEffects(&s, effects...)
+	w.runEffects(&ctx, effects...)
 	w.triggerDepth--
 }
 
 func (w *World) removeBuff(b *buff, reason StopReason, at time.Duration) {
-	a, def, s := b.carrier, b.def, w.buffContext(b, at)
+	a, def, ctx := b.carrier, b.def, w.buffContext(b, at)
 	i, _ := a.findBuff(b.key)
 	a.buffs = slices.Delete(a.buffs, i, i+1)
 	a.buffLimitReported.rearm(len(a.buffs), w.opts.MaxBuffsPerActor)
@@ -255,9 +255,9 @@ func (w *World) removeBuff(b *buff, reason StopReason, at time.Duration) {
 	w.emitBuff(BuffRemoved, b, at).Reason = reason
 	w.freeBuffs.put(b)
 	if reason == StopExpired {
-		w.runTriggered(s, def.effects[OnExpire])
+		w.runTriggered(ctx, def.effects[OnExpire])
 	}
-	w.runTriggered(s, def.effects[OnRemove])
+	w.runTriggered(ctx, def.effects[OnRemove])
 }
 
 // stableBuffs yields the buffs that a has at the call, oldest first. The loop's body may

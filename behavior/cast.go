@@ -242,20 +242,20 @@ func (c *cast) run(w *World, p phase) {
 		return
 	}
 	entries, at, tick := c.popEntries(&c.def.timetable)
-	s := w.castContext(c, at)
+	ctx := w.castContext(c, at)
 	// An entry may stop this cast, so nothing of it is touched afterwards.
 	w.schedule(&c.timer)
-	w.fireNext(&s, entries, tick)
+	w.fireNext(&ctx, entries, tick)
 }
 
 func (w *World) castContext(c *cast, at time.Duration) effectContext {
 	a := c.caster
-	s := effectContext{
+	ctx := effectContext{
 		eventHeader: c.header(), time: at, owner: a.ID, subject: c.input.Target, team: a.Team, stacks: 1,
 		position: a.Position, aim: c.aim, aimTarget: c.input.aimTarget(),
 	}
 	if !c.key.isMirrored() {
-		s.aim = w.aim(a, c.input)
+		ctx.aim = w.aim(a, c.input)
 	}
-	return s
+	return ctx
 }

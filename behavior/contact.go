@@ -205,6 +205,6 @@ func (w *World) resolveContact(p *projectile) {
 func (w *World) hitActor(p *projectile, id ActorID, at time.Duration) {
 	p.homing = p.homing && id != p.target
 	w.emitProjectile(ProjectileHit, p, at).Target = id
-	s := p.context(at, id)
-	w.fireAll(&s, p.def.onCollision)
+	ctx := p.context(at, id)
+	w.fireAll(&ctx, p.def.onCollision)
 }

@@ -35,68 +35,68 @@ type effectContext struct {
 }
 
 // actingID returns the caster or applier, or the carrier of a buff that nobody applied.
-func (s *effectContext) actingID() ActorID { return cmp.Or(s.source, s.owner) }
+func (ctx *effectContext) actingID() ActorID { return cmp.Or(ctx.source, ctx.owner) }
 
-func (w *World) fire(s *effectContext, entry *entryDef) {
+func (w *World) fire(ctx *effectContext, entry *entryDef) {
 	switch entry.Kind {
 	case EntryAnimation:
-		w.emitPresentation(s, TimelineAnimation, entry.Animation, entry.Duration)
+		w.emitPresentation(ctx, TimelineAnimation, entry.Animation, entry.Duration)
 	case EntryEffect:
-		w.emitPresentation(s, TimelineEffect, entry.Prefab, entry.Duration)
+		w.emitPresentation(ctx, TimelineEffect, entry.Prefab, entry.Duration)
 	case EntryLogicEffect:
-		w.runEffects(s, entry.effect)
+		w.runEffects(ctx, entry.effect)
 	case EntryProjectile:
 		// A mirrored owner launches nothing: its projectiles come as the server's events.
-		if origin, ok := w.origin(s, entry.Launch.Origin); ok && !s.key.isMirrored() {
-			w.launch(s, &entry.volley, shot{origin, s.aim, s.aimTarget})
+		if origin, ok := w.origin(ctx, entry.Launch.Origin); ok && !ctx.key.isMirrored() {
+			w.launch(ctx, &entry.volley, shot{origin, ctx.aim, ctx.aimTarget})
 		}
 	}
 }
 
 // fireNext fires what popEntries returned. Timed entries take no work budget here: it was
 // spent when their owner was created, or the owner is a cast that the game started.
-func (w *World) fireNext(s *effectContext, entries []entryDef, tick bool) {
+func (w *World) fireNext(ctx *effectContext, entries []entryDef, tick bool) {
 	if tick {
-		w.fireAll(s, entries)
+		w.fireAll(ctx, entries)
 	} else {
-		w.fire(s, &entries[0])
+		w.fire(ctx, &entries[0])
 	}
 }
 
-func (w *World) fireAll(s *effectContext, entries []entryDef) {
-	for i := 0; i < len(entries) && w.spendWork(1, s.eventHeader); i++ {
-		w.fire(s, &entries[i])
+func (w *World) fireAll(ctx *effectContext, entries []entryDef) {
+	for i := 0; i < len(entries) && w.spendWork(1, ctx.eventHeader); i++ {
+		w.fire(ctx, &entries[i])
 	}
 }
 
-func (w *World) emitPresentation(s *effectContext, kind EventKind, name string, duration time.Duration) {
+func (w *World) emitPresentation(ctx *effectContext, kind EventKind, name string, duration time.Duration) {
 	if w.opts.Mode == ServerLogic {
 		return
 	}
-	e := w.emit(kind, s.eventHeader)
-	e.Time, e.Name, e.Duration = s.time, name, duration
-	e.Target, e.Position, e.Direction = s.shownOn, s.position, s.aim
+	e := w.emit(kind, ctx.eventHeader)
+	e.Time, e.Name, e.Duration = ctx.time, name, duration
+	e.Target, e.Position, e.Direction = ctx.shownOn, ctx.position, ctx.aim
 }
 
 // runEffects runs logic effects, until the work budget runs out.
-func (w *World) runEffects(s *effectContext, effects ...*effectDef) {
+func (w *World) runEffects(ctx *effectContext, effects ...*effectDef) {
 	if w.opts.Mode == ClientPresentation {
 		return
 	}
-	for i := 0; i < len(effects) && w.spendWork(1, s.eventHeader); i++ {
-		w.runEffect(s, effects[i])
+	for i := 0; i < len(effects) && w.spendWork(1, ctx.eventHeader); i++ {
+		w.runEffect(ctx, effects[i])
 	}
 }
 
-func (w *World) runEffect(s *effectContext, effect *effectDef) {
-	sightOrigin, ok := w.origin(s, effect.Origin)
+func (w *World) runEffect(ctx *effectContext, effect *effectDef) {
+	sightOrigin, ok := w.origin(ctx, effect.Origin)
 	if !ok {
 		return
 	}
-	h := impact{ctx: *s, effect: effect, origin: sightOrigin.Add(s.aim.Scale(effect.Offset)), sightOrigin: sightOrigin}
+	h := impact{ctx: *ctx, effect: effect, origin: sightOrigin.Add(ctx.aim.Scale(effect.Offset)), sightOrigin: sightOrigin}
 	base := len(w.selected)
-	w.selectTargets(s, &effect.Area, h.origin, sightOrigin)
-	for i, end := base, len(w.selected); i < end && w.spendWork(1+len(effect.ops)+effect.terms, s.eventHeader); i++ {
+	w.selectTargets(ctx, &effect.Area, h.origin, sightOrigin)
+	for i, end := base, len(w.selected); i < end && w.spendWork(1+len(effect.ops)+effect.terms, ctx.eventHeader); i++ {
 		h.target = w.selected[i].actor
 		w.emitImpact(LogicEffectApplied, &h)
 		w.runOps(&h)
@@ -104,20 +104,20 @@ func (w *World) runEffect(s *effectContext, effect *effectDef) {
 	w.selected = w.selected[:base]
 }
 
-func (w *World) origin(s *effectContext, origin Origin) (geom.Vec3, bool) {
+func (w *World) origin(ctx *effectContext, origin Origin) (geom.Vec3, bool) {
 	var target *actor
 	switch {
 	case origin == OriginSelf:
-		return s.position, true
-	case origin == OriginPoint && s.hasPoint:
-		return s.point, true
+		return ctx.position, true
+	case origin == OriginPoint && ctx.hasPoint:
+		return ctx.point, true
 	case origin == OriginOther:
-		target = w.find(s.other)
+		target = w.find(ctx.other)
 	default:
-		target = cmp.Or(w.find(s.subject), w.find(s.target))
+		target = cmp.Or(w.find(ctx.subject), w.find(ctx.target))
 	}
 	if target == nil {
-		return s.position, origin == OriginPoint
+		return ctx.position, origin == OriginPoint
 	}
 	return target.Position, true
 }

@@ -8,20 +8,20 @@ import (
 
 // measure reads m for an impact. The result is finite.
 func (w *World) measure(m *Measure, h *impact) float64 {
-	s, a := &h.ctx, h.target
+	ctx, a := &h.ctx, h.target
 	switch m.Of {
 	case OfDamage:
-		return float64(s.damage)
+		return float64(ctx.damage)
 	case OfHits:
-		return float64(s.hitCount)
+		return float64(ctx.hitCount)
 	case OfCharge:
-		return float64(s.charge)
+		return float64(ctx.charge)
 	case OfDistance:
 		return float64(a.Position.Sub(h.origin).Flat().Len())
 	case OfSource:
-		a = w.find(s.actingID())
+		a = w.find(ctx.actingID())
 	case OfOwner:
-		a = w.find(s.owner)
+		a = w.find(ctx.owner)
 	}
 	if a == nil {
 		return 0

@@ -66,19 +66,19 @@ func (p *projectile) hitCount() int32 {
 	return p.course.hitCount + p.course.inherited
 }
 
-// inheritHits gives p the hits of the projectile that fired s, the present one included.
-func (w *World) inheritHits(p *projectile, s *effectContext) {
+// inheritHits gives p the hits of the projectile that fired ctx, the present one included.
+func (w *World) inheritHits(p *projectile, ctx *effectContext) {
 	c := w.ensureCourse(p)
-	c.inherited = s.hitCount
-	p.hits = append(p.hits, s.parent.hits...)
+	c.inherited = ctx.hitCount
+	p.hits = append(p.hits, ctx.parent.hits...)
 	if wait := p.def.rehitAfter(); wait > 0 {
 		for range p.hits {
 			c.rehitAt = append(c.rehitAt, w.now+wait)
 		}
 	}
-	if s.subject != 0 {
+	if ctx.subject != 0 {
 		c.inherited++
-		w.rememberHit(p, s.subject)
+		w.rememberHit(p, ctx.subject)
 	}
 	c.inherited = min(c.inherited, maxHitCount)
 }

@@ -44,9 +44,9 @@ func (w *World) SpawnProjectile(source ActorID, typ, flyObject string, from geom
 		return 0, ErrDead
 	}
 	w.beginCall()
-	s := effectContext{eventHeader: eventHeader{source: source}, owner: source, team: a.Team}
+	ctx := effectContext{eventHeader: eventHeader{source: source}, owner: source, team: a.Team}
 	before := w.lastKey
-	w.launch(&s, &volley{fly: def, count: 1}, shot{from, w.aimFrom(from, a.Forward, in), in.aimTarget()})
+	w.launch(&ctx, &volley{fly: def, count: 1}, shot{from, w.aimFrom(from, a.Forward, in), in.aimTarget()})
 	spawned := w.lastKey
 	w.endCall()
 	if spawned == before {
@@ -68,38 +68,38 @@ func (w *World) RemoveProjectile(instance uint64) bool {
 }
 
 // launch spawns the projectiles of a volley, fanned evenly about the aim.
-func (w *World) launch(s *effectContext, v *volley, at shot) {
+func (w *World) launch(ctx *effectContext, v *volley, at shot) {
 	def := v.fly
-	header := eventHeader{def.catalog, def.ID, 0, s.actingID()}
+	header := eventHeader{def.catalog, def.ID, 0, ctx.actingID()}
 	if def.Movement.Kind == MoveOrbit {
-		if w.living(s.owner) == nil {
+		if w.living(ctx.owner) == nil {
 			return
 		}
-		at.target = s.owner
+		at.target = ctx.owner
 	}
 	reach, stops := w.aimAtStopPoint(def, &at)
-	inherits := v.InheritHits && s.parent != nil
+	inherits := v.InheritHits && ctx.parent != nil
 	work := 1 + len(def.timed)
 	if inherits {
-		work += len(s.parent.hits)
+		work += len(ctx.parent.hits)
 	}
 	for i := range v.count {
-		if !w.roomForProjectile(header) || (s.justSpawned || w.triggerDepth > 0) && !w.extendChain(header) || !w.spendWork(work, header) {
+		if !w.roomForProjectile(header) || (ctx.justSpawned || w.triggerDepth > 0) && !w.extendChain(header) || !w.spendWork(work, header) {
 			return
 		}
 		p := w.newProjectile(def, w.newKey(), w.now, header.source)
-		p.team, p.aimTarget = s.team, at.aimTarget
+		p.team, p.aimTarget = ctx.team, at.aimTarget
 		w.setFirstLeg(p, v, at.origin, turned(at.aim, v.fanAngle(i)+v.Angle))
 		if stops {
 			flight := geom.Div(float64(reach-v.Offset), float64(def.speed))
 			p.end = min(p.end, w.now+max(legTime(flight), 1))
 		}
-		if s.charge != 0 || s.reactions != 0 {
+		if ctx.charge != 0 || ctx.reactions != 0 {
 			c := w.ensureCourse(p)
-			c.charge, c.reactions = s.charge, s.reactions
+			c.charge, c.reactions = ctx.charge, ctx.reactions
 		}
 		if inherits {
-			w.inheritHits(p, s)
+			w.inheritHits(p, ctx)
 		}
 		if p.homing {
 			w.steer(p)

@@ -109,8 +109,8 @@ func (p *projectile) run(w *World, ph phase) {
 	switch ph {
 	case phaseEntry:
 		entries, at, tick := p.popEntries(&p.def.timetable)
-		s := p.context(at, 0)
-		w.fireNext(&s, entries, tick)
+		ctx := p.context(at, 0)
+		w.fireNext(&ctx, entries, tick)
 	case phaseContact:
 		w.resolveContact(p)
 	case phaseTurn:
@@ -124,22 +124,22 @@ func (p *projectile) run(w *World, ph phase) {
 }
 
 func (p *projectile) context(at time.Duration, struck ActorID) effectContext {
-	s := effectContext{
+	ctx := effectContext{
 		eventHeader: p.header(), aimTarget: p.aimTarget, time: at, owner: p.source, subject: struck, shownOn: struck,
 		team: p.team, stacks: 1, position: p.positionAt(at), aim: p.direction, justSpawned: at-p.start < minDelay,
 		hitCount: p.hitCount(), parent: p,
 	}
 	if c := p.course; c != nil {
-		s.charge, s.reactions = c.charge, c.reactions
+		ctx.charge, ctx.reactions = c.charge, c.reactions
 	}
-	return s
+	return ctx
 }
 
 // fireOn fires entries of p that have no struck actor.
 func (w *World) fireOn(p *projectile, entries []entryDef, at time.Duration) {
 	if len(entries) > 0 {
-		s := p.context(at, 0)
-		w.fireAll(&s, entries)
+		ctx := p.context(at, 0)
+		w.fireAll(&ctx, entries)
 	}
 }
 

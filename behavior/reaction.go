@@ -52,12 +52,12 @@ func (w *World) Absorb(request Event, damage float32) float32 {
 
 func (d *buffDef) absorbs() bool { return d.Absorb > 0 || len(d.AbsorbScaling) > 0 }
 
-// shieldAmount returns what b absorbs when s applies or refreshes it.
-func (w *World) shieldAmount(b *buff, s *effectContext) float32 {
+// shieldAmount returns what b absorbs when ctx applies or refreshes it.
+func (w *World) shieldAmount(b *buff, ctx *effectContext) float32 {
 	if !b.def.absorbs() {
 		return 0
 	}
-	h := impact{ctx: *s, origin: s.position, target: b.carrier}
+	h := impact{ctx: *ctx, origin: ctx.position, target: b.carrier}
 	h.ctx.owner = b.carrier.ID
 	return float32(max(w.scaled(b.def.Absorb, b.def.AbsorbScaling, &h), 0) * float32(b.stacks))
 }
@@ -130,16 +130,16 @@ func (w *World) runReactions(a *actor, trigger Trigger, hit damageReport) {
 		if len(effects) == 0 {
 			continue
 		}
-		s := w.buffContext(b, w.now)
-		s.source, s.damageReport = s.actingID(), damageReport{hit.other, hit.damage, hit.reactions.with(trigger)}
+		ctx := w.buffContext(b, w.now)
+		ctx.source, ctx.damageReport = ctx.actingID(), damageReport{hit.other, hit.damage, hit.reactions.with(trigger)}
 		if other := w.find(hit.other); other != nil {
-			s.target, s.aim = other.ID, heading(other.Position.Sub(a.Position), a.Forward)
+			ctx.target, ctx.aim = other.ID, heading(other.Position.Sub(a.Position), a.Forward)
 		}
 		for i, effect := range effects {
 			// A chain of reactions goes through the game's loop, where triggerDepth cannot see it,
 			// so each link counts toward the cap.
-			if !again || effect.ChainReaction && w.extendChain(s.eventHeader) {
-				w.runTriggered(s, effects[i:i+1])
+			if !again || effect.ChainReaction && w.extendChain(ctx.eventHeader) {
+				w.runTriggered(ctx, effects[i:i+1])
 			}
 		}
 	}

@@ -45,10 +45,10 @@ func (w *World) finishCast(a *actor, reason StopReason, at time.Duration) {
 		w.stopCast(a, reason, at)
 		return
 	}
-	s := w.castContext(c, at)
-	s.charge = float32(min(max(geom.Div(float64(at-c.start), float64(c.def.Duration)), 0), 1))
+	ctx := w.castContext(c, at)
+	ctx.charge = float32(min(max(geom.Div(float64(at-c.start), float64(c.def.Duration)), 0), 1))
 	w.stopCast(a, reason, at)
 	stopped := &w.events[len(w.events)-1]
-	stopped.Direction, stopped.Value = s.aim, s.charge
-	w.fireAll(&s, entries)
+	stopped.Direction, stopped.Value = ctx.aim, ctx.charge
+	w.fireAll(&ctx, entries)
 }

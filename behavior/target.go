@@ -49,19 +49,19 @@ func (r *Area) selectable() bool {
 
 // selectTargets pushes the targets of area onto w.chosen, in order. A line of sight
 // starts at eye.
-func (w *World) selectTargets(s *effectContext, area *Area, origin, sightOrigin geom.Vec3) {
-	self := s.actingID()
+func (w *World) selectTargets(ctx *effectContext, area *Area, origin, sightOrigin geom.Vec3) {
+	self := ctx.actingID()
 	if area.Shape == ShapeLocked {
-		id := s.subject
+		id := ctx.subject
 		switch area.Target {
 		case TargetOwner:
-			id = s.owner
+			id = ctx.owner
 		case TargetSource:
-			id = s.source
+			id = ctx.source
 		case TargetOther:
-			id = s.other
+			id = ctx.other
 		}
-		if a := w.find(id); a != nil && area.Target.matches(a, self, s.team) && w.qualifies(a, area, sightOrigin) {
+		if a := w.find(id); a != nil && area.Target.matches(a, self, ctx.team) && w.qualifies(a, area, sightOrigin) {
 			w.selected = append(w.selected, candidate{actor: a})
 		}
 		return
@@ -69,11 +69,11 @@ func (w *World) selectTargets(s *effectContext, area *Area, origin, sightOrigin 
 
 	far, reach := origin, area.Radius
 	if area.Shape == ShapeLine {
-		far, reach = origin.Add(s.aim.Scale(area.Radius)), area.Width
+		far, reach = origin.Add(ctx.aim.Scale(area.Radius)), area.Width
 	}
 	base := len(w.selected)
 	for _, a := range w.near(origin, far, reach) {
-		if area.Target.matches(a, self, s.team) && area.covers(origin, s.aim, a) && w.qualifies(a, area, sightOrigin) {
+		if area.Target.matches(a, self, ctx.team) && area.covers(origin, ctx.aim, a) && w.qualifies(a, area, sightOrigin) {
 			w.selected = append(w.selected, candidate{a, squaredDistance(origin, a.Position)})
 		}
 	}
@@ -81,7 +81,7 @@ func (w *World) selectTargets(s *effectContext, area *Area, origin, sightOrigin 
 	slices.SortFunc(chosen, candidate.compare) //minigame:allow ids differ, so there are no ties
 	if limit := int(area.MaxTargets); limit > 0 && len(chosen) > limit {
 		// An actor's own effects obey a taunt: the taunter replaces the last target kept.
-		if s.parent == nil && self == s.owner {
+		if ctx.parent == nil && self == ctx.owner {
 			taunter := w.taunter(w.find(self))
 			if i := slices.IndexFunc(chosen, func(c candidate) bool { return c.actor == taunter }); i >= limit {
 				chosen[limit-1] = chosen[i]

@@ -99,8 +99,8 @@ func (w *World) replayVisuals(t *timer, entries []entryDef, contextAt func(time.
 	for i := range entries[:t.nextEntry] {
 		entry := &entries[i]
 		if at := t.start + entry.Time; entry.Duration == 0 || at+entry.Duration > w.now {
-			s := contextAt(at)
-			w.fire(&s, entry)
+			ctx := contextAt(at)
+			w.fire(&ctx, entry)
 		}
 	}
 }
