@@ -44,8 +44,8 @@ func survivors() *combat.Battle {
 func Example() {
 	b, kills := survivors(), 0
 	for b.HP(1) > 0 && b.World().Now() < 15*time.Second {
-		way := geom.Vec3{X: 0.3}.Rotate(float32(b.World().Now() / (10 * time.Millisecond))) // a player's stick
-		check(b.Steer(1, way.X, way.Z))
+		direction := geom.Vec3{X: 0.3}.Rotate(float32(b.World().Now() / (10 * time.Millisecond))) // a player's stick
+		check(b.Steer(1, direction.X, direction.Z))
 		b.Tick(50 * time.Millisecond)
 		for _, e := range b.DrainEvents(nil) {
 			if e.Kind == behavior.ActorKilled && e.Source == 1 {
@@ -73,7 +73,8 @@ func follow(client *behavior.World, message []byte, actors []behavior.Actor, now
 	events, err := behavior.DecodeEvents(nil, message)
 	for _, a := range actors { // first all who are new or have moved, still alive
 		old, known := client.Actor(a.ID)
-		if a.Dead = a.Dead && old.Dead; err == nil && known {
+		a.Dead = a.Dead && old.Dead // a death is applied after the events
+		if err == nil && known {
 			err = client.UpdateActor(a)
 		} else if err == nil {
 			err = client.AddActor(a)
