@@ -48,7 +48,7 @@ func (r *Reply) Clone() *Reply {
 // The answer comes as one InputReply, unless the match ends first. A replay asks
 // nobody. The game needs [FeatureAsk].
 func (c *Context) Ask(about PlayerID, m Message) (number uint64) {
-	c.need(FeatureAsk, "FeatureAsk")
+	c.requireFeature(FeatureAsk, "FeatureAsk")
 	if _, seated := c.seatOf[about]; !seated && about != 0 {
 		panic(errNoSeat(about))
 	}
@@ -58,7 +58,7 @@ func (c *Context) Ask(about PlayerID, m Message) (number uint64) {
 	if len(c.asks) >= maxOpenAsks {
 		panic(errOpenAsks())
 	}
-	c.spend(len(m.Payload))
+	c.chargeLimits(len(m.Payload))
 	c.lastAsk++
 	c.asks = append(c.asks, Ask{Number: c.lastAsk, Player: about, Message: Message{Opcode: m.Opcode, Payload: cloneOrNil(m.Payload)}})
 	return c.lastAsk
@@ -68,10 +68,10 @@ func errOpenAsks() error { return errLimit("asks without a reply", maxOpenAsks) 
 
 // OpenAsks returns a new slice of the asks that have had no reply, oldest first.
 // Their payloads must not be changed.
-func (m *Match) OpenAsks() []Ask { return slices.Clone(m.open) }
+func (m *Match) OpenAsks() []Ask { return slices.Clone(m.openAsks) }
 
 func (m *Match) findAsk(number uint64) (int, bool) {
-	return slices.BinarySearchFunc(m.open, number, func(a Ask, n uint64) int { return cmp.Compare(a.Number, n) })
+	return slices.BinarySearchFunc(m.openAsks, number, func(a Ask, n uint64) int { return cmp.Compare(a.Number, n) })
 }
 
 // admitReply takes only the number of the ask from the caller.
@@ -86,9 +86,9 @@ func (m *Match) admitReply(given *Reply) (out Input[Message], err error) {
 	case !open:
 		return out, fmt.Errorf("%w: the game has made no ask %d", ErrInvalid, given.Ask.Number)
 	}
-	reply := &Reply{Ask: m.open[i], Message: given.Message}
+	reply := &Reply{Ask: m.openAsks[i], Message: given.Message}
 	if r := given.Refusal; r != nil {
-		reply.Message, reply.Refusal = Message{}, &Refusal{Code: r.Code, Text: clip(r.Text)}
+		reply.Message, reply.Refusal = Message{}, &Refusal{Code: r.Code, Text: truncateText(r.Text)}
 	}
 	return Input[Message]{Kind: InputReply, Player: reply.Ask.Player, Reply: reply}, checkPayload(reply.Message)
 }
@@ -102,18 +102,18 @@ func (m *Match) trackAsks() error {
 			return errors.New("a reply cannot be refused, but was: " + m.step.Refusal.Error())
 		}
 		i, _ := m.findAsk(reply.Ask.Number)
-		m.open = slices.Concat(m.open[:i], m.open[i+1:])
+		m.openAsks = slices.Concat(m.openAsks[:i], m.openAsks[i+1:])
 	}
 	if len(m.ctx.asks) == 0 {
 		return nil
 	}
-	m.open = append(m.open, m.ctx.asks...)
-	if len(m.open) > maxOpenAsks {
+	m.openAsks = append(m.openAsks, m.ctx.asks...)
+	if len(m.openAsks) > maxOpenAsks {
 		return errOpenAsks()
 	}
 	size := 0
-	for i := range m.open {
-		size += len(m.open[i].Payload)
+	for i := range m.openAsks {
+		size += len(m.openAsks[i].Payload)
 	}
 	if size > maxStepBytes {
 		return errLimit("bytes in asks without a reply", maxStepBytes)
@@ -125,9 +125,9 @@ const minAskSize = 5
 
 func (m *Match) writeAsks(w *protocol.Writer) {
 	w.Uvarint64(m.ctx.lastAsk)
-	w.Count(len(m.open))
-	for i := range m.open {
-		a := &m.open[i]
+	w.Count(len(m.openAsks))
+	for i := range m.openAsks {
+		a := &m.openAsks[i]
 		w.Uvarint64(a.Number)
 		w.Varint32(int32(a.Player))
 		w.Uint16(a.Opcode)
@@ -144,6 +144,6 @@ func (m *Match) restoreAsks(r *protocol.Reader) {
 			r.Fail(fmt.Errorf("ask %d is out of order, or about nobody", a.Number))
 			return
 		}
-		m.open, before = append(m.open, a), a.Number
+		m.openAsks, before = append(m.openAsks, a), a.Number
 	}
 }

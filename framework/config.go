@@ -35,7 +35,8 @@ func (c Config) clone() Config {
 	for i := range c.Seats {
 		c.Seats[i].Private = cloneOrNil(c.Seats[i].Private)
 	}
-	if c.Params = maps.Clone(c.Params); len(c.Params) == 0 {
+	c.Params = maps.Clone(c.Params)
+	if len(c.Params) == 0 {
 		c.Params = nil
 	}
 	return c

@@ -34,18 +34,18 @@ type Context struct {
 	seatOf  map[PlayerID]int
 	result  *Result
 
-	timers     []Timer // in firing order
-	oldTimers  []Timer // as they were at the last mark, once they have changed
-	timersKept bool
+	timers      []Timer // in firing order
+	oldTimers   []Timer // as they were at the last mark, once they have changed
+	timersSaved bool
 
-	outputs []Output
-	loads   []Load
-	saves   []Save
-	asks    []Ask
-	freed   []Dismissal
-	views   bool
-	arena   []byte // backs the payloads of this step
-	bytes   int    // counts against maxStepBytes
+	outputs        []Output
+	loads          []Load
+	saves          []Save
+	asks           []Ask
+	freed          []Dismissal
+	viewsRequested bool
+	arena          []byte // backs the payloads of this step
+	stepBytes      int    // counts against maxStepBytes
 
 	observerFailure error
 }
@@ -132,20 +132,20 @@ func (c *Context) Player(id PlayerID) (Member, bool) {
 // for someone who has no seat, or has left, goes nowhere.
 func (c *Context) Send(to PlayerID, m Message) {
 	if i, ok := c.seatOf[to]; to == 0 || ok && c.members[i].Presence != Left {
-		c.emitEvent(to, m.Opcode, c.keep(m.Payload))
+		c.emitEvent(to, m.Opcode, c.copyToArena(m.Payload))
 	}
 }
 
 // Broadcast sends a copy of m to every player and to the spectators.
 func (c *Context) Broadcast(m Message) {
-	payload := c.keep(m.Payload)
+	payload := c.copyToArena(m.Payload)
 	for id := range c.audience {
 		c.emitEvent(id, m.Opcode, payload)
 	}
 }
 
 // SendViews has everyone sent a view at the end of this step.
-func (c *Context) SendViews() { c.views = true }
+func (c *Context) SendViews() { c.viewsRequested = true }
 
 // End ends the match with a copy of r, once this step is accepted. A later call
 // replaces it, also during InputEnd; but an aborted match stays aborted.
@@ -163,7 +163,7 @@ func (c *Context) End(r Result) {
 		standings[i] = s
 		size += len(s.Role)
 	}
-	c.spend(size)
+	c.chargeLimits(size)
 	if c.result != nil && c.result.Reason == EndAborted {
 		r.Reason = EndAborted
 	}
@@ -195,7 +195,7 @@ type Effects struct {
 // Effects returns what has been done through c, in this step for a match's
 // context, and since [NewContext] or [Context.Reset] for a hand-made one.
 func (c *Context) Effects() Effects {
-	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.views, Asks: c.asks, LastAsk: c.lastAsk, Freed: c.freed}
+	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.viewsRequested, Asks: c.asks, LastAsk: c.lastAsk, Freed: c.freed}
 }
 
 // audience yields those who are sent things: the seats in order, then the
@@ -210,7 +210,7 @@ func (c *Context) audience(yield func(PlayerID) bool) {
 }
 
 func (c *Context) emitEvent(to PlayerID, opcode uint16, payload []byte) {
-	c.spend(len(payload))
+	c.chargeLimits(len(payload))
 	c.emit(to, DeliveryEvent).Message = Message{Opcode: opcode, Payload: payload}
 }
 
@@ -222,22 +222,22 @@ func (c *Context) emit(to PlayerID, kind DeliveryKind) *Output {
 	return o
 }
 
-// keep copies b to memory that lasts until the next step.
-func (c *Context) keep(b []byte) []byte {
+// copyToArena copies b to memory that lasts until the next step.
+func (c *Context) copyToArena(b []byte) []byte {
 	start := len(c.arena)
 	c.arena = append(c.arena, b...)
 	return slices.Clip(c.arena[start:])
 }
 
-// spend accounts for one more effect of n bytes.
-func (c *Context) spend(n int) {
+// chargeLimits accounts for one more effect of n bytes.
+func (c *Context) chargeLimits(n int) {
 	if len(c.outputs)+len(c.loads)+len(c.saves) >= maxStepEffects {
 		panic(errLimit("outputs, loads and saves in one step", maxStepEffects))
 	}
-	if n > maxStepBytes-c.bytes {
+	if n > maxStepBytes-c.stepBytes {
 		panic(errLimit("bytes sent, loaded and saved in one step", maxStepBytes))
 	}
-	c.bytes += n
+	c.stepBytes += n
 }
 
 func checkKey(key string) {
@@ -249,27 +249,27 @@ func checkKey(key string) {
 // mark is a point in a step that the context can go back to.
 type mark struct {
 	outputs, saves, asks, freed int
-	views                       bool
+	viewsRequested              bool
 	result                      *Result
 }
 
 func (c *Context) beginStep() {
 	c.outputs, c.loads, c.saves, c.arena = c.outputs[:0], c.loads[:0], c.saves[:0], c.arena[:0]
-	c.asks, c.freed, c.views, c.bytes, c.observerFailure = c.asks[:0], c.freed[:0], false, 0, nil
+	c.asks, c.freed, c.viewsRequested, c.stepBytes, c.observerFailure = c.asks[:0], c.freed[:0], false, 0, nil
 }
 
 func (c *Context) mark() mark {
-	c.timersKept = false
-	return mark{outputs: len(c.outputs), saves: len(c.saves), asks: len(c.asks), freed: len(c.freed), views: c.views, result: c.result}
+	c.timersSaved = false
+	return mark{outputs: len(c.outputs), saves: len(c.saves), asks: len(c.asks), freed: len(c.freed), viewsRequested: c.viewsRequested, result: c.result}
 }
 
-// takeBack undoes all since the last mark, but for loads: a replay must feed
+// rollBack undoes all since the last mark, but for loads: a replay must feed
 // the refused step what it read.
-func (c *Context) takeBack(to mark) {
-	c.outputs, c.saves, c.views, c.result = c.outputs[:to.outputs], c.saves[:to.saves], to.views, to.result
+func (c *Context) rollBack(to mark) {
+	c.outputs, c.saves, c.viewsRequested, c.result = c.outputs[:to.outputs], c.saves[:to.saves], to.viewsRequested, to.result
 	c.lastAsk -= uint64(len(c.asks) - to.asks)
 	c.asks, c.freed = c.asks[:to.asks], c.freed[:to.freed]
-	if c.timersKept {
+	if c.timersSaved {
 		c.timers, c.oldTimers = c.oldTimers, c.timers
 	}
 }

@@ -122,7 +122,8 @@ func DecodeDelivery(f protocol.Frame) (Delivery, error) {
 	case protocol.OpAnswer:
 		var m protocol.Answer
 		err = m.Decode(f.Payload)
-		if d = (Delivery{Kind: DeliveryAnswer, Seq: m.Seq}); m.Refused {
+		d = (Delivery{Kind: DeliveryAnswer, Seq: m.Seq})
+		if m.Refused {
 			d.Refusal = &Refusal{Code: m.Code, Text: m.Text}
 		}
 	case protocol.OpRoster:

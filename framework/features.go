@@ -38,8 +38,8 @@ func (g Game) Engine() int {
 	return EngineVersion
 }
 
-// need panics unless the game has declared the feature that a method belongs to.
-func (c *Context) need(feature Features, name string) {
+// requireFeature panics unless the game has declared the feature that a method belongs to.
+func (c *Context) requireFeature(feature Features, name string) {
 	if !c.features.Has(feature) {
 		panic(fmt.Errorf("%w: the game's Features lack %s", ErrInvalid, name))
 	}

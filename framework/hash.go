@@ -22,7 +22,7 @@ func hash64(data []byte) uint64 {
 }
 
 func (m *Match) hashStep() (err error) {
-	if m.scratch, err = m.appendMoving(m.scratch[:0]); err != nil {
+	if m.scratch, err = m.appendMutable(m.scratch[:0]); err != nil {
 		return err
 	}
 	m.step.StateHash = hash64(m.scratch)

@@ -38,10 +38,10 @@ type Match struct {
 	secret              secretStream
 	records             []seatRecord // beside ctx.members
 	lowestID, highestID PlayerID     // of all who have had a seat, and 0
-	open                []Ask        // that have had no reply, oldest first
+	openAsks            []Ask        // that have had no reply, oldest first
 	steps               int64
 	tick                int64
-	burst               int  // timers fired since time last passed or an input came
+	timerBurst          int  // timers fired since time last passed or an input came
 	failed              bool // the room's state cannot be trusted
 
 	step    Step
@@ -71,7 +71,7 @@ func NewMatch(game Game, cfg Config, opts MatchOptions) (*Match, error) {
 	m.ctx = NewContext(ContextConfig{Rand: publicStream{&m.rand}, Secret: &m.secret, Load: opts.Load, Logger: opts.Logger, Features: game.Features})
 	for _, s := range cfg.Seats {
 		m.seat(s, false)
-		m.noteID(s.ID)
+		m.reserveID(s.ID)
 	}
 	err := Guard(func() (err error) { m.room, err = game.NewRoom(game.Env(opts.Logger)); return err })
 	if err != nil {
@@ -164,14 +164,14 @@ func (m *Match) advanceOnce(to time.Duration) *Step {
 	case InputTimer:
 		in.Timer = m.ctx.timers[0].Key
 		m.ctx.timers = slices.Delete(m.ctx.timers, 0, 1)
-		m.burst++
+		m.timerBurst++
 	}
 	return m.run(&in)
 }
 
 func (m *Match) setClock(t time.Duration) {
 	if t > m.ctx.now {
-		m.ctx.now, m.burst = t, 0
+		m.ctx.now, m.timerBurst = t, 0
 	}
 }
 
@@ -190,7 +190,7 @@ func (m *Match) Apply(in Input[Message]) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.burst = 0
+	m.timerBurst = 0
 	return m.run(&in), nil
 }
 
@@ -201,7 +201,7 @@ func (m *Match) Abort(cause string) (*Step, error) {
 	if err := m.checkRunning(); err != nil {
 		return nil, err
 	}
-	return m.run(&Input[Message]{Kind: InputEnd, Cause: clip(cause)}), nil
+	return m.run(&Input[Message]{Kind: InputEnd, Cause: truncateText(cause)}), nil
 }
 
 func (m *Match) checkRunning() error {

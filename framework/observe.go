@@ -46,8 +46,8 @@ func Observe[S, C, E any](game Game, observe func(Transition[S, C, E])) Game {
 	return game
 }
 
-// tell hands t to each observer, and keeps the first panic of the step.
-func (a *adapter[S, C, E]) tell(ctx *Context, t Transition[S, C, E]) {
+// notifyObservers hands t to each observer, and keeps the first panic of the step.
+func (a *adapter[S, C, E]) notifyObservers(ctx *Context, t Transition[S, C, E]) {
 	for _, observe := range a.observers {
 		err := Guard(func() error { observe(t); return nil })
 		if err != nil && ctx.observerFailure == nil {

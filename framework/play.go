@@ -59,7 +59,7 @@ func Play(game Game, opts PlayOptions) (_ Result, err error) {
 	if err := cmp.Or(game.Validate(), game.checkPlayers(players)); err != nil {
 		return Result{}, err
 	}
-	t := &table{onStep: opts.OnStep, reply: opts.Reply, storage: map[string][]byte{}}
+	t := &botMatch{onStep: opts.OnStep, reply: opts.Reply, storage: map[string][]byte{}}
 	cfg := botConfig(players, opts)
 	load := func(key string) ([]byte, error) { return t.storage[key], nil }
 	if t.match, err = NewMatch(game, cfg, MatchOptions{Load: load, Logger: opts.Logger, SkipHashes: opts.SkipHashes}); err != nil {
@@ -72,7 +72,7 @@ func Play(game Game, opts PlayOptions) (_ Result, err error) {
 	if err = t.play(cmp.Or(opts.MaxTime, defaultMaxTime)); err != nil && !t.stopped {
 		// Aborting gives a recording its end. It fails only if the match has one.
 		if step, abortErr := t.match.Abort(err.Error()); abortErr == nil {
-			err = errors.Join(err, t.settle(step))
+			err = errors.Join(err, t.commitAndSend(step))
 		}
 	}
 	result, _ := t.match.Result()
@@ -87,19 +87,19 @@ func botConfig(players int, opts PlayOptions) Config {
 	return cfg
 }
 
-// table is a match with a bot in each seat.
-type table struct {
-	match    *Match
-	bots     []*ClientDriver // the bot with the id -1 first
-	onStep   func(*Match, *Step) error
-	stopped  bool // by onStep
-	reply    func(Ask) (Message, error)
-	storage  map[string][]byte
-	down, up []byte // a frame to a bot, and one from it
-	thinker  botloop.Thinker
+// botMatch is a match with a bot in each seat.
+type botMatch struct {
+	match          *Match
+	bots           []*ClientDriver // the bot with the id -1 first
+	onStep         func(*Match, *Step) error
+	stopped        bool // by onStep
+	reply          func(Ask) (Message, error)
+	storage        map[string][]byte
+	toBot, fromBot []byte // a frame to a bot, and one from it
+	turns          botloop.Runner
 }
 
-func (t *table) seatBots(cfg Config, opts PlayOptions) error {
+func (t *botMatch) seatBots(cfg Config, opts PlayOptions) error {
 	env := t.match.game.Env(opts.Logger)
 	players := make([]Player, len(cfg.Seats))
 	for i, s := range cfg.Seats {
@@ -116,7 +116,7 @@ func (t *table) seatBots(cfg Config, opts PlayOptions) error {
 	return nil
 }
 
-func (t *table) play(limit time.Duration) error {
+func (t *botMatch) play(limit time.Duration) error {
 	m := t.match
 	rate := botloop.Rate(m.game.TickRate)
 	for frame := int64(0); m.ctx.result == nil; frame++ {
@@ -125,7 +125,7 @@ func (t *table) play(limit time.Duration) error {
 			return fmt.Errorf("%w within %v", ErrUnfinished, limit)
 		}
 		for step := range m.Advance(now) {
-			if err := t.settle(step); err != nil {
+			if err := t.commitAndSend(step); err != nil {
 				return err
 			}
 		}
@@ -133,7 +133,7 @@ func (t *table) play(limit time.Duration) error {
 			return err
 		}
 		for seat := range botloop.Order(frame, len(t.bots)) {
-			if err := t.act(seat, now-before); err != nil {
+			if err := t.runBotTurn(seat, now-before); err != nil {
 				return err
 			}
 		}
@@ -141,10 +141,10 @@ func (t *table) play(limit time.Duration) error {
 	return nil
 }
 
-// act gives one bot its turn, and applies what it has sent.
-func (t *table) act(seat int, dt time.Duration) error {
+// runBotTurn gives one bot its turn, and applies what it has sent.
+func (t *botMatch) runBotTurn(seat int, dt time.Duration) error {
 	bot, id := t.bots[seat], PlayerID(-1-seat)
-	commands, err := t.thinker.Turn(bot, dt)
+	commands, err := t.turns.Turn(bot, dt)
 	if err != nil {
 		return fmt.Errorf("bot %d: %w", id, err)
 	}
@@ -152,8 +152,8 @@ func (t *table) act(seat int, dt time.Duration) error {
 		if !t.seated(id) {
 			return nil
 		}
-		t.up = protocol.AppendControl(t.up[:0], command)
-		err := botloop.Receive(t.up, DecodeCommand, func(in Input[Message]) error {
+		t.fromBot = protocol.AppendControl(t.fromBot[:0], command)
+		err := botloop.Receive(t.fromBot, DecodeCommand, func(in Input[Message]) error {
 			in.Player = id
 			return t.apply(in)
 		})
@@ -167,18 +167,19 @@ func (t *table) act(seat int, dt time.Duration) error {
 	return nil
 }
 
-func (t *table) seated(id PlayerID) bool {
+func (t *botMatch) seated(id PlayerID) bool {
 	p, ok := t.match.ctx.Player(id)
 	return ok && p.Presence != Left
 }
 
-func (t *table) answerAsks() error {
+func (t *botMatch) answerAsks() error {
 	for _, ask := range t.match.OpenAsks() {
 		reply, err := &Reply{Ask: ask}, Refuse(protocol.CodeUnavailable, "no server answers asks")
 		if t.reply != nil {
 			err = Guard(func() (err error) { reply.Message, err = t.reply(reply.Clone().Ask); return err })
 		}
-		if reply.Refusal, _ = errors.AsType[*Refusal](err); err != nil && reply.Refusal == nil {
+		reply.Refusal, _ = errors.AsType[*Refusal](err)
+		if err != nil && reply.Refusal == nil {
 			return fmt.Errorf("the reply to ask %d: %w", ask.Number, err)
 		}
 		if err := t.apply(Input[Message]{Kind: InputReply, Reply: reply}); err != nil {
@@ -188,7 +189,7 @@ func (t *table) answerAsks() error {
 	return nil
 }
 
-func (t *table) apply(in Input[Message]) error {
+func (t *botMatch) apply(in Input[Message]) error {
 	step, err := t.match.Apply(in)
 	switch {
 	case errors.Is(err, ErrOver):
@@ -196,11 +197,11 @@ func (t *table) apply(in Input[Message]) error {
 	case err != nil:
 		return err
 	}
-	return t.settle(step)
+	return t.commitAndSend(step)
 }
 
-// settle does a driver's duties for one step.
-func (t *table) settle(step *Step) error {
+// commitAndSend does a driver's duties for one step.
+func (t *botMatch) commitAndSend(step *Step) error {
 	if t.onStep != nil {
 		if err := t.onStep(t.match, step); err != nil {
 			t.stopped = true
@@ -215,15 +216,15 @@ func (t *table) settle(step *Step) error {
 		if o.To == 0 {
 			continue
 		}
-		t.down = o.AppendFrame(t.down[:0])
-		if err := botloop.Receive(t.down, DecodeDelivery, t.bots[-1-o.To].Deliver); err != nil {
+		t.toBot = o.AppendFrame(t.toBot[:0])
+		if err := botloop.Receive(t.toBot, DecodeDelivery, t.bots[-1-o.To].Deliver); err != nil {
 			return errors.Join(step.Failure, fmt.Errorf("bot %d: %w", o.To, err))
 		}
 	}
 	return cmp.Or(step.Failure, step.ObserverFailure)
 }
 
-func (t *table) close() error {
+func (t *botMatch) close() error {
 	err := t.match.Close()
 	for _, bot := range t.bots {
 		err = errors.Join(err, bot.Close())

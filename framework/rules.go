@@ -48,7 +48,7 @@ type adapter[S, C, E any] struct {
 
 func (a *adapter[S, C, E]) Start(ctx *Context, cfg Config) error {
 	state, events, err := a.rules.Init(ctx, cfg)
-	return a.settle(ctx, Input[C]{Kind: InputStart}, state, events, err)
+	return a.finishStep(ctx, Input[C]{Kind: InputStart}, state, events, err)
 }
 
 func (a *adapter[S, C, E]) Handle(ctx *Context, raw Input[Message]) error {
@@ -64,10 +64,10 @@ func (a *adapter[S, C, E]) Handle(ctx *Context, raw Input[Message]) error {
 	}
 	in := withCommand(raw, command)
 	state, events, err := a.rules.Step(ctx, a.state, in)
-	return a.settle(ctx, in, state, events, err)
+	return a.finishStep(ctx, in, state, events, err)
 }
 
-func (a *adapter[S, C, E]) settle(ctx *Context, in Input[C], state S, events []E, err error) error {
+func (a *adapter[S, C, E]) finishStep(ctx *Context, in Input[C], state S, events []E, err error) error {
 	if err == nil {
 		a.state = state
 	} else {
@@ -76,12 +76,12 @@ func (a *adapter[S, C, E]) settle(ctx *Context, in Input[C], state S, events []E
 	for i := range events {
 		for id := range ctx.audience {
 			if m, visible := a.rules.EncodeEvent(a.state, events[i], Viewer{Player: id, Now: ctx.now}); visible {
-				ctx.emitEvent(id, m.Opcode, ctx.keep(m.Payload))
+				ctx.emitEvent(id, m.Opcode, ctx.copyToArena(m.Payload))
 			}
 		}
 	}
 	if len(a.observers) > 0 {
-		a.tell(ctx, Transition[S, C, E]{Index: ctx.index, Time: ctx.now, Players: ctx.members, Input: in, State: a.state, Events: events, Err: err})
+		a.notifyObservers(ctx, Transition[S, C, E]{Index: ctx.index, Time: ctx.now, Players: ctx.members, Input: in, State: a.state, Events: events, Err: err})
 	}
 	return err
 }

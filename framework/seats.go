@@ -36,10 +36,10 @@ type Dismissal struct {
 // nothing for a player without a seat, or once the match has a result. The game
 // needs [FeatureFreeSeats].
 func (c *Context) FreeSeat(id PlayerID, code int32, text string) {
-	c.need(FeatureFreeSeats, "FeatureFreeSeats")
+	c.requireFeature(FeatureFreeSeats, "FeatureFreeSeats")
 	i, seated := c.seatOf[id]
 	if seated && !c.members[i].Freed && !slices.ContainsFunc(c.freed, func(d Dismissal) bool { return d.Player == id }) {
-		c.freed = append(c.freed, Dismissal{Player: id, Reason: SeatFreed, Code: code, Text: clip(text)})
+		c.freed = append(c.freed, Dismissal{Player: id, Reason: SeatFreed, Code: code, Text: truncateText(text)})
 	}
 }
 
@@ -58,8 +58,8 @@ func (m *Match) seat(s Seat, late bool) {
 	m.records = append(m.records, seatRecord{late: late})
 }
 
-// noteID keeps an id from being used again, even once its seat is forgotten.
-func (m *Match) noteID(id PlayerID) {
+// reserveID keeps an id from being used again, even once its seat is forgotten.
+func (m *Match) reserveID(id PlayerID) {
 	m.lowestID, m.highestID = min(m.lowestID, id), max(m.highestID, id)
 }
 
@@ -89,11 +89,11 @@ func (m *Match) sendRoster() {
 	}
 }
 
-// releaseFreed ends the seats that the game has freed, also as it learns of those.
-func (m *Match) releaseFreed() error {
+// endFreedSeats ends the seats that the game has freed, also as it learns of those.
+func (m *Match) endFreedSeats() error {
 	c := m.ctx
 	for next := 0; next < len(c.freed) && c.result == nil; next++ {
-		m.undo.keepSeats(m)
+		m.undo.saveSeats(m)
 		d := c.freed[next]
 		p := &c.members[c.seatOf[d.Player]]
 		p.Freed = true
@@ -112,8 +112,8 @@ func (m *Match) releaseFreed() error {
 	return nil
 }
 
-// tellDismissed sends those whose seats were freed their last deliveries.
-func (m *Match) tellDismissed() {
+// sendDismissals sends those whose seats were freed their last deliveries.
+func (m *Match) sendDismissals() {
 	for i := range m.step.Dismissed {
 		for _, d := range m.step.Dismissed[i].Deliveries() {
 			m.ctx.emit(m.step.Dismissed[i].Player, d.Kind).Delivery = d
@@ -133,9 +133,9 @@ func (m *Match) forgetLeavers() {
 	if !c.features.Has(FeatureForgetLeavers) || c.result != nil || !slices.ContainsFunc(c.members, func(p Member) bool { return p.Presence == Left }) {
 		return
 	}
-	askedAbout := make(map[PlayerID]bool, len(m.open))
-	for i := range m.open {
-		askedAbout[m.open[i].Player] = true
+	askedAbout := make(map[PlayerID]bool, len(m.openAsks))
+	for i := range m.openAsks {
+		askedAbout[m.openAsks[i].Player] = true
 	}
 	members, records := make([]Member, 0, len(c.members)), make([]seatRecord, 0, len(c.members))
 	for i, p := range c.members {
@@ -146,7 +146,7 @@ func (m *Match) forgetLeavers() {
 		}
 	}
 	if len(m.step.Forgotten) > 0 {
-		m.undo.keepSeats(m)
+		m.undo.saveSeats(m)
 		m.setSeats(members, records)
 		m.sendRoster()
 	}
@@ -155,7 +155,7 @@ func (m *Match) forgetLeavers() {
 // undo is what a failed step goes back to. How far the game got may depend on the
 // machine, so none of its asks and freed seats may stay.
 type undo struct {
-	open            []Ask
+	openAsks        []Ask
 	lastAsk         uint64
 	lowest, highest PlayerID
 	members         []Member // nil until the step changes them
@@ -163,17 +163,17 @@ type undo struct {
 }
 
 func (m *Match) beginUndo() {
-	m.undo = undo{open: m.open, lastAsk: m.ctx.lastAsk, lowest: m.lowestID, highest: m.highestID}
+	m.undo = undo{openAsks: m.openAsks, lastAsk: m.ctx.lastAsk, lowest: m.lowestID, highest: m.highestID}
 }
 
-func (u *undo) keepSeats(m *Match) {
+func (u *undo) saveSeats(m *Match) {
 	if u.members == nil {
 		u.members, u.records = slices.Clone(m.ctx.members), slices.Clone(m.records)
 	}
 }
 
-func (u *undo) apply(m *Match) {
-	m.open, m.ctx.lastAsk, m.lowestID, m.highestID = u.open, u.lastAsk, u.lowest, u.highest
+func (u *undo) restore(m *Match) {
+	m.openAsks, m.ctx.lastAsk, m.lowestID, m.highestID = u.openAsks, u.lastAsk, u.lowest, u.highest
 	if u.members != nil {
 		m.setSeats(u.members, u.records)
 	}

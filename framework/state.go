@@ -31,20 +31,20 @@ func (m *Match) AppendState(dst []byte) ([]byte, error) {
 	w.Varint32(m.game.Version)
 	w.BlobFunc(m.cfg.append)
 	out := w.Bytes()
-	if err := Guard(func() (err error) { out, err = m.appendMoving(out); return err }); err != nil {
+	if err := Guard(func() (err error) { out, err = m.appendMutable(out); return err }); err != nil {
 		return dst, fmt.Errorf("saving a match of %q: %w", m.game.ID, err)
 	}
 	return binary.LittleEndian.AppendUint32(out, crc32.Checksum(out[len(dst):], castagnoli)), nil
 }
 
-// appendMoving appends the part of a match that changes. It is also what
+// appendMutable appends the part of a match that changes. It is also what
 // StateHash covers, so a change here needs a new EngineVersion.
-func (m *Match) appendMoving(dst []byte) ([]byte, error) {
+func (m *Match) appendMutable(dst []byte) ([]byte, error) {
 	c, w := m.ctx, protocol.NewWriter(dst)
 	w.Varint64(m.steps)
 	w.Varint64(int64(c.now))
 	w.Varint64(m.tick)
-	w.Uvarint32(uint32(m.burst))
+	w.Uvarint32(uint32(m.timerBurst))
 	w.Uint64(m.rand.State())
 	w.Uvarint64(m.secret.drawn)
 	m.writeMembers(w)
@@ -109,18 +109,18 @@ func RestoreMatch(game Game, data []byte, opts MatchOptions) (*Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := m.restoreMoving(r, body); err != nil {
+	if err := m.restoreMutable(r, body); err != nil {
 		return nil, errors.Join(fmt.Errorf("saved match: %w", err), m.Close())
 	}
 	return m, nil
 }
 
-func (m *Match) restoreMoving(r *protocol.Reader, body []byte) error {
+func (m *Match) restoreMutable(r *protocol.Reader, body []byte) error {
 	c := m.ctx
 	m.steps = r.Varint64()
 	c.now = time.Duration(r.Varint64())
 	m.tick = r.Varint64()
-	m.burst = int(min(r.Uvarint32(), maxTimerBurst+1))
+	m.timerBurst = int(min(r.Uvarint32(), maxTimerBurst+1))
 	m.rand = *rng.New(r.Uint64())
 	m.secret.drawn = r.Uvarint64()
 	m.restoreMembers(r)
@@ -135,7 +135,7 @@ func (m *Match) restoreMoving(r *protocol.Reader, body []byte) error {
 		}
 	}
 	m.failed = r.Bool()
-	if !m.clockIsSound() || m.failed && c.result == nil {
+	if !m.clockIsValid() || m.failed && c.result == nil {
 		r.Fail(fmt.Errorf("step %d, tick %d and time %v do not fit together", m.steps, m.tick, c.now))
 	}
 	if r.Err() != nil || !m.hasRoomState() {
@@ -144,8 +144,8 @@ func (m *Match) restoreMoving(r *protocol.Reader, body []byte) error {
 	return Guard(func() error { return m.room.Restore(m.cfg.forGame(), slices.Clone(body[r.Offset():])) })
 }
 
-// clockIsSound keeps a forged clock from firing ticks without end.
-func (m *Match) clockIsSound() bool {
+// clockIsValid keeps a forged clock from firing ticks without end.
+func (m *Match) clockIsValid() bool {
 	now, rate := m.ctx.now, m.game.TickRate
 	switch {
 	case m.steps < 0 || m.steps > int64(maxTime) || m.tick < 0 || now < 0 || now > maxTime || m.steps == 0 && now != 0:
@@ -160,21 +160,21 @@ func (m *Match) clockIsSound() bool {
 // have been forgotten, so each is named.
 func (m *Match) writeMembers(w *protocol.Writer) {
 	c := m.ctx
-	named := c.features != 0
-	if named {
+	withIDs := c.features != 0
+	if withIDs {
 		w.Varint32(int32(m.lowestID))
 		w.Varint32(int32(m.highestID))
 	}
 	w.Count(len(c.members))
 	for i := range c.members {
 		p, record := &c.members[i], m.records[i]
-		if named {
+		if withIDs {
 			w.Bool(p.Freed)
 			w.Bool(record.late)
 		}
 		if record.late {
 			writeSeat(w, p.Seat)
-		} else if named {
+		} else if withIDs {
 			w.Varint32(int32(p.ID))
 		}
 		w.Uint8(uint8(p.Presence))
@@ -185,34 +185,34 @@ func (m *Match) writeMembers(w *protocol.Writer) {
 
 func (m *Match) restoreMembers(r *protocol.Reader) {
 	c := m.ctx
-	named, first := c.features != 0, c.members
-	if named {
-		m.noteID(PlayerID(r.Varint32()))
-		m.noteID(PlayerID(r.Varint32()))
+	withIDs, configSeats := c.features != 0, c.members
+	if withIDs {
+		m.reserveID(PlayerID(r.Varint32()))
+		m.reserveID(PlayerID(r.Varint32()))
 	}
 	n := readCount(r, minMemberSize, maxSeats, "seats")
-	if n < len(first) && !c.features.Has(FeatureForgetLeavers) {
-		r.Fail(fmt.Errorf("%d seats, but the match started with %d", n, len(first)))
+	if n < len(configSeats) && !c.features.Has(FeatureForgetLeavers) {
+		r.Fail(fmt.Errorf("%d seats, but the match started with %d", n, len(configSeats)))
 	}
 	m.setSeats(nil, nil)
 	for i := 0; i < n && r.Err() == nil; i++ {
-		freed, late := false, len(first) == 0
-		if named {
+		freed, late := false, len(configSeats) == 0
+		if withIDs {
 			freed, late = r.Bool(), r.Bool()
 		}
 		var s Seat
 		if late {
 			s = readSeat(r)
 		} else {
-			s, first = nextOfConfig(r, first, named)
+			s, configSeats = nextConfigSeat(r, configSeats, withIDs)
 		}
 		if _, taken := c.seatOf[s.ID]; taken || s.validate() != nil {
 			r.Fail(fmt.Errorf("a seat with the id %d", s.ID))
 		}
 		m.seat(s, late)
 		// On engine 2, the joiner of a step that failed has no id that counts.
-		if !named {
-			m.noteID(s.ID)
+		if !withIDs {
+			m.reserveID(s.ID)
 		}
 		p := Presence(r.Uint8())
 		if p < Joined || p > TakenOver {
@@ -223,13 +223,14 @@ func (m *Match) restoreMembers(r *protocol.Reader) {
 	}
 }
 
-// nextOfConfig takes the next of the config's seats or, if they are named, the one
+// nextConfigSeat takes the next of the config's seats or, if they are named, the one
 // that r names. It returns the zero seat if there is none.
-func nextOfConfig(r *protocol.Reader, seats []Member, named bool) (next Seat, rest []Member) {
+func nextConfigSeat(r *protocol.Reader, seats []Member, withIDs bool) (next Seat, rest []Member) {
 	i := 0
-	if named {
+	if withIDs {
 		id := PlayerID(r.Varint32())
-		if i = slices.IndexFunc(seats, func(p Member) bool { return p.ID == id }); i < 0 {
+		i = slices.IndexFunc(seats, func(p Member) bool { return p.ID == id })
+		if i < 0 {
 			return Seat{}, nil
 		}
 	}

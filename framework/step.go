@@ -61,17 +61,17 @@ func (m *Match) run(in *Input[Message]) *Step {
 	c.beginStep()
 	m.beginUndo()
 	c.index = s.Index
-	if err := Guard(m.play); err != nil {
+	if err := Guard(m.runStep); err != nil {
 		m.fail(err)
 	}
 	s.Outputs, s.Loads, s.Saves, s.Asks, s.ObserverFailure = c.outputs, c.loads, c.saves, c.asks, c.observerFailure
 	return s
 }
 
-// play is a whole step. All of it may run the game's code, and so may panic.
-func (m *Match) play() error {
+// runStep is a whole step. All of it may run the game's code, and so may panic.
+func (m *Match) runStep() error {
 	c, in := m.ctx, &m.step.Input
-	if m.burst > maxTimerBurst {
+	if m.timerBurst > maxTimerBurst {
 		return errLimit("timers fired with no time passing", maxTimerBurst)
 	}
 	beforeJoin := c.mark()
@@ -84,9 +84,9 @@ func (m *Match) play() error {
 		c.outputs = c.outputs[:beforeJoin.outputs]
 		m.unseatLast()
 	} else if in.Presence == Joined {
-		m.noteID(in.Player)
+		m.reserveID(in.Player)
 	}
-	if err := m.releaseFreed(); err != nil {
+	if err := m.endFreedSeats(); err != nil {
 		return err
 	}
 	if c.result != nil && in.Kind != InputEnd {
@@ -103,11 +103,11 @@ func (m *Match) play() error {
 		if err := m.trackAsks(); err != nil {
 			return err
 		}
-		m.tellDismissed()
+		m.sendDismissals()
 		m.forgetLeavers()
 	}
 	m.sendDueViews()
-	return m.seal()
+	return m.finishStep()
 }
 
 // prepare does the match's own part of an input, before the game sees it.
@@ -149,9 +149,9 @@ func (m *Match) handle(in *Input[Message]) (*Refusal, error) {
 	if !ok {
 		return nil, err
 	}
-	m.ctx.takeBack(before)
+	m.ctx.rollBack(before)
 	m.rand, m.secret.drawn = rand, drawn
-	return &Refusal{Code: refusal.Code, Text: clip(refusal.Text)}, nil
+	return &Refusal{Code: refusal.Code, Text: truncateText(refusal.Text)}, nil
 }
 
 func (m *Match) sendDueViews() {
@@ -159,11 +159,11 @@ func (m *Match) sendDueViews() {
 	accepted := m.step.Refusal == nil
 	auto := m.game.Views != ViewsOnRequest && (in.Kind == InputTick || c.result != nil || m.game.TickRate == 0 && accepted)
 	switch {
-	case auto || c.views || in.Kind == InputStart:
+	case auto || c.viewsRequested || in.Kind == InputStart:
 		var shared []byte
 		for id := range c.audience {
 			if shared != nil {
-				c.spend(len(shared))
+				c.chargeLimits(len(shared))
 				m.fillView(&c.emit(id, DeliveryView).Delivery, id, shared)
 			} else if view := m.sendView(id); m.game.Views == ViewsShared {
 				shared = view
@@ -183,7 +183,7 @@ func (m *Match) sendView(id PlayerID) []byte {
 	if len(c.arena) < start {
 		panic("AppendView must append to dst, and return the whole of it")
 	}
-	c.spend(len(c.arena) - start)
+	c.chargeLimits(len(c.arena) - start)
 	view := slices.Clip(c.arena[start:])
 	m.fillView(&c.emit(id, DeliveryView).Delivery, id, view)
 	return view
@@ -197,8 +197,8 @@ func (m *Match) viewer(id PlayerID) Viewer {
 	return Viewer{Player: id, Now: m.ctx.now}
 }
 
-// seal tells of the end, if this is it, and hashes the step.
-func (m *Match) seal() error {
+// finishStep tells of the end, if this is it, and hashes the step.
+func (m *Match) finishStep() error {
 	c := m.ctx
 	if c.result != nil {
 		result := c.result.clone()
@@ -221,17 +221,17 @@ func (m *Match) fail(cause error) {
 	m.failed = true
 	// How far the game got may depend on the machine, as when a sandbox stops it
 	// for time. None of that may reach the hash.
-	m.undo.apply(m)
+	m.undo.restore(m)
 	c.outputs, c.saves, c.result = c.outputs[:0], c.saves[:0], &Result{Reason: EndAborted}
 	for _, p := range c.members {
 		c.result.Standings = append(c.result.Standings, Standing{Player: p.ID})
 	}
 	m.rand, m.secret.drawn = rng.SplitMix64{}, 0
-	_ = m.seal() // only the room's state can fail it, and that is now left out
+	_ = m.finishStep() // only the room's state can fail it, and that is now left out
 }
 
-// clip cuts a text for people to the limit, between characters.
-func clip(text string) string {
+// truncateText cuts a text for people to the limit, between characters.
+func truncateText(text string) string {
 	if len(text) <= maxKeyBytes {
 		return text
 	}

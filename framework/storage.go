@@ -40,7 +40,7 @@ func (c *Context) Load(key string) ([]byte, error) {
 	// Recorded before the limit is applied, so that a replay passes it too.
 	load.Value = load.Value[:min(len(load.Value), maxStepBytes+1)]
 	c.loads = append(c.loads, load)
-	c.spend(len(key) + len(load.Value))
+	c.chargeLimits(len(key) + len(load.Value))
 	if load.Failed {
 		return nil, ErrStorage
 	}
@@ -53,8 +53,8 @@ func (c *Context) Load(key string) ([]byte, error) {
 // embedding server.
 func (c *Context) Save(key string, value []byte) {
 	checkKey(key)
-	c.spend(len(key) + len(value))
-	c.saves = append(c.saves, Save{Key: key, Value: c.keep(value)})
+	c.chargeLimits(len(key) + len(value))
+	c.saves = append(c.saves, Save{Key: key, Value: c.copyToArena(value)})
 }
 
 // cloneOrNil makes empty and nil the same, as they are once recorded. A game

@@ -28,7 +28,7 @@ func (g Game) ViewText(view []byte) string {
 	if g.Text.View == nil {
 		return hex.Dump(view)
 	}
-	return printOr(view, func() (string, error) { return g.Text.View(g.Env(nil), view) })
+	return printOrHex(view, func() (string, error) { return g.Text.View(g.Env(nil), view) })
 }
 
 // EventText returns an event of g as one line.
@@ -70,7 +70,7 @@ func (m *Match) StateText() string {
 	for i, p := range m.ctx.members {
 		fmt.Fprintf(&b, "player %d %q: %v, last command %d\n", p.ID, p.Name, p.Presence, *m.lastSeq(i)) //minigame:allow only people read it
 	}
-	for _, a := range m.open {
+	for _, a := range m.openAsks {
 		b.WriteString(a.String() + "\n")
 	}
 	for _, t := range m.ctx.timers {
@@ -94,7 +94,7 @@ func (m *Match) roomText() string {
 		return fmt.Sprintf("(%v)\n", err)
 	}
 	if m.game.Text.State != nil {
-		return printOr(state, func() (string, error) { return m.game.Text.State(m.game.Env(nil), m.cfg.forGame(), state) })
+		return printOrHex(state, func() (string, error) { return m.game.Text.State(m.game.Env(nil), m.cfg.forGame(), state) })
 	}
 	if a, ok := m.room.(interface{ StateText() string }); ok {
 		return a.StateText()
@@ -102,9 +102,9 @@ func (m *Match) roomText() string {
 	return hex.Dump(state)
 }
 
-// printOr shows the bytes when a game cannot print them: that is when someone
+// printOrHex shows the bytes when a game cannot print them: that is when someone
 // most needs to see them.
-func printOr(data []byte, printer func() (string, error)) string {
+func printOrHex(data []byte, printer func() (string, error)) string {
 	var text string
 	if err := Guard(func() (err error) { text, err = printer(); return err }); err != nil {
 		return fmt.Sprintf("(%v)\n%s", err, hex.Dump(data))

@@ -54,8 +54,8 @@ func (c *Context) insertTimer(t Timer) {
 
 // keepTimers copies the timers before their first change, for takeBack.
 func (c *Context) keepTimers() {
-	if !c.timersKept {
-		c.oldTimers, c.timersKept = append(c.oldTimers[:0], c.timers...), true
+	if !c.timersSaved {
+		c.oldTimers, c.timersSaved = append(c.oldTimers[:0], c.timers...), true
 	}
 }
 

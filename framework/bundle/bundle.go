@@ -81,11 +81,11 @@ func (b *Bundle) module() ([]byte, error) {
 		return nil, ErrNoModule
 	}
 	if !hasName(b.index.entries, manifestName) {
-		return nil, refuse(ErrUnprotected, "%s does not list %s, so the signature does not cover it", listName, manifestName)
+		return nil, errorOf(ErrUnprotected, "%s does not list %s, so the signature does not cover it", listName, manifestName)
 	}
 	for _, e := range b.index.entries {
 		if e.sha256 == "" {
-			return nil, refuse(ErrUnprotected, "%s gives no sha256 for %q", manifestName, e.name)
+			return nil, errorOf(ErrUnprotected, "%s gives no sha256 for %q", manifestName, e.name)
 		}
 	}
 	f, err := b.Open(name)
@@ -126,7 +126,7 @@ func (b *Bundle) open(name string) (fs.File, error) {
 	}
 	root, err := os.OpenRoot(b.dir)
 	if err != nil {
-		return nil, missing(n.entry, err)
+		return nil, corruptIfMissing(n.entry, err)
 	}
 	defer closeRead(root)
 	return n.open(context.Background(), root)
@@ -135,7 +135,7 @@ func (b *Bundle) open(name string) (fs.File, error) {
 func (n *node) open(ctx context.Context, root *os.Root) (fs.File, error) {
 	f, err := openRegular(root.FS(), n.entry.name)
 	if err != nil {
-		return nil, missing(n.entry, err)
+		return nil, corruptIfMissing(n.entry, err)
 	}
 	disk, ok := f.(io.ReaderAt)
 	if !ok {

@@ -108,7 +108,7 @@ func (c *Cache) checkFields() error {
 		return errors.New("no cache folder is given")
 	}
 	if len(c.Keys) == 0 && !c.InsecureAllowUnsigned {
-		return refuse(ErrSignature, "no trusted key is given")
+		return errorOf(ErrSignature, "no trusted key is given")
 	}
 	for i, key := range c.Keys {
 		if err := checkKey(key); err != nil {
@@ -118,7 +118,7 @@ func (c *Cache) checkFields() error {
 	return nil
 }
 
-var errNotCached = refuse(ErrNotFound, "not in the cache")
+var errNotCached = errorOf(ErrNotFound, "not in the cache")
 
 func (c *Cache) open(ctx context.Context, r ref) (*Bundle, error) {
 	// Asking for a version that is not there must leave no file behind.
@@ -171,7 +171,7 @@ func (c *Cache) fetch(ctx context.Context, r ref) (*Bundle, error) {
 	case cached == nil:
 	case b == cached:
 		total := b.index.size()
-		newMeter(c.Progress, r, total).add(total)
+		newProgressCounter(c.Progress, r, total).add(total)
 	default:
 		cached.Release()
 	}
@@ -186,9 +186,9 @@ func (c *Cache) update(ctx context.Context, r ref, cached *Bundle) (*Bundle, err
 	} else if err != nil {
 		return nil, err
 	}
-	asking, cancel := askingContext(ctx, cached != nil)
+	reqCtx, cancel := withOfflineTimeout(ctx, cached != nil)
 	defer cancel()
-	x, err := c.readIndex(asking, src, r)
+	x, err := c.readIndex(reqCtx, src, r)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -208,8 +208,8 @@ func (c *Cache) update(ctx context.Context, r ref, cached *Bundle) (*Bundle, err
 	return b, err
 }
 
-// askingContext bounds the wait for the base, if there is something to fall back on.
-func askingContext(ctx context.Context, hasCopy bool) (context.Context, context.CancelFunc) {
+// withOfflineTimeout bounds the wait for the base, if there is something to fall back on.
+func withOfflineTimeout(ctx context.Context, hasCopy bool) (context.Context, context.CancelFunc) {
 	if hasCopy {
 		return context.WithTimeout(ctx, offlineTimeout)
 	}

@@ -57,7 +57,7 @@ func (c *Cache) Current(ctx context.Context) (Current, error) {
 func (c *Cache) CurrentVersion(ctx context.Context, gameID string) (int32, error) {
 	current, err := c.Current(ctx)
 	if err == nil && current.Versions[gameID] == 0 {
-		err = refuse(ErrNotFound, "%s does not name the game %.80q", recordName, gameID)
+		err = errorOf(ErrNotFound, "%s does not name the game %.80q", recordName, gameID)
 	}
 	return current.Versions[gameID], err
 }
@@ -72,27 +72,27 @@ func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err e
 	if err != nil && !errors.Is(err, errUnavailable) {
 		return nil, nil, err
 	}
-	newest = c.keptRecord(ctx)
-	var offered *record
+	newest = c.cachedRecord(ctx)
+	var fetched *record
 	var name string
 	if err == nil {
-		asking, cancel := askingContext(ctx, newest != nil && !newest.expired())
+		reqCtx, cancel := withOfflineTimeout(ctx, newest != nil && !newest.expired())
 		defer cancel()
-		offered, err = readRecord(asking, src, recordName)
+		fetched, err = readRecord(reqCtx, src, recordName)
 	}
 	if err == nil {
-		name, err = c.trustRecord(offered)
+		name, err = c.verifyRecord(fetched)
 	}
-	if err == nil && offered.supersedes(newest) {
+	if err == nil && fetched.supersedes(newest) {
 		// Failing to keep it is an error, or an older one could follow it.
-		kept, err := c.keepRecord(ctx, name, offered)
+		cached, err := c.storeRecord(ctx, name, fetched)
 		if err != nil {
 			return newest, nil, err
 		}
-		newest = kept
+		newest = cached
 	}
-	if err == nil && !bytes.Equal(newest.signedText(), offered.signedText()) {
-		err = fmt.Errorf("the base's %s, issued at %s, is no newer than the kept one", recordName, offered.issued.Format(time.RFC3339))
+	if err == nil && !bytes.Equal(newest.signedText(), fetched.signedText()) {
+		err = fmt.Errorf("the base's %s, issued at %s, is no newer than the kept one", recordName, fetched.issued.Format(time.RFC3339))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -104,7 +104,7 @@ func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err e
 		if err != nil {
 			why += fmt.Sprintf(" (%v)", err)
 		}
-		return newest, nil, refuse(ErrExpired, "%s was valid until %s: %s", recordName, newest.expires.Format(time.RFC3339), why)
+		return newest, nil, errorOf(ErrExpired, "%s was valid until %s: %s", recordName, newest.expires.Format(time.RFC3339), why)
 	}
 	return newest, err, nil
 }
@@ -112,36 +112,36 @@ func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err e
 func readRecord(ctx context.Context, src source, name string) (*record, error) {
 	data, err := readWhole(ctx, src, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrNotFound, "the base has no %s", name)
+		return nil, errorOf(ErrNotFound, "the base has no %s", name)
 	} else if err != nil {
 		return nil, err
 	}
 	return parseRecord(data)
 }
 
-// keptName is the file that keeps the newest record of one key, or of none. With
+// cachedRecordName is the file that keeps the newest record of one key, or of none. With
 // a file for each, Caches that trust other keys cannot displace it.
-func keptName(key *rsa.PublicKey) string {
+func cachedRecordName(key *rsa.PublicKey) string {
 	if key == nil {
 		return ".current-unsigned"
 	}
 	return fmt.Sprintf(".current-%.8x", sha256.Sum256(key.N.Bytes()))
 }
 
-// trustRecord checks the signature, and returns the name to keep rec under.
-func (c *Cache) trustRecord(rec *record) (name string, err error) {
+// verifyRecord checks the signature, and returns the name to keep rec under.
+func (c *Cache) verifyRecord(rec *record) (name string, err error) {
 	if len(c.Keys) == 0 {
-		return keptName(nil), nil
+		return cachedRecordName(nil), nil
 	}
 	i := slices.IndexFunc(c.Keys, rec.signedBy)
 	if i < 0 {
-		return "", refuse(ErrSignature, "no trusted key signed %s: it was changed, or the key is wrong", recordName)
+		return "", errorOf(ErrSignature, "no trusted key signed %s: it was changed, or the key is wrong", recordName)
 	}
-	return keptName(c.Keys[i]), nil
+	return cachedRecordName(c.Keys[i]), nil
 }
 
-// keptRecord returns the newest trusted record in the cache, or nil.
-func (c *Cache) keptRecord(ctx context.Context) (newest *record) {
+// cachedRecord returns the newest trusted record in the cache, or nil.
+func (c *Cache) cachedRecord(ctx context.Context) (newest *record) {
 	// The end of ctx must not make a kept record pass for missing.
 	ctx = context.WithoutCancel(ctx)
 	keys := c.Keys
@@ -149,7 +149,7 @@ func (c *Cache) keptRecord(ctx context.Context) (newest *record) {
 		keys = []*rsa.PublicKey{nil}
 	}
 	for _, key := range keys {
-		rec, err := readRecord(ctx, folder{os.DirFS(c.Dir)}, keptName(key))
+		rec, err := readRecord(ctx, folder{os.DirFS(c.Dir)}, cachedRecordName(key))
 		if err == nil && (key == nil || rec.signedBy(key)) && rec.supersedes(newest) {
 			newest = rec
 		}
@@ -157,15 +157,15 @@ func (c *Cache) keptRecord(ctx context.Context) (newest *record) {
 	return newest
 }
 
-// keepRecord stores rec unless the cache has one as new, and returns the newest.
-func (c *Cache) keepRecord(ctx context.Context, name string, rec *record) (*record, error) {
+// storeRecord stores rec unless the cache has one as new, and returns the newest.
+func (c *Cache) storeRecord(ctx context.Context, name string, rec *record) (*record, error) {
 	unlock, err := lockRecords(ctx, c.Dir)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if kept := c.keptRecord(ctx); !rec.supersedes(kept) {
-		return kept, nil
+	if cached := c.cachedRecord(ctx); !rec.supersedes(cached) {
+		return cached, nil
 	}
 	return rec, replaceFile(c.Dir, name, rec.encode())
 }

@@ -159,7 +159,7 @@ func TestRecordRefusals(t *testing.T) {
 		// The cache is believed no more than the network.
 		s.serveRecord(text)
 		s.wantCurrent(2, false)
-		kept := filepath.Join(s.cache.Dir, keptName(s.cache.Keys[0]))
+		kept := filepath.Join(s.cache.Dir, cachedRecordName(s.cache.Keys[0]))
 		edit(kept, "issued 2000", "issued 2001")
 		edit(kept, "game 2", "game 1")
 		s.wantCurrent(2, false)

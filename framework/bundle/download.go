@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	parallelFiles = 4
-	maxDonors     = 3
+	parallelFiles     = 4
+	maxNearbyVersions = 3
 	// One file that fails does not stop the others. This many show that the fault
 	// is the network's or the base's.
 	maxFailedFiles = parallelFiles
@@ -29,11 +29,11 @@ const (
 
 // download fills one staging folder.
 type download struct {
-	src     source
-	cache   fs.FS
-	staging *os.Root
-	donors  []string // folders of the cache that may hold some of the files
-	meter   *meter
+	src        source
+	cache      fs.FS
+	staging    *os.Root
+	nearbyDirs []string // folders of the cache that may hold some of the files
+	meter      *progressCounter
 }
 
 // stage puts into the staging folder what the plan needs, and returns the names.
@@ -47,13 +47,13 @@ func (c *Cache) stage(ctx context.Context, src source, x *index, root *os.Root, 
 	}
 	defer closeRead(into)
 	r := x.manifest.ref()
-	home, err := fs.Sub(root.FS(), r.dir())
+	versionDir, err := fs.Sub(root.FS(), r.dir())
 	if err != nil {
 		return nil, err
 	}
-	inPlace := func(e entry) bool { return how == repair && e.verify(ctx, home) == nil }
+	inPlace := func(e entry) bool { return how == repair && e.verify(ctx, versionDir) == nil }
 
-	d := download{src, root.FS(), into, donors(root.FS(), r), newMeter(c.Progress, r, x.size())}
+	d := download{src, root.FS(), into, nearbyVersionDirs(root.FS(), r), newProgressCounter(c.Progress, r, x.size())}
 	d.meter.add(0)
 	var staged []string
 	var group errgroup.Group
@@ -71,7 +71,7 @@ func (c *Cache) stage(ctx context.Context, src source, x *index, root *os.Root, 
 		}
 		staged = append(staged, e.name)
 		group.Go(func() error {
-			err := d.file(running, e)
+			err := d.stageFile(running, e)
 			if err != nil && failed.Add(1) == maxFailedFiles {
 				stop(err)
 			}
@@ -95,29 +95,30 @@ func (c *Cache) stage(ctx context.Context, src source, x *index, root *os.Root, 
 	return staged, nil
 }
 
-// file stages e from the cheapest place that has it.
-func (d *download) file(ctx context.Context, e entry) error {
+// stageFile stages e from the cheapest place that has it.
+func (d *download) stageFile(ctx context.Context, e entry) error {
 	var reported int64 // the furthest that any attempt has come
 	advance := func(have int64) {
-		if have = min(have, e.size); have > reported {
+		have = min(have, e.size)
+		if have > reported {
 			d.meter.add(have - reported)
 			reported = have
 		}
 	}
-	if e.verify(ctx, d.staging.FS()) != nil && !d.borrow(ctx, e) {
+	if e.verify(ctx, d.staging.FS()) != nil && !d.copyFromNearby(ctx, e) {
 		if err := d.fetch(ctx, e, advance); err != nil {
-			return missing(e, err)
+			return corruptIfMissing(e, err)
 		}
 	}
 	advance(e.size)
 	return nil
 }
 
-// borrow copies e from another version, if one has it.
-func (d *download) borrow(ctx context.Context, e entry) bool {
-	return slices.ContainsFunc(d.donors, func(donor string) bool {
+// copyFromNearby copies e from another version, if one has it.
+func (d *download) copyFromNearby(ctx context.Context, e entry) bool {
+	return slices.ContainsFunc(d.nearbyDirs, func(dir string) bool {
 		theirs := e
-		theirs.name = path.Join(donor, e.name)
+		theirs.name = path.Join(dir, e.name)
 		// It is checked first, so that a wrong one does not overwrite a started download.
 		if info, err := fs.Stat(d.cache, theirs.name); err != nil || info.Size() != e.size || theirs.verify(ctx, d.cache) != nil {
 			return false
@@ -130,9 +131,9 @@ func (d *download) borrow(ctx context.Context, e entry) bool {
 
 // fetch downloads e, going on from what an earlier attempt has left.
 func (d *download) fetch(ctx context.Context, e entry, advance func(have int64)) error {
-	for again, refuseGzip := false, false; ; again = true {
-		t := &transfer{name: e.remoteName(), want: &e, grew: advance, refuseGzip: refuseGzip}
-		if err := d.fill(ctx, t); err != nil {
+	for retried, refuseGzip := false, false; ; retried = true {
+		t := &transfer{name: e.remoteName(), want: &e, onProgress: advance, refuseGzip: refuseGzip}
+		if err := d.runTransfer(ctx, t); err != nil {
 			return err
 		}
 		err := e.verify(ctx, d.staging.FS())
@@ -146,7 +147,7 @@ func (d *download) fetch(ctx context.Context, e entry, advance func(have int64))
 			return err
 		}
 		// Of a file that came in parts, only an early part may have been wrong.
-		if again || !t.resumed {
+		if retried || !t.resumed {
 			return err
 		}
 		// A proxy that compresses each part by itself gives parts that do not join.
@@ -154,12 +155,12 @@ func (d *download) fetch(ctx context.Context, e entry, advance func(have int64))
 	}
 }
 
-// fill runs a transfer into the staging folder.
-func (d *download) fill(ctx context.Context, t *transfer) error {
+// runTransfer runs a transfer into the staging folder.
+func (d *download) runTransfer(ctx context.Context, t *transfer) error {
 	name := t.want.name
 	if info, err := d.staging.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() < t.want.size {
 		t.have = info.Size()
-	} else if err := makeRoom(d.staging, name); err != nil {
+	} else if err := clearPath(d.staging, name); err != nil {
 		return err
 	}
 	f, err := d.staging.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o644)
@@ -167,7 +168,7 @@ func (d *download) fill(ctx context.Context, t *transfer) error {
 		return err
 	}
 	t.into, t.foundGzip = f, startsAsGzip(f)
-	t.grew(t.have)
+	t.onProgress(t.have)
 	if err = d.src.fill(ctx, t); err == nil {
 		err = f.Sync()
 	}
@@ -190,18 +191,18 @@ func (d *download) inflate(ctx context.Context, e entry) error {
 		}
 		return writeFile(d.staging, temporary, func(w io.Writer) error { return e.copy(ctx, w, inflated) })
 	})
-	_, disk := errors.AsType[*fs.PathError](err)
+	_, isDiskError := errors.AsType[*fs.PathError](err)
 	switch {
 	case err == nil:
 		return d.staging.Rename(temporary, e.name)
-	case disk || ctx.Err() != nil || errors.Is(err, ErrCorrupt):
+	case isDiskError || ctx.Err() != nil || errors.Is(err, ErrCorrupt):
 		return err
 	}
-	return refuse(ErrCorrupt, "%q is wrong as it was sent, and does not inflate: %v", e.name, err)
+	return errorOf(ErrCorrupt, "%q is wrong as it was sent, and does not inflate: %v", e.name, err)
 }
 
-// donors returns the folders of the cached versions nearest to r.
-func donors(cache fs.FS, r ref) []string {
+// nearbyVersionDirs returns the folders of the cached versions nearest to r.
+func nearbyVersionDirs(cache fs.FS, r ref) []string {
 	// They only save traffic, so a folder that cannot be read is no error.
 	found, _ := fs.ReadDir(cache, r.game)
 	var versions []int32
@@ -213,7 +214,7 @@ func donors(cache fs.FS, r ref) []string {
 	distance := func(v int32) int32 { return max(v-r.version, r.version-v) }
 	slices.SortFunc(versions, func(a, b int32) int { return cmp.Compare(distance(a), distance(b)) })
 	var dirs []string
-	for _, v := range versions[:min(len(versions), maxDonors)] {
+	for _, v := range versions[:min(len(versions), maxNearbyVersions)] {
 		dirs = append(dirs, ref{r.game, v}.dir())
 	}
 	return dirs

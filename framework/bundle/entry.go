@@ -38,11 +38,11 @@ func entryOf(name string, data []byte) entry {
 	return entry{name, int64(len(data)), hex.EncodeToString(weak[:]), hex.EncodeToString(strong[:])}
 }
 
-// measure copies r to w and describes what passed.
-func measure(ctx context.Context, name string, w io.Writer, r io.Reader) (entry, error) {
+// copyAndHash copies r to w and describes what passed.
+func copyAndHash(ctx context.Context, name string, w io.Writer, r io.Reader) (entry, error) {
 	weak, strong := md5.New(), sha256.New()
-	alive := writerFunc(func(p []byte) (int, error) { return len(p), ctx.Err() })
-	size, err := io.Copy(io.MultiWriter(alive, w, weak, strong), r)
+	checkContext := writerFunc(func(p []byte) (int, error) { return len(p), ctx.Err() })
+	size, err := io.Copy(io.MultiWriter(checkContext, w, weak, strong), r)
 	return entry{name, size, hex.EncodeToString(weak.Sum(nil)), hex.EncodeToString(strong.Sum(nil))}, err
 }
 
@@ -54,13 +54,13 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 func (e entry) check(got entry) error {
 	switch {
 	case got.size > e.size:
-		return refuse(ErrCorrupt, "%q is longer than its stated size of %d bytes", e.name, e.size)
+		return errorOf(ErrCorrupt, "%q is longer than its stated size of %d bytes", e.name, e.size)
 	case got.size < e.size:
-		return refuse(ErrCorrupt, "%q is shorter than its stated size of %d bytes: it has %d", e.name, e.size, got.size)
+		return errorOf(ErrCorrupt, "%q is shorter than its stated size of %d bytes: it has %d", e.name, e.size, got.size)
 	case !strings.EqualFold(got.md5, e.md5):
-		return refuse(ErrCorrupt, "%q has MD5 %s, but %s says %s", e.name, got.md5, listName, e.md5)
+		return errorOf(ErrCorrupt, "%q has MD5 %s, but %s says %s", e.name, got.md5, listName, e.md5)
 	case e.sha256 != "" && !strings.EqualFold(got.sha256, e.sha256):
-		return refuse(ErrCorrupt, "%q has SHA-256 %s, but %s says %s", e.name, got.sha256, manifestName, e.sha256)
+		return errorOf(ErrCorrupt, "%q has SHA-256 %s, but %s says %s", e.name, got.sha256, manifestName, e.sha256)
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (e entry) check(got entry) error {
 // copy copies r to w and checks that it is e. It reads at most one byte past
 // the stated size.
 func (e entry) copy(ctx context.Context, w io.Writer, r io.Reader) error {
-	got, err := measure(ctx, e.name, w, io.LimitReader(r, e.size+1))
+	got, err := copyAndHash(ctx, e.name, w, io.LimitReader(r, e.size+1))
 	if err != nil {
 		return err
 	}
@@ -79,16 +79,16 @@ func (e entry) copy(ctx context.Context, w io.Writer, r io.Reader) error {
 func (e entry) verify(ctx context.Context, fsys fs.FS) error {
 	f, err := openRegular(fsys, e.name)
 	if err != nil {
-		return missing(e, err)
+		return corruptIfMissing(e, err)
 	}
 	defer closeRead(f)
 	return e.copy(ctx, io.Discard, f)
 }
 
-// missing turns the absence of a listed file into a fault of the bundle.
-func missing(e entry, err error) error {
+// corruptIfMissing turns the absence of a listed file into a fault of the bundle.
+func corruptIfMissing(e entry, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return refuse(ErrCorrupt, "%q is listed but missing", e.name)
+		return errorOf(ErrCorrupt, "%q is listed but missing", e.name)
 	}
 	return err
 }
@@ -102,7 +102,7 @@ func openRegular(fsys fs.FS, name string) (fs.File, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, refuse(ErrCorrupt, "%q is not a regular file", name)
+		return nil, errorOf(ErrCorrupt, "%q is not a regular file", name)
 	}
 	return fsys.Open(name)
 }
@@ -112,7 +112,7 @@ func closeRead(c io.Closer) { _ = c.Close() }
 
 // writeFile creates or replaces a file with what fill writes.
 func writeFile(root *os.Root, name string, fill func(io.Writer) error) error {
-	if err := makeRoom(root, name); err != nil {
+	if err := clearPath(root, name); err != nil {
 		return err
 	}
 	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
@@ -135,8 +135,8 @@ func writeBytes(root *os.Root, name string, data []byte) error {
 	})
 }
 
-// makeRoom creates the folders above name and removes whatever has that name.
-func makeRoom(root *os.Root, name string) error {
+// clearPath creates the folders above name and removes whatever has that name.
+func clearPath(root *os.Root, name string) error {
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return fmt.Errorf("making the folder of %q: %w", name, err)
 	}

@@ -35,7 +35,7 @@ var (
 // pass: a broken connection, a busy server, a folder that is not mounted.
 var errUnavailable = errors.New("base unavailable")
 
-// refuse returns an error of the given kind.
-func refuse(kind error, format string, args ...any) error {
+// errorOf returns an error of the given kind.
+func errorOf(kind error, format string, args ...any) error {
 	return fmt.Errorf("%w: %w", kind, fmt.Errorf(format, args...))
 }

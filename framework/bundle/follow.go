@@ -43,16 +43,16 @@ type Follower struct {
 	// Logger is told of each change and failure. Nil discards.
 	Logger *slog.Logger
 
-	mu      sync.Mutex
-	asked   bool             // the record has been looked for
-	record  *record          // the newest, even if it has expired; or nil
-	current map[string]int32 // what the host has been moved to
-	loaded  map[ref]bool     // what the host may have
+	mu         sync.Mutex
+	recordRead bool             // the record has been looked for
+	record     *record          // the newest, even if it has expired; or nil
+	current    map[string]int32 // what the host has been moved to
+	loaded     map[ref]bool     // what the host may have
 
 	// Only Run uses these, which are by game id. A spare is a current version of
 	// which the host has a copy of its own, and may unload that when it is idle.
-	spare  map[string]loadedGame
-	failed map[string]failedLoad
+	pendingAdd map[string]loadedGame
+	failed     map[string]failedLoad
 }
 
 type failedLoad struct {
@@ -73,19 +73,19 @@ type loadedGame struct {
 // concurrent use.
 func (f *Follower) Load(ctx context.Context, id string, version int32) (game framework.Game, release func(), err error) {
 	r := ref{id, version}
-	if !restoring.Marked(ctx) && f.inDoubt(r) {
-		asking, cancel := context.WithTimeout(ctx, offlineTimeout)
-		_, _, _ = f.read(asking) // Run reports a failure
+	if !restoring.Marked(ctx) && f.needsFreshRecord(r) {
+		reqCtx, cancel := context.WithTimeout(ctx, offlineTimeout)
+		_, _, _ = f.read(reqCtx) // Run reports a failure
 		cancel()
 	}
-	if err := f.admit(ctx, r, false); err != nil {
+	if err := f.checkAllowed(ctx, r, false); err != nil {
 		return framework.Game{}, nil, err
 	}
 	if game, release, err = f.Loader(ctx, id, version); err != nil {
 		return framework.Game{}, nil, err
 	}
 	// The record may have changed meanwhile.
-	if err := f.admit(ctx, r, true); err != nil {
+	if err := f.checkAllowed(ctx, r, true); err != nil {
 		loadedGame{game, release}.free()
 		return framework.Game{}, nil, err
 	}
@@ -97,7 +97,7 @@ func (f *Follower) read(ctx context.Context) (rec *record, unconfirmed, err erro
 	rec, unconfirmed, err = f.Cache.current(ctx)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.asked = true
+	f.recordRead = true
 	if rec != nil && rec.supersedes(f.record) {
 		f.record = rec
 	}
@@ -107,11 +107,11 @@ func (f *Follower) read(ctx context.Context) (rec *record, unconfirmed, err erro
 	return rec, unconfirmed, err
 }
 
-// inDoubt reports whether the record must be read before r is loaded or refused.
-func (f *Follower) inDoubt(r ref) bool {
+// needsFreshRecord reports whether the record must be read before r is loaded or refused.
+func (f *Follower) needsFreshRecord(r ref) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return !f.asked || !f.allows(r)
+	return !f.recordRead || !f.allows(r)
 }
 
 // allows reports whether new matches may use r. The caller holds f.mu.
@@ -123,20 +123,20 @@ func (f *Follower) allows(r ref) bool {
 	return !ok || r.version == named || r.version == f.current[r.game]
 }
 
-func (f *Follower) admit(ctx context.Context, r ref, loaded bool) error {
+func (f *Follower) checkAllowed(ctx context.Context, r ref, loaded bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.allows(r) && !restoring.Marked(ctx) {
-		return refuse(ErrNotFound, "%v is not the current version, which is %d", r, f.record.versions[r.game])
+		return errorOf(ErrNotFound, "%v is not the current version, which is %d", r, f.record.versions[r.game])
 	}
 	if loaded {
-		f.note(r)
+		f.markLoaded(r)
 	}
 	return nil
 }
 
-// note remembers a version that may need retiring. The caller holds f.mu.
-func (f *Follower) note(r ref) {
+// markLoaded remembers a version that may need retiring. The caller holds f.mu.
+func (f *Follower) markLoaded(r ref) {
 	if f.loaded == nil {
 		f.loaded, f.current = map[ref]bool{}, map[string]int32{}
 	}
@@ -151,23 +151,24 @@ func (f *Follower) note(r ref) {
 // does not load, which Run tries again after 30 seconds. Call Run once.
 func (f *Follower) Run(ctx context.Context, h Host) {
 	log := cmp.Or(f.Logger, slog.New(slog.DiscardHandler))
-	f.spare, f.failed = map[string]loadedGame{}, map[string]failedLoad{}
+	f.pendingAdd, f.failed = map[string]loadedGame{}, map[string]failedLoad{}
 	defer func() {
-		for _, spare := range f.spare {
-			spare.free()
+		for _, pending := range f.pendingAdd {
+			pending.free()
 		}
 	}()
 	f.mu.Lock()
 	for _, game := range f.Games {
-		f.note(ref{game.ID, game.Version})
+		f.markLoaded(ref{game.ID, game.Version})
 	}
 	f.mu.Unlock()
 
 	var lastFailure string
 	for {
 		var failure string
-		if err := f.follow(ctx, h, log); err != nil && ctx.Err() == nil {
-			if failure = err.Error(); failure != lastFailure {
+		if err := f.poll(ctx, h, log); err != nil && ctx.Err() == nil {
+			failure = err.Error()
+			if failure != lastFailure {
 				log.Warn("following the current versions failed", "error", err)
 			}
 		}
@@ -180,7 +181,7 @@ func (f *Follower) Run(ctx context.Context, h Host) {
 	}
 }
 
-func (f *Follower) follow(ctx context.Context, h Host, log *slog.Logger) error {
+func (f *Follower) poll(ctx context.Context, h Host, log *slog.Logger) error {
 	rec, unconfirmed, err := f.read(ctx)
 	if errors.Is(err, ErrNotFound) {
 		return nil // this base has no record
@@ -204,10 +205,10 @@ func (f *Follower) moveTo(ctx context.Context, h Host, r ref, log *slog.Logger) 
 	f.mu.Lock()
 	previous := f.current[r.game]
 	f.mu.Unlock()
-	spare, hasSpare := f.spare[r.game]
+	pending, hasPending := f.pendingAdd[r.game]
 	if previous == r.version {
-		if hasSpare && h.AddGame(spare.game, spare.release) == nil {
-			delete(f.spare, r.game)
+		if hasPending && h.AddGame(pending.game, pending.release) == nil {
+			delete(f.pendingAdd, r.game)
 		}
 		f.retireOthers(h, r)
 		return nil
@@ -217,16 +218,16 @@ func (f *Follower) moveTo(ctx context.Context, h Host, r ref, log *slog.Logger) 
 	if last := f.failed[r.game]; last.version == r.version && time.Since(last.at) < followRetryInterval {
 		return last.err
 	}
-	next, err := f.obtain(ctx, r)
+	next, err := f.loadVersion(ctx, r)
 	if err != nil {
 		f.failed[r.game] = failedLoad{r.version, time.Now(), err}
 		return err
 	}
-	spare.free()
-	delete(f.spare, r.game)
+	pending.free()
+	delete(f.pendingAdd, r.game)
 	// The game is valid, so the host refuses only if it has the version, or has stopped.
 	if h.AddGame(next.game, next.release) != nil {
-		f.spare[r.game] = next
+		f.pendingAdd[r.game] = next
 	}
 	f.retireOthers(h, r)
 	log.Info("a version is now current", "game", r.game, "version", r.version, "compiledIn", f.compiledIn(r) >= 0)
@@ -238,7 +239,7 @@ func (f *Follower) compiledIn(r ref) int {
 	return slices.IndexFunc(f.Games, func(g framework.Game) bool { return ref{g.ID, g.Version} == r })
 }
 
-func (f *Follower) obtain(ctx context.Context, r ref) (next loadedGame, err error) {
+func (f *Follower) loadVersion(ctx context.Context, r ref) (next loadedGame, err error) {
 	if i := f.compiledIn(r); i >= 0 {
 		return loadedGame{game: f.Games[i]}, nil
 	}
@@ -255,16 +256,16 @@ func (f *Follower) obtain(ctx context.Context, r ref) (next loadedGame, err erro
 }
 
 func (f *Follower) retireOthers(h Host, r ref) {
-	for _, old := range f.advance(r) {
+	for _, old := range f.setCurrent(r) {
 		h.RetireGame(old.game, old.version)
 	}
 }
 
-// advance makes r current, and returns the versions that are to be retired.
-func (f *Follower) advance(r ref) (retired []ref) {
+// setCurrent makes r current, and returns the versions that are to be retired.
+func (f *Follower) setCurrent(r ref) (retired []ref) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.note(r)
+	f.markLoaded(r)
 	f.current[r.game] = r.version
 	for old := range f.loaded {
 		if old.game == r.game && !f.allows(old) {

@@ -33,7 +33,7 @@ type index struct {
 func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, error) {
 	list, err := readWhole(ctx, src, listName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrNotFound, "%v", err) // not %w: a missing version is one kind of error
+		return nil, errorOf(ErrNotFound, "%v", err) // not %w: a missing version is one kind of error
 	} else if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		limit = defaultMaxBytes
 	}
 	if size := x.size(); size > limit {
-		return nil, refuse(ErrInvalid, "the version has %d bytes in all, above the size limit of %d", size, limit)
+		return nil, errorOf(ErrInvalid, "the version has %d bytes in all, above the size limit of %d", size, limit)
 	}
 	return x, nil
 }
@@ -70,7 +70,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 func readSignature(ctx context.Context, src source) ([]byte, error) {
 	signature, err := readWhole(ctx, src, signatureName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrSignature, "%s is missing", signatureName)
+		return nil, errorOf(ErrSignature, "%s is missing", signatureName)
 	}
 	return signature, err
 }
@@ -78,7 +78,7 @@ func readSignature(ctx context.Context, src source) ([]byte, error) {
 func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	data, err := readWhole(ctx, src, manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return refuse(ErrCorrupt, "%s is missing", manifestName)
+		return errorOf(ErrCorrupt, "%s is missing", manifestName)
 	} else if err != nil {
 		return err
 	}
@@ -93,14 +93,14 @@ func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	}
 	// A later framework may have other rules, so this comes before ours.
 	if m.MinFrameworkVersion > frameworkVersion {
-		return refuse(framework.ErrNewerFormat, "%s has minFrameworkVersion %d, and this is version %d",
+		return errorOf(framework.ErrNewerFormat, "%s has minFrameworkVersion %d, and this is version %d",
 			manifestName, m.MinFrameworkVersion, frameworkVersion)
 	}
 	if x.entries, err = m.check(x.listed); err != nil {
 		return err
 	}
 	if m.ref() != want {
-		return refuse(ErrInvalid, "%s is of another game or version: %v", manifestName, m.ref())
+		return errorOf(ErrInvalid, "%s is of another game or version: %v", manifestName, m.ref())
 	}
 	for i, e := range x.entries {
 		x.entries[i].sha256 = m.sha256[e.name]

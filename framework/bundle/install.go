@@ -28,7 +28,7 @@ const (
 // install gathers x's files in a hidden folder and then puts them in place.
 func (c *Cache) install(ctx context.Context, src source, x *index) (*Bundle, error) {
 	if size := x.size(); c.MaxCacheBytes > 0 && size > c.MaxCacheBytes {
-		return nil, refuse(framework.ErrLimit, "the version has %d bytes in all, above the cache's size limit of %d", size, c.MaxCacheBytes)
+		return nil, errorOf(framework.ErrLimit, "the version has %d bytes in all, above the cache's size limit of %d", size, c.MaxCacheBytes)
 	}
 	r := x.manifest.ref()
 	root, err := createRoot(c.Dir, r)
@@ -67,7 +67,7 @@ func (c *Cache) download(ctx context.Context, src source, x *index, root *os.Roo
 	// Named for the list, so that no file of another list can ride along.
 	digest := sha256.Sum256(signedText(x.listed))
 	staging := r.beside(fmt.Sprintf("tmp-%x", digest[:8]))
-	if err := sweep(root, r, staging); err != nil {
+	if err := removeTempDirs(root, r, staging); err != nil {
 		return err
 	}
 	staged, err := c.stage(ctx, src, x, root, staging, how)
@@ -77,25 +77,25 @@ func (c *Cache) download(ctx context.Context, src source, x *index, root *os.Roo
 	if err := commit(root, r, staging, staged, how); err != nil {
 		return err
 	}
-	return sweep(root, r, "")
+	return removeTempDirs(root, r, "")
 }
 
 func choosePlan(ctx context.Context, root *os.Root, x *index) (plan, error) {
 	r := x.manifest.ref()
-	home, err := root.OpenRoot(r.dir())
+	versionDir, err := root.OpenRoot(r.dir())
 	if errors.Is(err, fs.ErrNotExist) {
 		return create, nil
 	} else if err != nil {
 		return 0, err
 	}
-	defer closeRead(home)
+	defer closeRead(versionDir)
 
 	switch old, err := readOwnList(ctx, root, r); {
 	case err != nil:
 		// A repair deletes nothing, so it suits a folder that is not known to be ours.
 		return repair, ctx.Err()
 	case isPublished(root, r, old):
-		return 0, fmt.Errorf("%q is a published version: the cache needs a folder of its own", home.Name())
+		return 0, fmt.Errorf("%q is a published version: the cache needs a folder of its own", versionDir.Name())
 	case slices.Equal(signedText(old), signedText(x.listed)):
 		return repair, nil
 	}
@@ -131,7 +131,7 @@ func commit(root *os.Root, r ref, staging string, staged []string, how plan) err
 			to := path.Join(r.dir(), name)
 			// Renaming over a file leaves no moment at which a reader misses it.
 			if info, err := root.Lstat(to); err != nil || info.IsDir() {
-				if err := makeRoom(root, to); err != nil {
+				if err := clearPath(root, to); err != nil {
 					return err
 				}
 			}
@@ -148,8 +148,8 @@ func commit(root *os.Root, r ref, staging string, staged []string, how plan) err
 	return root.Rename(staging, r.dir())
 }
 
-// sweep removes the version's temporary folders, except keep.
-func sweep(root *os.Root, r ref, keep string) error {
+// removeTempDirs removes the version's temporary folders, except keep.
+func removeTempDirs(root *os.Root, r ref, keep string) error {
 	neighbours, err := fs.ReadDir(root.FS(), r.game)
 	if err != nil {
 		return err

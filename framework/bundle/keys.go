@@ -133,7 +133,8 @@ func pemBlocks(data []byte) ([]*pem.Block, error) {
 	var blocks []*pem.Block
 	for {
 		var block *pem.Block
-		if block, rest = pem.Decode(rest); block == nil {
+		block, rest = pem.Decode(rest)
+		if block == nil {
 			break
 		}
 		blocks = append(blocks, block)
@@ -172,10 +173,10 @@ func verifySignature(keys []*rsa.PublicKey, entries []entry, signature []byte) e
 		}
 	}
 	if !fits {
-		return refuse(ErrSignature, "%s has %d bytes, which fits no trusted key: the key is wrong, or the signature is neither raw bytes nor base64",
+		return errorOf(ErrSignature, "%s has %d bytes, which fits no trusted key: the key is wrong, or the signature is neither raw bytes nor base64",
 			signatureName, len(signature))
 	}
-	return refuse(ErrSignature, "%s does not match %s under any trusted key: one of them was changed, or the key is wrong",
+	return errorOf(ErrSignature, "%s does not match %s under any trusted key: one of them was changed, or the key is wrong",
 		signatureName, listName)
 }
 
@@ -193,8 +194,8 @@ func fromBase64(data []byte) []byte {
 	return raw
 }
 
-// publicHalf returns the public key of a key that may sign.
-func publicHalf(key crypto.Signer) (*rsa.PublicKey, error) {
+// publicKeyOf returns the public key of a key that may sign.
+func publicKeyOf(key crypto.Signer) (*rsa.PublicKey, error) {
 	if key == nil {
 		return nil, errors.New("no key is given")
 	}

@@ -33,7 +33,7 @@ func decodeText(data []byte) ([]byte, error) {
 func parseList(data []byte) ([]entry, error) {
 	text, err := decodeText(data)
 	if err != nil {
-		return nil, refuse(ErrInvalid, "%s: %w", listName, err)
+		return nil, errorOf(ErrInvalid, "%s: %w", listName, err)
 	}
 	var entries []entry
 	names := newNameSet()
@@ -56,15 +56,15 @@ func parseList(data []byte) ([]entry, error) {
 			err = names.add(e.name)
 		}
 		if err != nil {
-			return nil, refuse(ErrInvalid, "%s line %d: %w", listName, number, err)
+			return nil, errorOf(ErrInvalid, "%s line %d: %w", listName, number, err)
 		}
 		if len(entries) == maxFiles {
-			return nil, refuse(ErrInvalid, "%s lists more than %d files", listName, maxFiles)
+			return nil, errorOf(ErrInvalid, "%s lists more than %d files", listName, maxFiles)
 		}
 		entries = append(entries, e)
 	}
 	if len(entries) == 0 {
-		return nil, refuse(ErrInvalid, "%s lists no file", listName)
+		return nil, errorOf(ErrInvalid, "%s lists no file", listName)
 	}
 	sortEntries(entries)
 	return entries, nil

@@ -98,7 +98,7 @@ func (m *manifest) ref() ref { return ref{m.GameID, m.Version} }
 func parseManifest(data []byte) (*manifest, error) {
 	text, err := decodeText(data)
 	if err != nil {
-		return nil, refuse(ErrInvalid, "%s: %w", manifestName, err)
+		return nil, errorOf(ErrInvalid, "%s: %w", manifestName, err)
 	}
 	m := new(manifest)
 	dec := jsontext.NewDecoder(bytes.NewReader(text))
@@ -111,7 +111,7 @@ func parseManifest(data []byte) (*manifest, error) {
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			cause = "the file ends before its JSON does"
 		}
-		return nil, refuse(ErrInvalid, "%s line %d: %s", manifestName, 1+bytes.Count(text[:offset], []byte("\n")), cause)
+		return nil, errorOf(ErrInvalid, "%s line %d: %s", manifestName, 1+bytes.Count(text[:offset], []byte("\n")), cause)
 	}
 	return m, nil
 }

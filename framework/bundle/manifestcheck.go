@@ -25,7 +25,7 @@ func (m *manifest) check(listed []entry) (all []entry, err error) {
 		err = m.checkFiles(all)
 	}
 	if err != nil {
-		return nil, refuse(ErrInvalid, "%s: %w", manifestName, err)
+		return nil, errorOf(ErrInvalid, "%s: %w", manifestName, err)
 	}
 	return all, nil
 }

@@ -43,17 +43,17 @@ func (r ref) beside(suffix string) string {
 
 func (r ref) check() error {
 	if r.game == "" {
-		return refuse(ErrInvalid, "gameId is missing or empty")
+		return errorOf(ErrInvalid, "gameId is missing or empty")
 	}
 	err := checkName(r.game)
 	if err == nil && (strings.Contains(r.game, "/") || r.game[0] == '.') {
 		err = errors.New("holds a slash or starts with a dot")
 	}
 	if err != nil {
-		return refuse(ErrInvalid, "gameId %.80q %w", r.game, err)
+		return errorOf(ErrInvalid, "gameId %.80q %w", r.game, err)
 	}
 	if r.version <= 0 {
-		return refuse(ErrInvalid, "version must be above 0, and is %d", r.version)
+		return errorOf(ErrInvalid, "version must be above 0, and is %d", r.version)
 	}
 	return nil
 }

@@ -48,20 +48,20 @@ func (m *manifest) checkPlatforms(files []sourceFile) error {
 			err = checkUnityName(name)
 		}
 		if err != nil {
-			return refuse(ErrInvalid, "%s %q %w", what, name, err)
+			return errorOf(ErrInvalid, "%s %q %w", what, name, err)
 		}
 		return nil
 	}
 	errs := []error{check("gameId", m.GameID, forUnity), m.checkMisspelling()}
 	if fold(m.GameID) == recordName {
-		errs = append(errs, refuse(ErrInvalid, "gameId %q is the name of the record of current versions", m.GameID))
+		errs = append(errs, errorOf(ErrInvalid, "gameId %q is the name of the record of current versions", m.GameID))
 	}
 	for _, f := range files {
-		errs = append(errs, check("name", f.name, forUnity && !m.keepsFromUnity(f.name)))
+		errs = append(errs, check("name", f.name, forUnity && !m.isNotForUnity(f.name)))
 	}
 	for _, asset := range m.Assets {
 		if forUnity && strings.ContainsAny(asset, "[]") {
-			errs = append(errs, refuse(ErrInvalid, "asset %.200q holds a square bracket, for which Unity's loader drops all assets", asset))
+			errs = append(errs, errorOf(ErrInvalid, "asset %.200q holds a square bracket, for which Unity's loader drops all assets", asset))
 		}
 	}
 	return errors.Join(errs...)

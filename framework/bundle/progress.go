@@ -12,18 +12,18 @@ type Progress struct {
 	_ struct{}
 }
 
-// meter adds up the progress of several transfers.
-type meter struct {
+// progressCounter adds up the progress of several transfers.
+type progressCounter struct {
 	mu     sync.Mutex
 	report func(Progress)
 	state  Progress
 }
 
-func newMeter(report func(Progress), r ref, total int64) *meter {
-	return &meter{report: report, state: Progress{GameID: r.game, Version: r.version, Total: total}}
+func newProgressCounter(report func(Progress), r ref, total int64) *progressCounter {
+	return &progressCounter{report: report, state: Progress{GameID: r.game, Version: r.version, Total: total}}
 }
 
-func (m *meter) add(n int64) {
+func (m *progressCounter) add(n int64) {
 	if m.report == nil {
 		return
 	}

@@ -54,10 +54,10 @@ func Publish(ctx context.Context, baseDir string, source fs.FS, key crypto.Signe
 
 // release is a version that is checked and signed, but not yet written.
 type release struct {
-	manifest *manifest
-	source   fs.FS
-	files    []sourceFile
-	made     map[string][]byte // the files that do not come from source, by remote name
+	manifest  *manifest
+	source    fs.FS
+	files     []sourceFile
+	generated map[string][]byte // the files that do not come from source, by remote name
 }
 
 type sourceFile struct {
@@ -66,13 +66,13 @@ type sourceFile struct {
 }
 
 func prepare(ctx context.Context, source fs.FS, key crypto.Signer) (*release, error) {
-	public, err := publicHalf(key)
+	public, err := publicKeyOf(key)
 	if err != nil {
 		return nil, err
 	}
 	data, err := readWhole(ctx, folder{source}, manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrInvalid, "the source has no %s", manifestName)
+		return nil, errorOf(ErrInvalid, "the source has no %s", manifestName)
 	} else if err != nil {
 		return nil, err
 	}
@@ -100,18 +100,18 @@ func (rel *release) scan(ctx context.Context) error {
 		case hidden || d.IsDir() || path == manifestName:
 			return ctx.Err()
 		case !d.Type().IsRegular():
-			return refuse(ErrInvalid, "%q is a link or a special file: copy what it stands for", path)
+			return errorOf(ErrInvalid, "%q is a link or a special file: copy what it stands for", path)
 		case d.Name() == signatureName:
-			return refuse(ErrInvalid, "%q shows that the source holds a published or fetched bundle", path)
+			return errorOf(ErrInvalid, "%q shows that the source holds a published or fetched bundle", path)
 		case len(rel.files) == maxFiles-1:
-			return refuse(ErrInvalid, "the source has more than %d files", maxFiles)
+			return errorOf(ErrInvalid, "the source has more than %d files", maxFiles)
 		}
 		name := path
 		if name == rel.manifest.CoreDLL || name == rel.manifest.ClientDLL {
 			name += dllSuffix
 		}
 		if err := names.add(name); err != nil {
-			return refuse(ErrInvalid, "%w", err)
+			return errorOf(ErrInvalid, "%w", err)
 		}
 		rel.files = append(rel.files, sourceFile{entry{name: name}, path})
 		return nil
@@ -130,9 +130,9 @@ func (f *sourceFile) hash(ctx context.Context, r io.Reader) error {
 		return err
 	}
 	if text, err := decodeText(head); err == nil && privateKeyLine.Match(text) {
-		return refuse(ErrInvalid, "%q holds a private key: move it out of the source", f.path)
+		return errorOf(ErrInvalid, "%q holds a private key: move it out of the source", f.path)
 	}
-	f.entry, err = measure(ctx, f.name, io.Discard, buffered)
+	f.entry, err = copyAndHash(ctx, f.name, io.Discard, buffered)
 	return err
 }
 
@@ -157,7 +157,7 @@ func (rel *release) sign(key crypto.Signer, public *rsa.PublicKey) error {
 		return err
 	}
 	if len(text) > maxIndexBytes {
-		return refuse(ErrInvalid, "%s would be larger than %d bytes", manifestName, maxIndexBytes)
+		return errorOf(ErrInvalid, "%s would be larger than %d bytes", manifestName, maxIndexBytes)
 	}
 	listed := entryOf(manifestName, text)
 	entries = append(entries, listed)
@@ -171,7 +171,7 @@ func (rel *release) sign(key crypto.Signer, public *rsa.PublicKey) error {
 	if err != nil {
 		return fmt.Errorf("signing: %w", err)
 	}
-	rel.made = map[string][]byte{
+	rel.generated = map[string][]byte{
 		manifestName:        text,
 		listed.remoteName(): text,
 		listName:            formatList(entries),
@@ -222,7 +222,7 @@ func (rel *release) fill(ctx context.Context, root *os.Root, dir string) error {
 			return err
 		}
 	}
-	for name, data := range rel.made {
+	for name, data := range rel.generated {
 		if err := writeBytes(root, dir+"/"+name, data); err != nil {
 			return err
 		}
@@ -240,15 +240,16 @@ func (rel *release) compare(ctx context.Context, base fs.FS) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return refuse(ErrExists, "it exists, and its %q differs: raise version in %s", name, manifestName)
+		return errorOf(ErrExists, "it exists, and its %q differs: raise version in %s", name, manifestName)
 	}
-	for _, name := range slices.Sorted(maps.Keys(rel.made)) {
-		if data, err := readWhole(ctx, folder{published}, name); err != nil || !bytes.Equal(data, rel.made[name]) {
+	for _, name := range slices.Sorted(maps.Keys(rel.generated)) {
+		if data, err := readWhole(ctx, folder{published}, name); err != nil || !bytes.Equal(data, rel.generated[name]) {
 			return differs(name)
 		}
 	}
 	for _, f := range rel.files {
-		if f.name = f.remoteName(); f.verify(ctx, published) != nil {
+		f.name = f.remoteName()
+		if f.verify(ctx, published) != nil {
 			return differs(f.name)
 		}
 	}

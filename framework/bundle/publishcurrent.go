@@ -30,12 +30,12 @@ func PublishCurrent(ctx context.Context, baseDir string, changes map[string]int3
 }
 
 func publishRecord(ctx context.Context, baseDir string, changes map[string]int32, validFor time.Duration, key crypto.Signer) (*record, error) {
-	public, err := publicHalf(key)
+	public, err := publicKeyOf(key)
 	if err != nil {
 		return nil, err
 	}
 	if validFor <= 0 {
-		return nil, refuse(ErrInvalid, "a record must be valid for some time, not for %v", validFor)
+		return nil, errorOf(ErrInvalid, "a record must be valid for some time, not for %v", validFor)
 	}
 	if _, err := os.Stat(baseDir); err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func publishRecord(ctx context.Context, baseDir string, changes map[string]int32
 		return nil, err
 	}
 	if rec.signature == nil && len(changes) == 0 {
-		return nil, refuse(ErrNotFound, "there is no %s to renew: name a game and its version", recordName)
+		return nil, errorOf(ErrNotFound, "there is no %s to renew: name a game and its version", recordName)
 	}
 	for _, game := range slices.Sorted(maps.Keys(changes)) {
 		if err := rec.change(ctx, baseDir, ref{game, changes[game]}); err != nil {
@@ -58,7 +58,7 @@ func publishRecord(ctx context.Context, baseDir string, changes map[string]int32
 		}
 	}
 	if len(rec.versions) > maxGames {
-		return nil, refuse(ErrInvalid, "a record names at most %d games", maxGames)
+		return nil, errorOf(ErrInvalid, "a record names at most %d games", maxGames)
 	}
 
 	// The order of records must hold even if this clock is behind the last one.
@@ -76,7 +76,7 @@ func publishRecord(ctx context.Context, baseDir string, changes map[string]int32
 func previousRecord(ctx context.Context, baseDir string, key *rsa.PublicKey) (*record, error) {
 	rec, err := readRecord(ctx, folder{os.DirFS(baseDir)}, recordName)
 	if err == nil && !rec.signedBy(key) {
-		err = refuse(ErrSignature, "%s was changed, or signed with another key", recordName)
+		err = errorOf(ErrSignature, "%s was changed, or signed with another key", recordName)
 	}
 	switch {
 	case errors.Is(err, ErrNotFound):
@@ -90,7 +90,7 @@ func previousRecord(ctx context.Context, baseDir string, key *rsa.PublicKey) (*r
 func (rec *record) change(ctx context.Context, baseDir string, r ref) error {
 	if r.version == 0 {
 		if rec.versions[r.game] == 0 {
-			return refuse(ErrNotFound, "%s does not name the game %.80q", recordName, r.game)
+			return errorOf(ErrNotFound, "%s does not name the game %.80q", recordName, r.game)
 		}
 		delete(rec.versions, r.game)
 		return nil
@@ -99,7 +99,7 @@ func (rec *record) change(ctx context.Context, baseDir string, r ref) error {
 		return err
 	}
 	if err := checkPublished(ctx, baseDir, r); errors.Is(err, ErrNotFound) {
-		return refuse(ErrNotFound, "%v is not published in %s", r, baseDir)
+		return errorOf(ErrNotFound, "%v is not published in %s", r, baseDir)
 	} else if err != nil {
 		return fmt.Errorf("%v: %w", r, err)
 	}

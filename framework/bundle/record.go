@@ -67,7 +67,7 @@ func (rec *record) sign(key crypto.Signer, public *rsa.PublicKey) (err error) {
 	}
 	// A key service set up for another padding would sign without complaint.
 	if !rec.signedBy(public) {
-		return refuse(ErrSignature, "the key made no PKCS #1 v1.5 signature")
+		return errorOf(ErrSignature, "the key made no PKCS #1 v1.5 signature")
 	}
 	return nil
 }
@@ -81,25 +81,26 @@ func (rec *record) signedBy(key *rsa.PublicKey) bool {
 func parseRecord(data []byte) (*record, error) {
 	text, err := decodeText(data)
 	if err != nil {
-		return nil, refuse(ErrInvalid, "%s: %w", recordName, err)
+		return nil, errorOf(ErrInvalid, "%s: %w", recordName, err)
 	}
 	rec := &record{versions: map[string]int32{}}
 	number, fields := 0, 0
 	for line := range bytes.Lines(text) {
 		number++
-		if line = bytes.Trim(line, " \t\n"); len(line) == 0 {
+		line = bytes.Trim(line, " \t\n")
+		if len(line) == 0 {
 			continue
 		}
 		err := rec.parseLine(fields, string(line))
 		if errors.Is(err, framework.ErrNewerFormat) {
 			return nil, err
 		} else if err != nil {
-			return nil, refuse(ErrInvalid, "%s line %d: %v", recordName, number, err)
+			return nil, errorOf(ErrInvalid, "%s line %d: %v", recordName, number, err)
 		}
 		fields++
 	}
 	if rec.signature == nil {
-		return nil, refuse(ErrInvalid, "%s ends before its signature", recordName)
+		return nil, errorOf(ErrInvalid, "%s ends before its signature", recordName)
 	}
 	return rec, nil
 }
@@ -130,7 +131,7 @@ func checkRecordFormat(magic, version string) error {
 	case magic != recordMagic || err != nil || format == 0:
 		return fmt.Errorf(`want "%s %d"`, recordMagic, recordFormat)
 	case format > recordFormat:
-		return refuse(framework.ErrNewerFormat, "%s has format %d, and this library reads %d", recordName, format, recordFormat)
+		return errorOf(framework.ErrNewerFormat, "%s has format %d, and this library reads %d", recordName, format, recordFormat)
 	}
 	return nil
 }

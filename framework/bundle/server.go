@@ -50,23 +50,24 @@ func usedPlainHTTP(resp *http.Response) bool {
 
 func (s *server) fill(ctx context.Context, t *transfer) error {
 	var backoff time.Duration
-	for fruitless := 0; ; {
+	for emptyAttempts := 0; ; {
 		if err := s.wait(ctx, backoff); err != nil {
 			return err
 		}
 		had := t.have
-		again, err := s.get(ctx, t)
+		retry, err := s.get(ctx, t)
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if fruitless++; t.have > had {
-			fruitless = 0
+		emptyAttempts++
+		if t.have > had {
+			emptyAttempts = 0
 		}
-		if !again || fruitless == maxAttempts {
+		if !retry || emptyAttempts == maxAttempts {
 			return err
 		}
 		// Clients that failed together should not return together.
-		most := firstBackoff << max(fruitless-1, 0)
+		most := firstBackoff << max(emptyAttempts-1, 0)
 		backoff = most/2 + rand.N(most/2)
 	}
 }
@@ -90,23 +91,23 @@ func (s *server) wait(ctx context.Context, backoff time.Duration) error {
 }
 
 // get makes one request, and reports whether another might do better.
-func (s *server) get(ctx context.Context, t *transfer) (again bool, err error) {
+func (s *server) get(ctx context.Context, t *transfer) (retry bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stall := time.AfterFunc(stallTimeout, cancel)
 	defer stall.Stop()
 	broken := func(err error) error {
 		if ctx.Err() != nil {
-			return refuse(errUnavailable, "%q: nothing arrived for %v", t.name, stallTimeout)
+			return errorOf(errUnavailable, "%q: nothing arrived for %v", t.name, stallTimeout)
 		}
-		return refuse(errUnavailable, "%q: %w", t.name, withoutURL(err))
+		return errorOf(errUnavailable, "%q: %w", t.name, withoutURL(err))
 	}
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url(t.name), nil)
 	if err != nil {
 		return false, withoutURL(err)
 	}
-	t.prepare(req.Header)
+	t.setHeaders(req.Header)
 	resp, err := s.client.Do(req)
 	if err != nil {
 		return true, broken(err)
@@ -124,22 +125,22 @@ func (s *server) get(ctx context.Context, t *transfer) (again bool, err error) {
 	case code == http.StatusNetworkAuthenticationRequired:
 		return false, webPageError(t.name)
 	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
-		return s.busy(ctx, status, retryAfter(resp.Header))
+		return s.handleBusy(ctx, status, retryAfter(resp.Header))
 	case code == http.StatusRequestedRangeNotSatisfiable && t.have > 0:
-		return t.startOver(status)
+		return t.restart(status)
 	case code != http.StatusOK && code != http.StatusPartialContent:
 		return false, errors.New(status)
 	}
 
 	body := &watchedBody{r: resp.Body, stall: stall}
-	again, err = t.receive(ctx, resp, body)
+	retry, err = t.receive(ctx, resp, body)
 	if err != nil && body.err != nil {
 		if t.want != nil && !t.gzipped && t.have == t.want.size {
 			return false, nil // it broke after the last byte
 		}
 		return true, broken(body.err)
 	}
-	return again, err
+	return retry, err
 }
 
 // url escapes all that is not a letter, a digit or one of "-._~/". Object stores
@@ -149,18 +150,18 @@ func (s *server) url(name string) string {
 	return s.base.JoinPath(strings.NewReplacer("+", "%20", "%2F", "/").Replace(escaped)).String()
 }
 
-// busy notes the pause that the server asks for, unless that is too long to wait.
-func (s *server) busy(ctx context.Context, status string, pause time.Duration) (again bool, err error) {
+// handleBusy notes the pause that the server asks for, unless that is too long to wait.
+func (s *server) handleBusy(ctx context.Context, status string, pause time.Duration) (retry bool, err error) {
 	until := time.Now().Add(pause)
 	if deadline, ok := ctx.Deadline(); pause > maxRetryAfter || pause > 0 && ok && until.After(deadline) {
-		return false, refuse(errUnavailable, "%s: try again in %v", status, pause)
+		return false, errorOf(errUnavailable, "%s: try again in %v", status, pause)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if until.After(s.notBefore) {
 		s.notBefore = until
 	}
-	return true, refuse(errUnavailable, "%s", status)
+	return true, errorOf(errUnavailable, "%s", status)
 }
 
 // retryAfter returns 0 if the header is missing or makes no sense.

@@ -29,7 +29,7 @@ func (c *Cache) source(dir string) (source, error) {
 	}
 	if !strings.Contains(c.Base, "://") {
 		if info, err := os.Stat(c.Base); err != nil || !info.IsDir() {
-			return nil, refuse(errUnavailable, "%q is neither a folder nor an http or https URL", c.Base)
+			return nil, errorOf(errUnavailable, "%q is neither a folder nor an http or https URL", c.Base)
 		}
 		return folder{os.DirFS(filepath.Join(c.Base, dir))}, nil
 	}

@@ -17,7 +17,7 @@ const (
 	// What a server compresses as it sends cannot be resumed, so a break loses it.
 	// Only files up to this size are asked for in that form.
 	maxCompressedBytes = 16 << 20
-	maxStartsOver      = 2
+	maxRestarts        = 2
 )
 
 var gzipName = regexp.MustCompile(`(?i)\.(gz|tgz|svgz)$`)
@@ -26,11 +26,11 @@ var gzipName = regexp.MustCompile(`(?i)\.(gz|tgz|svgz)$`)
 // takes. It keeps the bytes as they are sent, since that is what a Range counts.
 // Whether they are right is for its owner to find out.
 type transfer struct {
-	name string // at the base
-	want *entry // nil for a describing file, whose size is not stated
-	into spool
-	have int64            // bytes in the spool
-	grew func(have int64) // may be nil
+	name       string // at the base
+	want       *entry // nil for a describing file, whose size is not stated
+	into       spool
+	have       int64            // bytes in the spool
+	onProgress func(have int64) // may be nil
 
 	answered   bool  // gzipped and total are known
 	gzipped    bool  // the bytes came with Content-Encoding: gzip
@@ -38,7 +38,7 @@ type transfer struct {
 	resumed    bool  // the bytes are from more than one answer
 	foundGzip  bool  // what an earlier fetch has left looks like gzip
 	refuseGzip bool  // gzip has been tried, and did not work
-	startsOver int
+	restarts   int
 }
 
 // spool is a file or its like.
@@ -72,17 +72,17 @@ func (t *transfer) append(ctx context.Context, r io.Reader) error {
 		}
 		n, err := t.into.WriteAt(p, t.have)
 		t.have += int64(n)
-		if t.grew != nil {
-			t.grew(t.have)
+		if t.onProgress != nil {
+			t.onProgress(t.have)
 		}
 		return n, err
 	}), io.LimitReader(r, t.limit()+1-t.have))
 	return err
 }
 
-// prepare sets the headers that ask for what is missing. With an Accept-Encoding
+// setHeaders sets the headers that ask for what is missing. With an Accept-Encoding
 // of our own, net/http leaves the body as it is sent.
-func (t *transfer) prepare(h http.Header) {
+func (t *transfer) setHeaders(h http.Header) {
 	h.Set("Accept-Encoding", "identity")
 	if t.acceptsGzip() {
 		h.Set("Accept-Encoding", "gzip")
@@ -102,24 +102,24 @@ func (t *transfer) acceptsGzip() bool {
 	return !t.refuseGzip && (stored || t.have == 0 && t.limit() <= maxCompressedBytes)
 }
 
-// startOver drops what has arrived, because the server's answer does not fit it.
-func (t *transfer) startOver(why string) (again bool, err error) {
+// restart drops what has arrived, because the server's answer does not fit it.
+func (t *transfer) restart(why string) (retry bool, err error) {
 	if err := t.truncate(0); err != nil {
 		return false, err
 	}
-	t.startsOver++
+	t.restarts++
 	t.refuseGzip = true
-	return t.startsOver <= maxStartsOver, refuse(errUnavailable, "%s", why)
+	return t.restarts <= maxRestarts, errorOf(errUnavailable, "%s", why)
 }
 
 // receive takes an answer with all or part of the file, and reports whether
 // another request might do better.
-func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Reader) (again bool, err error) {
+func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Reader) (retry bool, err error) {
 	start, total := int64(0), resp.ContentLength // total is -1 if it is not stated
 	if resp.StatusCode == http.StatusPartialContent {
 		var ok bool
 		if start, total, ok = contentRange(resp.Header); !ok || start > t.have {
-			return t.startOver(fmt.Sprintf("%q: the server sent another range than was asked for", t.name))
+			return t.restart(fmt.Sprintf("%q: the server sent another range than was asked for", t.name))
 		}
 	}
 	gzipped := strings.EqualFold(resp.Header.Get("Content-Encoding"), "gzip")
@@ -128,10 +128,10 @@ func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Rea
 		return false, t.wrongSize(resp, total)
 	}
 	if t.have > 0 && t.answered && (gzipped != t.gzipped || min(total, t.total) >= 0 && total != t.total) {
-		return t.startOver(fmt.Sprintf("%q: the server changed its Content-Encoding or its length", t.name))
+		return t.restart(fmt.Sprintf("%q: the server changed its Content-Encoding or its length", t.name))
 	}
 	if t.have > 0 && gzipped && resp.StatusCode == http.StatusOK && t.acceptsGzip() && (t.want == nil || total != t.want.size) {
-		return t.startOver(fmt.Sprintf("%q: the server compresses it as it sends", t.name))
+		return t.restart(fmt.Sprintf("%q: the server compresses it as it sends", t.name))
 	}
 	t.answered, t.gzipped, t.total = true, gzipped, total
 
@@ -157,9 +157,9 @@ func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Rea
 		// Without a stated length, a dropped connection can look like the end.
 		return true, t.wrongSize(resp, sent)
 	case sent < had:
-		return t.startOver(fmt.Sprintf("%q changed while it was being read", t.name))
+		return t.restart(fmt.Sprintf("%q changed while it was being read", t.name))
 	case sent < total && sent <= t.limit():
-		return true, refuse(errUnavailable, "%q: the server sent only a part", t.name)
+		return true, errorOf(errUnavailable, "%q: the server sent only a part", t.name)
 	}
 	return false, nil
 }
@@ -190,25 +190,25 @@ func isMarkup(data []byte) bool {
 }
 
 func webPageError(name string) error {
-	return refuse(errUnavailable, "a web page came in place of %q: the network may want a sign-in, or the base is wrong", name)
+	return errorOf(errUnavailable, "a web page came in place of %q: the network may want a sign-in, or the base is wrong", name)
 }
 
-// memory is a spool for a describing file. It is written only at its end.
-type memory []byte
+// memorySpool is a spool for a describing file. It is written only at its end.
+type memorySpool []byte
 
-func (m *memory) WriteAt(p []byte, offset int64) (int, error) {
+func (m *memorySpool) WriteAt(p []byte, offset int64) (int, error) {
 	*m = append((*m)[:offset], p...)
 	return len(p), nil
 }
 
-func (m *memory) Truncate(size int64) error {
+func (m *memorySpool) Truncate(size int64) error {
 	*m = (*m)[:size]
 	return nil
 }
 
 // readWhole reads a describing file.
 func readWhole(ctx context.Context, src source, name string) ([]byte, error) {
-	var data memory
+	var data memorySpool
 	t := &transfer{name: name, into: &data}
 	err := src.fill(ctx, t)
 	if err != nil {
@@ -222,9 +222,9 @@ func readWhole(ctx context.Context, src source, name string) ([]byte, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, refuse(errUnavailable, "%q does not inflate: %w", name, err)
+		return nil, errorOf(errUnavailable, "%q does not inflate: %w", name, err)
 	case len(data) > maxIndexBytes:
-		return nil, refuse(ErrInvalid, "%s is larger than %d bytes", name, maxIndexBytes)
+		return nil, errorOf(ErrInvalid, "%s is larger than %d bytes", name, maxIndexBytes)
 	case t.answered && name != signatureName && isMarkup(data):
 		return nil, webPageError(name)
 	}

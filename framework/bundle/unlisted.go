@@ -27,7 +27,7 @@ func isWithin(name, place string) bool {
 	return name == place || strings.HasPrefix(name, strings.TrimSuffix(place, "/")+"/")
 }
 
-func (m *manifest) keepsFromUnity(name string) bool {
+func (m *manifest) isNotForUnity(name string) bool {
 	return slices.ContainsFunc(m.notForUnity, func(place string) bool { return isWithin(name, place) })
 }
 
@@ -39,7 +39,7 @@ var notForUnityLike = regexp.MustCompile(`(?i)^no?t[-_ ]?(fo?r|4)[-_ ]?u[nity]{3
 func (m *manifest) checkMisspelling() error {
 	for _, u := range m.unknown {
 		if notForUnityLike.MatchString(u.key) {
-			return refuse(ErrInvalid, "%s: the key %.80q is unknown: did you mean notForUnity?", manifestName, u.key)
+			return errorOf(ErrInvalid, "%s: the key %.80q is unknown: did you mean notForUnity?", manifestName, u.key)
 		}
 	}
 	return nil
@@ -49,16 +49,16 @@ func (m *manifest) checkMisspelling() error {
 // returns the others.
 func (m *manifest) unlist(all []entry) (listed []entry, err error) {
 	if len(m.notForUnity) > maxFiles {
-		return nil, refuse(ErrInvalid, "%s: notForUnity has more than %d names", manifestName, maxFiles)
+		return nil, errorOf(ErrInvalid, "%s: notForUnity has more than %d names", manifestName, maxFiles)
 	}
 	for _, place := range m.notForUnity {
 		if !slices.ContainsFunc(all, func(e entry) bool { return isWithin(e.name, place) }) {
-			return nil, refuse(ErrInvalid, "%s: notForUnity names %.200q, which is not among the other files or their folders: write it in the same letter case, and with no leading ./", manifestName, place)
+			return nil, errorOf(ErrInvalid, "%s: notForUnity names %.200q, which is not among the other files or their folders: write it in the same letter case, and with no leading ./", manifestName, place)
 		}
 	}
 	m.unlisted = map[string]unlistedFile{}
 	for _, e := range all {
-		if m.keepsFromUnity(e.name) {
+		if m.isNotForUnity(e.name) {
 			m.unlisted[e.name] = unlistedFile{e.md5, e.size}
 		} else {
 			listed = append(listed, e)

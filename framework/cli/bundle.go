@@ -77,10 +77,10 @@ func (f *bundleFlags) setup() (*bundleSetup, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.base, err = locate(f.flag, f.base); err != nil {
+	if f.base, err = resolveLocation(f.flag, f.base); err != nil {
 		return nil, err
 	}
-	if f.old, err = locate("old", f.old); err != nil {
+	if f.old, err = resolveLocation("old", f.old); err != nil {
 		return nil, err
 	}
 	dir := f.cacheDir
@@ -99,19 +99,19 @@ func (f *bundleFlags) setup() (*bundleSetup, error) {
 	return &bundleSetup{dir: filepath.Join(dir, "bundles"), keys: keys, sandbox: opts}, nil
 }
 
-// locate checks the URL or folder that a flag gives, and makes a folder absolute.
-func locate(flag, place string) (string, error) {
-	if place == "" || strings.Contains(place, "://") {
-		return place, nil
+// resolveLocation checks the URL or folder that a flag gives, and makes a folder absolute.
+func resolveLocation(flag, location string) (string, error) {
+	if location == "" || strings.Contains(location, "://") {
+		return location, nil
 	}
-	place, err := filepath.Abs(place)
+	location, err := filepath.Abs(location)
 	if err == nil {
-		_, err = os.Stat(place)
+		_, err = os.Stat(location)
 	}
 	if err != nil {
 		return "", fmt.Errorf("--%s is no URL, nor a folder: %w", flag, err)
 	}
-	return place, nil
+	return location, nil
 }
 
 // bundleSetup is how a command fetches and loads bundles, from any base.
@@ -143,13 +143,13 @@ func logProgress(log *slog.Logger) func(bundle.Progress) {
 	}
 }
 
-func (b *bundleSetup) shelf(place string, version int32) *bundleShelf {
-	return &bundleShelf{place: place, version: version, loaderFor: b.loader, games: map[bundleRef]func() (framework.Game, error){}}
+func (b *bundleSetup) gamesAt(location string, version int32) *bundleGames {
+	return &bundleGames{location: location, version: version, loaderFor: b.loader, games: map[bundleRef]func() (framework.Game, error){}}
 }
 
-// bundleShelf loads each version once, however many recordings want it.
-type bundleShelf struct {
-	place     string // a base, or one version in a base
+// bundleGames loads each version once, however many recordings want it.
+type bundleGames struct {
+	location  string // a base, or one version in a base
 	version   int32  // that was asked for, or 0
 	loaderFor func(base string) gameLoader
 
@@ -165,17 +165,17 @@ type bundleRef struct {
 
 // ref returns the version that place ends in, if that is one of the recording's
 // game, and else the version that was asked for or that made the recording.
-func (s *bundleShelf) ref(h replay.Header) bundleRef {
-	place := strings.TrimRight(filepath.ToSlash(s.place), "/")
-	folder, last := path.Split(place)
+func (s *bundleGames) ref(h replay.Header) bundleRef {
+	location := strings.TrimRight(filepath.ToSlash(s.location), "/")
+	folder, last := path.Split(location)
 	base, named := strings.CutSuffix(folder, "/"+h.GameID+"/")
 	if version, err := strconv.ParseInt(last, 10, 32); named && err == nil {
 		return bundleRef{base + "/", h.GameID, int32(version)}
 	}
-	return bundleRef{s.place, h.GameID, cmp.Or(s.version, h.GameVersion)}
+	return bundleRef{s.location, h.GameID, cmp.Or(s.version, h.GameVersion)}
 }
 
-func (s *bundleShelf) recorded(ctx context.Context, h replay.Header) (framework.Game, error) {
+func (s *bundleGames) recorded(ctx context.Context, h replay.Header) (framework.Game, error) {
 	ref := s.ref(h)
 	s.mu.Lock()
 	load := s.games[ref]
@@ -187,7 +187,7 @@ func (s *bundleShelf) recorded(ctx context.Context, h replay.Header) (framework.
 	return load()
 }
 
-func (s *bundleShelf) load(ctx context.Context, ref bundleRef) (framework.Game, error) {
+func (s *bundleGames) load(ctx context.Context, ref bundleRef) (framework.Game, error) {
 	game, release, err := s.loaderFor(ref.base)(ctx, ref.id, ref.version)
 	if errors.Is(err, bundle.ErrNotFound) {
 		return game, fmt.Errorf("%w (give a base, or BASE/GAME/VERSION of the recording's game)", err)
@@ -200,7 +200,7 @@ func (s *bundleShelf) load(ctx context.Context, ref bundleRef) (framework.Game, 
 	return game, err
 }
 
-func (s *bundleShelf) close() {
+func (s *bundleGames) close() {
 	for _, release := range s.releases {
 		release()
 	}

@@ -28,10 +28,10 @@ func (a *app) eventsCommand() *cobra.Command {
 	}
 	flags := addReplayFlags(cmd, replay.CompareOutputs)
 	cmd.Flags().BoolVar(&x.inputs, "inputs", false, "also write each input but the ticks")
-	cmd.Flags().Int32Var((*int32)(&x.eyes.Viewer), "as", 0, "write only what this player could know; 0 is the spectators")
+	cmd.Flags().Int32Var((*int32)(&x.perspective.Viewer), "as", 0, "write only what this player could know; 0 is the spectators")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		x.eyes.Whole = !cmd.Flags().Changed("as")
+		x.perspective.All = !cmd.Flags().Changed("as")
 		return a.withGames(ctx, flags, func(find gameFinder) error { return a.export(ctx, &x, args, find) })
 	}
 	return cmd
@@ -50,11 +50,11 @@ func (a *app) export(ctx context.Context, x *exporter, args []string, find gameF
 		bar.clear()
 		if f.err == nil {
 			f.err = withRecording(ctx, f.path, func(src io.Reader, h replay.Header) error {
-				with, err := find(h)
+				rep, err := find(h)
 				if err != nil {
 					return err
 				}
-				return with.advise(h, x.recording(f.path, with, src))
+				return rep.addHint(h, x.recording(f.path, rep, src))
 			})
 		}
 		if err := out.Flush(); err != nil {
@@ -95,23 +95,23 @@ type eventLine struct {
 
 // exporter writes the lines of one recording after another.
 type exporter struct {
-	eyes    narrate.Eyes
-	inputs  bool
-	encoder *json.Encoder
+	perspective narrate.Perspective
+	inputs      bool
+	encoder     *json.Encoder
 }
 
-func (x *exporter) recording(path string, with replayer, src io.Reader) error {
-	p, err := with.play(src)
+func (x *exporter) recording(path string, rep replayer, src io.Reader) error {
+	p, err := rep.play(src)
 	if err != nil {
 		return err
 	}
 	defer p.Close() //nolint:errcheck // the match was only looked at
-	names := narrate.NamesIn(with.game, p.Match().Players())
-	if err := x.checkSeat(p.Match(), names); err != nil && !with.game.LateJoin {
+	names := narrate.NamesIn(rep.game, p.Match().Players())
+	if err := x.checkSeat(p.Match(), names); err != nil && !rep.game.LateJoin {
 		return err
 	}
 	for step, err := range p.Steps() {
-		if d, ok := errors.AsType[*replay.Divergence](err); ok && !x.eyes.Whole {
+		if d, ok := errors.AsType[*replay.Divergence](err); ok && !x.perspective.All {
 			return fmt.Errorf("diverged at step %d, time %v; verify tells how", d.Index, d.Time) // which a player could not know
 		}
 		if err != nil {
@@ -121,7 +121,7 @@ func (x *exporter) recording(path string, with replayer, src io.Reader) error {
 			names.Add(step.Input.Seat.Player) // the match may forget them in this very step
 		}
 		for _, line := range x.lines(p, step, names) {
-			line.File, line.Game, line.Step, line.Time = path, with.game.ID, step.Index, step.Time
+			line.File, line.Game, line.Step, line.Time = path, rep.game.ID, step.Index, step.Time
 			if err := x.encoder.Encode(line); err != nil {
 				return err
 			}
@@ -131,7 +131,7 @@ func (x *exporter) recording(path string, with replayer, src io.Reader) error {
 }
 
 func (x *exporter) checkSeat(m *framework.Match, names narrate.Names) error {
-	if id := x.eyes.Viewer; id != 0 && !names.Has(id) {
+	if id := x.perspective.Viewer; id != 0 && !names.Has(id) {
 		return fmt.Errorf("player %d has no seat; the players are%s, and 0 is the spectators", id, playerIDs(m))
 	}
 	return nil
@@ -143,7 +143,7 @@ func joins(step *framework.Step) bool {
 
 func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate.Names) (lines []eventLine) {
 	in, game := &step.Input, p.Match().Game()
-	seen := x.eyes.SeesInput(step)
+	seen := x.perspective.SeesInput(step)
 	switch {
 	case in.Kind == framework.InputStart:
 		header := reportHeader(p.Header())
@@ -151,27 +151,27 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 	case joins(step) && seen:
 		lines = append(lines, eventLine{Kind: "join", Player: in.Player, Name: in.Seat.Name})
 	case x.inputs && seen && in.Kind != framework.InputTick:
-		line := eventLine{Kind: "input", Player: in.Player, Text: names.Beside(game.InputText(*in))}
-		if r := step.Refusal; x.eyes.SeesRefusal(step) {
+		line := eventLine{Kind: "input", Player: in.Player, Text: names.Annotate(game.InputText(*in))}
+		if r := step.Refusal; x.perspective.SeesRefusal(step) {
 			line.Refusal = &refusalReport{Code: r.Code, Text: r.Text}
 		}
 		lines = append(lines, line)
 	}
-	for _, e := range x.eyes.Events(p.Match(), step) {
-		line := eventLine{Kind: "event", Text: names.Beside(e.Text), Opcode: &e.Message.Opcode, To: e.To, Data: eventJSON(game, e.Message)}
+	for _, e := range x.perspective.Events(p.Match(), step) {
+		line := eventLine{Kind: "event", Text: names.Annotate(e.Text), Opcode: &e.Message.Opcode, To: e.To, Data: eventJSON(game, e.Message)}
 		if line.Data == nil {
 			line.Payload = hex.EncodeToString(e.Message.Payload)
 		}
 		lines = append(lines, line)
 	}
-	for _, d := range x.eyes.Dealings(step) {
-		line := eventLine{Kind: d.Kind, Player: d.Player, Text: names.Beside(d.Text)}
+	for _, d := range x.perspective.ServerActions(step) {
+		line := eventLine{Kind: d.Kind, Player: d.Player, Text: names.Annotate(d.Text)}
 		if m := d.Message; m != nil {
 			line.Opcode, line.Payload = &m.Opcode, hex.EncodeToString(m.Payload)
 		}
 		lines = append(lines, line)
 	}
-	if x.eyes.SeesResult(step) {
+	if x.perspective.SeesResult(step) {
 		lines = append(lines, eventLine{Kind: "result", Result: reportResult(step.Result)})
 	}
 	return lines

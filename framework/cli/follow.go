@@ -21,7 +21,7 @@ func (s *server) useBundles(b *bundleSetup, base string, interval time.Duration)
 }
 
 // withPages keeps each game that load returns on the shelf, until it is released.
-func withPages(load gameLoader, pages *pages.Shelf) gameLoader {
+func withPages(load gameLoader, pages *pages.Registry) gameLoader {
 	return func(ctx context.Context, id string, version int32) (framework.Game, func(), error) {
 		game, release, err := load(ctx, id, version)
 		if err != nil || game.Web == nil {
@@ -47,18 +47,18 @@ func (s *server) follow(ctx context.Context, h bundle.Host) (stop func()) {
 		cancel()
 		select {
 		case <-done:
-		case <-time.After(followerPatience):
+		case <-time.After(followerStopTimeout):
 		}
 	}
 }
 
-// followerPatience keeps a module that is being compiled from holding up Ctrl-C.
-const followerPatience = 250 * time.Millisecond
+// followerStopTimeout keeps a module that is being compiled from holding up Ctrl-C.
+const followerStopTimeout = 250 * time.Millisecond
 
 // pagedHost tells the shelf which version the follower has made current.
 type pagedHost struct {
 	bundle.Host
-	pages *pages.Shelf
+	pages *pages.Registry
 }
 
 func (h pagedHost) AddGame(game framework.Game, release func()) error {

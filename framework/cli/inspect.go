@@ -43,14 +43,14 @@ func (a *app) inspectCommand() *cobra.Command {
 // inspect can list a recording without its game, unless one was asked for.
 func (a *app) inspect(ctx context.Context, path string, at moment, find gameFinder, gameAsked bool) error {
 	err := withRecording(ctx, path, func(src io.Reader, h replay.Header) error {
-		with, err := find(h)
+		rep, err := find(h)
 		if !at.byTime && !at.byStep && !at.asViewer && (err == nil || !gameAsked) {
-			return a.list(with.game, src) // without the game, commands show as hex
+			return a.list(rep.game, src) // without the game, commands show as hex
 		}
 		if err != nil {
 			return err
 		}
-		return a.show(with, src, at)
+		return a.show(rep, src, at)
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w%s", path, err, difference(err))
@@ -200,7 +200,8 @@ func (l *textListing) line(s stepReport) {
 }
 
 func (l *textListing) end(r *resultReport) error {
-	if l.endTicks(); r != nil {
+	l.endTicks()
+	if r != nil {
 		fmt.Fprintf(l.w, "\n%s", r.text())
 	}
 	return l.w.Flush()

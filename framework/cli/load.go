@@ -119,7 +119,8 @@ func (l *loadRun) measure(ctx context.Context, clients int, duration time.Durati
 	for i := range clients {
 		var seat loadSeat
 		if l.groupSize > 0 {
-			if seat.owner = i%l.groupSize == 0; seat.owner {
+			seat.owner = i%l.groupSize == 0
+			if seat.owner {
 				group = newLoadGroup(min(l.groupSize, clients-i))
 			}
 			seat.group = group
@@ -215,7 +216,7 @@ const maxTimed = 1024
 func (b *timedBot) OnEnter(ctx *framework.ClientContext) {
 	b.ctx, b.lastSeq, b.rtt = ctx, ctx.LastSeq(), b.conn.Status().RTT
 	b.bot.OnEnter(ctx)
-	b.noteSent()
+	b.recordSendTimes()
 }
 
 func (b *timedBot) OnMessage(d framework.Delivery) {
@@ -229,12 +230,12 @@ func (b *timedBot) OnMessage(d framework.Delivery) {
 		b.tally.refuse(d.Refusal)
 	}
 	b.bot.OnMessage(d)
-	b.noteSent()
+	b.recordSendTimes()
 }
 
 func (b *timedBot) OnUpdate(dt time.Duration) {
 	b.bot.OnUpdate(dt)
-	b.noteSent()
+	b.recordSendTimes()
 	if rtt := b.conn.Status().RTT; rtt != b.rtt {
 		b.rtt = rtt
 		b.tally.roundTrip.add(rtt)
@@ -250,7 +251,7 @@ func (b *timedBot) Close() error {
 	return nil
 }
 
-func (b *timedBot) noteSent() {
+func (b *timedBot) recordSendTimes() {
 	for ; b.lastSeq < b.ctx.LastSeq(); b.lastSeq++ {
 		b.sent = append(b.sent[max(len(b.sent)-maxTimed, 0):], time.Now())
 	}

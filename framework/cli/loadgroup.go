@@ -42,8 +42,8 @@ func (s *loadSeat) join(ctx context.Context, conn *client.Conn, req client.Reque
 // create opens a room and, once the others are in, begins its match or sends it to the
 // request's queue.
 func (g *loadGroup) create(ctx context.Context, conn *client.Conn, req client.Request) (*client.Match, error) {
-	waiting, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
+	waiting, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	var code string
 	queue := req.Queue
 	req.Mode, req.Queue = protocol.JoinCreate, ""
@@ -61,7 +61,7 @@ func (g *loadGroup) create(ctx context.Context, conn *client.Conn, req client.Re
 			err = conn.Enqueue(waiting, queue)
 		}
 		if err != nil {
-			giveUp(err)
+			cancel(err)
 		}
 	}
 	match, err := conn.Join(waiting, req)

@@ -30,11 +30,11 @@ type momentReport struct {
 	Note   string              `json:"note,omitempty"` // why the viewer may not have had that view
 }
 
-func (a *app) show(with replayer, src io.Reader, at moment) error {
+func (a *app) show(rep replayer, src io.Reader, at moment) error {
 	if at.time < 0 || at.step < 0 {
 		return fmt.Errorf("a match starts at time 0 and step 0, and %v is before that", at)
 	}
-	p, err := with.play(src)
+	p, err := rep.play(src)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (a *app) show(with replayer, src io.Reader, at moment) error {
 		err = p.SeekStep(math.MaxInt64)
 	}
 	if err != nil {
-		return with.advise(p.Header(), err)
+		return rep.addHint(p.Header(), err)
 	}
 	m := p.Match()
 	r := momentReport{Step: p.Index(), Time: m.Now()}
@@ -59,13 +59,13 @@ func (a *app) show(with replayer, src io.Reader, at moment) error {
 	view, err := m.View(at.viewer)
 	if err != nil {
 		var later string
-		if _, over := m.Result(); with.game.LateJoin && !over {
+		if _, over := m.Result(); rep.game.LateJoin && !over {
 			later = "; others may join later"
 		}
 		return fmt.Errorf("%w; the players are%s, and 0 is the spectators%s", err, playerIDs(m), later)
 	}
-	r.Note = narrate.Eyes{Viewer: at.viewer}.ViewNote(m)
-	r.Viewer, r.View = &at.viewer, with.game.ViewText(view.Payload)
+	r.Note = narrate.Perspective{Viewer: at.viewer}.ViewNote(m)
+	r.Viewer, r.View = &at.viewer, rep.game.ViewText(view.Payload)
 	return a.print(r)
 }
 

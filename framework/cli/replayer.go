@@ -28,8 +28,8 @@ func (r replayer) play(src io.Reader) (*replay.Playback, error) {
 	return replay.NewPlayback(r.game, src, replay.PlaybackOptions{Compare: r.compare})
 }
 
-// advise adds the way on to an error that comes of a changed game.
-func (r replayer) advise(h replay.Header, err error) error {
+// addHint adds the way on to an error that comes of a changed game.
+func (r replayer) addHint(h replay.Header, err error) error {
 	_, diverged := errors.AsType[*replay.Divergence](err)
 	otherContent := r.compare == replay.CompareAll && h.ContentHash != r.game.ContentHash && status(err) == statusError
 	if diverged || otherContent {
@@ -90,11 +90,11 @@ func (a *app) withGames(ctx context.Context, f *replayFlags, use func(gameFinder
 	}
 	s := gameSources{own: a.games, version: f.version}
 	if f.bundles.base != "" {
-		s.bundles = setup.shelf(f.bundles.base, f.version)
+		s.bundles = setup.gamesAt(f.bundles.base, f.version)
 		defer s.bundles.close()
 	}
 	if f.bundles.old != "" {
-		s.oldBundles = setup.shelf(f.bundles.old, 0)
+		s.oldBundles = setup.gamesAt(f.bundles.old, 0)
 		defer s.oldBundles.close()
 	}
 	return use(func(h replay.Header) (r replayer, err error) {
@@ -110,7 +110,7 @@ func (a *app) withGames(ctx context.Context, f *replayFlags, use func(gameFinder
 type gameSources struct {
 	own                 shelf
 	version             int32        // that was asked for, or 0
-	bundles, oldBundles *bundleShelf // or nil
+	bundles, oldBundles *bundleGames // or nil
 }
 
 func (s gameSources) game(ctx context.Context, h replay.Header) (framework.Game, error) {

@@ -30,12 +30,12 @@ type server struct {
 	network                  lag.Network
 	opts                     host.Options
 	mux                      *http.ServeMux // gets the host at /ws, and the games' pages
-	pages                    *pages.Shelf
+	pages                    *pages.Registry
 	follower                 *bundle.Follower // or nil
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux(), pages: pages.NewShelf(a.games...)}
+	s := &server{opts: host.Options{Games: a.games}, mux: http.NewServeMux(), pages: pages.NewRegistry(a.games...)}
 	var botWait, followEvery time.Duration
 	var level slog.Level
 	var recordingMiB uint32
@@ -139,21 +139,21 @@ func (s *server) run(ctx context.Context, a *app) error {
 	}
 	defer listener.Close() //nolint:errcheck // serving closes it too
 	where := listening{HTTP: "http://" + listener.Addr().String(), WebSocket: "ws://" + listener.Addr().String() + "/ws"}
-	var plain net.Listener
+	var tcpListener net.Listener
 	if s.tcpAddr != "" {
-		if plain, err = net.Listen("tcp", s.tcpAddr); err != nil {
+		if tcpListener, err = net.Listen("tcp", s.tcpAddr); err != nil {
 			return fmt.Errorf("--tcp: %w", err)
 		}
-		defer plain.Close() //nolint:errcheck // serving closes it too
-		where.TCP = "tcp://" + plain.Addr().String()
+		defer tcpListener.Close() //nolint:errcheck // serving closes it too
+		where.TCP = "tcp://" + tcpListener.Addr().String()
 	}
-	var forAdmin net.Listener
+	var adminListener net.Listener
 	if s.adminAddr != "" {
-		if forAdmin, err = net.Listen("tcp", s.adminAddr); err != nil {
+		if adminListener, err = net.Listen("tcp", s.adminAddr); err != nil {
 			return fmt.Errorf("--admin: %w", err)
 		}
-		defer forAdmin.Close() //nolint:errcheck // serving closes it too
-		where.Admin = "http://" + forAdmin.Addr().String()
+		defer adminListener.Close() //nolint:errcheck // serving closes it too
+		where.Admin = "http://" + adminListener.Addr().String()
 	}
 	h, err := host.New(ctx, s.opts)
 	if err != nil {
@@ -163,12 +163,12 @@ func (s *server) run(ctx context.Context, a *app) error {
 	pages.MountPages(s.mux, s.pages)
 	failed := make(chan error, 3)
 	httpServer := s.serveHTTP(s.network.Listen(listener), orWebSocket(s.mux, h), failed)
-	if forAdmin != nil {
-		name, _, _ := net.SplitHostPort(s.adminAddr)                        // it has been listened on
-		defer s.serveHTTP(forAdmin, admin.Handler(h, name), failed).Close() //nolint:errcheck // it has nothing to lose
+	if adminListener != nil {
+		name, _, _ := net.SplitHostPort(s.adminAddr)                             // it has been listened on
+		defer s.serveHTTP(adminListener, admin.Handler(h, name), failed).Close() //nolint:errcheck // it has nothing to lose
 	}
-	if plain != nil {
-		go func() { failed <- h.Serve(s.network.Listen(plain)) }()
+	if tcpListener != nil {
+		go func() { failed <- h.Serve(s.network.Listen(tcpListener)) }()
 	}
 	where.Restored = h.Stats().RoomsRestored
 	stopFollowing := s.follow(ctx, h)

@@ -23,9 +23,9 @@ type summaryReport struct {
 	Games      []*gameSummary `json:"games"`
 	Caveat     string         `json:"caveat"`
 
-	asked     replay.Comparison
-	playAlone int  // of Verified, as their states could not be compared
-	brief     bool // only the count is printed
+	asked    replay.Comparison
+	playOnly int  // of Verified, as their states could not be compared
+	brief    bool // only the count is printed
 }
 
 // gameSummary covers the recordings of one version of a game.
@@ -63,7 +63,7 @@ func (s *summaryReport) add(v verdict) {
 	if v.Status == statusOK {
 		s.Verified++
 		if v.report.Incomparable != nil {
-			s.playAlone++
+			s.playOnly++
 		}
 	}
 	switch {
@@ -83,8 +83,8 @@ func (s *summaryReport) game(v verdict) *gameSummary {
 	return g
 }
 
-// isNews reports whether play or a result has changed in any recording.
-func (s *summaryReport) isNews() bool {
+// hasChanges reports whether play or a result has changed in any recording.
+func (s *summaryReport) hasChanges() bool {
 	return slices.ContainsFunc(s.Games, func(g *gameSummary) bool { return g.ResultChanges > 0 || g.PlayChanges != nil && *g.PlayChanges > 0 })
 }
 
@@ -138,15 +138,15 @@ func (s summaryReport) writeText(w io.Writer) {
 			fmt.Fprintf(w, "\nleft out, as they could not be replayed to their end: %d\n", s.LeftOut)
 		}
 		switch {
-		case s.isNews():
+		case s.hasChanges():
 			fmt.Fprintf(w, "\n%s\n", s.Caveat)
 		case s.Verified == s.Recordings && !slices.ContainsFunc(s.Games, func(g *gameSummary) bool { return g.Version != g.ReplayedBy }):
 			fmt.Fprint(w, "\nEach was replayed by the version that it names. To try another, give --version or --bundle.\n")
 		}
 	}
 	passed := [...]string{"verified", "have the same play", "have the same result", "replayed, with nothing compared"}[s.asked]
-	if s.playAlone > 0 {
-		passed += fmt.Sprintf(", %d of them in play alone", s.playAlone)
+	if s.playOnly > 0 {
+		passed += fmt.Sprintf(", %d of them in play alone", s.playOnly)
 	}
 	fmt.Fprintf(w, "%d of %d %s\n", s.Verified, s.Recordings, passed)
 }

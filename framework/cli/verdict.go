@@ -36,9 +36,9 @@ type verdict struct {
 	Divergence   *divergenceReport `json:"divergence,omitempty"`
 	Play         *divergenceReport `json:"play,omitempty"`
 	// These are set if the results were compared, and anything differs.
-	RecordedResult *resultReport    `json:"recordedResult,omitempty"`
-	ReplayedResult *resultReport    `json:"replayedResult,omitempty"`
-	Findings       findings.Account `json:"findings,omitempty"`
+	RecordedResult *resultReport `json:"recordedResult,omitempty"`
+	ReplayedResult *resultReport `json:"replayedResult,omitempty"`
+	Findings       findings.List `json:"findings,omitempty"`
 
 	report  replay.Report
 	failure error // why the replay did not reach the end of the recording
@@ -65,18 +65,18 @@ func reportDivergence(game framework.Game, d *replay.Divergence) *divergenceRepo
 	return r
 }
 
-func newVerdict(path string, with replayer, r replay.Report, failure error) verdict {
+func newVerdict(path string, rep replayer, r replay.Report, failure error) verdict {
 	v := verdict{
-		File: path, Game: r.Header.GameID, Version: r.Header.GameVersion, ReplayedBy: with.game.Version,
+		File: path, Game: r.Header.GameID, Version: r.Header.GameVersion, ReplayedBy: rep.game.Version,
 		Steps: r.Steps, Time: r.Time, StateHash: hash(r.StateHash), Result: reportResult(r.Result),
-		Divergence: reportDivergence(with.game, r.Divergence()),
-		Findings:   findings.Of(r, with.game, with.old, failure), report: r, failure: failure,
+		Divergence: reportDivergence(rep.game, r.Divergence()),
+		Findings:   findings.Of(r, rep.game, rep.old, failure), report: r, failure: failure,
 	}
 	if r.Steps > 0 || v.Divergence != nil {
 		v.Compared = r.Compared.String()
 	}
 	if r.Compared < replay.CompareResult {
-		v.Play = reportDivergence(with.game, r.Play)
+		v.Play = reportDivergence(rep.game, r.Play)
 	}
 	if r.Incomparable != nil {
 		v.Incomparable = r.Incomparable.Error()
@@ -85,7 +85,8 @@ func newVerdict(path string, with replayer, r replay.Report, failure error) verd
 	if d := r.Divergence(); d != nil {
 		err, v.RecordedResult, v.ReplayedResult = d, reportResult(r.Recorded), reportResult(r.Replayed)
 	}
-	if v.Status = status(err); err != nil {
+	v.Status = status(err)
+	if err != nil {
 		v.Error = err.Error()
 	}
 	return v

@@ -54,7 +54,7 @@ func (a *app) verify(ctx context.Context, args []string, find gameFinder, asked 
 	})
 	bar.clear()
 	if err == nil && (onlySummary || len(files) > 1 && !a.json) {
-		sum.brief = !onlySummary && !sum.isNews()
+		sum.brief = !onlySummary && !sum.hasChanges()
 		err = a.print(sum)
 	}
 	if err == nil && sum.Verified < sum.Recordings {
@@ -64,16 +64,16 @@ func (a *app) verify(ctx context.Context, args []string, find gameFinder, asked 
 }
 
 func verifyFile(ctx context.Context, f foundFile, find gameFinder) verdict {
-	var with replayer
+	var rep replayer
 	var report replay.Report
 	if f.err == nil {
 		f.err = withRecording(ctx, f.path, func(src io.Reader, h replay.Header) (err error) {
-			if with, err = find(h); err == nil {
-				report, err = replay.Examine(with.game, src, replay.ExamineOptions{Compare: with.compare, Old: with.old})
+			if rep, err = find(h); err == nil {
+				report, err = replay.Examine(rep.game, src, replay.ExamineOptions{Compare: rep.compare, Old: rep.old})
 			}
 			report.Header = h
 			return err
 		})
 	}
-	return newVerdict(f.path, with, report, f.err)
+	return newVerdict(f.path, rep, report, f.err)
 }

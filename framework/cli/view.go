@@ -81,11 +81,11 @@ func (a *app) view(ctx context.Context, path, addr string, find gameFinder) erro
 }
 
 func openViewer(ctx context.Context, file *recordingCopy, find gameFinder) (*viewer.Viewer, error) {
-	with, err := find(file.header)
+	rep, err := find(file.header)
 	if err != nil {
 		return nil, err
 	}
 	return viewer.Open(ctx, io.NewSectionReader(file.copy, 0, file.size), viewer.Options{
-		Name: filepath.Base(file.path), Game: with.game, Old: with.old, Compare: with.compare, FileChanged: file.originalChanged,
+		Name: filepath.Base(file.path), Game: rep.game, Old: rep.old, Compare: rep.compare, FileChanged: file.originalChanged,
 	})
 }

@@ -47,14 +47,16 @@ func (a *app) winRates(ctx context.Context, game framework.Game, opts framework.
 	if matches < 1 {
 		return r, fmt.Errorf("--matches must be 1 or more, not %d", matches)
 	}
-	if opts.SkipHashes = dir == ""; dir != "" {
+	opts.SkipHashes = dir == ""
+	if dir != "" {
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return r, err
 		}
 	}
 	play := func(ctx context.Context, i int) (matchReport, error) {
 		opts, path := opts, ""
-		if opts.Seed += uint64(i); dir != "" {
+		opts.Seed += uint64(i)
+		if dir != "" {
 			path = filepath.Join(dir, fmt.Sprintf("%s-%d%s", url.PathEscape(game.ID), opts.Seed, recordingExt))
 		}
 		return playToFile(ctx, game, opts, path)

@@ -30,7 +30,7 @@ type commands struct {
 
 type command struct {
 	protocol.Command
-	made time.Time
+	madeAt time.Time
 }
 
 // submit takes a command from the game.
@@ -53,7 +53,7 @@ func (m *Match) dropLateSend() {
 		return
 	}
 	i := slices.IndexFunc(m.queued, func(c command) bool { return !c.Call })
-	if i >= 0 && time.Since(m.queued[i].made) > maxPacingDelay {
+	if i >= 0 && time.Since(m.queued[i].madeAt) > maxPacingDelay {
 		m.refuse(m.queued[i].Command, protocol.CodeTooFast, "the game sends faster than the host allows")
 		m.queued = slices.Delete(m.queued, i, i+1)
 	}
@@ -88,9 +88,9 @@ func (m *Match) transmit() {
 	m.queued = slices.Delete(m.queued, 0, n)
 }
 
-// answered reports whether an answer is news to the game. A room that has ended
+// trackAnswer reports whether an answer is news to the game. A room that has ended
 // repeats those of earlier calls.
-func (m *Match) answered(d framework.Delivery) bool {
+func (m *Match) trackAnswer(d framework.Delivery) bool {
 	// Its answer may overtake a call that is waiting to be sent again.
 	for _, calls := range []*[]command{&m.awaited, &m.queued} {
 		if i := slices.IndexFunc(*calls, func(c command) bool { return c.Call && c.Seq == d.Seq }); i >= 0 {

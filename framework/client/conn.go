@@ -56,8 +56,8 @@ const (
 	// maxRefusals is how often a reconnection repeats credentials that the server
 	// has refused in its own words.
 	maxRefusals = 5
-	// farewell is how long Close waits for what is queued to be written.
-	farewell = time.Second
+	// closeTimeout is how long Close waits for what is queued to be written.
+	closeTimeout = time.Second
 )
 
 // Conn is a connection to a host, for one match at a time. It is safe for
@@ -76,8 +76,8 @@ type Conn struct {
 	link   *link  // nil while reconnecting
 	match  *Match // being asked for, or played
 	status Status
-	// abandoned is the token of a wait or a seat that was given up, until the host has said so.
-	abandoned string
+	// abandonedToken is the token of a wait or a seat that was given up, until the host has said so.
+	abandonedToken string
 	// guessedRate is the frames a second for a host that does not tell its limit,
 	// once it has hung up for that.
 	guessedRate float64
@@ -191,7 +191,7 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 		}
 		err = failure
 		switch refusal, _ := errors.AsType[*framework.Refusal](err); {
-		case refusal == nil || passing(refusal.Code):
+		case refusal == nil || isTemporary(refusal.Code):
 		case refusal.Code == protocol.CodeVersion || refusal.Code == protocol.CodeInvalid:
 			return nil, err
 		case c.opts.RefreshCredentials != nil:
@@ -217,20 +217,22 @@ func (c *Conn) redial(ctx context.Context, timeout time.Duration, stale *bool) (
 	return c.connect(ctx)
 }
 
-// passing reports whether asking again may succeed.
-func passing(code int32) bool { return code == protocol.CodeBusy || code == protocol.CodeUnavailable }
+// isTemporary reports whether asking again may succeed.
+func isTemporary(code int32) bool {
+	return code == protocol.CodeBusy || code == protocol.CodeUnavailable
+}
 
 func (c *Conn) attach(l *link, reconnects int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.status.Reconnects += reconnects
 	c.link, c.status.Connected, c.status.Name = l, true, l.welcome.Name
-	l.pace = newPace(l.welcome, c.guessedRate)
-	if c.abandoned != "" {
+	l.pace = newPacer(l.welcome, c.guessedRate)
+	if c.abandonedToken != "" {
 		// The host may still hold that place, and would match the player with herself.
-		l.leave(c.abandoned)
+		l.leave(c.abandonedToken)
 	}
 	if c.match != nil {
-		c.ask()
+		c.sendRequest()
 	}
 }

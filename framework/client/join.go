@@ -54,7 +54,7 @@ func (m *Match) join(ctx context.Context) error {
 	if err := c.open(m); err != nil {
 		return err
 	}
-	for told := (*protocol.Waiting)(nil); ; {
+	for reported := (*protocol.Waiting)(nil); ; {
 		select {
 		case <-m.changed:
 		case <-ctx.Done():
@@ -68,8 +68,9 @@ func (m *Match) join(ctx context.Context) error {
 			return m.makeDriver(ctx)
 		case ended:
 			return cause
-		case waiting != told:
-			if told = waiting; req.OnWaiting != nil {
+		case waiting != reported:
+			reported = waiting
+			if req.OnWaiting != nil {
 				req.OnWaiting(*waiting)
 			}
 			if err := m.load(ctx, waiting.GameID, waiting.Version); err != nil {
@@ -91,7 +92,7 @@ func (c *Conn) open(m *Match) error {
 	c.match = m
 	signal(c.joined)
 	if c.link != nil {
-		c.ask()
+		c.sendRequest()
 	}
 	return nil
 }

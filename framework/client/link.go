@@ -32,15 +32,15 @@ type link struct {
 	welcome protocol.Welcome
 	wake    chan struct{}
 	heard   atomic.Bool
-	views   views
+	views   viewDecoder
 
 	// These are under the Conn's lock.
-	out     []byte
-	pace    pace
-	evicted bool      // a full host has told it to make way
-	leaving int       // Leaves not yet echoed; until then, frames are of an earlier request
-	beat    int64     // the heartbeat that is being timed
-	beatAt  time.Time // when it was sent
+	out           []byte
+	pace          pacer
+	evicted       bool      // a full host has told it to make way
+	pendingLeaves int       // Leaves not yet echoed; until then, frames are of an earlier request
+	heartbeatMs   int64     // the heartbeat that is being timed
+	heartbeatAt   time.Time // when it was sent
 }
 
 func signal(c chan struct{}) {
@@ -60,7 +60,7 @@ func (l *link) send(m protocol.Control) {
 // leave ends whatever the link has asked for, and the wait of a token.
 func (l *link) leave(token string) {
 	l.send(protocol.Leave{Token: token})
-	l.leaving++
+	l.pendingLeaves++
 }
 
 func (c *Conn) connect(ctx context.Context) (*link, error) {
@@ -99,24 +99,24 @@ func greet(conn transport.Conn, hello protocol.Hello) (protocol.Welcome, error) 
 
 // serve uses l until it fails or the Conn ends.
 func (c *Conn) serve(l *link) error {
-	ctx, lose := context.WithCancelCause(c.ctx)
+	ctx, cancel := context.WithCancelCause(c.ctx)
 	var helpers sync.WaitGroup
 	written := make(chan struct{})
 	helpers.Go(func() {
 		defer close(written)
-		lose(c.write(ctx, l))
+		cancel(c.write(ctx, l))
 	})
 	helpers.Go(func() {
-		lose(c.keepAlive(ctx, l))
+		cancel(c.keepAlive(ctx, l))
 		if c.ctx.Err() != nil {
 			select {
 			case <-written:
-			case <-time.After(farewell):
+			case <-time.After(closeTimeout):
 			}
 		}
 		_ = l.conn.Close() // it only makes the reader and the writer return
 	})
-	lose(c.read(ctx, l))
+	cancel(c.read(ctx, l))
 	helpers.Wait()
 
 	c.mu.Lock()
@@ -133,10 +133,10 @@ func (c *Conn) read(ctx context.Context, l *link) error {
 	for {
 		f, err := l.conn.ReadFrame(maxInbound)
 		l.heard.Store(true)
-		var behind *Match
+		var backlogged *Match
 		framed := err == nil
 		if framed {
-			behind, err = c.receive(l, f)
+			backlogged, err = c.receive(l, f)
 		}
 		switch {
 		case err == nil || errors.Is(err, protocol.ErrUnknownOpcode):
@@ -147,9 +147,9 @@ func (c *Conn) read(ctx context.Context, l *link) error {
 			return err
 		}
 		// A game that is not pumped holds up the host, rather than filling memory.
-		if behind != nil {
+		if backlogged != nil {
 			select {
-			case <-behind.drained:
+			case <-backlogged.drained:
 			case <-ctx.Done():
 				return ctx.Err()
 			}
@@ -178,7 +178,7 @@ func (c *Conn) write(ctx context.Context, l *link) error {
 				// The host may have said why, so the reader has a moment to find out.
 				select {
 				case <-ctx.Done():
-				case <-time.After(farewell):
+				case <-time.After(closeTimeout):
 				}
 				return err
 			}
@@ -197,9 +197,9 @@ func (c *Conn) keepAlive(ctx context.Context, l *link) error {
 	defer ticker.Stop()
 	for missed := 0; missed < missedBeats; missed++ {
 		c.mu.Lock()
-		l.beatAt = time.Now()
-		l.beat = l.beatAt.Sub(c.opened).Milliseconds()
-		l.send(protocol.Heartbeat{ClientTimeMs: l.beat})
+		l.heartbeatAt = time.Now()
+		l.heartbeatMs = l.heartbeatAt.Sub(c.opened).Milliseconds()
+		l.send(protocol.Heartbeat{ClientTimeMs: l.heartbeatMs})
 		c.mu.Unlock()
 		select {
 		case <-ticker.C:

@@ -23,20 +23,20 @@ type Match struct {
 	drained chan struct{}
 
 	// These are under the Conn's lock.
-	waiting   *protocol.Waiting
-	lobbyCode string
-	enqueuing chan error       // of an Enqueue that awaits its answer; else nil
-	token     string           // of the seat, or of the place among those who wait
-	resuming  bool             // the request on the present link is a Resume, and has no answer yet
-	first     protocol.Entered // fixed once entered
-	info      protocol.Entered
-	entered   bool
-	live      bool // entered on the present link
-	standIns  bool // the game has been told of some
-	ended     bool
-	cause     error // of an end without a result
-	inbox     []framework.Delivery
-	backlog   int // bytes in inbox
+	waiting       *protocol.Waiting
+	lobbyCode     string
+	enqueueAnswer chan error       // of an Enqueue that awaits its answer; else nil
+	token         string           // of the seat, or of the place among those who wait
+	resuming      bool             // the request on the present link is a Resume, and has no answer yet
+	first         protocol.Entered // fixed once entered
+	info          protocol.Entered
+	entered       bool
+	live          bool // entered on the present link
+	hasStandIns   bool // the game has been told of some
+	ended         bool
+	cause         error // of an end without a result
+	inbox         []framework.Delivery
+	backlog       int // bytes in inbox
 	commands
 
 	game      *framework.Game
@@ -129,7 +129,8 @@ func (m *Match) pump(dt time.Duration, update bool) error {
 	if update && !ended {
 		err = errors.Join(err, m.driver.Update(dt))
 	}
-	if m.drain = m.driver.Drain(m.drain[:0]); len(m.drain) > 0 {
+	m.drain = m.driver.Drain(m.drain[:0])
+	if len(m.drain) > 0 {
 		c.mu.Lock()
 		for _, command := range m.drain {
 			m.submit(command)

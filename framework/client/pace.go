@@ -15,37 +15,37 @@ const (
 	rateMargin = 0.99
 )
 
-// pace keeps a link within the host's limit of frames. Only commands wait; every
+// pacer keeps a link within the host's limit of frames. Only commands wait; every
 // other frame goes at once, and is counted. It is under the Conn's lock.
-type pace struct {
+type pacer struct {
 	frames *rate.Limiter // nil while the limit is unknown
 	timer  *time.Timer   // while a command waits
 }
 
-// newPace uses only half of the host's burst. The rest is for frames that the
+// newPacer uses only half of the host's burst. The rest is for frames that the
 // network bunches together.
-func newPace(welcome protocol.Welcome, guessedRate float64) pace {
+func newPacer(welcome protocol.Welcome, guessedRate float64) pacer {
 	perSecond, burst := float64(welcome.FrameRate), int(welcome.FrameBurst/2)
 	if perSecond == 0 {
 		perSecond, burst = guessedRate, int(guessedRate)
 	}
 	if perSecond == 0 {
-		return pace{}
+		return pacer{}
 	}
-	p := pace{frames: rate.NewLimiter(rate.Limit(rateMargin*perSecond), max(burst, 1))}
+	p := pacer{frames: rate.NewLimiter(rate.Limit(rateMargin*perSecond), max(burst, 1))}
 	p.count() // Hello
 	return p
 }
 
-// slower returns the next guess at the limit of a host that does not tell it.
-func slower(guessedRate float64) float64 {
+// nextRateGuess returns the next guess at the limit of a host that does not tell it.
+func nextRateGuess(guessedRate float64) float64 {
 	if guessedRate == 0 {
 		return defaultFrameRate
 	}
 	return max(guessedRate/2, 1)
 }
 
-func (p *pace) count() {
+func (p *pacer) count() {
 	if p.frames != nil {
 		p.frames.Reserve()
 	}
@@ -53,7 +53,7 @@ func (p *pace) count() {
 
 // ready reports whether a command may go now. If not, it has c's match transmit
 // when one may.
-func (p *pace) ready(c *Conn) bool {
+func (p *pacer) ready(c *Conn) bool {
 	if p.frames == nil {
 		return true
 	}
@@ -72,9 +72,9 @@ func (p *pace) ready(c *Conn) bool {
 	return missing <= 0
 }
 
-func (p *pace) waiting() bool { return p.timer != nil }
+func (p *pacer) waiting() bool { return p.timer != nil }
 
-func (p *pace) stop() {
+func (p *pacer) stop() {
 	if p.timer != nil {
 		p.timer.Stop()
 	}

@@ -33,7 +33,7 @@ func (c *Conn) Enqueue(ctx context.Context, queue string) error {
 	err := c.sendAsOwner(protocol.Enqueue{Queue: queue}, "send it to a queue")
 	if err == nil {
 		c.match.answerEnqueue(errors.New("a later Enqueue has taken its place"))
-		c.match.enqueuing = answer
+		c.match.enqueueAnswer = answer
 		if c.match.entered {
 			c.match.answerEnqueue(nil) // as if it had crossed the match's beginning
 		}
@@ -73,8 +73,8 @@ func (c *Conn) sendAsOwner(message protocol.Control, what string) error {
 }
 
 func (m *Match) answerEnqueue(err error) {
-	if m.enqueuing != nil {
-		m.enqueuing <- err
-		m.enqueuing = nil
+	if m.enqueueAnswer != nil {
+		m.enqueueAnswer <- err
+		m.enqueueAnswer = nil
 	}
 }

@@ -24,13 +24,13 @@ func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m := c.match
-	if l.leaving > 0 {
+	if l.pendingLeaves > 0 {
 		m = nil
 	}
 	if errors.Is(err, protocol.ErrUnknownOpcode) {
-		return nil, c.control(l, m, f)
+		return nil, c.handleControl(l, m, f)
 	}
-	if err != nil || m == nil || !m.live || d.Kind == framework.DeliveryAnswer && !m.answered(d) {
+	if err != nil || m == nil || !m.live || d.Kind == framework.DeliveryAnswer && !m.trackAnswer(d) {
 		return nil, err
 	}
 	m.push(d.Clone())
@@ -38,7 +38,7 @@ func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
 	case d.Kind == framework.DeliveryRoster:
 		m.info.Players = slices.Clone(d.Players)
 	case d.Kind == framework.DeliveryStandIns:
-		m.standIns = len(d.StandIns.Players) > 0
+		m.hasStandIns = len(d.StandIns.Players) > 0
 	case d.Kind == framework.DeliveryResult:
 		l.leave("") // which tells the host that it need not keep the result
 		c.end(nil)
@@ -48,27 +48,29 @@ func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
 	return nil, nil
 }
 
-func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
+func (c *Conn) handleControl(l *link, m *Match, f protocol.Frame) error {
 	message, err := protocol.DecodeControl(f)
 	switch message := message.(type) {
 	case protocol.Heartbeat:
 		c.status.RTT = time.Since(c.opened) - time.Duration(message.ClientTimeMs)*time.Millisecond
-		if message.ClientTimeMs == l.beat {
-			c.status.RTT = time.Since(l.beatAt)
+		if message.ClientTimeMs == l.heartbeatMs {
+			c.status.RTT = time.Since(l.heartbeatAt)
 		}
 	case protocol.Leave:
-		if l.leaving = max(l.leaving-1, 0); l.leaving == 0 {
-			c.abandoned = ""
+		l.pendingLeaves = max(l.pendingLeaves-1, 0)
+		if l.pendingLeaves == 0 {
+			c.abandonedToken = ""
 		}
 	case protocol.Waiting:
 		if m != nil && !m.entered {
 			m.waiting, m.lobbyCode, m.token, m.resuming = &message, message.Code, message.Token, false
-			if signal(m.changed); message.Queue != "" {
+			signal(m.changed)
+			if message.Queue != "" {
 				m.answerEnqueue(nil)
 			}
 		}
 	case protocol.Declined:
-		if m != nil && m.enqueuing != nil {
+		if m != nil && m.enqueueAnswer != nil {
 			m.answerEnqueue(&framework.Refusal{Code: message.Code, Text: message.Text})
 		} else {
 			c.log.Warn("the host has sent the party back from its queue", "code", message.Code, "text", message.Text)
@@ -78,43 +80,43 @@ func (c *Conn) control(l *link, m *Match, f protocol.Frame) error {
 			m.enter(message)
 		}
 	case protocol.Error:
-		l.evicted = message.Code == protocol.CodeBusy && c.match == nil && l.leaving == 0
-		return c.refused(m, &framework.Refusal{Code: message.Code, Text: message.Message})
+		l.evicted = message.Code == protocol.CodeBusy && c.match == nil && l.pendingLeaves == 0
+		return c.handleRefusal(m, &framework.Refusal{Code: message.Code, Text: message.Message})
 	}
 	return err
 }
 
-// refused returns an error if the cure is a new connection.
-func (c *Conn) refused(m *Match, refusal *framework.Refusal) error {
+// handleRefusal returns an error if the cure is a new connection.
+func (c *Conn) handleRefusal(m *Match, refusal *framework.Refusal) error {
 	switch code := refusal.Code; {
 	case code == protocol.CodeTooFast:
-		c.guessedRate = slower(c.guessedRate)
+		c.guessedRate = nextRateGuess(c.guessedRate)
 		return refusal
 	case m == nil, code == protocol.CodeOutOfPlace, m.live && code != protocol.CodeReplaced && code != protocol.CodeUnavailable:
 		c.log.Warn("the host refused a message", "code", code, "text", refusal.Text)
-	case passing(code) && (m.entered || m.resuming && m.waiting != nil):
+	case isTemporary(code) && (m.entered || m.resuming && m.waiting != nil):
 		return refusal
-	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.canAskAgain():
+	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.canRequestAgain():
 		m.token = "" // the place was not kept
-		c.ask()
+		c.sendRequest()
 	case code == protocol.CodeNoRoom && !m.entered && m.request.Mode == protocol.JoinCreate && m.lobbyCode != "":
 		m.token, m.lobbyCode = "", "" // nor was the room, so it is made anew
-		c.ask()
+		c.sendRequest()
 	default:
 		c.end(refusal)
 	}
 	return nil
 }
 
-// canAskAgain reports whether a token that opens nothing was only that of a wait, which the request can begin anew.
-func (m *Match) canAskAgain() bool {
+// canRequestAgain reports whether a token that opens nothing was only that of a wait, which the request can begin anew.
+func (m *Match) canRequestAgain() bool {
 	r := &m.request
 	return r.Token == "" || m.waiting != nil && (r.GameID != "" || r.Code != "")
 }
 
-// ask sends the request that gets the current match, or gets it back. The caller
+// sendRequest sends the request that gets the current match, or gets it back. The caller
 // holds c.mu, here and below.
-func (c *Conn) ask() {
+func (c *Conn) sendRequest() {
 	m, l := c.match, c.link
 	join := m.request.Join
 	m.resuming = m.token != ""
@@ -134,12 +136,12 @@ func (c *Conn) ask() {
 func (c *Conn) leave() {
 	m := c.match
 	if m.entered || m.waiting != nil {
-		c.abandoned = m.token
+		c.abandonedToken = m.token
 	}
 	if m.live {
 		c.link.leave("") // the host knows this link's seat
 	} else if c.link != nil {
-		c.link.leave(c.abandoned)
+		c.link.leave(c.abandonedToken)
 	}
 	c.end(nil)
 }
@@ -156,8 +158,8 @@ func (m *Match) enter(e protocol.Entered) {
 	if m.entered && !slices.Equal(e.Players, m.info.Players) {
 		m.push(framework.Delivery{Kind: framework.DeliveryRoster, Players: slices.Clone(e.Players)})
 	}
-	if m.standIns { // any that are left are told anew
-		m.standIns = false
+	if m.hasStandIns { // any that are left are told anew
+		m.hasStandIns = false
 		m.push(framework.Delivery{Kind: framework.DeliveryStandIns, StandIns: new(framework.StandIns)})
 	}
 	if !m.entered {

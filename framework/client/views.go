@@ -8,8 +8,8 @@ import (
 	"github.com/minigame/minigame/protocol/delta"
 )
 
-// views turns a link's deltas back into views. It belongs to the link's reader.
-type views struct {
+// viewDecoder turns a link's deltas back into views. It belongs to the link's reader.
+type viewDecoder struct {
 	last  protocol.View
 	known bool   // last is what the host takes it to be
 	spare []byte // for the next state
@@ -17,7 +17,7 @@ type views struct {
 
 // decode is framework.DecodeDelivery, for a Delta too. The payload is valid until the next call.
 // The error for a Delta does not match protocol.ErrMalformed, as only a new link brings views again.
-func (v *views) decode(f protocol.Frame) (framework.Delivery, error) {
+func (v *viewDecoder) decode(f protocol.Frame) (framework.Delivery, error) {
 	if f.Channel == protocol.ChannelFramework && f.Opcode == protocol.OpDelta {
 		if err := v.apply(f.Payload); err != nil {
 			return framework.Delivery{}, errors.New("a delta cannot be applied: " + err.Error())
@@ -32,7 +32,7 @@ func (v *views) decode(f protocol.Frame) (framework.Delivery, error) {
 	return d, err
 }
 
-func (v *views) apply(payload []byte) error {
+func (v *viewDecoder) apply(payload []byte) error {
 	var m protocol.Delta
 	if err := m.Decode(payload); err != nil {
 		return err

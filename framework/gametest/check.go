@@ -116,14 +116,15 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 		opts.MaxTime = cmp.Or(opts.MaxTime, time.Minute)
 	}
 	opts.MaxTime = cmp.Or(opts.MaxTime, time.Hour)
-	c := &checker[S]{game: game, opts: opts, unsaved: map[field]bool{}}
+	c := &checker[S]{game: game, opts: opts, lostFields: map[field]bool{}}
 
 	// A game that is not deterministic fails only now and then. Remembering its
 	// failures lets rapid shrink them like any other.
 	failures := map[string]*fault{}
 	var last *fault
 	defer func() {
-		if t.Helper(); last != nil {
+		t.Helper()
+		if last != nil {
 			t.Errorf("%v\n%s", last, saveRecording(t.Name(), last.recording))
 		}
 	}()
@@ -144,7 +145,7 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 	switch {
 	case opts.Scramble != nil && !c.scrambled:
 		t.Error("Scramble never changed a state, so nothing was checked for leaks.")
-	case !c.botsRepeat():
+	case !c.botsAreDeterministic():
 		t.Error("One seed gave two different matches, although the rules are deterministic.\n" +
 			"Fix: the bot must draw only from ClientContext.Rand, and not range over a map or keep state in a package variable.")
 	}
@@ -158,7 +159,7 @@ type checker[S any] struct {
 
 	secrets       *secretFinder  // of the latest scenario, which shrinking mostly keeps
 	scrambled     bool           // Scramble has changed a state
-	unsaved       map[field]bool // the fields that a decoded state has differed in
+	lostFields    map[field]bool // the fields that a decoded state has differed in
 	cannotRestore bool
 	lastConfig    framework.Config
 	// refusedBySecret is that of a command which a scrambled match accepted.
@@ -177,7 +178,7 @@ func (c *checker[S]) explain(sc scenario, f *fault) *fault {
 	return f
 }
 
-func (c *checker[S]) playAlone(seed uint64, onStep func(*framework.Match, *framework.Step) error) {
+func (c *checker[S]) playBotsOnly(seed uint64, onStep func(*framework.Match, *framework.Step) error) {
 	// What goes wrong here goes wrong in a scenario too, where it is explained.
 	_, _ = framework.Play(c.game, framework.PlayOptions{Seed: seed, Params: c.opts.Params, Reply: c.opts.Reply, MaxTime: c.opts.MaxTime, OnStep: onStep})
 }
@@ -188,7 +189,7 @@ func (c *checker[S]) usualLength() time.Duration {
 		return c.opts.MaxTime
 	}
 	length := time.Second
-	c.playAlone(0, func(_ *framework.Match, s *framework.Step) error {
+	c.playBotsOnly(0, func(_ *framework.Match, s *framework.Step) error {
 		if s.Input.Kind != framework.InputEnd {
 			length = max(length, s.Time)
 		}
@@ -197,11 +198,11 @@ func (c *checker[S]) usualLength() time.Duration {
 	return length
 }
 
-// botsRepeat reports whether a seed decides the bots' moves too.
-func (c *checker[S]) botsRepeat() bool {
+// botsAreDeterministic reports whether a seed decides the bots' moves too.
+func (c *checker[S]) botsAreDeterministic() bool {
 	digest := func(seed uint64) string {
 		h := sha256.New()
-		c.playAlone(seed, replay.NewRecorder(h, replay.RecorderOptions{}).Record)
+		c.playBotsOnly(seed, replay.NewRecorder(h, replay.RecorderOptions{}).Record)
 		return string(h.Sum(nil))
 	}
 	for seed := range uint64(3) {

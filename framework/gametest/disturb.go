@@ -6,8 +6,8 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-func (t *table) disturb(d disturbance) error {
-	m := t.referee.match()
+func (t *fakeHost) disturb(d disturbance) error {
+	m := t.checked.match()
 	switch d.kind {
 	case authorSignal:
 		return t.apply(framework.Input[framework.Message]{Kind: framework.InputSignal, Signal: d.message})
@@ -46,8 +46,8 @@ func (t *table) disturb(d disturbance) error {
 }
 
 // join seats a new person, with the private bytes of another seat.
-func (t *table) join(like int) error {
-	m := t.referee.match()
+func (t *fakeHost) join(like int) error {
+	m := t.checked.match()
 	players, in := m.Players(), presenceOf(0, framework.Joined)
 	in.Seat = newSeat(len(players), false)
 	in.Seat.ID = max(in.Seat.ID, m.NextID(false))
@@ -60,7 +60,7 @@ func (t *table) join(like int) error {
 }
 
 // changePresence keeps to the changes that a host makes.
-func (t *table) changePresence(p framework.Member, kind disturbanceKind) error {
+func (t *fakeHost) changePresence(p framework.Member, kind disturbanceKind) error {
 	away := p.Presence == framework.Dropped || p.Presence == framework.TakenOver
 	var changes []framework.Presence
 	switch {
@@ -87,7 +87,7 @@ func (t *table) changePresence(p framework.Member, kind disturbanceKind) error {
 }
 
 // strayCommand makes one of the bots' commands into one that a seat should not send.
-func (t *table) strayCommand(id framework.PlayerID, d disturbance) framework.Message {
+func (t *fakeHost) strayCommand(id framework.PlayerID, d disturbance) framework.Message {
 	latest := t.commands[len(t.commands)-1].Command
 	switch d.kind {
 	case lateCommand:

@@ -10,9 +10,9 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
-// denseMessages is how many events of one opcode, and refusals of one code, at
+// alwaysCheckedMessages is how many events of one opcode, and refusals of one code, at
 // the start of a match all get a scramble.
-const denseMessages = 4
+const alwaysCheckedMessages = 4
 
 // An eventEncoder is the rules' EncodeEvent for one event.
 type eventEncoder[S any] = func(after S, v framework.Viewer) (framework.Message, bool)
@@ -39,13 +39,13 @@ func (t *trial[S]) wantsLeakCheck(step *framework.Step) (wanted bool) {
 		return false
 	}
 	if step.Refusal != nil {
-		wanted = t.sample(occasion{kind: onRefusal, code: step.Refusal.Code}, denseMessages)
+		wanted = t.sample(sampleKey{kind: onRefusal, code: step.Refusal.Code}, alwaysCheckedMessages)
 	}
 	counted := map[uint16]bool{}
 	for _, o := range step.Outputs {
 		if o.Kind == framework.DeliveryEvent && !counted[o.Opcode] {
 			counted[o.Opcode] = true
-			wanted = t.sample(occasion{kind: onEvent, code: int32(o.Opcode)}, denseMessages) || wanted
+			wanted = t.sample(sampleKey{kind: onEvent, code: int32(o.Opcode)}, alwaysCheckedMessages) || wanted
 		}
 	}
 	return wanted
@@ -205,7 +205,7 @@ func (t *trial[S]) checkResultLeak(last *framework.Step, take func(*framework.Ma
 	if !t.opts.StrictEnding || last.Result == nil || last.Index == 0 {
 		return nil
 	}
-	saved, err := t.twin.AppendState(nil)
+	saved, err := t.secondRun.AppendState(nil)
 	if err != nil {
 		return gameFault(err)
 	}

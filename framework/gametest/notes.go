@@ -15,9 +15,9 @@ func (c *checker[S]) logNotes(t testing.TB) {
 	if c.cannotRestore {
 		t.Log("The room has no Restore, so saving and restoring were not checked.")
 	}
-	if len(c.unsaved) > 0 {
+	if len(c.lostFields) > 0 {
 		t.Log("Saving and restoring changed these fields, but no match. Make sure that they are only caches: " +
-			fieldNames(slices.Collect(maps.Keys(c.unsaved))))
+			fieldNames(slices.Collect(maps.Keys(c.lostFields))))
 	}
 	if c.opts.Scramble == nil {
 		return

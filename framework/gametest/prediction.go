@@ -39,7 +39,7 @@ func Prediction[S any](t testing.TB, game framework.Game, rulesOf func(self fram
 	}
 	check := &predictionCheck[S]{game: game, rulesOf: rulesOf, opts: opts, opcodes: map[uint16]int{}}
 	for _, match := range opts.Matches {
-		check.seats = map[framework.PlayerID]*forecast[S]{}
+		check.seats = map[framework.PlayerID]*seatPrediction[S]{}
 		match.MaxTime, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), true
 		match.OnStep = func(_ *framework.Match, step *framework.Step) error {
 			err := framework.Guard(func() error { return check.step(step) })
@@ -65,14 +65,14 @@ type predictionCheck[S any] struct {
 	game    framework.Game
 	rulesOf func(framework.PlayerID) predict.Rules[S]
 	opts    PredictionOptions
-	seats   map[framework.PlayerID]*forecast[S]
+	seats   map[framework.PlayerID]*seatPrediction[S]
 
 	compared, excused, moves int
 	opcodes                  map[uint16]int
 }
 
-// forecast is one seat's prediction, from one of its views on.
-type forecast[S any] struct {
+// seatPrediction is one seat's prediction, from one of its views on.
+type seatPrediction[S any] struct {
 	rules       predict.Rules[S]
 	from, state S
 	fromTick    int64
@@ -91,7 +91,8 @@ func (c *predictionCheck[S]) step(step *framework.Step) error {
 	case in.Kind == framework.InputTick:
 		for _, f := range c.seats {
 			state, before := f.state, f.rules.Position(f.state)
-			if f.state = f.rules.Tick(state); f.rules.Position(state).Distance(before) > 0 {
+			f.state = f.rules.Tick(state)
+			if f.rules.Position(state).Distance(before) > 0 {
 				return errors.New("the prediction's Tick must return a new state, and has changed the one that it was given")
 			}
 		}
@@ -117,7 +118,7 @@ func (c *predictionCheck[S]) describe(step *framework.Step) string {
 func (c *predictionCheck[S]) compare(view framework.Output) error {
 	f, known := c.seats[view.To]
 	if !known {
-		f = &forecast[S]{rules: c.rulesOf(view.To)}
+		f = &seatPrediction[S]{rules: c.rulesOf(view.To)}
 		if err := f.rules.Validate(); err != nil {
 			return err
 		} else if f.rules.TickRate != c.game.TickRate {
@@ -144,12 +145,13 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 			return fmt.Errorf("the prediction is %.4g off\nat tick %d: %+v\ncommands:  %s\npredicted: %+v\nthe view:  %+v",
 				off, f.fromTick, f.from, cmp.Or(strings.Join(f.commands, "; "), "none"), f.state, actual)
 		}
-		if c.compared++; shown != f.rules.Position(f.from) {
+		c.compared++
+		if shown != f.rules.Position(f.from) {
 			c.moves++
 		}
 	}
 	if !known || excused || view.Tick-f.fromTick >= int64(c.opts.Ticks) {
-		*f = forecast[S]{rules: f.rules, from: kept, state: kept, fromTick: view.Tick}
+		*f = seatPrediction[S]{rules: f.rules, from: kept, state: kept, fromTick: view.Tick}
 	}
 	f.lastView = append([]byte(nil), view.Payload...)
 	return nil

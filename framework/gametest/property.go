@@ -12,21 +12,21 @@ func checkProperty(t testing.TB, property func(*rapid.T)) {
 	t.Helper()
 	// Only a plain *testing.T tells rapid its deadline, so t is not always wrapped.
 	if t.Failed() {
-		t = &secondChance{TB: t}
+		t = &unfailedTest{TB: t}
 	}
 	rapid.Check(t, property)
 }
 
-// secondChance is a test that forgets its earlier failures.
-type secondChance struct {
+// unfailedTest is a test that forgets its earlier failures.
+type unfailedTest struct {
 	testing.TB
 	failed bool
 }
 
-func (s *secondChance) Failed() bool { return s.failed }
+func (s *unfailedTest) Failed() bool { return s.failed }
 
 // Errorf is how rapid reports every failure.
-func (s *secondChance) Errorf(format string, args ...any) {
+func (s *unfailedTest) Errorf(format string, args ...any) {
 	s.Helper()
 	s.failed = true
 	s.TB.Errorf(format, args...)

@@ -21,13 +21,13 @@ func snapshotFault(detail string) error {
 	}
 }
 
-// denseSteps is how many steps at the start of a match all get every check.
-const denseSteps = 64
+// alwaysCheckedSteps is how many steps at the start of a match all get every check.
+const alwaysCheckedSteps = 64
 
 // checkCopies saves the live match, if this step is chosen for any of the checks
 // that need a copy of it.
 func (t *trial[S]) checkCopies(step *framework.Step) error {
-	all := t.sample(occasion{kind: onStep}, denseSteps) || step.Result != nil
+	all := t.sample(sampleKey{kind: onStep}, alwaysCheckedSteps) || step.Result != nil
 	fields, leaks := t.wantsFieldCheck(step), t.wantsLeakCheck(step)
 	if t.cannotRestore || !all && !fields && !leaks {
 		return nil

@@ -21,13 +21,13 @@ type trial[S any] struct {
 	*checker[S]
 	cfg framework.Config
 
-	live     instance // is recorded, and heard by the bots
-	twin     instance // never saved or restored
-	restored instance // replaced by a restored copy again and again
-	suspects []suspect
+	live        instance // is recorded, and heard by the bots
+	secondRun   instance // never saved or restored
+	restored    instance // replaced by a restored copy again and again
+	lossyCopies []lossyCopy
 
 	events []eventEncoder[S] // of the live match's last step, if there is a Scramble
-	counts map[occasion]int
+	counts map[sampleKey]int
 
 	storage   map[string][]byte
 	rand      *rng.SplitMix64
@@ -71,7 +71,7 @@ func (t *trial[S]) open(newMatch func(framework.Game, framework.MatchOptions) (*
 
 // run returns nil if the game passes the scenario.
 func (c *checker[S]) run(sc scenario) *fault {
-	t := &trial[S]{checker: c, cfg: sc.cfg, storage: map[string][]byte{}, counts: map[occasion]int{}, rand: rng.New(sc.cfg.Seed).Child("trial")}
+	t := &trial[S]{checker: c, cfg: sc.cfg, storage: map[string][]byte{}, counts: map[sampleKey]int{}, rand: rng.New(sc.cfg.Seed).Child("trial")}
 	c.lastConfig = sc.cfg
 	maps.Copy(t.storage, c.opts.Stored)
 	t.recorder = replay.NewRecorder(&t.recording, replay.RecorderOptions{})
@@ -90,7 +90,8 @@ func (c *checker[S]) run(sc scenario) *fault {
 	}
 	// Map order can trip any check, by chance before the twin has shown it.
 	const repeats = 32
-	if t.finishRecording(); !f.unstable {
+	t.finishRecording()
+	if !f.unstable {
 		if g, ok := errors.AsType[*fault](t.verify(repeats)); ok {
 			f = g
 		}
@@ -101,15 +102,15 @@ func (c *checker[S]) run(sc scenario) *fault {
 
 func (t *trial[S]) close() {
 	t.live.close()
-	t.twin.close()
+	t.secondRun.close()
 	t.restored.close()
-	for _, s := range t.suspects {
+	for _, s := range t.lossyCopies {
 		s.close()
 	}
 }
 
 func (t *trial[S]) play(sc scenario) (err error) {
-	for _, i := range []*instance{&t.live, &t.twin, &t.restored} {
+	for _, i := range []*instance{&t.live, &t.secondRun, &t.restored} {
 		*i, err = t.open(func(g framework.Game, o framework.MatchOptions) (*framework.Match, error) {
 			return framework.NewMatch(g, sc.cfg, o)
 		})
@@ -127,13 +128,13 @@ func (t *trial[S]) play(sc scenario) (err error) {
 			return err
 		}
 	}
-	tb := &table{game: t.game, referee: t, server: server{reply: t.opts.Reply}, rand: rng.New(sc.cfg.Seed).Child("bots"), bots: map[framework.PlayerID]*framework.ClientDriver{}}
-	defer func() { err = cmp.Or(err, tb.close()) }()
-	switch err := tb.play(sc, t.opts.MaxTime); {
-	case err != nil || tb.over():
+	host := &fakeHost{game: t.game, checked: t, server: fakeServer{reply: t.opts.Reply}, rand: rng.New(sc.cfg.Seed).Child("bots"), bots: map[framework.PlayerID]*framework.ClientDriver{}}
+	defer func() { err = cmp.Or(err, host.close()) }()
+	switch err := host.play(sc, t.opts.MaxTime); {
+	case err != nil || host.over():
 		return err
 	case t.opts.Endless:
-		return tb.disturb(disturbance{kind: abort})
+		return host.disturb(disturbance{kind: abort})
 	}
 	return &fault{
 		headline: fmt.Sprintf("Bots alone did not finish the match within %v.", t.opts.MaxTime),
@@ -202,9 +203,9 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 	t.events = t.events[:0]
 	step := take(t.live.Match)
 	if step == nil {
-		take(t.twin.Match) // moves the clock
+		take(t.secondRun.Match) // moves the clock
 		take(t.restored.Match)
-		for _, s := range t.suspects {
+		for _, s := range t.lossyCopies {
 			take(s.Match)
 		}
 		return nil, nil
@@ -222,13 +223,13 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 	if err := t.checkResultLeak(step, take); err != nil {
 		return nil, err
 	}
-	if diff, same := t.compare(step, "second run", t.twin, take); !same {
+	if diff, same := t.compare(step, "second run", t.secondRun, take); !same {
 		return nil, unstableFault(diff)
 	}
 	if diff, same := t.compare(step, "restored", t.restored, take); !same {
 		return nil, snapshotFault(diff + t.fieldDifference("live", t.live, "restored", t.restored))
 	}
-	for _, s := range t.suspects {
+	for _, s := range t.lossyCopies {
 		if diff, same := t.compare(step, "restored", s.instance, take); !same {
 			return nil, s.fault(diff)
 		}
@@ -258,7 +259,7 @@ func (t *trial[S]) checkRefusal(step *framework.Step, before []byte) error {
 	}
 	return &fault{
 		headline: "A refused input changed the state.",
-		detail:   fmt.Sprintf("It was %v\n%s", step.Refusal, difference("before", t.twin.StateText(), "after", t.live.StateText())),
+		detail:   fmt.Sprintf("It was %v\n%s", step.Refusal, difference("before", t.secondRun.StateText(), "after", t.live.StateText())),
 		fix:      "make every check before the first change. A refusal takes back draws, timers and outputs, but not what a step changed in place.",
 	}
 }

@@ -138,7 +138,7 @@ func (r Rules) Round(tickets []Ticket, now time.Duration) ([]Match, error) {
 		if r.Patience > 0 && waited >= r.Patience {
 			least = r.MinPlayers
 		}
-		chosen := packer.pack(pool.gather(anchor, r.Window.Width(waited), packer.seats), least)
+		chosen := packer.pack(pool.candidates(anchor, r.Window.Width(waited), packer.seats), least)
 		if chosen == nil {
 			continue
 		}

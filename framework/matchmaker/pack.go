@@ -24,11 +24,11 @@ type packer struct {
 	chosen []placed
 
 	// These belong to the search.
-	parties  []partyCount    // largest first
-	plan     []planned       // the parties placed so far
-	steps    int             // that are left
-	hopeless map[string]bool // states that have failed in this round
-	key      []byte
+	parties      []partyCount    // largest first
+	plan         []planned       // the parties placed so far
+	steps        int             // that are left
+	failedStates map[string]bool // states that have failed in this round
+	key          []byte
 }
 
 // partyCount is how many tickets of one size are still to be had.
@@ -37,7 +37,7 @@ type partyCount struct{ size, left int }
 type planned struct{ size, team int }
 
 func newPacker(teams []int) *packer {
-	return &packer{teams: teams, seats: Rules{Teams: teams}.seats(), hopeless: map[string]bool{}}
+	return &packer{teams: teams, seats: Rules{Teams: teams}.seats(), failedStates: map[string]bool{}}
 }
 
 // pack places the first candidate and as many others as it can, preferring the
@@ -99,7 +99,8 @@ func (p *packer) search(candidates []*entry, empty int) bool {
 			continue
 		}
 		p.free, p.plan = append(p.free[:0], p.teams...), p.plan[:0]
-		if p.free[team] -= int(anchor.size); !p.fillFrom(0, empty) {
+		p.free[team] -= int(anchor.size)
+		if !p.fillFrom(0, empty) {
 			continue
 		}
 		p.chosen = append(p.chosen[:0], placed{anchor, team})
@@ -120,19 +121,20 @@ func (p *packer) fillFrom(team, empty int) bool {
 	if team == len(p.teams) {
 		return true
 	}
-	if p.hopeless[string(p.stateKey(team, empty))] {
+	if p.failedStates[string(p.stateKey(team, empty))] {
 		return false
 	}
 	if p.fill(team, p.free[team], 0, empty) {
 		return true
 	}
-	p.hopeless[string(p.stateKey(team, empty))] = true
+	p.failedStates[string(p.stateKey(team, empty))] = true
 	return false
 }
 
 // fill takes the rest of one team from the parties at first and after.
 func (p *packer) fill(team, free, first, empty int) bool {
-	if p.steps--; p.steps < 0 {
+	p.steps--
+	if p.steps < 0 {
 		return false
 	}
 	for i := first; i < len(p.parties); i++ {

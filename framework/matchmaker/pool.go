@@ -11,7 +11,7 @@ import (
 type entry struct {
 	rating, size int32
 	age          int32 // 0 for the oldest
-	place        int32 // in the pool's entries
+	index        int32 // in the pool's entries
 	// Once it is matched, these lead toward the nearest entries that are not.
 	below, above int32
 	matched      bool
@@ -19,16 +19,16 @@ type entry struct {
 
 // pool is the tickets of a round, by size, then by rating, then by age.
 type pool struct {
-	entries []entry
-	places  []int32 // of the entries, by age
-	sizes   []span  // the entries of each size
-	found   []*entry
+	entries    []entry
+	indexByAge []int32 // of the entries, by age
+	sizes      []span  // the entries of each size
+	found      []*entry
 }
 
 type span struct{ start, end int32 }
 
 func newPool(tickets []Ticket, byAge []int32) *pool {
-	p := &pool{entries: make([]entry, len(tickets)), places: make([]int32, len(tickets))}
+	p := &pool{entries: make([]entry, len(tickets)), indexByAge: make([]int32, len(tickets))}
 	// Sorting plain numbers is several times as fast as sorting entries.
 	bySize := map[int][]uint64{}
 	var sizes []int
@@ -40,16 +40,16 @@ func newPool(tickets []Ticket, byAge []int32) *pool {
 		bySize[t.size()] = append(bySize[t.size()], uint64(int64(t.Rating)-math.MinInt32)<<32|uint64(age))
 	}
 	slices.Sort(sizes)
-	var place int32
+	var index int32
 	for _, size := range sizes {
 		keys := bySize[size]
 		slices.Sort(keys)
-		p.sizes = append(p.sizes, span{place, place + int32(len(keys))})
+		p.sizes = append(p.sizes, span{index, index + int32(len(keys))})
 		for _, key := range keys {
 			age := int32(uint32(key))
-			p.entries[place] = entry{rating: int32(int64(key>>32) + math.MinInt32), size: int32(size), age: age, place: place}
-			p.places[age] = place
-			place++
+			p.entries[index] = entry{rating: int32(int64(key>>32) + math.MinInt32), size: int32(size), age: age, index: index}
+			p.indexByAge[age] = index
+			index++
 		}
 	}
 	return p
@@ -57,13 +57,13 @@ func newPool(tickets []Ticket, byAge []int32) *pool {
 
 // byAge returns nil for a ticket that has been matched.
 func (p *pool) byAge(age int) *entry {
-	if e := &p.entries[p.places[age]]; !e.matched {
+	if e := &p.entries[p.indexByAge[age]]; !e.matched {
 		return e
 	}
 	return nil
 }
 
-func (p *pool) remove(e *entry) { e.matched, e.below, e.above = true, e.place-1, e.place+1 }
+func (p *pool) remove(e *entry) { e.matched, e.below, e.above = true, e.index-1, e.index+1 }
 
 // skipMatched returns the first place from i on, upward or downward, whose entry is
 // not matched, or a place outside the pool. It shortens the way for the next time.
@@ -85,9 +85,9 @@ func (p *pool) skipMatched(i int32, upward bool) int32 {
 	return end
 }
 
-// gather returns anchor and then the entries within width of it, nearest first. Of
+// candidates returns anchor and then the entries within width of it, nearest first. Of
 // each size it takes only as many as one match could use.
-func (p *pool) gather(anchor *entry, width int64, seats int) []*entry {
+func (p *pool) candidates(anchor *entry, width int64, seats int) []*entry {
 	distance := func(e *entry) int64 { d := int64(e.rating) - int64(anchor.rating); return max(d, -d) }
 	nearer := func(a, b *entry) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(a.age, b.age)) }
 	p.found = append(p.found[:0], anchor)

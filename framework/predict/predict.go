@@ -56,23 +56,23 @@ type Predictor[S any] struct {
 	lead  lead
 
 	// These are of the latest view.
-	seen    bool
-	state   S
-	tick    int64
-	time    float64
-	earlier Point // the position a tick before
+	hasView      bool
+	state        S
+	tick         int64
+	time         float64
+	prevPosition Point // the position a tick before
 
-	pending []command // that it does not include
-	now     float64
-	ahead   float64 // the present in the match, less now
-	fading  Point   // what is left of the corrections
+	pending        []command // that it does not include
+	now            float64
+	clockOffset    float64 // the present in the match, less now
+	correctionLeft Point   // what is left of the corrections
 }
 
 type command struct {
 	framework.Message
-	seq   uint32
-	sent  float64 // on the caller's clock
-	lands float64 // in the match, by the best guess at the time
+	seq       uint32
+	sentAt    float64 // on the caller's clock
+	appliesAt float64 // in the match, by the best guess at the time
 }
 
 // New returns a predictor. It panics if the rules are not valid.
@@ -89,13 +89,13 @@ func (p *Predictor[S]) SetRTT(rtt time.Duration) { p.lead.rtt = ms(rtt) }
 
 // Sent takes a copy of a command that has just been sent, with its number.
 func (p *Predictor[S]) Sent(now time.Duration, seq uint32, m framework.Message) {
-	if !p.seen {
+	if !p.hasView {
 		return
 	}
 	p.advance(now)
 	_, before := p.predict()
 	m.Payload = slices.Clone(m.Payload)
-	p.pending = keepLast(append(p.pending, command{m, seq, p.now, p.now + p.ahead}), maxPending)
+	p.pending = keepLast(append(p.pending, command{m, seq, p.now, p.now + p.clockOffset}), maxPending)
 	p.fadeFrom(before)
 }
 
@@ -112,8 +112,8 @@ func (p *Predictor[S]) View(now time.Duration, view framework.Delivery) (correct
 	if err != nil {
 		return 0, err
 	}
-	first, before, viewTime := !p.seen, p.rules.Position(state), ms(view.Time)
-	if first || p.leaps(earlier, before) {
+	first, before, viewTime := !p.hasView, p.rules.Position(state), ms(view.Time)
+	if first || p.isLeap(earlier, before) {
 		earlier = before
 	}
 	if !first {
@@ -122,17 +122,17 @@ func (p *Predictor[S]) View(now time.Duration, view framework.Delivery) (correct
 
 	p.clock.add(p.now, viewTime)
 	if included > 0 { // only the latest, or one stall would outweigh all else
-		sent := p.pending[included-1].sent + p.clock.offset
+		sent := p.pending[included-1].sentAt + p.clock.offset
 		p.lead.add(p.time-sent, viewTime-sent)
 	}
 	// A command that is long overdue has been lost with a connection.
-	p.pending = slices.DeleteFunc(p.pending, func(c command) bool { return c.seq <= view.Seq || p.now-c.sent > horizon+p.lead.estimate() })
-	p.seen, p.state, p.tick, p.time, p.earlier = true, state, view.Tick, viewTime, earlier
-	if target := p.target(); first || math.Abs(target-p.ahead) > p.tickTime(1)/2 {
+	p.pending = slices.DeleteFunc(p.pending, func(c command) bool { return c.seq <= view.Seq || p.now-c.sentAt > horizon+p.lead.estimate() })
+	p.hasView, p.state, p.tick, p.time, p.prevPosition = true, state, view.Tick, viewTime, earlier
+	if target := p.target(); first || math.Abs(target-p.clockOffset) > p.tickTime(1)/2 {
 		for i := range p.pending {
-			p.pending[i].lands += target - p.ahead
+			p.pending[i].appliesAt += target - p.clockOffset
 		}
-		p.ahead = target
+		p.clockOffset = target
 	}
 	if first {
 		return 0, nil
@@ -142,12 +142,12 @@ func (p *Predictor[S]) View(now time.Duration, view framework.Delivery) (correct
 
 // At returns the present state, and where to draw the player. Before the first view, it reports false.
 func (p *Predictor[S]) At(now time.Duration) (state S, position Point, ok bool) {
-	if !p.seen {
+	if !p.hasView {
 		return state, position, false
 	}
 	p.advance(now)
 	state, position = p.predict()
-	return state, position.plus(p.fading, 1), true
+	return state, position.plus(p.correctionLeft, 1), true
 }
 
 func (p *Predictor[S]) tickTime(tick int64) float64 {
@@ -156,28 +156,29 @@ func (p *Predictor[S]) tickTime(tick int64) float64 {
 
 func (p *Predictor[S]) target() float64 { return p.clock.offset + p.lead.estimate() }
 
-func (p *Predictor[S]) leaps(from, to Point) bool {
+func (p *Predictor[S]) isLeap(from, to Point) bool {
 	return p.rules.Leap > 0 && from.Distance(to) > p.rules.Leap
 }
 
 func (p *Predictor[S]) advance(now time.Duration) {
 	elapsed := max(ms(now)-p.now, 0)
-	p.now, p.ahead = ms(now), slew(p.ahead, p.target(), elapsed)
-	p.fading = Point{}.plus(p.fading, max(2*fadeTime-elapsed, 0)/(2*fadeTime+elapsed))
+	p.now, p.clockOffset = ms(now), slew(p.clockOffset, p.target(), elapsed)
+	p.correctionLeft = Point{}.plus(p.correctionLeft, max(2*fadeTime-elapsed, 0)/(2*fadeTime+elapsed))
 }
 
 // fadeFrom keeps the player where she was drawn before a change, and returns its size.
 func (p *Predictor[S]) fadeFrom(before Point) float64 {
 	_, after := p.predict()
-	if p.fading = p.fading.plus(before, 1).plus(after, -1); p.leaps(before, after) {
-		p.fading = Point{}
+	p.correctionLeft = p.correctionLeft.plus(before, 1).plus(after, -1)
+	if p.isLeap(before, after) {
+		p.correctionLeft = Point{}
 	}
 	return before.Distance(after)
 }
 
 // apply applies the commands that land before a time, and returns the others.
 func (p *Predictor[S]) apply(s S, commands []command, before float64) (S, []command) {
-	for len(commands) > 0 && commands[0].lands < before {
+	for len(commands) > 0 && commands[0].appliesAt < before {
 		s, commands = p.rules.Command(s, commands[0].Message), commands[1:]
 	}
 	return s, commands
@@ -185,8 +186,8 @@ func (p *Predictor[S]) apply(s S, commands []command, before float64) (S, []comm
 
 // expect returns the state that a view of a tick should show, and the position a tick before.
 func (p *Predictor[S]) expect(tick int64, included []command) (s S, earlier Point) {
-	s, earlier = p.state, p.earlier
-	for k := p.tick + 1; p.seen && k <= tick && p.tickTime(k-p.tick) <= horizon; k++ {
+	s, earlier = p.state, p.prevPosition
+	for k := p.tick + 1; p.hasView && k <= tick && p.tickTime(k-p.tick) <= horizon; k++ {
 		due := p.tickTime(k)
 		if k == tick {
 			due = math.Inf(1) // by then they have all landed, whatever the guess
@@ -203,8 +204,8 @@ func (p *Predictor[S]) expect(tick int64, included []command) (s S, earlier Poin
 // A command counts for the whole of the tick that it lands in, so a player who turns is at once a
 // little off her path. Drawing half a tick behind makes that as small as it can be.
 func (p *Predictor[S]) predict() (S, Point) {
-	present := min(max(p.now+p.ahead, p.time), p.time+horizon)
-	s, earlier, commands, k := p.state, p.earlier, p.pending, p.tick+1
+	present := min(max(p.now+p.clockOffset, p.time), p.time+horizon)
+	s, earlier, commands, k := p.state, p.prevPosition, p.pending, p.tick+1
 	for ; p.tickTime(k) <= present && p.tickTime(k-p.tick-1) <= horizon; k++ {
 		s, commands = p.apply(s, commands, p.tickTime(k))
 		earlier, s = p.tickFrom(s)

@@ -21,8 +21,8 @@ type Timeline[V any] struct {
 	views []timed[V]
 	gaps  []float64
 
-	now    float64
-	behind float64 // the match time that is shown, less now
+	now         float64
+	clockOffset float64 // the match time that is shown, less now
 }
 
 type timed[V any] struct {
@@ -48,8 +48,8 @@ func (t *Timeline[V]) Add(now, matchTime time.Duration, view V) {
 		t.gaps = keepLast(append(t.gaps, at-t.views[len(t.views)-1].time), clockViews)
 	}
 	t.views = keepLast(append(t.views, timed[V]{at, view}), timelineViews)
-	if len(t.views) <= 2 || math.Abs(t.target()-t.behind) > timelineJump {
-		t.behind = t.target()
+	if len(t.views) <= 2 || math.Abs(t.target()-t.clockOffset) > timelineJump {
+		t.clockOffset = t.target()
 	}
 }
 
@@ -60,7 +60,7 @@ func (t *Timeline[V]) At(now time.Duration) (Moment[V], bool) {
 		return Moment[V]{}, false
 	}
 	t.advance(now)
-	shown := min(max(t.now+t.behind, t.views[0].time), t.views[len(t.views)-1].time)
+	shown := min(max(t.now+t.clockOffset, t.views[0].time), t.views[len(t.views)-1].time)
 	i := slices.IndexFunc(t.views, func(v timed[V]) bool { return v.time >= shown })
 	from, to := t.views[max(i-1, 0)], t.views[i]
 	m := Moment[V]{From: from.view, To: to.view, Time: time.Duration(math.Round(shown * float64(time.Millisecond)))}
@@ -79,5 +79,5 @@ func (t *Timeline[V]) target() float64 {
 }
 
 func (t *Timeline[V]) advance(now time.Duration) {
-	t.now, t.behind = ms(now), slew(t.behind, t.target(), max(ms(now)-t.now, 0))
+	t.now, t.clockOffset = ms(now), slew(t.clockOffset, t.target(), max(ms(now)-t.now, 0))
 }

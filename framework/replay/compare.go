@@ -45,8 +45,8 @@ func (c Comparison) validate() error {
 	return nil
 }
 
-// silence is the OutputHash of a step that sends and saves nothing.
-const silence = 0x6064a37a_ff41d912
+// emptyOutputHash is the OutputHash of a step that sends and saves nothing.
+const emptyOutputHash = 0x6064a37a_ff41d912
 
 // compare returns nil if an attempt agrees with the record, as far as c asks.
 func (r *runner) compare(c Comparison, rec *Record, try attempt) *Divergence {
@@ -54,9 +54,9 @@ func (r *runner) compare(c Comparison, rec *Record, try attempt) *Divergence {
 	all := c == CompareAll
 	switch {
 	case c >= CompareResult:
-	case got == nil && (all || rec.OutputHash != silence):
+	case got == nil && (all || rec.OutputHash != emptyOutputHash):
 		return r.diverge(DivergedInput, rec, nil, try.notTaken.Error())
-	case got != nil && (all && !isStepOf(got, rec) || !try.done && got.OutputHash != silence):
+	case got != nil && (all && !isStepOf(got, rec) || !try.done && got.OutputHash != emptyOutputHash):
 		return r.diverge(DivergedInput, rec, got, fmt.Sprintf("the replay has %s at %v instead", r.game.InputText(got.Input), got.Time))
 	case got == nil || !try.done:
 	case got.Failure != nil && rec.Failure == "":
@@ -65,21 +65,21 @@ func (r *runner) compare(c Comparison, rec *Record, try attempt) *Divergence {
 		line, _, _ := strings.Cut(rec.Failure, "\n")
 		return r.diverge(DivergedState, rec, got, fmt.Sprintf("the game failed only when recorded: %.300q", line)) //minigame:allow only people read it
 	// A failure may have struck between two loads, where it was a matter of time.
-	case got.Failure == nil && (r.storage.unrecorded || all && (r.storage.strayed || len(r.storage.loads) > 0)):
+	case got.Failure == nil && (r.storage.unrecorded || all && (r.storage.outOfOrder || len(r.storage.loads) > 0)):
 		return r.diverge(DivergedInput, rec, got, "the game loads other keys from storage")
 	case all && got.StateHash != rec.StateHash:
-		return r.diverge(DivergedState, rec, got, "the state differs"+answers(rec, got))
+		return r.diverge(DivergedState, rec, got, "the state differs"+answerChange(rec, got))
 	case all && got.OutputHash != rec.OutputHash:
-		return r.diverge(DivergedOutputs, rec, got, "the outputs differ"+answers(rec, got))
+		return r.diverge(DivergedOutputs, rec, got, "the outputs differ"+answerChange(rec, got))
 	case got.OutputHash != rec.OutputHash:
-		if agrees, doubt := r.agreesRestamped(got, rec); !agrees {
-			return r.diverge(DivergedOutputs, rec, got, "the outputs differ"+doubt+answers(rec, got))
+		if agrees, caveat := r.agreesRestamped(got, rec); !agrees {
+			return r.diverge(DivergedOutputs, rec, got, "the outputs differ"+caveat+answerChange(rec, got))
 		}
 	}
 	return nil
 }
 
-func answers(rec *Record, got *framework.Step) string {
+func answerChange(rec *Record, got *framework.Step) string {
 	describe := func(r *framework.Refusal) string {
 		if r == nil {
 			return "accepted"

@@ -129,7 +129,8 @@ func (p *Playback) explain(d *Divergence, rec *Record, try attempt) *Divergence 
 	extra := 0
 	for ; rec.Kind == RecordStep; try.done = false {
 		for !try.done && extra < maxExtraSteps {
-			if try = p.follow(rec); !try.done {
+			try = p.follow(rec)
+			if !try.done {
 				extra++
 			}
 		}
@@ -152,7 +153,8 @@ func (p *Playback) explain(d *Divergence, rec *Record, try attempt) *Divergence 
 // be compared.
 func (r *runner) addStates(d *Divergence, keyframe *Record) {
 	d.KeyframeIndex = keyframe.Index
-	if d.Recorded, d.Unreadable = r.readKeyframe(keyframe); d.Unreadable == nil {
+	d.Recorded, d.Unreadable = r.readKeyframe(keyframe)
+	if d.Unreadable == nil {
 		d.Replayed = r.match.StateText()
 	}
 }

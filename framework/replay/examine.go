@@ -104,8 +104,8 @@ func Examine(game framework.Game, src io.Reader, opts ExamineOptions) (Report, e
 	err = e.readAll()
 	e.dropOld()
 	e.Restamped = e.stamps.used
-	if len(e.awaiting) > 0 && e.awaiting[0] == e.firstMismatch {
-		e.judgeStates(errNoKeyframe)
+	if len(e.awaitingKeyframe) > 0 && e.awaitingKeyframe[0] == e.firstMismatch {
+		e.decideComparable(errNoKeyframe)
 	}
 	if d := e.Divergence(); d != nil && d == e.State {
 		e.Summary = e.beforeMismatch
@@ -122,14 +122,14 @@ type examiner struct {
 
 	// firstMismatch is the first step that CompareAll objects to. Whether it counts
 	// shows only at the next keyframe.
-	firstMismatch  *Divergence
-	beforeMismatch Summary
-	awaiting       []*Divergence // that keyframe
+	firstMismatch    *Divergence
+	beforeMismatch   Summary
+	awaitingKeyframe []*Divergence // that keyframe
 
-	old        *runner         // while it is of use
-	oldStep    *framework.Step // of the present record
-	firstPrint *Divergence     // the first step after which the two print other states
-	differing  []byte          // between them, when they were last printed
+	old           *runner         // while it is of use
+	oldStep       *framework.Step // of the present record
+	firstTextDiff *Divergence     // the first step after which the two print other states
+	lastDiffBytes []byte          // between them, when they were last printed
 }
 
 func (e *examiner) readAll() error {
@@ -154,40 +154,41 @@ func (e *examiner) step(rec *Record) error {
 	e.stepOld(rec)
 	for {
 		try := e.follow(rec)
-		e.look(rec, try)
+		e.findDifferences(rec, try)
 		if try.step != nil && (!try.done || rec.Failure == "") {
 			e.Failure = try.step.Failure
 		}
-		if err := cmp.Or(e.took(try.step), e.checkPace(rec)); err != nil || try.done {
+		if err := cmp.Or(e.recordStep(try.step), e.checkStepLimits(rec)); err != nil || try.done {
 			return err
 		}
 	}
 }
 
-// look notes an attempt that is the first to differ in state, or in play.
-func (e *examiner) look(rec *Record, try attempt) {
+// findDifferences notes an attempt that is the first to differ in state, or in play.
+func (e *examiner) findDifferences(rec *Record, try attempt) {
 	if e.Play != nil {
 		return
 	}
 	play := e.compare(max(e.Compared, CompareOutputs), rec, try)
 	if e.opts.Compare == CompareAll && e.firstMismatch == nil {
-		if e.firstMismatch = e.compare(CompareAll, rec, try); e.firstMismatch != nil {
+		e.firstMismatch = e.compare(CompareAll, rec, try)
+		if e.firstMismatch != nil {
 			e.State, e.beforeMismatch = e.firstMismatch, e.Summary
-			e.awaiting = append(e.awaiting, e.firstMismatch)
+			e.awaitingKeyframe = append(e.awaitingKeyframe, e.firstMismatch)
 			e.addOldSide(e.firstMismatch)
 		}
 	}
 	if play == nil {
-		e.lookAtPrints(rec, try)
+		e.compareStateTexts(rec, try)
 		return
 	}
 	e.Play = play
-	e.awaiting = append(e.awaiting, play)
+	e.awaitingKeyframe = append(e.awaitingKeyframe, play)
 	e.addOldSide(play)
 	e.dropOld()
 }
 
-func (e *examiner) took(step *framework.Step) error {
+func (e *examiner) recordStep(step *framework.Step) error {
 	if step == nil {
 		return nil
 	}
@@ -204,32 +205,32 @@ func (e *examiner) took(step *framework.Step) error {
 }
 
 func (e *examiner) keyframe(rec *Record) {
-	for _, d := range e.awaiting {
+	for _, d := range e.awaitingKeyframe {
 		if d.OldStep == nil {
 			e.addStates(d, rec)
 		}
 		if d == e.firstMismatch {
 			_, err := e.readKeyframe(rec)
-			e.judgeStates(err)
+			e.decideComparable(err)
 		}
 	}
-	e.awaiting = nil
+	e.awaitingKeyframe = nil
 }
 
 var errNoKeyframe = errors.New("no keyframe follows the first step at which their hashes differ")
 
-// judgeStates decides whether the first mismatch counts, given why the keyframe after
+// decideComparable decides whether the first mismatch counts, given why the keyframe after
 // it is unreadable, if it is.
-func (e *examiner) judgeStates(unreadable error) {
-	var passing interface{ Temporary() bool }
+func (e *examiner) decideComparable(unreadable error) {
+	var temporary interface{ Temporary() bool }
 	untried := errors.Is(unreadable, errNoKeyframe) || errors.Is(unreadable, errors.ErrUnsupported)
 	switch {
 	case unreadable == nil, e.firstMismatch.Kind == DivergedOutputs:
 	case e.versionHint() == "": // a game that claims to be the recorded one must give its hashes
-	case errors.As(unreadable, &passing) && passing.Temporary(): // a busy sandbox says nothing of the state
+	case errors.As(unreadable, &temporary) && temporary.Temporary(): // a busy sandbox says nothing of the state
 	case untried && e.firstMismatch.Index > 0: // the hashes have agreed so far, and nothing speaks against them
 	default:
-		e.Compared, e.Incomparable, e.State = CompareOutputs, unreadable, e.firstPrint
+		e.Compared, e.Incomparable, e.State = CompareOutputs, unreadable, e.firstTextDiff
 	}
 }
 
@@ -238,7 +239,7 @@ func (e *examiner) end(rec *Record) error {
 	for e.canRunOn() {
 		step := e.runOn()
 		e.Failure = step.Failure
-		if err := e.took(step); err != nil {
+		if err := e.recordStep(step); err != nil {
 			return err
 		}
 	}
@@ -247,7 +248,7 @@ func (e *examiner) end(rec *Record) error {
 	}
 	d := e.compareResult(rec)
 	if d != nil && e.Compared == CompareAll && e.firstMismatch == nil {
-		return forgedResult(e.reader)
+		return errWrongResult(e.reader)
 	}
 	e.Play = d
 	return nil

@@ -150,7 +150,7 @@ func (p *Playback) Watch(viewer framework.PlayerID) iter.Seq2[framework.Delivery
 	}
 }
 
-func (p *Playback) step() (*framework.Step, error) { return p.stepWithin(anywhere) }
+func (p *Playback) step() (*framework.Step, error) { return p.stepWithin(noLimit) }
 
 // stepWithin takes the next step. It returns neither a step nor an error if that
 // lies beyond the target.
@@ -164,7 +164,7 @@ func (p *Playback) stepWithin(to target) (*framework.Step, error) {
 			return nil, nil
 		}
 		if rec.Kind == RecordResult {
-			return p.took(p.runOn()), nil
+			return p.setIndex(p.runOn()), nil
 		}
 		try := p.follow(rec)
 		if try.done {
@@ -175,16 +175,16 @@ func (p *Playback) stepWithin(to target) (*framework.Step, error) {
 			p.err = p.explain(d, rec, try)
 			return nil, p.err
 		}
-		if p.err = p.checkPace(rec); p.err != nil {
+		if p.err = p.checkStepLimits(rec); p.err != nil {
 			return nil, p.err
 		}
 		if try.step != nil {
-			return p.took(try.step), nil
+			return p.setIndex(try.step), nil
 		}
 	}
 }
 
-func (p *Playback) took(step *framework.Step) *framework.Step {
+func (p *Playback) setIndex(step *framework.Step) *framework.Step {
 	p.index = step.Index
 	return step
 }
@@ -222,14 +222,14 @@ func (p *Playback) checkResult(rec *Record) error {
 	case d == nil || p.comparison == CompareNothing:
 		return nil
 	case p.comparison == CompareAll:
-		return forgedResult(p.reader)
+		return errWrongResult(p.reader)
 	}
 	return d
 }
 
-// forgedResult is the error for a result that differs although the last step's
+// errWrongResult is the error for a result that differs although the last step's
 // hash, which covers it, does not.
-func forgedResult(r *Reader) error {
+func errWrongResult(r *Reader) error {
 	return corruptAt(r.whole, errors.New("the result is not the one that the steps lead to"))
 }
 
@@ -252,7 +252,8 @@ func (p *Playback) Resume(w io.Writer, load func(key string) ([]byte, error), op
 	recorder.next, recorder.size = p.index+1, p.Size()
 	if result, over := p.match.Result(); over {
 		recorder.addResult(p.match.Now(), &result)
-		if recorder.flush(); recorder.err != nil {
+		recorder.flush()
+		if recorder.err != nil {
 			return nil, nil, recorder.err
 		}
 	}

@@ -20,14 +20,14 @@ const spareSteps, stepsPerRecord = 1_000_000, 100
 // runner feeds the records of a recording to one match. What came from outside is
 // given at its recorded time. Ticks and timers come when the game has them due.
 type runner struct {
-	game    framework.Game
-	header  Header
-	logger  *slog.Logger
-	match   *framework.Match
-	storage *recordedStorage
-	stamps  stamps
-	steps   int64 // that the match has taken
-	extra   int   // steps taken since the last record was done with
+	game       framework.Game
+	header     Header
+	logger     *slog.Logger
+	match      *framework.Match
+	storage    *recordedStorage
+	stamps     stamps
+	steps      int64 // that the match has taken
+	extraSteps int   // steps taken since the last record was done with
 }
 
 func newRunner(game framework.Game, h Header, logger *slog.Logger) (r runner, err error) {
@@ -61,19 +61,19 @@ func (r *runner) follow(rec *Record) attempt {
 	if step != nil {
 		r.steps++
 	}
-	if step != nil && !isStepOf(step, rec) && !standsFor(step, rec) {
-		r.extra++
+	if step != nil && !isStepOf(step, rec) && !isEquivalentStep(step, rec) {
+		r.extraSteps++
 		return attempt{step: step}
 	}
-	r.extra = 0
+	r.extraSteps = 0
 	return attempt{step: step, notTaken: err, done: true}
 }
 
 func (r *runner) take(rec *Record) (*framework.Step, error) {
 	kind := rec.Input.Kind
-	if byClock(kind) {
-		if wake, due := r.match.NextWake(); due && (wake < rec.Time || wake == rec.Time && !r.hasDropped(rec)) {
-			return r.wake(), nil
+	if isClockInput(kind) {
+		if wake, due := r.match.NextWake(); due && (wake < rec.Time || wake == rec.Time && !r.isRemovedTimer(rec)) {
+			return r.takeDueStep(), nil
 		}
 		if r.isOver() {
 			return nil, framework.ErrOver
@@ -81,7 +81,7 @@ func (r *runner) take(rec *Record) (*framework.Step, error) {
 		return nil, errors.New("it does not come due")
 	}
 	// At the same instant, an input may have come before a timer that was due.
-	if rec.Time > r.match.Now() || r.extra > 0 {
+	if rec.Time > r.match.Now() || r.extraSteps > 0 {
 		for step := range r.match.Advance(rec.Time) {
 			return step, nil
 		}
@@ -92,24 +92,24 @@ func (r *runner) take(rec *Record) (*framework.Step, error) {
 	return r.match.Apply(rec.Input)
 }
 
-func byClock(kind framework.InputKind) bool {
+func isClockInput(kind framework.InputKind) bool {
 	return kind == framework.InputStart || kind == framework.InputTick || kind == framework.InputTimer
 }
 
-// hasDropped reports whether a record is of a timer that sent nothing, and that the
+// isRemovedTimer reports whether a record is of a timer that sent nothing, and that the
 // game does not have. What else is due at that instant belongs to a later record.
-func (r *runner) hasDropped(rec *Record) bool {
-	if rec.Input.Kind != framework.InputTimer || rec.OutputHash != silence {
+func (r *runner) isRemovedTimer(rec *Record) bool {
+	if rec.Input.Kind != framework.InputTimer || rec.OutputHash != emptyOutputHash {
 		return false
 	}
 	due, ok := r.match.Timer(rec.Input.Timer)
 	return !ok || due != rec.Time
 }
 
-// standsFor reports whether another tick or timer, such as one that was renamed, has
+// isEquivalentStep reports whether another tick or timer, such as one that was renamed, has
 // sent just what the record's did, and at its time.
-func standsFor(got *framework.Step, rec *Record) bool {
-	return byClock(rec.Input.Kind) && got.Time == rec.Time && got.OutputHash == rec.OutputHash && rec.OutputHash != silence
+func isEquivalentStep(got *framework.Step, rec *Record) bool {
+	return isClockInput(rec.Input.Kind) && got.Time == rec.Time && got.OutputHash == rec.OutputHash && rec.OutputHash != emptyOutputHash
 }
 
 func isStepOf(got *framework.Step, rec *Record) bool {
@@ -117,8 +117,8 @@ func isStepOf(got *framework.Step, rec *Record) bool {
 	return got.Time == rec.Time && a.Kind == b.Kind && a.Tick == b.Tick && a.Timer == b.Timer
 }
 
-// wake takes the next step that the match has due.
-func (r *runner) wake() *framework.Step {
+// takeDueStep takes the next step that the match has due.
+func (r *runner) takeDueStep() *framework.Step {
 	at, _ := r.match.NextWake()
 	for step := range r.match.Advance(at) {
 		return step
@@ -131,10 +131,10 @@ func (r *runner) isOver() bool {
 	return over
 }
 
-// checkPace keeps jumps in the records' times from costing steps without end.
-func (r *runner) checkPace(rec *Record) error {
+// checkStepLimits keeps jumps in the records' times from costing steps without end.
+func (r *runner) checkStepLimits(rec *Record) error {
 	switch {
-	case r.extra > maxExtraSteps:
+	case r.extraSteps > maxExtraSteps:
 		return fmt.Errorf("%w: the game takes more than %d ticks and timers in a row that the recording does not have", framework.ErrLimit, maxExtraSteps)
 	case r.steps > spareSteps+stepsPerRecord*rec.Index:
 		return fmt.Errorf("%w: the game has taken %d steps where the recording has %d", framework.ErrLimit, r.steps, rec.Index)
@@ -146,21 +146,21 @@ func (r *runner) checkPace(rec *Record) error {
 // a timer to take, with nobody playing.
 func (r *runner) canRunOn() bool {
 	_, due := r.match.NextWake()
-	return due && r.extra < maxExtraSteps
+	return due && r.extraSteps < maxExtraSteps
 }
 
 func (r *runner) runOn() *framework.Step {
 	r.storage.beginStep(nil)
 	r.steps++
-	r.extra++
-	return r.wake()
+	r.extraSteps++
+	return r.takeDueStep()
 }
 
 // recordedStorage answers a game's loads from the step's record.
 type recordedStorage struct {
 	recorded   []framework.Load
 	loads      []framework.Load // those of them that are still to be asked for
-	strayed    bool             // the game asked for something else than the next of those
+	outOfOrder bool             // the game asked for something else than the next of those
 	unrecorded bool             // and for a key that the step does not have
 	live       func(key string) ([]byte, error)
 }
@@ -176,18 +176,18 @@ func (s *recordedStorage) load(key string) ([]byte, error) {
 	if len(s.loads) > 0 && s.loads[0].Key == key {
 		l := s.loads[0]
 		s.loads = s.loads[1:]
-		return answer(l)
+		return loadResult(l)
 	}
 	// Another version may load the step's keys in another order, or more often.
-	s.strayed = true
+	s.outOfOrder = true
 	if i := slices.IndexFunc(s.recorded, func(l framework.Load) bool { return l.Key == key }); i >= 0 {
-		return answer(s.recorded[i])
+		return loadResult(s.recorded[i])
 	}
 	s.unrecorded = true
 	return nil, nil
 }
 
-func answer(l framework.Load) ([]byte, error) {
+func loadResult(l framework.Load) ([]byte, error) {
 	if l.Failed {
 		return nil, errors.New("it failed when recorded")
 	}

@@ -65,7 +65,7 @@ type target struct {
 	time  time.Duration
 }
 
-var anywhere = target{index: math.MaxInt64, time: math.MaxInt64}
+var noLimit = target{index: math.MaxInt64, time: math.MaxInt64}
 
 func (t target) includes(index int64, at time.Duration) bool { return index <= t.index && at <= t.time }
 
@@ -110,7 +110,7 @@ func (p *Playback) jump(to target) error {
 	usable := p.err == nil && to.includes(p.index, p.match.Now())
 	p.pending, p.err = nil, nil
 
-	if p.keyframesFit() {
+	if p.canUseKeyframes() {
 		keyframe, found, err := p.findKeyframe(to)
 		if err != nil {
 			return err
@@ -124,10 +124,10 @@ func (p *Playback) jump(to target) error {
 	} else if s, found := p.snapshots.nearest(to); found && (!usable || s.index > p.index) {
 		if m, err := framework.RestoreMatch(p.game, s.state, p.matchOptions()); err == nil {
 			err = errors.Join(p.replaceMatch(m, s.index), p.moveTo(s.next))
-			p.extra = s.extra
+			p.extraSteps = s.extraSteps
 			return err
 		}
-		p.snapshots = snapshots{useless: true}
+		p.snapshots = snapshots{disabled: true}
 	}
 	if usable {
 		return p.moveTo(here)
@@ -139,13 +139,13 @@ func (p *Playback) jump(to target) error {
 	return errors.Join(p.replaceMatch(m, -1), p.moveTo(p.start))
 }
 
-// keyframesFit reports whether the recording's keyframes are states of this replay.
-func (p *Playback) keyframesFit() bool {
+// canUseKeyframes reports whether the recording's keyframes are states of this replay.
+func (p *Playback) canUseKeyframes() bool {
 	return p.comparison == CompareAll && p.game.Version == p.header.GameVersion
 }
 
 func (p *Playback) restore(keyframe place) error {
-	if !p.keyframesFit() {
+	if !p.canUseKeyframes() {
 		return errors.ErrUnsupported
 	}
 	if err := p.moveTo(keyframe); err != nil {
@@ -164,7 +164,7 @@ func (p *Playback) restore(keyframe place) error {
 
 func (p *Playback) replaceMatch(m *framework.Match, index int64) error {
 	old := p.match
-	p.match, p.index, p.steps, p.extra = m, index, index+1, 0
+	p.match, p.index, p.steps, p.extraSteps = m, index, index+1, 0
 	return old.Close()
 }
 

@@ -11,7 +11,8 @@ import (
 
 func (e *examiner) startOld(game framework.Game) {
 	old, err := newRunner(game, e.Header, nil)
-	if e.OldFailure = err; err == nil {
+	e.OldFailure = err
+	if err == nil {
 		e.old = &old
 	}
 }
@@ -45,25 +46,26 @@ func (e *examiner) addOldSide(d *Divergence) {
 	}
 }
 
-// lookAtPrints compares the two states as text, once their hashes no longer tell.
-func (e *examiner) lookAtPrints(rec *Record, try attempt) {
-	if e.old == nil || e.firstMismatch == nil || e.firstPrint != nil || try.step == nil || !try.done {
+// compareStateTexts compares the two states as text, once their hashes no longer tell.
+func (e *examiner) compareStateTexts(rec *Record, try attempt) {
+	if e.old == nil || e.firstMismatch == nil || e.firstTextDiff != nil || try.step == nil || !try.done {
 		return
 	}
 	// The next keyframe has shown that the hashes do tell.
-	if e.Incomparable == nil && len(e.awaiting) == 0 {
+	if e.Incomparable == nil && len(e.awaitingKeyframe) == 0 {
 		return
 	}
 	// Printing is slow, and of no use while the same bytes differ as at the last look.
 	differing := differingBytes(e.old.match, e.match)
-	if differing != nil && bytes.Equal(differing, e.differing) {
+	if differing != nil && bytes.Equal(differing, e.lastDiffBytes) {
 		return
 	}
-	if e.differing = differing; e.old.match.StateText() != e.match.StateText() {
-		e.firstPrint = e.diverge(DivergedState, rec, try.step, "the two versions print other states")
-		e.addOldSide(e.firstPrint)
+	e.lastDiffBytes = differing
+	if e.old.match.StateText() != e.match.StateText() {
+		e.firstTextDiff = e.diverge(DivergedState, rec, try.step, "the two versions print other states")
+		e.addOldSide(e.firstTextDiff)
 		if e.Incomparable != nil {
-			e.State = e.firstPrint
+			e.State = e.firstTextDiff
 		}
 	}
 }

@@ -13,19 +13,19 @@ const (
 // snapshots stand in for keyframes where the recording's are of no use. When
 // full, they forget every other one, and from then on keep half as many.
 type snapshots struct {
-	kept    []snapshot
-	bytes   int
-	shift   int  // they are defaultKeyframeEvery<<shift steps apart
-	useless bool // the game cannot save or restore
+	kept     []snapshot
+	bytes    int
+	shift    int  // they are defaultKeyframeEvery<<shift steps apart
+	disabled bool // the game cannot save or restore
 }
 
 // snapshot is a playback just after one step.
 type snapshot struct {
-	index int64
-	time  time.Duration
-	state []byte
-	next  place // in the recording
-	extra int   // as in runner
+	index      int64
+	time       time.Duration
+	state      []byte
+	next       place // in the recording
+	extraSteps int   // as in runner
 }
 
 // keepSnapshot saves the match after a step of a seek, if a snapshot is due.
@@ -35,15 +35,15 @@ func (p *Playback) keepSnapshot() {
 	if n := len(s.kept); n > 0 {
 		last = s.kept[n-1].index
 	}
-	if p.seeker == nil || p.keyframesFit() || s.useless || p.index-last < defaultKeyframeEvery<<s.shift {
+	if p.seeker == nil || p.canUseKeyframes() || s.disabled || p.index-last < defaultKeyframeEvery<<s.shift {
 		return
 	}
 	state, err := p.match.AppendState(nil)
 	if err != nil {
-		*s = snapshots{useless: true}
+		*s = snapshots{disabled: true}
 		return
 	}
-	s.add(snapshot{index: p.index, time: p.match.Now(), state: state, next: p.here(), extra: p.extra})
+	s.add(snapshot{index: p.index, time: p.match.Now(), state: state, next: p.here(), extraSteps: p.extraSteps})
 }
 
 func (s *snapshots) add(next snapshot) {

@@ -47,7 +47,7 @@ func readAhead(game framework.Game, src io.Reader) (keyframe []byte, again io.Re
 
 // agreesRestamped reports whether the outputs of a step are the recorded ones but for
 // the stamp. If they hold a stamp and the recorded one is unknown, it says so.
-func (r *runner) agreesRestamped(step *framework.Step, rec *Record) (agrees bool, doubt string) {
+func (r *runner) agreesRestamped(step *framework.Step, rec *Record) (agrees bool, caveat string) {
 	s := &r.stamps
 	if r.game.ContentStamp == nil {
 		return false, ""

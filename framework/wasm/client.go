@@ -15,18 +15,18 @@ import (
 // return no error, so they panic, which a ClientDriver recovers as it does a
 // compiled-in client's panic.
 type client struct {
-	tenant
+	ownedInstance
 	ctx      *framework.ClientContext
 	done     bool // the guest has had its OnExit, or has failed
 	version2 bool // a guest of version 1 cannot read a dismissal
 }
 
 func (m *Module) newClient(env framework.Env, op abi.Call) (framework.Client, error) {
-	t, err := m.newTenant(env, op)
+	t, err := m.newOwnedInstance(env, op)
 	if err != nil {
 		return nil, err
 	}
-	return &client{tenant: t, version2: m.game.Features != 0}, nil
+	return &client{ownedInstance: t, version2: m.game.Features != 0}, nil
 }
 
 func (c *client) OnEnter(ctx *framework.ClientContext) {
@@ -93,7 +93,8 @@ func (c *client) finish() {
 	if err := cmp.Or(c.end(r), outcome); err != nil {
 		panic(err)
 	}
-	if c.done = exited; exited {
+	c.done = exited
+	if exited {
 		c.ctx.Exit()
 	}
 }

@@ -25,10 +25,10 @@ func newCachedProgram(ctx context.Context, metered []byte, hash string, opts Opt
 	if err != nil {
 		return nil, err
 	}
-	_, missing := os.Stat(entry.Folder)
+	_, statErr := os.Stat(entry.Folder)
 	p, err := newProgram(ctx, metered, entry.Folder, opts)
 	// wazero reports a damaged entry as it does a bad module, and keeps it.
-	if errors.Is(err, ErrModule) && entry.Remove() == nil && missing == nil {
+	if errors.Is(err, ErrModule) && entry.Remove() == nil && statErr == nil {
 		p, err = newProgram(ctx, metered, entry.Folder, opts)
 	}
 	if err != nil {

@@ -56,7 +56,7 @@ type instanceKey struct{}
 // instantiate starts an instance, which ctx can stop. Its calls have the longer
 // time limit of a start until the caller lowers it.
 func (p *program) instantiate(ctx context.Context, env framework.Env, opts Options) (*instance, error) {
-	in := &instance{timeout: startAllowance * opts.CallTimeout}
+	in := &instance{timeout: startTimeoutFactor * opts.CallTimeout}
 	in.setEnv(env)
 	in.memory.limit = opts.MaxMemory
 	in.ctx = context.WithValue(ctx, instanceKey{}, in)

@@ -17,7 +17,7 @@ type Module struct {
 	opts    Options
 	program *program
 	game    framework.Game
-	clerk   clerk
+	helper  helperInstance
 
 	mu     sync.Mutex
 	open   int // rooms, clients and bots
@@ -35,7 +35,7 @@ func Load(ctx context.Context, code []byte, assets fs.FS, opts Options) (*Module
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(code))
 	m := &Module{opts: opts}
-	m.clerk.module = m
+	m.helper.module = m
 	if m.program, err = compile(ctx, code, hash, opts); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (m *Module) describe(ctx context.Context, assets fs.FS) error {
 	if err := in.end(r); err != nil {
 		return err
 	}
-	game.Assets, game.NewRoom, game.Text = assets, m.newRoom, m.clerk.printer(parts)
+	game.Assets, game.NewRoom, game.Text = assets, m.newRoom, m.helper.printer(parts)
 	if parts&abi.PartClient != 0 {
 		game.NewClient = func(env framework.Env) (framework.Client, error) { return m.newClient(env, abi.CallNewClient) }
 	}
@@ -80,10 +80,10 @@ func (m *Module) describe(ctx context.Context, assets fs.FS) error {
 		game.NewBot = func(env framework.Env) (framework.Client, error) { return m.newClient(env, abi.CallNewBot) }
 	}
 	if parts&abi.PartCheckParams != 0 {
-		game.CheckParams = m.clerk.checkParams
+		game.CheckParams = m.helper.checkParams
 	}
 	if parts&abi.PartContentStamp != 0 {
-		game.ContentStamp = m.clerk.contentStamp
+		game.ContentStamp = m.helper.contentStamp
 	}
 	if parts&abi.PartWeb != 0 {
 		if game.Web, err = in.readWeb(); err != nil {
@@ -142,39 +142,39 @@ func (m *Module) freeIf(last bool) error {
 	if !last {
 		return nil
 	}
-	m.clerk.close()
+	m.helper.close()
 	// Dropped, so that a Game value that someone has kept does not keep the code.
 	program := m.program
 	m.program = nil
 	return program.close()
 }
 
-// tenant is an instance that holds a room or a client, and counts against the
+// ownedInstance is an instance that holds a room or a client, and counts against the
 // module's limit until it is closed.
-type tenant struct {
+type ownedInstance struct {
 	*instance
 	module *Module // nil once closed
 }
 
-func (m *Module) newTenant(env framework.Env, op abi.Call) (tenant, error) {
+func (m *Module) newOwnedInstance(env framework.Env, op abi.Call) (ownedInstance, error) {
 	if err := m.acquire(); err != nil {
-		return tenant{}, err
+		return ownedInstance{}, err
 	}
 	in, err := m.program.instantiate(context.Background(), env, m.opts)
 	if err == nil {
 		in.begin(op)
 		if err = in.callForOutcome(); err == nil {
 			in.timeout = m.opts.CallTimeout
-			return tenant{in, m}, nil
+			return ownedInstance{in, m}, nil
 		}
 		in.free()
 	}
 	_ = m.release() // the fault is the news
-	return tenant{}, err
+	return ownedInstance{}, err
 }
 
 // Close closes what the guest holds, and frees the instance.
-func (t *tenant) Close() (err error) {
+func (t *ownedInstance) Close() (err error) {
 	m := t.module
 	if m == nil {
 		return nil

@@ -69,9 +69,9 @@ const (
 	defaultCallTimeout  = time.Second
 	defaultMaxInstances = 1024
 
-	// startAllowance is how many calls' worth of time an instance has to run its
+	// startTimeoutFactor is how many calls' worth of time an instance has to run its
 	// package initializers, and again to make its room or client.
-	startAllowance = 10
+	startTimeoutFactor = 10
 )
 
 func (o Options) orDefaults() (Options, error) {
@@ -79,7 +79,7 @@ func (o Options) orDefaults() (Options, error) {
 		return o, fmt.Errorf("%w: sandbox limits must not be negative, and MaxMemory must be under 2 GiB", framework.ErrInvalid)
 	}
 	o.MaxMemory = cmp.Or(o.MaxMemory, defaultMaxMemory)
-	o.CallTimeout = min(cmp.Or(o.CallTimeout, defaultCallTimeout), (1<<63-1)/startAllowance)
+	o.CallTimeout = min(cmp.Or(o.CallTimeout, defaultCallTimeout), (1<<63-1)/startTimeoutFactor)
 	o.MaxInstances = cmp.Or(o.MaxInstances, defaultMaxInstances)
 	return o, nil
 }

@@ -11,16 +11,16 @@ import (
 
 // room is a framework.Room whose game runs in an instance.
 type room struct {
-	tenant
+	ownedInstance
 	scene abi.Scene // as the guest knows it
 }
 
 func (m *Module) newRoom(env framework.Env) (framework.Room, error) {
-	t, err := m.newTenant(env, abi.CallNewRoom)
+	t, err := m.newOwnedInstance(env, abi.CallNewRoom)
 	if err != nil {
 		return nil, err
 	}
-	return &room{tenant: t, scene: abi.Scene{Features: m.game.Features}}, nil
+	return &room{ownedInstance: t, scene: abi.Scene{Features: m.game.Features}}, nil
 }
 
 func (r *room) Start(ctx *framework.Context, cfg framework.Config) error {

@@ -35,21 +35,21 @@ func (in *instance) readWeb() (fs.FS, error) {
 	if err := in.end(r); err != nil || count == 0 {
 		return nil, err
 	}
-	files, room := newMemoryFS(), in.memory.limit
+	files, bytesLeft := newMemoryFS(), in.memory.limit
 	for _, name := range names {
-		data, err := in.readWebFile(name, room)
+		data, err := in.readWebFile(name, bytesLeft)
 		if err == nil {
 			err = files.add(name, &memoryNode{data: data})
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%.200q: %w", name, err)
 		}
-		room -= len(data)
+		bytesLeft -= len(data)
 	}
 	return files, nil
 }
 
-func (in *instance) readWebFile(name string, room int) (data []byte, err error) {
+func (in *instance) readWebFile(name string, bytesLeft int) (data []byte, err error) {
 	if len(name) > maxWebNameBytes || strings.Count(name, "/") >= maxWebNameParts || !fs.ValidPath(name) {
 		return nil, fs.ErrInvalid
 	}
@@ -62,7 +62,7 @@ func (in *instance) readWebFile(name string, room int) (data []byte, err error) 
 			return nil, err
 		}
 		part := r.Blob()
-		if len(part) > room-len(data) {
+		if len(part) > bytesLeft-len(data) {
 			return nil, fmt.Errorf("%w: together they are larger than an instance's memory", framework.ErrLimit)
 		}
 		data = append(data, part...)

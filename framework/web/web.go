@@ -21,6 +21,6 @@ import (
 // pages look for it at /ws.
 func Handler(games ...framework.Game) http.Handler {
 	mux := http.NewServeMux()
-	pages.MountPages(mux, pages.NewShelf(games...))
+	pages.MountPages(mux, pages.NewRegistry(games...))
 	return mux
 }

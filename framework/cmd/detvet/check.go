@@ -29,7 +29,7 @@ func load(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 	if len(pkgs) == 0 {
 		return nil, fmt.Errorf("no package matches %q: run detvet inside a Go module, with patterns as for go build", patterns)
 	}
-	advice := bridgeToolchains(pkgs, goVersion(ctx), runtime.Version())
+	advice := tolerateNewerGo(pkgs, goVersion(ctx), runtime.Version())
 	if packages.PrintErrors(pkgs) > 0 {
 		return nil, cmp.Or(advice, errors.New("nothing was checked, as the packages do not build"))
 	}

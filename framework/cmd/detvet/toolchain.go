@@ -19,11 +19,11 @@ func goVersion(ctx context.Context) string {
 	return name
 }
 
-// bridgeToolchains is for a go command that is of a later release than the one
+// tolerateNewerGo is for a go command that is of a later release than the one
 // that built detvet, as when a module makes it switch toolchains. detvet's parser
 // may then reject sound code. It clears the errors that cannot hide a finding, and
 // returns what to say of any others. With the same release it does nothing.
-func bridgeToolchains(pkgs []*packages.Package, used, built string) error {
+func tolerateNewerGo(pkgs []*packages.Package, used, built string) error {
 	if !version.IsValid(built) || version.Compare(version.Lang(used), version.Lang(built)) <= 0 {
 		return nil
 	}

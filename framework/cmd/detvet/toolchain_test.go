@@ -51,7 +51,7 @@ func TestLaterToolchain(t *testing.T) {
 				pkgs[0].Errors = append(pkgs[0].Errors, packages.Error{Msg: "package requires newer Go version go1.27 (application built with go1.26)"},
 					packages.Error{Msg: "This application uses version go1.26 of the source-processing packages but runs version go1.27 of 'go list'."})
 			}
-			advice := bridgeToolchains(pkgs, c.used, "go1.26.8")
+			advice := tolerateNewerGo(pkgs, c.used, "go1.26.8")
 			if later := c.used == "go1.27.0"; later != strings.Contains(fmt.Sprint(advice), "install detvet again with GOTOOLCHAIN=go1.27.0") {
 				t.Errorf("the advice is %v", advice)
 			}

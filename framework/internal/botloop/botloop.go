@@ -38,15 +38,15 @@ type Bot interface {
 	Drain(dst []protocol.Command) []protocol.Command
 }
 
-// Thinker gives bots their turns, and keeps its buffer from one to the next.
+// Runner gives bots their turns, and keeps its buffer from one to the next.
 // The zero value is ready. It is not safe for concurrent use.
-type Thinker struct{ commands []protocol.Command }
+type Runner struct{ commands []protocol.Command }
 
 // Turn tells bot that dt has passed, and returns all that it has sent since its
 // last turn. The slice is valid until the next call; the payloads are the
 // caller's. What the bot sends in reply to these commands waits for its next
 // turn, so time passes however much it talks.
-func (t *Thinker) Turn(bot Bot, dt time.Duration) ([]protocol.Command, error) {
+func (t *Runner) Turn(bot Bot, dt time.Duration) ([]protocol.Command, error) {
 	if err := bot.Update(dt); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func (c *counter) Drain(dst []protocol.Command) []protocol.Command {
 }
 
 func TestTurn(t *testing.T) {
-	var thinker botloop.Thinker
+	var thinker botloop.Runner
 	bot := new(counter)
 	for want := uint32(1); want <= 2; want++ {
 		if got, err := thinker.Turn(bot, time.Second); err != nil || len(got) != 1 || got[0].Seq != want {

@@ -62,7 +62,8 @@ func ReadInput(r *protocol.Reader) (in framework.Input[framework.Message]) {
 		in.Timer = r.Text()
 	case framework.InputPresence:
 		in.Player = framework.PlayerID(r.Varint32())
-		if in.Presence = framework.Presence(r.Uint8()); in.Presence == framework.Joined {
+		in.Presence = framework.Presence(r.Uint8())
+		if in.Presence == framework.Joined {
 			in.Seat.Player = framework.Player{ID: in.Player, Name: r.Text(), IsAI: in.Player < 0}
 			in.Seat.Private = r.Blob()
 		}
@@ -96,7 +97,8 @@ func ReadAsk(r *protocol.Reader) framework.Ask {
 // WriteReply writes a reply with its ask.
 func WriteReply(w *protocol.Writer, reply *framework.Reply) {
 	WriteAsk(w, &reply.Ask)
-	if w.Bool(reply.Refusal != nil); reply.Refusal == nil {
+	w.Bool(reply.Refusal != nil)
+	if reply.Refusal == nil {
 		writeMessage(w, reply.Message)
 		return
 	}

@@ -35,7 +35,7 @@ func Has(game framework.Game, name string) bool {
 // MountFiles serves the codec at /minigame/wire.js, the client at /minigame/client/,
 // and each game's Web at its [Path]. Of several versions of a game, the current one or else the latest has
 // the path.
-func MountFiles(mux *http.ServeMux, games *Shelf) {
+func MountFiles(mux *http.ServeMux, games *Registry) {
 	mux.Handle("GET /minigame/", http.StripPrefix("/minigame", Files(library)))
 	mux.Handle("GET /minigame/client/", http.StripPrefix("/minigame/client", Files(js.Files())))
 	// An id is any text, so it cannot be part of a pattern.
@@ -90,7 +90,7 @@ a:hover { border-color: var(--tint); }
 // MountPages is [MountFiles], and has / lead to the games' pages: straight to
 // the only one, or else to a list. At /minigame/versions.json it tells a page
 // which version to join.
-func MountPages(mux *http.ServeMux, games *Shelf) {
+func MountPages(mux *http.ServeMux, games *Registry) {
 	MountFiles(mux, games)
 	mux.HandleFunc("GET /minigame/versions.json", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

@@ -18,7 +18,7 @@ func game(id string, version int32, file string) framework.Game {
 
 func get(path string, games ...framework.Game) *httptest.ResponseRecorder {
 	mux, w := http.NewServeMux(), httptest.NewRecorder()
-	pages.MountPages(mux, pages.NewShelf(games...))
+	pages.MountPages(mux, pages.NewRegistry(games...))
 	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
 	return w
 }
@@ -31,7 +31,7 @@ func Example() {
 }
 
 func TestVersionsComeAndGo(t *testing.T) {
-	shelf, mux := pages.NewShelf(game("a", 2, "index.html")), http.NewServeMux()
+	shelf, mux := pages.NewRegistry(game("a", 2, "index.html")), http.NewServeMux()
 	pages.MountPages(mux, shelf)
 	want := func(version string) {
 		t.Helper()
@@ -52,7 +52,7 @@ func TestVersionsComeAndGo(t *testing.T) {
 }
 
 func TestPageOutlastsItsVersionAndIsToldWhichToJoin(t *testing.T) {
-	shelf, mux := pages.NewShelf(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
+	shelf, mux := pages.NewRegistry(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
 	pages.MountPages(mux, shelf)
 	want := func(path, body string) {
 		t.Helper()

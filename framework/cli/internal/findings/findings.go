@@ -15,8 +15,8 @@ import (
 // Caveat goes with every result that a changed game makes of recorded inputs.
 const Caveat = "Recorded players do not react to the change: they make the same moves at the same times."
 
-// Account is all that there is to say beyond "it verifies", in reading order.
-type Account []Finding
+// List is all that there is to say beyond "it verifies", in reading order.
+type List []Finding
 
 // Finding is one sentence, and what bears it out.
 type Finding struct {
@@ -56,7 +56,7 @@ type Pane struct {
 
 // Of returns the account of a report, which is empty if the recorded version agrees
 // in all that was asked for. old may be nil. failure is the error that came with r.
-func Of(r replay.Report, game framework.Game, old *framework.Game, failure error) Account {
+func Of(r replay.Report, game framework.Game, old *framework.Game, failure error) List {
 	w := writer{Report: r, game: game, old: game}
 	if old != nil {
 		w.old = *old
@@ -70,9 +70,9 @@ func Of(r replay.Report, game framework.Game, old *framework.Game, failure error
 	if !otherVersion && r.Incomparable == nil && !r.Restamped && r.State == nil && r.Play == nil && r.Failure == nil {
 		return nil
 	}
-	w.tellLimits()
-	w.tellState()
-	w.tellPlay(failure == nil)
+	w.addLimits()
+	w.addState()
+	w.addPlay(failure == nil)
 	if r.Failure != nil && (r.Play == nil || r.Play.Failure == nil) { // or that has told of it
 		const text = "The game fails in the replay, which aborts the match"
 		w.add(Finding{Topic: Note, Text: fmt.Sprintf("%s: %v.", text, r.Failure), Public: text + "."})
@@ -80,26 +80,26 @@ func Of(r replay.Report, game framework.Game, old *framework.Game, failure error
 	if failure != nil {
 		w.add(Finding{Topic: Note, Text: fmt.Sprintf("The replay stops early, so there is no result to compare: %v.", failure), Public: "The replay stops early."})
 	} else if r.Play != nil {
-		w.tellResult()
+		w.addResult()
 	}
-	return w.account
+	return w.list
 }
 
 type writer struct {
 	replay.Report
 	game, old framework.Game
 	names     narrate.Names
-	account   Account
+	list      List
 }
 
 func (w *writer) add(f Finding) {
 	if f.Public == "" {
 		f.Public = f.Text
 	}
-	w.account = append(w.account, f)
+	w.list = append(w.list, f)
 }
 
-func (w *writer) tellLimits() {
+func (w *writer) addLimits() {
 	if w.Incomparable != nil {
 		const text = "The states cannot be compared"
 		w.add(Finding{Topic: Note, Text: fmt.Sprintf("%s: %v.", text, w.Incomparable), Public: text + "."})
@@ -124,7 +124,7 @@ func (w *writer) lastDivergence() *replay.Divergence {
 	return w.State
 }
 
-func (w *writer) tellState() {
+func (w *writer) addState() {
 	d := w.State
 	if d == nil || w.Play != nil && w.Play.Index == d.Index && w.Play.Kind != replay.DivergedResult {
 		return
@@ -133,7 +133,7 @@ func (w *writer) tellState() {
 	if w.Incomparable != nil {
 		what = "Side by side, the two versions first print other states"
 	}
-	f := w.at(State, what, d)
+	f := w.findingAt(State, what, d)
 	if d.Kind != replay.DivergedState {
 		f.Text += ": " + d.Reason
 	}
@@ -142,7 +142,7 @@ func (w *writer) tellState() {
 	w.add(f)
 }
 
-func (w *writer) tellPlay(complete bool) {
+func (w *writer) addPlay(complete bool) {
 	switch d := w.Play; {
 	case w.Compared == replay.CompareResult && d == nil && complete:
 		w.add(Finding{Topic: Result, Text: "The result would be the same. Play was not compared. " + Caveat})
@@ -152,12 +152,12 @@ func (w *writer) tellPlay(complete bool) {
 	case d == nil:
 		w.add(Finding{Topic: Play, Text: "Play does not change as far as the replay gets."})
 	case d.Kind == replay.DivergedResult:
-		f := w.at(Play, "Play first differs", d)
+		f := w.findingAt(Play, "Play first differs", d)
 		f.Text += ": " + d.Reason + "."
 		w.add(f)
 	default:
-		f := w.at(Play, "Play first differs", d)
-		f.Text += ": " + w.names.Beside(d.Reason) + "."
+		f := w.findingAt(Play, "Play first differs", d)
+		f.Text += ": " + w.names.Annotate(d.Reason) + "."
 		f.Panes = w.sentPanes(d)
 		shownAlready := w.State != nil && w.State.Index != d.Index && w.State.KeyframeIndex == d.KeyframeIndex
 		if d.OldStep != nil || w.Incomparable == nil && !shownAlready {
@@ -167,15 +167,15 @@ func (w *writer) tellPlay(complete bool) {
 	}
 }
 
-// at starts a finding about the step of a divergence.
-func (w *writer) at(topic Topic, what string, d *replay.Divergence) Finding {
+// findingAt starts a finding about the step of a divergence.
+func (w *writer) findingAt(topic Topic, what string, d *replay.Divergence) Finding {
 	text := fmt.Sprintf("%s at step %d, time %v", what, d.Index, d.Time)
 	if d.ReplayIndex != d.Index {
 		text = fmt.Sprintf("%s at step %d of the recording (%d of the replay), time %v", what, d.Index, d.ReplayIndex, d.Time)
 	}
 	f := Finding{Topic: topic, Text: text, Public: text + ".", At: &Place{d.ReplayIndex, d.Time}}
 	if d.Kind != replay.DivergedResult {
-		f.Text += " (" + w.names.Beside(w.game.InputText(d.Input)) + ")"
+		f.Text += " (" + w.names.Annotate(w.game.InputText(d.Input)) + ")"
 	}
 	if d.Step != nil {
 		f.At.Time = d.Step.Time
@@ -183,7 +183,7 @@ func (w *writer) at(topic Topic, what string, d *replay.Divergence) Finding {
 	return f
 }
 
-func (w *writer) tellResult() {
+func (w *writer) addResult() {
 	f := Finding{Topic: Result}
 	switch {
 	case w.Replayed == nil:

@@ -19,14 +19,14 @@ func statePanes(d *replay.Divergence) []Pane {
 		where = "Side by side, after this step"
 	}
 	switch {
-	case d.Kind == replay.DivergedResult, d.Failure != nil, isNew(d): // a failed match keeps no state
+	case d.Kind == replay.DivergedResult, d.Failure != nil, isExtraStep(d): // a failed match keeps no state
 		return nil
 	case d.Unreadable != nil:
 		return []Pane{{Title: fmt.Sprintf("%s, the states cannot be compared: %v", where, d.Unreadable)}}
 	case d.Recorded == "":
 		return []Pane{{Title: "No keyframe follows, so there is no recorded state to compare"}}
 	case d.Recorded != d.Replayed:
-		return []Pane{{Title: where, Compared: true, Old: standalone(d.Recorded), New: standalone(d.Replayed)}}
+		return []Pane{{Title: where, Compared: true, Old: prefixHeadings(d.Recorded), New: prefixHeadings(d.Replayed)}}
 	case d.Kind != replay.DivergedState:
 		return []Pane{{Title: where + ", both states print the same"}}
 	case d.OldStep != nil:
@@ -35,14 +35,14 @@ func statePanes(d *replay.Divergence) []Pane {
 	return []Pane{{Title: where + ", both states print the same: the difference has passed by then, or the game does not print it. The old version, run side by side, would show this very step"}}
 }
 
-// isNew reports whether the replay has taken a step before the old version's next.
-func isNew(d *replay.Divergence) bool {
+// isExtraStep reports whether the replay has taken a step before the old version's next.
+func isExtraStep(d *replay.Divergence) bool {
 	return d.Step != nil && d.OldStep != nil && d.Step.Time < d.OldStep.Time
 }
 
-// standalone starts each indented line with the label of the line that it belongs
+// prefixHeadings starts each indented line with the label of the line that it belongs
 // to, as a difference shows only the lines that differ.
-func standalone(text string) string {
+func prefixHeadings(text string) string {
 	var b strings.Builder
 	var heading string
 	for line := range strings.Lines(text) {
@@ -63,11 +63,11 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 		return w.newSidePanes(d.Step)
 	}
 	const title = "Side by side, what is sent"
-	if isNew(d) {
+	if isExtraStep(d) {
 		return []Pane{{Title: title, Compared: true, Old: w.sentText(w.old, nil), New: w.sentText(w.game, d.Step)}}
 	}
 	var panes []Pane
-	if was, is := w.sentText(w.oldBeside(d.Step), d.OldStep), w.sentText(w.game, d.Step); was != is {
+	if was, is := w.sentText(w.oldWithNewPrinters(d.Step), d.OldStep), w.sentText(w.game, d.Step); was != is {
 		panes = append(panes, Pane{Title: title, Compared: true, Old: was, New: is})
 	}
 	if pane, ok := w.viewPane(d); ok {
@@ -79,9 +79,9 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 	return panes
 }
 
-// oldBeside returns the old version with the new one's words for the input, and for
+// oldWithNewPrinters returns the old version with the new one's words for the input, and for
 // each message that step has too: other words for the same bytes are no difference.
-func (w *writer) oldBeside(step *framework.Step) framework.Game {
+func (w *writer) oldWithNewPrinters(step *framework.Step) framework.Game {
 	old := w.old
 	if step == nil {
 		return old
@@ -97,9 +97,9 @@ func (w *writer) oldBeside(step *framework.Step) framework.Game {
 	return old
 }
 
-// shortView is how many lines a view may have, and be shown beside a step's events.
+// maxShortViewLines is how many lines a view may have, and be shown beside a step's events.
 // A long one says little without its other side.
-const shortView = 30
+const maxShortViewLines = 30
 
 func (w *writer) newSidePanes(step *framework.Step) []Pane {
 	if step == nil {
@@ -109,8 +109,8 @@ func (w *writer) newSidePanes(step *framework.Step) []Pane {
 	panes := []Pane{{Title: title, New: w.sentText(w.game, step)}}
 	if all := views(step); len(all) > 0 {
 		text := w.game.ViewText(all[0].Payload)
-		if strings.Count(text, "\n") <= shortView || len(narrate.Eyes{Whole: true}.Group(w.game, step)) == 0 {
-			panes = append(panes, Pane{Title: "Its view for " + w.who(all[0].To), New: text})
+		if strings.Count(text, "\n") <= maxShortViewLines || len(narrate.Perspective{All: true}.GroupEvents(w.game, step)) == 0 {
+			panes = append(panes, Pane{Title: "Its view for " + w.recipientsText(all[0].To), New: text})
 		}
 	}
 	return panes
@@ -125,7 +125,7 @@ func (w *writer) viewPane(d *replay.Divergence) (Pane, bool) {
 			continue
 		}
 		if was, text := w.old.ViewText(old[i].Payload), w.game.ViewText(is.Payload); was != text {
-			return Pane{Title: "Side by side, the view for " + w.who(is.To), Compared: true, Old: standalone(was), New: standalone(text)}, true
+			return Pane{Title: "Side by side, the view for " + w.recipientsText(is.To), Compared: true, Old: prefixHeadings(was), New: prefixHeadings(text)}, true
 		}
 	}
 	return Pane{}, false
@@ -148,28 +148,28 @@ func (w *writer) sentText(game framework.Game, step *framework.Step) string {
 		return "(no such step)\n"
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "input: %s, at %v\n", w.names.Beside(game.InputText(step.Input)), step.Time)
+	fmt.Fprintf(&b, "input: %s, at %v\n", w.names.Annotate(game.InputText(step.Input)), step.Time)
 	if step.Refusal != nil {
 		fmt.Fprintf(&b, "answer: %v\n", step.Refusal)
 	}
 	if step.Failure != nil {
 		fmt.Fprintf(&b, "failure: %v\n", step.Failure)
 	}
-	for _, e := range (narrate.Eyes{Whole: true}).Group(game, step) {
-		fmt.Fprintf(&b, "event for %s: %s\n", w.who(e.To...), w.names.Beside(e.Text))
+	for _, e := range (narrate.Perspective{All: true}).GroupEvents(game, step) {
+		fmt.Fprintf(&b, "event for %s: %s\n", w.recipientsText(e.To...), w.names.Annotate(e.Text))
 	}
 	var viewers []framework.PlayerID
 	for _, o := range views(step) {
 		viewers = append(viewers, o.To)
 	}
 	if viewers != nil {
-		fmt.Fprintf(&b, "views: for %s\n", w.who(viewers...))
+		fmt.Fprintf(&b, "views: for %s\n", w.recipientsText(viewers...))
 	}
 	for _, s := range step.Saves {
 		fmt.Fprintf(&b, "save %q: %d bytes [%.64x]\n", s.Key, len(s.Value), s.Value)
 	}
-	for _, d := range (narrate.Eyes{Whole: true}).Dealings(step) {
-		b.WriteString(w.names.Beside(d.Text) + "\n")
+	for _, d := range (narrate.Perspective{All: true}).ServerActions(step) {
+		b.WriteString(w.names.Annotate(d.Text) + "\n")
 	}
 	if step.Result != nil {
 		b.WriteString(w.resultText(step.Result))
@@ -207,7 +207,7 @@ func (w *writer) resultText(r *framework.Result) string {
 		fmt.Fprintf(&b, "data: %x\n", r.Data)
 	}
 	for _, s := range r.Standings {
-		fmt.Fprintf(&b, "%s: %v, score %d", w.who(s.Player), s.Outcome, s.Score)
+		fmt.Fprintf(&b, "%s: %v, score %d", w.recipientsText(s.Player), s.Outcome, s.Score)
 		if s.Role != "" {
 			fmt.Fprintf(&b, ", as %s", s.Role)
 		}
@@ -216,16 +216,17 @@ func (w *writer) resultText(r *framework.Result) string {
 	return b.String()
 }
 
-// who names recipients.
-func (w *writer) who(ids ...framework.PlayerID) string {
+// recipientsText names recipients.
+func (w *writer) recipientsText(ids ...framework.PlayerID) string {
 	missing := func(s framework.Seat) bool { return !slices.Contains(ids, s.ID) }
 	if !w.game.LateJoin && slices.Contains(ids, 0) && !slices.ContainsFunc(w.Header.Config.Seats, missing) {
 		return "everyone"
 	}
 	texts := make([]string, len(ids))
 	for i, id := range ids {
-		if texts[i] = "the spectators"; id != 0 {
-			texts[i] = w.names.Beside(fmt.Sprintf("player %d", id))
+		texts[i] = "the spectators"
+		if id != 0 {
+			texts[i] = w.names.Annotate(fmt.Sprintf("player %d", id))
 		}
 	}
 	return strings.Join(texts, ", ")

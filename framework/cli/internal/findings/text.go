@@ -10,7 +10,7 @@ import (
 )
 
 // Text returns the account for a terminal, as whole lines.
-func (a Account) Text() string {
+func (a List) Text() string {
 	var b strings.Builder
 	for _, f := range a {
 		fmt.Fprintln(&b, terminal.Line(f.Text))

@@ -33,8 +33,8 @@ func (l listener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	near, far := net.Pipe() // which has deadlines, as an HTTP server needs
-	go l.network.carry(socket, far)
-	go l.network.carry(far, socket)
+	go l.network.copyDelayed(socket, far)
+	go l.network.copyDelayed(far, socket)
 	return conn{near, socket}, nil
 }
 
@@ -46,25 +46,26 @@ type conn struct {
 func (c conn) LocalAddr() net.Addr  { return c.socket.LocalAddr() }
 func (c conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
 
-// piece is what one read gave. Without data, it is the end.
-type piece struct {
+// chunk is what one read gave. Without data, it is the end.
+type chunk struct {
 	data []byte
 	due  time.Time
 }
 
-// carry copies in order, as TCP does: a piece that is late holds up those behind it.
-func (n Network) carry(to, from net.Conn) {
-	pieces := make(chan piece, maxInFlight)
+// copyDelayed copies in order, as TCP does: a piece that is late holds up those behind it.
+func (n Network) copyDelayed(to, from net.Conn) {
+	chunks := make(chan chunk, maxInFlight)
 	go func() {
-		defer close(pieces)
+		defer close(chunks)
 		for buf, err := make([]byte, 16<<10), error(nil); err == nil; {
 			var size int
 			size, err = from.Read(buf)
-			pieces <- piece{bytes.Clone(buf[:size]), time.Now().Add((n.Latency - n.Jitter + rand.N(2*n.Jitter+1)) / 2)}
+			chunks <- chunk{bytes.Clone(buf[:size]), time.Now().Add((n.Latency - n.Jitter + rand.N(2*n.Jitter+1)) / 2)}
 		}
 	}()
-	for p := range pieces {
-		if time.Sleep(time.Until(p.due)); len(p.data) > 0 {
+	for p := range chunks {
+		time.Sleep(time.Until(p.due))
+		if len(p.data) > 0 {
 			_, _ = to.Write(p.data) // the other direction finds that it is broken, and closes from
 		}
 	}

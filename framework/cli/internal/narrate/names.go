@@ -59,8 +59,8 @@ func (n Names) Labels() map[string]string {
 	return labels
 }
 
-// Beside returns text with a name after each mention of a player.
-func (n Names) Beside(text string) string {
+// Annotate returns text with a name after each mention of a player.
+func (n Names) Annotate(text string) string {
 	return n.replace(text, func(mention string, p person) string { return mention + p.label })
 }
 

@@ -23,11 +23,11 @@ func TestNamesGoBesideWholeMentions(t *testing.T) {
 		"player 31 multiplayer 3 seat 0x": "player 31 multiplayer 3 seat 0x",
 		"player ":                         "player ",
 	} {
-		if got := names.Beside(text); got != want {
+		if got := names.Annotate(text); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}
-	if got := namesOf(false, "Ann", "Bob").Beside("seat 1"); got != "seat 1" {
+	if got := namesOf(false, "Ann", "Bob").Annotate("seat 1"); got != "seat 1" {
 		t.Errorf("a game that may count from one gets %q", got)
 	}
 }
@@ -37,10 +37,10 @@ func FuzzNames(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, phrase string) {
 		names := namesOf(true, "Ann", "Bob")
 		plain := strings.NewReplacer(` (player 3 "Ann")`, "", ` (player -1 "Bob")`, "", ` "Ann"`, "", ` "Bob"`, "")
-		if named := names.Beside(text); !strings.Contains(text, `"`) && plain.Replace(named) != text {
+		if named := names.Annotate(text); !strings.Contains(text, `"`) && plain.Replace(named) != text {
 			t.Errorf("%q gives %q", text, named)
 		}
-		if NewQuery(phrase, names).Finds((&Row{Input: text, Hidden: true}).Text()) {
+		if NewQuery(phrase, names).Matches((&Row{Input: text, Hidden: true}).Text()) {
 			t.Errorf("%q is found in a hidden input", phrase)
 		}
 	})
@@ -51,7 +51,7 @@ func TestASeatIsFoundByItsPlayersID(t *testing.T) {
 	players := make([]framework.Member, 2)
 	players[0].ID, players[1].ID, players[1].Name = 7, -3, "Bob"
 	for phrase, want := range map[string]bool{"player -3 plays": true, "bob plays": true, "seat 1 plays": true, "player 7 plays": false} {
-		if got := NewQuery(phrase, NamesIn(game, players)).Finds("seat 1 plays 33"); got != want {
+		if got := NewQuery(phrase, NamesIn(game, players)).Matches("seat 1 plays 33"); got != want {
 			t.Errorf("%q: %v", phrase, got)
 		}
 	}

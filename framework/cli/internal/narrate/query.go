@@ -27,14 +27,14 @@ func NewQuery(phrase string, names Names) Query {
 	return q
 }
 
-// Finds reports whether the phrase is in a [Row.Text].
-func (q Query) Finds(text string) bool {
+// Matches reports whether the phrase is in a [Row.Text].
+func (q Query) Matches(text string) bool {
 	lower := strings.ToLower(text)
 	if q.phrase == "" || slices.ContainsFunc(q.needed, func(word string) bool { return !strings.Contains(lower, word) }) {
 		return false
 	}
 	named := func(name func(string) string) bool { return q.isIn(strings.ToLower(name(text))) }
-	return q.isIn(lower) || named(q.names.Beside) || named(q.names.byName) || named(q.names.byID)
+	return q.isIn(lower) || named(q.names.Annotate) || named(q.names.byName) || named(q.names.byID)
 }
 
 // isIn keeps a number at the phrase's end whole, so that "player 1" does not find

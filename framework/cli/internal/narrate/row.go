@@ -19,15 +19,15 @@ type Row struct {
 
 // Row puts the step that m has just taken into words. It reports false if the viewer
 // could not even know that there was such a step.
-func (e Eyes) Row(m *framework.Match, step *framework.Step) (r Row, known bool) {
+func (e Perspective) Row(m *framework.Match, step *framework.Step) (r Row, known bool) {
 	r.Events = e.Events(m, step)
-	for _, d := range e.Dealings(step) {
+	for _, d := range e.ServerActions(step) {
 		r.Events = append(r.Events, Event{Text: d.Text})
 	}
 	if e.SeesResult(step) {
 		r.Events = append(r.Events, Event{Text: "result: " + step.Result.Reason.String()})
 	}
-	if step.Failure != nil && e.Whole {
+	if step.Failure != nil && e.All {
 		r.Fault = "the game failed: " + step.Failure.Error()
 		if p, ok := errors.AsType[*framework.PanicError](step.Failure); ok {
 			r.Fault += "\n" + p.Stack
@@ -49,11 +49,11 @@ func (e Eyes) Row(m *framework.Match, step *framework.Step) (r Row, known bool) 
 	return r, true
 }
 
-// Name puts names beside the ids in r.
-func (r *Row) Name(n Names) {
-	r.Input, r.Refusal = n.Beside(r.Input), n.Beside(r.Refusal)
+// Annotate puts names beside the ids in r.
+func (r *Row) Annotate(n Names) {
+	r.Input, r.Refusal = n.Annotate(r.Input), n.Annotate(r.Refusal)
 	for i := range r.Events {
-		r.Events[i].Text = n.Beside(r.Events[i].Text)
+		r.Events[i].Text = n.Annotate(r.Events[i].Text)
 	}
 }
 

@@ -26,11 +26,11 @@ func (v *Viewer) Handler(host string) http.Handler {
 	page, _ := fs.Sub(embedded, "page") // fails only for an invalid path
 	mux := http.NewServeMux()
 	mux.Handle("GET /", pages.Files(page))
-	pages.MountFiles(mux, pages.NewShelf(v.opts.Game))
-	mux.HandleFunc("GET /api/outline", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.known()) })
-	mux.HandleFunc("GET /api/pulse", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.pulse()) })
-	mux.Handle("GET /api/moment", answering(v.moment))
-	mux.Handle("GET /api/log", answering(v.page))
+	pages.MountFiles(mux, pages.NewRegistry(v.opts.Game))
+	mux.HandleFunc("GET /api/outline", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.currentOutline()) })
+	mux.HandleFunc("GET /api/pulse", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.status()) })
+	mux.Handle("GET /api/moment", jsonHandler(v.moment))
+	mux.Handle("GET /api/log", jsonHandler(v.logPage))
 	mux.HandleFunc("GET /api/search", v.serveSearch)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !pages.IsOwnName(r, host) {
@@ -44,9 +44,9 @@ func (v *Viewer) Handler(host string) http.Handler {
 	})
 }
 
-func answering[T *moment | *stretch](answer func(context.Context, question) (T, error)) http.HandlerFunc {
+func jsonHandler[T *moment | *logRange](answer func(context.Context, request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		q, err := readQuestion(r.URL.Query())
+		q, err := parseRequest(r.URL.Query())
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
@@ -62,7 +62,7 @@ func answering[T *moment | *stretch](answer func(context.Context, question) (T, 
 
 // serveSearch answers with one line of JSON for each batch.
 func (v *Viewer) serveSearch(w http.ResponseWriter, r *http.Request) {
-	q, err := readQuestion(r.URL.Query())
+	q, err := parseRequest(r.URL.Query())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -76,7 +76,7 @@ func (v *Viewer) serveSearch(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func writeJSON[T outline | pulse | *moment | *stretch | *hits](w http.ResponseWriter, answer T) {
+func writeJSON[T outline | status | *moment | *logRange | *hits](w http.ResponseWriter, answer T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")

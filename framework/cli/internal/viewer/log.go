@@ -26,30 +26,30 @@ type row struct {
 	More  int `json:"more,omitempty"`  // events left out
 }
 
-// stretch is the log of the steps From to To.
-type stretch struct {
+// logRange is the log of the steps From to To.
+type logRange struct {
 	Rows []row `json:"rows"`
 	From int64 `json:"from"`
 	To   int64 `json:"to"`
 }
 
-// logger writes a stretch.
-type logger struct {
-	stretch
-	eyes    narrate.Eyes
-	names   narrate.Names
-	present int64
+// logBuilder writes a stretch.
+type logBuilder struct {
+	logRange
+	perspective narrate.Perspective
+	names       narrate.Names
+	current     int64
 }
 
-func (v *Viewer) newLogger(eyes narrate.Eyes, from, present int64) logger {
-	return logger{stretch: stretch{Rows: []row{}, From: from, To: from - 1}, eyes: eyes, names: v.names, present: present}
+func (v *Viewer) newLogBuilder(perspective narrate.Perspective, from, current int64) logBuilder {
+	return logBuilder{logRange: logRange{Rows: []row{}, From: from, To: from - 1}, perspective: perspective, names: v.names, current: current}
 }
 
-// page returns the stretch that q asks for, or its start if it is too long.
-func (v *Viewer) page(ctx context.Context, q question) (s *stretch, err error) {
-	err = v.seeker.use(ctx, func(p *replay.Playback) error {
-		l := v.newLogger(q.eyes, q.from, q.Step)
-		s = &l.stretch
+// logPage returns the stretch that q asks for, or its start if it is too long.
+func (v *Viewer) logPage(ctx context.Context, q request) (s *logRange, err error) {
+	err = v.seeker.withPlayback(ctx, func(p *replay.Playback) error {
+		l := v.newLogBuilder(q.perspective, q.from, q.Step)
+		s = &l.logRange
 		_, err := v.seeker.replayFrom(p, q.from, func(m *framework.Match, step *framework.Step) bool {
 			l.add(m, step)
 			return step.Index < q.to && step.Index-q.from < maxPageSteps-1
@@ -59,15 +59,15 @@ func (v *Viewer) page(ctx context.Context, q question) (s *stretch, err error) {
 	return s, err
 }
 
-func (l *logger) add(m *framework.Match, step *framework.Step) {
+func (l *logBuilder) add(m *framework.Match, step *framework.Step) {
 	l.To = step.Index
-	words, known := l.eyes.Row(m, step)
-	if !known && step.Index != l.present {
+	described, known := l.perspective.Row(m, step)
+	if !known && step.Index != l.current {
 		return
 	}
-	words.Name(l.names)
-	r := row{place: place{Step: step.Index, Time: step.Time}, Row: words}
-	if step.Index != l.present {
+	described.Annotate(l.names)
+	r := row{place: place{Step: step.Index, Time: step.Time}, Row: described}
+	if step.Index != l.current {
 		r.shorten()
 		if step.Input.Kind == framework.InputTick && len(r.Events) == 0 && r.Refusal == "" {
 			r.Ticks = 1
@@ -95,7 +95,7 @@ func clip(text string) string {
 }
 
 // around returns the part of s that is nearest to a step.
-func (s stretch) around(step int64) stretch {
+func (s logRange) around(step int64) logRange {
 	i := slices.IndexFunc(s.Rows, func(r row) bool { return r.Step == step })
 	if end := i + logRows + 1; end < len(s.Rows) {
 		s.Rows, s.To = s.Rows[:end], s.Rows[end-1].Step

@@ -66,7 +66,7 @@ func TestLogTellsWhatEachSeatCouldKnow(t *testing.T) {
 	if fault := ask(t, v, "step=0").Log.Rows[8].Fault; !strings.Contains(fault, "as asked") || !strings.Contains(fault, "tally.go") {
 		t.Errorf("the failure reads %q", fault)
 	}
-	if players := v.known().Players; len(players) != 3 || players[2] != (player{ID: 3, Name: "late", Outcome: "undecided"}) {
+	if players := v.currentOutline().Players; len(players) != 3 || players[2] != (player{ID: 3, Name: "late", Outcome: "undecided"}) {
 		t.Errorf("players %+v", players)
 	}
 }
@@ -80,18 +80,18 @@ func TestPrivateAndManyEvents(t *testing.T) {
 		step.Outputs = append(step.Outputs, framework.Output{To: to, Delivery: framework.Delivery{Kind: framework.DeliveryEvent, Message: long}})
 	}
 	v := open(t, game, idle(t, 0).file)
-	logged := func(eyes narrate.Eyes, present int64) row {
-		l := v.newLogger(eyes, 0, present)
+	logged := func(eyes narrate.Perspective, present int64) row {
+		l := v.newLogBuilder(eyes, 0, present)
 		l.add(v.seeker.playback.Match(), step)
 		return l.Rows[0]
 	}
-	if r := logged(narrate.Eyes{Whole: true}, 1); len(r.Events) != 8 || !slices.Equal(r.Events[0].To, []framework.PlayerID{1, -2}) || r.Events[7].Text != string(long.Payload) {
+	if r := logged(narrate.Perspective{All: true}, 1); len(r.Events) != 8 || !slices.Equal(r.Events[0].To, []framework.PlayerID{1, -2}) || r.Events[7].Text != string(long.Payload) {
 		t.Errorf("the present step shows %+v", r)
 	}
-	if r := logged(narrate.Eyes{Viewer: 1}, 0); len(r.Events) != otherEvents || r.More != 2 || r.Events[0].Text != strings.Repeat("é", otherRunes)+"…" {
+	if r := logged(narrate.Perspective{Viewer: 1}, 0); len(r.Events) != otherEvents || r.More != 2 || r.Events[0].Text != strings.Repeat("é", otherRunes)+"…" {
 		t.Errorf("another step shows %+v", r)
 	}
-	if r := logged(narrate.Eyes{Viewer: -2}, 0); len(r.Events) != 1 {
+	if r := logged(narrate.Perspective{Viewer: -2}, 0); len(r.Events) != 1 {
 		t.Errorf("the other seat is shown %+v", r)
 	}
 }
@@ -100,7 +100,7 @@ func TestPagesOfTheLogCoverEveryStepOnce(t *testing.T) {
 	r := idle(t, 10*time.Minute)
 	v, steps := open(t, tally.Game(nil), r.file), 0
 	for from := int64(0); from < int64(len(r.states)); {
-		var s stretch
+		var s logRange
 		w := get(v, fmt.Sprintf("http://localhost/api/log?from=%d&to=1000000", from))
 		if err := json.Unmarshal(w.Body.Bytes(), &s); err != nil || s.From != from || s.To < from || s.To-from >= maxPageSteps {
 			t.Fatalf("from %d: %s", from, w.Body)

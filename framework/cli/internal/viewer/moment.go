@@ -26,7 +26,7 @@ type moment struct {
 	Next     time.Duration `json:"nextNs"`
 	Text     string        `json:"text"`
 	Before   string        `json:"before"` // the text one step earlier
-	Log      stretch       `json:"log"`
+	Log      logRange      `json:"log"`
 	Frames   []frame       `json:"frames"` // for the game's script; the first is the present
 }
 
@@ -37,22 +37,22 @@ type frame struct {
 }
 
 // moment answers q, or shows the last step if the replay ends before.
-func (v *Viewer) moment(ctx context.Context, q question) (m *moment, err error) {
-	o := v.known()
+func (v *Viewer) moment(ctx context.Context, q request) (m *moment, err error) {
+	o := v.currentOutline()
 	if q.byTime && q.Time >= o.Last.Time {
 		q.byTime, q.Step = false, o.Last.Step
 	}
-	err = v.seeker.use(ctx, func(p *replay.Playback) error {
+	err = v.seeker.withPlayback(ctx, func(p *replay.Playback) error {
 		if q.byTime {
-			if err := p.SeekTime(q.Time); err != nil && !isTheEnd(err) {
+			if err := p.SeekTime(q.Time); err != nil && !endsReplay(err) {
 				return err
 			}
 			q.Step = p.Index()
 		}
 		for q.Step = min(q.Step, o.Last.Step); q.Step >= 0; {
 			from := max(q.Step-logSteps, 0)
-			w := window{question: q, game: v.opts.Game, drawn: o.Script != "", log: v.newLogger(q.eyes, from, q.Step)}
-			last, err := v.seeker.replayFrom(p, from, w.see)
+			w := momentBuilder{request: q, game: v.opts.Game, hasScript: o.Script != "", log: v.newLogBuilder(q.perspective, from, q.Step)}
+			last, err := v.seeker.replayFrom(p, from, w.visit)
 			if err != nil {
 				return err
 			}
@@ -68,21 +68,21 @@ func (v *Viewer) moment(ctx context.Context, q question) (m *moment, err error) 
 	return m, err
 }
 
-// window gathers a moment from the steps around it.
-type window struct {
-	question
-	game   framework.Game
-	drawn  bool
-	log    logger
-	result moment
+// momentBuilder gathers a moment from the steps around it.
+type momentBuilder struct {
+	request
+	game      framework.Game
+	hasScript bool
+	log       logBuilder
+	result    moment
 }
 
-// see reports whether the next step is needed too.
-func (w *window) see(match *framework.Match, step *framework.Step) bool {
+// visit reports whether the next step is needed too.
+func (w *momentBuilder) visit(match *framework.Match, step *framework.Step) bool {
 	if step.Index <= w.Step+logSteps {
 		w.log.add(match, step)
 	}
-	w.look(step, match)
+	w.capture(step, match)
 	switch m := &w.result; {
 	case step.Index <= w.Step || m.Next != 0:
 	case step.Time == m.Time:
@@ -93,7 +93,7 @@ func (w *window) see(match *framework.Match, step *framework.Step) bool {
 	return step.Index < w.Step+logSteps || w.wantsFrames(step)
 }
 
-func (w *window) look(step *framework.Step, match *framework.Match) {
+func (w *momentBuilder) capture(step *framework.Step, match *framework.Match) {
 	m := &w.result
 	switch {
 	case step.Index < w.Step-1:
@@ -111,31 +111,31 @@ func (w *window) look(step *framework.Step, match *framework.Match) {
 	}
 }
 
-func (w *window) wantsFrames(step *framework.Step) bool {
+func (w *momentBuilder) wantsFrames(step *framework.Step) bool {
 	m := &w.result
 	return len(m.Frames) > 0 && len(m.Frames) < maxFrames && step.Time-m.Time < w.ahead && step.Index-w.Step < maxAheadSteps
 }
 
-func (w *window) text(match *framework.Match) string {
-	if w.eyes.Whole {
+func (w *momentBuilder) text(match *framework.Match) string {
+	if w.perspective.All {
 		return match.StateText()
 	}
-	note := w.eyes.ViewNote(match)
-	if w.eyes.HasLeft(match) {
+	note := w.perspective.ViewNote(match)
+	if w.perspective.HasLeft(match) {
 		return note
 	}
-	view, err := match.View(w.eyes.Viewer)
+	view, err := match.View(w.perspective.Viewer)
 	if err != nil { // as for a player who joins later
 		return "(" + err.Error() + ")"
 	}
 	return note + w.game.ViewText(view.Payload)
 }
 
-func (w *window) addFrame(match *framework.Match) {
-	if !w.drawn || w.eyes.HasLeft(match) {
+func (w *momentBuilder) addFrame(match *framework.Match) {
+	if !w.hasScript || w.perspective.HasLeft(match) {
 		return
 	}
-	view, err := match.View(w.eyes.Viewer)
+	view, err := match.View(w.perspective.Viewer)
 	if err != nil {
 		return // the text tells why
 	}
@@ -146,8 +146,8 @@ func (w *window) addFrame(match *framework.Match) {
 }
 
 // ownViews lets a game of turns draw every hand beside the whole state.
-func (w *window) ownViews(match *framework.Match) map[framework.PlayerID][]byte {
-	if !w.eyes.Whole || w.game.TickRate > 0 || len(match.Players()) > maxFrameViews {
+func (w *momentBuilder) ownViews(match *framework.Match) map[framework.PlayerID][]byte {
+	if !w.perspective.All || w.game.TickRate > 0 || len(match.Players()) > maxFrameViews {
 		return nil
 	}
 	views := map[framework.PlayerID][]byte{}

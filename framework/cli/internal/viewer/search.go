@@ -23,20 +23,22 @@ type hits struct {
 }
 
 // search sends the steps whose row of the log holds a phrase, as it finds them.
-func (v *Viewer) search(ctx context.Context, q question, send func(*hits)) error {
+func (v *Viewer) search(ctx context.Context, q request, send func(*hits)) error {
 	query, batch, found := narrate.NewQuery(q.phrase, v.names), hits{Places: []place{}}, 0
-	for row, err := range v.rowTexts(q.eyes) {
+	for row, err := range v.rowTexts(q.perspective) {
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
-		if batch.Capped = found == maxHits; batch.Capped {
+		batch.Capped = found == maxHits
+		if batch.Capped {
 			break
 		}
-		if query.Finds(row.text) {
+		if query.Matches(row.text) {
 			batch.Places = append(batch.Places, row.place)
 			found++
 		}
-		if batch.Through = row.Step; (row.Step+1)%batchSteps == 0 {
+		batch.Through = row.Step
+		if (row.Step+1)%batchSteps == 0 {
 			send(&batch)
 			batch.Places = batch.Places[:0]
 		}
@@ -48,9 +50,9 @@ func (v *Viewer) search(ctx context.Context, q question, send func(*hits)) error
 
 // rowTexts yields the text of every step: those that are cached, and then those of a
 // replay of its own, which holds up no seek.
-func (v *Viewer) rowTexts(eyes narrate.Eyes) iter.Seq2[rowText, error] {
+func (v *Viewer) rowTexts(perspective narrate.Perspective) iter.Seq2[rowText, error] {
 	return func(yield func(rowText, error) bool) {
-		cached, whole := v.texts.get(eyes)
+		cached, whole := v.texts.get(perspective)
 		for _, row := range cached {
 			if !yield(row, nil) {
 				return
@@ -72,12 +74,13 @@ func (v *Viewer) rowTexts(eyes narrate.Eyes) iter.Seq2[rowText, error] {
 			if step.Index < int64(len(cached)) {
 				continue
 			}
-			words, _ := eyes.Row(p.Match(), step)
-			row := rowText{place{Step: step.Index, Time: step.Time}, words.Text()}
-			if v.texts.add(eyes, row); !yield(row, nil) {
+			described, _ := perspective.Row(p.Match(), step)
+			row := rowText{place{Step: step.Index, Time: step.Time}, described.Text()}
+			v.texts.add(perspective, row)
+			if !yield(row, nil) {
 				return
 			}
 		}
-		v.texts.end(eyes, p.Index())
+		v.texts.end(perspective, p.Index())
 	}
 }

@@ -15,33 +15,33 @@ import (
 // recording's keyframes until the game is seen to differ from the recorded one, and
 // from then on shows what the game makes of the recorded inputs.
 type seeker struct {
-	game  framework.Game
-	file  *io.SectionReader
-	trust atomic.Bool  // in the keyframes
-	read  atomic.Int64 // how far into the file the latest replay has come
+	game         framework.Game
+	file         *io.SectionReader
+	useKeyframes atomic.Bool  // in the keyframes
+	read         atomic.Int64 // how far into the file the latest replay has come
 
-	mu       sync.Mutex
-	request  context.Context  // that is being served; its end stops a long seek
-	playback *replay.Playback // kept for its keyframes or its snapshots
-	trusting bool             // what that was made for
+	mu                    sync.Mutex
+	request               context.Context  // that is being served; its end stops a long seek
+	playback              *replay.Playback // kept for its keyframes or its snapshots
+	playbackUsesKeyframes bool             // what that was made for
 }
 
-func newSeeker(game framework.Game, file *io.SectionReader, trust bool) (s *seeker, err error) {
-	s = &seeker{game: game, file: file, request: context.Background(), trusting: trust}
-	s.trust.Store(trust)
-	s.playback, err = s.newPlayback(trust)
+func newSeeker(game framework.Game, file *io.SectionReader, useKeyframes bool) (s *seeker, err error) {
+	s = &seeker{game: game, file: file, request: context.Background(), playbackUsesKeyframes: useKeyframes}
+	s.useKeyframes.Store(useKeyframes)
+	s.playback, err = s.newPlayback(useKeyframes)
 	return s, err
 }
 
-func (s *seeker) newPlayback(trust bool) (*replay.Playback, error) {
+func (s *seeker) newPlayback(useKeyframes bool) (*replay.Playback, error) {
 	opts := replay.PlaybackOptions{Compare: replay.CompareNothing}
-	if trust {
+	if useKeyframes {
 		opts.Compare = replay.CompareAll
 	}
 	return replay.NewPlayback(s.game, watchedFile{io.NewSectionReader(s.file, 0, s.file.Size()), s}, opts)
 }
 
-func (s *seeker) distrustKeyframes() { s.trust.Store(false) }
+func (s *seeker) disableKeyframes() { s.useKeyframes.Store(false) }
 
 func (s *seeker) progress() float64 { return float64(s.read.Load()) / float64(s.file.Size()) }
 
@@ -51,36 +51,36 @@ func (s *seeker) close() error {
 	return s.playback.Close()
 }
 
-// use calls try with the playback, and once more if the keyframes let it down.
-func (s *seeker) use(ctx context.Context, try func(*replay.Playback) error) error {
+// withPlayback calls try with the playback, and once more if the keyframes let it down.
+func (s *seeker) withPlayback(ctx context.Context, try func(*replay.Playback) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.request = ctx
-	if s.trust.Load() {
+	if s.useKeyframes.Load() {
 		if err := try(s.playback); err == nil || ctx.Err() != nil {
 			return err
 		}
-		s.distrustKeyframes()
+		s.disableKeyframes()
 	}
-	if s.trusting {
+	if s.playbackUsesKeyframes {
 		p, err := s.newPlayback(false)
 		if err != nil {
 			return err
 		}
 		_ = s.playback.Close() // the match was only looked at
-		s.playback, s.trusting = p, false
+		s.playback, s.playbackUsesKeyframes = p, false
 	}
 	return try(s.playback)
 }
 
 // replayFrom calls see with each step from first on, until that returns false or the
 // steps end. p comes from use. It returns the index of the last step taken.
-func (s *seeker) replayFrom(p *replay.Playback, first int64, see func(*framework.Match, *framework.Step) bool) (last int64, err error) {
+func (s *seeker) replayFrom(p *replay.Playback, first int64, visit func(*framework.Match, *framework.Step) bool) (last int64, err error) {
 	if first > 0 {
 		err = p.SeekStep(first - 1)
 	} else {
 		// No seek stands before the first step.
-		if p, err = s.newPlayback(s.trusting); err != nil {
+		if p, err = s.newPlayback(s.playbackUsesKeyframes); err != nil {
 			return 0, err
 		}
 		defer p.Close() //nolint:errcheck // the match was only looked at
@@ -88,12 +88,12 @@ func (s *seeker) replayFrom(p *replay.Playback, first int64, see func(*framework
 	if err == nil {
 		var step *framework.Step
 		for step, err = range p.Steps() {
-			if err != nil || !see(p.Match(), step) {
+			if err != nil || !visit(p.Match(), step) {
 				break
 			}
 		}
 	}
-	if err != nil && !isTheEnd(err) {
+	if err != nil && !endsReplay(err) {
 		return 0, err
 	}
 	return p.Index(), nil
@@ -115,6 +115,6 @@ func (f watchedFile) Read(buf []byte) (int, error) {
 	return f.SectionReader.Read(buf)
 }
 
-// isTheEnd reports whether an error only says that the replay goes no further,
+// endsReplay reports whether an error only says that the replay goes no further,
 // which the outline tells.
-func isTheEnd(err error) bool { return isDamage(err) || errors.Is(err, framework.ErrLimit) }
+func endsReplay(err error) bool { return isDamage(err) || errors.Is(err, framework.ErrLimit) }

@@ -22,35 +22,35 @@ type rowText struct {
 type textCache struct {
 	limit int // in bytes
 
-	mu    sync.Mutex
-	eyes  narrate.Eyes
-	rows  []rowText // by step
-	bytes int
-	whole bool
+	mu          sync.Mutex
+	perspective narrate.Perspective
+	rows        []rowText // by step
+	bytes       int
+	complete    bool
 }
 
 // get returns the rows so far, which never change, and whether those are all.
-func (c *textCache) get(eyes narrate.Eyes) (rows []rowText, whole bool) {
+func (c *textCache) get(perspective narrate.Perspective) (rows []rowText, whole bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if eyes != c.eyes {
-		c.eyes, c.rows, c.bytes, c.whole = eyes, nil, 0, false
+	if perspective != c.perspective {
+		c.perspective, c.rows, c.bytes, c.complete = perspective, nil, 0, false
 	}
-	return c.rows, c.whole
+	return c.rows, c.complete
 }
 
 // add keeps a row if it is the next one, and fits.
-func (c *textCache) add(eyes narrate.Eyes, row rowText) {
+func (c *textCache) add(perspective narrate.Perspective, row rowText) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if size := c.bytes + rowTextBytes + len(row.text); eyes == c.eyes && row.Step == int64(len(c.rows)) && size <= c.limit {
+	if size := c.bytes + rowTextBytes + len(row.text); perspective == c.perspective && row.Step == int64(len(c.rows)) && size <= c.limit {
 		c.rows, c.bytes = append(c.rows, row), size
 	}
 }
 
 // end says which step is the last.
-func (c *textCache) end(eyes narrate.Eyes, last int64) {
+func (c *textCache) end(perspective narrate.Perspective, last int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.whole = c.whole || eyes == c.eyes && last+1 == int64(len(c.rows))
+	c.complete = c.complete || perspective == c.perspective && last+1 == int64(len(c.rows))
 }

@@ -62,15 +62,15 @@ type outline struct {
 	Corrupt    bool   `json:"corrupt"`
 	Damage     string `json:"damage,omitempty"` // why there is nothing after Last
 
-	Checked  int64            `json:"checked"` // steps
-	Checking bool             `json:"checking"`
-	Compared string           `json:"compared"`
-	Diverged bool             `json:"diverged"`
-	Findings findings.Account `json:"findings,omitempty"`
+	Checked  int64         `json:"checked"` // steps
+	Checking bool          `json:"checking"`
+	Compared string        `json:"compared"`
+	Diverged bool          `json:"diverged"`
+	Findings findings.List `json:"findings,omitempty"`
 }
 
-// pulse is what may change while the page is open, in few enough bytes to poll.
-type pulse struct {
+// status is what may change while the page is open, in few enough bytes to poll.
+type status struct {
 	Checked     int64   `json:"checked"`
 	Checking    bool    `json:"checking"`
 	Replayed    float64 `json:"replayed"` // how far into the file the latest seek has come, from 0 to 1
@@ -161,15 +161,15 @@ func (v *Viewer) fromStart() *io.SectionReader { return io.NewSectionReader(v.fi
 // Close waits for a seek that is under way, and closes its match.
 func (v *Viewer) Close() error { return v.seeker.close() }
 
-func (v *Viewer) known() outline {
+func (v *Viewer) currentOutline() outline {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.outline
 }
 
-func (v *Viewer) pulse() pulse {
-	o := v.known()
-	return pulse{
+func (v *Viewer) status() status {
+	o := v.currentOutline()
+	return status{
 		Checked: o.Checked, Checking: o.Checking, Replayed: v.seeker.progress(),
 		FileChanged: v.opts.FileChanged != nil && v.opts.FileChanged(),
 	}
@@ -190,14 +190,14 @@ func (v *Viewer) Check(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	account := findings.Of(report, v.opts.Game, v.opts.Old, err)
-	if account != nil {
-		v.seeker.distrustKeyframes()
+	found := findings.Of(report, v.opts.Game, v.opts.Old, err)
+	if found != nil {
+		v.seeker.disableKeyframes()
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	o := &v.outline
-	o.Checking, o.Last, o.Findings = false, last, account
+	o.Checking, o.Last, o.Findings = false, last, found
 	o.Compared, o.Diverged = report.Compared.String(), report.Divergence() != nil
 	if err != nil {
 		o.stopAt(err) // a forged result shows only in a replay

@@ -134,14 +134,14 @@ func TestOpeningAndSeekingReplayLittle(t *testing.T) {
 	replayed := 0
 	game := tally.Game(func(*framework.Context, framework.Input[framework.Message], *uint64) { replayed++ })
 	v := open(t, game, idle(t, time.Hour).file)
-	if o := v.known(); replayed != 0 || !o.Checking || o.Last != at(3*3600+1, time.Hour) {
+	if o := v.currentOutline(); replayed != 0 || !o.Checking || o.Last != at(3*3600+1, time.Hour) {
 		t.Errorf("opening replayed %d steps, and found %+v", replayed, o)
 	}
 	if m := ask(t, v, "timeNs=%d", 59*time.Minute); replayed > 4*logSteps || m.Step != 3*59*60 {
 		t.Errorf("a seek replayed %d steps, to step %d", replayed, m.Step)
 	}
-	if v.Check(t.Context()); v.known().Checking || v.known().Checked != 3*3600+2 {
-		t.Errorf("%+v", v.known())
+	if v.Check(t.Context()); v.currentOutline().Checking || v.currentOutline().Checked != 3*3600+2 {
+		t.Errorf("%+v", v.currentOutline())
 	}
 }
 
@@ -162,7 +162,7 @@ func TestPastADivergenceThePageShowsTheReplay(t *testing.T) {
 	}
 	v = open(t, drifting(&replayed), r.file)
 	v.Check(t.Context())
-	if o := v.known(); !o.Diverged || *o.Findings[0].At != at(510, 170*time.Second) {
+	if o := v.currentOutline(); !o.Diverged || *o.Findings[0].At != at(510, 170*time.Second) {
 		t.Fatalf("%+v", o)
 	}
 	// A keyframe of the recording would bring back the recorded state.
@@ -187,8 +187,8 @@ func TestAReplayThatEndsEarlyEndsThePage(t *testing.T) {
 	if m := ask(t, v, "step=1000"); m.Step != 7 {
 		t.Errorf("before the check, the end is %+v", m)
 	}
-	if v.Check(t.Context()); v.known().Last.Step != 7 {
-		t.Errorf("%+v", v.known())
+	if v.Check(t.Context()); v.currentOutline().Last.Step != 7 {
+		t.Errorf("%+v", v.currentOutline())
 	}
 }
 
@@ -199,7 +199,7 @@ func TestAnAbandonedSeekStops(t *testing.T) {
 	game.Version = 2
 	r := idle(t, time.Hour)
 	v := open(t, game, r.file)
-	if _, err := v.moment(ctx, question{place: at(10_000, 0)}); !errors.Is(err, context.Canceled) || replayed > 2000 {
+	if _, err := v.moment(ctx, request{place: at(10_000, 0)}); !errors.Is(err, context.Canceled) || replayed > 2000 {
 		t.Errorf("%v after %d steps", err, replayed)
 	}
 	if m := ask(t, v, "step=10000"); m.Text != r.states[10_000] {
@@ -244,8 +244,8 @@ func FuzzViewer(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if sound := bytes.Equal(damaged, file); sound != (v.known().Damage == "") {
-			t.Errorf("damage %q", v.known().Damage)
+		if sound := bytes.Equal(damaged, file); sound != (v.currentOutline().Damage == "") {
+			t.Errorf("damage %q", v.currentOutline().Damage)
 		}
 		for _, what := range []string{"moment", "log", "search"} {
 			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "http://localhost/api/"+what, nil)

@@ -59,29 +59,29 @@ func (*packageKind) AFact() {}
 
 // A checker holds one package's pass.
 type checker struct {
-	pass     *analysis.Pass
-	info     *types.Info
-	marked   bool
-	allowed  map[line]bool
-	units    []*unit
-	unitOf   map[types.Object]*unit
-	origins  map[*types.Var]ast.Expr // see findOrigins
-	hasFloat map[types.Type]bool
-	findings map[finding]string
-	imported map[types.Object]*summary
-	filings  []filing
+	pass       *analysis.Pass
+	info       *types.Info
+	marked     bool
+	allowed    map[line]bool
+	units      []*unit
+	unitOf     map[types.Object]*unit
+	origins    map[*types.Var]ast.Expr // see findOrigins
+	hasFloat   map[types.Type]bool
+	findings   map[finding]string
+	imported   map[types.Object]*summary
+	mapInserts []mapInsert
 
 	foreignWrites []foreignWrite
 
 	// What findSharing works out.
 	definitions  map[*types.Var][]*definition
 	written      map[*types.Var]change // through inputs and fields
-	held         map[*types.Var][]link // the package variables that exported fields are given
+	fieldGlobals map[*types.Var][]link // the package variables that exported fields are given
 	stored       map[*types.Var][]link // behind inputs
-	made         map[result]fieldLinks
+	resultFields map[result]fieldLinks
 	lateReads    map[token.Pos]ast.Node // with the function literal that each is in
 	results      map[*types.Signature][][]link
-	learned      int        // counts the additions to written, stored, made and results
+	factCount    int        // counts the additions to written, stored, made and results
 	funcValues   []ast.Expr // functions that are mentioned and not called
 	implementers map[interfaceMethod][]*types.Func
 }
@@ -105,9 +105,9 @@ func run(pass *analysis.Pass) (any, error) {
 
 		definitions:  map[*types.Var][]*definition{},
 		written:      map[*types.Var]change{},
-		held:         map[*types.Var][]link{},
+		fieldGlobals: map[*types.Var][]link{},
 		stored:       map[*types.Var][]link{},
-		made:         map[result]fieldLinks{},
+		resultFields: map[result]fieldLinks{},
 		lateReads:    map[token.Pos]ast.Node{},
 		results:      map[*types.Signature][][]link{},
 		implementers: map[interfaceMethod][]*types.Func{},

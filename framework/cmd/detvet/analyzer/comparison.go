@@ -35,27 +35,27 @@ var (
 	anyBool = []sign{0, 1}
 )
 
-// A trial is one way through a comparison. A fork copies it.
-type trial struct {
+// A branch is one way through a comparison. A fork copies it.
+type branch struct {
 	assumed map[any]sign // by an aspect's spelling, by an expression or by a variable
 	equal   []string     // the keys that it has assumed to be equal
 	swapped bool         // the elements have changed places
 }
 
-func (t trial) with(what any, s sign) trial {
+func (t branch) with(what any, s sign) branch {
 	t.assumed = maps.Clone(t.assumed)
 	t.assumed[what] = s
 	return t
 }
 
-// An outcome goes on with one of the values that an expression can have.
-type outcome func(trial, sign)
+// An continuation goes on with one of the values that an expression can have.
+type continuation func(branch, sign)
 
 // A comparison is the reading of one.
 type comparison struct {
 	keyReader
-	forks int
-	lost  bool // it does something that cannot be followed
+	forks      int
+	unreadable bool // it does something that cannot be followed
 }
 
 // keysOfBody reads a function whose last two inputs are elements, or indexes into list.
@@ -69,19 +69,19 @@ func (c *checker) keysOfBody(sig *types.Signature, body *ast.BlockStmt, list ast
 	if !mayBe(result, types.IsInteger|types.IsBoolean) || !types.Identical(r.sides[0].Type(), r.sides[1].Type()) {
 		return nil
 	}
-	onTie := func(t trial) {
+	onTie := func(t branch) {
 		if !tied {
 			keys, tied = slices.Compact(slices.Sorted(slices.Values(t.equal))), true
 		}
 		keys = slices.DeleteFunc(keys, func(key string) bool { return !slices.Contains(t.equal, key) })
-		r.lost = r.lost || len(keys) == 0 // no other run can bring one back
+		r.unreadable = r.unreadable || len(keys) == 0 // no other run can bring one back
 	}
-	run := func(t trial, then outcome) { r.run(body.List, t, func(trial) {}, then) }
-	run(trial{assumed: map[any]sign{}}, func(t trial, s sign) {
+	run := func(t branch, then continuation) { r.run(body.List, t, func(branch) {}, then) }
+	run(branch{assumed: map[any]sign{}}, func(t branch, s sign) {
 		if mayBe(result, types.IsBoolean) {
 			// Two elements tie if the answer is the same both ways round.
 			t.swapped = true
-			run(t, func(t trial, back sign) {
+			run(t, func(t branch, back sign) {
 				if back == s {
 					onTie(t)
 				}
@@ -90,34 +90,35 @@ func (c *checker) keysOfBody(sig *types.Signature, body *ast.BlockStmt, list ast
 			onTie(t)
 		}
 	})
-	if r.lost {
+	if r.unreadable {
 		return nil
 	}
 	return keys[:min(len(keys), maxKeys)]
 }
 
 // run goes on with next at the end of the statements, or with returned at a return.
-func (r *comparison) run(list []ast.Stmt, t trial, next func(trial), returned outcome) {
+func (r *comparison) run(list []ast.Stmt, t branch, next func(branch), returned continuation) {
 	if len(list) == 0 {
 		next(t)
 		return
 	}
-	rest := func(t trial) { r.run(list[1:], t, next, returned) }
+	rest := func(t branch) { r.run(list[1:], t, next, returned) }
 	switch n := list[0].(type) {
 	case *ast.BlockStmt:
 		r.run(n.List, t, rest, returned)
 	case *ast.ReturnStmt:
-		if r.lost = r.lost || len(n.Results) != 1; !r.lost {
+		r.unreadable = r.unreadable || len(n.Results) != 1
+		if !r.unreadable {
 			r.value(n.Results[0], t, returned)
 		}
 	case *ast.IfStmt:
-		r.run([]ast.Stmt{n.Init}, t, func(t trial) {
-			r.value(n.Cond, t, func(t trial, s sign) {
-				branch := n.Else
+		r.run([]ast.Stmt{n.Init}, t, func(t branch) {
+			r.value(n.Cond, t, func(t branch, s sign) {
+				taken := n.Else
 				if s != 0 {
-					branch = n.Body
+					taken = n.Body
 				}
-				r.run([]ast.Stmt{branch}, t, rest, returned)
+				r.run([]ast.Stmt{taken}, t, rest, returned)
 			})
 		}, returned)
 	case *ast.SwitchStmt:
@@ -131,13 +132,13 @@ func (r *comparison) run(list []ast.Stmt, t trial, next func(trial), returned ou
 	case nil, *ast.DeclStmt, *ast.ExprStmt:
 		rest(t)
 	default:
-		r.lost = true
+		r.unreadable = true
 	}
 }
 
 // runLoop lets one round stand for any, and runs that or none.
-func (r *comparison) runLoop(body *ast.BlockStmt, t trial, next func(trial), returned outcome) {
-	r.assume(body, anyBool, t, func(t trial, entered sign) {
+func (r *comparison) runLoop(body *ast.BlockStmt, t branch, next func(branch), returned continuation) {
+	r.assume(body, anyBool, t, func(t branch, entered sign) {
 		if entered == 0 {
 			next(t)
 		} else {
@@ -167,7 +168,7 @@ func asIfs(n *ast.SwitchStmt) (chain ast.Stmt) {
 
 // assign follows a variable that is set more than once. The others are resolved
 // where they are read.
-func (r *comparison) assign(n *ast.AssignStmt, t trial, next func(trial)) {
+func (r *comparison) assign(n *ast.AssignStmt, t branch, next func(branch)) {
 	isSide := func(e ast.Expr) bool { return slices.Contains(r.sides, r.variable(e)) }
 	v := r.variable(n.Lhs[0])
 	switch {
@@ -175,24 +176,25 @@ func (r *comparison) assign(n *ast.AssignStmt, t trial, next func(trial)) {
 		// Which way round they are decides no tie.
 		next(t)
 	case slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { return slices.Contains(r.sides, r.rootVariable(e)) }):
-		r.lost = true
+		r.unreadable = true
 	case len(n.Lhs) == 1 && v != nil && r.origins[v] == nil && (n.Tok == token.ASSIGN || n.Tok == token.DEFINE):
-		r.value(n.Rhs[0], t, func(t trial, s sign) { next(t.with(v, s)) })
+		r.value(n.Rhs[0], t, func(t branch, s sign) { next(t.with(v, s)) })
 	default:
-		r.lost = r.lost || slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { _, followed := t.assumed[r.variable(e)]; return followed })
+		r.unreadable = r.unreadable || slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { _, followed := t.assumed[r.variable(e)]; return followed })
 		next(t)
 	}
 }
 
 // assume goes on with what t has assumed of something, or else with each choice.
-func (r *comparison) assume(what any, choices []sign, t trial, then outcome) {
+func (r *comparison) assume(what any, choices []sign, t branch, then continuation) {
 	if s, ok := t.assumed[what]; ok {
 		then(t, s)
 		return
 	}
 	for _, s := range choices {
-		if r.forks++; r.lost || r.forks > maxForks {
-			r.lost = true
+		r.forks++
+		if r.unreadable || r.forks > maxForks {
+			r.unreadable = true
 			return
 		}
 		then(t.with(what, s), s)
@@ -200,7 +202,7 @@ func (r *comparison) assume(what any, choices []sign, t trial, then outcome) {
 }
 
 // value goes on with each sign that e can have.
-func (r *comparison) value(e ast.Expr, t trial, then outcome) {
+func (r *comparison) value(e ast.Expr, t branch, then continuation) {
 	e = r.resolve(e)
 	if v := r.info.Types[e].Value; v != nil && v.Kind() == constant.Bool {
 		then(t, signOf(constant.BoolVal(v)))
@@ -217,7 +219,7 @@ func (r *comparison) value(e ast.Expr, t trial, then outcome) {
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT || e.Op == token.SUB {
-			r.value(e.X, t, func(t trial, s sign) { then(t, signOf(e.Op == token.NOT)-s) })
+			r.value(e.X, t, func(t branch, s sign) { then(t, signOf(e.Op == token.NOT)-s) })
 			return
 		}
 	case *ast.BinaryExpr:
@@ -233,7 +235,7 @@ func (r *comparison) value(e ast.Expr, t trial, then outcome) {
 }
 
 // unknown is for an expression that compares nothing.
-func (r *comparison) unknown(e ast.Expr, t trial, then outcome) {
+func (r *comparison) unknown(e ast.Expr, t branch, then continuation) {
 	type occurrence struct {
 		e       ast.Expr
 		swapped bool
@@ -249,19 +251,19 @@ func (r *comparison) unknown(e ast.Expr, t trial, then outcome) {
 		return
 	}
 	// A condition on one element holds for it alone, for the other, or for both alike.
-	r.order(p, "", []string{wholeElement}, t, func(t trial, s sign) {
+	r.order(p, "", []string{wholeElement}, t, func(t branch, s sign) {
 		if s != 0 {
 			then(t, signOf(s > 0))
 		} else {
-			r.assume("both "+p.spelling, anyBool, t, then)
+			r.assume("both "+p.text, anyBool, t, then)
 		}
 	})
 }
 
 // order goes on with how p compares with the same aspect of the other element, by
 // the named function. If they tie, the given keys of p are equal.
-func (r *comparison) order(p aspect, by string, keys []string, t trial, then outcome) {
-	r.assume(by+" "+p.spelling, anySign, t, func(t trial, s sign) {
+func (r *comparison) order(p aspect, by string, keys []string, t branch, then continuation) {
+	r.assume(by+" "+p.text, anySign, t, func(t branch, s sign) {
 		if s == 0 && p.isKey {
 			t.equal = slices.Clip(t.equal)
 			for _, rest := range keys {
@@ -281,10 +283,10 @@ func (s sign) holds(op token.Token) bool {
 }
 
 // binary and call report whether they could read e.
-func (r *comparison) binary(e *ast.BinaryExpr, t trial, then outcome) bool {
+func (r *comparison) binary(e *ast.BinaryExpr, t branch, then continuation) bool {
 	switch e.Op {
 	case token.LAND, token.LOR:
-		r.value(e.X, t, func(t trial, s sign) {
+		r.value(e.X, t, func(t branch, s sign) {
 			if s == signOf(e.Op == token.LOR) {
 				then(t, s)
 			} else {
@@ -293,7 +295,7 @@ func (r *comparison) binary(e *ast.BinaryExpr, t trial, then outcome) bool {
 		})
 		return true
 	case token.MUL:
-		r.value(e.X, t, func(t trial, x sign) { r.value(e.Y, t, func(t trial, y sign) { then(t, x*y) }) })
+		r.value(e.X, t, func(t branch, x sign) { r.value(e.Y, t, func(t branch, y sign) { then(t, x*y) }) })
 		return true
 	case token.SUB:
 		p, ok := r.pair(e.X, e.Y)
@@ -306,7 +308,7 @@ func (r *comparison) binary(e *ast.BinaryExpr, t trial, then outcome) bool {
 		return false
 	}
 	if p, ok := r.pair(e.X, e.Y); ok {
-		r.order(p, "", []string{wholeElement}, t, func(t trial, s sign) { then(t, signOf(s.holds(e.Op))) })
+		r.order(p, "", []string{wholeElement}, t, func(t branch, s sign) { then(t, signOf(s.holds(e.Op))) })
 		return true
 	}
 	// What a Compare function returns is its own sign, so it can be held against -1 or 1.
@@ -319,11 +321,11 @@ func (r *comparison) binary(e *ast.BinaryExpr, t trial, then outcome) bool {
 	if !exact || r.aspectOf(e.X).side != nil || limit != 0 && (call == nil || !r.isListedComparison(r.callee(call))) {
 		return false
 	}
-	r.value(e.X, t, func(t trial, s sign) { then(t, signOf((s - sign(limit)).holds(e.Op))) })
+	r.value(e.X, t, func(t branch, s sign) { then(t, signOf((s - sign(limit)).holds(e.Op))) })
 	return true
 }
 
-func (r *comparison) call(e *ast.CallExpr, t trial, then outcome) bool {
+func (r *comparison) call(e *ast.CallExpr, t branch, then continuation) bool {
 	switch {
 	case r.isConversion(e):
 		ok := keepsDistinct(r.info.TypeOf(e.Args[0]), r.info.TypeOf(e))
@@ -340,7 +342,7 @@ func (r *comparison) call(e *ast.CallExpr, t trial, then outcome) bool {
 		return false
 	}
 	p, ok := r.pair(both[len(both)-2], both[len(both)-1])
-	by, keys, op := r.aspectOf(e.Fun).spelling, r.keysOf(e.Fun, nil), token.LSS
+	by, keys, op := r.aspectOf(e.Fun).text, r.keysOf(e.Fun, nil), token.LSS
 	if sel := r.method(e); sel != nil && len(both) == 2 {
 		by = sel.Sel.Name
 	}
@@ -352,7 +354,7 @@ func (r *comparison) call(e *ast.CallExpr, t trial, then outcome) bool {
 	if !ok || isCondition && len(keys) == 0 {
 		return false
 	}
-	r.order(p, by, keys, t, func(t trial, s sign) {
+	r.order(p, by, keys, t, func(t branch, s sign) {
 		if isCondition {
 			s = signOf(s.holds(op))
 		}
@@ -361,12 +363,12 @@ func (r *comparison) call(e *ast.CallExpr, t trial, then outcome) bool {
 	return true
 }
 
-func (r *comparison) firstNonZero(list []ast.Expr, t trial, then outcome) {
+func (r *comparison) firstNonZero(list []ast.Expr, t branch, then continuation) {
 	if len(list) == 0 {
 		then(t, 0)
 		return
 	}
-	r.value(list[0], t, func(t trial, s sign) {
+	r.value(list[0], t, func(t branch, s sign) {
 		if s != 0 {
 			then(t, s)
 		} else {
@@ -381,6 +383,6 @@ func (c *checker) isListedComparison(fn *types.Func) bool {
 	if fn == nil {
 		return false
 	}
-	_, listed := c.judge(fn)
+	_, listed := c.verdictOf(fn)
 	return listed && matches("Compare Cmp Less Before After Equal", fn.Name())
 }

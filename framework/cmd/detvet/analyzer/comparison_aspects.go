@@ -69,18 +69,18 @@ func keepsDistinct(from, to types.Type) bool {
 
 // An aspect is a value that is worked out from one of the two elements.
 type aspect struct {
-	side     *types.Var // nil if it needs both, or neither
-	sides    int        // how many of them it needs
-	spelling string     // the same for both sides
-	key      string
-	isKey    bool // it is the element's own, as a.name is and score[a] is not
+	side  *types.Var // nil if it needs both, or neither
+	sides int        // how many of them it needs
+	text  string     // the same for both sides
+	key   string
+	isKey bool // it is the element's own, as a.name is and score[a] is not
 }
 
 func (r keyReader) aspectOf(e ast.Expr) (p aspect) {
 	var text strings.Builder
 	sides := map[*types.Var]bool{}
-	r.spell(e, &text, sides)
-	p.spelling, p.sides = text.String(), len(sides)
+	r.writeText(e, &text, sides)
+	p.text, p.sides = text.String(), len(sides)
 	for side := range sides {
 		if len(sides) == 1 {
 			p.side = side
@@ -92,8 +92,8 @@ func (r keyReader) aspectOf(e ast.Expr) (p aspect) {
 	return p
 }
 
-// spell writes e with its variables resolved and its sides alike, which it notes.
-func (r keyReader) spell(e ast.Expr, text *strings.Builder, sides map[*types.Var]bool) {
+// writeText writes e with its variables resolved and its sides alike, which it notes.
+func (r keyReader) writeText(e ast.Expr, text *strings.Builder, sides map[*types.Var]bool) {
 	ast.Inspect(e, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Ident:
@@ -101,13 +101,13 @@ func (r keyReader) spell(e ast.Expr, text *strings.Builder, sides map[*types.Var
 				sides[v] = true
 				text.WriteString("$ ")
 			} else if value := r.resolve(n); value != ast.Expr(n) {
-				r.spell(value, text, sides)
+				r.writeText(value, text, sides)
 			} else {
 				text.WriteString(n.Name + " ")
 			}
 		case *ast.CallExpr:
 			if r.isConversion(n) && keepsDistinct(r.info.TypeOf(n.Args[0]), r.info.TypeOf(n)) {
-				r.spell(n.Args[0], text, sides)
+				r.writeText(n.Args[0], text, sides)
 				return false
 			}
 		case *ast.BasicLit:
@@ -124,5 +124,5 @@ func (r keyReader) spell(e ast.Expr, text *strings.Builder, sides map[*types.Var
 // pair returns the aspect that x is, if y is the same aspect of the other element.
 func (r keyReader) pair(x, y ast.Expr) (aspect, bool) {
 	a, b := r.aspectOf(x), r.aspectOf(y)
-	return a, a.side != nil && b.side != nil && a.side != b.side && a.spelling == b.spelling
+	return a, a.side != nil && b.side != nil && a.side != b.side && a.text == b.text
 }

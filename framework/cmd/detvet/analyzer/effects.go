@@ -170,7 +170,7 @@ func (c *checker) findEffects() {
 		before := u.Effects
 		params := inputs(c.signature(u))
 		for cur := range u.code.Preorder() {
-			if !c.isQuiet(cur.Node()) && !c.atStartup(&unit{}, cur) {
+			if !c.hasNoOtherEffects(cur.Node()) && !c.atStartup(&unit{}, cur) {
 				u.Effects.Impure = true
 			}
 			for w := range c.writes(cur.Node()) {
@@ -193,8 +193,8 @@ func (c *checker) findEffects() {
 	})
 }
 
-// isQuiet reports whether n does nothing beyond what [checker.writes] yields for it.
-func (c *checker) isQuiet(n ast.Node) bool {
+// hasNoOtherEffects reports whether n does nothing beyond what [checker.writes] yields for it.
+func (c *checker) hasNoOtherEffects(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.GoStmt, *ast.SendStmt:
 		return false
@@ -206,7 +206,7 @@ func (c *checker) isQuiet(n ast.Node) bool {
 		return !someType(t, is[*types.Chan]) && (!someType(t, is[*types.Signature]) || is[*ast.CallExpr](ast.Unparen(n.X)))
 	case *ast.CallExpr:
 		if fn := c.callee(n); fn != nil {
-			return !c.summaryOf(fn).Effects.Impure && !slices.ContainsFunc(n.Args, c.isActiveCallback)
+			return !c.summaryOf(fn).Effects.Impure && !slices.ContainsFunc(n.Args, c.isImpureCallback)
 		}
 		if sel := c.method(n); sel != nil {
 			return sel.Sel.Name == "String" || sel.Sel.Name == "Error"
@@ -216,9 +216,9 @@ func (c *checker) isQuiet(n ast.Node) bool {
 	return true
 }
 
-// isActiveCallback reports whether e is a function that may change something when
+// isImpureCallback reports whether e is a function that may change something when
 // it is called back. The body of a literal is looked at where it stands.
-func (c *checker) isActiveCallback(e ast.Expr) bool {
+func (c *checker) isImpureCallback(e ast.Expr) bool {
 	if !someType(c.info.TypeOf(e), is[*types.Signature]) || is[*ast.FuncLit](ast.Unparen(e)) || is[*ast.CallExpr](ast.Unparen(e)) {
 		return false
 	}
@@ -236,7 +236,8 @@ func (c *checker) isFresh(w write) bool {
 		if deep && c.refers(e) {
 			return false
 		}
-		if e = c.container(e); e == nil {
+		e = c.container(e)
+		if e == nil {
 			return false
 		}
 	}

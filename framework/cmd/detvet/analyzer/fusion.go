@@ -179,7 +179,7 @@ func (t *tracer) operate(op token.Token, pos token.Pos, x, y ast.Expr) *cell {
 	case token.MUL, token.QUO:
 		if mayBe(typ, types.IsComplex) {
 			what := "complex arithmetic holds a float product that can fuse into a sum"
-			t.found(t.unit, pos, hazard{Rule: ruleFusion, What: what, Generic: generic})
+			t.addHazard(t.unit, pos, hazard{Rule: ruleFusion, What: what, Generic: generic})
 			return nil
 		}
 		product := source{Noun: "product", Where: t.where(pos), Generic: generic, pos: pos}
@@ -217,7 +217,7 @@ func (t *tracer) add(v *cell, s sum) {
 		if s.Via != "" {
 			in = " in " + strings.ReplaceAll(s.Via, " ", " -> ")
 		}
-		t.found(t.unit, from.pos, hazard{
+		t.addHazard(t.unit, from.pos, hazard{
 			Rule:    ruleFusion,
 			What:    fmt.Sprintf("float %s can fuse into the sum%s at %s, on some CPUs only", from.Noun, in, s.Where),
 			Where:   from.Where,

@@ -13,8 +13,8 @@ import (
 func (c *checker) scanGlobals(u *unit, cur inspector.Cursor) {
 	for _, w := range c.linkedWrites(cur) {
 		for _, l := range w.links {
-			if _, lands := w.change.behind(l); lands && l.Global != "" && !c.isAllowed(w.pos) {
-				c.foundWrite(u, cur, w, l)
+			if _, lands := w.change.onRoot(l); lands && l.Global != "" && !c.isAllowed(w.pos) {
+				c.addGlobalWrite(u, cur, w, l)
 			}
 		}
 	}
@@ -25,27 +25,27 @@ func (c *checker) scanGlobals(u *unit, cur inspector.Cursor) {
 	}
 }
 
-func (c *checker) foundWrite(u *unit, cur inspector.Cursor, w linkedWrite, l link) {
+func (c *checker) addGlobalWrite(u *unit, cur inspector.Cursor, w linkedWrite, l link) {
 	const useCopy = "use a copy, with slices.Clone or maps.Clone for each slice and map in it"
 	own := c.unitOf[l.root]
 	h := hazard{Rule: ruleGlobal, What: "package variable " + l.Global + " is written"}
 	switch {
 	case c.atStartup(u, cur) && (u.startup || !c.usesCallersValues(cur)):
 		if own != nil && !c.marked {
-			c.noteFiller(own, u)
+			c.addInitializer(own, u)
 		}
 		return
 	case c.atStartup(u, cur):
 		h.What += " once, with what the first caller brings"
-	case w.later != "":
-		h.What, h.Advice = "package variable "+l.Global+" is shared with "+w.later+", which is written through", useCopy
+	case w.writtenBy != "":
+		h.What, h.Advice = "package variable "+l.Global+" is shared with "+w.writtenBy+", which is written through", useCopy
 	case w.change.Append:
 		if set, ok := cur.Parent().Node().(*ast.AssignStmt); ok && isPackageVar(c.rootVariable(set.Lhs[0])) {
 			return // the assignment has the finding
 		}
 		h.What, h.Advice = h.What+" by an append, if it has spare capacity", useCopy
 	}
-	c.found(u, w.pos, h)
+	c.addHazard(u, w.pos, h)
 	switch {
 	case c.marked:
 	case own != nil:
@@ -58,17 +58,17 @@ func (c *checker) foundWrite(u *unit, cur inspector.Cursor, w linkedWrite, l lin
 	}
 }
 
-// noteFiller passes the hazards of the setup code u on to a variable that it fills.
-func (c *checker) noteFiller(variable, u *unit) {
-	if variable == u || slices.Contains(variable.fillers, u) {
+// addInitializer passes the hazards of the setup code u on to a variable that it fills.
+func (c *checker) addInitializer(variable, u *unit) {
+	if variable == u || slices.Contains(variable.initializers, u) {
 		return
 	}
-	variable.fillers = append(variable.fillers, u)
+	variable.initializers = append(variable.initializers, u)
 	u.callers = append(u.callers, reference{to: variable})
 	if u.startup && u.decl != nil {
 		for _, ref := range u.callers {
 			if ref.at.Valid() {
-				c.noteFiller(variable, ref.to)
+				c.addInitializer(variable, ref.to)
 			}
 		}
 	}
@@ -112,7 +112,7 @@ func (c *checker) findClosures() {
 // checkClosure looks at a value that is given to v, if that is a package variable.
 func (c *checker) checkClosure(v *types.Var, value ast.Expr) {
 	if own := c.unitOf[v]; own != nil && c.keepsState(value) {
-		c.found(own, value.Pos(), hazard{Rule: ruleGlobal, What: "package variable " + own.name + " holds a function that changes its own variables"})
+		c.addHazard(own, value.Pos(), hazard{Rule: ruleGlobal, What: "package variable " + own.name + " holds a function that changes its own variables"})
 	}
 }
 

@@ -20,7 +20,7 @@ func (c *checker) isHarmless(r rule, name inspector.Cursor) bool {
 	}
 	switch call := cur.Node().(*ast.CallExpr); r {
 	case ruleMapOrder:
-		var from gathering
+		var from listSource
 		if c.calls(call, "maps.Values", "golang.org/x/exp/maps.Values") {
 			from.table = c.info.TypeOf(call.Args[0])
 		}

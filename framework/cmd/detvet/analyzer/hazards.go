@@ -24,12 +24,12 @@ func (c *checker) scan(u *unit) {
 		case *ast.CallExpr:
 			c.scanCall(u, cur)
 		case *ast.GoStmt:
-			c.found(u, n.Pos(), hazard{Rule: ruleGoroutine, What: "go starts a goroutine"})
+			c.addHazard(u, n.Pos(), hazard{Rule: ruleGoroutine, What: "go starts a goroutine"})
 		case *ast.SelectStmt:
-			c.found(u, n.Pos(), hazard{Rule: ruleSelect, What: "select depends on timing and chance"})
+			c.addHazard(u, n.Pos(), hazard{Rule: ruleSelect, What: "select depends on timing and chance"})
 		case *ast.RangeStmt:
 			if someType(c.info.TypeOf(n.X), is[*types.Map]) && !c.loopIgnoresOrder(cur, n.X, n.Key) {
-				c.found(u, n.Pos(), hazard{Rule: ruleMapOrder, What: "range over a map runs in random order", Advice: c.adviceOnTies(u, cur)})
+				c.addHazard(u, n.Pos(), hazard{Rule: ruleMapOrder, What: "range over a map runs in random order", Advice: c.adviceOnTies(u, cur)})
 			}
 		}
 		c.scanGlobals(u, cur)
@@ -41,17 +41,17 @@ func (c *checker) scanCall(u *unit, cur inspector.Cursor) {
 	call := cur.Node().(*ast.CallExpr)
 	switch b := c.builtin(call); {
 	case matches("Alignof Offsetof Sizeof", b):
-		c.found(u, call.Pos(), listedHazard(rulePlatform, "unsafe."+b))
+		c.addHazard(u, call.Pos(), listedHazard(rulePlatform, "unsafe."+b))
 	case c.isConversion(call):
 		if c.info.TypeOf(call.Args[0]) == types.Typ[types.UnsafePointer] && mayBe(c.info.TypeOf(call), types.IsInteger) && !c.staysAnAddress(cur) {
-			c.found(u, call.Pos(), listedHazard(ruleAddress, "converting a pointer"))
+			c.addHazard(u, call.Pos(), listedHazard(ruleAddress, "converting a pointer"))
 		}
 	case c.decodesTime(call):
 		h := listedHazard(ruleZone, "decoding a time.Time")
 		h.Advice = "decode a string, and use time.ParseInLocation with time.UTC"
-		c.found(u, call.Pos(), h)
+		c.addHazard(u, call.Pos(), h)
 	case c.calls(call, "maps.DeleteFunc", "maps.EqualFunc") && !c.callbackIgnoresOrder(cur):
-		c.found(u, call.Pos(), hazard{Rule: ruleMapOrder, What: displayName(c.callee(call)) + " calls its function in random order"})
+		c.addHazard(u, call.Pos(), hazard{Rule: ruleMapOrder, What: displayName(c.callee(call)) + " calls its function in random order"})
 	default:
 		c.scanPrinting(u, cur)
 	}
@@ -74,12 +74,12 @@ func (c *checker) scanName(u *unit, cur inspector.Cursor) {
 		if r == ruleMapOrder {
 			h.Advice = c.adviceOnTies(u, cur)
 		}
-		c.found(u, id.Pos(), h)
+		c.addHazard(u, id.Pos(), h)
 	}
 	u.Reads = append(u.Reads, c.summaryOf(obj).Reads...)
 	for _, h := range c.summaryOf(obj).Hazards {
 		if h, ok := c.inherit(u, cur, h); ok {
-			c.found(u, id.Pos(), h.through(displayName(obj)))
+			c.addHazard(u, id.Pos(), h.through(displayName(obj)))
 		}
 	}
 }
@@ -97,8 +97,8 @@ func (c *checker) inherit(u *unit, name inspector.Cursor, h hazard) (hazard, boo
 	return h, slices.ContainsFunc(args, c.holdsFloat)
 }
 
-// found records a hazard of u, and reports it at pos if the package is marked.
-func (c *checker) found(u *unit, pos token.Pos, h hazard) {
+// addHazard records a hazard of u, and reports it at pos if the package is marked.
+func (c *checker) addHazard(u *unit, pos token.Pos, h hazard) {
 	if c.isAllowed(pos) {
 		return
 	}
@@ -137,9 +137,9 @@ func (c *checker) propagate() {
 				}
 			}
 		}
-		for _, filler := range u.fillers {
-			for _, h := range filler.Hazards {
-				if h.Rule != ruleGlobal && !h.Generic && u.add(h.through(filler.name)) {
+		for _, initializer := range u.initializers {
+			for _, h := range initializer.Hazards {
+				if h.Rule != ruleGlobal && !h.Generic && u.add(h.through(initializer.name)) {
 					changed = true
 				}
 			}

@@ -26,33 +26,33 @@ type link struct {
 	Input  int        // among a function's results: the root's place in its inputs, from 1
 	root   *types.Var // nil for a link from another package
 
-	Up   uint8 // references to follow from the value, to get into that memory
-	Down uint8 // references between the root and where that leads
-	Room room
+	Up       uint8 // references to follow from the value, to get into that memory
+	Down     uint8 // references between the root and where that leads
+	Capacity capacity
 	// Replaced lists, between spaces, the fields of a copied struct that have been
 	// given other values since.
 	Replaced string
 }
 
-// room says whether an append to a slice can write into its array.
-type room uint8
+// capacity says whether an append to a slice can write into its array.
+type capacity uint8
 
 const (
-	someRoom  room = iota
-	givenRoom      // as much as the root has
-	noRoom
+	maybeSpare   capacity = iota
+	rootCapacity          // as much as the root has
+	noSpare
 )
 
 // rootLink is the link of the value that an input or a field holds.
-func rootLink(v *types.Var) link { return link{root: v, Up: 1, Down: 1, Room: givenRoom} }
+func rootLink(v *types.Var) link { return link{root: v, Up: 1, Down: 1, Capacity: rootCapacity} }
 
-// loaded returns the links of what a value refers to.
-func loaded(links []link) (out []link) {
+// dereferenced returns the links of what a value refers to.
+func dereferenced(links []link) (out []link) {
 	for _, l := range links {
 		if l.Up > 1 {
 			l.Up--
 		} else {
-			l.Down, l.Room, l.Replaced = min(l.Down+1, maxHops), someRoom, ""
+			l.Down, l.Capacity, l.Replaced = min(l.Down+1, maxHops), maybeSpare, ""
 		}
 		out = append(out, l)
 	}
@@ -62,19 +62,20 @@ func loaded(links []link) (out []link) {
 // wrapped returns the links of a new pointer to, or container of, a value.
 func wrapped(links []link) (out []link) {
 	for _, l := range links {
-		if l.Up++; l.Up <= maxHops {
+		l.Up++
+		if l.Up <= maxHops {
 			out = append(out, l)
 		}
 	}
 	return out
 }
 
-// withRoom returns the links of a slice that has been cut anew.
-func withRoom(links []link, r room) []link {
+// withCapacity returns the links of a slice that has been cut anew.
+func withCapacity(links []link, r capacity) []link {
 	links = slices.Clone(links)
 	for i := range links {
 		if links[i].Up == 1 {
-			links[i].Room = r
+			links[i].Capacity = r
 		}
 	}
 	return links
@@ -83,10 +84,10 @@ func withRoom(links []link, r room) []link {
 // bind returns what l, a link of a result, comes to for an input with these links.
 func (l link) bind(input []link) []link {
 	for range l.Down - 1 {
-		input = loaded(input)
+		input = dereferenced(input)
 	}
-	if l.Room != givenRoom {
-		input = withRoom(input, l.Room)
+	if l.Capacity != rootCapacity {
+		input = withCapacity(input, l.Capacity)
 	}
 	input = slices.Clone(input)
 	for i := range input {
@@ -100,9 +101,9 @@ func (l link) bind(input []link) []link {
 	return input
 }
 
-// behindHops returns the links of what holds a value so many references away.
-func behindHops(links []link, hops uint8) []link {
-	return link{Up: hops + 1, Down: 1, Room: givenRoom}.bind(links)
+// wrappedBy returns the links of what holds a value so many references away.
+func wrappedBy(links []link, hops uint8) []link {
+	return link{Up: hops + 1, Down: 1, Capacity: rootCapacity}.bind(links)
 }
 
 // numbered returns links in which those to an input of sig say which.
@@ -138,13 +139,13 @@ func (ch change) join(other change) change {
 	return change{hops, ch.Append && other.Append}
 }
 
-// behind returns what ch, made through a value with the link l, does to l's root.
-func (ch change) behind(l link) (change, bool) {
+// onRoot returns what ch, made through a value with the link l, does to l's root.
+func (ch change) onRoot(l link) (change, bool) {
 	// A struct with fields replaced is taken for a copy that is as deep as it must be.
-	if l.Up > ch.Hops || ch.Append && l.Room == noRoom || l.Replaced != "" {
+	if l.Up > ch.Hops || ch.Append && l.Capacity == noSpare || l.Replaced != "" {
 		return change{}, false
 	}
-	return change{min(l.Down+ch.Hops-l.Up, maxHops), ch.Append && l.Room == givenRoom}, true
+	return change{min(l.Down+ch.Hops-l.Up, maxHops), ch.Append && l.Capacity == rootCapacity}, true
 }
 
 // sharing is what a function does with the memory that its inputs lead to. A
@@ -179,7 +180,8 @@ func withoutRoots(sets [][]link) [][]link {
 	out := make([][]link, len(sets))
 	for i, links := range sets {
 		for _, l := range links {
-			if l.root = nil; l.Global != "" || l.Input > 0 {
+			l.root = nil
+			if l.Global != "" || l.Input > 0 {
 				addLinks(&out[i], []link{l})
 			}
 		}

@@ -8,7 +8,8 @@ import (
 
 // sharingOf returns what is known so far of a function, wherever it is from.
 func (c *checker) sharingOf(fn *types.Func) sharing {
-	if fn = fn.Origin(); c.unitOf[fn] != nil {
+	fn = fn.Origin()
+	if c.unitOf[fn] != nil {
 		return c.sharingOfBody(fn.Signature())
 	}
 	return c.summaryOf(fn).Sharing

@@ -119,7 +119,7 @@ func (c *checker) linksOfGivenField(list []ast.Expr, i int, field *types.Var) (l
 		if u == nil || !hasOwnField(c.signature(u).Results().At(i).Type(), field) {
 			return nil, false
 		}
-		made, known := c.made[result{c.signature(u), i}].of(field)
+		made, known := c.resultFields[result{c.signature(u), i}].of(field)
 		return c.linksAtCall(call, made), known
 	}
 	if v := c.variable(e); v != nil && hasOwnField(v.Type(), field) {
@@ -134,14 +134,14 @@ func hasOwnField(t types.Type, field *types.Var) bool {
 	return ok && slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return f.Origin() == field })
 }
 
-// noteMadeFields adds what ret gives the fields of result number i.
-func (c *checker) noteMadeFields(sig *types.Signature, ret *ast.ReturnStmt, i int) {
+// addResultFields adds what ret gives the fields of result number i.
+func (c *checker) addResultFields(sig *types.Signature, ret *ast.ReturnStmt, i int) {
 	s, ok := sig.Results().At(i).Type().Underlying().(*types.Struct)
 	if !ok {
 		return
 	}
-	if c.made[result{sig, i}] == nil {
-		c.made[result{sig, i}] = fieldLinks{}
+	if c.resultFields[result{sig, i}] == nil {
+		c.resultFields[result{sig, i}] = fieldLinks{}
 	}
 	find := func(field *types.Var) ([]link, bool) {
 		if len(ret.Results) == 0 {
@@ -150,8 +150,8 @@ func (c *checker) noteMadeFields(sig *types.Signature, ret *ast.ReturnStmt, i in
 		links, known := c.linksOfGivenField(ret.Results, i, field)
 		return numbered(links, sig), known
 	}
-	if c.made[result{sig, i}].add(s, find) {
-		c.learned++
+	if c.resultFields[result{sig, i}].add(s, find) {
+		c.factCount++
 	}
 }
 
@@ -180,7 +180,8 @@ func (c *checker) isUnsharedNext(cur inspector.Cursor, target ast.Expr, t types.
 
 // isFieldUnsharedNext is [checker.isUnsharedNext] for a field of the literal at cur.
 func (c *checker) isFieldUnsharedNext(cur inspector.Cursor, field *types.Var) bool {
-	if cur = cur.Parent(); is[*ast.UnaryExpr](cur.Node()) {
+	cur = cur.Parent()
+	if is[*ast.UnaryExpr](cur.Node()) {
 		cur = cur.Parent()
 	}
 	set, ok := cur.Node().(*ast.AssignStmt)

@@ -157,7 +157,7 @@ func (c *checker) linksOfLocal(v *types.Var, pos token.Pos) (links []link) {
 				// A loop with x[i] = clone(x[i]) makes a shallow copy a deep one.
 				links = slices.DeleteFunc(links, func(l link) bool { return l.Up > 1 })
 			}
-			addLinks(&links, behindHops(d.links, hops))
+			addLinks(&links, wrappedBy(d.links, hops))
 		case !d.adds && !isReference(v.Type()) && !slices.Contains(replaced, field):
 			replaced = append(replaced, field)
 		}

@@ -18,7 +18,7 @@ func (c *checker) defineStore(u *unit, holder ast.Expr, d definition) {
 	d.target, d.adds = ast.Unparen(holder), true
 	if address, ok := d.target.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		find := d.find
-		d.target, d.find = address.X, func() []link { return loaded(find()) }
+		d.target, d.find = address.X, func() []link { return dereferenced(find()) }
 	}
 	c.define(u, c.rootVariable(d.target), &d)
 	c.defineInOrigin(u, d)
@@ -29,7 +29,7 @@ func (c *checker) defineInOrigin(u *unit, d definition) {
 	v := c.rootVariable(d.target)
 	if field, hops := c.outermostField(d.target); field == "" && c.origins[v] != nil && isReference(v.Type()) {
 		find := d.find
-		d.find = func() []link { return behindHops(find(), hops) }
+		d.find = func() []link { return wrappedBy(find(), hops) }
 		c.defineStore(u, c.origins[v], d)
 	}
 }
@@ -38,7 +38,7 @@ func (c *checker) defineInOrigin(u *unit, d definition) {
 func (c *checker) defineStoresOfCall(u *unit, cur inspector.Cursor) {
 	call := cur.Node().(*ast.CallExpr)
 	if c.builtin(call) == "copy" && len(call.Args) == 2 && elementsHoldReference(c.info.TypeOf(call.Args[0])) {
-		c.defineStore(u, &ast.IndexExpr{X: call.Args[0]}, definition{at: cur, find: func() []link { return loaded(c.linksOf(call.Args[1])) }})
+		c.defineStore(u, &ast.IndexExpr{X: call.Args[0]}, definition{at: cur, find: func() []link { return dereferenced(c.linksOf(call.Args[1])) }})
 	}
 	for i, holder := range c.holders(call) {
 		if holder != nil {
@@ -87,16 +87,16 @@ func (c *checker) storesInFields(call *ast.CallExpr) (writes []linkedWrite) {
 		}
 		links := c.storedByCall(call, i)
 		if address, ok := ast.Unparen(holder).(*ast.UnaryExpr); ok && address.Op == token.AND {
-			holder, links = address.X, loaded(links)
+			holder, links = address.X, dereferenced(links)
 		}
 		writes = append(writes, c.storeInto(holder, holder.Pos(), links)...)
 	}
 	return writes
 }
 
-// noteStores works out what u stores behind its inputs. What it stores in their
+// addInputStores works out what u stores behind its inputs. What it stores in their
 // fields is known from those fields.
-func (c *checker) noteStores(u *unit) {
+func (c *checker) addInputStores(u *unit) {
 	for _, d := range u.definitions {
 		v := c.rootVariable(d.target)
 		field, hops := c.outermostField(d.target)
@@ -107,9 +107,9 @@ func (c *checker) noteStores(u *unit) {
 			continue
 		}
 		stored := c.stored[v]
-		if addLinks(&stored, slices.DeleteFunc(behindHops(d.links, hops), func(l link) bool { return l.root == v })) {
+		if addLinks(&stored, slices.DeleteFunc(wrappedBy(d.links, hops), func(l link) bool { return l.root == v })) {
 			c.stored[v] = stored
-			c.learned++
+			c.factCount++
 		}
 	}
 }

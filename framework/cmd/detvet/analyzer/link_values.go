@@ -48,12 +48,12 @@ func (c *checker) locateAny(e ast.Expr) (pointer, value []link) {
 	case *ast.SliceExpr:
 		value, _ = c.locateElement(e.X)
 		if e.Slice3 && sameExpr(e.High, e.Max) {
-			return nil, withRoom(value, noRoom)
+			return nil, withCapacity(value, noSpare)
 		}
-		value = withRoom(value, someRoom)
+		value = withCapacity(value, maybeSpare)
 	case *ast.UnaryExpr:
 		if e.Op == token.ARROW {
-			return nil, loaded(c.linksOf(e.X))
+			return nil, dereferenced(c.linksOf(e.X))
 		}
 		return nil, pointerTo(c.locate(e.X))
 	case *ast.TypeAssertExpr:
@@ -81,11 +81,11 @@ func (c *checker) locateGlobal(v *types.Var) (pointer, value []link) {
 		return nil, nil
 	}
 	l := link{Global: displayName(v), root: v, Up: 1}
-	pointer, value = []link{l}, loaded([]link{l})
+	pointer, value = []link{l}, dereferenced([]link{l})
 	if s := c.summaryOf(v); s.Plain {
 		value = nil
 	} else if s.Full {
-		value[0].Room = noRoom
+		value[0].Capacity = noSpare
 	}
 	return pointer, value
 }
@@ -94,9 +94,9 @@ func (c *checker) locateGlobal(v *types.Var) (pointer, value []link) {
 func (c *checker) locateElement(x ast.Expr) (pointer, value []link) {
 	pointer, value = c.locate(x)
 	if someType(c.info.TypeOf(x), is[*types.Array]) {
-		return pointer, withRoom(value, someRoom)
+		return pointer, withCapacity(value, maybeSpare)
 	}
-	return value, loaded(value)
+	return value, dereferenced(value)
 }
 
 // selectFields is [checker.locate] for the field of sel.X at the end of path,
@@ -106,11 +106,11 @@ func (c *checker) selectFields(sel *ast.SelectorExpr, path []int) (pointer, valu
 	t = c.info.TypeOf(sel.X)
 	for _, i := range path {
 		if p, ok := t.Underlying().(*types.Pointer); ok {
-			pointer, value, t = value, loaded(value), p.Elem()
+			pointer, value, t = value, dereferenced(value), p.Elem()
 		}
 		field := t.Underlying().(*types.Struct).Field(i)
 		t = field.Type()
-		value = slices.DeleteFunc(withRoom(value, someRoom), func(l link) bool {
+		value = slices.DeleteFunc(withCapacity(value, maybeSpare), func(l link) bool {
 			return slices.Contains(strings.Fields(l.Replaced), field.Name())
 		})
 		for i := range value {
@@ -133,7 +133,7 @@ func (c *checker) linksOfReceiver(sel *ast.SelectorExpr) []link {
 	case wants && !has:
 		return pointerTo(pointer, value)
 	case has && !wants:
-		return loaded(value)
+		return dereferenced(value)
 	}
 	return value
 }
@@ -224,10 +224,10 @@ func (c *checker) linksOfAppend(call *ast.CallExpr) (links []link) {
 		value := c.linksOf(arg)
 		if i == 0 {
 			// A slice without room is copied.
-			links = withRoom(slices.DeleteFunc(slices.Clone(value), func(l link) bool { return l.Up > 1 || l.Room == noRoom }), someRoom)
+			links = withCapacity(slices.DeleteFunc(slices.Clone(value), func(l link) bool { return l.Up > 1 || l.Capacity == noSpare }), maybeSpare)
 		}
 		if i == 0 || call.Ellipsis.IsValid() {
-			value = loaded(value)
+			value = dereferenced(value)
 		}
 		elements = append(elements, value...)
 	}

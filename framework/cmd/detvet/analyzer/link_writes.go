@@ -12,10 +12,10 @@ import (
 
 // A linkedWrite is a change made through a value with the given links.
 type linkedWrite struct {
-	pos    token.Pos
-	links  []link
-	change change
-	later  string // what makes the change, if the value is only handed to it here
+	pos       token.Pos
+	links     []link
+	change    change
+	writtenBy string // what makes the change, if the value is only handed to it here
 }
 
 // findSharing works out what is written through each input and field of the
@@ -26,12 +26,12 @@ func (c *checker) findSharing() {
 		c.findFuncValues(u)
 	}
 	// The queue follows calls by name. Fields and other calls need further rounds.
-	for before := -1; before != c.learned; {
-		before = c.learned
+	for before := -1; before != c.factCount; {
+		before = c.factCount
 		c.untilStable(func(u *unit) bool {
-			before := c.learned
-			c.share(u)
-			return c.learned != before
+			before := c.factCount
+			c.updateSharing(u)
+			return c.factCount != before
 		})
 	}
 }
@@ -45,7 +45,7 @@ func (c *checker) findFuncValues(u *unit) {
 	}
 }
 
-func (c *checker) share(u *unit) {
+func (c *checker) updateSharing(u *unit) {
 	for grew := true; grew; {
 		grew = false
 		for _, d := range u.definitions {
@@ -53,10 +53,10 @@ func (c *checker) share(u *unit) {
 			grew = d.fields != nil && d.findFields() || grew
 		}
 	}
-	c.noteStores(u)
+	c.addInputStores(u)
 	for cur := range u.code.Preorder() {
 		if ret, ok := cur.Node().(*ast.ReturnStmt); ok {
-			c.noteResults(cur, ret)
+			c.addResultLinks(cur, ret)
 		}
 		for _, w := range c.linkedWrites(cur) {
 			// What is filled just once changes nothing that shows.
@@ -64,20 +64,21 @@ func (c *checker) share(u *unit) {
 				continue
 			}
 			for _, l := range w.links {
-				ch, lands := w.change.behind(l)
+				ch, lands := w.change.onRoot(l)
 				if !lands || l.Global != "" || l.root.IsField() && c.atStartup(u, cur) {
 					continue
 				}
-				if ch = ch.join(c.written[l.root]); ch != c.written[l.root] {
+				ch = ch.join(c.written[l.root])
+				if ch != c.written[l.root] {
 					c.written[l.root] = ch
-					c.learned++
+					c.factCount++
 				}
 			}
 		}
 	}
 }
 
-func (c *checker) noteResults(cur inspector.Cursor, ret *ast.ReturnStmt) {
+func (c *checker) addResultLinks(cur inspector.Cursor, ret *ast.ReturnStmt) {
 	sig := c.enclosingSignature(cur)
 	if c.results[sig] == nil {
 		c.results[sig] = make([][]link, sig.Results().Len())
@@ -90,9 +91,9 @@ func (c *checker) noteResults(cur inspector.Cursor, ret *ast.ReturnStmt) {
 			links = c.linksOfLocal(v, ret.Pos())
 		}
 		if addLinks(&c.results[sig][i], numbered(links, sig)) {
-			c.learned++
+			c.factCount++
 		}
-		c.noteMadeFields(sig, ret, i)
+		c.addResultFields(sig, ret, i)
 	}
 }
 
@@ -190,7 +191,7 @@ func (c *checker) storeInto(target ast.Expr, pos token.Pos, links []link) []link
 	var hops uint8
 	for e, x := target, c.container(target); x != nil; e, x = x, c.container(x) {
 		if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-			return c.storeInField(c.info.Selections[sel].Obj().(*types.Var), pos, behindHops(links, hops))
+			return c.storeInField(c.info.Selections[sel].Obj().(*types.Var), pos, wrappedBy(links, hops))
 		}
 		if isReference(c.info.TypeOf(x)) {
 			hops = min(hops+1, maxHops)
@@ -207,9 +208,9 @@ func (c *checker) storeInField(field *types.Var, pos token.Pos, links []link) []
 		links = slices.DeleteFunc(links, func(l link) bool { return l.Up == 1 && l.Global == "" })
 	}
 	if field.Pkg() == c.pass.Pkg && field.Exported() {
-		held := c.held[field]
+		held := c.fieldGlobals[field]
 		addLinks(&held, slices.DeleteFunc(slices.Clone(links), func(l link) bool { return l.Global == "" }))
-		c.held[field] = held
+		c.fieldGlobals[field] = held
 	}
 	ch := c.written[field].join(c.summaryOf(field).Sharing.write(0))
 	if ch.Hops == 0 || len(links) == 0 {

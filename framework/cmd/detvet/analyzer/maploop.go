@@ -26,14 +26,14 @@ type mapLoop struct {
 // target commute if they are made in the same way and nothing else reads it.
 type update struct {
 	target ast.Expr
-	way    string
+	op     string
 	uses   int // how often the update itself spells target
 }
 
 const (
-	wayAppend = "append"
-	wayKey    = "key"
-	waySet    = "set "
+	opAppend = "append"
+	opKey    = "key"
+	opSet    = "set "
 )
 
 // loopIgnoresOrder reports whether the range statement at cur has the same
@@ -68,14 +68,14 @@ func (c *checker) callbackIgnoresOrder(cur inspector.Cursor) bool {
 	table, callback := call.Args[0], c.resolve(call.Args[len(call.Args)-1])
 	lit, ok := callback.(*ast.FuncLit)
 	if !ok {
-		return !c.isActiveCallback(callback)
+		return !c.isImpureCallback(callback)
 	}
 	l := &mapLoop{checker: c, stmt: &ast.RangeStmt{For: lit.Pos(), Body: lit.Body}, table: table}
 	if c.calls(call, "maps.EqualFunc") {
 		l.exits = []string{"break"}
 	} else {
 		l.key = c.info.TypeOf(lit).(*types.Signature).Params().At(0)
-		l.updates = []update{{target: table, way: wayKey}}
+		l.updates = []update{{target: table, op: opKey}}
 	}
 	return l.accepts(lit, false) && l.commutes(cur)
 }
@@ -89,19 +89,19 @@ func (l *mapLoop) commutes(cur inspector.Cursor) bool {
 		uses := 0
 		for _, other := range l.updates {
 			if sameExpr(u.target, other.target) {
-				if other.way != u.way {
+				if other.op != u.op {
 					return false
 				}
 				uses += other.uses
 			}
 		}
-		if u.way == wayKey {
+		if u.op == opKey {
 			uses = l.countKeyed(u.target)
 		}
 		switch {
 		case l.countUses(l.stmt.Body, u.target) > uses,
-			u.way == wayAppend && !l.isSortedAfter(cur, u.target, l.gathering()),
-			u.way != wayKey && sameExpr(u.target, l.table),
+			u.op == opAppend && !l.isSortedAfter(cur, u.target, l.listSource()),
+			u.op != opKey && sameExpr(u.target, l.table),
 			l.isReadByCall(l.stmt.Body, u.target),
 			len(l.exits) > 0 && !l.survivesExit(u):
 			return false
@@ -126,7 +126,7 @@ func (l *mapLoop) survivesExit(u update) bool {
 		if block, ok := n.(*ast.BlockStmt); ok && len(block.List) == 2 {
 			set, _ := block.List[0].(*ast.AssignStmt)
 			_, leaves := block.List[1].(*ast.BranchStmt)
-			found = found || leaves && set != nil && set.Lhs[0] == u.target && u.way == waySet+l.constant(set.Rhs[0])
+			found = found || leaves && set != nil && set.Lhs[0] == u.target && u.op == opSet+l.constant(set.Rhs[0])
 		}
 		return !found
 	})
@@ -165,7 +165,8 @@ func (l *mapLoop) isKey(e ast.Expr) bool {
 func (l *mapLoop) accepts(root ast.Node, nested bool) bool {
 	ok := true
 	ast.Inspect(root, func(n ast.Node) bool {
-		if ok = ok && l.isQuiet(n); !ok {
+		ok = ok && l.hasNoOtherEffects(n)
+		if !ok {
 			return false
 		}
 		switch n := n.(type) {
@@ -194,7 +195,7 @@ func (l *mapLoop) accepts(root ast.Node, nested bool) bool {
 		case *ast.ReturnStmt:
 			results := "return"
 			for _, e := range n.Results {
-				ok = ok && (l.inLiteral || !l.variesByRound(e))
+				ok = ok && (l.inLiteral || !l.variesByIteration(e))
 				results += " " + types.ExprString(e)
 			}
 			l.exits = append(l.exits, results)
@@ -225,7 +226,7 @@ func (l *mapLoop) isLocal(v *types.Var) bool {
 	return v != nil && l.stmt.Pos() <= v.Pos() && v.Pos() < l.stmt.End()
 }
 
-func (l *mapLoop) variesByRound(e ast.Expr) (varies bool) {
+func (l *mapLoop) variesByIteration(e ast.Expr) (varies bool) {
 	ast.Inspect(e, func(n ast.Node) bool {
 		id, ok := n.(*ast.Ident)
 		varies = varies || ok && l.isLocal(l.variable(id))
@@ -234,10 +235,10 @@ func (l *mapLoop) variesByRound(e ast.Expr) (varies bool) {
 	return varies
 }
 
-// staysInRound reports whether w changes only this round's variables or entry,
+// staysInIteration reports whether w changes only this round's variables or entry,
 // and notes the latter. Two entries are taken not to be the same pointer, but
 // what they point to in turn, such as a unit's team, is often shared.
-func (l *mapLoop) staysInRound(w write) bool {
+func (l *mapLoop) staysInIteration(w write) bool {
 	if owner, behind := l.owner(w); l.isLocal(owner) && (!behind || l.isFresh(w)) {
 		return owner != l.key
 	}
@@ -253,14 +254,14 @@ func (l *mapLoop) staysInRound(w write) bool {
 	if !l.isShallow(w, isEntry) {
 		return false
 	}
-	l.updates = append(l.updates, update{target: table, way: wayKey})
+	l.updates = append(l.updates, update{target: table, op: opKey})
 	return true
 }
 
-// gathering tells which fields the loop's literals fill with its key, or with what
+// listSource tells which fields the loop's literals fill with its key, or with what
 // its value is filed by.
-func (l *mapLoop) gathering() gathering {
-	from := gathering{table: l.info.TypeOf(l.table)}
+func (l *mapLoop) listSource() listSource {
+	from := listSource{table: l.info.TypeOf(l.table)}
 	for n := range ast.Preorder(l.stmt.Body) {
 		lit, ok := n.(*ast.CompositeLit)
 		if !ok {
@@ -268,7 +269,7 @@ func (l *mapLoop) gathering() gathering {
 		}
 		for field, value := range l.fieldValues(lit) {
 			owner, name := l.partOf(value)
-			if l.isKey(value) || l.isLocal(l.variable(owner)) && l.isFiledBy(from.table, l.info.TypeOf(owner), name) {
+			if l.isKey(value) || l.isLocal(l.variable(owner)) && l.isKeyedBy(from.table, l.info.TypeOf(owner), name) {
 				from.keyFields = append(from.keyFields, field.Name())
 			}
 		}
@@ -276,9 +277,9 @@ func (l *mapLoop) gathering() gathering {
 	return from
 }
 
-// sharesRoom reports whether call appends to a slice from outside the loop, and
+// sharesCapacity reports whether call appends to a slice from outside the loop, and
 // not to make it longer. All rounds may then write to the same spare capacity.
-func (l *mapLoop) sharesRoom(call *ast.CallExpr) bool {
+func (l *mapLoop) sharesCapacity(call *ast.CallExpr) bool {
 	var appends uint64
 	if fn := l.callee(call); fn != nil {
 		appends = l.summaryOf(fn).Effects.Appends
@@ -296,18 +297,18 @@ func (l *mapLoop) sharesRoom(call *ast.CallExpr) bool {
 }
 
 func (l *mapLoop) acceptsCall(call *ast.CallExpr) bool {
-	if l.sharesRoom(call) {
+	if l.sharesCapacity(call) {
 		return false
 	}
 	if l.isDelete(call) {
-		way := "delete"
+		how := "delete"
 		if l.isKey(call.Args[1]) {
-			way = wayKey
+			how = opKey
 		}
-		return l.note(call.Args[0], way, 1)
+		return l.addUpdate(call.Args[0], how, 1)
 	}
 	for w := range l.writes(call) {
-		if !l.staysInRound(w) {
+		if !l.staysInIteration(w) {
 			return false
 		}
 	}
@@ -319,14 +320,14 @@ func (l *mapLoop) isDelete(call *ast.CallExpr) bool {
 	return l.builtin(call) == "delete" && len(call.Args) == 2
 }
 
-func (l *mapLoop) note(target ast.Expr, way string, uses int) bool {
-	l.updates = append(l.updates, update{target, way, uses})
+func (l *mapLoop) addUpdate(target ast.Expr, how string, uses int) bool {
+	l.updates = append(l.updates, update{target, how, uses})
 	return l.rootVariable(target) != nil
 }
 
 // acceptsAssign judges "target op value". For ++ and --, value is nil.
 func (l *mapLoop) acceptsAssign(target ast.Expr, op token.Token, value ast.Expr) bool {
-	if isBlank(target) || l.staysInRound(write{target: target}) {
+	if isBlank(target) || l.staysInIteration(write{target: target}) {
 		return true
 	}
 	t := l.info.TypeOf(target)
@@ -342,23 +343,23 @@ func (l *mapLoop) acceptsAssign(target ast.Expr, op token.Token, value ast.Expr)
 		fallthrough
 	case token.ADD_ASSIGN, token.MUL_ASSIGN, token.OR_ASSIGN, token.AND_ASSIGN, token.XOR_ASSIGN, token.AND_NOT_ASSIGN:
 		if value == nil && l.isFillIndex(target) {
-			return l.note(target, "index", 2)
+			return l.addUpdate(target, "index", 2)
 		}
-		return isPlain(t) && !mayBe(t, types.IsString) && l.note(whole, op.String(), 1)
+		return isPlain(t) && !mayBe(t, types.IsString) && l.addUpdate(whole, op.String(), 1)
 	}
 	call, _ := ast.Unparen(value).(*ast.CallExpr)
 	switch {
 	case op != token.ASSIGN:
 		return false
 	case l.constant(value) != "":
-		return l.note(whole, waySet+l.constant(value), 1)
+		return l.addUpdate(whole, opSet+l.constant(value), 1)
 	case l.isAppend(target, value):
-		return l.note(target, wayAppend, 2)
+		return l.addUpdate(target, opAppend, 2)
 	case indexed && l.isFillIndex(index.Index):
-		return l.note(whole, wayAppend, 1)
+		return l.addUpdate(whole, opAppend, 1)
 	case call != nil && (l.builtin(call) == "min" || l.builtin(call) == "max"):
 		return slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return sameExpr(e, target) }) &&
-			l.note(whole, l.builtin(call), 2)
+			l.addUpdate(whole, l.builtin(call), 2)
 	}
 	return false
 }
@@ -410,12 +411,12 @@ func (l *mapLoop) acceptsExtreme(n *ast.IfStmt) bool {
 	}
 	best, x := set.Lhs[0], set.Rhs[0]
 	switch {
-	case l.variesByRound(best):
+	case l.variesByIteration(best):
 		return false
 	case sameExpr(larger, x) && sameExpr(smaller, best):
-		return l.note(best, "max", 2)
+		return l.addUpdate(best, "max", 2)
 	case sameExpr(smaller, x) && sameExpr(larger, best):
-		return l.note(best, "min", 2)
+		return l.addUpdate(best, "min", 2)
 	}
 	return false
 }

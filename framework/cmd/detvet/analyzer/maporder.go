@@ -10,7 +10,7 @@ import (
 
 // useIgnoresOrder reports whether the sequence or slice that the call at cur
 // returns in map order is used in a way that hides that order.
-func (c *checker) useIgnoresOrder(cur inspector.Cursor, from gathering) bool {
+func (c *checker) useIgnoresOrder(cur inspector.Cursor, from listSource) bool {
 	call := cur.Node().(*ast.CallExpr)
 	up := parent(cur)
 	switch n := up.Node().(type) {
@@ -37,7 +37,7 @@ func (c *checker) useIgnoresOrder(cur inspector.Cursor, from gathering) bool {
 
 // isSortedAfter reports whether, after the statement at cur, list is sorted
 // before anything looks at its order.
-func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, from gathering) bool {
+func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, from listSource) bool {
 	if c.rootVariable(list) == nil {
 		return false
 	}
@@ -59,7 +59,7 @@ func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, from gather
 					if c.leavesNoTies(s, from) {
 						return true
 					}
-					if _, listed := c.judge(c.callee(callIn(next.Node()))); listed && is[*ast.ExprStmt](next.Node()) {
+					if _, listed := c.verdictOf(c.callee(callIn(next.Node()))); listed && is[*ast.ExprStmt](next.Node()) {
 						continue // a later sort may break its ties
 					}
 				}
@@ -132,7 +132,7 @@ func (c *checker) adviceOnTies(u *unit, cur inspector.Cursor) string {
 	for n := range ast.Preorder(u.code.Node()) {
 		call, _ := n.(*ast.CallExpr)
 		s := c.sortOf(call)
-		if s.list == nil || n.End() < cur.Node().End() || c.leavesNoTies(s, gathering{}) {
+		if s.list == nil || n.End() < cur.Node().End() || c.leavesNoTies(s, listSource{}) {
 			continue
 		}
 		if s.list.Pos() <= cur.Node().Pos() || c.rootVariable(s.list) != nil && c.countUses(stmt.Node(), s.list) > 0 {

@@ -21,7 +21,7 @@ func (c *checker) isEmptiedNext(cur inspector.Cursor) bool {
 	}
 	set, ok := cur.Node().(*ast.AssignStmt)
 	if !ok {
-		return c.isCutToNothing(cur.Node())
+		return c.isZeroLengthSlice(cur.Node())
 	}
 	value := set.Lhs[0]
 	for next, ok := cur.NextSibling(); ok; next, ok = next.NextSibling() {
@@ -41,7 +41,7 @@ func (c *checker) isEmptiedBeforePut(pool ast.Expr) (found bool) {
 			}
 			before, ok := cur.Parent().PrevSibling()
 			emptied := ok && is[*ast.ExprStmt](cur.Parent().Node()) && c.empties(before.Node(), put.Args[0])
-			if !emptied && !c.isCutToNothing(put.Args[0]) {
+			if !emptied && !c.isZeroLengthSlice(put.Args[0]) {
 				return false
 			}
 			found = true
@@ -65,7 +65,7 @@ func (c *checker) empties(stmt ast.Node, v ast.Expr) bool {
 	}
 	if set, ok := stmt.(*ast.AssignStmt); ok {
 		return isWhole(set.Lhs[0]) && c.countUses(set, v) == 1 || slices.ContainsFunc(slices.Collect(ast.Preorder(set)), func(n ast.Node) bool {
-			return c.isCutToNothing(n) && isWhole(n.(*ast.SliceExpr).X)
+			return c.isZeroLengthSlice(n) && isWhole(n.(*ast.SliceExpr).X)
 		})
 	}
 	call := callIn(stmt)
@@ -78,7 +78,7 @@ func (c *checker) empties(stmt ast.Node, v ast.Expr) bool {
 	return c.builtin(call) == "clear" && isWhole(call.Args[0])
 }
 
-func (c *checker) isCutToNothing(n ast.Node) bool {
+func (c *checker) isZeroLengthSlice(n ast.Node) bool {
 	cut, ok := n.(*ast.SliceExpr)
 	return ok && c.info.Types[cut.High].Value != nil && c.info.Types[cut.High].Value.String() == "0"
 }

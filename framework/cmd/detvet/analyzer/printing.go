@@ -33,7 +33,8 @@ func (c *checker) scanPrinting(u *unit, cur inspector.Cursor) {
 	next := 0
 	for _, m := range printVerb.FindAllStringSubmatch(format, -1) {
 		flags, verb := m[1], m[3]
-		if next += strings.Count(flags, "*"); m[2] != "" {
+		next += strings.Count(flags, "*")
+		if m[2] != "" {
 			index, _ := strconv.Atoi(m[2]) // too large a one names no argument
 			next = index - 1
 		}
@@ -47,13 +48,13 @@ func (c *checker) scanPrinting(u *unit, cur inspector.Cursor) {
 		next++
 		switch t := c.info.TypeOf(arg); {
 		case verb == "p":
-			c.found(u, call.Pos(), listedHazard(ruleAddress, "the verb %p"))
+			c.addHazard(u, call.Pos(), listedHazard(ruleAddress, "the verb %p"))
 		case verb == "q" && !strings.Contains(flags, "+") && (arg == nil || !c.isASCII(arg)) && !matches("String GoString", u.object.Name()):
 			h := listedHazard(ruleUnicode, "the verb %q")
 			h.Advice = "use %+q, which escapes all but ASCII"
-			c.found(u, call.Pos(), h)
+			c.addHazard(u, call.Pos(), h)
 		case verb != "T" && t != nil && showsAddress(t, true, true, map[types.Type]bool{}):
-			c.found(u, call.Pos(), listedHazard(ruleAddress, "printing a "+types.TypeString(t, (*types.Package).Name)))
+			c.addHazard(u, call.Pos(), listedHazard(ruleAddress, "printing a "+types.TypeString(t, (*types.Package).Name)))
 		}
 	}
 }

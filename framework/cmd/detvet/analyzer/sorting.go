@@ -30,7 +30,7 @@ type sortedInput struct {
 // findSorts reads the package's comparisons, and the functions that sort an input.
 func (c *checker) findSorts() {
 	for _, u := range c.units {
-		c.findFilings(u)
+		c.findMapInserts(u)
 	}
 	c.untilStable(func(u *unit) bool {
 		before := len(u.Compares)
@@ -157,7 +157,7 @@ func (c *checker) keysOfFunction(u *unit) []string {
 }
 
 // leavesNoTies reports whether the keys of s tell any two of its elements apart.
-func (c *checker) leavesNoTies(s sorting, from gathering) bool {
+func (c *checker) leavesNoTies(s sorting, from listSource) bool {
 	if s.list == nil {
 		return false
 	}
@@ -168,15 +168,15 @@ func (c *checker) leavesNoTies(s sorting, from gathering) bool {
 	for _, key := range s.keys {
 		name, _, _ := strings.Cut(strings.TrimPrefix(key, "."), ".")
 		part := c.typeOfPart(element, name)
-		if part != nil && covers(s.keys, "."+name, part) && (slices.Contains(from.keyFields, name) || c.isFiledBy(from.table, element, name)) {
+		if part != nil && covers(s.keys, "."+name, part) && (slices.Contains(from.keyFields, name) || c.isKeyedBy(from.table, element, name)) {
 			return true
 		}
 	}
 	return false
 }
 
-// A gathering says where the elements of a list in map order come from.
-type gathering struct {
+// A listSource says where the elements of a list in map order come from.
+type listSource struct {
 	table     types.Type // of the map, if they may be its values
 	keyFields []string   // their fields that hold what differs in every entry
 }

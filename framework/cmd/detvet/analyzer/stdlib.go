@@ -128,15 +128,16 @@ func standardListings(pkg string) ([]listing, bool) {
 	return nil, false
 }
 
-// judge returns the verdict on obj, and false if its source is to be read instead.
-func (c *checker) judge(obj types.Object) (verdict, bool) {
+// verdictOf returns the verdict on obj, and false if its source is to be read instead.
+func (c *checker) verdictOf(obj types.Object) (verdict, bool) {
 	if obj.Pkg() == nil { // the Error method of error
 		return reads, true
 	}
 	pkg, fallback := obj.Pkg().Path(), unknown
 	list, ok := standardListings(strings.Replace(strings.Replace(pkg, jsonV2+"/jsontext", "encoding/json/jsontext", 1), jsonV2, "encoding/json/v2", 1))
 	if !ok {
-		if list, ok = libraries[pkg]; ok || strings.HasPrefix(pkg, protobuf) || strings.HasPrefix(pkg, jsonV2+"/") {
+		list, ok = libraries[pkg]
+		if ok || strings.HasPrefix(pkg, protobuf) || strings.HasPrefix(pkg, jsonV2+"/") {
 			fallback = acts
 		} else if !c.kindOf(obj.Pkg()).Standard {
 			return verdict{}, false
@@ -229,7 +230,7 @@ func listedSharing(fn *types.Func, e effects) (s sharing) {
 	}
 	switch pkg, name := fn.Pkg().Path(), localName(fn); {
 	case fullName(fn) == "slices.Clip":
-		result = []link{{Input: 1, Up: 1, Down: 1, Room: noRoom}}
+		result = []link{{Input: 1, Up: 1, Down: 1, Capacity: noSpare}}
 	case fullName(fn) == "slices.Concat":
 		result = []link{{Input: 1, Up: 2, Down: 3}}
 	case fullName(fn) == "slices.Chunk", pkg == "bytes" && matches("Fields* Lines Split*", name):

@@ -111,7 +111,7 @@ func TestNewStandardPackageIsUnknown(t *testing.T) {
 			fact.(*packageKind).Standard = standard
 			return true
 		}}}
-		v, listed := c.judge(types.NewFunc(token.NoPos, types.NewPackage("later", "later"), "New", types.NewSignatureType(nil, nil, nil, nil, nil, false)))
+		v, listed := c.verdictOf(types.NewFunc(token.NoPos, types.NewPackage("later", "later"), "New", types.NewSignatureType(nil, nil, nil, nil, nil, false)))
 		if listed != standard || standard && v.rule != ruleUnknown {
 			t.Errorf("standard %t: got %v, %t", standard, v, listed)
 		}
@@ -122,7 +122,7 @@ func TestNewStandardPackageIsUnknown(t *testing.T) {
 func TestUUIDIsJudgedUnderAnyRelease(t *testing.T) {
 	for name, want := range map[string]rule{"New": ruleRandom, "Parse": ruleNone} {
 		fn := types.NewFunc(token.NoPos, types.NewPackage("uuid", "uuid"), name, types.NewSignatureType(nil, nil, nil, nil, nil, false))
-		if v, listed := new(checker).judge(fn); !listed || v.rule != want {
+		if v, listed := new(checker).verdictOf(fn); !listed || v.rule != want {
 			t.Errorf("uuid.%s: got %v, %t", name, v, listed)
 		}
 	}

@@ -31,15 +31,15 @@ func (*summary) AFact() {}
 // A unit is a function, or the declaration of a package variable or constant.
 type unit struct {
 	summary
-	object  types.Object
-	name    string
-	code    inspector.Cursor // for a declaration, its value, or else its name
-	decl    *ast.FuncDecl    // nil but for a function
-	callees []reference      // its mentions of units, but for the allowed ones
-	callers []reference      // mentions of it, each with the unit that it stands in
-	fillers []*unit          // the setup code that writes it
-	startup bool             // it runs only while the package is set up
-	traced  bool             // the search for fusion has entered it
+	object       types.Object
+	name         string
+	code         inspector.Cursor // for a declaration, its value, or else its name
+	decl         *ast.FuncDecl    // nil but for a function
+	callees      []reference      // its mentions of units, but for the allowed ones
+	callers      []reference      // mentions of it, each with the unit that it stands in
+	initializers []*unit          // the setup code that writes it
+	startup      bool             // it runs only while the package is set up
+	traced       bool             // the search for fusion has entered it
 
 	definitions []*definition
 }
@@ -88,7 +88,7 @@ func (c *checker) summaryOf(obj types.Object) *summary {
 	c.imported[obj] = s
 	fn, isFunc := obj.(*types.Func)
 	field, _ := obj.(*types.Var)
-	switch v, listed := c.judge(obj); {
+	switch v, listed := c.verdictOf(obj); {
 	case listed && field != nil && field.IsField():
 	case listed:
 		s.rule, s.Effects, s.Floats = v.rule, v.effects, listedFloats(obj)
@@ -117,14 +117,14 @@ func (c *checker) exportFacts(kind packageKind) {
 	}
 	export := func(field *types.Var) {
 		if field.IsField() && field.Exported() && field.Pkg() == c.pass.Pkg {
-			s := sharing{Writes: []change{c.written[field]}, Results: [][]link{c.held[field]}}
+			s := sharing{Writes: []change{c.written[field]}, Results: [][]link{c.fieldGlobals[field]}}
 			c.pass.ExportObjectFact(field, &summary{Sharing: s.forExport()})
 		}
 	}
 	for field := range c.written {
 		export(field)
 	}
-	for field, links := range c.held {
+	for field, links := range c.fieldGlobals {
 		if len(links) > 0 {
 			export(field)
 		}

@@ -117,7 +117,7 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 	ticker := time.NewTicker(time.Second / time.Duration(botloop.Rate(game.TickRate)))
 	defer ticker.Stop()
 	var mail []byte
-	var thinker botloop.Thinker
+	var thinker botloop.Runner
 	for last, stopped := time.Now(), false; !driver.Done(); {
 		b.probation.playing(false)
 		if last.Sub(began) > botProbation {

@@ -30,7 +30,8 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 
 	players := ctx.Players()
 	changed := !slices.EqualFunc(players, s.Players, sameMember)
-	if w.Bool(changed); changed {
+	w.Bool(changed)
+	if changed {
 		s.Players = players
 		w.Count(len(players))
 		for _, p := range players {
@@ -47,7 +48,8 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 
 	timers := ctx.Effects().Timers
 	changed = !slices.Equal(timers, s.Timers)
-	if w.Bool(changed); changed {
+	w.Bool(changed)
+	if changed {
 		s.Timers = append(s.Timers[:0], timers...)
 		writeTimers(w, timers)
 	}
@@ -97,7 +99,8 @@ func (s *Scene) WriteEffects(w *protocol.Writer, ctx *framework.Context) {
 		e := &effects.Events[i]
 		w.Varint32(int32(e.To))
 		repeat := e.Opcode == last.Opcode && bytes.Equal(e.Payload, last.Payload)
-		if w.Bool(repeat); !repeat {
+		w.Bool(repeat)
+		if !repeat {
 			last = e.Message
 			w.Uint16(e.Opcode)
 			w.Blob(e.Payload)
@@ -230,7 +233,8 @@ func sameResult(a, b *framework.Result) bool {
 }
 
 func writeResult(w *protocol.Writer, result *framework.Result) {
-	if w.Bool(result != nil); result == nil {
+	w.Bool(result != nil)
+	if result == nil {
 		return
 	}
 	w.Uint8(uint8(result.Reason))

@@ -73,7 +73,7 @@ const (
 type rewriter struct {
 	ownGlobals uint32
 	getFuel    []byte
-	settle     []byte // takes the fuel and a cost off the stack, and calls out if it is spent
+	deductFuel []byte // takes the fuel and a cost off the stack, and calls out if it is spent
 	chargeBulk []byte
 }
 
@@ -87,10 +87,10 @@ func newRewriter(ownGlobals, checkpoint uint32) *rewriter {
 	b := with([]byte{opI32Sub}, opGlobalSet, fuel)
 	b = append(appendConst(append(b, w.getFuel...), 0), opI32LessThan, opIf, typeNone)
 	b = with(appendConst(b, fuelPerCheckpoint), opGlobalSet, fuel)
-	w.settle = append(with(b, opCall, checkpoint), opEnd)
+	w.deductFuel = append(with(b, opCall, checkpoint), opEnd)
 
 	b = with(append(with(nil, opGlobalSet, scratch), w.getFuel...), opGlobalGet, scratch)
-	b = append(append(appendConst(b, bytesPerFuelLog), opI32ShiftDown), w.settle...)
+	b = append(append(appendConst(b, bytesPerFuelLog), opI32ShiftDown), w.deductFuel...)
 	w.chargeBulk = with(b, opGlobalGet, scratch)
 	return w
 }
@@ -119,7 +119,8 @@ func (w *rewriter) function(dst, body []byte) ([]byte, error) {
 	r := protocol.NewReader(body)
 	var locals uint64
 	for range r.Count(2) {
-		if locals += uint64(r.Uvarint32()); locals > maxLocals {
+		locals += uint64(r.Uvarint32())
+		if locals > maxLocals {
 			return nil, fmt.Errorf("more than %d locals", maxLocals)
 		}
 		skipValueType(r)
@@ -127,7 +128,7 @@ func (w *rewriter) function(dst, body []byte) ([]byte, error) {
 	cost := uint32(len(body)>>bytesPerFuelLog + 1)
 	copied, charged := 0, false
 	copyTo := func(end int) { dst, copied = append(dst, body[copied:end]...), end }
-	charge := func() { dst, charged = append(appendConst(append(dst, w.getFuel...), cost), w.settle...), true }
+	charge := func() { dst, charged = append(appendConst(append(dst, w.getFuel...), cost), w.deductFuel...), true }
 	for r.Remaining() > 0 {
 		start := r.Offset()
 		effect := skipInstruction(r, w.ownGlobals)

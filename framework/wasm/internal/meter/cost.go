@@ -84,7 +84,8 @@ func (m *Module) CheckCost(metered []byte) error {
 			return fmt.Errorf("function %d has instructions worth %d steps, limit %d", i, c.steps, maxSteps)
 		}
 		total += m.lookupCost(c)
-		if total += c.cost(); c.cost() > worst.cost() {
+		total += c.cost()
+		if c.cost() > worst.cost() {
 			worst, worstIndex = c, i
 		}
 	}

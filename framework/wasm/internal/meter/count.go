@@ -24,8 +24,8 @@ type counts struct {
 // frame is a block that is open.
 type frame struct {
 	signature
-	floor   int // the height of the stack below its parameters
-	nesting int // the loops that it is or is in
+	baseHeight int // the height of the stack below its parameters
+	nesting    int // the loops that it is or is in
 }
 
 // counter walks one function. It need be right only about valid code, since
@@ -72,9 +72,9 @@ func (c *counter) instruction(op uint8, immediates *protocol.Reader) {
 		c.height--
 		c.enter(immediates, 3)
 	case opElse:
-		c.height = top.floor + top.params
+		c.height = top.baseHeight + top.params
 	case opEnd:
-		c.height, c.open = top.floor+top.results, c.open[:len(c.open)-1]
+		c.height, c.open = top.baseHeight+top.results, c.open[:len(c.open)-1]
 	case opBrIf:
 		c.height--
 		c.blocks += 3

@@ -50,7 +50,8 @@ func (m *Module) inspect(s section) error {
 	case sectionTable:
 		entry = func(r *protocol.Reader) {
 			skipValueType(r)
-			if tableSize += uint64(readLimits(r)) + 1; tableSize > maxTableSize {
+			tableSize += uint64(readLimits(r)) + 1
+			if tableSize > maxTableSize {
 				r.Fail(fmt.Errorf("tables of more than %d entries", maxTableSize))
 			}
 		}
@@ -113,7 +114,8 @@ func (m *Module) readImport(r *protocol.Reader) {
 
 func readLimits(r *protocol.Reader) (least uint32) {
 	hasMost := readForm(r, 0, 1) == 1
-	if least = r.Uvarint32(); hasMost {
+	least = r.Uvarint32()
+	if hasMost {
 		r.Uvarint32()
 	}
 	return least
@@ -166,7 +168,8 @@ func skipData(r *protocol.Reader) {
 }
 
 func skipConstant(r *protocol.Reader) {
-	if skipInstruction(r, 0); r.Uint8() != opEnd {
+	skipInstruction(r, 0)
+	if r.Uint8() != opEnd {
 		r.Fail(errors.New("an expression that is not one constant"))
 	}
 }

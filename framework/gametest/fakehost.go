@@ -11,8 +11,8 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
-// referee is a match that checks each of its steps.
-type referee interface {
+// checkedMatch is a match that checks each of its steps.
+type checkedMatch interface {
 	match() *framework.Match
 	// advance takes the next step that is due by then, and returns nil without one.
 	advance(to time.Duration) (*framework.Step, error)
@@ -20,11 +20,11 @@ type referee interface {
 	apply(in framework.Input[framework.Message]) (*framework.Step, error)
 }
 
-// table stands in for a host and its players.
-type table struct {
+// fakeHost stands in for a host and its players.
+type fakeHost struct {
 	game    framework.Game
-	referee referee
-	server  server
+	checked checkedMatch
+	server  fakeServer
 	rand    *rng.SplitMix64
 
 	// bots plays the seats of people too. A seat that is away has none.
@@ -33,18 +33,18 @@ type table struct {
 	watcher  *framework.ClientDriver
 	watched  framework.PlayerID
 	commands []framework.Input[framework.Message] // all that the bots have sent
-	thinker  botloop.Thinker
+	turns    botloop.Runner
 	frames   int64
 }
 
-func (t *table) over() bool {
-	_, over := t.referee.match().Result()
+func (t *fakeHost) over() bool {
+	_, over := t.checked.match().Result()
 	return over
 }
 
 // play runs a scenario, and then leaves the match to fresh bots for up to rest.
-func (t *table) play(sc scenario, rest time.Duration) (err error) {
-	m := t.referee.match()
+func (t *fakeHost) play(sc scenario, rest time.Duration) (err error) {
+	m := t.checked.match()
 	for _, s := range sc.cfg.Seats {
 		if err := t.seatBot(s.ID, 0); err != nil {
 			return err
@@ -66,15 +66,15 @@ func (t *table) play(sc scenario, rest time.Duration) (err error) {
 		}
 	}
 	if len(sc.disturbances) > 0 {
-		if err := t.refill(); err != nil {
+		if err := t.replaceAllBots(); err != nil {
 			return err
 		}
 	}
 	return t.playUntil(m.Now() + rest)
 }
 
-func (t *table) playUntil(end time.Duration) error {
-	m := t.referee.match()
+func (t *fakeHost) playUntil(end time.Duration) error {
+	m := t.checked.match()
 	frame := time.Second / time.Duration(botloop.Rate(t.game.TickRate))
 	for m.Now() < end && !t.over() {
 		dt := min(frame, end-m.Now())
@@ -85,14 +85,14 @@ func (t *table) playUntil(end time.Duration) error {
 			return err
 		}
 		if t.watcher != nil {
-			if _, err := t.thinker.Turn(t.watcher, dt); err != nil {
+			if _, err := t.turns.Turn(t.watcher, dt); err != nil {
 				return clientFault("client", err)
 			}
 		}
 		players := m.Players()
 		t.frames++
 		for seat := range botloop.Order(t.frames, len(players)) {
-			if err := t.act(players[seat], dt); err != nil {
+			if err := t.runBotTurn(players[seat], dt); err != nil {
 				return err
 			}
 		}
@@ -104,8 +104,8 @@ func (t *table) playUntil(end time.Duration) error {
 	return nil
 }
 
-func (t *table) playing() (n int) {
-	for _, p := range t.referee.match().Players() {
+func (t *fakeHost) playing() (n int) {
+	for _, p := range t.checked.match().Players() {
 		if p.Presence != framework.Left {
 			n++
 		}
@@ -113,12 +113,12 @@ func (t *table) playing() (n int) {
 	return n
 }
 
-func (t *table) act(p framework.Member, dt time.Duration) error {
+func (t *fakeHost) runBotTurn(p framework.Member, dt time.Duration) error {
 	bot := t.bots[p.ID]
 	if bot == nil || bot.Done() {
 		return nil
 	}
-	commands, err := t.thinker.Turn(bot, dt)
+	commands, err := t.turns.Turn(bot, dt)
 	if err != nil {
 		return clientFault("bot", err)
 	}
@@ -144,9 +144,9 @@ func presenceOf(id framework.PlayerID, p framework.Presence) framework.Input[fra
 	return framework.Input[framework.Message]{Kind: framework.InputPresence, Player: id, Presence: p}
 }
 
-func (t *table) advance(to time.Duration) error {
+func (t *fakeHost) advance(to time.Duration) error {
 	for {
-		step, err := t.referee.advance(to)
+		step, err := t.checked.advance(to)
 		if step == nil || err != nil {
 			return err
 		}
@@ -156,8 +156,8 @@ func (t *table) advance(to time.Duration) error {
 	}
 }
 
-func (t *table) apply(in framework.Input[framework.Message]) error {
-	step, err := t.referee.apply(in)
+func (t *fakeHost) apply(in framework.Input[framework.Message]) error {
+	step, err := t.checked.apply(in)
 	if step == nil || err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (t *table) apply(in framework.Input[framework.Message]) error {
 	return t.deliver(step)
 }
 
-func (t *table) deliver(step *framework.Step) error {
+func (t *fakeHost) deliver(step *framework.Step) error {
 	for _, o := range step.Outputs {
 		if bot := t.bots[o.To]; bot != nil {
 			if err := bot.Deliver(o.Clone()); err != nil {
@@ -196,12 +196,12 @@ func (t *table) deliver(step *framework.Step) error {
 	return nil
 }
 
-func (t *table) newDriver(newClient func(framework.Env) (framework.Client, error), id framework.PlayerID, lastSeq uint32) (*framework.ClientDriver, error) {
+func (t *fakeHost) newDriver(newClient func(framework.Env) (framework.Client, error), id framework.PlayerID, lastSeq uint32) (*framework.ClientDriver, error) {
 	if newClient == nil {
 		return nil, nil
 	}
 	cfg := framework.ClientConfig{Self: id, LastSeq: lastSeq, Rand: rng.New(t.rand.Uint64()), Env: t.game.Env(nil)}
-	for _, p := range t.referee.match().Players() {
+	for _, p := range t.checked.match().Players() {
 		cfg.Players = append(cfg.Players, p.Player)
 	}
 	var client framework.Client
@@ -211,12 +211,12 @@ func (t *table) newDriver(newClient func(framework.Env) (framework.Client, error
 	return framework.NewClientDriver(client, cfg), nil
 }
 
-func (t *table) seatBot(id framework.PlayerID, lastSeq uint32) (err error) {
+func (t *fakeHost) seatBot(id framework.PlayerID, lastSeq uint32) (err error) {
 	t.bots[id], err = t.newDriver(t.game.NewBot, id, lastSeq)
 	return err
 }
 
-func (t *table) unseatBot(id framework.PlayerID) error {
+func (t *fakeHost) unseatBot(id framework.PlayerID) error {
 	bot := t.bots[id]
 	delete(t.bots, id)
 	return closeDriver(bot)
@@ -233,11 +233,11 @@ func closeDriver(d *framework.ClientDriver) error {
 }
 
 // replaceBot gives a seat that is played a bot that knows only its view.
-func (t *table) replaceBot(id framework.PlayerID) error {
+func (t *fakeHost) replaceBot(id framework.PlayerID) error {
 	if t.bots[id] == nil || t.over() {
 		return nil
 	}
-	view, err := t.referee.match().View(id)
+	view, err := t.checked.match().View(id)
 	if err != nil {
 		return gameFault(err)
 	}
@@ -250,10 +250,10 @@ func (t *table) replaceBot(id framework.PlayerID) error {
 	return nil
 }
 
-// refill puts a fresh bot in each seat. The old ones may have been misled by
+// replaceAllBots puts a fresh bot in each seat. The old ones may have been misled by
 // commands sent in their name, which no host would do.
-func (t *table) refill() error {
-	for _, p := range t.referee.match().Players() {
+func (t *fakeHost) replaceAllBots() error {
+	for _, p := range t.checked.match().Players() {
 		var err error
 		if t.bots[p.ID] != nil {
 			err = t.replaceBot(p.ID)
@@ -275,7 +275,7 @@ func (t *table) refill() error {
 	return nil
 }
 
-func (t *table) close() error {
+func (t *fakeHost) close() error {
 	err := closeDriver(t.watcher)
 	for _, id := range slices.Sorted(maps.Keys(t.bots)) {
 		err = cmp.Or(err, t.unseatBot(id))

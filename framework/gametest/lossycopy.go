@@ -8,24 +8,24 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// A suspect is a match that was restored to other fields than the live one had.
+// A lossyCopy is a match that was restored to other fields than the live one had.
 // What it lost may be a cache, or may matter a hundred steps later. So it is
 // never replaced, and plays on beside the live match.
-type suspect struct {
+type lossyCopy struct {
 	instance
 	step   int64   // after which it was restored
 	fields []field // that differed then
 }
 
 const (
-	// maxSuspects bounds what a game with caches pays for them.
-	maxSuspects = 3
+	// maxLossyCopies bounds what a game with caches pays for them.
+	maxLossyCopies = 3
 	// A state is compared with its decoded copy after this many inputs at first,
 	// and this many ticks, and then ever more rarely.
-	denseInputs, denseTicks = 1024, 64
+	alwaysCheckedInputs, alwaysCheckedTicks = 1024, 64
 )
 
-func (s suspect) fault(detail string) error {
+func (s lossyCopy) fault(detail string) error {
 	return snapshotFault(fmt.Sprintf("It was restored after step %d, with a difference in %s.\n%s", s.step, fieldNames(s.fields), detail))
 }
 
@@ -36,9 +36,9 @@ func (t *trial[S]) wantsFieldCheck(step *framework.Step) bool {
 	case framework.StateOf[S](t.live.Match) == nil:
 		return false
 	case step.Input.Kind == framework.InputTick:
-		return t.sample(occasion{kind: onTick}, denseTicks)
+		return t.sample(sampleKey{kind: onTick}, alwaysCheckedTicks)
 	}
-	return t.sample(occasion{kind: onInput}, denseInputs)
+	return t.sample(sampleKey{kind: onInput}, alwaysCheckedInputs)
 }
 
 // checkFields looks for what decoded, just made from saved, has lost.
@@ -61,43 +61,43 @@ func (t *trial[S]) checkFields(step *framework.Step, decoded instance, saved []b
 	// A cache differs after every step, and a lost counter perhaps after few. The
 	// rarer a difference is, the likelier it gets a suspect.
 	for _, f := range fields {
-		t.unsaved[f] = true
-		t.counts[occasion{kind: onLostField, field: f}]++
+		t.lostFields[f] = true
+		t.counts[sampleKey{kind: onLostField, field: f}]++
 	}
-	if step.Result != nil || t.rand.IntN(t.rarest(fields)) > 0 {
+	if step.Result != nil || t.rand.IntN(t.lowestLossCount(fields)) > 0 {
 		return nil
 	}
 	restored, err := t.restore(saved)
 	if err != nil {
 		return err
 	}
-	t.suspects = append(t.suspects, suspect{restored, step.Index, fields})
-	t.dismissSuspect()
+	t.lossyCopies = append(t.lossyCopies, lossyCopy{restored, step.Index, fields})
+	t.trimLossyCopies()
 	return nil
 }
 
-// rarest returns how often the least often lost of the fields has been lost.
-func (t *trial[S]) rarest(fields []field) int {
+// lowestLossCount returns how often the least often lost of the fields has been lost.
+func (t *trial[S]) lowestLossCount(fields []field) int {
 	least := math.MaxInt
 	for _, f := range fields {
-		least = min(least, t.counts[occasion{kind: onLostField, field: f}])
+		least = min(least, t.counts[sampleKey{kind: onLostField, field: f}])
 	}
 	return least
 }
 
-// dismissSuspect makes room, if need be. It drops the one whose loss is the most common.
-func (t *trial[S]) dismissSuspect() {
-	if len(t.suspects) <= maxSuspects {
+// trimLossyCopies makes room, if need be. It drops the one whose loss is the most common.
+func (t *trial[S]) trimLossyCopies() {
+	if len(t.lossyCopies) <= maxLossyCopies {
 		return
 	}
 	worst, most := 0, 0
-	for i, s := range t.suspects {
-		rarest := t.rarest(s.fields)
+	for i, s := range t.lossyCopies {
+		rarest := t.lowestLossCount(s.fields)
 		// Of equals the second goes, which keeps the oldest and the newest.
 		if rarest > most || rarest == most && i == 1 {
 			worst, most = i, rarest
 		}
 	}
-	t.suspects[worst].close()
-	t.suspects = slices.Delete(t.suspects, worst, worst+1)
+	t.lossyCopies[worst].close()
+	t.lossyCopies = slices.Delete(t.lossyCopies, worst, worst+1)
 }

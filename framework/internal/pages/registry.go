@@ -8,18 +8,18 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// Shelf is the games whose files are served, as versions come and go. It is safe
+// Registry is the games whose files are served, as versions come and go. It is safe
 // for concurrent use.
-type Shelf struct {
-	mu      sync.Mutex
-	games   []*framework.Game
-	last    map[string]framework.Game // by id: the one that was removed last
-	current map[string]int32
+type Registry struct {
+	mu          sync.Mutex
+	games       []*framework.Game
+	lastRemoved map[string]framework.Game // by id: the one that was removed last
+	current     map[string]int32
 }
 
-// NewShelf returns a shelf that always has these games.
-func NewShelf(games ...framework.Game) *Shelf {
-	s := &Shelf{last: map[string]framework.Game{}, current: map[string]int32{}}
+// NewRegistry returns a shelf that always has these games.
+func NewRegistry(games ...framework.Game) *Registry {
+	s := &Registry{lastRemoved: map[string]framework.Game{}, current: map[string]int32{}}
 	for _, game := range games {
 		s.Add(game)
 	}
@@ -28,7 +28,7 @@ func NewShelf(games ...framework.Game) *Shelf {
 
 // Add puts a game on the shelf until remove is called. Even then it is served
 // while no other version is, since it takes a page to bring the next player.
-func (s *Shelf) Add(game framework.Game) (remove func()) {
+func (s *Registry) Add(game framework.Game) (remove func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.games = append(s.games, &game)
@@ -36,19 +36,19 @@ func (s *Shelf) Add(game framework.Game) (remove func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.games = slices.DeleteFunc(s.games, func(g *framework.Game) bool { return g == &game })
-		s.last[game.ID] = game
+		s.lastRemoved[game.ID] = game
 	}
 }
 
 // SetCurrent has one version of a game served, even if the shelf has later ones.
-func (s *Shelf) SetCurrent(id string, version int32) {
+func (s *Registry) SetCurrent(id string, version int32) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.current[id] = version
 }
 
 // served returns, of each game, the current version or else the latest.
-func (s *Shelf) served() map[string]framework.Game {
+func (s *Registry) served() map[string]framework.Game {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	byID := map[string]framework.Game{}
@@ -58,7 +58,7 @@ func (s *Shelf) served() map[string]framework.Game {
 			byID[g.ID] = *g
 		}
 	}
-	for id, g := range s.last {
+	for id, g := range s.lastRemoved {
 		if _, ok := byID[id]; !ok {
 			byID[id] = g
 		}
@@ -68,7 +68,7 @@ func (s *Shelf) served() map[string]framework.Game {
 
 // versions returns, by id, the version that each game's page should ask the host
 // for. That is the current one, even if the page comes from another.
-func (s *Shelf) versions() map[string]int32 {
+func (s *Registry) versions() map[string]int32 {
 	served := s.served()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -7,67 +7,67 @@ import (
 	"strings"
 )
 
-// A filing is an entry that the package gives a map. In m[p.Name] = p, the value is filed
+// A mapInsert is an entry that the package gives a map. In m[p.Name] = p, the value is filed
 // by its Name, so no two values of such a map have the same.
-type filing struct {
-	table types.Type
-	by    string // a field or method of the value; "" if the key is not seen to be one
+type mapInsert struct {
+	mapType types.Type
+	keyPart string // a field or method of the value; "" if the key is not seen to be one
 }
 
-func (c *checker) findFilings(u *unit) {
+func (c *checker) findMapInserts(u *unit) {
 	for n := range ast.Preorder(u.code.Node()) {
 		switch n := n.(type) {
 		case *ast.AssignStmt:
 			if entry, ok := n.Lhs[0].(*ast.IndexExpr); ok {
-				c.noteFiling(c.info.TypeOf(entry.X), entry.Index, n.Rhs[0])
+				c.addMapInsert(c.info.TypeOf(entry.X), entry.Index, n.Rhs[0])
 			}
 		case *ast.CompositeLit:
 			for _, e := range n.Elts {
 				if pair, ok := e.(*ast.KeyValueExpr); ok {
-					c.noteFiling(c.info.TypeOf(n), pair.Key, pair.Value)
+					c.addMapInsert(c.info.TypeOf(n), pair.Key, pair.Value)
 				}
 			}
 		}
 	}
 }
 
-func (c *checker) noteFiling(table types.Type, key, value ast.Expr) {
-	if !is[*types.Map](table.Underlying()) {
+func (c *checker) addMapInsert(mapType types.Type, key, value ast.Expr) {
+	if !is[*types.Map](mapType.Underlying()) {
 		return
 	}
-	f := filing{table: table.Underlying()}
+	f := mapInsert{mapType: mapType.Underlying()}
 	if address, ok := ast.Unparen(value).(*ast.UnaryExpr); ok {
 		value = address.X
 	}
 	if owner, name := c.partOf(c.resolve(key)); owner != nil && sameExpr(owner, value) {
-		f.by = name
+		f.keyPart = name
 	} else if lit := literalOf(c.resolve(value)); lit != nil {
 		for field, e := range c.fieldValues(lit) {
-			if sameExpr(e, key) && !strings.EqualFold(f.by, "id") {
-				f.by = field.Name()
+			if sameExpr(e, key) && !strings.EqualFold(f.keyPart, "id") {
+				f.keyPart = field.Name()
 			}
 		}
 	}
 	// What is taken from a map like it, or made from its key, says nothing new.
-	if (f.by != "" || !c.comesFromEntry(value, table, key)) && !slices.Contains(c.filings, f) {
-		c.filings = append(c.filings, f)
+	if (f.keyPart != "" || !c.comesFromEntry(value, mapType, key)) && !slices.Contains(c.mapInserts, f) {
+		c.mapInserts = append(c.mapInserts, f)
 	}
 }
 
 // comesFromEntry reports whether value is made from key, as newUnit(id)
 // is, or from the values of a map of the type table.
-func (c *checker) comesFromEntry(value ast.Expr, table types.Type, key ast.Expr) bool {
+func (c *checker) comesFromEntry(value ast.Expr, mapType types.Type, key ast.Expr) bool {
 	if origin := c.origins[c.variable(value)]; origin != nil {
 		value = origin
 	}
 	switch e := value.(type) {
 	case *ast.IndexExpr:
-		return types.Identical(c.info.TypeOf(e.X), table)
+		return types.Identical(c.info.TypeOf(e.X), mapType)
 	case *ast.StarExpr:
-		return c.comesFromEntry(e.X, table, key)
+		return c.comesFromEntry(e.X, mapType, key)
 	case *ast.CallExpr:
 		return slices.ContainsFunc(c.operands(e), func(operand ast.Expr) bool {
-			return sameExpr(operand, key) || c.comesFromEntry(operand, table, key)
+			return sameExpr(operand, key) || c.comesFromEntry(operand, mapType, key)
 		})
 	}
 	return false
@@ -84,30 +84,31 @@ func (c *checker) partOf(e ast.Expr) (owner ast.Expr, name string) {
 	return nil, ""
 }
 
-// isFiledBy reports whether the named part of an element is its key in the map type
+// isKeyedBy reports whether the named part of an element is its key in the map type
 // table. The package must file such maps by it and by nothing else. An id of the
 // key's own type needs no such sign.
-func (c *checker) isFiledBy(table, element types.Type, name string) bool {
-	if table == nil {
+func (c *checker) isKeyedBy(mapType, element types.Type, name string) bool {
+	if mapType == nil {
 		return false
 	}
-	m, ok := table.Underlying().(*types.Map)
+	m, ok := mapType.Underlying().(*types.Map)
 	if !ok || !types.Identical(pointee(m.Elem()), pointee(element)) {
 		return false
 	}
 	part := c.typeOfPart(element, name)
-	filed := strings.EqualFold(name, "id") && part != nil && types.Identical(part, m.Key())
-	if filed && is[*types.Named](types.Unalias(part)) {
+	keyed := strings.EqualFold(name, "id") && part != nil && types.Identical(part, m.Key())
+	if keyed && is[*types.Named](types.Unalias(part)) {
 		return true
 	}
-	for _, f := range c.filings {
-		if types.Identical(f.table, m) {
-			if filed = f.by == name; !filed {
+	for _, f := range c.mapInserts {
+		if types.Identical(f.mapType, m) {
+			keyed = f.keyPart == name
+			if !keyed {
 				return false
 			}
 		}
 	}
-	return filed
+	return keyed
 }
 
 // pointee returns what t points to, or else t.

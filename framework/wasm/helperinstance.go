@@ -10,11 +10,11 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// clerk runs the functions of a game that belong to no match, such as its printers
+// helperInstance runs the functions of a game that belong to no match, such as its printers
 // and CheckParams, in one instance that is made when it is first needed. That is
 // never a room's: the text of an input is wanted most when the room has just died
 // of it.
-type clerk struct {
+type helperInstance struct {
 	module *Module
 
 	mu       sync.Mutex
@@ -22,7 +22,7 @@ type clerk struct {
 	closed   bool
 }
 
-func (c *clerk) printer(parts abi.Parts) (text framework.Printer) {
+func (c *helperInstance) printer(parts abi.Parts) (text framework.Printer) {
 	if parts&abi.PartPrintState != 0 {
 		text.State = func(env framework.Env, cfg framework.Config, state []byte) (string, error) {
 			return c.call(env, abi.CallPrintState, func(w *protocol.Writer) {
@@ -49,7 +49,7 @@ func (c *clerk) printer(parts abi.Parts) (text framework.Printer) {
 	return text
 }
 
-func (c *clerk) messages(op abi.Call) func(framework.Message) (string, error) {
+func (c *helperInstance) messages(op abi.Call) func(framework.Message) (string, error) {
 	return func(m framework.Message) (string, error) {
 		return c.call(c.module.game.Env(nil), op, func(w *protocol.Writer) {
 			w.Uint16(m.Opcode)
@@ -58,14 +58,14 @@ func (c *clerk) messages(op abi.Call) func(framework.Message) (string, error) {
 	}
 }
 
-func (c *clerk) checkParams(params map[string]string) error {
+func (c *helperInstance) checkParams(params map[string]string) error {
 	_, err := c.call(c.module.game.Env(nil), abi.CallCheckParams, func(w *protocol.Writer) {
 		abi.WriteConfig(w, framework.Config{Params: params})
 	})
 	return err
 }
 
-func (c *clerk) contentStamp(state []byte) []byte {
+func (c *helperInstance) contentStamp(state []byte) []byte {
 	stamp, err := c.call(c.module.game.Env(nil), abi.CallContentStamp, func(w *protocol.Writer) { w.Blob(state) })
 	if err != nil {
 		return nil
@@ -73,7 +73,7 @@ func (c *clerk) contentStamp(state []byte) []byte {
 	return []byte(stamp)
 }
 
-func (c *clerk) call(env framework.Env, op abi.Call, arguments func(*protocol.Writer)) (string, error) {
+func (c *helperInstance) call(env framework.Env, op abi.Call, arguments func(*protocol.Writer)) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
@@ -91,10 +91,11 @@ func (c *clerk) call(env framework.Env, op abi.Call, arguments func(*protocol.Wr
 	return c.instance.callForText()
 }
 
-func (c *clerk) close() {
+func (c *helperInstance) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed = true; c.instance != nil {
+	c.closed = true
+	if c.instance != nil {
 		c.instance.free()
 	}
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// server stands in for the embedding server. Its times are the match's.
-type server struct {
+// fakeServer stands in for the embedding server. Its times are the match's.
+type fakeServer struct {
 	reply                  func(framework.Ask) (framework.Message, error)
 	silentUntil, busyUntil time.Duration
 }
 
 // answerAsks gives the game the replies that are due in this frame.
-func (t *table) answerAsks() error {
-	m := t.referee.match()
+func (t *fakeHost) answerAsks() error {
+	m := t.checked.match()
 	if m.Now() < t.server.silentUntil {
 		return nil
 	}

@@ -9,18 +9,18 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// Eyes says whose knowledge to keep to.
-type Eyes struct {
-	Whole  bool               // everything, as the server knows it
+// Perspective says whose knowledge to keep to.
+type Perspective struct {
+	All    bool               // everything, as the server knows it
 	Viewer framework.PlayerID // otherwise; 0 is the spectators
 }
 
 // SeesInput reports whether the input of a step may be shown.
 // Of the others' commands and presence, and of timers, signals and the cause of an
 // abort, a player knows only what the game has sent them.
-func (e Eyes) SeesInput(step *framework.Step) bool {
+func (e Perspective) SeesInput(step *framework.Step) bool {
 	switch in := &step.Input; {
-	case e.Whole, in.Kind == framework.InputStart, in.Kind == framework.InputTick:
+	case e.All, in.Kind == framework.InputStart, in.Kind == framework.InputTick:
 		return true
 	case in.Kind == framework.InputPresence && in.Presence == framework.Joined:
 		return in.Player == e.Viewer || step.Refusal == nil && e.isSent(step, framework.DeliveryRoster)
@@ -32,19 +32,19 @@ func (e Eyes) SeesInput(step *framework.Step) bool {
 
 // SeesRefusal reports whether a step has a refusal that may be shown. That of a tick
 // or of a change of presence is sent to nobody.
-func (e Eyes) SeesRefusal(step *framework.Step) bool {
-	return step.Refusal != nil && (e.Whole || e.isSent(step, framework.DeliveryAnswer))
+func (e Perspective) SeesRefusal(step *framework.Step) bool {
+	return step.Refusal != nil && (e.All || e.isSent(step, framework.DeliveryAnswer))
 }
 
 // SeesResult reports whether a step has a result that may be shown. A player who has
 // left is not sent it.
-func (e Eyes) SeesResult(step *framework.Step) bool {
-	return step.Result != nil && (e.Whole || e.isSent(step, framework.DeliveryResult) && !e.isSent(step, framework.DeliveryDismissal))
+func (e Perspective) SeesResult(step *framework.Step) bool {
+	return step.Result != nil && (e.All || e.isSent(step, framework.DeliveryResult) && !e.isSent(step, framework.DeliveryDismissal))
 }
 
 // HasLeft reports whether the viewer has left m, and so is sent nothing more.
-func (e Eyes) HasLeft(m *framework.Match) bool {
-	if e.Whole || e.Viewer == 0 {
+func (e Perspective) HasLeft(m *framework.Match) bool {
+	if e.All || e.Viewer == 0 {
 		return false
 	}
 	for _, p := range m.Players() {
@@ -56,7 +56,7 @@ func (e Eyes) HasLeft(m *framework.Match) bool {
 }
 
 // ViewNote says why the view that m gives may not be what the viewer had, or is empty.
-func (e Eyes) ViewNote(m *framework.Match) string {
+func (e Perspective) ViewNote(m *framework.Match) string {
 	switch {
 	case e.HasLeft(m):
 		return "(this player has left, and is sent nothing more)\n"
@@ -66,7 +66,7 @@ func (e Eyes) ViewNote(m *framework.Match) string {
 	return ""
 }
 
-func (e Eyes) isSent(step *framework.Step, kind framework.DeliveryKind) bool {
+func (e Perspective) isSent(step *framework.Step, kind framework.DeliveryKind) bool {
 	return slices.ContainsFunc(step.Outputs, func(o framework.Output) bool { return o.To == e.Viewer && o.Kind == kind })
 }
 
@@ -78,8 +78,8 @@ type Event struct {
 }
 
 // Events returns the events of the step that m has just taken.
-func (e Eyes) Events(m *framework.Match, step *framework.Step) []Event {
-	events := e.Group(m.Game(), step)
+func (e Perspective) Events(m *framework.Match, step *framework.Step) []Event {
+	events := e.GroupEvents(m.Game(), step)
 	if len(events) == 0 {
 		return nil
 	}
@@ -90,15 +90,15 @@ func (e Eyes) Events(m *framework.Match, step *framework.Step) []Event {
 		}
 	}
 	for i := range events {
-		if !e.Whole || len(events[i].To) >= audience {
+		if !e.All || len(events[i].To) >= audience {
 			events[i].To = nil
 		}
 	}
 	return events
 }
 
-// Group is [Eyes.Events] with every recipient listed.
-func (e Eyes) Group(game framework.Game, step *framework.Step) []Event {
+// GroupEvents is [Eyes.Events] with every recipient listed.
+func (e Perspective) GroupEvents(game framework.Game, step *framework.Step) []Event {
 	type message struct {
 		opcode  uint16
 		payload string
@@ -107,7 +107,7 @@ func (e Eyes) Group(game framework.Game, step *framework.Step) []Event {
 	latest := map[message]int{}
 	for i := range step.Outputs {
 		o := &step.Outputs[i]
-		if o.Kind != framework.DeliveryEvent || !e.Whole && o.To != e.Viewer {
+		if o.Kind != framework.DeliveryEvent || !e.All && o.To != e.Viewer {
 			continue
 		}
 		key := message{o.Opcode, string(o.Payload)}

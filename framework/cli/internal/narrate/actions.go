@@ -1,0 +1,30 @@
+package narrate
+
+import (
+	"fmt"
+
+	"github.com/minigame/minigame/framework"
+)
+
+// ServerAction is an ask of the server, or the end of a seat that the game has freed.
+type ServerAction struct {
+	Kind    string // "ask" or "dismissal"
+	Player  framework.PlayerID
+	Text    string
+	Message *framework.Message // of an ask
+}
+
+// ServerActions returns those of a step. No player sees an ask, or another's dismissal.
+func (e Perspective) ServerActions(step *framework.Step) (all []ServerAction) {
+	for i := range step.Asks {
+		if a := &step.Asks[i]; e.All {
+			all = append(all, ServerAction{"ask", a.Player, a.String(), &a.Message})
+		}
+	}
+	for _, d := range step.Dismissed {
+		if e.All || d.Player == e.Viewer {
+			all = append(all, ServerAction{"dismissal", d.Player, fmt.Sprintf("the seat of player %d is freed (%d): %s", d.Player, d.Code, d.Text), nil})
+		}
+	}
+	return all
+}
