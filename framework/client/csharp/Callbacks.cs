@@ -5,8 +5,8 @@ using System.Collections.Generic;
 namespace Minigame.Client
 {
     /// <summary>
-    /// The game's code that is due. It is never called in the middle of the client's own work, which
-    /// it could disturb by closing something or by throwing.
+    /// The queue of the game's callbacks. They never run in the middle of the client's own work, which they could disturb by
+    /// closing something or by throwing.
     /// </summary>
     internal sealed class Callbacks
     {

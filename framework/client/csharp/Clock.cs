@@ -4,7 +4,7 @@ using System.Diagnostics;
 
 namespace Minigame.Client
 {
-    /// <summary>The two kinds of time that a connection goes by, in ms since it was dialed.</summary>
+    /// <summary>A connection's two clocks, in ms since it was dialed.</summary>
     internal sealed class Clock
     {
         private const double LongestFrame = 1000;

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 
 namespace Minigame.Client
 {
-    /// <summary>What a seat has sent or has yet to.</summary>
+    /// <summary>A seat's unanswered calls and unsent commands.</summary>
     internal sealed class Commands
     {
         /// <summary>How many calls may await answers. It is below the number of answers that a host keeps, and below the burst that it allows.</summary>
@@ -17,22 +17,22 @@ namespace Minigame.Client
         private const int CommandOverhead = 13;
 
         private readonly Clock clock;
-        private readonly Action<uint, Exception?, Action<Exception?>?> settled;
+        private readonly Action<uint, Exception?, Action<Exception?>?> onCompleted;
         private readonly List<Pending> awaited = new List<Pending>(); // calls sent on this link
         private readonly List<Pending> queued = new List<Pending>();
         private Link? link; // on which the seat has been entered
 
-        /// <summary>Settled is told a command's number, why it failed, and its own callback.</summary>
-        public Commands(Clock clock, Action<uint, Exception?, Action<Exception?>?> settled) => (this.clock, this.settled) = (clock, settled);
+        /// <summary>onCompleted gets a command's number, its error or null, and its callback.</summary>
+        public Commands(Clock clock, Action<uint, Exception?, Action<Exception?>?> onCompleted) => (this.clock, this.onCompleted) = (clock, onCompleted);
 
-        public void Submit(Protocol.Command command, Action<Exception?>? done)
+        public void Submit(Internal.Command command, Action<Exception?>? done)
         {
             if (link == null && !command.Call) return; // it would be out of date by the time it arrived
             var pending = new Pending(command, done, clock.Real);
             Transmit();
             if (queued.Count >= MaxQueued)
             {
-                Settle(pending, new RefusalException(Code.Busy, $"{MaxQueued} commands are waiting to be sent"));
+                Complete(pending, new RefusalException(Code.Busy, $"{MaxQueued} commands are waiting to be sent"));
                 return;
             }
             DropLateSend();
@@ -46,7 +46,7 @@ namespace Minigame.Client
             // It may overtake a call that is waiting to be sent again.
             var commands = awaited.Exists(c => c.Seq == seq) ? awaited : queued;
             var i = commands.FindIndex(c => c.Call && c.Seq == seq);
-            if (i >= 0) Settle(Take(commands, i), refusal);
+            if (i >= 0) Complete(Take(commands, i), refusal);
             return i >= 0;
         }
 
@@ -64,11 +64,11 @@ namespace Minigame.Client
         public void End()
         {
             Suspend();
-            foreach (var call in queued) Settle(call, new OverException("the match ended before the call was answered"));
+            foreach (var call in queued) Complete(call, new OverException("the match ended before the call was answered"));
             queued.Clear();
         }
 
-        /// <summary>Sends what it may, in order: the host takes no number twice, and none after a higher one.</summary>
+        /// <summary>Sends the queued commands that the limits allow, in order: the host takes no number twice, and none after a higher one.</summary>
         public void Transmit()
         {
             while (link != null && queued.Count > 0 && awaited.Count < CallWindow)
@@ -76,10 +76,10 @@ namespace Minigame.Client
                 // The host would hang up, and a call would be sent again for ever.
                 if ((long)queued[0].Size + CommandOverhead > link.MaxPayload)
                 {
-                    Settle(Take(queued, 0), new RefusalException(Code.TooLarge, $"the host takes frames of up to {link.MaxPayload} bytes"));
+                    Complete(Take(queued, 0), new RefusalException(Code.TooLarge, $"the host takes frames of up to {link.MaxPayload} bytes"));
                     continue;
                 }
-                if (!link.Pace.Ready) return;
+                if (!link.Pacer.Ready) return;
                 var command = Take(queued, 0);
                 if (command.Call) awaited.Add(command);
                 link.Write(command.Call ? (byte[])command.Frame.Clone() : command.Frame);
@@ -93,16 +93,16 @@ namespace Minigame.Client
             return taken;
         }
 
-        private void Settle(Pending command, Exception? error) => settled(command.Seq, error, command.Done);
+        private void Complete(Pending command, Exception? error) => onCompleted(command.Seq, error, command.Done);
 
-        /// <summary>A burst thus goes out whole, and a game that is always too fast loses the excess instead of falling ever further behind.</summary>
+        /// <summary>Drops the oldest send if pacing has delayed it too long. A short burst still goes out whole, and a game that is always too fast loses the excess instead of falling ever further behind.</summary>
         private void DropLateSend()
         {
-            if (link == null || link.Pace.Ready) return;
+            if (link == null || link.Pacer.Ready) return;
             var i = queued.FindIndex(c => !c.Call);
             if (i >= 0 && clock.Real - queued[i].MadeAt > MaxPacingDelayMs)
             {
-                Settle(Take(queued, i), new RefusalException(Code.TooFast, "the game sends faster than the host allows"));
+                Complete(Take(queued, i), new RefusalException(Code.TooFast, "the game sends faster than the host allows"));
             }
         }
 
@@ -115,7 +115,7 @@ namespace Minigame.Client
             public readonly Action<Exception?>? Done;
             public readonly double MadeAt;
 
-            public Pending(Protocol.Command command, Action<Exception?>? done, double madeAt) =>
+            public Pending(Internal.Command command, Action<Exception?>? done, double madeAt) =>
                 (Seq, Call, Frame, Size, Done, MadeAt) = (command.Seq, command.Call, Frames.Encode(command), command.Payload.Length, done, madeAt);
         }
     }

@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 using System.Threading;
-using Minigame.Protocol;
+using Minigame.Client.Internal;
 
 namespace Minigame.Client
 {
@@ -13,10 +13,10 @@ namespace Minigame.Client
         /// <summary>Whether the host has welcomed the present socket.</summary>
         public bool Connected { get; }
 
-        /// <summary>As the host accepted it.</summary>
+        /// <summary>The player's name, as the host accepted it.</summary>
         public string Name { get; }
 
-        /// <summary>The latest round trip, up to the Pump that found its end; zero before the first.</summary>
+        /// <summary>The latest round trip, including the wait for Pump; zero before the first.</summary>
         public TimeSpan RTT { get; }
 
         /// <summary>How often the connection has been made again.</summary>
@@ -43,9 +43,9 @@ namespace Minigame.Client
         private string name = "";
         private TimeSpan rtt;
         private int welcomes;
-        /// <summary>The token of a wait or a seat that was given up, until the host has said so.</summary>
-        private string abandoned = "";
-        /// <summary>Frames a second for a host that does not tell its limit, once it has hung up for that.</summary>
+        /// <summary>The token of a wait or a seat that was given up, until the host confirms the Leave.</summary>
+        private string abandonedToken = "";
+        /// <summary>The assumed limit, in frames a second, of a host that announces none. 0 until it has hung up with TooFast.</summary>
         private double guessedRate;
 
         private Conn(Func<ISocket> open, Options options) => dialer = new Dialer(this, clock, open, options);
@@ -62,11 +62,11 @@ namespace Minigame.Client
         /// <summary>How the connection is doing.</summary>
         public Status Status => new Status(link != null, name, rtt, Math.Max(welcomes - 1, 0));
 
-        bool ILinkOwner.Behind => callbacks.Count >= MaxCallbacks;
+        bool ILinkOwner.Backlogged => callbacks.Count >= MaxCallbacks;
 
         bool IDialerOwner.Busy => Current != null;
 
-        /// <summary>The seat that is being asked for, or played.</summary>
+        /// <summary>The seat that is being joined or played.</summary>
         private Seat? Current => latest is { Ended: false } ? latest : null;
 
         /// <summary>
@@ -119,7 +119,7 @@ namespace Minigame.Client
             var match = new Match(this, m => new Seat(m, request, clock, callbacks, Warn));
             latest = match.Seat;
             if (closed != null) latest.End(new Result(closed));
-            else if (link != null) latest.Ask(link);
+            else if (link != null) latest.SendRequest(link);
             return match;
         }
 
@@ -149,8 +149,8 @@ namespace Minigame.Client
 
         internal void Leave(Seat seat)
         {
-            if (seat.Placed) abandoned = seat.Token;
-            link?.Leave(seat.Live ? "" : abandoned); // the host knows this link's own seat
+            if (seat.HasPlace) abandonedToken = seat.Token;
+            link?.Leave(seat.Live ? "" : abandonedToken); // the host knows this link's own seat
             seat.End(new Result(null));
         }
 
@@ -160,10 +160,10 @@ namespace Minigame.Client
         {
             (link, name) = (welcomed, welcome.Name);
             welcomes++;
-            link.Pace = new Pace(clock, welcome, guessedRate);
-            if (abandoned != "") link.Leave(abandoned); // the host may still hold that place
-            Current?.Ask(link);
-            TellStatus();
+            link.Pacer = new Pacer(clock, welcome, guessedRate);
+            if (abandonedToken != "") link.Leave(abandonedToken); // the host may still hold that place
+            Current?.SendRequest(link);
+            RaiseStatusChanged();
         }
 
         void ILinkOwner.Receive(Link from, IMessage message)
@@ -174,18 +174,18 @@ namespace Minigame.Client
                     rtt = TimeSpan.FromMilliseconds(Math.Max(clock.Real - Math.Max(m.ClientTimeMs, 0), 0));
                     break;
                 case Leave _:
-                    from.Leaving = Math.Max(from.Leaving - 1, 0);
-                    if (from.Leaving == 0) abandoned = "";
+                    from.PendingLeaves = Math.Max(from.PendingLeaves - 1, 0);
+                    if (from.PendingLeaves == 0) abandonedToken = "";
                     break;
                 case Error { Code: Code.TooFast } m:
-                    guessedRate = Pace.Slower(guessedRate);
+                    guessedRate = Pacer.NextRateGuess(guessedRate);
                     from.Close(new RefusalException(m.Code, m.Message));
                     break;
-                case var _ when from.Leaving == 0 && Current is { } seat:
+                case var _ when from.PendingLeaves == 0 && Current is { } seat:
                     seat.Receive(from, message);
                     break;
                 case Error m:
-                    from.Evicted = m.Code == Code.Busy && from.Leaving == 0;
+                    from.Evicted = m.Code == Code.Busy && from.PendingLeaves == 0;
                     Warn(new RefusalException(m.Code, m.Message));
                     break;
             }
@@ -196,14 +196,14 @@ namespace Minigame.Client
             link = null;
             Current?.Suspend();
             Warn(cause);
-            TellStatus();
+            RaiseStatusChanged();
         }
 
         void IDialerOwner.GaveUp(Exception cause) => End(cause);
 
         private void Warn(Exception warning) => callbacks.Add(() => Warning?.Invoke(warning));
 
-        private void TellStatus()
+        private void RaiseStatusChanged()
         {
             var status = Status;
             callbacks.Add(() => StatusChanged?.Invoke(status));

@@ -7,7 +7,7 @@ namespace Minigame.Client
     /// <summary>What everyone in a room may know of a seat.</summary>
     public sealed class Player
     {
-        private Player(Protocol.Player m) => (ID, Name, IsAI) = (m.ID, m.Name, m.IsAI);
+        private Player(Internal.Player m) => (ID, Name, IsAI) = (m.ID, m.Name, m.IsAI);
 
         /// <summary>Above 0 for a person, and below for a bot.</summary>
         public int ID { get; }
@@ -18,35 +18,35 @@ namespace Minigame.Client
         /// <summary>Whether the seat is a bot's.</summary>
         public bool IsAI { get; }
 
-        internal static IReadOnlyList<Player> ListOf(List<Protocol.Player> players) => players.ConvertAll(p => new Player(p));
+        internal static IReadOnlyList<Player> ListOf(List<Internal.Player> players) => players.ConvertAll(p => new Player(p));
     }
 
     /// <summary>How a wait for a match stands.</summary>
     public sealed class Waiting
     {
-        private readonly Protocol.Waiting m;
+        private readonly Internal.Waiting m;
 
-        internal Waiting(Protocol.Waiting m) => this.m = m;
+        internal Waiting(Internal.Waiting m) => this.m = m;
 
         /// <summary>The game, which a player who came by a code may have yet to load.</summary>
         public string GameID => m.GameID;
 
-        /// <summary>Of that game.</summary>
+        /// <summary>The game's version.</summary>
         public int Version => m.Version;
 
-        /// <summary>Of a private room; empty in a queue.</summary>
+        /// <summary>The private room's code; empty in a queue.</summary>
         public string Code => m.Code;
 
         /// <summary>How many of the seats are taken.</summary>
         public int Taken => unchecked((int)m.Taken);
 
-        /// <summary>The match begins when so many are taken.</summary>
+        /// <summary>The number of seats. The match begins when all are taken.</summary>
         public int Seats => unchecked((int)m.Seats);
 
         /// <summary>Whether this player may call Begin and Enqueue.</summary>
         public bool Owner => m.Owner;
 
-        /// <summary>Of those who wait in a private room, the owner first.</summary>
+        /// <summary>The names of those who wait in a private room, the owner first.</summary>
         public IReadOnlyList<string> Names => m.Names;
 
         /// <summary>Resumes this place, and later the seat that it leads to. Keep it secret.</summary>
@@ -62,7 +62,7 @@ namespace Minigame.Client
     /// <summary>The people for whom a bot is playing.</summary>
     public readonly struct StandIns
     {
-        internal StandIns(Protocol.StandIns m) => (Players, Returned) = (m.Players, m.Returned);
+        internal StandIns(Internal.StandIns m) => (Players, Returned) = (m.Players, m.Returned);
 
         /// <summary>Their ids.</summary>
         public IReadOnlyList<int> Players { get; }
@@ -74,20 +74,20 @@ namespace Minigame.Client
     /// <summary>The room, its players, and this player's place in it.</summary>
     public sealed class MatchInfo
     {
-        private readonly Protocol.Entered m;
+        private readonly Internal.Entered m;
 
-        internal MatchInfo(Protocol.Entered m, IReadOnlyList<Player> players) => (this.m, Players) = (m, players);
+        internal MatchInfo(Internal.Entered m, IReadOnlyList<Player> players) => (this.m, Players) = (m, players);
 
-        /// <summary>By which others can watch.</summary>
+        /// <summary>The room's id, with which others can watch.</summary>
         public string RoomID => m.RoomID;
 
         /// <summary>The game that is played.</summary>
         public string GameID => m.GameID;
 
-        /// <summary>Of that game.</summary>
+        /// <summary>The game's version.</summary>
         public int Version => m.Version;
 
-        /// <summary>Of a private room, for its players. JoinMode.Again takes it.</summary>
+        /// <summary>The private room's code, for its players. JoinMode.Again takes it.</summary>
         public string Code => m.Code;
 
         /// <summary>This player's id; 0 for a spectator.</summary>
@@ -105,19 +105,19 @@ namespace Minigame.Client
     {
         internal GameEvent(ushort opcode, byte[] payload) => (Opcode, Payload) = (opcode, payload);
 
-        /// <summary>The game's own.</summary>
+        /// <summary>The game's own opcode.</summary>
         public ushort Opcode { get; }
 
-        /// <summary>The receiver's to keep.</summary>
+        /// <summary>The bytes, which the receiver may keep and change.</summary>
         public byte[] Payload { get; }
     }
 
     /// <summary>What the player may know of the match. It includes every event before it, and none after.</summary>
     public readonly struct GameView
     {
-        internal GameView(Protocol.View m) => (Payload, Tick, Time, Seq) = (m.State, m.Tick, TimeSpan.FromTicks(m.Time / 100), m.Seq);
+        internal GameView(Internal.View m) => (Payload, Tick, Time, Seq) = (m.State, m.Tick, TimeSpan.FromTicks(m.Time / 100), m.Seq);
 
-        /// <summary>The receiver's to keep.</summary>
+        /// <summary>The bytes, which the receiver may keep and change.</summary>
         public byte[] Payload { get; }
 
         /// <summary>0 in a game without ticks.</summary>

@@ -1,8 +1,8 @@
 #nullable enable
 using System;
 using System.IO;
-using Minigame.Protocol;
-using Minigame.Protocol.Runtime;
+using Minigame.Client.Internal;
+using Minigame.Client.Internal.Runtime;
 
 namespace Minigame.Client
 {

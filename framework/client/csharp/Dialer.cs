@@ -4,7 +4,7 @@ using System.Threading.Tasks;
 
 namespace Minigame.Client
 {
-    /// <summary>What a dialer tells of its links.</summary>
+    /// <summary>Receives a dialer's events.</summary>
     internal interface IDialerOwner : ILinkOwner
     {
         /// <summary>Whether a match is being asked for, or played.</summary>
@@ -18,11 +18,11 @@ namespace Minigame.Client
     internal sealed class Dialer
     {
         private const uint SessionVersion = 1;
-        private const uint Extras = Protocol.Extras.ExtraDeltas | Protocol.Extras.ExtraStandIns;
+        private const uint Extras = Internal.Extras.ExtraDeltas | Internal.Extras.ExtraStandIns;
         private const double FirstBackoffMs = 100, MaxBackoffMs = 3000;
-        /// <summary>The first attempt after a loss has half of this: it is the likeliest to have gone into the same silence.</summary>
+        /// <summary>The first attempt after a loss has half of this: it is the likeliest to hit the same outage.</summary>
         private const double DialMs = 10_000;
-        /// <summary>How often it repeats credentials that the server has refused in its own words.</summary>
+        /// <summary>How often it repeats credentials that the server has refused with a code of its own.</summary>
         private const int MaxRefusals = 5;
 
         private readonly IDialerOwner owner;
@@ -41,7 +41,7 @@ namespace Minigame.Client
         private double backoffMs = FirstBackoffMs, welcomedAt;
         private bool evicted;
 
-        // How it has gone since the latest loss. Before any, the first attempt is also the last.
+        // The state of reconnecting since the latest loss. The first dial is never retried.
         private double givesUpAt;
         private int attempts, refusals;
         private bool stale;
@@ -58,7 +58,7 @@ namespace Minigame.Client
         {
             if (link != null) PumpLink(link);
             else if (refreshing != null) PumpRefresh(refreshing);
-            // An idle connection that a full host has closed must not come straight back, and displace the next.
+            // An idle connection that a full host has closed must not reconnect at once, and so evict another.
             else if (evicted) BeginOutage(evicted: !owner.Busy);
             else if (clock.Pumped < dueAt) return;
             else if (stale) Refresh();
@@ -68,7 +68,7 @@ namespace Minigame.Client
         public void Stop(Exception cause) => link?.Close(cause);
 
         private byte[] EncodeHello(byte[] credentials) =>
-            Frames.Encode(new Protocol.Hello { Version = SessionVersion, Name = name, Credentials = credentials, Takes = Extras });
+            Frames.Encode(new Internal.Hello { Version = SessionVersion, Name = name, Credentials = credentials, Takes = Extras });
 
         private void Dial(double timeoutMs) => link = new Link(owner, clock, open, (byte[])hello.Clone(), timeoutMs);
 
@@ -95,25 +95,25 @@ namespace Minigame.Client
             this.evicted = evicted;
             if (evicted) return;
             (givesUpAt, attempts, refusals, stale) = (clock.Pumped + reconnectMs, 0, 0, false);
-            Pause();
+            ScheduleRetry();
         }
 
         private void Fail(Exception cause)
         {
-            var hopeless = clock.Pumped >= givesUpAt;
+            var giveUp = clock.Pumped >= givesUpAt;
             if (cause is RefusalException { IsTemporary: false, Code: var code })
             {
-                if (code == Code.Version || code == Code.Invalid) hopeless = true;
+                if (code == Code.Version || code == Code.Invalid) giveUp = true;
                 else if (refresh != null) stale = true;
                 // Denied is also what a failure of the server's own login gives.
-                else if (code != Code.Denied && ++refusals == MaxRefusals) hopeless = true;
+                else if (code != Code.Denied && ++refusals == MaxRefusals) giveUp = true;
             }
-            if (hopeless) owner.GaveUp(cause);
-            else Pause();
+            if (giveUp) owner.GaveUp(cause);
+            else ScheduleRetry();
         }
 
         /// <summary>The jitter keeps a host's players from all coming back in one instant.</summary>
-        private void Pause()
+        private void ScheduleRetry()
         {
             dueAt = clock.Pumped + backoffMs * (1 + jitter.NextDouble()) / 2;
             backoffMs = Math.Min(2 * backoffMs, MaxBackoffMs);

@@ -2,8 +2,8 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
-using Minigame.Protocol;
-using Minigame.Protocol.Runtime;
+using Minigame.Client.Internal;
+using Minigame.Client.Internal.Runtime;
 
 namespace Minigame.Client
 {

@@ -35,12 +35,12 @@ namespace Minigame.Client
     /// </summary>
     public interface IRules<TState, TCommand>
     {
-        /// <summary>The game's.</summary>
+        /// <summary>The game's ticks a second.</summary>
         int TickRate { get; }
 
         /// <summary>
-        /// Returns the state that a view shows. Expected is the one that was predicted for it, or the default
-        /// at first, from which to keep what the view rounds or leaves out.
+        /// Returns the state that a view shows. Expected is the state that was predicted for it, or the default for the first.
+        /// Copy from it what the view rounds or leaves out.
         /// </summary>
         TState View(byte[] payload, TState? expected);
 

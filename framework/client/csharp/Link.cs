@@ -1,15 +1,15 @@
 #nullable enable
 using System;
 using System.IO;
-using Minigame.Protocol;
+using Minigame.Client.Internal;
 
 namespace Minigame.Client
 {
-    /// <summary>What a link tells of itself.</summary>
+    /// <summary>Receives a link's events.</summary>
     internal interface ILinkOwner
     {
-        /// <summary>Whether the game has yet to be given so much that no more should be read.</summary>
-        bool Behind { get; }
+        /// <summary>Whether so many callbacks are waiting that no more should be read.</summary>
+        bool Backlogged { get; }
         void Welcomed(Link link, Welcome welcome);
         void Receive(Link link, IMessage message);
         void Warn(Exception warning);
@@ -38,7 +38,7 @@ namespace Minigame.Client
         {
             (this.owner, this.clock, this.hello, this.timeoutMs) = (owner, clock, hello, timeoutMs);
             dueAt = clock.Pumped + timeoutMs;
-            Pace = new Pace(clock, new Welcome(), 0);
+            Pacer = new Pacer(clock, new Welcome(), 0);
             try
             {
                 socket = open() ?? throw new InvalidOperationException("the function that opens sockets has returned null");
@@ -54,15 +54,15 @@ namespace Minigame.Client
         public bool Greeted { get; private set; }
         /// <summary>The largest payload that the host takes.</summary>
         public uint MaxPayload { get; private set; }
-        public Pace Pace { get; set; }
+        public Pacer Pacer { get; set; }
         /// <summary>Leaves that have not been echoed. Until then, frames are of an earlier request.</summary>
-        public int Leaving { get; set; }
-        /// <summary>A full host has told it to make way.</summary>
+        public int PendingLeaves { get; set; }
+        /// <summary>A full host has closed it for being idle.</summary>
         public bool Evicted { get; set; }
 
         public void Pump()
         {
-            while (!owner.Behind && NextMessage() is { } data)
+            while (!owner.Backlogged && NextMessage() is { } data)
             {
                 missed = 0;
                 foreach (var message in Frames.Decode(data)) Handle(message);
@@ -82,21 +82,21 @@ namespace Minigame.Client
         public void Write(byte[] frame)
         {
             if (Failure != null) return;
-            Pace.Count();
+            Pacer.Count();
             try
             {
                 socket!.Send(frame);
             }
             catch (Exception)
             {
-                // The socket is broken. Receive, or the silence, will tell.
+                // The socket is broken. Receive, or the missed heartbeats, will report that.
             }
         }
 
-        /// <summary>Ends whatever the link has asked for, and the wait or the seat of a token.</summary>
+        /// <summary>Cancels the link's request or seat, and the wait or the seat of the token, if any.</summary>
         public void Leave(string token)
         {
-            Leaving++;
+            PendingLeaves++;
             Send(new Leave { Token = token });
         }
 
@@ -134,7 +134,7 @@ namespace Minigame.Client
         }
 
         /// <summary>Passes a message on, and a delta as the view that it makes.</summary>
-        private void Pass(IMessage message)
+        private void Dispatch(IMessage message)
         {
             switch (message)
             {
@@ -148,7 +148,7 @@ namespace Minigame.Client
                 case Delta m:
                     try
                     {
-                        Pass(Deltas.Apply(lastView, m));
+                        Dispatch(Deltas.Apply(lastView, m));
                     }
                     catch (InvalidDataException e)
                     {
@@ -169,7 +169,7 @@ namespace Minigame.Client
         private void Handle(IMessage message)
         {
             if (Failure != null) return;
-            if (Greeted) Pass(message);
+            if (Greeted) Dispatch(message);
             else if (message is Error error) Close(new RefusalException(error.Code, error.Message));
             else if (message is Welcome welcome)
             {

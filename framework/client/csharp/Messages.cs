@@ -3,11 +3,11 @@
 #nullable enable
 #pragma warning disable CS1591 // a name has a comment only if it has one in Go
 
-namespace Minigame.Protocol
+namespace Minigame.Client.Internal
 {
     using global::System.Collections.Generic;
-    using WireReader = global::Minigame.Protocol.Runtime.WireReader;
-    using WireWriter = global::Minigame.Protocol.Runtime.WireWriter;
+    using WireReader = global::Minigame.Client.Internal.Runtime.WireReader;
+    using WireWriter = global::Minigame.Client.Internal.Runtime.WireWriter;
 
     /// <summary>Any message. Codec.UnpackMessage decodes one.</summary>
     public interface IMessage
@@ -31,8 +31,8 @@ namespace Minigame.Protocol
         public int Ns;
 
         public ushort Opcode => 24;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeDelta(this);
-        public static Delta Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeDelta(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeDelta(this);
+        public static Delta Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeDelta(data);
     }
 
     /// <summary>
@@ -46,8 +46,8 @@ namespace Minigame.Protocol
         public int Returned;
 
         public ushort Opcode => 25;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeStandIns(this);
-        public static StandIns Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeStandIns(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeStandIns(this);
+        public static StandIns Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeStandIns(data);
     }
 
     /// <summary>Heartbeat is sent by a client and echoed by the server.</summary>
@@ -57,8 +57,8 @@ namespace Minigame.Protocol
         public long ClientTimeMs;
 
         public ushort Opcode => 1;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeHeartbeat(this);
-        public static Heartbeat Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeHeartbeat(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeHeartbeat(this);
+        public static Heartbeat Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeHeartbeat(data);
     }
 
     /// <summary>MatchRequest asks for a seat in a match of one version of a game.</summary>
@@ -68,8 +68,8 @@ namespace Minigame.Protocol
         public int Version;
 
         public ushort Opcode => 2;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeMatchRequest(this);
-        public static MatchRequest Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeMatchRequest(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeMatchRequest(this);
+        public static MatchRequest Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeMatchRequest(data);
     }
 
     /// <summary>MatchFound tells a client its room, its own id and who else plays.</summary>
@@ -81,8 +81,8 @@ namespace Minigame.Protocol
         public List<Player> Players = new List<Player>();
 
         public ushort Opcode => 3;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeMatchFound(this);
-        public static MatchFound Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeMatchFound(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeMatchFound(this);
+        public static MatchFound Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeMatchFound(data);
     }
 
     /// <summary>Player is what everyone in a room may know of a seat.</summary>
@@ -103,8 +103,8 @@ namespace Minigame.Protocol
         public byte[] Payload = global::System.Array.Empty<byte>();
 
         public ushort Opcode => 4;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeGameInput(this);
-        public static GameInput Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeGameInput(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeGameInput(this);
+        public static GameInput Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeGameInput(data);
     }
 
     /// <summary>Snapshot carries what one player may see of a game at a tick.</summary>
@@ -114,8 +114,8 @@ namespace Minigame.Protocol
         public byte[] State = global::System.Array.Empty<byte>();
 
         public ushort Opcode => 5;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeSnapshot(this);
-        public static Snapshot Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeSnapshot(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeSnapshot(this);
+        public static Snapshot Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeSnapshot(data);
     }
 
     /// <summary>RoomEnd is the last message of a match.</summary>
@@ -127,8 +127,8 @@ namespace Minigame.Protocol
         public byte[] Result = global::System.Array.Empty<byte>();
 
         public ushort Opcode => 6;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeRoomEnd(this);
-        public static RoomEnd Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeRoomEnd(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeRoomEnd(this);
+        public static RoomEnd Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeRoomEnd(data);
     }
 
     /// <summary>Error tells a client that something it sent was refused.</summary>
@@ -138,8 +138,8 @@ namespace Minigame.Protocol
         public string Message = "";
 
         public ushort Opcode => 7;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeError(this);
-        public static Error Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeError(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeError(this);
+        public static Error Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeError(data);
     }
 
     /// <summary>
@@ -156,8 +156,8 @@ namespace Minigame.Protocol
         public byte[] Payload = global::System.Array.Empty<byte>();
 
         public ushort Opcode => 8;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeCommand(this);
-        public static Command Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeCommand(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeCommand(this);
+        public static Command Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeCommand(data);
     }
 
     /// <summary>Answer tells the sender of a [Command] what became of it.</summary>
@@ -170,8 +170,8 @@ namespace Minigame.Protocol
         public string Text = "";
 
         public ushort Opcode => 9;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeAnswer(this);
-        public static Answer Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeAnswer(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeAnswer(this);
+        public static Answer Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeAnswer(data);
     }
 
     /// <summary>View is a [Snapshot] that also gives what a client needs to predict.</summary>
@@ -185,8 +185,8 @@ namespace Minigame.Protocol
         public byte[] State = global::System.Array.Empty<byte>();
 
         public ushort Opcode => 10;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeView(this);
-        public static View Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeView(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeView(this);
+        public static View Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeView(data);
     }
 
     /// <summary>Roster lists a room's players anew, after someone has joined late.</summary>
@@ -195,8 +195,8 @@ namespace Minigame.Protocol
         public List<Player> Players = new List<Player>();
 
         public ushort Opcode => 11;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeRoster(this);
-        public static Roster Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeRoster(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeRoster(this);
+        public static Roster Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeRoster(data);
     }
 
     /// <summary>
@@ -211,8 +211,8 @@ namespace Minigame.Protocol
         public byte[] Data = global::System.Array.Empty<byte>();
 
         public ushort Opcode => 12;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeResult(this);
-        public static Result Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeResult(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeResult(this);
+        public static Result Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeResult(data);
     }
 
     /// <summary>Standing is one player's line in a [Result].</summary>
@@ -237,8 +237,8 @@ namespace Minigame.Protocol
         public string Text = "";
 
         public ushort Opcode => 21;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeDismissed(this);
-        public static Dismissed Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeDismissed(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeDismissed(this);
+        public static Dismissed Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeDismissed(data);
     }
 
     /// <summary>
@@ -253,8 +253,8 @@ namespace Minigame.Protocol
         public bool Cancel;
 
         public ushort Opcode => 22;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeEnqueue(this);
-        public static Enqueue Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeEnqueue(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeEnqueue(this);
+        public static Enqueue Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeEnqueue(data);
     }
 
     /// <summary>
@@ -267,8 +267,8 @@ namespace Minigame.Protocol
         public string Text = "";
 
         public ushort Opcode => 23;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeDeclined(this);
-        public static Declined Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeDeclined(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeDeclined(this);
+        public static Declined Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeDeclined(data);
     }
 
     /// <summary>Hello is a client's first frame, if it knows more than opcodes 1 to 7.</summary>
@@ -283,8 +283,8 @@ namespace Minigame.Protocol
         public uint Takes;
 
         public ushort Opcode => 13;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeHello(this);
-        public static Hello Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeHello(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeHello(this);
+        public static Hello Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeHello(data);
     }
 
     /// <summary>Extras is a set of messages that a client takes. A host ignores bits that it does not know.</summary>
@@ -319,8 +319,8 @@ namespace Minigame.Protocol
         public uint FrameBurst;
 
         public ushort Opcode => 14;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeWelcome(this);
-        public static Welcome Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeWelcome(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeWelcome(this);
+        public static Welcome Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeWelcome(data);
     }
 
     /// <summary>
@@ -340,8 +340,8 @@ namespace Minigame.Protocol
         public string Queue = "";
 
         public ushort Opcode => 15;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeJoin(this);
-        public static Join Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeJoin(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeJoin(this);
+        public static Join Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeJoin(data);
     }
 
     /// <summary>JoinMode says which room a [Join] asks for.</summary>
@@ -386,16 +386,16 @@ namespace Minigame.Protocol
         public uint StartsInMs;
 
         public ushort Opcode => 16;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeWaiting(this);
-        public static Waiting Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeWaiting(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeWaiting(this);
+        public static Waiting Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeWaiting(data);
     }
 
     /// <summary>Begin starts a private room's match now, with bots in the empty seats.</summary>
     public sealed partial class Begin : IMessage
     {
         public ushort Opcode => 17;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeBegin(this);
-        public static Begin Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeBegin(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeBegin(this);
+        public static Begin Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeBegin(data);
     }
 
     /// <summary>
@@ -418,8 +418,8 @@ namespace Minigame.Protocol
         public List<Player> Players = new List<Player>();
 
         public ushort Opcode => 18;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeEntered(this);
-        public static Entered Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeEntered(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeEntered(this);
+        public static Entered Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeEntered(data);
     }
 
     /// <summary>
@@ -431,8 +431,8 @@ namespace Minigame.Protocol
         public string Token = "";
 
         public ushort Opcode => 19;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeResume(this);
-        public static Resume Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeResume(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeResume(this);
+        public static Resume Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeResume(data);
     }
 
     /// <summary>
@@ -448,8 +448,8 @@ namespace Minigame.Protocol
         public string Token = "";
 
         public ushort Opcode => 20;
-        public byte[] Encode() => global::Minigame.Protocol.Codec.EncodeLeave(this);
-        public static Leave Decode(global::System.ArraySegment<byte> data) => global::Minigame.Protocol.Codec.DecodeLeave(data);
+        public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeLeave(this);
+        public static Leave Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeLeave(data);
     }
 
     public static class Codec
@@ -1420,7 +1420,7 @@ namespace Minigame.Protocol
     }
 }
 
-namespace Minigame.Protocol.Runtime
+namespace Minigame.Client.Internal.Runtime
 {
     using global::System;
     using global::System.Collections.Generic;

@@ -33,16 +33,16 @@ namespace Minigame.Client
         /// <summary>For the queue and for a new private room.</summary>
         public string GameID { get; set; } = "";
 
-        /// <summary>Of that game.</summary>
+        /// <summary>The game's version.</summary>
         public int Version { get; set; }
 
-        /// <summary>Of a private room or, to watch, also a room's id.</summary>
+        /// <summary>A private room's code or, to watch, also a room's id.</summary>
         public string Code { get; set; } = "";
 
         /// <summary>The seat's bytes that only the rules see, such as a class.</summary>
         public byte[] Private { get; set; } = Array.Empty<byte>();
 
-        /// <summary>Of a new private room.</summary>
+        /// <summary>The parameters of a new private room.</summary>
         public Dictionary<string, string> Params { get; } = new Dictionary<string, string>();
 
         /// <summary>The named queue that the player would like. The server decides.</summary>
@@ -52,9 +52,9 @@ namespace Minigame.Client
         public string? Token { get; set; } = "";
 
         /// <summary>Returns the message in memory of its own. It throws for one that could not be sent.</summary>
-        internal Protocol.Join ToJoin()
+        internal Internal.Join ToJoin()
         {
-            var encoded = new Protocol.Join { Mode = (byte)Mode, GameID = GameID, Version = Version, Code = Code, Private = Private, Params = Params, Queue = Queue }.Encode();
+            var encoded = new Internal.Join { Mode = (byte)Mode, GameID = GameID, Version = Version, Code = Code, Private = Private, Params = Params, Queue = Queue }.Encode();
             // The host ignores what does not belong to the mode, and would put a player with a friend's code among strangers.
             var byGame = Mode == JoinMode.Queue || Mode == JoinMode.Create;
             if (byGame && Code != "") throw new ArgumentException("a request's Code needs the Mode Code, Watch or Again");
@@ -63,7 +63,7 @@ namespace Minigame.Client
             {
                 throw new ArgumentException($"the request needs {(byGame ? "a GameID and a Version" : "a Code")}, or a Token");
             }
-            return Protocol.Join.Decode(new ArraySegment<byte>(encoded));
+            return Internal.Join.Decode(new ArraySegment<byte>(encoded));
         }
     }
 }

@@ -19,18 +19,18 @@ namespace Minigame.Client
         private readonly double tickRate;
         private readonly ViewClock clock = new ViewClock();
         private readonly Lead lead = new Lead();
-        private readonly List<Pending> pending = new List<Pending>(); // that the latest view does not include
+        private readonly List<Pending> pending = new List<Pending>(); // the commands that the latest view does not include
 
         // These are of the latest view.
-        private bool seen;
+        private bool hasView;
         private TState state = default!;
         private long tick;
         private double time;
-        private Point earlier; // the position a tick before
+        private Point prevPosition; // the position a tick before
 
         private double now;
-        private double ahead; // the present in the match, less now
-        private Point fading; // what is left of the corrections
+        private double clockOffset; // the predicted match time minus now
+        private Point correctionLeft; // added to the drawn position, and fades to zero
 
         /// <summary>Makes a predictor that has seen no view.</summary>
         public Predictor(IRules<TState, TCommand> rules)
@@ -39,21 +39,21 @@ namespace Minigame.Client
             tickRate = rules.TickRate > 0 ? rules.TickRate : throw new ArgumentException($"TickRate is {rules.TickRate}, and must be above 0", nameof(rules));
         }
 
-        /// <summary>The distance beyond which a correction is shown at once, as for a respawn. With 0, all are faded.</summary>
+        /// <summary>The snap distance: a larger correction is shown at once, as for a respawn. With 0, all are faded.</summary>
         public double Leap { get; set; }
 
         private double Target => clock.Offset + lead.Estimate();
 
-        /// <summary>Tells it the round trip, as in Conn.Status. It learns that from its commands anyway, but without this the first of them is corrected.</summary>
+        /// <summary>Sets the round trip, as in Conn.Status. It is optional: the predictor also learns the delay from its commands, but then mispredicts the first few.</summary>
         public void SetRTT(TimeSpan rtt) => lead.RTT = ViewClock.Ms(rtt);
 
         /// <summary>Takes a command that has just been sent, with its number.</summary>
         public void Sent(TimeSpan now, uint seq, TCommand command)
         {
-            if (!seen) return;
+            if (!hasView) return;
             Advance(now);
             var before = Predict(out _);
-            pending.Add(new Pending(command, seq, this.now, this.now + ahead));
+            pending.Add(new Pending(command, seq, this.now, this.now + clockOffset));
             if (pending.Count > MaxPending) pending.RemoveAt(0);
             FadeFrom(before);
         }
@@ -65,7 +65,7 @@ namespace Minigame.Client
             var included = 0;
             while (included < pending.Count && pending[included].Seq <= view.Seq) included++;
             var shown = rules.View(view.Payload, Expect(view.Tick, included, out var tickBefore));
-            var (first, position, viewTime) = (!seen, rules.Position(shown), ViewClock.Ms(view.Time));
+            var (first, position, viewTime) = (!hasView, rules.Position(shown), ViewClock.Ms(view.Time));
             var before = first ? position : Predict(out _);
 
             clock.Add(this.now, viewTime);
@@ -76,12 +76,12 @@ namespace Minigame.Client
             }
             // A command that is long overdue has been lost with a connection.
             pending.RemoveAll(c => c.Seq <= view.Seq || this.now - c.SentAt > Lead.Horizon + lead.Estimate());
-            (seen, state, tick, time, earlier) = (true, shown, view.Tick, viewTime, first || Leaps(tickBefore, position) ? position : tickBefore);
+            (hasView, state, tick, time, prevPosition) = (true, shown, view.Tick, viewTime, first || IsLeap(tickBefore, position) ? position : tickBefore);
             var target = Target;
-            if (first || Math.Abs(target - ahead) > TickTime(1) / 2)
+            if (first || Math.Abs(target - clockOffset) > TickTime(1) / 2)
             {
-                foreach (var command in pending) command.Lands += target - ahead;
-                ahead = target;
+                foreach (var command in pending) command.AppliesAt += target - clockOffset;
+                clockOffset = target;
             }
             return first ? 0 : FadeFrom(before);
         }
@@ -90,9 +90,9 @@ namespace Minigame.Client
         public bool At(TimeSpan now, out TState state, out Point position)
         {
             (state, position) = (this.state, default);
-            if (!seen) return false;
+            if (!hasView) return false;
             Advance(now);
-            position = Predict(out state).Plus(fading, 1);
+            position = Predict(out state).Plus(correctionLeft, 1);
             return true;
         }
 
@@ -104,27 +104,27 @@ namespace Minigame.Client
             return rules.Position(s).Distance(before) > 0 ? throw new InvalidOperationException("Tick must return a new state, and has changed the one that it was given") : next;
         }
 
-        private bool Leaps(Point from, Point to) => Leap > 0 && from.Distance(to) > Leap;
+        private bool IsLeap(Point from, Point to) => Leap > 0 && from.Distance(to) > Leap;
 
         private void Advance(TimeSpan to)
         {
             var elapsed = Math.Max(ViewClock.Ms(to) - now, 0);
-            (now, ahead) = (ViewClock.Ms(to), ViewClock.Slew(ahead, Target, elapsed));
-            fading = default(Point).Plus(fading, Math.Max(2 * FadeTime - elapsed, 0) / (2 * FadeTime + elapsed));
+            (now, clockOffset) = (ViewClock.Ms(to), ViewClock.Slew(clockOffset, Target, elapsed));
+            correctionLeft = default(Point).Plus(correctionLeft, Math.Max(2 * FadeTime - elapsed, 0) / (2 * FadeTime + elapsed));
         }
 
-        /// <summary>Keeps the player where she was drawn before a change, and returns its size.</summary>
+        /// <summary>Fades from the position before a change to the one after, and returns the distance.</summary>
         private double FadeFrom(Point before)
         {
             var after = Predict(out _);
-            fading = Leaps(before, after) ? default : fading.Plus(before, 1).Plus(after, -1);
+            correctionLeft = IsLeap(before, after) ? default : correctionLeft.Plus(before, 1).Plus(after, -1);
             return before.Distance(after);
         }
 
-        /// <summary>Applies the pending commands from next and below end that land before a time.</summary>
+        /// <summary>Applies the pending commands from next and below end that are due before a time.</summary>
         private TState Apply(TState s, ref int next, int end, double before)
         {
-            while (next < end && pending[next].Lands < before) s = rules.Command(s, pending[next++].Command);
+            while (next < end && pending[next].AppliesAt < before) s = rules.Command(s, pending[next++].Command);
             return s;
         }
 
@@ -132,22 +132,22 @@ namespace Minigame.Client
         private TState Expect(long viewTick, int included, out Point tickBefore)
         {
             var (s, next) = (state, 0);
-            tickBefore = earlier;
-            for (var k = tick + 1; seen && k <= viewTick && TickTime(k - tick) <= Lead.Horizon; k++)
+            tickBefore = prevPosition;
+            for (var k = tick + 1; hasView && k <= viewTick && TickTime(k - tick) <= Lead.Horizon; k++)
             {
-                s = Apply(s, ref next, included, k == viewTick ? double.PositiveInfinity : TickTime(k)); // by then they have all landed, whatever the guess
+                s = Apply(s, ref next, included, k == viewTick ? double.PositiveInfinity : TickTime(k)); // the view includes them all, whatever the estimate was
                 (tickBefore, s) = (rules.Position(s), Tick(s));
             }
             return Apply(s, ref next, included, double.PositiveInfinity);
         }
 
         /// <summary>
-        /// Runs the latest view up to the present. A command counts for the whole of the tick that it lands in, so a player
-        /// who turns is at once a little off her path. Drawing half a tick behind makes that as small as it can be.
+        /// Runs the latest view up to the present. A command counts for the whole of the tick in which it is applied, so a turn
+        /// makes the position jump a little. Drawing half a tick behind makes that as small as it can be.
         /// </summary>
         private Point Predict(out TState s)
         {
-            var (present, tickBefore, next, k) = (ViewClock.Clamp(now + ahead, time, time + Lead.Horizon), earlier, 0, tick + 1);
+            var (present, tickBefore, next, k) = (ViewClock.Clamp(now + clockOffset, time, time + Lead.Horizon), prevPosition, 0, tick + 1);
             for (s = state; TickTime(k) <= present && TickTime(k - tick - 1) <= Lead.Horizon; k++)
             {
                 s = Apply(s, ref next, pending.Count, TickTime(k));
@@ -164,9 +164,9 @@ namespace Minigame.Client
             public readonly TCommand Command;
             public readonly uint Seq;
             public readonly double SentAt; // on the caller's clock
-            public double Lands; // in the match, by the best guess
+            public double AppliesAt; // the estimated match time at which the host applies it
 
-            public Pending(TCommand command, uint seq, double sentAt, double lands) => (Command, Seq, SentAt, Lands) = (command, seq, sentAt, lands);
+            public Pending(TCommand command, uint seq, double sentAt, double appliesAt) => (Command, Seq, SentAt, AppliesAt) = (command, seq, sentAt, appliesAt);
         }
     }
 }

@@ -7,7 +7,7 @@ namespace Minigame.Client
     /// <summary>How a match, or the request for one, ended for this player.</summary>
     public sealed class Result
     {
-        internal Result(Protocol.Result m, Dismissal? dismissal)
+        internal Result(Internal.Result m, Dismissal? dismissal)
         {
             var standings = m.Standings.ConvertAll(s => new Standing(s));
             var winners = standings.FindAll(s => s.Outcome == Outcome.Win);
@@ -16,7 +16,7 @@ namespace Minigame.Client
         }
 
         /// <summary>For a player who has left or, with an error, lost the match.</summary>
-        internal Result(Exception? error) : this(new Protocol.Result { Reason = (byte)EndReason.Exited }, null) => Error = error;
+        internal Result(Exception? error) : this(new Internal.Result { Reason = (byte)EndReason.Exited }, null) => Error = error;
 
         /// <summary>Exited if the player left, or with a Dismissal or an Error.</summary>
         public EndReason Reason { get; }
@@ -40,7 +40,7 @@ namespace Minigame.Client
     /// <summary>One player's part in a result.</summary>
     public sealed class Standing
     {
-        internal Standing(Protocol.Standing m) => (Player, Outcome, Score, Role) = (m.Player, (Outcome)m.Outcome, m.Score, m.Role);
+        internal Standing(Internal.Standing m) => (Player, Outcome, Score, Role) = (m.Player, (Outcome)m.Outcome, m.Score, m.Role);
 
         /// <summary>The player's id.</summary>
         public int Player { get; }
@@ -48,7 +48,7 @@ namespace Minigame.Client
         /// <summary>How it went for them.</summary>
         public Outcome Outcome { get; }
 
-        /// <summary>As the game counts it.</summary>
+        /// <summary>The score, as the game counts it.</summary>
         public long Score { get; }
 
         /// <summary>A class or side, if the game has those.</summary>
@@ -58,7 +58,7 @@ namespace Minigame.Client
     /// <summary>Why a seat was ended while its match went on.</summary>
     public sealed class Dismissal
     {
-        internal Dismissal(Protocol.Dismissed m) => (Reason, Code, Text) = ((SeatEnd)m.Reason, m.Code, m.Text);
+        internal Dismissal(Internal.Dismissed m) => (Reason, Code, Text) = ((SeatEnd)m.Reason, m.Code, m.Text);
 
         /// <summary>Who or what ended it.</summary>
         public SeatEnd Reason { get; }

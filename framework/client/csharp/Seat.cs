@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using Minigame.Protocol;
+using Minigame.Client.Internal;
 
 namespace Minigame.Client
 {
@@ -15,14 +15,14 @@ namespace Minigame.Client
         private readonly Join join;
         private readonly bool tokenWasGiven;
 
-        private Protocol.Waiting? waiting;
+        private Internal.Waiting? waiting;
         private Entered? entered;
-        private List<Protocol.Player> players = new List<Protocol.Player>();
+        private List<Internal.Player> players = new List<Internal.Player>();
         private string lobbyCode = "";
         private bool resuming; // the request on the present link is a Resume, and has no answer yet
-        private Action<Exception?>? enqueuing; // of an Enqueue that awaits its answer
+        private Action<Exception?>? onEnqueued; // of an Enqueue that awaits its answer
         private Dismissal? dismissal;
-        private bool hasStandIns; // the game has been told of some
+        private bool hasStandIns; // the last StandIns delivered was not empty
 
         public Seat(Match match, Request request, Clock clock, Callbacks callbacks, Action<Exception> warn)
         {
@@ -30,7 +30,7 @@ namespace Minigame.Client
             join = request.ToJoin();
             Token = request.Token ?? "";
             tokenWasGiven = Token != "";
-            Commands = new Commands(clock, Settled);
+            Commands = new Commands(clock, OnCompleted);
         }
 
         public Commands Commands { get; }
@@ -40,13 +40,13 @@ namespace Minigame.Client
         public bool Live { get; private set; }
         public bool Ended { get; private set; }
         public uint LastSeq { get; private set; }
-        /// <summary>The host has given it a place of some kind.</summary>
-        public bool Placed => entered != null || waiting != null;
+        /// <summary>The host has given it a seat or a waiting place.</summary>
+        public bool HasPlace => entered != null || waiting != null;
         public bool Begun => entered != null;
         public bool OwnsRoom => waiting is { Owner: true };
 
-        /// <summary>Sends the request that gets the match, or gets it back.</summary>
-        public void Ask(Link link)
+        /// <summary>Sends the Join or Resume for this seat.</summary>
+        public void SendRequest(Link link)
         {
             resuming = Token != "";
             if (resuming) link.Send(new Resume { Token = Token });
@@ -55,7 +55,7 @@ namespace Minigame.Client
             else link.Send(join);
         }
 
-        /// <summary>Is told that the link is lost.</summary>
+        /// <summary>Handles the loss of the link.</summary>
         public void Suspend()
         {
             Live = false;
@@ -74,8 +74,8 @@ namespace Minigame.Client
         public void AwaitEnqueue(Action<Exception?>? done)
         {
             AnswerEnqueue(new OverException("a later Enqueue has taken its place"));
-            enqueuing = done;
-            if (Begun) AnswerEnqueue(null); // as if it had crossed the match's beginning
+            onEnqueued = done;
+            if (Begun) AnswerEnqueue(null); // the match has begun, which counts as success
         }
 
         /// <summary>Numbers a command and sends it, or returns 0 once the match is over.</summary>
@@ -83,7 +83,7 @@ namespace Minigame.Client
         {
             if (Ended)
             {
-                Settled(0, new OverException("the match is over"), done);
+                OnCompleted(0, new OverException("the match is over"), done);
                 return 0;
             }
             Commands.Submit(new Command { Seq = LastSeq + 1, Call = call, GameOpcode = opcode, Payload = payload }, done);
@@ -94,7 +94,7 @@ namespace Minigame.Client
         {
             switch (message)
             {
-                case Protocol.Waiting m when entered == null:
+                case Internal.Waiting m when entered == null:
                     (waiting, Token, lobbyCode, resuming) = (m, m.Token, m.Code, false);
                     Deliver(() => match.OnWaiting(new Waiting(m)));
                     if (m.Queue != "") AnswerEnqueue(null);
@@ -103,23 +103,23 @@ namespace Minigame.Client
                     Enter(link, m);
                     break;
                 case Error m:
-                    Refused(link, new RefusalException(m.Code, m.Message));
+                    HandleRefusal(link, new RefusalException(m.Code, m.Message));
                     break;
-                case Declined m when enqueuing != null:
+                case Declined m when onEnqueued != null:
                     AnswerEnqueue(new RefusalException(m.Code, m.Text));
                     break;
                 case Declined m:
                     warn(new RefusalException(m.Code, m.Text));
                     break;
                 default:
-                    if (Live) Play(link, entered!, message);
+                    if (Live) ReceiveInMatch(link, entered!, message);
                     break;
             }
         }
 
         private bool Creates => join.Mode == (byte)JoinMode.Create;
 
-        private void Play(Link link, Entered room, IMessage message)
+        private void ReceiveInMatch(Link link, Entered room, IMessage message)
         {
             switch (message)
             {
@@ -130,21 +130,21 @@ namespace Minigame.Client
                     LastSeq = Math.Max(LastSeq, m.Seq);
                     Deliver(() => match.OnView(new GameView(m)));
                     break;
-                case Protocol.Answer m:
+                case Internal.Answer m:
                     var refusal = m.Refused ? new RefusalException(m.Code, m.Text) : null;
                     // A room that has ended repeats the answers to earlier calls.
-                    if (!Commands.Answer(m.Seq, refusal) && refusal != null && m.Seq > room.LastSeq) Settled(m.Seq, refusal, null);
+                    if (!Commands.Answer(m.Seq, refusal) && refusal != null && m.Seq > room.LastSeq) OnCompleted(m.Seq, refusal, null);
                     break;
                 case Roster m:
                     ChangePlayers(room, m.Players);
                     break;
-                case Protocol.StandIns m:
-                    TellStandIns(m);
+                case Internal.StandIns m:
+                    DeliverStandIns(m);
                     break;
                 case Dismissed m:
                     dismissal = new Dismissal(m);
                     break;
-                case Protocol.Result m:
+                case Internal.Result m:
                     End(new Result(m, dismissal));
                     link.Leave(""); // which tells the host that it need not keep the result
                     break;
@@ -155,7 +155,7 @@ namespace Minigame.Client
         {
             if (entered == null) Deliver(() => match.OnEntered(new MatchInfo(m, Player.ListOf(m.Players))));
             else if (!players.Select(Fields).SequenceEqual(m.Players.Select(Fields))) ChangePlayers(m, m.Players);
-            if (hasStandIns) TellStandIns(new Protocol.StandIns()); // any that are left are told anew
+            if (hasStandIns) DeliverStandIns(new Internal.StandIns()); // the host sends the list again if it is not empty
             if (entered != null) Deliver(match.OnResumed);
             (entered, players, Token, Live) = (m, m.Players, m.Token, true);
             LastSeq = Math.Max(LastSeq, m.LastSeq);
@@ -163,21 +163,21 @@ namespace Minigame.Client
             Commands.Resume(link);
         }
 
-        private void TellStandIns(Protocol.StandIns m)
+        private void DeliverStandIns(Internal.StandIns m)
         {
             hasStandIns = m.Players.Count > 0;
             Deliver(() => match.OnStandIns(new StandIns(m)));
         }
 
-        private static (int, string, bool) Fields(Protocol.Player p) => (p.ID, p.Name, p.IsAI);
+        private static (int, string, bool) Fields(Internal.Player p) => (p.ID, p.Name, p.IsAI);
 
-        private void ChangePlayers(Entered room, List<Protocol.Player> now)
+        private void ChangePlayers(Entered room, List<Internal.Player> now)
         {
             players = now;
             Deliver(() => match.OnRoster(new MatchInfo(room, Player.ListOf(now))));
         }
 
-        private void Refused(Link link, RefusalException refusal)
+        private void HandleRefusal(Link link, RefusalException refusal)
         {
             var code = refusal.Code;
             if (code == Code.OutOfPlace || (Live && code != Code.Replaced && code != Code.Unavailable))
@@ -186,17 +186,17 @@ namespace Minigame.Client
             }
             else if (refusal.IsTemporary && (entered != null || (resuming && waiting != null)))
             {
-                link.Close(refusal); // the cure is a new link
+                link.Close(refusal); // reconnecting may help
             }
             else if (code == Code.NoSeat && resuming && entered == null && (!tokenWasGiven || (waiting != null && join.GameID + join.Code != "")))
             {
-                Token = ""; // the place was not kept
-                Ask(link);
+                Token = ""; // the host did not keep the waiting place
+                SendRequest(link);
             }
             else if (code == Code.NoRoom && entered == null && Creates && lobbyCode != "")
             {
-                Token = lobbyCode = ""; // nor was the room, so it is made anew
-                Ask(link);
+                Token = lobbyCode = ""; // the host did not keep the room, so create another
+                SendRequest(link);
             }
             else
             {
@@ -209,7 +209,7 @@ namespace Minigame.Client
             if (!match.Left) delivery();
         });
 
-        private void Settled(uint seq, Exception? error, Action<Exception?>? done)
+        private void OnCompleted(uint seq, Exception? error, Action<Exception?>? done)
         {
             if (!(error is OverException)) Deliver(() => match.OnAnswer(new Answer(seq, error as RefusalException)));
             if (done != null) callbacks.Add(() => done(error));
@@ -217,8 +217,8 @@ namespace Minigame.Client
 
         private void AnswerEnqueue(Exception? error)
         {
-            if (enqueuing is { } done) callbacks.Add(() => done(error));
-            enqueuing = null;
+            if (onEnqueued is { } done) callbacks.Add(() => done(error));
+            onEnqueued = null;
         }
     }
 }

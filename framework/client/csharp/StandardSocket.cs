@@ -13,7 +13,7 @@ namespace Minigame.Client
     {
         /// <summary>How many bytes may wait for Pump before it stops reading, and what a message counts for beside its own.</summary>
         private const int MaxBacklog = 4 << 20, MessageOverhead = 128;
-        private const int FlushMs = 100, FarewellMs = 1000;
+        private const int FlushMs = 100, CloseTimeoutMs = 1000;
 
         private readonly ClientWebSocket socket = new ClientWebSocket();
         private readonly CancellationTokenSource aborting = new CancellationTokenSource();
@@ -53,7 +53,7 @@ namespace Minigame.Client
         {
             if (disposed) return;
             disposed = true;
-            if (opened && sending.Wait(FlushMs)) _ = Task.Run(SayFarewell);
+            if (opened && sending.Wait(FlushMs)) _ = Task.Run(CloseGracefully);
             else Abort();
         }
 
@@ -63,13 +63,13 @@ namespace Minigame.Client
             socket.Dispose();
         }
 
-        private async Task SayFarewell()
+        private async Task CloseGracefully()
         {
             try
             {
-                aborting.CancelAfter(FarewellMs);
+                aborting.CancelAfter(CloseTimeoutMs);
                 await socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", aborting.Token).ConfigureAwait(false);
-                await Task.Delay(FarewellMs, aborting.Token).ConfigureAwait(false);
+                await Task.Delay(CloseTimeoutMs, aborting.Token).ConfigureAwait(false);
             }
             catch (Exception)
             {

@@ -15,7 +15,7 @@ namespace Minigame.Client
         /// <summary>The view after it.</summary>
         public TView To { get; }
 
-        /// <summary>How far it is from the one to the other, from 0 to 1.</summary>
+        /// <summary>The fraction of the way between the two views, from 0 to 1.</summary>
         public double Blend { get; }
 
         /// <summary>Match time.</summary>
@@ -29,14 +29,14 @@ namespace Minigame.Client
     public sealed class Timeline<TView>
     {
         private const int KeptViews = 128;
-        /// <summary>A difference, in ms, that is not worth making up slowly.</summary>
+        /// <summary>The clock error, in ms, above which it jumps instead of slewing.</summary>
         private const double Jump = 250;
 
         private readonly ViewClock clock = new ViewClock();
         private readonly List<(double Time, TView View)> views = new List<(double, TView)>();
         private readonly Samples gaps = new Samples(ViewClock.Views);
         private double now;
-        private double behind; // the match time that is shown, less now
+        private double clockOffset; // the match time that is shown, minus now
 
         private double Target => clock.Offset - 1.1 * gaps.Median - 2 * clock.Jitter;
 
@@ -50,7 +50,7 @@ namespace Minigame.Client
             if (views.Count > 0) gaps.Add(at - views[views.Count - 1].Time);
             if (views.Count == KeptViews) views.RemoveAt(0);
             views.Add((at, view));
-            if (views.Count <= 2 || Math.Abs(Target - behind) > Jump) behind = Target;
+            if (views.Count <= 2 || Math.Abs(Target - clockOffset) > Jump) clockOffset = Target;
         }
 
         /// <summary>Gives the moment to draw. When views stop coming, that is the last of them. Before the first, it returns false.</summary>
@@ -59,7 +59,7 @@ namespace Minigame.Client
             moment = default;
             if (views.Count == 0) return false;
             Advance(now);
-            var (shown, i) = (ViewClock.Clamp(this.now + behind, views[0].Time, views[views.Count - 1].Time), views.Count - 1);
+            var (shown, i) = (ViewClock.Clamp(this.now + clockOffset, views[0].Time, views[views.Count - 1].Time), views.Count - 1);
             while (i > 0 && views[i - 1].Time >= shown) i--;
             var (from, to) = (views[Math.Max(i - 1, 0)], views[i]);
             var blend = i > 0 ? (shown - from.Time) / (to.Time - from.Time) : 0;
@@ -67,6 +67,6 @@ namespace Minigame.Client
             return true;
         }
 
-        private void Advance(TimeSpan to) => (now, behind) = (ViewClock.Ms(to), ViewClock.Slew(behind, Target, Math.Max(ViewClock.Ms(to) - now, 0)));
+        private void Advance(TimeSpan to) => (now, clockOffset) = (ViewClock.Ms(to), ViewClock.Slew(clockOffset, Target, Math.Max(ViewClock.Ms(to) - now, 0)));
     }
 }

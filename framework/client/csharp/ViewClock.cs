@@ -1,11 +1,11 @@
-// What prediction learns of the network, in ms. Package predict has the same arithmetic in Go, and a test holds the two together.
+// Prediction's estimates of the network's delay, in ms. Package predict has the same arithmetic in Go, and a test compares the two.
 #nullable enable
 using System;
 using System.Collections.Generic;
 
 namespace Minigame.Client
 {
-    /// <summary>The latest so many numbers, also in order of size.</summary>
+    /// <summary>A sliding window of numbers, also kept sorted.</summary>
     internal sealed class Samples
     {
         private readonly int capacity;
@@ -36,22 +36,22 @@ namespace Minigame.Client
         }
     }
 
-    /// <summary>Learns which match time is arriving at each moment of the caller's clock.</summary>
+    /// <summary>Estimates the offset from the caller's clock to the match time of arriving views.</summary>
     internal sealed class ViewClock
     {
         /// <summary>How many of the latest views set the clock.</summary>
         public const int Views = 21;
-        /// <summary>A difference that no network explains. The match's clock has stopped for a while.</summary>
+        /// <summary>A change of offset too large for network delay: the match's clock was paused.</summary>
         private const double Jump = 1000;
-        /// <summary>The share by which a clock runs fast or slow to make up a difference.</summary>
+        /// <summary>The fraction by which a clock runs fast or slow to make up a difference.</summary>
         private const double SlewRate = 0.05;
 
         private readonly Samples offsets = new Samples(Views);
 
-        /// <summary>Match time less the time of arrival, as a median, which a few late views do not move.</summary>
+        /// <summary>Match time minus the time of arrival, as a median, which a few late views do not move.</summary>
         public double Offset => offsets.Median;
 
-        /// <summary>By which nine in ten are at most later than that.</summary>
+        /// <summary>Nine views in ten arrive at most this much later than the median.</summary>
         public double Jitter => offsets.Count == 0 ? 0 : Offset - offsets[offsets.Count / 10];
 
         /// <summary>Mono's TotalMilliseconds rounds in its own way.</summary>
@@ -59,7 +59,7 @@ namespace Minigame.Client
 
         public static double Clamp(double value, double low, double high) => Math.Min(Math.Max(value, low), high);
 
-        /// <summary>Moves value toward target by as much as may go unnoticed in so much time.</summary>
+        /// <summary>Moves value toward target by a small fraction of the elapsed time, too slowly to notice.</summary>
         public static double Slew(double value, double target, double elapsed) => value + Clamp(target - value, -SlewRate * elapsed, SlewRate * elapsed);
 
         public void Add(double now, double matchTime)
@@ -69,7 +69,7 @@ namespace Minigame.Client
         }
     }
 
-    /// <summary>Learns how far the match time at which a command lands is ahead of the one that was arriving when it was sent.</summary>
+    /// <summary>Estimates the match time at which a command is applied, minus that of the views arriving when it was sent.</summary>
     internal sealed class Lead
     {
         /// <summary>The furthest that anything is predicted beyond a view.</summary>
@@ -88,7 +88,7 @@ namespace Minigame.Client
             bounds.Add(most);
         }
 
-        /// <summary>Returns a lead that misses the bounds by the least in all. Those are the ones between the middle two.</summary>
+        /// <summary>Returns a lead with the smallest total distance from the bounds: any value between the middle two.</summary>
         public double Estimate()
         {
             var best = RTT;

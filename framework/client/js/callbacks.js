@@ -20,7 +20,7 @@ export function callSoon(callback) {
 }
 
 /**
- * A promise with its two ends.
+ * A promise with its resolve and reject functions.
  * @template T
  */
 export class Deferred {

@@ -1,4 +1,4 @@
-// Checks of the caller's arguments, where no encoder sees them in time.
+// Checks of the caller's arguments, for those that no encoder would reject at once.
 
 /**
  * Throws unless value is of a class, such as "String". Unlike instanceof, this also knows those of another frame.
@@ -12,7 +12,8 @@ export function checkType(what, value, wanted) {
 }
 
 /**
- * Returns a copy of value without the fields that are null. It throws unless each other is among those of classes, and of that class.
+ * Returns a copy of value without the fields that are null. It throws for a field that classes does not list, or that is of
+ * another class.
  * @template {object} T
  * @param {string} what
  * @param {T} value

@@ -23,7 +23,7 @@ const MAX_PACING_DELAY_MS = 100;
 /** The most that a Command adds to its payload. */
 const COMMAND_OVERHEAD = 13;
 
-/** What a seat has sent or has yet to. */
+/** A seat's unanswered calls and unsent commands. */
 export class Commands {
   /** @type {Command[]} Calls sent on this link */
   #awaited = [];
@@ -105,7 +105,7 @@ export class Commands {
     setTimeout(() => this.#settle(command, refusal), 0);
   }
 
-  /** A burst thus goes out whole, and a game that is always too fast loses the excess instead of falling ever further behind. */
+  /** Drops the oldest send if pacing has delayed it too long. A short burst still goes out whole, and a game that is always too fast loses the excess instead of falling ever further behind. */
   #dropLateSend() {
     if (this.#timer === undefined) return;
     const i = this.#queued.findIndex((command) => !command.call);
@@ -114,17 +114,17 @@ export class Commands {
     }
   }
 
-  /** Sends what it may, in order: the host takes no number twice, and none after a higher one. */
+  /** Sends the queued commands that the limits allow, in order: the host takes no number twice, and none after a higher one. */
   #transmit() {
-    for (let link; (link = this.#link) && this.#queued.length > 0 && this.#awaited.length < CALL_WINDOW; ) {
-      const command = this.#queued[0];
+    while (this.#link && this.#queued.length > 0 && this.#awaited.length < CALL_WINDOW) {
+      const link = this.#link, command = this.#queued[0];
       if (command.size + COMMAND_OVERHEAD > link.maxPayload) {
         // The host would hang up, and a call would be sent again for ever.
         this.#queued.shift();
         this.#refuse(command, new Refusal(Code.TooLarge, `the host takes frames of up to ${link.maxPayload} bytes`));
         continue;
       }
-      const waitMs = link.pace.wait();
+      const waitMs = link.pacer.wait();
       if (waitMs > 0) return this.#transmitAfter(waitMs);
       this.#queued.shift();
       if (command.call) this.#awaited.push(command);

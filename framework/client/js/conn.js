@@ -4,7 +4,7 @@ import { Code } from "./constants.js";
 import { Dialer } from "./dialer.js";
 import { ClosedError, Refusal } from "./errors.js";
 import { Match } from "./match.js";
-import { Pace, slowerGuess } from "./pace.js";
+import { Pacer, nextRateGuess } from "./pacer.js";
 import { webSocketPlatform } from "./platform.js";
 import { Seat } from "./seat.js";
 
@@ -29,7 +29,7 @@ import { Seat } from "./seat.js";
  * How a connection is doing.
  * @typedef {object} Status
  * @property {boolean} connected
- * @property {string} name As the host accepted it
+ * @property {string} name The player's name, as the host accepted it
  * @property {number} rttMs The latest round trip; 0 before the first
  * @property {number} reconnects
  */
@@ -73,9 +73,9 @@ export class Conn {
   #seat = null;
   /** @type {ClosedError | null} */
   #closed = null;
-  /** The token of a wait or a seat that was given up, until the host has said so. */
-  #abandoned = "";
-  /** Frames a second for a host that does not tell its limit, once it has hung up for that. */
+  /** The token of a wait or a seat that was given up, until the host confirms the Leave. */
+  #abandonedToken = "";
+  /** The assumed limit, in frames a second, of a host that announces none. 0 until it has hung up with TooFast. */
   #guessedRate = 0;
 
   /**
@@ -90,8 +90,8 @@ export class Conn {
       welcomed: (link, welcome) => this.#attach(link, welcome),
       message: (link, message) => this.#receive(link, message),
       lost: (cause) => this.#detach(cause),
-      // An idle connection that a full host has closed must not come straight back, and displace the next.
-      wantsAnother: (link) => (this.#current ? !this.#current.inbox.full : !link.evicted),
+      // An idle connection that a full host has closed must not reconnect at once, and so evict another.
+      shouldRedial: (link) => (this.#current ? !this.#current.inbox.full : !link.evicted),
       gaveUp: (cause) => this.#end(cause),
     });
     this.#dialer.start();
@@ -123,7 +123,7 @@ export class Conn {
     if (this.#closed) throw this.#closed;
     if (this.#current) throw new Error("the connection is waiting or playing already");
     const seat = (this.#seat = new Seat(request, this.#platform.utf8, (warning) => this.#emit("warning", warning)));
-    if (this.#link) seat.ask(this.#link);
+    if (this.#link) seat.sendRequest(this.#link);
     this.#dialer.wake();
     await seat.entering.promise;
     return new Match(seat, () => this.#dialer.wake(), () => this.leave());
@@ -133,8 +133,8 @@ export class Conn {
   leave() {
     const seat = this.#current;
     if (!seat) return;
-    if (seat.info || seat.waiting) this.#abandoned = seat.token;
-    const token = seat.live ? "" : this.#abandoned; // the host knows this link's own seat
+    if (seat.info || seat.waiting) this.#abandonedToken = seat.token;
+    const token = seat.live ? "" : this.#abandonedToken; // the host knows this link's own seat
     seat.end(null);
     seat.inbox.close();
     this.#link?.leave(token);
@@ -169,7 +169,7 @@ export class Conn {
     this.#end();
   }
 
-  /** The seat that is being asked for, or played. */
+  /** The seat that is being joined or played. */
   get #current() {
     return this.#seat?.ended ? null : this.#seat;
   }
@@ -202,9 +202,9 @@ export class Conn {
   #attach(link, welcome) {
     this.#link = link;
     this.#status = { ...this.#status, connected: true, name: welcome.name, reconnects: this.#status.reconnects + 1 };
-    link.pace = new Pace(welcome, this.#guessedRate);
-    if (this.#abandoned) link.leave(this.#abandoned); // the host may still hold that place
-    this.#current?.ask(link);
+    link.pacer = new Pacer(welcome, this.#guessedRate);
+    if (this.#abandonedToken) link.leave(this.#abandonedToken); // the host may still hold that place
+    this.#current?.sendRequest(link);
     this.#emit("status", this.status);
     this.#dialing.resolve();
   }
@@ -235,23 +235,23 @@ export class Conn {
    * @param {Incoming} message
    */
   #receive(link, message) {
-    const seat = link.leaving > 0 ? null : this.#current;
+    const seat = link.pendingLeaves > 0 ? null : this.#current;
     if (message.type === "Malformed") {
       this.#emit("warning", message.value);
     } else if (message.type === "Heartbeat") {
       this.#status.rttMs = Math.max(Date.now() - Number(message.value.clientTimeMs), 0);
     } else if (message.type === "Leave") {
-      link.leaving = Math.max(link.leaving - 1, 0);
-      if (link.leaving === 0) this.#abandoned = "";
+      link.pendingLeaves = Math.max(link.pendingLeaves - 1, 0);
+      if (link.pendingLeaves === 0) this.#abandonedToken = "";
     } else if (message.type === "Error" && message.value.code === Code.TooFast) {
-      this.#guessedRate = slowerGuess(this.#guessedRate);
+      this.#guessedRate = nextRateGuess(this.#guessedRate);
       link.fail(new Refusal(Code.TooFast, message.value.message));
     } else if (seat) {
       seat.receive(link, message);
       // A WebSocket cannot be told to hold back, and memory must not fill up.
       if (this.#current?.inbox.full) link.fail(new Error("too much has arrived for a match that is not being run"));
     } else if (message.type === "Error") {
-      link.evicted = message.value.code === Code.Busy && !this.#current && link.leaving === 0;
+      link.evicted = message.value.code === Code.Busy && !this.#current && link.pendingLeaves === 0;
       this.#emit("warning", new Refusal(message.value.code, message.value.message));
     }
   }

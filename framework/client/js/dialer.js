@@ -14,16 +14,16 @@ import { Extras } from "./messages.js";
  * @property {LinkEvents["welcomed"]} welcomed
  * @property {LinkEvents["message"]} message
  * @property {(cause: Error) => void} lost Only for a link that was welcomed
- * @property {(link: Link) => boolean} wantsAnother Asked of a lost link. After a no, it waits for wake.
+ * @property {(link: Link) => boolean} shouldRedial Called when a link is lost. If it returns false, the dialer waits for wake.
  * @property {(cause: Error) => void} gaveUp
  */
 
 const SESSION_VERSION = 1;
 const DEFAULT_RECONNECT_MS = 120_000;
 const FIRST_BACKOFF_MS = 100, MAX_BACKOFF_MS = 3000;
-/** The first attempt after a loss has half of this: it is the likeliest to have gone into the same silence. */
+/** The first attempt after a loss has half of this: it is the likeliest to hit the same outage. */
 const DIAL_MS = 10_000;
-/** How often it repeats credentials that the server has refused in its own words. */
+/** How often it repeats credentials that the server has refused with a code of its own. */
 const MAX_REFUSALS = 5;
 
 /** Makes a link, and another whenever that is lost. */
@@ -39,9 +39,9 @@ export class Dialer {
   #timer;
   #backoffMs = FIRST_BACKOFF_MS;
   #welcomedAt = 0;
-  /** How it has gone since the latest loss. Before any, the first attempt is also the last. */
-  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true, owedRefresh: false };
-  #asleep = false;
+  /** The state of reconnecting since the latest loss. The first dial is never retried. */
+  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true, refreshDue: false };
+  #paused = false;
   #stopped = false;
 
   /**
@@ -62,13 +62,13 @@ export class Dialer {
     this.#dial(DIAL_MS);
   }
 
-  /** Goes on after wantsAnother has said no. */
+  /** Starts to reconnect, if shouldRedial has returned false. */
   wake() {
-    if (!this.#asleep || this.#stopped) return;
-    this.#asleep = false;
+    if (!this.#paused || this.#stopped) return;
+    this.#paused = false;
     const { reconnectMs = DEFAULT_RECONNECT_MS, refreshCredentials } = this.#options;
-    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, stale: false, last: false, owedRefresh: refreshCredentials !== undefined };
-    this.#pause();
+    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, stale: false, last: false, refreshDue: refreshCredentials !== undefined };
+    this.#scheduleRetry();
   }
 
   stop() {
@@ -91,7 +91,7 @@ export class Dialer {
         this.#events.welcomed(link, welcome);
       },
       message: this.#events.message,
-      lost: (link, cause) => (link.greeted ? this.#lose(link, cause) : this.#fail(cause)),
+      lost: (link, cause) => (link.greeted ? this.#handleLoss(link, cause) : this.#fail(cause)),
     });
     this.#link.open(this.#url, this.#hello.slice(), timeoutMs);
   }
@@ -100,33 +100,33 @@ export class Dialer {
    * @param {Link} link
    * @param {Error} cause
    */
-  #lose(link, cause) {
+  #handleLoss(link, cause) {
     this.#events.lost(cause);
     if (this.#options.reconnectMs === 0) return this.#events.gaveUp(cause);
     // A host that accepts and hangs up again must not be dialed in a tight loop.
     if (Date.now() - this.#welcomedAt > MAX_BACKOFF_MS) this.#backoffMs = FIRST_BACKOFF_MS;
-    this.#asleep = true;
-    if (this.#events.wantsAnother(link)) this.wake();
+    this.#paused = true;
+    if (this.#events.shouldRedial(link)) this.wake();
   }
 
   /** @param {Error} cause Of a failed attempt */
   #fail(cause) {
     const outage = this.#outage;
     const refused = cause instanceof Refusal && !isTemporary(cause.code);
-    // Credentials may have expired during a sleep, so even the last attempt is owed new ones.
-    if (outage.last && !(refused && outage.owedRefresh)) return this.#events.gaveUp(cause);
+    // Credentials may have expired during a sleep, so even the last attempt gets a retry with new ones.
+    if (outage.last && !(refused && outage.refreshDue)) return this.#events.gaveUp(cause);
     if (refused) {
-      outage.owedRefresh &&= !outage.last;
+      outage.refreshDue &&= !outage.last;
       if (cause.code === Code.Version || cause.code === Code.Invalid) return this.#events.gaveUp(cause);
       if (this.#options.refreshCredentials) outage.stale = true;
       // Denied is also what a failure of the server's own login gives.
       else if (cause.code !== Code.Denied && ++outage.refusals === MAX_REFUSALS) return this.#events.gaveUp(cause);
     }
-    this.#pause();
+    this.#scheduleRetry();
   }
 
   /** The jitter keeps a host's players from all coming back in one instant. */
-  #pause() {
+  #scheduleRetry() {
     this.#timer = setTimeout(() => this.#attempt(), (this.#backoffMs * (1 + Math.random())) / 2);
     this.#backoffMs = Math.min(2 * this.#backoffMs, MAX_BACKOFF_MS);
   }

@@ -31,7 +31,10 @@ export class OverError extends Error {
   name = "OverError";
 }
 
-/** @param {number} code Reports whether asking again may succeed. */
+/**
+ * Reports whether asking again may succeed.
+ * @param {number} code
+ */
 export const isTemporary = (code) => code === Code.Busy || code === Code.Unavailable;
 
 /** @param {unknown} thrown */

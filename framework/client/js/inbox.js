@@ -6,7 +6,7 @@ import { EndReason, Outcome } from "./constants.js";
 /** How many bytes may wait for the match to be run, and what each delivery counts for beside its payload. */
 const MAX_BACKLOG = 4 << 20, DELIVERY_OVERHEAD = 128;
 
-/** What a match has for its listeners, in order. It holds all of it back until it is run. */
+/** The queue of a match's deliveries to its listeners. Nothing is delivered until the match is run. */
 export class Inbox {
   /** @type {Listeners<MatchEvents>} */
   listeners = new Listeners({ view: [], event: [], answer: [], roster: [], standIns: [], resumed: [] });

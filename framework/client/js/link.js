@@ -1,7 +1,7 @@
 import { Refusal, asError } from "./errors.js";
 import { decodeFrames, encodeFrame } from "./frames.js";
 import { opcodes } from "./messages.js";
-import { Pace } from "./pace.js";
+import { Pacer } from "./pacer.js";
 import { applyDelta } from "./views.js";
 
 /** @import { Incoming, Outgoing } from "./frames.js" */
@@ -23,13 +23,13 @@ const MISSED_BEATS = 3;
 /** One socket of the several that a connection may go through, from its greeting until it is lost. */
 export class Link {
   /** Leaves that have not been echoed. Until then, frames are of an earlier request. */
-  leaving = 0;
-  /** A full host has told it to make way. */
+  pendingLeaves = 0;
+  /** A full host has closed it for being idle. */
   evicted = false;
   /** The largest payload that the host takes. */
   maxPayload = 0;
   /** Without a limit until the host has told it. */
-  pace = new Pace({ frameRate: 0, frameBurst: 0 }, 0);
+  pacer = new Pacer({ frameRate: 0, frameBurst: 0 }, 0);
   greeted = false;
 
   #platform;
@@ -76,17 +76,20 @@ export class Link {
   /** @param {OwnBytes} frame */
   write(frame) {
     if (this.#closed) return;
-    this.pace.count();
+    this.pacer.count();
     try {
       this.#socket?.send(frame);
     } catch {
-      // The socket is broken. Its close, or the silence, will tell.
+      // The socket is broken. Its close event, or the missed heartbeats, will report that.
     }
   }
 
-  /** @param {string} token Ends whatever the link has asked for, and the wait or the seat of a token. */
+  /**
+   * Cancels the link's request or seat, and the wait or the seat of the token, if any.
+   * @param {string} token
+   */
   leave(token) {
-    this.leaving++;
+    this.pendingLeaves++;
     this.send({ type: "Leave", value: { token } });
   }
 
@@ -114,14 +117,17 @@ export class Link {
     this.#missed = 0;
     for (const message of decodeFrames(data, this.#platform.utf8)) {
       if (this.#closed) return;
-      if (this.greeted) this.#pass(message);
+      if (this.greeted) this.#dispatch(message);
       else if (message.type === "Welcome") this.#welcome(message.value);
       else if (message.type === "Error") this.fail(new Refusal(message.value.code, message.value.message));
     }
   }
 
-  /** @param {Incoming} message Passes it on, and a delta as the view that it makes. */
-  #pass(message) {
+  /**
+   * Passes a message on, and a delta as the view that it makes.
+   * @param {Incoming} message
+   */
+  #dispatch(message) {
     if (message.type === "Malformed") {
       if (message.opcode === opcodes.Delta) return this.fail(message.value);
       if (message.opcode === opcodes.View || message.opcode === undefined) this.#lastView = null;
@@ -142,14 +148,14 @@ export class Link {
     this.greeted = true;
     this.maxPayload = welcome.maxPayload;
     this.#events.welcomed(this, welcome);
-    this.#beat(Math.max(Math.min(HEARTBEAT_MS, welcome.silenceMs / 3 || Infinity), MIN_HEARTBEAT_MS));
+    this.#heartbeat(Math.max(Math.min(HEARTBEAT_MS, welcome.silenceMs / 3 || Infinity), MIN_HEARTBEAT_MS));
   }
 
   /** @param {number} periodMs */
-  #beat(periodMs) {
+  #heartbeat(periodMs) {
     if (this.#closed) return;
     if (this.#missed++ === MISSED_BEATS) return this.fail(new Error(`the host has been silent for ${Math.round(MISSED_BEATS * periodMs)} ms`));
-    this.#timer = setTimeout(() => this.#beat(periodMs), periodMs);
+    this.#timer = setTimeout(() => this.#heartbeat(periodMs), periodMs);
     this.send({ type: "Heartbeat", value: { clientTimeMs: BigInt(Date.now()) } });
   }
 }

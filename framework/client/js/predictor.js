@@ -8,18 +8,19 @@ import { HORIZON_MS, Lead, ViewClock, checkTime, clamp, slew } from "./viewclock
  * The part of a game that a client runs ahead of the host. The functions must not change the state that they are given.
  * @template State, Command
  * @typedef {object} Rules
- * @property {number} tickRate The game's
- * @property {(payload: Uint8Array, expected: State | null) => State} view The state that a view shows. Expected is the one that was
- *   predicted for it, from which to keep what the view rounds or leaves out.
+ * @property {number} tickRate The game's ticks a second
+ * @property {(payload: Uint8Array, expected: State | null) => State} view The state that a view shows. Expected is the state that was
+ *   predicted for it, or null for the first. Copy from it what the view rounds or leaves out.
  * @property {(state: State, command: Command) => State} command The state after one of the player's commands
  * @property {(state: State) => State} tick The state a tick later
  * @property {(state: State) => Partial<Point>} position Where the player is. An axis that is left out is 0.
- * @property {number} [leap] The distance beyond which a correction is shown at once, as for a respawn
+ * @property {number} [leap] The snap distance: a larger correction is shown at once, as for a respawn
  */
 
 /**
  * @template Command
- * @typedef {{command: Command, seq: number, sent: number, lands: number}} Pending Sent is on the caller's clock, and lands in the match.
+ * @typedef {{command: Command, seq: number, sent: number, appliesAt: number}} Pending sent is on the caller's clock.
+ *   appliesAt is the estimated match time at which the host applies it.
  */
 
 /** About how long it takes for two thirds of a correction to fade. */
@@ -27,7 +28,7 @@ const FADE_MS = 100;
 /** How many commands are kept while no view comes. It is above what a host takes in the horizon. */
 const MAX_PENDING = 512;
 const ORIGIN = { x: 0, y: 0, z: 0 };
-const NEEDED = { tickRate: "Number", view: "Function", command: "Function", tick: "Function", position: "Function" };
+const REQUIRED = { tickRate: "Number", view: "Function", command: "Function", tick: "Function", position: "Function" };
 
 /** @param {Point} p @param {Point} q @param {number} times */
 const plus = (p, q, times) => ({ x: p.x + q.x * times, y: p.y + q.y * times, z: p.z + q.z * times });
@@ -45,24 +46,24 @@ export class Predictor {
   #rules;
   #clock = new ViewClock();
   #lead = new Lead();
-  /** @type {{state: State, tick: number, time: number, earlier: Point} | null} The latest view, and the position a tick before it */
+  /** @type {{state: State, tick: number, time: number, prevPosition: Point} | null} The latest view, and the position a tick before it */
   #base = null;
-  /** @type {Pending<Command>[]} That it does not include */
+  /** @type {Pending<Command>[]} The commands that it does not include */
   #pending = [];
   #now = 0;
-  /** The present in the match, less now */
-  #ahead = 0;
-  /** What is left of the corrections */
-  #fading = ORIGIN;
+  /** The predicted match time minus now */
+  #clockOffset = 0;
+  /** Added to the drawn position, and fades to zero */
+  #correctionLeft = ORIGIN;
 
   /** @param {Rules<State, Command>} rules */
   constructor(rules) {
-    this.#rules = checkFields("rules", rules, { ...NEEDED, leap: "Number" });
-    for (const [name, wanted] of Object.entries(NEEDED)) checkType(`rules.${name}`, Reflect.get(rules, name), wanted);
+    this.#rules = checkFields("rules", rules, { ...REQUIRED, leap: "Number" });
+    for (const [name, wanted] of Object.entries(REQUIRED)) checkType(`rules.${name}`, Reflect.get(rules, name), wanted);
     if (!(rules.tickRate > 0)) throw new RangeError(`rules.tickRate is ${rules.tickRate}, and must be above 0`);
   }
 
-  /** @param {number} rttMs As in conn.status. It learns that from its commands anyway, but without this the first of them is corrected. */
+  /** @param {number} rttMs The round trip, as in conn.status. Without it, the first few commands are mispredicted. */
   setRTT(rttMs) {
     checkTime("rttMs", rttMs);
     this.#lead.rtt = rttMs;
@@ -79,7 +80,7 @@ export class Predictor {
     this.#advance(now);
     if (!this.#base) return;
     const before = this.#predict(this.#base).position;
-    this.#pending.push({ command, seq, sent: now, lands: now + this.#ahead });
+    this.#pending.push({ command, seq, sent: now, appliesAt: now + this.#clockOffset });
     if (this.#pending.length > MAX_PENDING) this.#pending.shift();
     this.#fade(before, this.#predict(this.#base).position);
   }
@@ -104,11 +105,11 @@ export class Predictor {
     }
     // A command that is long overdue has been lost with a connection.
     this.#pending = this.#pending.filter((c) => c.seq > seq && now - c.sent <= HORIZON_MS + this.#lead.estimate());
-    this.#base = { state, tick, time: timeMs, earlier: expected && !this.#leaps(expected.earlier, shown) ? expected.earlier : shown };
+    this.#base = { state, tick, time: timeMs, prevPosition: expected && !this.#isLeap(expected.prevPosition, shown) ? expected.prevPosition : shown };
     const target = this.#target();
-    if (!last || Math.abs(target - this.#ahead) > this.#tickTime(1) / 2) {
-      for (const c of this.#pending) c.lands += target - this.#ahead;
-      this.#ahead = target;
+    if (!last || Math.abs(target - this.#clockOffset) > this.#tickTime(1) / 2) {
+      for (const c of this.#pending) c.appliesAt += target - this.#clockOffset;
+      this.#clockOffset = target;
     }
     return before ? this.#fade(before, this.#predict(this.#base).position) : 0;
   }
@@ -122,7 +123,7 @@ export class Predictor {
     this.#advance(now);
     if (!this.#base) return null;
     const { state, position } = this.#predict(this.#base);
-    return { state, position: plus(position, this.#fading, 1) };
+    return { state, position: plus(position, this.#correctionLeft, 1) };
   }
 
   /** @param {number} tick */
@@ -149,7 +150,7 @@ export class Predictor {
   }
 
   /** @param {Point} from @param {Point} to */
-  #leaps(from, to) {
+  #isLeap(from, to) {
     return distance(from, to) > (this.#rules.leap || Infinity);
   }
 
@@ -158,56 +159,59 @@ export class Predictor {
     checkTime("now", now);
     const elapsed = Math.max(now - this.#now, 0);
     this.#now = now;
-    this.#ahead = slew(this.#ahead, this.#target(), elapsed);
-    this.#fading = plus(ORIGIN, this.#fading, Math.max(2 * FADE_MS - elapsed, 0) / (2 * FADE_MS + elapsed));
+    this.#clockOffset = slew(this.#clockOffset, this.#target(), elapsed);
+    this.#correctionLeft = plus(ORIGIN, this.#correctionLeft, Math.max(2 * FADE_MS - elapsed, 0) / (2 * FADE_MS + elapsed));
   }
 
-  /** @param {Point} before Keeps the player where she was drawn before a change, and returns its size. @param {Point} after */
+  /**
+   * Fades from the position before a change to the one after, and returns the distance.
+   * @param {Point} before @param {Point} after
+   */
   #fade(before, after) {
-    this.#fading = this.#leaps(before, after) ? ORIGIN : plus(plus(this.#fading, before, 1), after, -1);
+    this.#correctionLeft = this.#isLeap(before, after) ? ORIGIN : plus(plus(this.#correctionLeft, before, 1), after, -1);
     return distance(before, after);
   }
 
   /**
-   * Applies the commands that land before a time, and takes them off the list.
+   * Applies the commands that are due before a time, and takes them off the list.
    * @param {State} state @param {Pending<Command>[]} commands @param {number} before
    */
   #apply(state, commands, before) {
-    while (commands.length > 0 && commands[0].lands < before) state = this.#rules.command(state, commands.splice(0, 1)[0].command);
+    while (commands.length > 0 && commands[0].appliesAt < before) state = this.#rules.command(state, commands.splice(0, 1)[0].command);
     return state;
   }
 
   /**
    * Returns the state that a view of a tick should show, and the position a tick before.
-   * @param {{state: State, tick: number, earlier: Point}} base @param {number} viewTick @param {Pending<Command>[]} included
+   * @param {{state: State, tick: number, prevPosition: Point}} base @param {number} viewTick @param {Pending<Command>[]} included
    */
-  #expect({ state, tick, earlier }, viewTick, included) {
+  #expect({ state, tick, prevPosition }, viewTick, included) {
     const commands = [...included];
     for (let k = tick + 1; k <= viewTick && this.#tickTime(k - tick) <= HORIZON_MS; k++) {
-      state = this.#apply(state, commands, k === viewTick ? Infinity : this.#tickTime(k)); // by then they have all landed, whatever the guess
-      earlier = this.#position(state);
+      state = this.#apply(state, commands, k === viewTick ? Infinity : this.#tickTime(k)); // the view includes them all, whatever the estimate was
+      prevPosition = this.#position(state);
       state = this.#tick(state);
     }
-    return { state: this.#apply(state, commands, Infinity), earlier };
+    return { state: this.#apply(state, commands, Infinity), prevPosition };
   }
 
   /**
-   * Runs the latest view up to the present. A command counts for the whole of the tick that it lands in, so a player
-   * who turns is at once a little off her path. Drawing half a tick behind makes that as small as it can be.
-   * @param {{state: State, tick: number, time: number, earlier: Point}} base
+   * Runs the latest view up to the present. A command counts for the whole of the tick in which it is applied, so a turn makes
+   * the position jump a little. Drawing half a tick behind makes that as small as it can be.
+   * @param {{state: State, tick: number, time: number, prevPosition: Point}} base
    */
-  #predict({ state, tick, time, earlier }) {
-    const present = clamp(this.#now + this.#ahead, time, time + HORIZON_MS), commands = [...this.#pending];
+  #predict({ state, tick, time, prevPosition }) {
+    const present = clamp(this.#now + this.#clockOffset, time, time + HORIZON_MS), commands = [...this.#pending];
     let k = tick + 1;
     for (; this.#tickTime(k) <= present && this.#tickTime(k - tick - 1) <= HORIZON_MS; k++) {
       state = this.#apply(state, commands, this.#tickTime(k));
-      earlier = this.#position(state);
+      prevPosition = this.#position(state);
       state = this.#tick(state);
     }
     const waiting = commands.length;
     state = this.#apply(state, commands, this.#tickTime(k));
     const here = this.#position(state), share = Math.min((present - this.#tickTime(k - 1)) / this.#tickTime(1), 1) - 0.5;
-    if (share < 0 && commands.length === waiting) return { state, position: toward(here, earlier, -share) };
+    if (share < 0 && commands.length === waiting) return { state, position: toward(here, prevPosition, -share) };
     return { state, position: toward(here, this.#position(this.#tick(state)), share) };
   }
 }

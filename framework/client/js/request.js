@@ -10,9 +10,9 @@ import { encodeFrame } from "./frames.js";
  * @property {JoinMode} [mode] The queue by default
  * @property {string} [gameID] For the queue and for a new private room
  * @property {number} [version]
- * @property {string | null} [code] Of a private room or, to watch, also a room's id
+ * @property {string | null} [code] A private room's code or, to watch, also a room's id
  * @property {Uint8Array} [private] The seat's bytes that only the rules see, such as a class
- * @property {Record<string, string>} [params] Of a new private room
+ * @property {Record<string, string>} [params] The parameters of a new private room
  * @property {string} [queue] The named queue that the player would like. The server decides.
  * @property {string | null} [token] Resumes a seat or a wait instead. It comes from match.info, from onWaiting or from the server.
  * @property {(waiting: Waiting) => void} [onWaiting] Told how the wait stands, with the code of a private room

@@ -38,10 +38,10 @@ export class Seat {
   /** The request on the present link is a Resume, and has no answer yet. */
   #resuming = false;
   /** @type {Deferred<void> | null} Of an Enqueue that awaits its answer */
-  #enqueuing = null;
+  #enqueueAnswer = null;
   /** @type {Dismissed | null} */
   #dismissal = null;
-  /** The game has been told of some. */
+  /** The last StandIns delivered was not empty. */
   #hasStandIns = false;
 
   /**
@@ -57,8 +57,11 @@ export class Seat {
     this.#warn = warn;
   }
 
-  /** @param {Link} link Sends the request that gets the match, or gets it back. */
-  ask(link) {
+  /**
+   * Sends the Join or Resume for this seat.
+   * @param {Link} link
+   */
+  sendRequest(link) {
     this.#resuming = this.token !== "";
     if (this.#resuming) link.send({ type: "Resume", value: { token: this.token } });
     else if (this.info) link.send({ type: "Join", value: { mode: JoinMode.Watch, code: this.info.roomID } });
@@ -66,7 +69,7 @@ export class Seat {
     else link.send({ type: "Join", value: this.#join });
   }
 
-  /** Is told that the link is lost. */
+  /** Handles the loss of the link. */
   suspend() {
     this.live = false;
     this.#answerEnqueue(new Error("the connection is being made again"));
@@ -87,9 +90,9 @@ export class Seat {
   /** Returns the answer to an Enqueue that has just been sent. */
   awaitEnqueue() {
     this.#answerEnqueue(new OverError("a later enqueue has taken its place"));
-    if (this.info) return Promise.resolve(); // as if it had crossed the match's beginning
-    this.#enqueuing = new Deferred();
-    return this.#enqueuing.promise;
+    if (this.info) return Promise.resolve(); // the match has begun, which counts as success
+    this.#enqueueAnswer = new Deferred();
+    return this.#enqueueAnswer.promise;
   }
 
   /**
@@ -118,10 +121,10 @@ export class Seat {
     switch (message.type) {
       case "Waiting": return this.#wait(message.value);
       case "Entered": return this.#enter(link, message.value);
-      case "Error": return this.#refused(link, new Refusal(message.value.code, message.value.message));
+      case "Error": return this.#handleRefusal(link, new Refusal(message.value.code, message.value.message));
       case "Declined": {
         const refusal = new Refusal(message.value.code, message.value.text);
-        return this.#enqueuing ? this.#answerEnqueue(refusal) : this.#warn(refusal);
+        return this.#enqueueAnswer ? this.#answerEnqueue(refusal) : this.#warn(refusal);
       }
       default: if (this.live && this.info) this.#deliver(link, this.info, message);
     }
@@ -180,7 +183,7 @@ export class Seat {
    */
   #enter(link, info) {
     if (this.info && JSON.stringify(this.info.players) !== JSON.stringify(info.players)) this.inbox.push("roster", info.players);
-    if (this.#hasStandIns) this.inbox.push("standIns", { players: [], returned: 0 }); // any that are left are told anew
+    if (this.#hasStandIns) this.inbox.push("standIns", { players: [], returned: 0 }); // the host sends the list again if it is not empty
     this.#hasStandIns = false;
     if (this.info) this.inbox.push("resumed", info);
     this.info = info;
@@ -196,18 +199,18 @@ export class Seat {
    * @param {Link} link
    * @param {Refusal} refusal
    */
-  #refused(link, refusal) {
+  #handleRefusal(link, refusal) {
     const { code } = refusal;
     if (code === Code.OutOfPlace || (this.live && code !== Code.Replaced && code !== Code.Unavailable)) {
       this.#warn(refusal);
     } else if (isTemporary(code) && (this.info || (this.#resuming && this.waiting))) {
-      link.fail(refusal); // the cure is a new link
+      link.fail(refusal); // reconnecting may help
     } else if (code === Code.NoSeat && this.#resuming && !this.info && (!this.#givenToken || (this.waiting && (this.#join.gameID || this.#join.code)))) {
-      this.token = ""; // the place was not kept
-      this.ask(link);
+      this.token = ""; // the host did not keep the waiting place
+      this.sendRequest(link);
     } else if (code === Code.NoRoom && !this.info && this.#join.mode === JoinMode.Create && this.#lobbyCode) {
-      this.token = this.#lobbyCode = ""; // nor was the room, so it is made anew
-      this.ask(link);
+      this.token = this.#lobbyCode = ""; // the host did not keep the room, so create another
+      this.sendRequest(link);
     } else {
       this.end(refusal);
     }
@@ -215,8 +218,8 @@ export class Seat {
 
   /** @param {Error | null} error */
   #answerEnqueue(error) {
-    if (error) this.#enqueuing?.reject(error);
-    else this.#enqueuing?.resolve();
-    this.#enqueuing = null;
+    if (error) this.#enqueueAnswer?.reject(error);
+    else this.#enqueueAnswer?.resolve();
+    this.#enqueueAnswer = null;
   }
 }

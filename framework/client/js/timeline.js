@@ -6,13 +6,13 @@ import { CLOCK_VIEWS, ViewClock, checkTime, clamp, slew, sorted } from "./viewcl
  * @typedef {object} Moment
  * @property {View} from
  * @property {View} to
- * @property {number} blend How far it is from the one to the other, from 0 to 1
+ * @property {number} blend The fraction of the way between the two views, from 0 to 1
  * @property {number} timeMs Match time
  */
 
 /** How many views a timeline keeps. */
 const KEPT_VIEWS = 128;
-/** A difference that is not worth making up slowly. */
+/** The clock error above which it jumps instead of slewing. */
 const JUMP_MS = 250;
 
 /**
@@ -27,8 +27,8 @@ export class Timeline {
   /** @type {number[]} */
   #gaps = [];
   #now = 0;
-  /** The match time that is shown, less now */
-  #behind = 0;
+  /** The match time that is shown, minus now */
+  #clockOffset = 0;
 
   /**
    * Takes a view that has just arrived.
@@ -43,7 +43,7 @@ export class Timeline {
     const older = this.#views.filter(({ time }) => time < timeMs);
     if (older.length > 0) this.#gaps = [...this.#gaps, timeMs - older[older.length - 1].time].slice(-CLOCK_VIEWS);
     this.#views = [...older, { time: timeMs, view }].slice(-KEPT_VIEWS);
-    if (this.#views.length <= 2 || Math.abs(this.#target() - this.#behind) > JUMP_MS) this.#behind = this.#target();
+    if (this.#views.length <= 2 || Math.abs(this.#target() - this.#clockOffset) > JUMP_MS) this.#clockOffset = this.#target();
   }
 
   /**
@@ -55,7 +55,7 @@ export class Timeline {
     this.#advance(now);
     const views = this.#views;
     if (views.length === 0) return null;
-    const timeMs = clamp(now + this.#behind, views[0].time, views[views.length - 1].time);
+    const timeMs = clamp(now + this.#clockOffset, views[0].time, views[views.length - 1].time);
     const i = views.findIndex(({ time }) => time >= timeMs), from = views[Math.max(i - 1, 0)], to = views[i];
     return { from: from.view, to: to.view, blend: i > 0 ? (timeMs - from.time) / (to.time - from.time) : 0, timeMs };
   }
@@ -67,7 +67,7 @@ export class Timeline {
   /** @param {number} now */
   #advance(now) {
     checkTime("now", now);
-    this.#behind = slew(this.#behind, this.#target(), Math.max(now - this.#now, 0));
+    this.#clockOffset = slew(this.#clockOffset, this.#target(), Math.max(now - this.#now, 0));
     this.#now = now;
   }
 }

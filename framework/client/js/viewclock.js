@@ -1,10 +1,10 @@
-// What prediction learns of the network. Package predict has the same arithmetic in Go, and a test holds the two together.
+// Prediction's estimates of the network's delay. Package predict has the same arithmetic in Go, and a test compares the two.
 
 /** How many of the latest views set the clock. */
 export const CLOCK_VIEWS = 21;
-/** A difference, in ms, that no network explains. The match's clock has stopped for a while. */
+/** A change of offset, in ms, too large for network delay: the match's clock was paused. */
 const CLOCK_JUMP_MS = 1000;
-/** The share by which a clock runs fast or slow to make up a difference. */
+/** The fraction by which a clock runs fast or slow to make up a difference. */
 const SLEW_RATE = 0.05;
 /** How many of the latest commands set the lead. */
 const LEAD_COMMANDS = 32;
@@ -17,7 +17,10 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 /** @param {number[]} values */
 export const sorted = (values) => [...values].sort((a, b) => a - b);
 
-/** @param {number} value Moved toward target by as much as may go unnoticed in so much time. @param {number} target @param {number} elapsed */
+/**
+ * Moves value toward target by a small fraction of the elapsed time, too slowly to notice.
+ * @param {number} value @param {number} target @param {number} elapsed
+ */
 export const slew = (value, target, elapsed) => value + clamp(target - value, -SLEW_RATE * elapsed, SLEW_RATE * elapsed);
 
 /** @param {string} what @param {number} ms */
@@ -25,11 +28,11 @@ export function checkTime(what, ms) {
   if (!Number.isFinite(ms)) throw new TypeError(`${what} must be a number of ms, not ${typeof ms === "number" ? ms : typeof ms}`);
 }
 
-/** Learns which match time is arriving at each moment of the caller's clock. */
+/** Estimates the offset from the caller's clock to the match time of arriving views. */
 export class ViewClock {
-  /** Match time less the time of arrival, as a median, which a few late views do not move */
+  /** Match time minus the time of arrival, as a median, which a few late views do not move */
   offset = 0;
-  /** By which nine in ten are at most later than that */
+  /** Nine views in ten arrive at most this much later than the median */
   jitter = 0;
   /** @type {number[]} */
   #offsets = [];
@@ -44,12 +47,12 @@ export class ViewClock {
   }
 }
 
-/** Learns how far the match time at which a command lands is ahead of the one that was arriving when it was sent. */
+/** Estimates the match time at which a command is applied, minus that of the views arriving when it was sent. */
 export class Lead {
   rtt = 0;
   /** @type {number[]} For each command, the least and the most that its lead can have been */
   #bounds = [];
-  /** @type {number[]} The middle two, between which a lead misses the bounds by the least in all */
+  /** @type {number[]} The middle two. A lead between them has the smallest total distance from the bounds */
   #best = [];
 
   /** @param {number} least @param {number} most */

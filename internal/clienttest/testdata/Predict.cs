@@ -28,7 +28,7 @@ internal static class Predict
             if (words[0] == "sent") predictor.Sent(now, seq, bytes[0]);
             if (words[0] == "view")
             {
-                var view = new GameView(new Minigame.Protocol.View { Seq = seq, Tick = numbers[2], Time = numbers[3] * 1000, State = bytes });
+                var view = new GameView(new Minigame.Client.Internal.View { Seq = seq, Tick = numbers[2], Time = numbers[3] * 1000, State = bytes });
                 Print(predictor.View(now, view));
                 timeline.Add(now, view.Time, view.Tick);
             }

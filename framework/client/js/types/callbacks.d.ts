@@ -3,7 +3,7 @@ export declare function callSafely(callback: () => void): void;
 /** @param {() => void} callback Called once the present work is done. */
 export declare function callSoon(callback: () => void): void;
 /**
- * A promise with its two ends.
+ * A promise with its resolve and reject functions.
  * @template T
  */
 export declare class Deferred<T> {

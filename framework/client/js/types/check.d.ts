@@ -6,7 +6,8 @@
  */
 export declare function checkType(what: string, value: unknown, wanted: string): void;
 /**
- * Returns a copy of value without the fields that are null. It throws unless each other is among those of classes, and of that class.
+ * Returns a copy of value without the fields that are null. It throws for a field that classes does not list, or that is of
+ * another class.
  * @template {object} T
  * @param {string} what
  * @param {T} value

@@ -15,7 +15,7 @@ export type Command = {
      */
     call: Deferred<void> | null;
 };
-/** What a seat has sent or has yet to. */
+/** A seat's unanswered calls and unsent commands. */
 export declare class Commands {
     #private;
     /** @param {(seq: number, refusal: Refusal | null) => void} onAnswer */

@@ -27,7 +27,7 @@ export type Options = {
 export type Status = {
     connected: boolean;
     /**
-     * As the host accepted it
+     * The player's name, as the host accepted it
      */
     name: string;
     /**

@@ -10,9 +10,9 @@ export type DialerEvents = {
      */
     lost: (cause: Error) => void;
     /**
-     * Asked of a lost link. After a no, it waits for wake.
+     * Called when a link is lost. If it returns false, the dialer waits for wake.
      */
-    wantsAnother: (link: Link) => boolean;
+    shouldRedial: (link: Link) => boolean;
     gaveUp: (cause: Error) => void;
 };
 /** Makes a link, and another whenever that is lost. */
@@ -26,7 +26,7 @@ export declare class Dialer {
      */
     constructor(url: string, platform: Platform, options: Options, events: DialerEvents);
     start(): void;
-    /** Goes on after wantsAnother has said no. */
+    /** Starts to reconnect, if shouldRedial has returned false. */
     wake(): void;
     stop(): void;
 }

@@ -20,7 +20,10 @@ export declare class ClosedError extends Error {
 export declare class OverError extends Error {
     name: string;
 }
-/** @param {number} code Reports whether asking again may succeed. */
+/**
+ * Reports whether asking again may succeed.
+ * @param {number} code
+ */
 export declare const isTemporary: (code: number) => code is -113 | -112;
 /** @param {unknown} thrown */
 export declare const asError: (thrown: unknown) => Error;

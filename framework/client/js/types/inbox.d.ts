@@ -1,6 +1,6 @@
 import { Listeners } from "./callbacks.js";
 import type { MatchEvents, Result } from "./match.js";
-/** What a match has for its listeners, in order. It holds all of it back until it is run. */
+/** The queue of a match's deliveries to its listeners. Nothing is delivered until the match is run. */
 export declare class Inbox {
     #private;
     /** @type {Listeners<MatchEvents>} */

@@ -1,4 +1,4 @@
-import { Pace } from "./pace.js";
+import { Pacer } from "./pacer.js";
 import type { Incoming, Outgoing } from "./frames.js";
 import type { OwnBytes, Welcome } from "./messages.js";
 import type { Platform } from "./platform.js";
@@ -14,13 +14,13 @@ export type LinkEvents = {
 export declare class Link {
     #private;
     /** Leaves that have not been echoed. Until then, frames are of an earlier request. */
-    leaving: number;
-    /** A full host has told it to make way. */
+    pendingLeaves: number;
+    /** A full host has closed it for being idle. */
     evicted: boolean;
     /** The largest payload that the host takes. */
     maxPayload: number;
     /** Without a limit until the host has told it. */
-    pace: Pace;
+    pacer: Pacer;
     greeted: boolean;
     /**
      * @param {Platform} platform
@@ -37,7 +37,10 @@ export declare class Link {
     send(message: Outgoing): void;
     /** @param {OwnBytes} frame */
     write(frame: OwnBytes): void;
-    /** @param {string} token Ends whatever the link has asked for, and the wait or the seat of a token. */
+    /**
+     * Cancels the link's request or seat, and the wait or the seat of the token, if any.
+     * @param {string} token
+     */
     leave(token: string): void;
     /** @param {Error} cause */
     fail(cause: Error): void;

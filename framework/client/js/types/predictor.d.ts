@@ -6,12 +6,12 @@ export type Point = {
 };
 export type Rules<State, Command> = {
     /**
-     * The game's
+     * The game's ticks a second
      */
     tickRate: number;
     /**
-     * The state that a view shows. Expected is the one that was
-     * predicted for it, from which to keep what the view rounds or leaves out.
+     * The state that a view shows. Expected is the state that was
+     * predicted for it, or null for the first. Copy from it what the view rounds or leaves out.
      */
     view: (payload: Uint8Array, expected: State | null) => State;
     /**
@@ -27,7 +27,7 @@ export type Rules<State, Command> = {
      */
     position: (state: State) => Partial<Point>;
     /**
-     * The distance beyond which a correction is shown at once, as for a respawn
+     * The snap distance: a larger correction is shown at once, as for a respawn
      */
     leap?: number;
 };
@@ -35,7 +35,7 @@ export type Pending<Command> = {
     command: Command;
     seq: number;
     sent: number;
-    lands: number;
+    appliesAt: number;
 };
 /**
  * Runs one player's commands ahead of the views, for one match. Each now is in ms, on any one clock that never goes back.
@@ -46,7 +46,7 @@ export declare class Predictor<State, Command> {
     #private;
     /** @param {Rules<State, Command>} rules */
     constructor(rules: Rules<State, Command>);
-    /** @param {number} rttMs As in conn.status. It learns that from its commands anyway, but without this the first of them is corrected. */
+    /** @param {number} rttMs The round trip, as in conn.status. Without it, the first few commands are mispredicted. */
     setRTT(rttMs: number): void;
     /**
      * Takes a command that has just been sent, in any form that rules.command takes.

@@ -11,7 +11,7 @@ export type Request = {
     gameID?: string;
     version?: number;
     /**
-     * Of a private room or, to watch, also a room's id
+     * A private room's code or, to watch, also a room's id
      */
     code?: string | null;
     /**
@@ -19,7 +19,7 @@ export type Request = {
      */
     private?: Uint8Array;
     /**
-     * Of a new private room
+     * The parameters of a new private room
      */
     params?: Record<string, string>;
     /**

@@ -32,9 +32,12 @@ export declare class Seat {
      * @param {(warning: Error) => void} warn
      */
     constructor(request: Request, utf8: UTF8 | undefined, warn: (warning: Error) => void);
-    /** @param {Link} link Sends the request that gets the match, or gets it back. */
-    ask(link: Link): void;
-    /** Is told that the link is lost. */
+    /**
+     * Sends the Join or Resume for this seat.
+     * @param {Link} link
+     */
+    sendRequest(link: Link): void;
+    /** Handles the loss of the link. */
     suspend(): void;
     /** @param {Error | null} cause Null if the player has left, or the result is in the inbox. */
     end(cause: Error | null): void;

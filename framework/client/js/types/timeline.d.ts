@@ -2,7 +2,7 @@ export type Moment<View> = {
     from: View;
     to: View;
     /**
-     * How far it is from the one to the other, from 0 to 1
+     * The fraction of the way between the two views, from 0 to 1
      */
     blend: number;
     /**

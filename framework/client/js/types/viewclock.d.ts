@@ -6,21 +6,24 @@ export declare const HORIZON_MS = 1000;
 export declare const clamp: (value: number, low: number, high: number) => number;
 /** @param {number[]} values */
 export declare const sorted: (values: number[]) => number[];
-/** @param {number} value Moved toward target by as much as may go unnoticed in so much time. @param {number} target @param {number} elapsed */
+/**
+ * Moves value toward target by a small fraction of the elapsed time, too slowly to notice.
+ * @param {number} value @param {number} target @param {number} elapsed
+ */
 export declare const slew: (value: number, target: number, elapsed: number) => number;
 /** @param {string} what @param {number} ms */
 export declare function checkTime(what: string, ms: number): void;
-/** Learns which match time is arriving at each moment of the caller's clock. */
+/** Estimates the offset from the caller's clock to the match time of arriving views. */
 export declare class ViewClock {
     #private;
-    /** Match time less the time of arrival, as a median, which a few late views do not move */
+    /** Match time minus the time of arrival, as a median, which a few late views do not move */
     offset: number;
-    /** By which nine in ten are at most later than that */
+    /** Nine views in ten arrive at most this much later than the median */
     jitter: number;
     /** @param {number} now @param {number} matchTime */
     add(now: number, matchTime: number): void;
 }
-/** Learns how far the match time at which a command lands is ahead of the one that was arriving when it was sent. */
+/** Estimates the match time at which a command is applied, minus that of the views arriving when it was sent. */
 export declare class Lead {
     #private;
     rtt: number;

@@ -3,11 +3,14 @@ const DEFAULT_FRAME_RATE = 120;
 /** Allows for a host whose clock runs slower than ours. */
 const RATE_MARGIN = 0.99;
 
-/** @param {number} guess Returns the next guess at the limit of a host that does not tell it. The first is 0. */
-export const slowerGuess = (guess) => (guess === 0 ? DEFAULT_FRAME_RATE : Math.max(guess / 2, 1));
+/**
+ * Returns the next guess at the limit of a host that announces none.
+ * @param {number} guess The last one, or 0 at first
+ */
+export const nextRateGuess = (guess) => (guess === 0 ? DEFAULT_FRAME_RATE : Math.max(guess / 2, 1));
 
 /** Keeps a link within the host's limit of frames. Only commands wait; every other frame goes at once, and is counted. */
-export class Pace {
+export class Pacer {
   #perMs; // 0 while the limit is unknown
   #burst;
   #allowed;

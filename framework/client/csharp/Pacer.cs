@@ -4,7 +4,7 @@ using System;
 namespace Minigame.Client
 {
     /// <summary>Keeps a link within the host's limit of frames. Only commands wait; every other frame goes at once, and is counted.</summary>
-    internal sealed class Pace
+    internal sealed class Pacer
     {
         /// <summary>The limit of a host that was not given another, in frames a second.</summary>
         private const double DefaultFrameRate = 120;
@@ -17,7 +17,7 @@ namespace Minigame.Client
         private double allowed, at;
 
         /// <summary>Uses only half of the host's burst. The rest is for frames that the network bunches together.</summary>
-        public Pace(Clock clock, Protocol.Welcome welcome, double guessedRate)
+        public Pacer(Clock clock, Internal.Welcome welcome, double guessedRate)
         {
             var told = welcome.FrameRate != 0;
             this.clock = clock;
@@ -30,8 +30,8 @@ namespace Minigame.Client
         /// <summary>Whether a command may go now.</summary>
         public bool Ready => perMs == 0 || Refill() >= 1;
 
-        /// <summary>Returns the next guess at the limit of a host that does not tell it. The first is 0.</summary>
-        public static double Slower(double guess) => guess == 0 ? DefaultFrameRate : Math.Max(guess / 2, 1);
+        /// <summary>Returns the next guess at the limit of a host that announces none. Pass 0 for the first.</summary>
+        public static double NextRateGuess(double guess) => guess == 0 ? DefaultFrameRate : Math.Max(guess / 2, 1);
 
         public void Count() => allowed = Refill() - 1;
 

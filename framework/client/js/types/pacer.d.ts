@@ -1,7 +1,10 @@
-/** @param {number} guess Returns the next guess at the limit of a host that does not tell it. The first is 0. */
-export declare const slowerGuess: (guess: number) => number;
+/**
+ * Returns the next guess at the limit of a host that announces none.
+ * @param {number} guess The last one, or 0 at first
+ */
+export declare const nextRateGuess: (guess: number) => number;
 /** Keeps a link within the host's limit of frames. Only commands wait; every other frame goes at once, and is counted. */
-export declare class Pace {
+export declare class Pacer {
     #private;
     /**
      * Uses only half of the host's burst. The rest is for frames that the network bunches together.
