@@ -9,11 +9,11 @@ import (
 	"github.com/minigame/minigame/protocol"
 )
 
-// Ask is something that a game has asked of the embedding server.
+// Ask is a request from a game to the embedding server, such as for a buy-in.
 type Ask struct {
 	_      struct{}
 	Number uint64   // counts from 1 within a match
-	Player PlayerID // whom it is about; 0 for nobody
+	Player PlayerID // the player that it concerns; 0 for none
 	Message
 }
 
@@ -43,10 +43,10 @@ func (r *Reply) Clone() *Reply {
 	return &c
 }
 
-// Ask sends a copy of m to the embedding server, once this step is accepted and
-// recorded, and returns its number. About is a player who has or had a seat, or 0.
-// The answer comes as one InputReply, unless the match ends first. A replay asks
-// nobody. The game needs [FeatureAsk].
+// Ask sends a copy of m to the embedding server, once this step is accepted and recorded, and
+// returns the ask's number. about is a player who has or had a seat, or 0. The answer comes as one
+// InputReply, unless the match ends first. A replay sends nothing, and uses the recorded replies.
+// Ask panics without [FeatureAsk].
 func (c *Context) Ask(about PlayerID, m Message) (number uint64) {
 	c.requireFeature(FeatureAsk, "FeatureAsk")
 	if _, seated := c.seatOf[about]; !seated && about != 0 {
@@ -74,7 +74,7 @@ func (m *Match) findAsk(number uint64) (int, bool) {
 	return slices.BinarySearchFunc(m.openAsks, number, func(a Ask, n uint64) int { return cmp.Compare(a.Number, n) })
 }
 
-// admitReply takes only the number of the ask from the caller.
+// admitReply checks a reply. Of the caller's Ask it reads only the number.
 func (m *Match) admitReply(given *Reply) (out Input[Message], err error) {
 	if given == nil {
 		return out, fmt.Errorf("%w: an InputReply without a Reply", ErrInvalid)
@@ -97,7 +97,7 @@ func (m *Match) admitReply(given *Reply) (out Input[Message], err error) {
 // The list is never changed in place, so that a failed step can go back to it.
 func (m *Match) trackAsks() error {
 	if reply := m.step.Input.Reply; reply != nil {
-		// The server has acted on its reply, so the game cannot have it taken back.
+		// The server has acted on its reply, so the game may not refuse it.
 		if m.step.Refusal != nil {
 			return errors.New("a reply cannot be refused, but was: " + m.step.Refusal.Error())
 		}

@@ -14,7 +14,7 @@ type Member struct {
 	_ struct{}
 	Seat
 	Presence Presence
-	Freed    bool // by [Context.FreeSeat], so that no bot may take it over
+	Freed    bool // [Context.FreeSeat] has ended the seat, so no bot may take it over
 }
 
 // Context is all that a game may use during a step, and all that it may do.
@@ -35,7 +35,7 @@ type Context struct {
 	result  *Result
 
 	timers      []Timer // in firing order
-	oldTimers   []Timer // as they were at the last mark, once they have changed
+	oldTimers   []Timer // the timers at the last mark; valid if timersSaved
 	timersSaved bool
 
 	outputs        []Output
@@ -62,7 +62,7 @@ type ContextConfig struct {
 	Load         func(key string) ([]byte, error)
 	Logger       *slog.Logger
 	Features     Features // the game's
-	LastAsk      uint64   // the number of the latest ask so far
+	LastAsk      uint64   // the number of the latest ask; 0 for none
 }
 
 // NewContext returns a context outside any match, to unit-test one step from a
@@ -74,9 +74,9 @@ func NewContext(cfg ContextConfig) *Context {
 	return c
 }
 
-// Reset makes a context from [NewContext] what that would return for cfg, and
-// keeps its memory, so that predicting each frame need not allocate. It ends
-// the life of what [Context.Effects] returned. A match's context is never reset.
+// Reset puts a context from [NewContext] into the state that NewContext(cfg) would give. It reuses
+// the memory, so that predicting each frame need not allocate, and so invalidates earlier results
+// of [Context.Effects]. A match's context is never reset.
 func (c *Context) Reset(cfg ContextConfig) {
 	c.beginStep()
 	c.now, c.rand, c.secret, c.storage, c.result = cfg.Now, cfg.Rand, cfg.Secret, cfg.Load, cfg.Result
@@ -198,7 +198,7 @@ func (c *Context) Effects() Effects {
 	return Effects{Events: c.outputs, Saves: c.saves, Timers: c.timers, Views: c.viewsRequested, Asks: c.asks, LastAsk: c.lastAsk, Freed: c.freed}
 }
 
-// audience yields those who are sent things: the seats in order, then the
+// audience yields every recipient: the seats in order, then the
 // spectators.
 func (c *Context) audience(yield func(PlayerID) bool) {
 	for i := range c.members {
@@ -229,7 +229,7 @@ func (c *Context) copyToArena(b []byte) []byte {
 	return slices.Clip(c.arena[start:])
 }
 
-// chargeLimits accounts for one more effect of n bytes.
+// chargeLimits counts one more effect of n bytes, and panics past a step's limits.
 func (c *Context) chargeLimits(n int) {
 	if len(c.outputs)+len(c.loads)+len(c.saves) >= maxStepEffects {
 		panic(errLimit("outputs, loads and saves in one step", maxStepEffects))
@@ -263,7 +263,7 @@ func (c *Context) mark() mark {
 	return mark{outputs: len(c.outputs), saves: len(c.saves), asks: len(c.asks), freed: len(c.freed), viewsRequested: c.viewsRequested, result: c.result}
 }
 
-// rollBack undoes all since the last mark, but for loads: a replay must feed
+// rollBack undoes everything since the last mark except loads: a replay must feed
 // the refused step what it read.
 func (c *Context) rollBack(to mark) {
 	c.outputs, c.saves, c.viewsRequested, c.result = c.outputs[:to.outputs], c.saves[:to.saves], to.viewsRequested, to.result

@@ -23,11 +23,10 @@ const (
 	DeliveryAnswer DeliveryKind = 3
 	// DeliveryRoster lists the Players anew, after someone has joined late.
 	DeliveryRoster DeliveryKind = 4
-	// DeliveryResult is the last delivery, with Result. A [Client] meets it as
-	// OnExit.
+	// DeliveryResult is the last delivery, with Result. A [Client] gets it as OnExit.
 	DeliveryResult DeliveryKind = 5
 	// DeliveryDismissal says why the seat has ended, with Dismissal. A result with
-	// the reason EndExited follows. A [Client] meets it in the result of OnExit.
+	// the reason EndExited follows. A [Client] gets it in the result of OnExit.
 	DeliveryDismissal DeliveryKind = 6
 	// DeliveryStandIns says for which people a bot is playing, with StandIns. It comes from
 	// a host and not from a [Match], so it is in no recording, and bots never get it.
@@ -57,7 +56,7 @@ type Delivery struct {
 	StandIns  *StandIns
 }
 
-// StandIns is the people for whom a bot is playing, and one who has just returned.
+// StandIns lists the people whose seats a bot is playing, and names one who has just returned.
 type StandIns = protocol.StandIns
 
 // Output is a delivery and its recipient.

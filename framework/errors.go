@@ -33,8 +33,8 @@ const (
 	maxKeyBytes     = 1 << 10  // of a timer's or storage key, a player's name, a refusal's text
 	maxTickRate     = 1000     // ticks a second
 	maxSeats        = 4096     // in one match, those who left included until they are forgotten
-	maxOpenAsks     = 1 << 14  // that have had no reply
-	maxAskBytes     = 64 << 10 // of one
+	maxOpenAsks     = 1 << 14  // asks without a reply
+	maxAskBytes     = 64 << 10 // of one ask
 	maxTimers       = 4096     // set at once
 	maxTimerBurst   = 10_000   // timers that fire with no time passing and no input between
 	maxStepEffects  = 1 << 18  // outputs, loads and saves of one step
@@ -86,7 +86,8 @@ func Guard(f func() error) (err error) {
 	if p == nil {
 		return err
 	}
-	// A room that wraps another can pass on a panic in a view only by panicking.
+	// AppendView returns no error, so a room that wraps another panics again with the inner room's
+	// PanicError. Do not wrap that twice.
 	if _, passedOn := errors.AsType[*PanicError](p.Cause); passedOn {
 		return p.Cause
 	}

@@ -2,7 +2,7 @@ package framework
 
 import "fmt"
 
-// Features is a set of things that a game may do only if it says so. A game with
+// Features is a set of capabilities that a game opts into. A game with
 // any of them runs on engine 2, whose state and hashes differ, so raise its Version
 // when you change the set.
 type Features uint32
@@ -13,14 +13,14 @@ const (
 	FeatureAsk Features = 1 << 0
 	// FeatureFreeSeats lets a game call [Context.FreeSeat].
 	FeatureFreeSeats Features = 1 << 1
-	// FeatureForgetLeavers drops a player from the match at the end of the step in
-	// which they leave or, if asks about them are open, in which the last is answered.
-	// The match can then take any number of visitors. It needs LateJoin.
+	// FeatureForgetLeavers removes a player from the match's list at the end of the step in which
+	// they leave. If asks about them are open, it waits for the last reply. The match can then take
+	// any number of visitors. It needs LateJoin.
 	FeatureForgetLeavers Features = 1 << 2
-	// FeatureBotsYield lets a host have a bot leave a full match to make way for a
-	// person, and add bots when fewer than MinPlayers are left. It needs LateJoin.
+	// FeatureBotsYield lets a host remove a bot from a full match to seat a person, and add bots
+	// when fewer than MinPlayers are left. It needs LateJoin.
 	FeatureBotsYield Features = 1 << 3
-	// FeatureDrain has a game sent InputDrain.
+	// FeatureDrain sends the game InputDrain when its host is about to stop.
 	FeatureDrain Features = 1 << 4
 
 	knownFeatures = FeatureDrain<<1 - 1

@@ -33,17 +33,17 @@ type Game struct {
 	// ContentHash identifies the data that the rules load, if any. Recordings
 	// keep it, so that a divergence can be traced to an edited file.
 	ContentHash string
-	// ContentStamp is for a game whose messages repeat a fingerprint of that data, as
-	// the views of a behavior.World do. It finds those bytes in a room's saved state,
-	// also in one of other content, or returns nil. A replay that compares play then
-	// does not take an edited file for a change in every such message.
+	// ContentStamp is optional, for a game whose messages contain a fingerprint of that data, as
+	// the views of a behavior.World do. It returns the fingerprint in a room's saved state, even
+	// one saved with other content, or nil. A replay that compares outputs ignores those bytes, so
+	// that an edited file does not count as a change in every message.
 	ContentStamp func(state []byte) []byte
 
 	MinPlayers, MaxPlayers int
 	// LateJoin lets players join a running match. A host then adds bots only up
 	// to MinPlayers, and keeps the other seats free.
 	LateJoin bool
-	// Features are what the game does beyond the first engine's rules.
+	// Features are the capabilities that the game opts into; 0 for none.
 	Features Features
 	// TickRate is ticks a second, at most 1000. With 0 the game moves only on
 	// commands and timers.

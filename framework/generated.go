@@ -8,7 +8,7 @@ import (
 	"github.com/minigame/minigame/framework/internal/dump"
 )
 
-// MessageOf encodes m, in a new buffer. wiregen gives these two methods to a type
+// MessageOf encodes m, in a new buffer. wiregen generates both methods for a type
 // that has an opcode.
 func MessageOf[M interface {
 	Opcode() uint16

@@ -10,7 +10,7 @@ import (
 // hashes its steps, for a game without Features. Recordings keep it.
 const EngineVersion = 1
 
-// LatestEngineVersion is the highest that this library can run. It may rise.
+// LatestEngineVersion is the highest engine version that this library can run. It may rise.
 const LatestEngineVersion = 2
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -31,8 +31,8 @@ func (m *Match) hashStep() (err error) {
 	return nil
 }
 
-// HashOutputs computes what OutputHash is for the refusal, outputs, saves and asks that
-// s holds now.
+// HashOutputs recomputes OutputHash from the refusal, outputs, saves and asks in s, for a tool that
+// has edited a copy of a step.
 func (s *Step) HashOutputs() uint64 {
 	return hash64(appendEffects(nil, s.Refusal, s.Outputs, s.Saves, s.Asks))
 }

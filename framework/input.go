@@ -10,7 +10,7 @@ type InputKind uint8
 
 // The kinds of input.
 const (
-	// InputStart is the first step of a match. A game meets it as Init or Start.
+	// InputStart is the first step of a match. A game gets it as Init or Start.
 	InputStart InputKind = 1
 	// InputCommand is a command from a person or a bot.
 	InputCommand InputKind = 2
@@ -22,7 +22,7 @@ const (
 	InputPresence InputKind = 5
 	// InputSignal is a message from the embedding server.
 	InputSignal InputKind = 6
-	// InputEnd is a game's last input, for saving and farewells. It follows the
+	// InputEnd is a game's last input, for saving and last messages. It follows the
 	// input that ended the match, within the same step, or comes from
 	// [Match.Abort]. It does not come after the game has failed.
 	InputEnd InputKind = 7
@@ -38,8 +38,7 @@ func (k InputKind) String() string {
 	return enumName(k, "", "start", "command", "tick", "timer", "presence", "signal", "end", "reply", "drain")
 }
 
-// Presence is a change in who is behind a seat, and then that seat's standing
-// until the next change.
+// Presence is a change in who is behind a seat, and is that seat's status until the next change.
 type Presence uint8
 
 // The changes of presence.

@@ -36,9 +36,9 @@ type Match struct {
 
 	rand                rng.SplitMix64
 	secret              secretStream
-	records             []seatRecord // beside ctx.members
-	lowestID, highestID PlayerID     // of all who have had a seat, and 0
-	openAsks            []Ask        // that have had no reply, oldest first
+	records             []seatRecord // parallel to ctx.members
+	lowestID, highestID PlayerID     // the range of the ids used so far, which includes 0
+	openAsks            []Ask        // oldest first
 	steps               int64
 	tick                int64
 	timerBurst          int  // timers fired since time last passed or an input came
@@ -179,7 +179,7 @@ func (m *Match) setClock(t time.Duration) {
 // drain, at the present match time: advance first. The input stays the caller's.
 // Of a reply's Ask, only the Number is read.
 //
-// A refusal, or a failure of the game, is told in the step. An error means that
+// A refusal, or a failure of the game, is reported in the step. An error means that
 // the input never reached the game and there is nothing to record; it matches
 // [ErrOver], [ErrDuplicate] or [ErrInvalid].
 func (m *Match) Apply(in Input[Message]) (*Step, error) {

@@ -24,10 +24,11 @@ type Transition[S, C, E any] struct {
 
 // Observe returns game with rooms that call observe after each step of the
 // rules, live or in a replay, on the goroutine that drives the match. Making a
-// room fails unless game's come from [Adapt] with these very types.
+// room fails unless game's rooms come from [Adapt] with exactly these types. To read recordings,
+// replay.TypedSteps is simpler.
 //
 // A panic in observe leaves the match as it would be without it. It is logged,
-// and told in Step.ObserverFailure.
+// and reported in Step.ObserverFailure.
 func Observe[S, C, E any](game Game, observe func(Transition[S, C, E])) Game {
 	newRoom := game.NewRoom
 	game.NewRoom = func(env Env) (Room, error) {

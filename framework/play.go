@@ -70,7 +70,7 @@ func Play(game Game, opts PlayOptions) (_ Result, err error) {
 		return Result{}, err
 	}
 	if err = t.play(cmp.Or(opts.MaxTime, defaultMaxTime)); err != nil && !t.stopped {
-		// Aborting gives a recording its end. It fails only if the match has one.
+		// Aborting gives a recording its end. It fails only if the match is over already.
 		if step, abortErr := t.match.Abort(err.Error()); abortErr == nil {
 			err = errors.Join(err, t.commitAndSend(step))
 		}
@@ -92,10 +92,10 @@ type botMatch struct {
 	match          *Match
 	bots           []*ClientDriver // the bot with the id -1 first
 	onStep         func(*Match, *Step) error
-	stopped        bool // by onStep
+	stopped        bool // onStep has returned an error
 	reply          func(Ask) (Message, error)
 	storage        map[string][]byte
-	toBot, fromBot []byte // a frame to a bot, and one from it
+	toBot, fromBot []byte // frame buffers
 	turns          botloop.Runner
 }
 
@@ -200,7 +200,7 @@ func (t *botMatch) apply(in Input[Message]) error {
 	return t.commitAndSend(step)
 }
 
-// commitAndSend does a driver's duties for one step.
+// commitAndSend reports a step to onStep, applies its saves and delivers its outputs.
 func (t *botMatch) commitAndSend(step *Step) error {
 	if t.onStep != nil {
 		if err := t.onStep(t.match, step); err != nil {

@@ -104,9 +104,8 @@ func (a *adapter[S, C, E]) Close() error { return closeIfCloser(a.rules) }
 
 func (a *adapter[S, C, E]) typedState() *S { return &a.state } //nolint:unused // StateOf calls it through an interface
 
-// WatchEvents hands watch each event of a step, as a function that encodes it
-// against any state. Package gametest calls it through an interface, as it does
-// not know E.
+// WatchEvents calls watch for each event of a step, with a function that encodes that event against
+// any state. Package gametest calls it through an interface, as it does not know E.
 func (a *adapter[S, C, E]) WatchEvents(watch func(encode func(after S, v Viewer) (Message, bool))) {
 	a.observers = append(a.observers, func(t Transition[S, C, E]) {
 		for _, e := range t.Events {

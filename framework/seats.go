@@ -27,14 +27,11 @@ type Dismissal struct {
 	Text   string // for people
 }
 
-// FreeSeat ends a player's seat for good, once this input is accepted. They get
-// this input's events, and are then told why, with the code and the text. Within
-// the same step the game gets their InputPresence with Left, as for anyone who
-// leaves. No bot takes the seat over.
+// FreeSeat ends a player's seat for good, once this input is accepted. The player gets this input's events, and then a [Dismissal] with the code and the text. Within the same step the game gets their InputPresence with Left, as for anyone who leaves. No bot takes the seat over.
 //
 // In Init it turns the player away: they never enter, and no input follows. It does
-// nothing for a player without a seat, or once the match has a result. The game
-// needs [FeatureFreeSeats].
+// nothing for a player without a seat, or once the match has a result. It panics
+// without [FeatureFreeSeats].
 func (c *Context) FreeSeat(id PlayerID, code int32, text string) {
 	c.requireFeature(FeatureFreeSeats, "FeatureFreeSeats")
 	i, seated := c.seatOf[id]
@@ -89,7 +86,8 @@ func (m *Match) sendRoster() {
 	}
 }
 
-// endFreedSeats ends the seats that the game has freed, also as it learns of those.
+// endFreedSeats ends the seats that the game has freed, including any that it frees while it
+// handles those departures.
 func (m *Match) endFreedSeats() error {
 	c := m.ctx
 	for next := 0; next < len(c.freed) && c.result == nil; next++ {
@@ -112,7 +110,7 @@ func (m *Match) endFreedSeats() error {
 	return nil
 }
 
-// sendDismissals sends those whose seats were freed their last deliveries.
+// sendDismissals sends the last deliveries to each player whose seat was freed.
 func (m *Match) sendDismissals() {
 	for i := range m.step.Dismissed {
 		for _, d := range m.step.Dismissed[i].Deliveries() {
@@ -127,7 +125,7 @@ func (d Dismissal) Deliveries() [2]Delivery {
 	return [2]Delivery{{Kind: DeliveryDismissal, Dismissal: &d}, {Kind: DeliveryResult, Result: &Result{Reason: EndExited}}}
 }
 
-// forgetLeavers drops those who have left, and whom no open ask is about.
+// forgetLeavers removes the players who have left, unless an open ask is about them.
 func (m *Match) forgetLeavers() {
 	c := m.ctx
 	if !c.features.Has(FeatureForgetLeavers) || c.result != nil || !slices.ContainsFunc(c.members, func(p Member) bool { return p.Presence == Left }) {
@@ -150,32 +148,4 @@ func (m *Match) forgetLeavers() {
 		m.setSeats(members, records)
 		m.sendRoster()
 	}
-}
-
-// undo is what a failed step goes back to. How far the game got may depend on the
-// machine, so none of its asks and freed seats may stay.
-type undo struct {
-	openAsks        []Ask
-	lastAsk         uint64
-	lowest, highest PlayerID
-	members         []Member // nil until the step changes them
-	records         []seatRecord
-}
-
-func (m *Match) beginUndo() {
-	m.undo = undo{openAsks: m.openAsks, lastAsk: m.ctx.lastAsk, lowest: m.lowestID, highest: m.highestID}
-}
-
-func (u *undo) saveSeats(m *Match) {
-	if u.members == nil {
-		u.members, u.records = slices.Clone(m.ctx.members), slices.Clone(m.records)
-	}
-}
-
-func (u *undo) restore(m *Match) {
-	m.openAsks, m.ctx.lastAsk, m.lowestID, m.highestID = u.openAsks, u.lastAsk, u.lowest, u.highest
-	if u.members != nil {
-		m.setSeats(u.members, u.records)
-	}
-	m.ctx.asks, m.step.Dismissed, m.step.Forgotten = nil, nil, nil
 }

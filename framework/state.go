@@ -157,7 +157,7 @@ func (m *Match) clockIsValid() bool {
 }
 
 // writeMembers leaves out what the config holds. On engine 2 some of its seats may
-// have been forgotten, so each is named.
+// have been forgotten, so each is written with its id.
 func (m *Match) writeMembers(w *protocol.Writer) {
 	c := m.ctx
 	withIDs := c.features != 0
@@ -210,7 +210,7 @@ func (m *Match) restoreMembers(r *protocol.Reader) {
 			r.Fail(fmt.Errorf("a seat with the id %d", s.ID))
 		}
 		m.seat(s, late)
-		// On engine 2, the joiner of a step that failed has no id that counts.
+		// Engine 2 saves the range of ids, which leaves out a joiner whose step failed.
 		if !withIDs {
 			m.reserveID(s.ID)
 		}
@@ -223,8 +223,8 @@ func (m *Match) restoreMembers(r *protocol.Reader) {
 	}
 }
 
-// nextConfigSeat takes the next of the config's seats or, if they are named, the one
-// that r names. It returns the zero seat if there is none.
+// nextConfigSeat returns the next of the config's seats or, with withIDs, the one whose id it reads
+// from r. It returns the zero seat if there is none.
 func nextConfigSeat(r *protocol.Reader, seats []Member, withIDs bool) (next Seat, rest []Member) {
 	i := 0
 	if withIDs {

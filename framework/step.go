@@ -36,15 +36,15 @@ type Step struct {
 
 	// Outputs are in sending order. Each viewer gets a roster if there is a new
 	// one, events, an answer, a view and the result; a player who returns or is
-	// taken over gets a view before all of those. The roster without those who are
-	// forgotten follows the answer.
+	// taken over gets a view before all of those. If the step forgets players, the new roster
+	// follows the answer.
 	Outputs []Output
 	Loads   []Load
 	Saves   []Save
-	// Asks each need an InputReply.
+	// Asks are the game's new requests to the server. Each needs an InputReply.
 	Asks []Ask
-	// Dismissed are the players whose seats the game has freed, and Forgotten those
-	// who are no longer among [Match.Players].
+	// Dismissed are the players whose seats the game has freed in this step. Forgotten are those
+	// whom [FeatureForgetLeavers] has removed from [Match.Players].
 	Dismissed []Dismissal
 	Forgotten []PlayerID
 
@@ -135,7 +135,7 @@ func (m *Match) handle(in *Input[Message]) (*Refusal, error) {
 		return nil, m.room.Start(m.ctx, m.cfg.forGame())
 	}
 	// The room gets bytes of its own. If its state could alias a socket's buffer,
-	// the live match and the replay would part ways.
+	// the live match and the replay would diverge.
 	own := *in
 	own.Command.Payload, own.Signal.Payload = cloneOrNil(in.Command.Payload), cloneOrNil(in.Signal.Payload)
 	own.Seat.Private, own.Reply = cloneOrNil(in.Seat.Private), in.Reply.Clone()
@@ -197,7 +197,7 @@ func (m *Match) viewer(id PlayerID) Viewer {
 	return Viewer{Player: id, Now: m.ctx.now}
 }
 
-// finishStep tells of the end, if this is it, and hashes the step.
+// finishStep sends the result if the match has ended, and hashes the step.
 func (m *Match) finishStep() error {
 	c := m.ctx
 	if c.result != nil {
@@ -230,7 +230,7 @@ func (m *Match) fail(cause error) {
 	_ = m.finishStep() // only the room's state can fail it, and that is now left out
 }
 
-// truncateText cuts a text for people to the limit, between characters.
+// truncateText cuts text to maxKeyBytes, at a character boundary.
 func truncateText(text string) string {
 	if len(text) <= maxKeyBytes {
 		return text

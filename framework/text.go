@@ -19,7 +19,7 @@ type Printer struct {
 	// events.
 	EventJSON func(m Message) (string, error)
 	// SeatsFromZero says that these texts also call a player "seat 0", "seat 1" and
-	// so on, in the order of [Match.Players]. Tools then tell who that is.
+	// so on, in the order of [Match.Players]. Tools then add that player's id and name.
 	SeatsFromZero bool
 }
 

@@ -21,7 +21,7 @@ func (c *Context) SetTimer(key string, delay time.Duration) {
 	if len(c.timers) >= maxTimers {
 		panic(errLimit("timers", maxTimers))
 	}
-	c.keepTimers()
+	c.saveTimers()
 	c.insertTimer(Timer{Key: key, Due: c.now + min(max(delay, 0), maxTime-c.now)})
 }
 
@@ -36,7 +36,7 @@ func (c *Context) Timer(key string) (due time.Duration, ok bool) {
 // CancelTimer removes the timer of this key, if there is one.
 func (c *Context) CancelTimer(key string) {
 	if i := c.findTimer(key); i >= 0 {
-		c.keepTimers()
+		c.saveTimers()
 		c.timers = slices.Delete(c.timers, i, i+1)
 	}
 }
@@ -52,8 +52,8 @@ func (c *Context) insertTimer(t Timer) {
 	c.timers = slices.Insert(c.timers, i, t)
 }
 
-// keepTimers copies the timers before their first change, for takeBack.
-func (c *Context) keepTimers() {
+// saveTimers copies the timers before their first change, for rollBack.
+func (c *Context) saveTimers() {
 	if !c.timersSaved {
 		c.oldTimers, c.timersSaved = append(c.oldTimers[:0], c.timers...), true
 	}

@@ -12,8 +12,8 @@ type UnityOptions uint32
 
 // The options.
 const (
-	// UnityBothChannels keeps Snapshot and Error beside the game's ViewOpcode and
-	// RefusalOpcode, for clients from before the game had those.
+	// UnityBothChannels sends Snapshot and Error in addition to the game's ViewOpcode and
+	// RefusalOpcode, for clients that were built before the game set those.
 	UnityBothChannels UnityOptions = 1 << 0
 	// UnityStandings fills the bytes of RoomEnd with the whole of a protocol.Result,
 	// in place of the Data alone. RoomEnd can otherwise name only a sole winner.

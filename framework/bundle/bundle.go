@@ -20,7 +20,7 @@ import (
 //
 // A Bundle is safe for concurrent use, and only a Cache makes one. Its version is
 // not evicted until [Bundle.Release], or until the Bundle is garbage collected.
-// On Windows that holds only if the Cache, or an earlier one in its Dir, has a limit.
+// On Windows it is protected only if the Cache, or an earlier one with the same Dir, has MaxCacheBytes.
 type Bundle struct {
 	dir     string
 	index   *index

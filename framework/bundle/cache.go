@@ -15,7 +15,7 @@ import (
 	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
-// offlineTimeout is how long a base may keep a cached version waiting.
+// offlineTimeout is how long to wait for the base before using a cached copy.
 const offlineTimeout = 5 * time.Second
 
 // Cache is a local folder of verified versions, and the base that fills it.
@@ -97,7 +97,7 @@ func (c *Cache) check(r ref) error {
 		return err
 	}
 	if err := r.check(); err != nil {
-		// Players choose what is asked for, and to them this is one more miss.
+		// The id and version come from players, for whom an invalid one is simply not found.
 		return fmt.Errorf("%w: %w", ErrNotFound, err)
 	}
 	return nil
@@ -195,7 +195,7 @@ func (c *Cache) update(ctx context.Context, r ref, cached *Bundle) (*Bundle, err
 	case err != nil && (cached == nil || errors.Is(err, ErrNotFound) && src.authentic()):
 		return nil, err
 	case err != nil:
-		// Anyone on the way could have sent this, as a network's sign-in page does.
+		// The answer is not signed, so anyone could have sent it, such as a captive portal.
 		return cached, nil
 	case cached != nil && x.equal(cached.index):
 		cached.offline = false

@@ -22,10 +22,9 @@ const recordLockName = ".current.lock"
 // be played.
 type Current struct {
 	Versions map[string]int32 // by game id; the caller owns it
-	Issued   time.Time        // of two records, the later counts
+	Issued   time.Time        // the later of two records wins
 	Expires  time.Time
-	// Offline means that the record is one that the cache had kept, and that the
-	// base did not confirm it.
+	// Offline means that the record comes from the cache, and that the base did not confirm it.
 	Offline bool
 
 	_ struct{}
@@ -37,11 +36,10 @@ func (rec *record) current() Current {
 
 // Current returns the newest record that the base has, or that any user of Dir
 // has seen under a trusted key. An older record never replaces a newer one. If
-// the base gives no good answer within 5 seconds, a kept record serves until it
-// expires.
+// the base gives no good answer within 5 seconds, a cached record is used until it expires.
 //
 // The error is [ErrExpired] if the newest record has expired, and [ErrNotFound]
-// if the base has none and none is kept.
+// if the base has none and none is cached.
 func (c *Cache) Current(ctx context.Context) (Current, error) {
 	rec, unconfirmed, err := c.current(ctx)
 	if err != nil {
@@ -62,8 +60,8 @@ func (c *Cache) CurrentVersion(ctx context.Context, gameID string) (int32, error
 	return current.Versions[gameID], err
 }
 
-// current returns the newest record. If that is not the one which the base gave,
-// unconfirmed says why. It returns a kept record beside an error too.
+// current returns the newest record. If that is not the one which the base gave, unconfirmed says
+// why. It may return a cached record together with an error.
 func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err error) {
 	if err := c.checkFields(); err != nil {
 		return nil, nil, err
@@ -84,7 +82,7 @@ func (c *Cache) current(ctx context.Context) (newest *record, unconfirmed, err e
 		name, err = c.verifyRecord(fetched)
 	}
 	if err == nil && fetched.supersedes(newest) {
-		// Failing to keep it is an error, or an older one could follow it.
+		// A failure to store it is an error: an older record could otherwise be accepted later.
 		cached, err := c.storeRecord(ctx, name, fetched)
 		if err != nil {
 			return newest, nil, err
@@ -119,8 +117,8 @@ func readRecord(ctx context.Context, src source, name string) (*record, error) {
 	return parseRecord(data)
 }
 
-// cachedRecordName is the file that keeps the newest record of one key, or of none. With
-// a file for each, Caches that trust other keys cannot displace it.
+// cachedRecordName is the file for the newest record signed by key, which is nil for unsigned ones.
+// With a file for each key, Caches that trust other keys cannot overwrite it.
 func cachedRecordName(key *rsa.PublicKey) string {
 	if key == nil {
 		return ".current-unsigned"
@@ -142,7 +140,7 @@ func (c *Cache) verifyRecord(rec *record) (name string, err error) {
 
 // cachedRecord returns the newest trusted record in the cache, or nil.
 func (c *Cache) cachedRecord(ctx context.Context) (newest *record) {
-	// The end of ctx must not make a kept record pass for missing.
+	// A cancelled ctx must not make a cached record look missing.
 	ctx = context.WithoutCancel(ctx)
 	keys := c.Keys
 	if len(keys) == 0 {
@@ -177,7 +175,7 @@ func lockRecords(ctx context.Context, dir string) (unlock func(), err error) {
 	return diskcache.Lock(ctx, filepath.Join(dir, recordLockName))
 }
 
-// replaceFile writes a record in one step. The caller holds the lock of dir.
+// replaceFile writes a file atomically. The caller holds the lock of dir.
 func replaceFile(dir, name string, data []byte) error {
 	const temporary = ".current.new"
 	root, err := os.OpenRoot(dir)

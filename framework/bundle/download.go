@@ -19,11 +19,11 @@ import (
 const (
 	parallelFiles     = 4
 	maxNearbyVersions = 3
-	// One file that fails does not stop the others. This many show that the fault
-	// is the network's or the base's.
+	// One file that fails does not stop the others. This many failures point to the network or the
+	// base, and stop the download.
 	maxFailedFiles = parallelFiles
 
-	// inflatingFolder lies among the staged files, none of which can have this name.
+	// inflatingFolder is inside the staging folder. No file of a bundle can have this name.
 	inflatingFolder = "=inflating"
 )
 
@@ -129,7 +129,7 @@ func (d *download) copyFromNearby(ctx context.Context, e entry) bool {
 	})
 }
 
-// fetch downloads e, going on from what an earlier attempt has left.
+// fetch downloads e, resuming any earlier attempt.
 func (d *download) fetch(ctx context.Context, e entry, advance func(have int64)) error {
 	for retried, refuseGzip := false, false; ; retried = true {
 		t := &transfer{name: e.remoteName(), want: &e, onProgress: advance, refuseGzip: refuseGzip}
@@ -146,7 +146,7 @@ func (d *download) fetch(ctx context.Context, e entry, advance func(have int64))
 		if err := d.staging.Remove(e.name); err != nil {
 			return err
 		}
-		// Of a file that came in parts, only an early part may have been wrong.
+		// A resumed file gets one fresh try, as only its earlier part may have been wrong.
 		if retried || !t.resumed {
 			return err
 		}
@@ -181,7 +181,7 @@ func startsAsGzip(f io.ReaderAt) bool {
 	return err == nil && magic == [2]byte{0x1f, 0x8b}
 }
 
-// inflate replaces the staged file with what it holds as gzip, if that is e.
+// inflate replaces the staged file with its decompressed content, if that matches e.
 func (d *download) inflate(ctx context.Context, e entry) error {
 	temporary := path.Join(inflatingFolder, e.name)
 	err := folder{d.staging.FS()}.read(ctx, e.name, func(r io.Reader) error {

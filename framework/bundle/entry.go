@@ -15,7 +15,7 @@ import (
 	"syscall"
 )
 
-// entry is what one file must be.
+// entry is the name, size and hashes that one file must have.
 type entry struct {
 	name   string
 	size   int64
@@ -38,7 +38,7 @@ func entryOf(name string, data []byte) entry {
 	return entry{name, int64(len(data)), hex.EncodeToString(weak[:]), hex.EncodeToString(strong[:])}
 }
 
-// copyAndHash copies r to w and describes what passed.
+// copyAndHash copies r to w, and returns the size and hashes of the bytes.
 func copyAndHash(ctx context.Context, name string, w io.Writer, r io.Reader) (entry, error) {
 	weak, strong := md5.New(), sha256.New()
 	checkContext := writerFunc(func(p []byte) (int, error) { return len(p), ctx.Err() })

@@ -13,9 +13,6 @@ import (
 	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
-// trimLockName is the file that diskcache.Trim leaves in the folder.
-const trimLockName = ".trim.lock"
-
 // cacheFolder matches the folder of a version, and its temporary ones.
 var cacheFolder = regexp.MustCompile(`^(?:([1-9][0-9]*)|\.([1-9][0-9]*)\.tmp-.+)$`)
 
@@ -26,12 +23,12 @@ func (c *Cache) hold(ctx context.Context, r ref) (diskcache.Use, error) {
 
 // needsHolding reports whether a Bundle is to keep its hold. On Windows an open
 // lock file would stop a program that never calls Release from deleting its cache,
-// so there it does only once some user of the folder has set a limit.
+// so there it is kept only once some user of the folder has set a limit.
 func (c *Cache) needsHolding(goos string) bool {
 	if goos != "windows" || c.MaxCacheBytes > 0 {
 		return true
 	}
-	_, err := os.Stat(filepath.Join(c.Dir, trimLockName))
+	_, err := os.Stat(filepath.Join(c.Dir, diskcache.TrimLockName))
 	return err == nil
 }
 
@@ -78,7 +75,7 @@ func (c *Cache) evictable(ctx context.Context, root *os.Root, game string, f fs.
 		if !finished {
 			return root.RemoveAll(dir)
 		}
-		// The version goes in one step, whatever becomes of this process.
+		// Rename first, so that a crash cannot leave half a version.
 		old := r.beside("tmp-old")
 		if err := errors.Join(root.RemoveAll(old), root.Rename(dir, old)); err != nil {
 			return err
@@ -87,8 +84,8 @@ func (c *Cache) evictable(ctx context.Context, root *os.Root, game string, f fs.
 	}}, finished, true
 }
 
-// isFetched tells a cached version from a published one, and from anything else
-// that has a number for a name.
+// isFetched reports whether r's folder is a cached version, and not a published one or another
+// folder that has a number for a name.
 func isFetched(ctx context.Context, root *os.Root, r ref) bool {
 	list, err := readOwnList(ctx, root, r)
 	return err == nil && !isPublished(root, r, list)

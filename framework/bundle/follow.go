@@ -44,13 +44,14 @@ type Follower struct {
 	Logger *slog.Logger
 
 	mu         sync.Mutex
-	recordRead bool             // the record has been looked for
+	recordRead bool             // a read of the record has been tried
 	record     *record          // the newest, even if it has expired; or nil
-	current    map[string]int32 // what the host has been moved to
-	loaded     map[ref]bool     // what the host may have
+	current    map[string]int32 // by game id: the version that the host has been moved to
+	loaded     map[ref]bool     // the versions that the host may have loaded
 
-	// Only Run uses these, which are by game id. A spare is a current version of
-	// which the host has a copy of its own, and may unload that when it is idle.
+	// Only Run uses these, which are by game id. pendingAdd has the current versions that AddGame
+	// refused because the host had loaded them itself. The host may unload its own copy when that
+	// is idle, so each poll tries to add them again.
 	pendingAdd map[string]loadedGame
 	failed     map[string]failedLoad
 }
@@ -66,11 +67,10 @@ type loadedGame struct {
 	release func() // may be nil
 }
 
-// Load is Loader, but of a game that the record names it loads only the current
-// version: any other is [ErrNotFound]. It reads the record again before it refuses,
-// since a client may have read a newer one. A room that the host is restoring gets
-// its version whatever that is, and Run then retires it. Load is safe for
-// concurrent use.
+// Load calls Loader, but refuses with [ErrNotFound] any version other than the current one of a
+// game that the record names. It reads the record again before it refuses, since a client may have
+// read a newer one. A room that the host is restoring gets any version, which Run then retires.
+// Load is safe for concurrent use.
 func (f *Follower) Load(ctx context.Context, id string, version int32) (game framework.Game, release func(), err error) {
 	r := ref{id, version}
 	if !restoring.Marked(ctx) && f.needsFreshRecord(r) {
@@ -92,7 +92,7 @@ func (f *Follower) Load(ctx context.Context, id string, version int32) (game fra
 	return game, release, nil
 }
 
-// read is Cache.current, and remembers the record, since the cache may be deleted.
+// read calls Cache.current, and remembers the record, since the cache may be deleted.
 func (f *Follower) read(ctx context.Context) (rec *record, unconfirmed, err error) {
 	rec, unconfirmed, err = f.Cache.current(ctx)
 	f.mu.Lock()
@@ -147,8 +147,8 @@ func (f *Follower) markLoaded(r ref) {
 // version changes, it loads that one and adds it to h. Only then does it retire
 // the game's other versions. Their running rooms finish.
 //
-// If the record is missing or expired, h keeps what it has. So it does if a version
-// does not load, which Run tries again after 30 seconds. Call Run once.
+// If the record is missing or expired, h keeps its versions. The same holds if a version does not
+// load, and Run tries that again after 30 seconds. Call Run once.
 func (f *Follower) Run(ctx context.Context, h Host) {
 	log := cmp.Or(f.Logger, slog.New(slog.DiscardHandler))
 	f.pendingAdd, f.failed = map[string]loadedGame{}, map[string]failedLoad{}
@@ -243,7 +243,7 @@ func (f *Follower) loadVersion(ctx context.Context, r ref) (next loadedGame, err
 	if i := f.compiledIn(r); i >= 0 {
 		return loadedGame{game: f.Games[i]}, nil
 	}
-	// A download that crawls must not hold up every other game. The next one resumes it.
+	// A slow download must not hold up every other game. The next one resumes it.
 	ctx, cancel := context.WithTimeout(ctx, followLoadTimeout)
 	defer cancel()
 	if next.game, next.release, err = f.Loader(ctx, r.game, r.version); err != nil {

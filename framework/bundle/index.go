@@ -17,19 +17,19 @@ const (
 	defaultMaxBytes = 2 << 30
 )
 
-// index is a version's three describing files, checked against each other and
+// index is a version's three index files, checked against each other and
 // against the trusted keys.
 type index struct {
 	manifest *manifest
 	listed   []entry // the files of files.txt, in signing order
 	entries  []entry // those and the unlisted ones, with their SHA-256
-	// raw holds the describing files by name, except a manifest that is listed
+	// raw holds the index files by name, except a manifest that is listed
 	// and so is one of entries.
 	raw map[string][]byte
 }
 
 // readIndex decides whether a version is to be trusted. A base and the cache
-// both pass through it, so the cache is believed no more than the network.
+// both pass through it, so the cache is trusted no more than the network.
 func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, error) {
 	list, err := readWhole(ctx, src, listName)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -47,7 +47,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 			return nil, err
 		}
 		if err := verifySignature(c.Keys, x.listed, signature); err != nil {
-			if isMarkup(signature) && utf8.Valid(signature) { // as raw bytes are not
+			if isMarkup(signature) && utf8.Valid(signature) { // a raw signature is not valid UTF-8
 				err = webPageError(signatureName)
 			}
 			return nil, err
@@ -105,7 +105,7 @@ func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	for i, e := range x.entries {
 		x.entries[i].sha256 = m.sha256[e.name]
 		if e.name == manifestName {
-			// The second copy must be the very bytes that were just believed.
+			// The second copy must be the same bytes as the one just verified.
 			x.entries[i].sha256 = entryOf(e.name, data).sha256
 		}
 	}

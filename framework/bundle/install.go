@@ -53,7 +53,7 @@ func (c *Cache) install(ctx context.Context, src source, x *index) (*Bundle, err
 
 func (c *Cache) download(ctx context.Context, src source, x *index, root *os.Root) error {
 	r := x.manifest.ref()
-	// The file stays, since removing it would let two later fetches lock different files.
+	// The lock file is never deleted, since removing it would let two later fetches lock different files.
 	unlock, err := diskcache.Lock(ctx, filepath.Join(c.Dir, r.beside("lock")))
 	if err != nil {
 		return fmt.Errorf("locking the cache: %w", err)
@@ -64,7 +64,7 @@ func (c *Cache) download(ctx context.Context, src source, x *index, root *os.Roo
 	if err != nil {
 		return err
 	}
-	// Named for the list, so that no file of another list can ride along.
+	// Named for the list, so that it holds no file of another list.
 	digest := sha256.Sum256(signedText(x.listed))
 	staging := r.beside(fmt.Sprintf("tmp-%x", digest[:8]))
 	if err := removeTempDirs(root, r, staging); err != nil {

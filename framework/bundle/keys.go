@@ -194,7 +194,7 @@ func fromBase64(data []byte) []byte {
 	return raw
 }
 
-// publicKeyOf returns the public key of a key that may sign.
+// publicKeyOf returns the public half of a signing key, and checks it.
 func publicKeyOf(key crypto.Signer) (*rsa.PublicKey, error) {
 	if key == nil {
 		return nil, errors.New("no key is given")

@@ -12,8 +12,8 @@ import (
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
 
-// check reports whether m is complete, and names only files that there are. Given
-// the files of files.txt, it returns all.
+// check reports whether m is complete, and names only files that exist. It returns the files of
+// files.txt, which are given, plus the unlisted ones.
 func (m *manifest) check(listed []entry) (all []entry, err error) {
 	if err := m.ref().check(); err != nil {
 		return nil, fmt.Errorf("%w (in %s)", err, manifestName)

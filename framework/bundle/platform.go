@@ -14,7 +14,7 @@ import (
 // any extension.
 var windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)`)
 
-// checkWindowsName's error completes a sentence about the name.
+// checkWindowsName returns an error whose text is written to follow the name.
 func checkWindowsName(name string) error {
 	if i := strings.IndexAny(name, "?*<>|"); i >= 0 {
 		return fmt.Errorf("holds %q, which Windows cannot store", name[i])
@@ -27,7 +27,7 @@ func checkWindowsName(name string) error {
 	return nil
 }
 
-// checkUnityName's error completes a sentence about the name.
+// checkUnityName returns an error whose text is written to follow the name.
 func checkUnityName(name string) error {
 	if i := strings.IndexAny(name, "#%"); i >= 0 {
 		return fmt.Errorf("holds %q, which Unity's loader does not escape in a URL", name[i])

@@ -13,14 +13,13 @@ import (
 	"time"
 )
 
-// PublishCurrent signs a record of the current versions, and writes it to
-// baseDir/current.txt in one step. The record is the one that is there, with the
-// given changes by game id. A version must be whole in baseDir, and may be
-// lower than before; 0 drops the game. With no changes the record is only
-// renewed. It expires validFor from now, and key is as for [Publish].
-//
-// A record that this key did not sign is not carried over: that is
-// [ErrSignature], until the file is deleted.
+// PublishCurrent signs a record of the current versions, and writes it atomically to
+// baseDir/current.txt. It starts from the existing record, and applies changes, which maps game ids
+// to versions. A version must be completely published in baseDir, and may be lower than before; 0
+// drops the game. With no changes the record is only renewed. It expires validFor from now, and key
+// is as for [Publish].
+// If this key did not sign the existing record, the error is [ErrSignature]. Delete
+// the file to start afresh.
 func PublishCurrent(ctx context.Context, baseDir string, changes map[string]int32, validFor time.Duration, key crypto.Signer) (Current, error) {
 	rec, err := publishRecord(ctx, baseDir, changes, validFor, key)
 	if err != nil {
@@ -107,7 +106,7 @@ func (rec *record) change(ctx context.Context, baseDir string, r ref) error {
 	return nil
 }
 
-// checkPublished reports whether the version is whole. An earlier key may have
+// checkPublished reports whether the version is complete. An earlier key may have
 // signed it, so its signature need only be there.
 func checkPublished(ctx context.Context, baseDir string, r ref) error {
 	published := os.DirFS(filepath.Join(baseDir, r.dir()))

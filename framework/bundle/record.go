@@ -40,13 +40,13 @@ type record struct {
 
 func (rec *record) expired() bool { return !time.Now().Before(rec.expires) }
 
-// supersedes reports whether rec counts instead of other, which may be nil.
+// supersedes reports whether rec is newer than other, which may be nil.
 func (rec *record) supersedes(other *record) bool {
 	return other == nil || rec.issued.After(other.issued)
 }
 
-// signedText holds line breaks, which the signed text of a file list cannot. So
-// the signature of one cannot pass for that of the other.
+// signedText returns the bytes that are signed. They contain line breaks, which the signed text of
+// a file list cannot, so a signature of one is never valid for the other.
 func (rec *record) signedText() []byte {
 	text := fmt.Appendf(nil, "%s %d\nissued %s\nexpires %s\n", recordMagic, recordFormat,
 		rec.issued.UTC().Format(time.RFC3339Nano), rec.expires.UTC().Format(time.RFC3339Nano))
@@ -105,7 +105,7 @@ func parseRecord(data []byte) (*record, error) {
 	return rec, nil
 }
 
-// parseLine reads a line that has this many before it, blank ones aside.
+// parseLine reads one line. before is the number of lines before it that are not blank.
 func (rec *record) parseLine(before int, line string) (err error) {
 	word, value, _ := strings.Cut(line, " ")
 	switch {

@@ -339,7 +339,7 @@ func TestALaterFetchGoesOn(t *testing.T) {
 			http.ServeContent(w, r, "big.bin", time.Time{}, strings.NewReader(strings.Repeat("x", 90_000)))
 			return true
 		}), 40_000},
-		"past a wrong donor": {content[:60_000], func(s *site) {
+		"past a wrong nearby copy": {content[:60_000], func(s *site) {
 			files{"duel/2/big.dat": strings.Repeat("x", len(content))}.writeTo(s.cache.Dir)
 		}, 40_000},
 		"from a wrong start": {strings.Repeat("x", 60_000), func(*site) {}, 140_000},

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxAttempts   = 5 // in a row that bring nothing
+	maxAttempts   = 5 // in a row that receive no bytes
 	firstBackoff  = 100 * time.Millisecond
 	maxRetryAfter = time.Minute
 	stallTimeout  = 30 * time.Second
@@ -66,7 +66,7 @@ func (s *server) fill(ctx context.Context, t *transfer) error {
 		if !retry || emptyAttempts == maxAttempts {
 			return err
 		}
-		// Clients that failed together should not return together.
+		// Clients that failed together should not retry together.
 		most := firstBackoff << max(emptyAttempts-1, 0)
 		backoff = most/2 + rand.N(most/2)
 	}
@@ -150,7 +150,7 @@ func (s *server) url(name string) string {
 	return s.base.JoinPath(strings.NewReplacer("+", "%20", "%2F", "/").Replace(escaped)).String()
 }
 
-// handleBusy notes the pause that the server asks for, unless that is too long to wait.
+// handleBusy records the pause that the server asks for, unless that is too long to wait.
 func (s *server) handleBusy(ctx context.Context, status string, pause time.Duration) (retry bool, err error) {
 	until := time.Now().Add(pause)
 	if deadline, ok := ctx.Deadline(); pause > maxRetryAfter || pause > 0 && ok && until.After(deadline) {

@@ -22,12 +22,12 @@ const (
 
 var gzipName = regexp.MustCompile(`(?i)\.(gz|tgz|svgz)$`)
 
-// transfer is one file on its way from a base, over as many connections as it
+// transfer is the download of one file, over as many connections as it
 // takes. It keeps the bytes as they are sent, since that is what a Range counts.
-// Whether they are right is for its owner to find out.
+// The caller verifies them.
 type transfer struct {
 	name       string // at the base
-	want       *entry // nil for a describing file, whose size is not stated
+	want       *entry // nil for an index file, whose size is not stated
 	into       spool
 	have       int64            // bytes in the spool
 	onProgress func(have int64) // may be nil
@@ -35,13 +35,13 @@ type transfer struct {
 	answered   bool  // gzipped and total are known
 	gzipped    bool  // the bytes came with Content-Encoding: gzip
 	total      int64 // their length as the server states it, or -1
-	resumed    bool  // the bytes are from more than one answer
+	resumed    bool  // the bytes are from more than one response
 	foundGzip  bool  // what an earlier fetch has left looks like gzip
 	refuseGzip bool  // gzip has been tried, and did not work
 	restarts   int
 }
 
-// spool is a file or its like.
+// spool is where a transfer writes: a file, or a memorySpool.
 type spool interface {
 	io.WriterAt
 	Truncate(size int64) error
@@ -112,7 +112,7 @@ func (t *transfer) restart(why string) (retry bool, err error) {
 	return t.restarts <= maxRestarts, errorOf(errUnavailable, "%s", why)
 }
 
-// receive takes an answer with all or part of the file, and reports whether
+// receive takes a response with all or part of the file, and reports whether
 // another request might do better.
 func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Reader) (retry bool, err error) {
 	start, total := int64(0), resp.ContentLength // total is -1 if it is not stated
@@ -148,7 +148,7 @@ func (t *transfer) receive(ctx context.Context, resp *http.Response, body io.Rea
 	sent := start + skipped + t.have - had
 	switch {
 	case sized && (sent > t.want.size || sent < t.want.size && t.isWebPage(resp)):
-		// It is not the file, so none of it may stay with the part that is.
+		// This response is not the file, so drop its bytes and keep the earlier ones.
 		if err := t.truncate(had); err != nil {
 			return false, err
 		}
@@ -193,7 +193,7 @@ func webPageError(name string) error {
 	return errorOf(errUnavailable, "a web page came in place of %q: the network may want a sign-in, or the base is wrong", name)
 }
 
-// memorySpool is a spool for a describing file. It is written only at its end.
+// memorySpool is a spool for an index file. It is written only at its end.
 type memorySpool []byte
 
 func (m *memorySpool) WriteAt(p []byte, offset int64) (int, error) {
@@ -206,7 +206,7 @@ func (m *memorySpool) Truncate(size int64) error {
 	return nil
 }
 
-// readWhole reads a describing file.
+// readWhole reads an index file.
 func readWhole(ctx context.Context, src source, name string) ([]byte, error) {
 	var data memorySpool
 	t := &transfer{name: name, into: &data}

@@ -34,7 +34,7 @@ type bundleFlags struct {
 	cmd       *cobra.Command
 	flag      string // the one that gives the base
 	base      string
-	old       string // the place that --old gives, if the command has that flag
+	old       string // the URL or folder that --old gives, if the command has that flag
 	keys      []string
 	cacheDir  string
 	cacheMiB  uint32
@@ -150,7 +150,7 @@ func (b *bundleSetup) gamesAt(location string, version int32) *bundleGames {
 // bundleGames loads each version once, however many recordings want it.
 type bundleGames struct {
 	location  string // a base, or one version in a base
-	version   int32  // that was asked for, or 0
+	version   int32  // from --version, or 0
 	loaderFor func(base string) gameLoader
 
 	mu       sync.Mutex
@@ -163,8 +163,8 @@ type bundleRef struct {
 	version  int32
 }
 
-// ref returns the version that place ends in, if that is one of the recording's
-// game, and else the version that was asked for or that made the recording.
+// ref chooses the version to load. If the location ends in GAME/VERSION of the recording's game, it
+// is that one. Otherwise it is the one from --version, or else the one that made the recording.
 func (s *bundleGames) ref(h replay.Header) bundleRef {
 	location := strings.TrimRight(filepath.ToSlash(s.location), "/")
 	folder, last := path.Split(location)

@@ -57,7 +57,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, games ...
 
 // app is what every command works with.
 type app struct {
-	games          shelf
+	games          gameList
 	stdout, stderr io.Writer
 	json           bool
 }

@@ -35,7 +35,7 @@ func addClusterFlags(cmd *cobra.Command) *databaseFlags {
 }
 
 // cluster returns nil without --postgres. An empty URL, as from a variable that is not set,
-// is an error for host.New and no host on its own.
+// makes host.New fail, rather than starting a host outside the cluster.
 func (d *databaseFlags) cluster() (*host.Cluster, error) {
 	if d.flags.Changed("postgres") {
 		return postgres.Cluster(d.opts), nil

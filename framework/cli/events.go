@@ -38,7 +38,7 @@ func (a *app) eventsCommand() *cobra.Command {
 }
 
 // export takes one file at a time, and writes as it goes: the events of a long
-// match are too many to keep while it waits for its turn.
+// match are too many to buffer while earlier files are written.
 func (a *app) export(ctx context.Context, x *exporter, args []string, find gameFinder) (reported error) {
 	files := a.findRecordings(args)
 	bar := a.progress(len(files), "recordings")
@@ -112,7 +112,7 @@ func (x *exporter) recording(path string, rep replayer, src io.Reader) error {
 	}
 	for step, err := range p.Steps() {
 		if d, ok := errors.AsType[*replay.Divergence](err); ok && !x.perspective.All {
-			return fmt.Errorf("diverged at step %d, time %v; verify tells how", d.Index, d.Time) // which a player could not know
+			return fmt.Errorf("diverged at step %d, time %v; verify tells how", d.Index, d.Time) // the details could show what the player cannot know
 		}
 		if err != nil {
 			return err

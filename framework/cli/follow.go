@@ -20,7 +20,7 @@ func (s *server) useBundles(b *bundleSetup, base string, interval time.Duration)
 	}
 }
 
-// withPages keeps each game that load returns on the shelf, until it is released.
+// withPages registers the pages of each game that load returns, until it is released.
 func withPages(load gameLoader, pages *pages.Registry) gameLoader {
 	return func(ctx context.Context, id string, version int32) (framework.Game, func(), error) {
 		game, release, err := load(ctx, id, version)
@@ -55,7 +55,7 @@ func (s *server) follow(ctx context.Context, h bundle.Host) (stop func()) {
 // followerStopTimeout keeps a module that is being compiled from holding up Ctrl-C.
 const followerStopTimeout = 250 * time.Millisecond
 
-// pagedHost tells the shelf which version the follower has made current.
+// pagedHost tells the registry of pages which version the follower has made current.
 type pagedHost struct {
 	bundle.Host
 	pages *pages.Registry

@@ -26,6 +26,6 @@ func (t *matchTime) String() string { return time.Duration(*t).String() }
 
 func (*matchTime) Type() string { return "TIME" }
 
-// roundUp shortens the time of a step for people. Rounded down, it would lead --at
-// to the step before.
+// roundUp rounds the time of a step for display. Given to --at, a time that was rounded down would
+// select the step before.
 func roundUp(t, unit time.Duration) time.Duration { return max(t, (t + unit - 1).Truncate(unit)) }

@@ -12,7 +12,7 @@ import (
 	"github.com/minigame/minigame/internal/terminal"
 )
 
-// moment is a point in a recording, by default its end, and whose eyes to use.
+// moment is a point in a recording, by default its end, and whose view to show.
 type moment struct {
 	time                     time.Duration
 	step                     int64

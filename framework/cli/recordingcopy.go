@@ -11,8 +11,8 @@ import (
 	"github.com/minigame/minigame/framework/replay"
 )
 
-// recordingCopy is a recording as it was at one moment, in a temporary file. It
-// holds still whatever is done to the original, and can seek if that is a pipe.
+// recordingCopy is a recording as it was at one moment, in a temporary file. It does not change
+// with the original, and can seek even if that is a pipe.
 type recordingCopy struct {
 	path     string
 	original fs.FileInfo // nil unless it is a regular file
@@ -35,7 +35,8 @@ func copyRecording(ctx context.Context, path string) (*recordingCopy, error) {
 		if c.copy, err = os.CreateTemp("", "minigame-view-"); err != nil {
 			return fmt.Errorf("making a copy to view: %w", err)
 		}
-		// Where an open file can lose its name, not even a crash leaves the secret behind.
+		// Unlink it at once where the system allows, so that not even a crash leaves the match's
+		// secret on disk.
 		_ = os.Remove(c.copy.Name())
 		if c.size, err = io.Copy(c.copy, src); err != nil {
 			c.remove()

@@ -28,7 +28,7 @@ func (r replayer) play(src io.Reader) (*replay.Playback, error) {
 	return replay.NewPlayback(r.game, src, replay.PlaybackOptions{Compare: r.compare})
 }
 
-// addHint adds the way on to an error that comes of a changed game.
+// addHint suggests --compare nothing for an error that a changed game has caused.
 func (r replayer) addHint(h replay.Header, err error) error {
 	_, diverged := errors.AsType[*replay.Divergence](err)
 	otherContent := r.compare == replay.CompareAll && h.ContentHash != r.game.ContentHash && status(err) == statusError
@@ -108,8 +108,8 @@ func (a *app) withGames(ctx context.Context, f *replayFlags, use func(gameFinder
 
 // gameSources are the places that a command takes games from.
 type gameSources struct {
-	own                 shelf
-	version             int32        // that was asked for, or 0
+	own                 gameList
+	version             int32        // from --version, or 0
 	bundles, oldBundles *bundleGames // or nil
 }
 

@@ -164,7 +164,7 @@ func (s *server) run(ctx context.Context, a *app) error {
 	failed := make(chan error, 3)
 	httpServer := s.serveHTTP(s.network.Listen(listener), orWebSocket(s.mux, h), failed)
 	if adminListener != nil {
-		name, _, _ := net.SplitHostPort(s.adminAddr)                             // it has been listened on
+		name, _, _ := net.SplitHostPort(s.adminAddr)                             // Listen has accepted it
 		defer s.serveHTTP(adminListener, admin.Handler(h, name), failed).Close() //nolint:errcheck // it has nothing to lose
 	}
 	if tcpListener != nil {
@@ -180,7 +180,7 @@ func (s *server) run(ctx context.Context, a *app) error {
 	}
 	stopFollowing()
 	err = errors.Join(err, s.stop(h), httpServer.Close())
-	time.Sleep(s.network.Latency + s.network.Jitter) // for what is still on its way
+	time.Sleep(s.network.Latency + s.network.Jitter) // let delayed bytes arrive
 	return err
 }
 

@@ -19,12 +19,12 @@ const caveat = findings.Caveat + " These are not the rates of people who know th
 type summaryReport struct {
 	Recordings int            `json:"recordings"`
 	Verified   int            `json:"verified"`
-	LeftOut    int            `json:"leftOut"` // of Games, as they could not be replayed to their end
+	LeftOut    int            `json:"leftOut"` // not counted in Games, as they could not be replayed to their end
 	Games      []*gameSummary `json:"games"`
 	Caveat     string         `json:"caveat"`
 
 	asked    replay.Comparison
-	playOnly int  // of Verified, as their states could not be compared
+	playOnly int  // how many of Verified had states that could not be compared
 	brief    bool // only the count is printed
 }
 
@@ -36,7 +36,7 @@ type gameSummary struct {
 	Recordings int    `json:"recordings"`
 	// PlayChanges is nil if only results were compared.
 	PlayChanges   *int `json:"playChanges"`
-	OnlyState     int  `json:"onlyState"`     // differs, and play does not
+	OnlyState     int  `json:"onlyState"`     // the state differs, and play does not
 	ResultChanges int  `json:"resultChanges"` // in anything: the reason, a score, a role, the data
 	Outlasted     int  `json:"outlasted"`
 	// Unfinished replays have no result, and Failed ones were aborted by a fault of the
@@ -176,7 +176,7 @@ func (g *gameSummary) writeText(w io.Writer) {
 }
 
 func (g *gameSummary) writeRates(w io.Writer) {
-	// A role may be on one side only.
+	// A role may appear only before or only after, so give both tables every role.
 	before, after := slices.Clone(g.Before), slices.Clone(g.After)
 	for _, role := range slices.Concat(g.Before, g.After) {
 		before.role(role.Role)

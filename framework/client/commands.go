@@ -22,7 +22,7 @@ const (
 	commandOverhead = 13
 )
 
-// commands is what a match has sent or has yet to. It is under the Conn's lock.
+// commands holds a match's unanswered calls and unsent commands. The Conn's lock guards it.
 type commands struct {
 	awaited []command // calls sent on this link
 	queued  []command
@@ -45,8 +45,8 @@ func (m *Match) submit(c protocol.Command) {
 	}
 }
 
-// dropLateSend makes way for a newer command. A burst thus goes out whole, and a
-// game that is always too fast loses the excess instead of falling ever further
+// dropLateSend drops the oldest Send if pacing has delayed it too long. A short burst still goes
+// out whole, and a game that is always too fast loses the excess instead of falling ever further
 // behind.
 func (m *Match) dropLateSend() {
 	if !m.live || !m.conn.link.pace.waiting() {
@@ -63,8 +63,8 @@ func (m *Match) refuse(c protocol.Command, code int32, text string) {
 	m.push(framework.Delivery{Kind: framework.DeliveryAnswer, Seq: c.Seq, Refusal: &framework.Refusal{Code: code, Text: text}})
 }
 
-// transmit sends what it may, in order: the host takes no number twice, and none
-// after a higher one.
+// transmit sends the queued commands that the limits allow, in order: the host takes no number
+// twice, and none after a higher one.
 func (m *Match) transmit() {
 	if !m.live {
 		return
@@ -88,8 +88,8 @@ func (m *Match) transmit() {
 	m.queued = slices.Delete(m.queued, 0, n)
 }
 
-// trackAnswer reports whether an answer is news to the game. A room that has ended
-// repeats those of earlier calls.
+// trackAnswer removes the call that d answers, and reports whether to deliver d. A room that has
+// ended repeats its answers to earlier calls, and those are dropped.
 func (m *Match) trackAnswer(d framework.Delivery) bool {
 	// Its answer may overtake a call that is waiting to be sent again.
 	for _, calls := range []*[]command{&m.awaited, &m.queued} {
@@ -102,7 +102,7 @@ func (m *Match) trackAnswer(d framework.Delivery) bool {
 	return d.Refusal != nil && d.Seq > m.info.LastSeq
 }
 
-// suspend is told that the link is lost.
+// suspend handles a lost link: it drops the queued Sends, and keeps the calls for the next link.
 func (m *Match) suspend() {
 	m.answerEnqueue(errReconnecting)
 	calls := slices.DeleteFunc(m.queued, func(c command) bool { return !c.Call })

@@ -50,11 +50,11 @@ const (
 	defaultReconnect = 2 * time.Minute
 	firstBackoff     = 100 * time.Millisecond
 	maxBackoff       = 3 * time.Second
-	// The first attempt has half of redialTimeout: it is the likeliest to have gone
-	// into the same silence as the link before it.
+	// The first attempt has half of redialTimeout: it is the likeliest to hit the same outage as
+	// the lost link.
 	redialTimeout = 10 * time.Second
 	// maxRefusals is how often a reconnection repeats credentials that the server
-	// has refused in its own words.
+	// has refused with a code of its own.
 	maxRefusals = 5
 	// closeTimeout is how long Close waits for what is queued to be written.
 	closeTimeout = time.Second
@@ -74,12 +74,12 @@ type Conn struct {
 
 	mu     sync.Mutex
 	link   *link  // nil while reconnecting
-	match  *Match // being asked for, or played
+	match  *Match // being joined or played
 	status Status
-	// abandonedToken is the token of a wait or a seat that was given up, until the host has said so.
+	// abandonedToken is that of a wait or a seat that was given up, until the host confirms the Leave.
 	abandonedToken string
-	// guessedRate is the frames a second for a host that does not tell its limit,
-	// once it has hung up for that.
+	// guessedRate is the assumed limit, in frames a second, of a host that does not announce one.
+	// It is 0 until the host has hung up with CodeTooFast.
 	guessedRate float64
 }
 
@@ -148,8 +148,8 @@ func (c *Conn) run(l *link) {
 	}
 }
 
-// awaitJoin keeps a connection that a full host has closed for being idle from
-// coming straight back, and displacing the next.
+// awaitJoin waits for the next Join. A full host evicts idle connections, and one that reconnected
+// at once would only evict another.
 func (c *Conn) awaitJoin() {
 	for c.ctx.Err() == nil {
 		c.mu.Lock()
@@ -187,7 +187,7 @@ func (c *Conn) reconnect(err error, backoff *time.Duration) (*link, error) {
 			return l, nil
 		}
 		if ctx.Err() != nil {
-			break // the failure before says more
+			break // the previous error is more useful
 		}
 		err = failure
 		switch refusal, _ := errors.AsType[*framework.Refusal](err); {

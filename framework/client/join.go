@@ -27,8 +27,8 @@ type Request struct {
 	// OnWaiting is told how the wait stands, with the code of a private room. It is
 	// called from the goroutine of [Conn.Join].
 	OnWaiting func(w protocol.Waiting)
-	// OnResumed is told when the seat is back after a lost connection, and a Send is no longer
-	// dropped. It is called among the client's callbacks, ahead of the view that follows.
+	// OnResumed, if set, is called when the seat is back after a lost connection, and Sends get
+	// through again. It runs on the goroutine of the client's callbacks, before the next view.
 	OnResumed func()
 }
 

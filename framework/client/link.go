@@ -34,10 +34,10 @@ type link struct {
 	heard   atomic.Bool
 	views   viewDecoder
 
-	// These are under the Conn's lock.
+	// The Conn's lock guards these.
 	out           []byte
 	pace          pacer
-	evicted       bool      // a full host has told it to make way
+	evicted       bool      // a full host has closed it for being idle
 	pendingLeaves int       // Leaves not yet echoed; until then, frames are of an earlier request
 	heartbeatMs   int64     // the heartbeat that is being timed
 	heartbeatAt   time.Time // when it was sent
@@ -57,7 +57,7 @@ func (l *link) send(m protocol.Control) {
 	signal(l.wake)
 }
 
-// leave ends whatever the link has asked for, and the wait of a token.
+// leave cancels the link's request or seat, and the wait or seat of token, if there is one.
 func (l *link) leave(token string) {
 	l.send(protocol.Leave{Token: token})
 	l.pendingLeaves++
@@ -74,7 +74,7 @@ func (c *Conn) connect(ctx context.Context) (*link, error) {
 		err = ctx.Err()
 	}
 	if err != nil {
-		_ = conn.Close() // err says more
+		_ = conn.Close() // err matters more
 		return nil, fmt.Errorf("greeting the host: %w", err)
 	}
 	return &link{conn: conn, welcome: welcome, wake: make(chan struct{}, 1)}, nil

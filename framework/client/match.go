@@ -22,7 +22,7 @@ type Match struct {
 	changed chan struct{}
 	drained chan struct{}
 
-	// These are under the Conn's lock.
+	// The Conn's lock guards these.
 	waiting       *protocol.Waiting
 	lobbyCode     string
 	enqueueAnswer chan error       // of an Enqueue that awaits its answer; else nil
@@ -32,9 +32,9 @@ type Match struct {
 	info          protocol.Entered
 	entered       bool
 	live          bool // entered on the present link
-	hasStandIns   bool // the game has been told of some
+	hasStandIns   bool // the last StandIns delivered was not empty
 	ended         bool
-	cause         error // of an end without a result
+	cause         error // why the match ended without a result
 	inbox         []framework.Delivery
 	backlog       int // bytes in inbox
 	commands

@@ -16,7 +16,7 @@ const (
 )
 
 // pacer keeps a link within the host's limit of frames. Only commands wait; every
-// other frame goes at once, and is counted. It is under the Conn's lock.
+// other frame goes at once, and is counted. The Conn's lock guards it.
 type pacer struct {
 	frames *rate.Limiter // nil while the limit is unknown
 	timer  *time.Timer   // while a command waits
@@ -37,7 +37,7 @@ func newPacer(welcome protocol.Welcome, guessedRate float64) pacer {
 	return p
 }
 
-// nextRateGuess returns the next guess at the limit of a host that does not tell it.
+// nextRateGuess returns the next guess at the limit of a host that does not announce one.
 func nextRateGuess(guessedRate float64) float64 {
 	if guessedRate == 0 {
 		return defaultFrameRate
@@ -51,8 +51,7 @@ func (p *pacer) count() {
 	}
 }
 
-// ready reports whether a command may go now. If not, it has c's match transmit
-// when one may.
+// ready reports whether a command may go now. If not, it sets a timer to transmit when one may.
 func (p *pacer) ready(c *Conn) bool {
 	if p.frames == nil {
 		return true

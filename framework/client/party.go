@@ -22,7 +22,7 @@ func (c *Conn) Begin() error {
 
 // Enqueue sends the private room that [Conn.Join] is waiting in to a queue, as a party,
 // and returns when it is there. It fails unless this player owns that room. If the host
-// declines, the error is a [*framework.Refusal], and the room waits on. A host from before
+// declines, the error is a [*framework.Refusal], and the room waits on. An older host without
 // parties never answers, so ctx should have a deadline. OnWaiting may call it.
 //
 // The party is in the queue for as long as OnWaiting is told of a Queue. It comes out when
@@ -35,7 +35,7 @@ func (c *Conn) Enqueue(ctx context.Context, queue string) error {
 		c.match.answerEnqueue(errors.New("a later Enqueue has taken its place"))
 		c.match.enqueueAnswer = answer
 		if c.match.entered {
-			c.match.answerEnqueue(nil) // as if it had crossed the match's beginning
+			c.match.answerEnqueue(nil) // the match has begun, which counts as success
 		}
 	}
 	c.mu.Unlock()

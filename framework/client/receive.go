@@ -14,11 +14,11 @@ const (
 	// maxBacklog is how many bytes may wait for a game to be pumped.
 	maxBacklog       = 4 << 20
 	deliveryOverhead = 128
-	// deliveryResumed is no kind that a client sees. It keeps OnResumed's place in the inbox.
+	// deliveryResumed marks where in the inbox OnResumed is called. No client sees it.
 	deliveryResumed framework.DeliveryKind = 0
 )
 
-// receive acts on a frame. It returns the match if that has too much waiting.
+// receive acts on a frame. It returns the match if its inbox is over maxBacklog.
 func (c *Conn) receive(l *link, f protocol.Frame) (*Match, error) {
 	d, err := l.views.decode(f)
 	c.mu.Lock()
@@ -86,7 +86,7 @@ func (c *Conn) handleControl(l *link, m *Match, f protocol.Frame) error {
 	return err
 }
 
-// handleRefusal returns an error if the cure is a new connection.
+// handleRefusal acts on an Error message. It returns an error to force a reconnection.
 func (c *Conn) handleRefusal(m *Match, refusal *framework.Refusal) error {
 	switch code := refusal.Code; {
 	case code == protocol.CodeTooFast:
@@ -97,10 +97,10 @@ func (c *Conn) handleRefusal(m *Match, refusal *framework.Refusal) error {
 	case isTemporary(code) && (m.entered || m.resuming && m.waiting != nil):
 		return refusal
 	case code == protocol.CodeNoSeat && m.resuming && !m.entered && m.canRequestAgain():
-		m.token = "" // the place was not kept
+		m.token = "" // the host did not keep the waiting place
 		c.sendRequest()
 	case code == protocol.CodeNoRoom && !m.entered && m.request.Mode == protocol.JoinCreate && m.lobbyCode != "":
-		m.token, m.lobbyCode = "", "" // nor was the room, so it is made anew
+		m.token, m.lobbyCode = "", "" // the host did not keep the room, so create another
 		c.sendRequest()
 	default:
 		c.end(refusal)
@@ -108,13 +108,14 @@ func (c *Conn) handleRefusal(m *Match, refusal *framework.Refusal) error {
 	return nil
 }
 
-// canRequestAgain reports whether a token that opens nothing was only that of a wait, which the request can begin anew.
+// canRequestAgain reports whether a refused token was only that of a wait, so that the request can
+// be sent again without it.
 func (m *Match) canRequestAgain() bool {
 	r := &m.request
 	return r.Token == "" || m.waiting != nil && (r.GameID != "" || r.Code != "")
 }
 
-// sendRequest sends the request that gets the current match, or gets it back. The caller
+// sendRequest sends the Join or Resume for the current match. The caller
 // holds c.mu, here and below.
 func (c *Conn) sendRequest() {
 	m, l := c.match, c.link
@@ -158,7 +159,7 @@ func (m *Match) enter(e protocol.Entered) {
 	if m.entered && !slices.Equal(e.Players, m.info.Players) {
 		m.push(framework.Delivery{Kind: framework.DeliveryRoster, Players: slices.Clone(e.Players)})
 	}
-	if m.hasStandIns { // any that are left are told anew
+	if m.hasStandIns { // the host sends the list again if it is not empty
 		m.hasStandIns = false
 		m.push(framework.Delivery{Kind: framework.DeliveryStandIns, StandIns: new(framework.StandIns)})
 	}

@@ -11,12 +11,13 @@ import (
 // viewDecoder turns a link's deltas back into views. It belongs to the link's reader.
 type viewDecoder struct {
 	last  protocol.View
-	known bool   // last is what the host takes it to be
+	known bool   // last is the base of the host's next delta
 	spare []byte // for the next state
 }
 
-// decode is framework.DecodeDelivery, for a Delta too. The payload is valid until the next call.
-// The error for a Delta does not match protocol.ErrMalformed, as only a new link brings views again.
+// decode is framework.DecodeDelivery, but also turns a Delta into a view. The payload is valid
+// until the next call. The error for a Delta does not match protocol.ErrMalformed, so that the link
+// is replaced: only a new one starts with a whole view.
 func (v *viewDecoder) decode(f protocol.Frame) (framework.Delivery, error) {
 	if f.Channel == protocol.ChannelFramework && f.Opcode == protocol.OpDelta {
 		if err := v.apply(f.Payload); err != nil {

@@ -43,8 +43,8 @@ type Options[S any] struct {
 	// "too high" does. Scramble may change their text, or one of them into another.
 	RevealingRefusals []int32
 	// StrictRefusals demands that no secret decides whether a command is refused,
-	// since a refusal costs its sender nothing. Leave it off for a game that is
-	// played by trying. It needs Scramble.
+	// since a refusal costs its sender nothing. Leave it off for a game in which guessing is part
+	// of play. It needs Scramble.
 	StrictRefusals bool
 	// StrictEnding demands that secrets stay secret when the match ends: Scramble
 	// must then change neither the events of the last step nor, while it leaves the
@@ -157,12 +157,12 @@ type checker[S any] struct {
 	game framework.Game
 	opts Options[S]
 
-	secrets       *secretFinder  // of the latest scenario, which shrinking mostly keeps
+	secrets       *secretFinder  // cached, as shrinking mostly keeps the secret
 	scrambled     bool           // Scramble has changed a state
 	lostFields    map[field]bool // the fields that a decoded state has differed in
 	cannotRestore bool
 	lastConfig    framework.Config
-	// refusedBySecret is that of a command which a scrambled match accepted.
+	// refusedBySecret is the refusal of a command that a scrambled match accepted.
 	refusedBySecret *framework.Refusal
 }
 

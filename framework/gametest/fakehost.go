@@ -29,7 +29,7 @@ type fakeHost struct {
 
 	// bots plays the seats of people too. A seat that is away has none.
 	bots map[framework.PlayerID]*framework.ClientDriver
-	// watcher is the game's own client, looking over the first seat's shoulder.
+	// watcher is the game's own client, which is sent what the first seat is.
 	watcher  *framework.ClientDriver
 	watched  framework.PlayerID
 	commands []framework.Input[framework.Message] // all that the bots have sent

@@ -83,13 +83,13 @@ func (t *trial[S]) checkLeaks(step *framework.Step, decoded instance, saved []by
 	case refused:
 		return t.checkRefusalLeak(step.Input, saved, scrambled)
 	case step.Result != nil && !t.opts.StrictEnding:
-		return nil // many a game ends by showing its hands
+		return nil // many games end by showing its hands
 	}
 	return t.checkEventLeak(viewer, events, t.encodeEvents(*state, viewer))
 }
 
-// refusedViewer returns who is told of the step's refusal, if a viewer is. One who
-// may not join knows what the spectators do.
+// refusedViewer returns the viewer who is sent the step's refusal, if any. A refused joiner counts
+// as a spectator.
 func refusedViewer(step *framework.Step) (viewer framework.PlayerID, refused bool) {
 	if step.Refusal == nil {
 		return 0, false
@@ -119,7 +119,7 @@ func leakFault(what string, viewer framework.PlayerID, diff, fix string) error {
 type encodedEvent struct {
 	framework.Message
 	visible bool
-	// failed tells nothing of a leak: an event need not fit a scrambled state.
+	// failed means that encoding panicked. That is no leak: an event need not fit a scrambled state.
 	failed bool
 }
 
@@ -200,7 +200,7 @@ func (t *trial[S]) checkRefusalLeak(in framework.Input[framework.Message], saved
 }
 
 // checkResultLeak takes the last step again, from a state scrambled for the spectators.
-// It comes while the twin still shows the state before that step.
+// Call it while the second run still has the state before that step.
 func (t *trial[S]) checkResultLeak(last *framework.Step, take func(*framework.Match) *framework.Step) error {
 	if !t.opts.StrictEnding || last.Result == nil || last.Index == 0 {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// A lossyCopy is a match that was restored to other fields than the live one had.
+// A lossyCopy is a restored match whose fields differed from the live one's.
 // What it lost may be a cache, or may matter a hundred steps later. So it is
 // never replaced, and plays on beside the live match.
 type lossyCopy struct {
@@ -18,7 +18,7 @@ type lossyCopy struct {
 }
 
 const (
-	// maxLossyCopies bounds what a game with caches pays for them.
+	// maxLossyCopies bounds the cost for a game whose caches always differ.
 	maxLossyCopies = 3
 	// A state is compared with its decoded copy after this many inputs at first,
 	// and this many ticks, and then ever more rarely.
@@ -59,7 +59,7 @@ func (t *trial[S]) checkFields(step *framework.Step, decoded instance, saved []b
 		}
 	}
 	// A cache differs after every step, and a lost counter perhaps after few. The
-	// rarer a difference is, the likelier it gets a suspect.
+	// rarer a difference is, the likelier its copy is kept.
 	for _, f := range fields {
 		t.lostFields[f] = true
 		t.counts[sampleKey{kind: onLostField, field: f}]++
@@ -85,7 +85,7 @@ func (t *trial[S]) lowestLossCount(fields []field) int {
 	return least
 }
 
-// trimLossyCopies makes room, if need be. It drops the one whose loss is the most common.
+// trimLossyCopies keeps to maxLossyCopies. It drops the copy whose lost fields are the most common.
 func (t *trial[S]) trimLossyCopies() {
 	if len(t.lossyCopies) <= maxLossyCopies {
 		return
@@ -93,7 +93,7 @@ func (t *trial[S]) trimLossyCopies() {
 	worst, most := 0, 0
 	for i, s := range t.lossyCopies {
 		rarest := t.lowestLossCount(s.fields)
-		// Of equals the second goes, which keeps the oldest and the newest.
+		// On a tie the second is dropped, which keeps the oldest and the newest.
 		if rarest > most || rarest == most && i == 1 {
 			worst, most = i, rarest
 		}

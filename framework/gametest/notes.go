@@ -9,7 +9,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// logNotes tells what was not checked, and what is a fault in some games only.
+// logNotes logs what was not checked, and what is a fault in some games only.
 func (c *checker[S]) logNotes(t testing.TB) {
 	t.Helper()
 	if c.cannotRestore {
@@ -66,6 +66,6 @@ func (c *checker[S]) firstState(cfg framework.Config) []byte {
 			return nil
 		}
 	}
-	state, _ := i.roomState() // a scenario has reported that
+	state, _ := i.roomState() // a scenario has reported any error
 	return state
 }

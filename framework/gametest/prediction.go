@@ -18,14 +18,16 @@ const maxExcused = 20
 // PredictionOptions tunes [Prediction]. The zero value wants every position to be exact.
 type PredictionOptions struct {
 	_ struct{}
-	// Tolerance is how far a predicted position may be from the one in the view.
+	// Tolerance is how far a predicted position may be from the one in the view, in the game's unit
+	// of length.
 	Tolerance float64
 	// Ticks is how far ahead of a view it predicts, so that small errors add up; 0 means a quarter of a second.
 	Ticks int
 	// Excuse reports whether something that the client does not predict, such as a collision or a
-	// respawn, lies between two of a player's views in a row.
+	// respawn, happened between two consecutive views of a player. The later one is then not compared.
 	Excuse func(self framework.PlayerID, before, after []byte) bool
-	// Matches are played by bots, for up to a minute unless they have a MaxTime. The default is three.
+	// Matches are played by bots, for up to a minute unless they have a MaxTime. The default is
+	// three matches. Their OnStep is not called.
 	Matches []framework.PlayOptions
 }
 
@@ -126,7 +128,8 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 		}
 		c.seats[view.To] = f
 	}
-	// What View keeps of the prediction would agree with that, so it is first given none.
+	// View may copy fields from the expected state, which would hide an error. So the state to
+	// compare with is decoded without one.
 	var none S
 	actual, err := f.rules.View(view.Payload, none)
 	if err != nil {
@@ -141,7 +144,7 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 		c.excused++
 	} else if known {
 		predicted, shown := f.rules.Position(f.state), f.rules.Position(actual)
-		if off := predicted.Distance(shown); !(off <= c.opts.Tolerance) { // which NaN is not
+		if off := predicted.Distance(shown); !(off <= c.opts.Tolerance) { // written so that NaN fails
 			return fmt.Errorf("the prediction is %.4g off\nat tick %d: %+v\ncommands:  %s\npredicted: %+v\nthe view:  %+v",
 				off, f.fromTick, f.from, cmp.Or(strings.Join(f.commands, "; "), "none"), f.state, actual)
 		}

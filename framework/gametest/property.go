@@ -17,7 +17,7 @@ func checkProperty(t testing.TB, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-// unfailedTest is a test that forgets its earlier failures.
+// unfailedTest is a test whose Failed ignores earlier failures.
 type unfailedTest struct {
 	testing.TB
 	failed bool

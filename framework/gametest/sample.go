@@ -1,6 +1,6 @@
 package gametest
 
-// An sampleKey is a kind of moment in a match at which a costly check can run.
+// A sampleKey is a kind of moment in a match at which a costly check can run.
 type sampleKey struct {
 	kind  sampleKind
 	code  int32 // an event's opcode, or a refusal's code
@@ -18,9 +18,9 @@ const (
 	onLostField
 )
 
-// sample counts an occasion, and reports whether to use it: the first dense of
-// its kind always, and the nth with a chance of dense in n. So a long match costs
-// little more than a short one, and what is rare is still looked at.
+// sample counts a moment of one kind, and reports whether to check it. The first always moments are
+// all checked, and then the nth with a chance of always in n. So a long match costs little more
+// than a short one, and rare moments are still checked.
 func (t *trial[S]) sample(o sampleKey, always int) bool {
 	t.counts[o]++
 	return t.rand.IntN(t.counts[o]) < always

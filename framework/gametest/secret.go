@@ -36,7 +36,7 @@ func newSecretFinder(secret [32]byte, draws bool) (*secretFinder, error) {
 	if !draws {
 		return f, nil
 	}
-	// Only a match opens the stream, so one is played that does nothing else.
+	// Only a match gives access to the stream, so start one that just draws from it.
 	drawAll := framework.Callbacks{OnStart: func(ctx *framework.Context, _ framework.Config) error {
 		for i := 1; i <= watchedDraws; i++ {
 			v := ctx.Secret().Uint64()

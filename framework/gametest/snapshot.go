@@ -107,7 +107,7 @@ func (t *trial[S]) checkViewsSurvive(decoded instance) error {
 	return snapshotFault(fmt.Sprintf("The view of %s %s", viewerName(viewer), diff) + t.fieldDifference("live", t.live, "restored", decoded))
 }
 
-// fieldDifference compares the states field by field, whatever the game's own
+// fieldDifference compares the states field by field, including what the game's own
 // printer and snapshot leave out.
 func (t *trial[S]) fieldDifference(aName string, a instance, bName string, b instance) string {
 	x, y := framework.StateOf[S](a.Match), framework.StateOf[S](b.Match)

@@ -15,13 +15,13 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
-// trial runs one scenario in three matches, step beside step, so that whatever
+// trial runs one scenario in three matches, in lockstep, so that whatever
 // they share by mistake shows too.
 type trial[S any] struct {
 	*checker[S]
 	cfg framework.Config
 
-	live        instance // is recorded, and heard by the bots
+	live        instance // is recorded, and its outputs go to the bots
 	secondRun   instance // never saved or restored
 	restored    instance // replaced by a restored copy again and again
 	lossyCopies []lossyCopy
@@ -88,7 +88,7 @@ func (c *checker[S]) run(sc scenario) *fault {
 	if !ok {
 		f = &fault{headline: err.Error()}
 	}
-	// Map order can trip any check, by chance before the twin has shown it.
+	// Map order can trip any check, by chance before the second run has shown it.
 	const repeats = 32
 	t.finishRecording()
 	if !f.unstable {
@@ -214,7 +214,7 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 	if err := cmp.Or(step.Failure, step.ObserverFailure, t.recorder.Record(t.live.Match, step)); err != nil {
 		return nil, gameFault(err)
 	}
-	// This comes while the twin still shows the state before the step.
+	// This must come first, while the second run still has the state before the step.
 	if before != nil && step.Refusal != nil {
 		if err := t.checkRefusal(step, *before); err != nil {
 			return nil, err

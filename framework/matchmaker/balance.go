@@ -9,7 +9,7 @@ import (
 const (
 	// maxExact is the most tickets for which every split into teams is tried.
 	maxExact = 12
-	// maxSwapWork bounds the changes that are tried among more.
+	// maxSwapWork bounds the moves and swaps that are tried for a larger match.
 	maxSwapWork = 1 << 17
 	// meanScale has every team size up to 16 as a factor, so those means are exact.
 	meanScale = 720720

@@ -25,8 +25,8 @@ const maxSeats = 4096
 type Ticket struct {
 	_      struct{}
 	Size   int           // players; 0 counts as 1
-	Rating int32         // the mean of theirs
-	Since  time.Duration // when it came, on the clock that is given to [Rules.Round]
+	Rating int32         // the mean of the players' ratings
+	Since  time.Duration // when it joined the queue, on the clock that is given to [Rules.Round]
 }
 
 func (t *Ticket) size() int { return max(t.Size, 1) }
@@ -34,9 +34,9 @@ func (t *Ticket) size() int { return max(t.Size, 1) }
 // Window is how far apart ratings in one match may be. The zero value is no limit.
 type Window struct {
 	_         struct{}
-	Start     int32 // either way from a ticket's rating, as it comes
-	PerSecond int32 // by which it widens
-	Max       int32 // at which it stops widening; 0 is never
+	Start     int32 // the distance allowed either way from a new ticket's rating
+	PerSecond int32 // how much that grows for each second of waiting
+	Max       int32 // the most that it grows to; 0 for no limit
 }
 
 // Width returns how far, either way, the window reaches after a wait.
@@ -61,8 +61,8 @@ type Rules struct {
 	// Teams has the seats of each team. A game without teams has one.
 	Teams  []int
 	Window Window
-	// Patience is the wait after which a ticket takes a match with empty seats, of
-	// MinPlayers at least. With 0, every match is full.
+	// Patience is how long a ticket waits for a full match. After that it accepts one with empty
+	// seats and at least MinPlayers players. With 0, every match is full.
 	Patience   time.Duration
 	MinPlayers int
 }
@@ -94,10 +94,10 @@ func (r Rules) seats() (n int) {
 	return n
 }
 
-// Match is tickets that are to play together.
+// Match is a set of tickets that are to play together.
 type Match struct {
 	_ struct{}
-	// Teams is beside Rules.Teams. It has each team's tickets, as indexes into the
+	// Teams is parallel to Rules.Teams. It has each team's tickets, as indexes into the
 	// slice that was given to [Rules.Round], oldest first.
 	Teams [][]int
 }
@@ -106,10 +106,10 @@ type Match struct {
 //
 // Each ticket in turn, oldest first, gathers a match around itself: of the tickets
 // within its window, those nearest in rating that fill the teams. So the oldest is
-// matched as soon as it can be, and younger tickets never take what it needs. Of two
-// that came together, the earlier in the slice is the older.
+// matched as soon as it can be, and younger tickets never take what it needs. Of two with the same
+// Since, the earlier in the slice is the older.
 //
-// An error matches [ErrInvalid]: of the rules, or of a party too large for any team.
+// The error matches [ErrInvalid]: the rules are invalid, or a party fits no team.
 func (r Rules) Round(tickets []Ticket, now time.Duration) ([]Match, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err

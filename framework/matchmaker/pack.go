@@ -26,7 +26,7 @@ type packer struct {
 	// These belong to the search.
 	parties      []partyCount    // largest first
 	plan         []planned       // the parties placed so far
-	steps        int             // that are left
+	steps        int             // search steps that are left
 	failedStates map[string]bool // states that have failed in this round
 	key          []byte
 }

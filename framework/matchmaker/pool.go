@@ -65,8 +65,8 @@ func (p *pool) byAge(age int) *entry {
 
 func (p *pool) remove(e *entry) { e.matched, e.below, e.above = true, e.index-1, e.index+1 }
 
-// skipMatched returns the first place from i on, upward or downward, whose entry is
-// not matched, or a place outside the pool. It shortens the way for the next time.
+// skipMatched returns the first index from i on, upward or downward, whose entry is
+// not matched, or an index outside the pool. It compresses the path for the next call.
 func (p *pool) skipMatched(i int32, upward bool) int32 {
 	link := func(i int32) *int32 {
 		if upward {
@@ -105,8 +105,10 @@ func (p *pool) candidates(anchor *entry, width int64, seats int) []*entry {
 			next := within(up)
 			if lower := within(down); lower != nil && (next == nil || nearer(lower, next) < 0) {
 				next, down = lower, down-1
-			} else if up++; next == nil {
+			} else if next == nil {
 				break
+			} else {
+				up++
 			}
 			if next != anchor {
 				p.found, wanted = append(p.found, next), wanted-1

@@ -12,20 +12,20 @@ import (
 const (
 	// clockViews is how many of the latest views set the clock.
 	clockViews = 21
-	// clockJump is a difference that no network explains. The match's clock has stopped for a while.
+	// clockJump is a change of offset too large for network delay: the match's clock was paused.
 	clockJump = 1000
-	// slewRate is the share by which a clock runs fast or slow to make up a difference.
+	// slewRate is the fraction by which a clock runs fast or slow to make up a difference.
 	slewRate = 0.05
 )
 
 func ms(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
-// viewClock learns which match time is arriving at each moment of the caller's clock.
+// viewClock estimates the offset from the caller's clock to the match time of arriving views.
 type viewClock struct {
-	offsets []float64 // match time less the time of arrival, oldest first
+	offsets []float64 // match time minus the time of arrival, oldest first
 	sorted  []float64
 	offset  float64 // their median, which a few late views do not move
-	jitter  float64 // by which nine in ten are at most later than that
+	jitter  float64 // nine views in ten arrive at most this much later than the median
 }
 
 func (c *viewClock) add(now, matchTime float64) {
@@ -42,7 +42,7 @@ func (c *viewClock) add(now, matchTime float64) {
 
 func keepLast[T any](values []T, n int) []T { return slices.Delete(values, 0, max(len(values)-n, 0)) }
 
-// slew moves value toward target by as much as may go unnoticed in so much time.
+// slew moves value toward target by at most slewRate of the elapsed time, too slowly to notice.
 func slew(value, target, elapsed float64) float64 {
 	return value + min(max(target-value, -slewRate*elapsed), slewRate*elapsed)
 }

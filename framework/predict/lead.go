@@ -9,21 +9,21 @@ const (
 	horizon = 1000
 )
 
-// lead learns how far the match time at which a command lands is ahead of the one that was
-// arriving when it was sent. That is about a round trip.
+// lead estimates the match time at which the host applies a command, minus the match time of the
+// views that were arriving when it was sent. That is about a round trip.
 type lead struct {
 	rtt    float64
 	bounds []float64 // for each command, the least and the most that its lead can have been
 	sorted []float64
 }
 
-// add takes a command that came after one view and is in the next.
+// add records the bounds of a command that the host applied between two views.
 func (l *lead) add(least, most float64) {
 	l.bounds = keepLast(append(l.bounds, least, most), 2*leadCommands)
 }
 
-// estimate returns a lead that misses the commands' bounds by the least in all. Those are the ones
-// between the middle two bounds.
+// estimate returns a lead whose total distance from the commands' bounds is smallest. Any value
+// between the middle two bounds is such a lead, and the round trip is preferred.
 func (l *lead) estimate() float64 {
 	best := l.rtt
 	if n := len(l.bounds) / 2; n > 0 {

@@ -1,6 +1,7 @@
-// Package predict hides the network from a player of a game with ticks. A [Predictor] shows her own
-// moves at once, and a [Timeline] shows everyone else's smoothly. They need nothing of the host,
-// and nothing in a recording. docs/prediction.md is the guide.
+// Package predict hides network delay in a game with ticks. A [Predictor] shows the local player's
+// moves at once (client-side prediction), and a [Timeline] shows everyone else's smoothly
+// (interpolation). They need nothing from the host, and add nothing to a recording.
+// docs/prediction.md is the guide.
 //
 // Each method takes now, the time on any one clock that never goes back. Nothing here is safe for
 // concurrent use.
@@ -27,8 +28,8 @@ const (
 type Rules[S any] struct {
 	_        struct{}
 	TickRate int // the game's
-	// View returns the state that a view shows. Expected is the one that was predicted for it, or
-	// zero at first, from which to keep what the view rounds or leaves out.
+	// View decodes the state in a view. expected is the state that was predicted for that view, or
+	// zero for the first. Copy from it what the view rounds or leaves out.
 	View func(view []byte, expected S) (S, error)
 	// Command returns the state after one of the player's commands.
 	Command func(s S, command framework.Message) S
@@ -36,8 +37,8 @@ type Rules[S any] struct {
 	Tick func(s S) S
 	// Position returns where the player is.
 	Position func(s S) Point
-	// Leap is the distance beyond which a correction is shown at once, as for a respawn. With 0,
-	// all are faded.
+	// Leap is the snap distance, in the units of Position: a larger correction is shown at once, as
+	// for a respawn. With 0, every correction is faded in.
 	Leap float64
 }
 
@@ -62,17 +63,17 @@ type Predictor[S any] struct {
 	time         float64
 	prevPosition Point // the position a tick before
 
-	pending        []command // that it does not include
+	pending        []command // the commands that it does not include
 	now            float64
-	clockOffset    float64 // the present in the match, less now
-	correctionLeft Point   // what is left of the corrections
+	clockOffset    float64 // the predicted match time minus now
+	correctionLeft Point   // added to the drawn position, and fades to zero
 }
 
 type command struct {
 	framework.Message
 	seq       uint32
 	sentAt    float64 // on the caller's clock
-	appliesAt float64 // in the match, by the best guess at the time
+	appliesAt float64 // the estimated match time at which the host applies it
 }
 
 // New returns a predictor. It panics if the rules are not valid.
@@ -83,11 +84,12 @@ func New[S any](rules Rules[S]) *Predictor[S] {
 	return &Predictor[S]{rules: rules}
 }
 
-// SetRTT tells it the round trip, as in client.Status. It learns that from its commands
-// anyway, but without this the first of them is corrected.
+// SetRTT sets the round trip, as in client.Status. It is optional: the predictor also learns the
+// delay from its commands, but then mispredicts the first few.
 func (p *Predictor[S]) SetRTT(rtt time.Duration) { p.lead.rtt = ms(rtt) }
 
-// Sent takes a copy of a command that has just been sent, with its number.
+// Sent records a copy of a command that has just been sent, with the number that Send returned.
+// Before the first view it does nothing.
 func (p *Predictor[S]) Sent(now time.Duration, seq uint32, m framework.Message) {
 	if !p.hasView {
 		return
@@ -166,7 +168,8 @@ func (p *Predictor[S]) advance(now time.Duration) {
 	p.correctionLeft = Point{}.plus(p.correctionLeft, max(2*fadeTime-elapsed, 0)/(2*fadeTime+elapsed))
 }
 
-// fadeFrom keeps the player where she was drawn before a change, and returns its size.
+// fadeFrom keeps the drawn position at before, fades toward the new prediction from there, and
+// returns the distance between them.
 func (p *Predictor[S]) fadeFrom(before Point) float64 {
 	_, after := p.predict()
 	p.correctionLeft = p.correctionLeft.plus(before, 1).plus(after, -1)
@@ -176,7 +179,7 @@ func (p *Predictor[S]) fadeFrom(before Point) float64 {
 	return before.Distance(after)
 }
 
-// apply applies the commands that land before a time, and returns the others.
+// apply applies the commands that are due before a time, and returns the others.
 func (p *Predictor[S]) apply(s S, commands []command, before float64) (S, []command) {
 	for len(commands) > 0 && commands[0].appliesAt < before {
 		s, commands = p.rules.Command(s, commands[0].Message), commands[1:]
@@ -190,7 +193,7 @@ func (p *Predictor[S]) expect(tick int64, included []command) (s S, earlier Poin
 	for k := p.tick + 1; p.hasView && k <= tick && p.tickTime(k-p.tick) <= horizon; k++ {
 		due := p.tickTime(k)
 		if k == tick {
-			due = math.Inf(1) // by then they have all landed, whatever the guess
+			due = math.Inf(1) // the view includes them all, whatever the estimate was
 		}
 		s, included = p.apply(s, included, due)
 		earlier, s = p.tickFrom(s)
@@ -201,8 +204,8 @@ func (p *Predictor[S]) expect(tick int64, included []command) (s S, earlier Poin
 
 // predict runs the latest view up to the present.
 //
-// A command counts for the whole of the tick that it lands in, so a player who turns is at once a
-// little off her path. Drawing half a tick behind makes that as small as it can be.
+// A command counts for the whole of the tick in which it is applied, so a turn makes the position
+// jump a little. Drawing half a tick behind makes that as small as it can be.
 func (p *Predictor[S]) predict() (S, Point) {
 	present := min(max(p.now+p.clockOffset, p.time), p.time+horizon)
 	s, earlier, commands, k := p.state, p.prevPosition, p.pending, p.tick+1

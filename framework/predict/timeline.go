@@ -9,7 +9,7 @@ import (
 const (
 	// timelineViews is how many views a timeline keeps.
 	timelineViews = 128
-	// timelineJump is a difference that is not worth making up slowly.
+	// timelineJump is the clock error above which the timeline jumps instead of slewing.
 	timelineJump = 250
 )
 
@@ -22,7 +22,7 @@ type Timeline[V any] struct {
 	gaps  []float64
 
 	now         float64
-	clockOffset float64 // the match time that is shown, less now
+	clockOffset float64 // the match time that is shown, minus now
 }
 
 type timed[V any] struct {
@@ -34,11 +34,12 @@ type timed[V any] struct {
 type Moment[V any] struct {
 	_        struct{}
 	From, To V
-	Blend    float64       // how far it is from the one to the other, from 0 to 1
+	Blend    float64       // 0 at From, and 1 at To
 	Time     time.Duration // match time
 }
 
-// Add takes a view that has just arrived, with its match time.
+// Add takes a view that has just arrived, with its match time. The timeline keeps view, so it must
+// not alias a delivery's payload.
 func (t *Timeline[V]) Add(now, matchTime time.Duration, view V) {
 	t.advance(now)
 	at := ms(matchTime)

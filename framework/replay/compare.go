@@ -1,12 +1,11 @@
 package replay
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/codec"
 )
 
 // Comparison says how much of a replay must agree with its recording.
@@ -22,9 +21,9 @@ const (
 	// and the game's ContentStamp may differ.
 	CompareOutputs Comparison = 1
 	// CompareResult compares only the result. The game gets each recorded command,
-	// change of presence and signal at its recorded time, whatever has become of the
-	// match: recorded players do not react. A match that outlasts its recording runs
-	// on with nobody playing, for 100,000 ticks and timers at most.
+	// change of presence and signal at its recorded time, whatever state the match is in: recorded
+	// players do not react. A match that outlasts its recording runs on with nobody playing, for
+	// 100,000 ticks and timers at most.
 	CompareResult Comparison = 2
 	// CompareNothing replays as CompareResult does, and accepts any result.
 	CompareNothing Comparison = 3
@@ -64,7 +63,7 @@ func (r *runner) compare(c Comparison, rec *Record, try attempt) *Divergence {
 	case got.Failure == nil && rec.Failure != "":
 		line, _, _ := strings.Cut(rec.Failure, "\n")
 		return r.diverge(DivergedState, rec, got, fmt.Sprintf("the game failed only when recorded: %.300q", line)) //minigame:allow only people read it
-	// A failure may have struck between two loads, where it was a matter of time.
+	// Loads are not compared after a failure, as a timeout can come between any two of them.
 	case got.Failure == nil && (r.storage.unrecorded || all && (r.storage.outOfOrder || len(r.storage.loads) > 0)):
 		return r.diverge(DivergedInput, rec, got, "the game loads other keys from storage")
 	case all && got.StateHash != rec.StateHash:
@@ -98,13 +97,9 @@ func (r *runner) compareResult(rec *Record) *Divergence {
 	switch got, over := r.match.Result(); {
 	case !over:
 		what = "the replay does not come to an end"
-	case sameResult(&got, rec.Result):
+	case codec.SameResult(&got, rec.Result):
 		return nil
 	}
 	text := fmt.Sprintf("diverged at the end, step %d, time %v: %s%s", rec.Index, rec.Time, what, r.versionHint())
 	return &Divergence{Kind: DivergedResult, Index: rec.Index, Time: rec.Time, Reason: what, ReplayIndex: r.steps - 1, text: text}
-}
-
-func sameResult(a, b *framework.Result) bool {
-	return a.Reason == b.Reason && slices.Equal(a.Standings, b.Standings) && bytes.Equal(a.Data, b.Data)
 }

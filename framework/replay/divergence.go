@@ -57,10 +57,10 @@ type Divergence struct {
 	Failure error
 
 	// Step is a copy of the step that the replay took, or nil if it took none. A
-	// recording has only hashes of the other side, so OldStep is set only by
+	// recording has only hashes of its steps, so OldStep is set only by
 	// [Examine] with an old version.
 	Step, OldStep *framework.Step
-	// ReplayIndex is Index as the replay counts, which may have taken more steps or fewer.
+	// ReplayIndex is the step's index in the replay, which may have taken more steps or fewer.
 	ReplayIndex int64
 
 	// Recorded and Replayed are the two matches as text, after the step
@@ -123,9 +123,9 @@ func (r *runner) versionHint() string {
 }
 
 // explain feeds the match the recorded inputs, as well as it will take them, up
-// to the next keyframe, and adds both states to d. try was the last at rec.
+// to the next keyframe, and adds both states to d. try is the last attempt at rec.
 func (p *Playback) explain(d *Divergence, rec *Record, try attempt) *Divergence {
-	// One allowance for all records, as nobody has asked for this part of the replay.
+	// One budget of extra steps covers all records, as this part only serves the explanation.
 	extra := 0
 	for ; rec.Kind == RecordStep; try.done = false {
 		for !try.done && extra < maxExtraSteps {
@@ -160,7 +160,7 @@ func (r *runner) addStates(d *Divergence, keyframe *Record) {
 }
 
 func (r *runner) readKeyframe(keyframe *Record) (string, error) {
-	// Another version may well read the old one's state, and it is worth a try.
+	// Another version can often read the old one's state, so bypass the version check.
 	game := r.game
 	game.Version = r.header.GameVersion
 	recorded, err := framework.RestoreMatch(game, keyframe.State, framework.MatchOptions{})

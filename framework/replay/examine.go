@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/codec"
 )
 
 // ExamineOptions tunes [Examine]. The zero value compares all that it can.
@@ -13,7 +14,7 @@ type ExamineOptions struct {
 	_       struct{}
 	Compare Comparison
 	// Old, if set, is the version that made the recording. It runs beside the game
-	// until play differs, so that a divergence has both sides of its very step.
+	// until play differs, so that a divergence shows both versions of the step that differs.
 	Old *framework.Game
 	// OnStep sees each step of the replay, and an error from it ends the examination.
 	OnStep func(m *framework.Match, s *framework.Step) error
@@ -28,17 +29,17 @@ type Report struct {
 	// Compared is what was asked for, or CompareOutputs in place of CompareAll if the
 	// states are Incomparable.
 	Compared Comparison
-	// Incomparable says why they are. It is set only for another version or content
-	// than the recorded one, which cannot read the recorded state or saves it in
-	// other bytes.
+	// Incomparable says why the states could not be compared. It is set only if the game has
+	// another version or content than the recording, and cannot read the recorded state or saves it
+	// in other bytes.
 	Incomparable error
 	// Restamped is set if some messages differ in the game's ContentStamp alone,
 	// which does not count as play.
 	Restamped bool
 
-	// State is the first step that [CompareAll] objects to, which is never after Play.
-	// Of Incomparable states, it is the first before Play that the old version prints
-	// otherwise.
+	// State is the first step that fails [CompareAll]. It is never after Play. If the states are
+	// Incomparable, it is the first step before Play at which the two versions print different
+	// states.
 	State *Divergence
 	// Play is the first step at which play differs, as [CompareOutputs] sees it.
 	// Under [CompareResult] it is only ever the result.
@@ -48,11 +49,11 @@ type Report struct {
 	Recorded, Replayed *framework.Result
 	// Outlasted is set if the replay was not over when the recording was.
 	Outlasted bool
-	// Failure is the game's, if that aborted the replay at a step that did not fail
+	// Failure is the game's error, if that aborted the replay at a step that did not fail
 	// when recorded. It may come long after Play.
 	Failure error
 
-	// OldFailure says why the old version was set aside: it could not start, or does
+	// OldFailure says why the old version was not used: it could not start, or does
 	// not reproduce the recording either.
 	OldFailure error
 }
@@ -67,7 +68,7 @@ func (r Report) Divergence() *Divergence {
 
 // ResultChanged reports whether the two results were compared, and differ in any way.
 func (r Report) ResultChanged() bool {
-	return r.Compared != CompareNothing && r.Recorded != nil && (r.Replayed == nil || !sameResult(r.Recorded, r.Replayed))
+	return r.Compared != CompareNothing && r.Recorded != nil && (r.Replayed == nil || !codec.SameResult(r.Recorded, r.Replayed))
 }
 
 // Examine tells what a change to a game would do to one recorded match: where the
@@ -120,16 +121,16 @@ type examiner struct {
 	reader *Reader
 	opts   ExamineOptions
 
-	// firstMismatch is the first step that CompareAll objects to. Whether it counts
-	// shows only at the next keyframe.
+	// firstMismatch is the first step that fails CompareAll. Only the next keyframe shows whether
+	// the states are comparable, and so whether it counts.
 	firstMismatch    *Divergence
 	beforeMismatch   Summary
-	awaitingKeyframe []*Divergence // that keyframe
+	awaitingKeyframe []*Divergence // to be given the states at the next keyframe
 
-	old           *runner         // while it is of use
+	old           *runner         // nil once play has differed, or the old version has failed
 	oldStep       *framework.Step // of the present record
-	firstTextDiff *Divergence     // the first step after which the two print other states
-	lastDiffBytes []byte          // between them, when they were last printed
+	firstTextDiff *Divergence     // the first step after which the two versions print different states
+	lastDiffBytes []byte          // the differingBytes of the last comparison of texts
 }
 
 func (e *examiner) readAll() error {
@@ -164,7 +165,7 @@ func (e *examiner) step(rec *Record) error {
 	}
 }
 
-// findDifferences notes an attempt that is the first to differ in state, or in play.
+// findDifferences records an attempt that is the first to differ in state, or in play.
 func (e *examiner) findDifferences(rec *Record, try attempt) {
 	if e.Play != nil {
 		return
@@ -219,8 +220,8 @@ func (e *examiner) keyframe(rec *Record) {
 
 var errNoKeyframe = errors.New("no keyframe follows the first step at which their hashes differ")
 
-// decideComparable decides whether the first mismatch counts, given why the keyframe after
-// it is unreadable, if it is.
+// decideComparable decides whether the first mismatch counts, given the error from reading the next
+// keyframe, or nil.
 func (e *examiner) decideComparable(unreadable error) {
 	var temporary interface{ Temporary() bool }
 	untried := errors.Is(unreadable, errNoKeyframe) || errors.Is(unreadable, errors.ErrUnsupported)

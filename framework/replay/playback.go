@@ -97,7 +97,7 @@ func (p *Playback) Close() error {
 // Steps takes and yields the steps that remain. Each is valid until the next.
 // After the result it stops; otherwise its last pair holds an error, which is a
 // [*Divergence], or matches [ErrIncomplete] or [ErrCorrupt], or is src's own.
-// If an observer has failed in one of these steps, that is told there too.
+// If an observer has failed in one of these steps, the last pair reports that too.
 func (p *Playback) Steps() iter.Seq2[*framework.Step, error] {
 	return func(yield func(*framework.Step, error) bool) {
 		var observerFailure error
@@ -189,8 +189,8 @@ func (p *Playback) setIndex(step *framework.Step) *framework.Step {
 	return step
 }
 
-// nextTime returns the time of the next step, which is the record's unless the
-// game may go its own way.
+// nextTime returns the time of the next step, which is the record's unless the comparison allows
+// extra ticks and timers.
 func (p *Playback) nextTime(rec *Record) time.Duration {
 	wake, due := p.match.NextWake()
 	if due && p.comparison != CompareAll && (wake < rec.Time || rec.Kind == RecordResult) {

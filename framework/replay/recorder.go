@@ -62,7 +62,7 @@ func (r *Recorder) Record(m *framework.Match, s *framework.Step) error {
 
 // LastKeyframe returns the offset in the recording of the latest keyframe that r
 // has written, or 0 if there is none. Keep it beside a running match's recording,
-// and [Playback.SeekKeyframe] carries that match on without reading its past.
+// and [Playback.SeekKeyframe] can resume that match without reading the earlier steps.
 func (r *Recorder) LastKeyframe() int64 { return r.keyframe }
 
 func (r *Recorder) addStep(m *framework.Match, s *framework.Step) {

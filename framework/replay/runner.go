@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/minigame/minigame/framework"
 )
@@ -13,7 +12,7 @@ import (
 // recording does not have. It is 83 minutes at 20 ticks a second.
 const maxExtraSteps = 100_000
 
-// These bound them over a whole replay, so that its time grows with the file and not
+// These bound the extra steps of a whole replay, so that its time grows with the file and not
 // with the times that are written in it.
 const spareSteps, stepsPerRecord = 1_000_000, 100
 
@@ -26,8 +25,8 @@ type runner struct {
 	match      *framework.Match
 	storage    *recordedStorage
 	stamps     stamps
-	steps      int64 // that the match has taken
-	extraSteps int   // steps taken since the last record was done with
+	steps      int64 // how many the match has taken
+	extraSteps int   // steps taken since the last record was consumed
 }
 
 func newRunner(game framework.Game, h Header, logger *slog.Logger) (r runner, err error) {
@@ -46,7 +45,7 @@ func (r *runner) matchOptions() framework.MatchOptions {
 	return framework.MatchOptions{Load: r.storage.load, Logger: r.logger}
 }
 
-// attempt is what came of one try at a record: its step, a step that comes before
+// attempt is the outcome of one try at replaying a record: its step, a step that comes before
 // it, or no step.
 type attempt struct {
 	step     *framework.Step
@@ -106,8 +105,8 @@ func (r *runner) isRemovedTimer(rec *Record) bool {
 	return !ok || due != rec.Time
 }
 
-// isEquivalentStep reports whether another tick or timer, such as one that was renamed, has
-// sent just what the record's did, and at its time.
+// isEquivalentStep reports whether another tick or timer, such as one that was renamed, has the
+// same outputs and time as the record.
 func isEquivalentStep(got *framework.Step, rec *Record) bool {
 	return isClockInput(rec.Input.Kind) && got.Time == rec.Time && got.OutputHash == rec.OutputHash && rec.OutputHash != emptyOutputHash
 }
@@ -131,7 +130,7 @@ func (r *runner) isOver() bool {
 	return over
 }
 
-// checkStepLimits keeps jumps in the records' times from costing steps without end.
+// checkStepLimits keeps a jump in the records' times from causing an unbounded number of steps.
 func (r *runner) checkStepLimits(rec *Record) error {
 	switch {
 	case r.extraSteps > maxExtraSteps:
@@ -154,42 +153,4 @@ func (r *runner) runOn() *framework.Step {
 	r.steps++
 	r.extraSteps++
 	return r.takeDueStep()
-}
-
-// recordedStorage answers a game's loads from the step's record.
-type recordedStorage struct {
-	recorded   []framework.Load
-	loads      []framework.Load // those of them that are still to be asked for
-	outOfOrder bool             // the game asked for something else than the next of those
-	unrecorded bool             // and for a key that the step does not have
-	live       func(key string) ([]byte, error)
-}
-
-func (s *recordedStorage) beginStep(loads []framework.Load) {
-	*s = recordedStorage{recorded: loads, loads: loads}
-}
-
-func (s *recordedStorage) load(key string) ([]byte, error) {
-	if s.live != nil {
-		return s.live(key)
-	}
-	if len(s.loads) > 0 && s.loads[0].Key == key {
-		l := s.loads[0]
-		s.loads = s.loads[1:]
-		return loadResult(l)
-	}
-	// Another version may load the step's keys in another order, or more often.
-	s.outOfOrder = true
-	if i := slices.IndexFunc(s.recorded, func(l framework.Load) bool { return l.Key == key }); i >= 0 {
-		return loadResult(s.recorded[i])
-	}
-	s.unrecorded = true
-	return nil, nil
-}
-
-func loadResult(l framework.Load) ([]byte, error) {
-	if l.Failed {
-		return nil, errors.New("it failed when recorded")
-	}
-	return l.Value, nil
 }

@@ -18,7 +18,7 @@ import (
 // [Playback.Steps]; a seek to an earlier place clears them.
 //
 // Under another version, or with less than [CompareAll], the recording's keyframes
-// are of no use. The first seek to a place then replays up to it, and keeps
+// cannot be used. The first seek to a place then replays up to it, and keeps
 // snapshots on the way, 64 MiB at most, for later ones.
 func (p *Playback) SeekTime(t time.Duration) error {
 	return p.seek(target{index: math.MaxInt64, time: max(t, 0)})
@@ -87,7 +87,7 @@ func (p *Playback) seek(to target) error {
 			p.keepSnapshot()
 			continue
 		}
-		// What is wrong with the record after the target is for the next step to tell.
+		// An error in the record after the target is left for the next step to report.
 		if err == io.EOF || p.index >= 0 && (errors.Is(err, ErrIncomplete) || p.index == to.index) { //nolint:errorlint // as in untilEOF
 			return nil
 		}
@@ -116,7 +116,7 @@ func (p *Playback) jump(to target) error {
 			return err
 		}
 		if found && (!usable || keyframe.index > p.index) {
-			// Without a Restore, there is the long way.
+			// A game without Restore is replayed from the start instead.
 			if err := p.restore(keyframe); !errors.Is(err, errors.ErrUnsupported) {
 				return err
 			}

@@ -34,7 +34,7 @@ func (e *examiner) stepOld(rec *Record) {
 		e.OldFailure = d
 		e.dropOld()
 	} else if rec.Index == 0 && e.stamps.keyframe == nil && e.game.ContentStamp != nil {
-		e.stamps.keyframe, _ = e.old.match.AppendState(nil) // or there is still none
+		e.stamps.keyframe, _ = e.old.match.AppendState(nil) // on failure it stays nil
 	}
 }
 
@@ -46,16 +46,16 @@ func (e *examiner) addOldSide(d *Divergence) {
 	}
 }
 
-// compareStateTexts compares the two states as text, once their hashes no longer tell.
+// compareStateTexts compares the two states as text, once their hashes have differed.
 func (e *examiner) compareStateTexts(rec *Record, try attempt) {
 	if e.old == nil || e.firstMismatch == nil || e.firstTextDiff != nil || try.step == nil || !try.done {
 		return
 	}
-	// The next keyframe has shown that the hashes do tell.
+	// The next keyframe has shown that the states are comparable, so the hashes are enough.
 	if e.Incomparable == nil && len(e.awaitingKeyframe) == 0 {
 		return
 	}
-	// Printing is slow, and of no use while the same bytes differ as at the last look.
+	// Printing is slow, and pointless while the same bytes differ as at the last comparison.
 	differing := differingBytes(e.old.match, e.match)
 	if differing != nil && bytes.Equal(differing, e.lastDiffBytes) {
 		return

@@ -10,7 +10,7 @@ const (
 	maxSnapshotBytes = 64 << 20
 )
 
-// snapshots stand in for keyframes where the recording's are of no use. When
+// snapshots stand in for keyframes where the recording's cannot be used. When
 // full, they forget every other one, and from then on keep half as many.
 type snapshots struct {
 	kept     []snapshot

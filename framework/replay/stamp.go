@@ -16,7 +16,7 @@ const maxReadAhead = 64 << 20
 // compared with the recorded stamp in place of the game's own.
 type stamps struct {
 	keyframe      []byte // the recording's first, or nil
-	known         bool   // the two have been looked for
+	known         bool   // recorded and own have been looked up
 	recorded, own []byte
 	used          bool // a step has agreed only with the recorded one
 }
@@ -28,7 +28,7 @@ func readAhead(game framework.Game, src io.Reader) (keyframe []byte, again io.Re
 		return nil, src
 	}
 	var read bytes.Buffer
-	// Whatever is wrong with the recording is for the replay to tell.
+	// Errors are ignored here: the replay reports them.
 	if reader, err := NewReader(io.TeeReader(io.LimitReader(src, maxReadAhead), &read)); err == nil {
 		for rec, err := range reader.Records() {
 			if err == nil && rec.Kind == RecordKeyframe {
@@ -46,7 +46,7 @@ func readAhead(game framework.Game, src io.Reader) (keyframe []byte, again io.Re
 }
 
 // agreesRestamped reports whether the outputs of a step are the recorded ones but for
-// the stamp. If they hold a stamp and the recorded one is unknown, it says so.
+// the stamp. If they hold a stamp and the recorded one is unknown, caveat says so.
 func (r *runner) agreesRestamped(step *framework.Step, rec *Record) (agrees bool, caveat string) {
 	s := &r.stamps
 	if r.game.ContentStamp == nil {

@@ -15,7 +15,7 @@ type TypedStep[S, C, E any] struct {
 	_       struct{}
 	Index   int64
 	Time    time.Duration
-	Players []framework.Member // after the step, in seat order, and then any whom it forgot
+	Players []framework.Member // after the step, in seat order; then those whom the step has forgotten
 	// Input has a zero Command if the game could not decode that.
 	Input  framework.Input[C]
 	State  S // after the step
@@ -28,7 +28,7 @@ type TypedStep[S, C, E any] struct {
 }
 
 // TypedSteps plays a recording through game, and yields each step once it has been
-// compared. The game's rooms must come from framework.Adapt with these very types.
+// compared. The game's rooms must come from framework.Adapt with exactly these types.
 // Errors are those of [NewPlayback] and [Playback.Steps], and end the sequence. The
 // loop's body runs outside the game, so a panic there is the caller's own.
 func TypedSteps[S, C, E any](game framework.Game, src io.Reader, opts PlaybackOptions) iter.Seq2[*TypedStep[S, C, E], error] {

@@ -31,7 +31,7 @@ type program struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache // nil without a CacheDir
 	compiled wazero.CompiledModule
-	releases []func() // of what must stay on disk until the program is closed
+	releases []func() // called by close; until then they keep cached files from eviction
 }
 
 func compile(ctx context.Context, code []byte, hash string, opts Options) (*program, error) {
@@ -80,7 +80,7 @@ func newProgram(ctx context.Context, metered []byte, cacheDir string, opts Optio
 	}
 	p.runtime = wazero.NewRuntimeWithConfig(ctx, config)
 	if err := p.build(ctx, metered, opts); err != nil {
-		_ = p.close() // the fault is the news
+		_ = p.close() // err matters more
 		if _, disk := errors.AsType[*os.PathError](err); disk {
 			return nil, fmt.Errorf("the cache of compiled modules: %w", err)
 		}

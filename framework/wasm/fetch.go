@@ -42,7 +42,7 @@ func LoadBundle(ctx context.Context, b *bundle.Bundle, opts Options) (*Module, e
 	want := b.Manifest()
 	m, err := Load(ctx, code, b, opts)
 	if err == nil && (m.game.ID != want.GameID || m.game.Version > want.Version) {
-		_ = m.Close() // the mismatch is the news
+		_ = m.Close() // the mismatch matters more
 		err = fmt.Errorf("%w: it holds %q version %d", ErrModule, m.game.ID, m.game.Version)
 	}
 	if err != nil {

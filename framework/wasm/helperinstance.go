@@ -11,9 +11,8 @@ import (
 )
 
 // helperInstance runs the functions of a game that belong to no match, such as its printers
-// and CheckParams, in one instance that is made when it is first needed. That is
-// never a room's: the text of an input is wanted most when the room has just died
-// of it.
+// and CheckParams, in one instance that is made when it is first needed. It is never a room's
+// instance: an input most needs printing when it has just crashed the room.
 type helperInstance struct {
 	module *Module
 

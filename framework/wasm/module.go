@@ -40,7 +40,7 @@ func Load(ctx context.Context, code []byte, assets fs.FS, opts Options) (*Module
 		return nil, err
 	}
 	if err := m.describe(ctx, assets); err != nil {
-		_ = m.Close() // the fault is the news
+		_ = m.Close() // err matters more
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -169,7 +169,7 @@ func (m *Module) newOwnedInstance(env framework.Env, op abi.Call) (ownedInstance
 		}
 		in.free()
 	}
-	_ = m.release() // the fault is the news
+	_ = m.release() // err matters more
 	return ownedInstance{}, err
 }
 

@@ -28,7 +28,7 @@ var (
 	ErrClosed = errors.New("closed")
 )
 
-// temporaryError may come of a busy machine. Its method tells a host to try again
+// temporaryError is an error that a busy machine can cause. Its method tells a host to try again
 // where it would otherwise give up on a room that it is restoring.
 type temporaryError struct{ text string }
 

@@ -106,9 +106,10 @@ func newFolder(f fs.File, entries []fs.DirEntry) *openFolder {
 func (f *openFolder) ReadDir(n int) ([]fs.DirEntry, error) {
 	if n <= 0 {
 		n = len(f.unread)
-	} else if n = min(n, len(f.unread)); n == 0 {
+	} else if len(f.unread) == 0 {
 		return nil, io.EOF
 	}
+	n = min(n, len(f.unread))
 	next := f.unread[:n:n]
 	f.unread = f.unread[n:]
 	return next, nil

@@ -15,7 +15,7 @@ import (
 //	/minigame/wire.js          the wire format's primitives, for codecs written by hand
 //	/minigame/versions.json    the latest version of each game that has Web files
 //	/games/ID/                 the Web files of that version
-//	/                          the way to the games that have an index.html
+//	/                          a list of the games that have an index.html, or a redirect to the only one
 //
 // Mount it at "/", or at both "/minigame/" and "/games/". The host is not among them:
 // pages look for it at /ws.

@@ -60,7 +60,7 @@ The VERSION "current" is the one that the base's signed record names.`,
 	return cmd
 }
 
-// currentVersion is Cache.CurrentVersion, with a note if the record is a kept one.
+// currentVersion is Cache.CurrentVersion, with a note if the record comes from the cache.
 func currentVersion(cmd *cobra.Command, cache *bundle.Cache, game string) (int32, error) {
 	current, err := cache.Current(cmd.Context())
 	if err != nil {

@@ -12,17 +12,17 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// goVersion returns that of the go command here, such as "go1.27.0", or "".
+// goVersion returns the version of the go command, such as "go1.27.0", or "".
 func goVersion(ctx context.Context) string {
 	out, _ := exec.CommandContext(ctx, "go", "env", "GOVERSION").Output() // without it, any errors stand as they are
 	name, _, _ := strings.Cut(strings.TrimSpace(string(out)), " ")
 	return name
 }
 
-// tolerateNewerGo is for a go command that is of a later release than the one
-// that built detvet, as when a module makes it switch toolchains. detvet's parser
-// may then reject sound code. It clears the errors that cannot hide a finding, and
-// returns what to say of any others. With the same release it does nothing.
+// tolerateNewerGo handles a go command that is newer than the release that built detvet, as when a
+// module makes it switch toolchains. detvet's parser may then reject valid code. It clears the
+// errors that cannot hide a finding, and returns the error to show if others remain. With the same release
+// it does nothing.
 func tolerateNewerGo(pkgs []*packages.Package, used, built string) error {
 	if !version.IsValid(built) || version.Compare(version.Lang(used), version.Lang(built)) <= 0 {
 		return nil

@@ -1,6 +1,6 @@
-// Package botloop is what all who drive bots have in common: how often bots
-// think, in which order, and what one turn is. The clock and the match are the
-// caller's. Package framework uses it, so it cannot name that package's types.
+// Package botloop is the logic shared by everything that drives bots: how often they are updated,
+// in which order, and what one turn is. The clock and the match are the caller's. Package framework
+// uses it, so it cannot name that package's types.
 //
 //minigame:deterministic
 package botloop

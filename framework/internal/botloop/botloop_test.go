@@ -49,15 +49,15 @@ func (c *counter) Drain(dst []protocol.Command) []protocol.Command {
 }
 
 func TestTurn(t *testing.T) {
-	var thinker botloop.Runner
+	var turns botloop.Runner
 	bot := new(counter)
 	for want := uint32(1); want <= 2; want++ {
-		if got, err := thinker.Turn(bot, time.Second); err != nil || len(got) != 1 || got[0].Seq != want {
+		if got, err := turns.Turn(bot, time.Second); err != nil || len(got) != 1 || got[0].Seq != want {
 			t.Errorf("turn %d gave %v, %v", want, got, err)
 		}
 	}
 	bot.err = errors.New("broken")
-	if got, err := thinker.Turn(bot, time.Second); !errors.Is(err, bot.err) || got != nil {
+	if got, err := turns.Turn(bot, time.Second); !errors.Is(err, bot.err) || got != nil {
 		t.Errorf("a broken bot gave %v, %v", got, err)
 	}
 }

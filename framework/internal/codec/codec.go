@@ -5,7 +5,9 @@
 package codec
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -124,6 +126,11 @@ func writeMessage(w *protocol.Writer, m framework.Message) {
 
 func readMessage(r *protocol.Reader) framework.Message {
 	return framework.Message{Opcode: r.Uint16(), Payload: r.Blob()}
+}
+
+// SameResult reports whether [WriteResult] would write the same bytes for a and b.
+func SameResult(a, b *framework.Result) bool {
+	return a.Reason == b.Reason && slices.Equal(a.Standings, b.Standings) && bytes.Equal(a.Data, b.Data)
 }
 
 // WriteResult writes a result as the frame that tells a client of it.

@@ -2,7 +2,7 @@
 // without removing what any of them is using.
 //
 // Each entry has an empty use file. Its users hold a shared lock on that file,
-// and its time is that of the last use. A use file is never removed, since two
+// and its modification time is that of the last use. A use file is never removed, since two
 // processes could then lock different files of one name.
 package diskcache
 
@@ -17,6 +17,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
+// TrimLockName is the lock file that [Trim] leaves in its folder.
+const TrimLockName = ".trim.lock"
+
 const lockPoll = 25 * time.Millisecond
 
 // newLock returns the lock of a file, which is created when it is first locked.
@@ -29,7 +32,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return nil, err
 	}
-	return func() { _ = lock.Unlock() }, nil // a lock that stays goes with its file handle
+	return func() { _ = lock.Unlock() }, nil // closing the file releases the lock anyway
 }
 
 // Use keeps an entry from eviction until it is released or garbage collected.
@@ -51,7 +54,7 @@ func Hold(ctx context.Context, useFile string) (Use, error) {
 func (u Use) Release() {
 	if u.lock.RLocked() {
 		u.touch()
-		_ = u.lock.Unlock() // a lock that stays goes with its file handle
+		_ = u.lock.Unlock() // closing the file releases the lock anyway
 	}
 }
 
@@ -72,7 +75,7 @@ type Entry struct {
 // cannot be removed. Trims of one dir take turns, so that together they evict no
 // more than one would.
 func Trim(ctx context.Context, dir string, limit int64, list func() []Entry) {
-	unlock, err := Lock(ctx, filepath.Join(dir, ".trim.lock"))
+	unlock, err := Lock(ctx, filepath.Join(dir, TrimLockName))
 	if err != nil {
 		return
 	}
@@ -102,7 +105,7 @@ func Trim(ctx context.Context, dir string, limit int64, list func() []Entry) {
 
 func (e Entry) evict() bool {
 	lock := newLock(e.UseFile)
-	defer lock.Close() //nolint:errcheck // a lock that stays goes with its file handle
+	defer lock.Close() //nolint:errcheck // closing the file releases the lock anyway
 	unused, _ := lock.TryLock()
 	return unused && e.Remove() == nil
 }

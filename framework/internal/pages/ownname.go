@@ -9,8 +9,7 @@ import (
 )
 
 // IsOwnName reports whether r is addressed to localhost, to an address of its listener,
-// or to host. Any other name may be that of a web site which has pointed itself at this
-// machine, to read what is served there.
+// or to host. Any other name may be a web site's attempt at DNS rebinding.
 func IsOwnName(r *http.Request, host string) bool {
 	name := (&url.URL{Host: r.Host}).Hostname()
 	if ip, err := netip.ParseAddr(name); err == nil {

@@ -51,7 +51,7 @@ func MountFiles(mux *http.ServeMux, games *Registry) {
 	})
 }
 
-// Files serves files that a browser must ask for anew, since the next program on
+// Files serves files that a browser must revalidate, since the next program on
 // this port may have others.
 func Files(files fs.FS) http.Handler {
 	server := http.FileServerFS(files)

@@ -31,8 +31,8 @@ func Example() {
 }
 
 func TestVersionsComeAndGo(t *testing.T) {
-	shelf, mux := pages.NewRegistry(game("a", 2, "index.html")), http.NewServeMux()
-	pages.MountPages(mux, shelf)
+	registry, mux := pages.NewRegistry(game("a", 2, "index.html")), http.NewServeMux()
+	pages.MountPages(mux, registry)
 	want := func(version string) {
 		t.Helper()
 		w := httptest.NewRecorder()
@@ -41,9 +41,9 @@ func TestVersionsComeAndGo(t *testing.T) {
 			t.Errorf("got %q, want version %s", w.Body, version)
 		}
 	}
-	removeFirst, removeThird := shelf.Add(game("a", 1, "index.html")), shelf.Add(game("a", 3, "index.html"))
+	removeFirst, removeThird := registry.Add(game("a", 1, "index.html")), registry.Add(game("a", 3, "index.html"))
 	want("3")
-	shelf.SetCurrent("a", 1)
+	registry.SetCurrent("a", 1)
 	want("1")
 	removeFirst()
 	want("3")
@@ -52,8 +52,8 @@ func TestVersionsComeAndGo(t *testing.T) {
 }
 
 func TestPageOutlastsItsVersionAndIsToldWhichToJoin(t *testing.T) {
-	shelf, mux := pages.NewRegistry(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
-	pages.MountPages(mux, shelf)
+	registry, mux := pages.NewRegistry(framework.Game{ID: "pageless", Version: 1}), http.NewServeMux()
+	pages.MountPages(mux, registry)
 	want := func(path, body string) {
 		t.Helper()
 		w := httptest.NewRecorder()
@@ -62,11 +62,11 @@ func TestPageOutlastsItsVersionAndIsToldWhichToJoin(t *testing.T) {
 			t.Errorf("%s is %q, want %q", path, got, body)
 		}
 	}
-	remove := shelf.Add(game("a", 2, "index.html"))
+	remove := registry.Add(game("a", 2, "index.html"))
 	remove()
 	want("/games/a/", "index.html of version 2")
 	want("/minigame/versions.json", `{"a":2}`)
-	shelf.SetCurrent("a", 3) // which has no page
+	registry.SetCurrent("a", 3) // which has no page
 	want("/games/a/", "index.html of version 2")
 	want("/minigame/versions.json", `{"a":3}`)
 }

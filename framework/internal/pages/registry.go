@@ -8,7 +8,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// Registry is the games whose files are served, as versions come and go. It is safe
+// Registry holds the games whose files are served, as versions come and go. It is safe
 // for concurrent use.
 type Registry struct {
 	mu          sync.Mutex
@@ -17,7 +17,7 @@ type Registry struct {
 	current     map[string]int32
 }
 
-// NewRegistry returns a shelf that always has these games.
+// NewRegistry returns a registry that always has these games.
 func NewRegistry(games ...framework.Game) *Registry {
 	s := &Registry{lastRemoved: map[string]framework.Game{}, current: map[string]int32{}}
 	for _, game := range games {
@@ -26,8 +26,8 @@ func NewRegistry(games ...framework.Game) *Registry {
 	return s
 }
 
-// Add puts a game on the shelf until remove is called. Even then it is served
-// while no other version is, since it takes a page to bring the next player.
+// Add registers a game until remove is called. Even then it is served
+// while no other version is, since the next player needs a page to join from.
 func (s *Registry) Add(game framework.Game) (remove func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -40,7 +40,7 @@ func (s *Registry) Add(game framework.Game) (remove func()) {
 	}
 }
 
-// SetCurrent has one version of a game served, even if the shelf has later ones.
+// SetCurrent selects the version of a game to serve, even if later ones are registered.
 func (s *Registry) SetCurrent(id string, version int32) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -31,7 +31,7 @@ func (g *room) serve(op abi.Call, r *protocol.Reader) {
 	switch op {
 	case abi.CallStart:
 		g.enter(r)
-		g.settle(g.Start(g.ctx, abi.ReadConfig(r)))
+		g.replyWithEffects(g.Start(g.ctx, abi.ReadConfig(r)))
 	case abi.CallHandle:
 		g.enter(r)
 		in := codec.ReadInput(r)
@@ -39,7 +39,7 @@ func (g *room) serve(op abi.Call, r *protocol.Reader) {
 			*b = slices.Clip(slices.Clone(*b))
 		}
 		in.Reply = in.Reply.Clone()
-		g.settle(g.Handle(g.ctx, in))
+		g.replyWithEffects(g.Handle(g.ctx, in))
 	case abi.CallView:
 		v := framework.Viewer{Player: framework.PlayerID(r.Varint32()), Now: time.Duration(r.Varint64())}
 		replyWith(func(dst []byte) []byte { return g.AppendView(dst, v) })
@@ -65,7 +65,7 @@ func (g *room) enter(r *protocol.Reader) {
 	})
 }
 
-func (g *room) settle(err error) {
+func (g *room) replyWithEffects(err error) {
 	if w := begin(err); err == nil {
 		g.scene.WriteEffects(w, g.ctx)
 	}

@@ -1,5 +1,5 @@
 // Package findings puts a replay.Report into words. The verify command and the
-// viewer both show its account, so they cannot disagree.
+// viewer both show its findings, so they cannot disagree.
 package findings
 
 import (
@@ -15,10 +15,10 @@ import (
 // Caveat goes with every result that a changed game makes of recorded inputs.
 const Caveat = "Recorded players do not react to the change: they make the same moves at the same times."
 
-// List is all that there is to say beyond "it verifies", in reading order.
+// List is the findings of one recording, in reading order. It is empty if the recording simply verifies.
 type List []Finding
 
-// Finding is one sentence, and what bears it out.
+// Finding is one sentence, and the evidence for it.
 type Finding struct {
 	Topic Topic  `json:"topic"`
 	Text  string `json:"text"`
@@ -54,7 +54,7 @@ type Pane struct {
 	New      string `json:"new"`
 }
 
-// Of returns the account of a report, which is empty if the recorded version agrees
+// Of returns the findings of a report. There are none if the recorded version agrees
 // in all that was asked for. old may be nil. failure is the error that came with r.
 func Of(r replay.Report, game framework.Game, old *framework.Game, failure error) List {
 	w := writer{Report: r, game: game, old: game}
@@ -73,7 +73,7 @@ func Of(r replay.Report, game framework.Game, old *framework.Game, failure error
 	w.addLimits()
 	w.addState()
 	w.addPlay(failure == nil)
-	if r.Failure != nil && (r.Play == nil || r.Play.Failure == nil) { // or that has told of it
+	if r.Failure != nil && (r.Play == nil || r.Play.Failure == nil) { // otherwise the finding about play has reported it
 		const text = "The game fails in the replay, which aborts the match"
 		w.add(Finding{Topic: Note, Text: fmt.Sprintf("%s: %v.", text, r.Failure), Public: text + "."})
 	}
@@ -107,7 +107,7 @@ func (w *writer) addLimits() {
 	if w.Restamped {
 		w.add(Finding{Topic: Note, Text: "Some messages hold a fingerprint of the game's content, which has changed. That alone does not count as play."})
 	}
-	// An old version that fails only after the difference has done its work.
+	// A failure of the old version does not matter if it came after the last difference.
 	if last := w.lastDivergence(); w.OldFailure != nil && (last != nil && last.OldStep == nil) {
 		text := "The old version cannot run side by side"
 		if _, diverged := errors.AsType[*replay.Divergence](w.OldFailure); diverged {

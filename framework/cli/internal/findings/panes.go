@@ -79,8 +79,9 @@ func (w *writer) sentPanes(d *replay.Divergence) []Pane {
 	return panes
 }
 
-// oldWithNewPrinters returns the old version with the new one's words for the input, and for
-// each message that step has too: other words for the same bytes are no difference.
+// oldWithNewPrinters returns the old version with the new one's printers for the input, and for
+// each message that step also sends. The same bytes must not show as a difference because they are
+// printed differently.
 func (w *writer) oldWithNewPrinters(step *framework.Step) framework.Game {
 	old := w.old
 	if step == nil {
@@ -98,7 +99,7 @@ func (w *writer) oldWithNewPrinters(step *framework.Step) framework.Game {
 }
 
 // maxShortViewLines is how many lines a view may have, and be shown beside a step's events.
-// A long one says little without its other side.
+// A long one says little without the recorded one to compare it with.
 const maxShortViewLines = 30
 
 func (w *writer) newSidePanes(step *framework.Step) []Pane {
@@ -116,7 +117,7 @@ func (w *writer) newSidePanes(step *framework.Step) []Pane {
 	return panes
 }
 
-// viewPane shows the first view that both versions send, and that prints otherwise.
+// viewPane shows the first view that both versions send, and whose text differs.
 func (w *writer) viewPane(d *replay.Divergence) (Pane, bool) {
 	old := views(d.OldStep)
 	for _, is := range views(d.Step) {

@@ -9,7 +9,7 @@ import (
 	"github.com/minigame/minigame/internal/terminal"
 )
 
-// Text returns the account for a terminal, as whole lines.
+// Text returns the findings for a terminal, as whole lines.
 func (a List) Text() string {
 	var b strings.Builder
 	for _, f := range a {

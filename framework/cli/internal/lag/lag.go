@@ -46,13 +46,13 @@ type conn struct {
 func (c conn) LocalAddr() net.Addr  { return c.socket.LocalAddr() }
 func (c conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
 
-// chunk is what one read gave. Without data, it is the end.
+// chunk is the bytes of one read, and when to deliver them.
 type chunk struct {
 	data []byte
 	due  time.Time
 }
 
-// copyDelayed copies in order, as TCP does: a piece that is late holds up those behind it.
+// copyDelayed copies in order, as TCP does: a chunk that is late holds up those behind it.
 func (n Network) copyDelayed(to, from net.Conn) {
 	chunks := make(chan chunk, maxInFlight)
 	go func() {
@@ -66,7 +66,7 @@ func (n Network) copyDelayed(to, from net.Conn) {
 	for p := range chunks {
 		time.Sleep(time.Until(p.due))
 		if len(p.data) > 0 {
-			_, _ = to.Write(p.data) // the other direction finds that it is broken, and closes from
+			_, _ = to.Write(p.data) // the opposite direction sees the failure too, and closes the connection
 		}
 	}
 	_ = to.Close() // it may be closed already

@@ -6,7 +6,7 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// ServerAction is an ask of the server, or the end of a seat that the game has freed.
+// ServerAction is something that a step has the server do: answer an ask, or end a freed seat.
 type ServerAction struct {
 	Kind    string // "ask" or "dismissal"
 	Player  framework.PlayerID

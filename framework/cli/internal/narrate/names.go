@@ -50,7 +50,7 @@ func (n Names) Has(id framework.PlayerID) bool {
 	return ok
 }
 
-// Labels returns what [Names.Beside] puts after each mention.
+// Labels returns what [Names.Annotate] puts after each mention.
 func (n Names) Labels() map[string]string {
 	labels := map[string]string{}
 	for mention, p := range n.byMention {

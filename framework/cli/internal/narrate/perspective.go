@@ -9,10 +9,10 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// Perspective says whose knowledge to keep to.
+// Perspective says whose knowledge is shown.
 type Perspective struct {
 	All    bool               // everything, as the server knows it
-	Viewer framework.PlayerID // otherwise; 0 is the spectators
+	Viewer framework.PlayerID // used unless All is set; 0 is the spectators
 }
 
 // SeesInput reports whether the input of a step may be shown.
@@ -70,7 +70,7 @@ func (e Perspective) isSent(step *framework.Step, kind framework.DeliveryKind) b
 	return slices.ContainsFunc(step.Outputs, func(o framework.Output) bool { return o.To == e.Viewer && o.Kind == kind })
 }
 
-// Event is one event of a step, however many were sent it.
+// Event is one event of a step, with all of its recipients.
 type Event struct {
 	Text    string               `json:"text"`
 	To      []framework.PlayerID `json:"to,omitempty"` // unless it is everyone, or one seat is shown
@@ -97,7 +97,7 @@ func (e Perspective) Events(m *framework.Match, step *framework.Step) []Event {
 	return events
 }
 
-// GroupEvents is [Eyes.Events] with every recipient listed.
+// GroupEvents is [Perspective.Events] with every recipient listed.
 func (e Perspective) GroupEvents(game framework.Game, step *framework.Step) []Event {
 	type message struct {
 		opcode  uint16
@@ -112,7 +112,7 @@ func (e Perspective) GroupEvents(game framework.Game, step *framework.Step) []Ev
 		}
 		key := message{o.Opcode, string(o.Payload)}
 		at, seen := latest[key]
-		if !seen || slices.Contains(events[at].To, o.To) { // the same again is another event
+		if !seen || slices.Contains(events[at].To, o.To) { // a repeat to the same player is a second event
 			at, latest[key] = len(events), len(events)
 			events = append(events, Event{Text: game.EventText(o.Message), Message: o.Message})
 		}

@@ -37,8 +37,8 @@ func (q Query) Matches(text string) bool {
 	return q.isIn(lower) || named(q.names.Annotate) || named(q.names.byName) || named(q.names.byID)
 }
 
-// isIn keeps a number at the phrase's end whole, so that "player 1" does not find
-// player 10.
+// isIn reports whether text has the phrase. A number at its end must match whole, so that "player
+// 1" does not find player 10.
 func (q Query) isIn(text string) bool {
 	for {
 		at := strings.Index(text, q.phrase)

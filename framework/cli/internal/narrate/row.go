@@ -57,7 +57,7 @@ func (r *Row) Annotate(n Names) {
 	}
 }
 
-// Text returns what a search looks at, of a row that has yet to be named.
+// Text returns the text to search. Call it before [Row.Annotate].
 func (r *Row) Text() string {
 	lines := []string{r.Input, r.Refusal, r.Fault}
 	if r.Hidden {

@@ -18,10 +18,9 @@ var embedded embed.FS
 const policy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; " +
 	"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
-// Handler serves the page and its questions. It answers only requests that are
+// Handler serves the page and its API. It answers only requests that are
 // addressed to localhost, to an address of the listener, or to host, which is
-// what the user asked to listen on. Any other name may be that of a web site
-// which has pointed itself at this machine to read the recording.
+// what the user asked to listen on. That keeps a web site from reading the recording through DNS rebinding.
 func (v *Viewer) Handler(host string) http.Handler {
 	page, _ := fs.Sub(embedded, "page") // fails only for an invalid path
 	mux := http.NewServeMux()

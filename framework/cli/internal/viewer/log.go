@@ -12,13 +12,13 @@ import (
 
 const (
 	logRows      = 30  // of a moment, on each side of the present
-	maxPageSteps = 500 // in a stretch that the page asks for as it scrolls
+	maxPageSteps = 500 // in a range that the page asks for as it scrolls
 	// The present step is shown in full, and the others up to these limits.
 	otherEvents = 6
 	otherRunes  = 200
 )
 
-// row is one step of the log, or the last of a run of ticks that told nothing.
+// row is one step of the log, or the last of a run of ticks without events.
 type row struct {
 	place
 	narrate.Row
@@ -33,7 +33,7 @@ type logRange struct {
 	To   int64 `json:"to"`
 }
 
-// logBuilder writes a stretch.
+// logBuilder builds a logRange.
 type logBuilder struct {
 	logRange
 	perspective narrate.Perspective
@@ -45,7 +45,7 @@ func (v *Viewer) newLogBuilder(perspective narrate.Perspective, from, current in
 	return logBuilder{logRange: logRange{Rows: []row{}, From: from, To: from - 1}, perspective: perspective, names: v.names, current: current}
 }
 
-// logPage returns the stretch that q asks for, or its start if it is too long.
+// logPage returns the range that q asks for, or its start if it is too long.
 func (v *Viewer) logPage(ctx context.Context, q request) (s *logRange, err error) {
 	err = v.seeker.withPlayback(ctx, func(p *replay.Playback) error {
 		l := v.newLogBuilder(q.perspective, q.from, q.Step)

@@ -80,8 +80,8 @@ func TestPrivateAndManyEvents(t *testing.T) {
 		step.Outputs = append(step.Outputs, framework.Output{To: to, Delivery: framework.Delivery{Kind: framework.DeliveryEvent, Message: long}})
 	}
 	v := open(t, game, idle(t, 0).file)
-	logged := func(eyes narrate.Perspective, present int64) row {
-		l := v.newLogBuilder(eyes, 0, present)
+	logged := func(perspective narrate.Perspective, present int64) row {
+		l := v.newLogBuilder(perspective, 0, present)
 		l.add(v.seeker.playback.Match(), step)
 		return l.Rows[0]
 	}

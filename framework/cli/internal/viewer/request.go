@@ -13,12 +13,12 @@ import (
 
 // request is what the page asks for.
 type request struct {
-	place       // of a moment; for a stretch of the log, the present step
+	place       // of a moment; for a range of the log, the current step
 	byTime      bool
 	perspective narrate.Perspective
 	ahead       time.Duration // how far the frames should reach, to play without waiting
 
-	from, to int64  // a stretch of the log
+	from, to int64  // a range of the log
 	phrase   string // a search
 }
 

@@ -48,8 +48,8 @@ func (v *Viewer) search(ctx context.Context, q request, send func(*hits)) error 
 	return nil
 }
 
-// rowTexts yields the text of every step: those that are cached, and then those of a
-// replay of its own, which holds up no seek.
+// rowTexts yields the text of every step: those that are cached, and then those of a separate
+// replay, so that seeks are not blocked.
 func (v *Viewer) rowTexts(perspective narrate.Perspective) iter.Seq2[rowText, error] {
 	return func(yield func(rowText, error) bool) {
 		cached, whole := v.texts.get(perspective)

@@ -11,19 +11,19 @@ import (
 	"github.com/minigame/minigame/framework/replay"
 )
 
-// seeker replays stretches of a recording, one at a time. It starts from the
+// seeker replays parts of a recording, one at a time. It starts from the
 // recording's keyframes until the game is seen to differ from the recorded one, and
 // from then on shows what the game makes of the recorded inputs.
 type seeker struct {
 	game         framework.Game
 	file         *io.SectionReader
-	useKeyframes atomic.Bool  // in the keyframes
+	useKeyframes atomic.Bool  // false once the game is seen to differ
 	read         atomic.Int64 // how far into the file the latest replay has come
 
 	mu                    sync.Mutex
-	request               context.Context  // that is being served; its end stops a long seek
+	request               context.Context  // of the request being served; cancelling it stops a long seek
 	playback              *replay.Playback // kept for its keyframes or its snapshots
-	playbackUsesKeyframes bool             // what that was made for
+	playbackUsesKeyframes bool             // the mode in which playback was made
 }
 
 func newSeeker(game framework.Game, file *io.SectionReader, useKeyframes bool) (s *seeker, err error) {
@@ -51,7 +51,7 @@ func (s *seeker) close() error {
 	return s.playback.Close()
 }
 
-// withPlayback calls try with the playback, and once more if the keyframes let it down.
+// withPlayback calls try with the playback, and if that fails with the keyframes, once more without them.
 func (s *seeker) withPlayback(ctx context.Context, try func(*replay.Playback) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,13 +73,13 @@ func (s *seeker) withPlayback(ctx context.Context, try func(*replay.Playback) er
 	return try(s.playback)
 }
 
-// replayFrom calls see with each step from first on, until that returns false or the
-// steps end. p comes from use. It returns the index of the last step taken.
+// replayFrom calls visit with each step from first on, until that returns false or the
+// steps end. p comes from withPlayback. It returns the index of the last step taken.
 func (s *seeker) replayFrom(p *replay.Playback, first int64, visit func(*framework.Match, *framework.Step) bool) (last int64, err error) {
 	if first > 0 {
 		err = p.SeekStep(first - 1)
 	} else {
-		// No seek stands before the first step.
+		// A seek cannot go to before the first step, so start a new playback.
 		if p, err = s.newPlayback(s.playbackUsesKeyframes); err != nil {
 			return 0, err
 		}
@@ -110,7 +110,7 @@ func (f watchedFile) Read(buf []byte) (int, error) {
 	if err := f.seeker.request.Err(); err != nil {
 		return 0, err
 	}
-	at, _ := f.Seek(0, io.SeekCurrent) // a section knows its place
+	at, _ := f.Seek(0, io.SeekCurrent) // this cannot fail on a SectionReader
 	f.seeker.read.Store(at)
 	return f.SectionReader.Read(buf)
 }

@@ -8,17 +8,17 @@ import (
 
 const (
 	maxCachedBytes = 128 << 20
-	rowTextBytes   = 32 // that a rowText takes beside its text
+	rowTextBytes   = 32 // the size of a rowText without its text
 )
 
-// rowText is what a search looks at, of one step.
+// rowText is the searchable text of one step.
 type rowText struct {
 	place
 	text string
 }
 
-// textCache keeps the texts of a recording's first steps, for the eyes that were last
-// asked for, so that only the first search has to replay. It is safe for concurrent use.
+// textCache keeps the texts of a recording's first steps, for the perspective that was last asked
+// for, so that only the first search has to replay. It is safe for concurrent use.
 type textCache struct {
 	limit int // in bytes
 

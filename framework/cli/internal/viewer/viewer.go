@@ -1,5 +1,5 @@
 // Package viewer is the server of the view command. The page never gets the
-// recording: it asks for an outline, and then for one moment, one stretch of the
+// recording: it asks for an outline, and then for one moment, one range of the
 // log or one search at a time, which the server replays.
 package viewer
 
@@ -34,7 +34,7 @@ type Options struct {
 // Viewer shows one recording. It is safe for concurrent use.
 type Viewer struct {
 	opts   Options
-	id     string // tells a page that was opened on another run of the command
+	id     string // lets a page notice that the command has been restarted
 	file   *io.SectionReader
 	names  narrate.Names
 	seeker *seeker
@@ -69,7 +69,7 @@ type outline struct {
 	Findings findings.List `json:"findings,omitempty"`
 }
 
-// status is what may change while the page is open, in few enough bytes to poll.
+// status is what may change while the page is open, in few enough bytes to poll at /api/pulse.
 type status struct {
 	Checked     int64   `json:"checked"`
 	Checking    bool    `json:"checking"`
@@ -86,9 +86,8 @@ type player struct {
 	Outcome string             `json:"outcome,omitempty"`
 }
 
-// Open reads through a recording, without replaying it, to find its end. Damage
-// after the first step is for the page to tell. The file must not change. The caller
-// closes the viewer.
+// Open reads through a recording, without replaying it, to find its end. Damage after the first
+// step is no error: the page shows it. The file must not change. The caller closes the viewer.
 func Open(ctx context.Context, file *io.SectionReader, opts Options) (*Viewer, error) {
 	v := &Viewer{opts: opts, id: rand.Text(), file: file, texts: textCache{limit: maxCachedBytes}}
 	reader, err := replay.NewReader(v.fromStart())
@@ -145,9 +144,13 @@ func (o *outline) add(rec *replay.Record) {
 		o.seat(rec.Input.Seat)
 	case rec.Result != nil:
 		o.Reason = rec.Result.Reason.String()
-		// Standings are in seat order, as the players are.
-		for i, s := range rec.Result.Standings[:min(len(rec.Result.Standings), len(o.Players))] {
-			o.Players[i].Outcome = s.Outcome.String()
+		// Standings leave out forgotten players, so they are matched by id.
+		outcomes := map[framework.PlayerID]string{}
+		for _, s := range rec.Result.Standings {
+			outcomes[s.Player] = s.Outcome.String()
+		}
+		for i := range o.Players {
+			o.Players[i].Outcome = outcomes[o.Players[i].ID]
 		}
 	}
 }

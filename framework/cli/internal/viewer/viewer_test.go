@@ -257,3 +257,14 @@ func FuzzViewer(f *testing.F) {
 		}
 	})
 }
+
+func TestOutcomesSkipForgottenPlayers(t *testing.T) {
+	o := outline{Players: []player{{ID: 1}, {ID: 2}, {ID: 3}}}
+	o.add(&replay.Record{Kind: replay.RecordResult, Result: &framework.Result{Standings: []framework.Standing{
+		{Player: 2, Outcome: framework.Win}, {Player: 3, Outcome: framework.Loss},
+	}}})
+	want := []player{{ID: 1}, {ID: 2, Outcome: "win"}, {ID: 3, Outcome: "loss"}}
+	if !slices.Equal(o.Players, want) {
+		t.Errorf("the players are %v, want %v", o.Players, want)
+	}
+}

@@ -49,9 +49,9 @@ the standard library that is not known to be deterministic.
 // A packageKind is what other packages need to know of a package as a whole.
 type packageKind struct {
 	Standard, Marked bool
-	// These two cover all that it imports as well.
+	// Reads and Writes include those of everything that the package imports.
 	Reads  []string       // the variables of unmarked packages that marked ones read
-	Writes []foreignWrite // to variables that are not among those
+	Writes []foreignWrite // to variables that are not in Reads
 }
 
 // AFact makes a packageKind an [analysis.Fact].
@@ -75,13 +75,13 @@ type checker struct {
 
 	// What findSharing works out.
 	definitions  map[*types.Var][]*definition
-	written      map[*types.Var]change // through inputs and fields
+	written      map[*types.Var]change // the deepest write through each input and field
 	fieldGlobals map[*types.Var][]link // the package variables that exported fields are given
-	stored       map[*types.Var][]link // behind inputs
+	stored       map[*types.Var][]link // the links that are stored behind each input
 	resultFields map[result]fieldLinks
 	lateReads    map[token.Pos]ast.Node // with the function literal that each is in
 	results      map[*types.Signature][][]link
-	factCount    int        // counts the additions to written, stored, made and results
+	factCount    int        // counts the additions to written, stored, resultFields and results
 	funcValues   []ast.Expr // functions that are mentioned and not called
 	implementers map[interfaceMethod][]*types.Func
 }

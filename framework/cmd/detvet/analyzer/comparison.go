@@ -9,9 +9,9 @@ import (
 	"slices"
 )
 
-// A comparison is read by running it on two unknown elements. Wherever it compares
-// the same aspect of both, the run forks three ways: less, equal and greater. Its
-// keys are the parts that are equal in every run that ends in a tie.
+// A comparison function is analyzed by running it symbolically on two unknown elements. Wherever it
+// compares the same aspect of both, the run forks three ways: less, equal and greater. Its keys are
+// the parts that are equal in every run that ends in a tie.
 
 const (
 	// maxKeys ends the reading of a comparison that calls itself, as on a tree.
@@ -35,9 +35,9 @@ var (
 	anyBool = []sign{0, 1}
 )
 
-// A branch is one way through a comparison. A fork copies it.
+// A branch is one path through a comparison. A fork copies it.
 type branch struct {
-	assumed map[any]sign // by an aspect's spelling, by an expression or by a variable
+	assumed map[any]sign // by an aspect's text, by an expression or by a variable
 	equal   []string     // the keys that it has assumed to be equal
 	swapped bool         // the elements have changed places
 }
@@ -48,10 +48,10 @@ func (t branch) with(what any, s sign) branch {
 	return t
 }
 
-// An continuation goes on with one of the values that an expression can have.
+// An continuation is called with each value that an expression can have.
 type continuation func(branch, sign)
 
-// A comparison is the reading of one.
+// A comparison is the state of the analysis of one comparison function.
 type comparison struct {
 	keyReader
 	forks      int
@@ -74,7 +74,7 @@ func (c *checker) keysOfBody(sig *types.Signature, body *ast.BlockStmt, list ast
 			keys, tied = slices.Compact(slices.Sorted(slices.Values(t.equal))), true
 		}
 		keys = slices.DeleteFunc(keys, func(key string) bool { return !slices.Contains(t.equal, key) })
-		r.unreadable = r.unreadable || len(keys) == 0 // no other run can bring one back
+		r.unreadable = r.unreadable || len(keys) == 0 // later runs can only remove keys
 	}
 	run := func(t branch, then continuation) { r.run(body.List, t, func(branch) {}, then) }
 	run(branch{assumed: map[any]sign{}}, func(t branch, s sign) {
@@ -96,7 +96,7 @@ func (c *checker) keysOfBody(sig *types.Signature, body *ast.BlockStmt, list ast
 	return keys[:min(len(keys), maxKeys)]
 }
 
-// run goes on with next at the end of the statements, or with returned at a return.
+// run calls next at the end of the statements, or with returned at a return.
 func (r *comparison) run(list []ast.Stmt, t branch, next func(branch), returned continuation) {
 	if len(list) == 0 {
 		next(t)
@@ -136,7 +136,7 @@ func (r *comparison) run(list []ast.Stmt, t branch, next func(branch), returned 
 	}
 }
 
-// runLoop lets one round stand for any, and runs that or none.
+// runLoop runs the body once or not at all, which stands for any number of iterations.
 func (r *comparison) runLoop(body *ast.BlockStmt, t branch, next func(branch), returned continuation) {
 	r.assume(body, anyBool, t, func(t branch, entered sign) {
 		if entered == 0 {
@@ -173,7 +173,7 @@ func (r *comparison) assign(n *ast.AssignStmt, t branch, next func(branch)) {
 	v := r.variable(n.Lhs[0])
 	switch {
 	case len(n.Rhs) == 2 && isSide(n.Lhs[0]) && isSide(n.Lhs[1]) && sameExpr(n.Lhs[0], n.Rhs[1]) && sameExpr(n.Lhs[1], n.Rhs[0]):
-		// Which way round they are decides no tie.
+		// Swapping the two elements does not change which pairs tie.
 		next(t)
 	case slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { return slices.Contains(r.sides, r.rootVariable(e)) }):
 		r.unreadable = true
@@ -185,7 +185,7 @@ func (r *comparison) assign(n *ast.AssignStmt, t branch, next func(branch)) {
 	}
 }
 
-// assume goes on with what t has assumed of something, or else with each choice.
+// assume calls then with the value that t has assumed for what, or else forks for each choice.
 func (r *comparison) assume(what any, choices []sign, t branch, then continuation) {
 	if s, ok := t.assumed[what]; ok {
 		then(t, s)
@@ -201,7 +201,7 @@ func (r *comparison) assume(what any, choices []sign, t branch, then continuatio
 	}
 }
 
-// value goes on with each sign that e can have.
+// value calls then with each sign that e can have.
 func (r *comparison) value(e ast.Expr, t branch, then continuation) {
 	e = r.resolve(e)
 	if v := r.info.Types[e].Value; v != nil && v.Kind() == constant.Bool {
@@ -260,7 +260,7 @@ func (r *comparison) unknown(e ast.Expr, t branch, then continuation) {
 	})
 }
 
-// order goes on with how p compares with the same aspect of the other element, by
+// order calls then with each way in which p can compare with the same aspect of the other element, by
 // the named function. If they tie, the given keys of p are equal.
 func (r *comparison) order(p aspect, by string, keys []string, t branch, then continuation) {
 	r.assume(by+" "+p.text, anySign, t, func(t branch, s sign) {
@@ -311,7 +311,7 @@ func (r *comparison) binary(e *ast.BinaryExpr, t branch, then continuation) bool
 		r.order(p, "", []string{wholeElement}, t, func(t branch, s sign) { then(t, signOf(s.holds(e.Op))) })
 		return true
 	}
-	// What a Compare function returns is its own sign, so it can be held against -1 or 1.
+	// What a Compare function returns is its own sign, so it can be compared with -1 or 1.
 	bound := r.info.Types[e.Y].Value
 	if bound == nil {
 		return false

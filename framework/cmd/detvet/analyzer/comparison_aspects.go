@@ -73,7 +73,7 @@ type aspect struct {
 	sides int        // how many of them it needs
 	text  string     // the same for both sides
 	key   string
-	isKey bool // it is the element's own, as a.name is and score[a] is not
+	isKey bool // it is a part of the element, like a.name and unlike score[a]
 }
 
 func (r keyReader) aspectOf(e ast.Expr) (p aspect) {
@@ -92,7 +92,8 @@ func (r keyReader) aspectOf(e ast.Expr) (p aspect) {
 	return p
 }
 
-// writeText writes e with its variables resolved and its sides alike, which it notes.
+// writeText writes e with its variables resolved and both elements as "$". It adds the elements
+// that it meets to sides.
 func (r keyReader) writeText(e ast.Expr, text *strings.Builder, sides map[*types.Var]bool) {
 	ast.Inspect(e, func(n ast.Node) bool {
 		switch n := n.(type) {

@@ -9,8 +9,8 @@ import (
 )
 
 // One unmarked package can write a variable of another, which a marked one reads.
-// Neither the writer nor the reader need import the other. So both pass on what
-// they do, and the first package that hears of both has the finding.
+// Neither the writer nor the reader need import the other. So both export facts, and the first
+// package that imports both reports the finding.
 
 // A foreignWrite is an unmarked package's write to a variable of another.
 type foreignWrite struct {

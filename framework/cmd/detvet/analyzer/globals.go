@@ -13,7 +13,7 @@ import (
 func (c *checker) scanGlobals(u *unit, cur inspector.Cursor) {
 	for _, w := range c.linkedWrites(cur) {
 		for _, l := range w.links {
-			if _, lands := w.change.onRoot(l); lands && l.Global != "" && !c.isAllowed(w.pos) {
+			if _, reaches := w.change.onRoot(l); reaches && l.Global != "" && !c.isAllowed(w.pos) {
 				c.addGlobalWrite(u, cur, w, l)
 			}
 		}
@@ -41,7 +41,7 @@ func (c *checker) addGlobalWrite(u *unit, cur inspector.Cursor, w linkedWrite, l
 		h.What, h.Advice = "package variable "+l.Global+" is shared with "+w.writtenBy+", which is written through", useCopy
 	case w.change.Append:
 		if set, ok := cur.Parent().Node().(*ast.AssignStmt); ok && isPackageVar(c.rootVariable(set.Lhs[0])) {
-			return // the assignment has the finding
+			return // the assignment is reported instead
 		}
 		h.What, h.Advice = h.What+" by an append, if it has spare capacity", useCopy
 	}
@@ -169,10 +169,10 @@ func (c *checker) writesCaptured(lit *ast.FuncLit) (found bool) {
 }
 
 // findVariableKinds fills in the summaries that tell how to treat a package
-// variable: a slice without room, a value that leads nowhere, or a function
+// variable: a slice without spare capacity, a value without references, or a function
 // whose result is made once.
 func (c *checker) findVariableKinds() {
-	// As a whole, and in any part.
+	// assigned is for the whole variable, and changed for any part of it.
 	assigned, changed := map[*types.Var]bool{}, map[*types.Var]bool{}
 	for _, u := range c.units {
 		for cur := range u.code.Preorder((*ast.AssignStmt)(nil), (*ast.UnaryExpr)(nil)) {

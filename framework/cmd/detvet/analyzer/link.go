@@ -9,7 +9,7 @@ import (
 // it. So each value has links, which say whose memory it may lead into: that of a
 // package variable, of an input of its function, or of a struct field.
 //
-// A write that lands behind an input or a field is noted there. Handing a value
+// A write that lands behind an input or a field is recorded for that input or field. Handing a value
 // to that input, or storing it in that field of any struct, is then a write too.
 
 // maxHops bounds how many references in a row are told apart.
@@ -70,7 +70,7 @@ func wrapped(links []link) (out []link) {
 	return out
 }
 
-// withCapacity returns the links of a slice that has been cut anew.
+// withCapacity returns the links of a slice after it has been resliced.
 func withCapacity(links []link, r capacity) []link {
 	links = slices.Clone(links)
 	for i := range links {
@@ -81,7 +81,7 @@ func withCapacity(links []link, r capacity) []link {
 	return links
 }
 
-// bind returns what l, a link of a result, comes to for an input with these links.
+// bind translates l, a link of a callee's result, for a call whose input has these links.
 func (l link) bind(input []link) []link {
 	for range l.Down - 1 {
 		input = dereferenced(input)
@@ -101,12 +101,12 @@ func (l link) bind(input []link) []link {
 	return input
 }
 
-// wrappedBy returns the links of what holds a value so many references away.
+// wrappedBy returns the links of something that reaches a value through hops references.
 func wrappedBy(links []link, hops uint8) []link {
 	return link{Up: hops + 1, Down: 1, Capacity: rootCapacity}.bind(links)
 }
 
-// numbered returns links in which those to an input of sig say which.
+// numbered returns a copy of links with Input set for those whose root is an input of sig.
 func numbered(links []link, sig *types.Signature) []link {
 	links = slices.Clone(links)
 	for i, l := range links {
@@ -128,7 +128,7 @@ func addLinks(set *[]link, links []link) (grew bool) {
 // A change is the deepest write through some value. The zero change is none.
 type change struct {
 	Hops   uint8 // references followed; 1 for p.x = 0 and for list[i] = 0
-	Append bool  // it is only appended to, which needs room
+	Append bool  // it is only appended to, which needs spare capacity
 }
 
 func (ch change) join(other change) change {

@@ -148,7 +148,7 @@ func (c *checker) linksOfInputs(call *ast.CallExpr) (given [][]link) {
 	return given
 }
 
-// linksAtCall returns what the links of a callee come to for the inputs of call.
+// linksAtCall translates a callee's links into the caller's, for the inputs of call.
 func (c *checker) linksAtCall(call *ast.CallExpr, inside []link) (links []link) {
 	var given [][]link
 	for _, l := range inside {
@@ -201,7 +201,7 @@ func (c *checker) changesOfCall(call *ast.CallExpr) []change {
 }
 
 // changeAsInterface returns what a callee can do to a value of type t through the
-// methods of param, although its package has never heard of t.
+// methods of param, even if its package does not import t.
 func (c *checker) changeAsInterface(t, param types.Type) (ch change) {
 	if face, ok := param.Underlying().(*types.Interface); ok && !types.IsInterface(t) {
 		for method := range face.Methods() {

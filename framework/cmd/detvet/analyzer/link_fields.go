@@ -27,7 +27,7 @@ func (f fieldLinks) of(field *types.Var) ([]link, bool) {
 	return f[field], !slices.Contains(f[field], rootLink(field))
 }
 
-// add gives each field of s what find has for it, and reports whether that was news.
+// add gives each field of s what find has for it, and reports whether f grew.
 func (f fieldLinks) add(s *types.Struct, find func(field *types.Var) ([]link, bool)) (grew bool) {
 	for field := range s.Fields() {
 		if !holdsReference(field.Type()) {

@@ -79,7 +79,7 @@ func (c *checker) storedByCall(call *ast.CallExpr, i int) (links []link) {
 	return links
 }
 
-// storesInFields returns the writes that it comes to when call stores behind a field.
+// storesInFields returns the writes that result from call storing a value behind a field.
 func (c *checker) storesInFields(call *ast.CallExpr) (writes []linkedWrite) {
 	for i, holder := range c.holders(call) {
 		if holder == nil {

@@ -223,7 +223,7 @@ func (c *checker) linksOfAppend(call *ast.CallExpr) (links []link) {
 	for i, arg := range call.Args {
 		value := c.linksOf(arg)
 		if i == 0 {
-			// A slice without room is copied.
+			// A slice without spare capacity is copied.
 			links = withCapacity(slices.DeleteFunc(slices.Clone(value), func(l link) bool { return l.Up > 1 || l.Capacity == noSpare }), maybeSpare)
 		}
 		if i == 0 || call.Ellipsis.IsValid() {

@@ -64,8 +64,8 @@ func (c *checker) updateSharing(u *unit) {
 				continue
 			}
 			for _, l := range w.links {
-				ch, lands := w.change.onRoot(l)
-				if !lands || l.Global != "" || l.root.IsField() && c.atStartup(u, cur) {
+				ch, reaches := w.change.onRoot(l)
+				if !reaches || l.Global != "" || l.root.IsField() && c.atStartup(u, cur) {
 					continue
 				}
 				ch = ch.join(c.written[l.root])
@@ -200,7 +200,7 @@ func (c *checker) storeInto(target ast.Expr, pos token.Pos, links []link) []link
 	return nil
 }
 
-// storeInField returns the write that it comes to when a field gains these links.
+// storeInField returns the write that results when a field gains these links.
 func (c *checker) storeInField(field *types.Var, pos token.Pos, links []link) []linkedWrite {
 	field, links = field.Origin(), slices.Clone(links)
 	if slices.ContainsFunc(links, func(l link) bool { return l.root == field && l.Up == 1 }) {

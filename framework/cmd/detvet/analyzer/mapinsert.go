@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A mapInsert is an entry that the package gives a map. In m[p.Name] = p, the value is filed
-// by its Name, so no two values of such a map have the same.
+// A mapInsert is a way in which the package adds entries to a map. In m[p.Name] = p, the value is
+// keyed by its Name, so no two values of such a map have the same Name.
 type mapInsert struct {
 	mapType types.Type
 	keyPart string // a field or method of the value; "" if the key is not seen to be one
@@ -48,14 +48,14 @@ func (c *checker) addMapInsert(mapType types.Type, key, value ast.Expr) {
 			}
 		}
 	}
-	// What is taken from a map like it, or made from its key, says nothing new.
+	// A value that comes from a map of the same type, or is made from its key, adds no information.
 	if (f.keyPart != "" || !c.comesFromEntry(value, mapType, key)) && !slices.Contains(c.mapInserts, f) {
 		c.mapInserts = append(c.mapInserts, f)
 	}
 }
 
 // comesFromEntry reports whether value is made from key, as newUnit(id)
-// is, or from the values of a map of the type table.
+// is, or from the values of a map of the type mapType.
 func (c *checker) comesFromEntry(value ast.Expr, mapType types.Type, key ast.Expr) bool {
 	if origin := c.origins[c.variable(value)]; origin != nil {
 		value = origin
@@ -84,9 +84,8 @@ func (c *checker) partOf(e ast.Expr) (owner ast.Expr, name string) {
 	return nil, ""
 }
 
-// isKeyedBy reports whether the named part of an element is its key in the map type
-// table. The package must file such maps by it and by nothing else. An id of the
-// key's own type needs no such sign.
+// isKeyedBy reports whether the named part of an element is its key in mapType. The package must
+// key such maps by it and by nothing else. An id of the key's named type needs no such evidence.
 func (c *checker) isKeyedBy(mapType, element types.Type, name string) bool {
 	if mapType == nil {
 		return false

@@ -9,12 +9,12 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// A mapLoop is the attempt to show that the rounds of a loop can run in any order.
+// A mapLoop is the attempt to show that the iterations of a loop can run in any order.
 type mapLoop struct {
 	*checker
 	stmt    *ast.RangeStmt
 	table   ast.Expr   // the map
-	key     *types.Var // differs in every round; may be nil
+	key     *types.Var // differs in every iteration; may be nil
 	updates []update
 	grown   []*ast.CallExpr // the appends of the form x = append(x, ...)
 	exits   []string        // how the loop is left early: "break", or the results returned
@@ -22,12 +22,12 @@ type mapLoop struct {
 	inLiteral bool // a return now leaves only a function literal
 }
 
-// An update is a change to something that outlives a round. Updates of one
+// An update is a change to something that outlives a iteration. Updates of one
 // target commute if they are made in the same way and nothing else reads it.
 type update struct {
 	target ast.Expr
 	op     string
-	uses   int // how often the update itself spells target
+	uses   int // how often the update itself mentions target
 }
 
 const (
@@ -42,7 +42,7 @@ const (
 func (c *checker) loopIgnoresOrder(cur inspector.Cursor, table, key ast.Expr) bool {
 	stmt := cur.Node().(*ast.RangeStmt)
 	if isBlank(stmt.Key) && isBlank(stmt.Value) {
-		// Its rounds are all alike, but changing the map changes their number by chance.
+		// Its iterations are all alike, but changing the map changes their number by chance.
 		return !c.changesEntries(stmt.Body, table)
 	}
 	l := &mapLoop{checker: c, stmt: stmt, table: table, key: c.variable(key)}
@@ -115,7 +115,7 @@ func isBlank(e ast.Expr) bool {
 	return e == nil || ok && id.Name == "_"
 }
 
-// survivesExit reports whether it cannot matter how many rounds made u before
+// survivesExit reports whether it cannot matter how many iterations made u before
 // the loop was left: it is the one flag of a search, set just before a break.
 func (l *mapLoop) survivesExit(u update) bool {
 	if len(l.updates) != 1 || len(l.exits) != 1 {
@@ -133,7 +133,7 @@ func (l *mapLoop) survivesExit(u update) bool {
 	return found
 }
 
-// countKeyed counts the uses of m that touch only this round's entry.
+// countKeyed counts the uses of m that touch only this iteration's entry.
 func (l *mapLoop) countKeyed(m ast.Expr) (count int) {
 	ast.Inspect(l.stmt.Body, func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -235,7 +235,7 @@ func (l *mapLoop) variesByIteration(e ast.Expr) (varies bool) {
 	return varies
 }
 
-// staysInIteration reports whether w changes only this round's variables or entry,
+// staysInIteration reports whether w changes only this iteration's variables or entry,
 // and notes the latter. Two entries are taken not to be the same pointer, but
 // what they point to in turn, such as a unit's team, is often shared.
 func (l *mapLoop) staysInIteration(w write) bool {
@@ -259,7 +259,7 @@ func (l *mapLoop) staysInIteration(w write) bool {
 }
 
 // listSource tells which fields the loop's literals fill with its key, or with what
-// its value is filed by.
+// its value is keyed by.
 func (l *mapLoop) listSource() listSource {
 	from := listSource{table: l.info.TypeOf(l.table)}
 	for n := range ast.Preorder(l.stmt.Body) {
@@ -278,7 +278,7 @@ func (l *mapLoop) listSource() listSource {
 }
 
 // sharesCapacity reports whether call appends to a slice from outside the loop, and
-// not to make it longer. All rounds may then write to the same spare capacity.
+// not to make it longer. All iterations may then write to the same spare capacity.
 func (l *mapLoop) sharesCapacity(call *ast.CallExpr) bool {
 	var appends uint64
 	if fn := l.callee(call); fn != nil {
@@ -331,7 +331,7 @@ func (l *mapLoop) acceptsAssign(target ast.Expr, op token.Token, value ast.Expr)
 		return true
 	}
 	t := l.info.TypeOf(target)
-	// In counts[v]++, any round may touch any element.
+	// In counts[v]++, any iteration may touch any element.
 	whole := target
 	index, indexed := ast.Unparen(target).(*ast.IndexExpr)
 	if indexed {
@@ -379,7 +379,7 @@ func (l *mapLoop) isFillIndex(i ast.Expr) bool {
 	return ok && sameExpr(index.Index, i) && !someType(l.info.TypeOf(index.X), is[*types.Map])
 }
 
-// constant spells e if it is a constant, nil or an empty struct, and is "" otherwise.
+// constant returns the text of e if it is a constant, nil or an empty struct, and is "" otherwise.
 func (l *mapLoop) constant(e ast.Expr) string {
 	tv := l.info.Types[e]
 	if tv.Value != nil {

@@ -46,7 +46,7 @@ func (c *checker) isSortedAfter(cur inspector.Cursor, list ast.Expr, from listSo
 		case nil, *ast.FuncDecl, *ast.FuncLit:
 			return false
 		case *ast.ForStmt, *ast.RangeStmt:
-			// The next round of an outer loop comes first.
+			// The next iteration of an outer loop comes first.
 			if c.seesOrder(cur.Node(), list) {
 				return false
 			}

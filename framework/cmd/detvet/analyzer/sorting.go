@@ -177,8 +177,8 @@ func (c *checker) leavesNoTies(s sorting, from listSource) bool {
 
 // A listSource says where the elements of a list in map order come from.
 type listSource struct {
-	table     types.Type // of the map, if they may be its values
-	keyFields []string   // their fields that hold what differs in every entry
+	table     types.Type // the map's type, if the elements may be its values
+	keyFields []string   // the elements' fields that are unique to each entry
 }
 
 // typeOfPart returns the type of a field of t or of a method's result, or nil.

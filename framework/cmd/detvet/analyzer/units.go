@@ -20,9 +20,9 @@ type summary struct {
 	Sorts    []sortedInput
 	Closure  bool // it returns a function that changes its own variables
 	Plain    bool // its value leads to no other memory
-	Full     bool // it is a slice that never has room for an append
+	Full     bool // it is a slice that never has spare capacity for an append
 
-	rule rule // that a listed name breaks
+	rule rule // the rule that a listed name breaks
 }
 
 // AFact makes a summary an [analysis.Fact].

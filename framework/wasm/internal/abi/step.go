@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/codec"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -122,7 +123,7 @@ func (s *Scene) WriteEffects(w *protocol.Writer, ctx *framework.Context) {
 
 	w.Bool(effects.Views)
 	result := resultOf(ctx)
-	if result != nil && s.Result != nil && sameResult(result, s.Result) {
+	if result != nil && s.Result != nil && codec.SameResult(result, s.Result) {
 		result = nil
 	}
 	writeResult(w, result)
@@ -226,10 +227,6 @@ func resultOf(ctx *framework.Context) *framework.Result {
 		return nil
 	}
 	return new(result)
-}
-
-func sameResult(a, b *framework.Result) bool {
-	return a.Reason == b.Reason && slices.Equal(a.Standings, b.Standings) && bytes.Equal(a.Data, b.Data)
 }
 
 func writeResult(w *protocol.Writer, result *framework.Result) {

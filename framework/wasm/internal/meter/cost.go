@@ -45,7 +45,7 @@ func (m *Module) lookupCost(c counts) float64 {
 	return 20*float64(len(m.types)) + 15*float64(m.globals) + 5*imports + 2*imports*float64(c.calls)
 }
 
-// crossings is at how many places each value may have to be carried or saved.
+// crossings is the number of places at which each value may have to be carried or saved.
 func (c counts) crossings() int { return c.blocks + 3*c.targets + c.calls }
 
 func (c counts) String() string {

@@ -8,7 +8,7 @@ let pacedUntil = 0; // when the writes so far would end, had each taken an inter
 let timer = 0;
 
 /**
- * Writes at once if it may, and else as soon as it may.
+ * Writes the address at once, or as soon as the rate limit allows.
  *
  * @param {Record<string, string | number>} fields Empty ones are left out.
  */
@@ -27,7 +27,7 @@ export function writeAddress(fields) {
 }
 
 /**
- * Reads an address, which a write that is still to come must not undo.
+ * Reads an address, and cancels any delayed write, which would overwrite it.
  *
  * @param {string} url As it was given: the page may have written its own since.
  */

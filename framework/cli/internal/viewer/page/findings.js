@@ -1,5 +1,5 @@
 // Shows how the replay differs from the recording: the sentences that verify prints,
-// and at the step of each, what bears it out.
+// and at the step of each, the evidence for it.
 
 import { byId, element } from "./dom.js";
 import { changedLines } from "./panes.js";

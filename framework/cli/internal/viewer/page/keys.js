@@ -1,4 +1,4 @@
-// Gives the page its keys, but for those that the focused control has a use for.
+// Handles the page's keyboard shortcuts, except keys that the focused control uses.
 
 const ARROWS = ["ArrowLeft", "ArrowRight"];
 
@@ -18,9 +18,9 @@ export function listenToKeys(actions) {
   addEventListener("keydown", (event) => {
     const action = actions[event.key];
     // Some keyboards need AltGr, which reads as Ctrl and Alt, or Option for a bracket.
-    const browsers = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
+    const isBrowserShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
     const disabled = document.querySelector("main")?.inert;
-    if (!action || browsers || disabled || belongsTo(event.target, event.key)) return;
+    if (!action || isBrowserShortcut || disabled || belongsTo(event.target, event.key)) return;
     event.preventDefault();
     action(event);
   });

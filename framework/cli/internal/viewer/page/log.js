@@ -17,9 +17,9 @@ import { formatTime } from "./time.js";
  * @property {{text: string, to?: number[]}[]} [events]
  * @property {number} [more]
  *
- * @typedef {{rows: Row[], from: number, to: number}} Stretch
+ * @typedef {{rows: Row[], from: number, to: number}} LogRange
  *
- * @typedef {object} Surroundings
+ * @typedef {object} Page
  * @property {() => number} lastStep
  * @property {(id: number) => string} nameOf
  * @property {(step: number) => boolean} isHit
@@ -41,14 +41,14 @@ export class Log {
   #to = -1;
   #present = 0;
   /** @type {import("./api.js").Query} */
-  #eyes = {};
+  #perspective = {};
   #playing = false;
   /** @type {AbortController | undefined} */
   #fetching;
   /** @type {{step: number, top: number} | undefined} The row that was clicked, and its place in the pane. */
   #clicked;
 
-  /** @param {Surroundings} page */
+  /** @param {Page} page */
   constructor(page) {
     this.#page = page;
     this.#list.addEventListener("scroll", () => this.#extend());
@@ -57,15 +57,15 @@ export class Log {
   }
 
   /**
-   * @param {Stretch} stretch
+   * @param {LogRange} fetched
    * @param {number} present
-   * @param {import("./api.js").Query} eyes
+   * @param {import("./api.js").Query} perspective
    * @param {boolean} playing
    */
-  show({ rows, from, to }, present, eyes, playing) {
+  show({ rows, from, to }, present, perspective, playing) {
     this.#fetching?.abort();
     this.#fetching = undefined;
-    [this.#from, this.#to, this.#present, this.#eyes, this.#playing] = [from, to, present, eyes, playing];
+    [this.#from, this.#to, this.#present, this.#perspective, this.#playing] = [from, to, present, perspective, playing];
     const list = this.#list;
     list.replaceChildren(...rows.map((row) => this.#item(row)));
     const item = list.querySelector("[aria-current]");
@@ -103,11 +103,11 @@ export class Log {
       ? { from: Math.max(this.#from - PAGE_STEPS, 0), to: this.#from - 1 }
       : { from: this.#to + 1, to: this.#to + PAGE_STEPS };
     try {
-      /** @type {Stretch} */
-      const stretch = await ask("log", { ...range, ...this.#eyes, step: this.#present }, signal);
+      /** @type {LogRange} */
+      const fetched = await ask("log", { ...range, ...this.#perspective, step: this.#present }, signal);
       signal.throwIfAborted();
-      if (stretch.to < stretch.from) return; // the replay ends early, so nothing more is fetched
-      this.#add(stretch, earlier);
+      if (fetched.to < fetched.from) return; // the replay ends early, so nothing more is fetched
+      this.#add(fetched, earlier);
       this.#fetching = undefined;
       this.#extend();
     } catch (error) {
@@ -120,7 +120,7 @@ export class Log {
   /**
    * Adds rows at one end and drops rows at the other, and keeps those in sight in place.
    *
-   * @param {Stretch} stretch
+   * @param {LogRange} fetched
    * @param {boolean} earlier
    */
   #add({ rows, from, to }, earlier) {

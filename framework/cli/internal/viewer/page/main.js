@@ -275,7 +275,7 @@ try {
     log.markHits();
     keepPlace();
   };
-  search = new Search({ last: () => outline.last, present: () => goal.step ?? shown.step, eyes, goToStep, changed, fail });
+  search = new Search({ last: () => outline.last, present: () => goal.step ?? shown.step, perspective: eyes, goToStep, changed, fail });
   listen();
   followAddress(location.href);
   if (!outline.checking) takeVerdict(outline);

@@ -8,12 +8,12 @@ import { byId } from "./dom.js";
  * @typedef {import("./api.js").Place} Place
  * @typedef {{places: Place[], through: number, done: boolean, capped: boolean}} Batch
  *
- * @typedef {object} Surroundings
+ * @typedef {object} Page
  * @property {() => Place} last
  * @property {() => number} present The step.
- * @property {() => import("./api.js").Query} eyes
+ * @property {() => import("./api.js").Query} perspective
  * @property {(step: number) => void} goToStep
- * @property {() => void} changed Called when the phrase or the hits have.
+ * @property {() => void} changed Called when the phrase or the hits have changed.
  * @property {(error: unknown) => void} fail
  */
 
@@ -29,12 +29,12 @@ export class Search {
   /** @type {Set<number>} */
   #steps = new Set();
   #progress = { through: 0, done: true, capped: false };
-  #asked = ""; // the phrase and the eyes that the hits are for
+  #asked = ""; // the phrase and the perspective that the hits are for
   #running = new AbortController();
   #jump = 0; // the direction of a jump that waits for its hit
   #typing = 0;
 
-  /** @param {Surroundings} page */
+  /** @param {Page} page */
   constructor(page) {
     this.#page = page;
     this.#box.addEventListener("input", () => {
@@ -73,15 +73,15 @@ export class Search {
 
   /** Starts anew if the phrase or the seat has changed. */
   async update() {
-    const query = { q: this.phrase, ...this.#page.eyes() }, asked = JSON.stringify(query);
+    const query = { q: this.phrase, ...this.#page.perspective() }, asked = JSON.stringify(query);
     if (asked === this.#asked) return;
     this.#running.abort();
     const { signal } = (this.#running = new AbortController());
     [this.#asked, this.#hits, this.#steps, this.#jump] = [asked, [], new Set(), 0];
-    this.#take({ places: [], through: 0, done: !query.q, capped: false });
+    this.#addBatch({ places: [], through: 0, done: !query.q, capped: false });
     if (!query.q) return;
     try {
-      await askForLines("search", query, signal, (/** @type {Batch} */ batch) => this.#take(batch));
+      await askForLines("search", query, signal, (/** @type {Batch} */ batch) => this.#addBatch(batch));
     } catch (error) {
       if (signal.aborted) return;
       this.#asked = ""; // so that Enter tries again
@@ -106,7 +106,7 @@ export class Search {
   }
 
   /** @param {Batch} batch */
-  #take({ places, ...progress }) {
+  #addBatch({ places, ...progress }) {
     for (const place of places) {
       this.#hits.push(place);
       this.#steps.add(place.step);

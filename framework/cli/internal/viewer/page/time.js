@@ -5,7 +5,7 @@
  * the time of a step would belong to the step before.
  *
  * @param {number} ns
- * @param {number} [next] The time of the next step, which more digits keep it short of.
+ * @param {number} [next] The time of the next step. Digits are added until the result is below it.
  * @returns {string}
  */
 export function formatTime(ns, next = Infinity) {

@@ -11,12 +11,12 @@ import (
 	"github.com/minigame/minigame/framework/replay"
 )
 
-// shelf is the games of a program. It may hold several versions of one.
-type shelf []framework.Game
+// gameList is the games of a program. It may hold several versions of one.
+type gameList []framework.Game
 
 var errUnknownGame = errors.New("unknown game")
 
-func (s shelf) validate() error {
+func (s gameList) validate() error {
 	for i, g := range s {
 		if err := g.Validate(); err != nil {
 			return err
@@ -28,7 +28,7 @@ func (s shelf) validate() error {
 	return nil
 }
 
-func (s shelf) ids() []string {
+func (s gameList) ids() []string {
 	var ids []string
 	for _, g := range s {
 		if !slices.Contains(ids, g.ID) {
@@ -38,11 +38,11 @@ func (s shelf) ids() []string {
 	return ids
 }
 
-func (s shelf) names() string { return cmp.Or(strings.Join(s.ids(), ", "), "no games") }
+func (s gameList) names() string { return cmp.Or(strings.Join(s.ids(), ", "), "no games") }
 
 // named returns the latest version of the game that a person typed. A program
 // of one game needs no name.
-func (s shelf) named(name string) (framework.Game, error) {
+func (s gameList) named(name string) (framework.Game, error) {
 	ids := s.ids()
 	if name == "" {
 		if len(ids) != 1 {
@@ -59,11 +59,11 @@ func (s shelf) named(name string) (framework.Game, error) {
 
 // recorded returns the game that made a recording or, failing that, its latest
 // version.
-func (s shelf) recorded(h replay.Header) (framework.Game, error) {
+func (s gameList) recorded(h replay.Header) (framework.Game, error) {
 	return s.closest(h.GameID, h.GameVersion)
 }
 
-func (s shelf) closest(id string, version int32) (framework.Game, error) {
+func (s gameList) closest(id string, version int32) (framework.Game, error) {
 	var latest framework.Game
 	for _, g := range s {
 		switch {
