@@ -27,7 +27,9 @@ type Dismissal struct {
 	Text   string // for people
 }
 
-// FreeSeat ends a player's seat for good, once this input is accepted. The player gets this input's events, and then a [Dismissal] with the code and the text. Within the same step the game gets their InputPresence with Left, as for anyone who leaves. No bot takes the seat over.
+// FreeSeat ends a player's seat for good, once this input is accepted. The player gets this input's
+// events and then a [Dismissal] with the code and the text. Within the same step the game gets
+// their InputPresence with Left, as for anyone who leaves. No bot takes the seat over.
 //
 // In Init it turns the player away: they never enter, and no input follows. It does
 // nothing for a player without a seat, or once the match has a result. It panics

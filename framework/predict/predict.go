@@ -27,7 +27,7 @@ const (
 // player's place and heading. The functions must not change the S that they are given.
 type Rules[S any] struct {
 	_        struct{}
-	TickRate int // the game's
+	TickRate int // the game's ticks a second
 	// View decodes the state in a view. expected is the state that was predicted for that view, or
 	// zero for the first. Copy from it what the view rounds or leaves out.
 	View func(view []byte, expected S) (S, error)
@@ -38,7 +38,7 @@ type Rules[S any] struct {
 	// Position returns where the player is.
 	Position func(s S) Point
 	// Leap is the snap distance, in the units of Position: a larger correction is shown at once, as
-	// for a respawn. With 0, every correction is faded in.
+	// for a respawn. With 0, every correction is smoothed.
 	Leap float64
 }
 

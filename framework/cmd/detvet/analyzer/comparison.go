@@ -48,7 +48,7 @@ func (t branch) with(what any, s sign) branch {
 	return t
 }
 
-// An continuation is called with each value that an expression can have.
+// A continuation is called with each value that an expression can have.
 type continuation func(branch, sign)
 
 // A comparison is the state of the analysis of one comparison function.

@@ -22,7 +22,7 @@ type mapLoop struct {
 	inLiteral bool // a return now leaves only a function literal
 }
 
-// An update is a change to something that outlives a iteration. Updates of one
+// An update is a change to something that outlives an iteration. Updates of one
 // target commute if they are made in the same way and nothing else reads it.
 type update struct {
 	target ast.Expr
