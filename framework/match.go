@@ -36,12 +36,12 @@ type Match struct {
 
 	rand                rng.SplitMix64
 	secret              secretStream
-	records             []seatRecord // beside ctx.members
-	lowestID, highestID PlayerID     // of all who have had a seat, and 0
-	open                []Ask        // that have had no reply, oldest first
+	records             []seatRecord // parallel to ctx.members
+	lowestID, highestID PlayerID     // the range of the ids used so far, which includes 0
+	openAsks            []Ask        // oldest first
 	steps               int64
 	tick                int64
-	burst               int  // timers fired since time last passed or an input came
+	timerBurst          int  // timers fired since time last passed or an input came
 	failed              bool // the room's state cannot be trusted
 
 	step    Step
@@ -71,7 +71,7 @@ func NewMatch(game Game, cfg Config, opts MatchOptions) (*Match, error) {
 	m.ctx = NewContext(ContextConfig{Rand: publicStream{&m.rand}, Secret: &m.secret, Load: opts.Load, Logger: opts.Logger, Features: game.Features})
 	for _, s := range cfg.Seats {
 		m.seat(s, false)
-		m.noteID(s.ID)
+		m.reserveID(s.ID)
 	}
 	err := Guard(func() (err error) { m.room, err = game.NewRoom(game.Env(opts.Logger)); return err })
 	if err != nil {
@@ -164,14 +164,14 @@ func (m *Match) advanceOnce(to time.Duration) *Step {
 	case InputTimer:
 		in.Timer = m.ctx.timers[0].Key
 		m.ctx.timers = slices.Delete(m.ctx.timers, 0, 1)
-		m.burst++
+		m.timerBurst++
 	}
 	return m.run(&in)
 }
 
 func (m *Match) setClock(t time.Duration) {
 	if t > m.ctx.now {
-		m.ctx.now, m.burst = t, 0
+		m.ctx.now, m.timerBurst = t, 0
 	}
 }
 
@@ -179,7 +179,7 @@ func (m *Match) setClock(t time.Duration) {
 // drain, at the present match time: advance first. The input stays the caller's.
 // Of a reply's Ask, only the Number is read.
 //
-// A refusal, or a failure of the game, is told in the step. An error means that
+// A refusal, or a failure of the game, is reported in the step. An error means that
 // the input never reached the game and there is nothing to record; it matches
 // [ErrOver], [ErrDuplicate] or [ErrInvalid].
 func (m *Match) Apply(in Input[Message]) (*Step, error) {
@@ -190,7 +190,7 @@ func (m *Match) Apply(in Input[Message]) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.burst = 0
+	m.timerBurst = 0
 	return m.run(&in), nil
 }
 
@@ -201,7 +201,7 @@ func (m *Match) Abort(cause string) (*Step, error) {
 	if err := m.checkRunning(); err != nil {
 		return nil, err
 	}
-	return m.run(&Input[Message]{Kind: InputEnd, Cause: clip(cause)}), nil
+	return m.run(&Input[Message]{Kind: InputEnd, Cause: truncateText(cause)}), nil
 }
 
 func (m *Match) checkRunning() error {

@@ -27,19 +27,18 @@ type Dismissal struct {
 	Text   string // for people
 }
 
-// FreeSeat ends a player's seat for good, once this input is accepted. They get
-// this input's events, and are then told why, with the code and the text. Within
-// the same step the game gets their InputPresence with Left, as for anyone who
-// leaves. No bot takes the seat over.
+// FreeSeat ends a player's seat for good, once this input is accepted. The player gets this input's
+// events and then a [Dismissal] with the code and the text. Within the same step the game gets
+// their InputPresence with Left, as for anyone who leaves. No bot takes the seat over.
 //
 // In Init it turns the player away: they never enter, and no input follows. It does
-// nothing for a player without a seat, or once the match has a result. The game
-// needs [FeatureFreeSeats].
+// nothing for a player without a seat, or once the match has a result. It panics
+// without [FeatureFreeSeats].
 func (c *Context) FreeSeat(id PlayerID, code int32, text string) {
-	c.need(FeatureFreeSeats, "FeatureFreeSeats")
+	c.requireFeature(FeatureFreeSeats, "FeatureFreeSeats")
 	i, seated := c.seatOf[id]
 	if seated && !c.members[i].Freed && !slices.ContainsFunc(c.freed, func(d Dismissal) bool { return d.Player == id }) {
-		c.freed = append(c.freed, Dismissal{Player: id, Reason: SeatFreed, Code: code, Text: clip(text)})
+		c.freed = append(c.freed, Dismissal{Player: id, Reason: SeatFreed, Code: code, Text: truncateText(text)})
 	}
 }
 
@@ -58,8 +57,8 @@ func (m *Match) seat(s Seat, late bool) {
 	m.records = append(m.records, seatRecord{late: late})
 }
 
-// noteID keeps an id from being used again, even once its seat is forgotten.
-func (m *Match) noteID(id PlayerID) {
+// reserveID keeps an id from being used again, even once its seat is forgotten.
+func (m *Match) reserveID(id PlayerID) {
 	m.lowestID, m.highestID = min(m.lowestID, id), max(m.highestID, id)
 }
 
@@ -89,11 +88,12 @@ func (m *Match) sendRoster() {
 	}
 }
 
-// releaseFreed ends the seats that the game has freed, also as it learns of those.
-func (m *Match) releaseFreed() error {
+// endFreedSeats ends the seats that the game has freed, including any that it frees while it
+// handles those departures.
+func (m *Match) endFreedSeats() error {
 	c := m.ctx
 	for next := 0; next < len(c.freed) && c.result == nil; next++ {
-		m.undo.keepSeats(m)
+		m.undo.saveSeats(m)
 		d := c.freed[next]
 		p := &c.members[c.seatOf[d.Player]]
 		p.Freed = true
@@ -112,8 +112,8 @@ func (m *Match) releaseFreed() error {
 	return nil
 }
 
-// tellDismissed sends those whose seats were freed their last deliveries.
-func (m *Match) tellDismissed() {
+// sendDismissals sends the last deliveries to each player whose seat was freed.
+func (m *Match) sendDismissals() {
 	for i := range m.step.Dismissed {
 		for _, d := range m.step.Dismissed[i].Deliveries() {
 			m.ctx.emit(m.step.Dismissed[i].Player, d.Kind).Delivery = d
@@ -127,15 +127,15 @@ func (d Dismissal) Deliveries() [2]Delivery {
 	return [2]Delivery{{Kind: DeliveryDismissal, Dismissal: &d}, {Kind: DeliveryResult, Result: &Result{Reason: EndExited}}}
 }
 
-// forgetLeavers drops those who have left, and whom no open ask is about.
+// forgetLeavers removes the players who have left, unless an open ask is about them.
 func (m *Match) forgetLeavers() {
 	c := m.ctx
 	if !c.features.Has(FeatureForgetLeavers) || c.result != nil || !slices.ContainsFunc(c.members, func(p Member) bool { return p.Presence == Left }) {
 		return
 	}
-	askedAbout := make(map[PlayerID]bool, len(m.open))
-	for i := range m.open {
-		askedAbout[m.open[i].Player] = true
+	askedAbout := make(map[PlayerID]bool, len(m.openAsks))
+	for i := range m.openAsks {
+		askedAbout[m.openAsks[i].Player] = true
 	}
 	members, records := make([]Member, 0, len(c.members)), make([]seatRecord, 0, len(c.members))
 	for i, p := range c.members {
@@ -146,36 +146,8 @@ func (m *Match) forgetLeavers() {
 		}
 	}
 	if len(m.step.Forgotten) > 0 {
-		m.undo.keepSeats(m)
+		m.undo.saveSeats(m)
 		m.setSeats(members, records)
 		m.sendRoster()
 	}
-}
-
-// undo is what a failed step goes back to. How far the game got may depend on the
-// machine, so none of its asks and freed seats may stay.
-type undo struct {
-	open            []Ask
-	lastAsk         uint64
-	lowest, highest PlayerID
-	members         []Member // nil until the step changes them
-	records         []seatRecord
-}
-
-func (m *Match) beginUndo() {
-	m.undo = undo{open: m.open, lastAsk: m.ctx.lastAsk, lowest: m.lowestID, highest: m.highestID}
-}
-
-func (u *undo) keepSeats(m *Match) {
-	if u.members == nil {
-		u.members, u.records = slices.Clone(m.ctx.members), slices.Clone(m.records)
-	}
-}
-
-func (u *undo) apply(m *Match) {
-	m.open, m.ctx.lastAsk, m.lowestID, m.highestID = u.open, u.lastAsk, u.lowest, u.highest
-	if u.members != nil {
-		m.setSeats(u.members, u.records)
-	}
-	m.ctx.asks, m.step.Dismissed, m.step.Forgotten = nil, nil, nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/minigame/minigame/framework/internal/diskcache"
 )
 
-// offlineTimeout is how long a base may keep a cached version waiting.
+// offlineTimeout is how long to wait for the base before using a cached copy.
 const offlineTimeout = 5 * time.Second
 
 // Cache is a local folder of verified versions, and the base that fills it.
@@ -97,7 +97,7 @@ func (c *Cache) check(r ref) error {
 		return err
 	}
 	if err := r.check(); err != nil {
-		// Players choose what is asked for, and to them this is one more miss.
+		// The id and version come from players, for whom an invalid one is simply not found.
 		return fmt.Errorf("%w: %w", ErrNotFound, err)
 	}
 	return nil
@@ -108,7 +108,7 @@ func (c *Cache) checkFields() error {
 		return errors.New("no cache folder is given")
 	}
 	if len(c.Keys) == 0 && !c.InsecureAllowUnsigned {
-		return refuse(ErrSignature, "no trusted key is given")
+		return errorOf(ErrSignature, "no trusted key is given")
 	}
 	for i, key := range c.Keys {
 		if err := checkKey(key); err != nil {
@@ -118,7 +118,7 @@ func (c *Cache) checkFields() error {
 	return nil
 }
 
-var errNotCached = refuse(ErrNotFound, "not in the cache")
+var errNotCached = errorOf(ErrNotFound, "not in the cache")
 
 func (c *Cache) open(ctx context.Context, r ref) (*Bundle, error) {
 	// Asking for a version that is not there must leave no file behind.
@@ -171,7 +171,7 @@ func (c *Cache) fetch(ctx context.Context, r ref) (*Bundle, error) {
 	case cached == nil:
 	case b == cached:
 		total := b.index.size()
-		newMeter(c.Progress, r, total).add(total)
+		newProgressCounter(c.Progress, r, total).add(total)
 	default:
 		cached.Release()
 	}
@@ -186,16 +186,16 @@ func (c *Cache) update(ctx context.Context, r ref, cached *Bundle) (*Bundle, err
 	} else if err != nil {
 		return nil, err
 	}
-	asking, cancel := askingContext(ctx, cached != nil)
+	reqCtx, cancel := withOfflineTimeout(ctx, cached != nil)
 	defer cancel()
-	x, err := c.readIndex(asking, src, r)
+	x, err := c.readIndex(reqCtx, src, r)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil && (cached == nil || errors.Is(err, ErrNotFound) && src.authentic()):
 		return nil, err
 	case err != nil:
-		// Anyone on the way could have sent this, as a network's sign-in page does.
+		// The answer is not signed, so anyone could have sent it, such as a captive portal.
 		return cached, nil
 	case cached != nil && x.equal(cached.index):
 		cached.offline = false
@@ -208,8 +208,8 @@ func (c *Cache) update(ctx context.Context, r ref, cached *Bundle) (*Bundle, err
 	return b, err
 }
 
-// askingContext bounds the wait for the base, if there is something to fall back on.
-func askingContext(ctx context.Context, hasCopy bool) (context.Context, context.CancelFunc) {
+// withOfflineTimeout bounds the wait for the base, if there is something to fall back on.
+func withOfflineTimeout(ctx context.Context, hasCopy bool) (context.Context, context.CancelFunc) {
 	if hasCopy {
 		return context.WithTimeout(ctx, offlineTimeout)
 	}

@@ -17,23 +17,23 @@ const (
 	defaultMaxBytes = 2 << 30
 )
 
-// index is a version's three describing files, checked against each other and
+// index is a version's three index files, checked against each other and
 // against the trusted keys.
 type index struct {
 	manifest *manifest
 	listed   []entry // the files of files.txt, in signing order
 	entries  []entry // those and the unlisted ones, with their SHA-256
-	// raw holds the describing files by name, except a manifest that is listed
+	// raw holds the index files by name, except a manifest that is listed
 	// and so is one of entries.
 	raw map[string][]byte
 }
 
 // readIndex decides whether a version is to be trusted. A base and the cache
-// both pass through it, so the cache is believed no more than the network.
+// both pass through it, so the cache is trusted no more than the network.
 func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, error) {
 	list, err := readWhole(ctx, src, listName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrNotFound, "%v", err) // not %w: a missing version is one kind of error
+		return nil, errorOf(ErrNotFound, "%v", err) // not %w: a missing version is one kind of error
 	} else if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 			return nil, err
 		}
 		if err := verifySignature(c.Keys, x.listed, signature); err != nil {
-			if isMarkup(signature) && utf8.Valid(signature) { // as raw bytes are not
+			if isMarkup(signature) && utf8.Valid(signature) { // a raw signature is not valid UTF-8
 				err = webPageError(signatureName)
 			}
 			return nil, err
@@ -62,7 +62,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 		limit = defaultMaxBytes
 	}
 	if size := x.size(); size > limit {
-		return nil, refuse(ErrInvalid, "the version has %d bytes in all, above the size limit of %d", size, limit)
+		return nil, errorOf(ErrInvalid, "the version has %d bytes in all, above the size limit of %d", size, limit)
 	}
 	return x, nil
 }
@@ -70,7 +70,7 @@ func (c *Cache) readIndex(ctx context.Context, src source, want ref) (*index, er
 func readSignature(ctx context.Context, src source) ([]byte, error) {
 	signature, err := readWhole(ctx, src, signatureName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuse(ErrSignature, "%s is missing", signatureName)
+		return nil, errorOf(ErrSignature, "%s is missing", signatureName)
 	}
 	return signature, err
 }
@@ -78,7 +78,7 @@ func readSignature(ctx context.Context, src source) ([]byte, error) {
 func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	data, err := readWhole(ctx, src, manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return refuse(ErrCorrupt, "%s is missing", manifestName)
+		return errorOf(ErrCorrupt, "%s is missing", manifestName)
 	} else if err != nil {
 		return err
 	}
@@ -93,19 +93,19 @@ func (x *index) readManifest(ctx context.Context, src source, want ref) error {
 	}
 	// A later framework may have other rules, so this comes before ours.
 	if m.MinFrameworkVersion > frameworkVersion {
-		return refuse(framework.ErrNewerFormat, "%s has minFrameworkVersion %d, and this is version %d",
+		return errorOf(framework.ErrNewerFormat, "%s has minFrameworkVersion %d, and this is version %d",
 			manifestName, m.MinFrameworkVersion, frameworkVersion)
 	}
 	if x.entries, err = m.check(x.listed); err != nil {
 		return err
 	}
 	if m.ref() != want {
-		return refuse(ErrInvalid, "%s is of another game or version: %v", manifestName, m.ref())
+		return errorOf(ErrInvalid, "%s is of another game or version: %v", manifestName, m.ref())
 	}
 	for i, e := range x.entries {
 		x.entries[i].sha256 = m.sha256[e.name]
 		if e.name == manifestName {
-			// The second copy must be the very bytes that were just believed.
+			// The second copy must be the same bytes as the one just verified.
 			x.entries[i].sha256 = entryOf(e.name, data).sha256
 		}
 	}

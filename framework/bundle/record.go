@@ -40,13 +40,13 @@ type record struct {
 
 func (rec *record) expired() bool { return !time.Now().Before(rec.expires) }
 
-// supersedes reports whether rec counts instead of other, which may be nil.
+// supersedes reports whether rec is newer than other, which may be nil.
 func (rec *record) supersedes(other *record) bool {
 	return other == nil || rec.issued.After(other.issued)
 }
 
-// signedText holds line breaks, which the signed text of a file list cannot. So
-// the signature of one cannot pass for that of the other.
+// signedText returns the bytes that are signed. They contain line breaks, which the signed text of
+// a file list cannot, so a signature of one is never valid for the other.
 func (rec *record) signedText() []byte {
 	text := fmt.Appendf(nil, "%s %d\nissued %s\nexpires %s\n", recordMagic, recordFormat,
 		rec.issued.UTC().Format(time.RFC3339Nano), rec.expires.UTC().Format(time.RFC3339Nano))
@@ -67,7 +67,7 @@ func (rec *record) sign(key crypto.Signer, public *rsa.PublicKey) (err error) {
 	}
 	// A key service set up for another padding would sign without complaint.
 	if !rec.signedBy(public) {
-		return refuse(ErrSignature, "the key made no PKCS #1 v1.5 signature")
+		return errorOf(ErrSignature, "the key made no PKCS #1 v1.5 signature")
 	}
 	return nil
 }
@@ -81,30 +81,31 @@ func (rec *record) signedBy(key *rsa.PublicKey) bool {
 func parseRecord(data []byte) (*record, error) {
 	text, err := decodeText(data)
 	if err != nil {
-		return nil, refuse(ErrInvalid, "%s: %w", recordName, err)
+		return nil, errorOf(ErrInvalid, "%s: %w", recordName, err)
 	}
 	rec := &record{versions: map[string]int32{}}
 	number, fields := 0, 0
 	for line := range bytes.Lines(text) {
 		number++
-		if line = bytes.Trim(line, " \t\n"); len(line) == 0 {
+		line = bytes.Trim(line, " \t\n")
+		if len(line) == 0 {
 			continue
 		}
 		err := rec.parseLine(fields, string(line))
 		if errors.Is(err, framework.ErrNewerFormat) {
 			return nil, err
 		} else if err != nil {
-			return nil, refuse(ErrInvalid, "%s line %d: %v", recordName, number, err)
+			return nil, errorOf(ErrInvalid, "%s line %d: %v", recordName, number, err)
 		}
 		fields++
 	}
 	if rec.signature == nil {
-		return nil, refuse(ErrInvalid, "%s ends before its signature", recordName)
+		return nil, errorOf(ErrInvalid, "%s ends before its signature", recordName)
 	}
 	return rec, nil
 }
 
-// parseLine reads a line that has this many before it, blank ones aside.
+// parseLine reads one line. before is the number of lines before it that are not blank.
 func (rec *record) parseLine(before int, line string) (err error) {
 	word, value, _ := strings.Cut(line, " ")
 	switch {
@@ -130,7 +131,7 @@ func checkRecordFormat(magic, version string) error {
 	case magic != recordMagic || err != nil || format == 0:
 		return fmt.Errorf(`want "%s %d"`, recordMagic, recordFormat)
 	case format > recordFormat:
-		return refuse(framework.ErrNewerFormat, "%s has format %d, and this library reads %d", recordName, format, recordFormat)
+		return errorOf(framework.ErrNewerFormat, "%s has format %d, and this library reads %d", recordName, format, recordFormat)
 	}
 	return nil
 }

@@ -27,8 +27,8 @@ type Request struct {
 	// OnWaiting is told how the wait stands, with the code of a private room. It is
 	// called from the goroutine of [Conn.Join].
 	OnWaiting func(w protocol.Waiting)
-	// OnResumed is told when the seat is back after a lost connection, and a Send is no longer
-	// dropped. It is called among the client's callbacks, ahead of the view that follows.
+	// OnResumed, if set, is called when the seat is back after a lost connection, and Sends get
+	// through again. It runs on the goroutine of the client's callbacks, before the next view.
 	OnResumed func()
 }
 
@@ -54,7 +54,7 @@ func (m *Match) join(ctx context.Context) error {
 	if err := c.open(m); err != nil {
 		return err
 	}
-	for told := (*protocol.Waiting)(nil); ; {
+	for reported := (*protocol.Waiting)(nil); ; {
 		select {
 		case <-m.changed:
 		case <-ctx.Done():
@@ -68,8 +68,9 @@ func (m *Match) join(ctx context.Context) error {
 			return m.makeDriver(ctx)
 		case ended:
 			return cause
-		case waiting != told:
-			if told = waiting; req.OnWaiting != nil {
+		case waiting != reported:
+			reported = waiting
+			if req.OnWaiting != nil {
 				req.OnWaiting(*waiting)
 			}
 			if err := m.load(ctx, waiting.GameID, waiting.Version); err != nil {
@@ -91,7 +92,7 @@ func (c *Conn) open(m *Match) error {
 	c.match = m
 	signal(c.joined)
 	if c.link != nil {
-		c.ask()
+		c.sendRequest()
 	}
 	return nil
 }

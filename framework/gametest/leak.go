@@ -10,9 +10,9 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
-// denseMessages is how many events of one opcode, and refusals of one code, at
+// alwaysCheckedMessages is how many events of one opcode, and refusals of one code, at
 // the start of a match all get a scramble.
-const denseMessages = 4
+const alwaysCheckedMessages = 4
 
 // An eventEncoder is the rules' EncodeEvent for one event.
 type eventEncoder[S any] = func(after S, v framework.Viewer) (framework.Message, bool)
@@ -39,13 +39,13 @@ func (t *trial[S]) wantsLeakCheck(step *framework.Step) (wanted bool) {
 		return false
 	}
 	if step.Refusal != nil {
-		wanted = t.sample(occasion{kind: onRefusal, code: step.Refusal.Code}, denseMessages)
+		wanted = t.sample(sampleKey{kind: onRefusal, code: step.Refusal.Code}, alwaysCheckedMessages)
 	}
 	counted := map[uint16]bool{}
 	for _, o := range step.Outputs {
 		if o.Kind == framework.DeliveryEvent && !counted[o.Opcode] {
 			counted[o.Opcode] = true
-			wanted = t.sample(occasion{kind: onEvent, code: int32(o.Opcode)}, denseMessages) || wanted
+			wanted = t.sample(sampleKey{kind: onEvent, code: int32(o.Opcode)}, alwaysCheckedMessages) || wanted
 		}
 	}
 	return wanted
@@ -83,13 +83,13 @@ func (t *trial[S]) checkLeaks(step *framework.Step, decoded instance, saved []by
 	case refused:
 		return t.checkRefusalLeak(step.Input, saved, scrambled)
 	case step.Result != nil && !t.opts.StrictEnding:
-		return nil // many a game ends by showing its hands
+		return nil // many games end by showing its hands
 	}
 	return t.checkEventLeak(viewer, events, t.encodeEvents(*state, viewer))
 }
 
-// refusedViewer returns who is told of the step's refusal, if a viewer is. One who
-// may not join knows what the spectators do.
+// refusedViewer returns the viewer who is sent the step's refusal, if any. A refused joiner counts
+// as a spectator.
 func refusedViewer(step *framework.Step) (viewer framework.PlayerID, refused bool) {
 	if step.Refusal == nil {
 		return 0, false
@@ -119,7 +119,7 @@ func leakFault(what string, viewer framework.PlayerID, diff, fix string) error {
 type encodedEvent struct {
 	framework.Message
 	visible bool
-	// failed tells nothing of a leak: an event need not fit a scrambled state.
+	// failed means that encoding panicked. That is no leak: an event need not fit a scrambled state.
 	failed bool
 }
 
@@ -200,12 +200,12 @@ func (t *trial[S]) checkRefusalLeak(in framework.Input[framework.Message], saved
 }
 
 // checkResultLeak takes the last step again, from a state scrambled for the spectators.
-// It comes while the twin still shows the state before that step.
+// Call it while the second run still has the state before that step.
 func (t *trial[S]) checkResultLeak(last *framework.Step, take func(*framework.Match) *framework.Step) error {
 	if !t.opts.StrictEnding || last.Result == nil || last.Index == 0 {
 		return nil
 	}
-	saved, err := t.twin.AppendState(nil)
+	saved, err := t.secondRun.AppendState(nil)
 	if err != nil {
 		return gameFault(err)
 	}

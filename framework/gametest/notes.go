@@ -9,15 +9,15 @@ import (
 	"github.com/minigame/minigame/framework"
 )
 
-// logNotes tells what was not checked, and what is a fault in some games only.
+// logNotes logs what was not checked, and what is a fault in some games only.
 func (c *checker[S]) logNotes(t testing.TB) {
 	t.Helper()
 	if c.cannotRestore {
 		t.Log("The room has no Restore, so saving and restoring were not checked.")
 	}
-	if len(c.unsaved) > 0 {
+	if len(c.lostFields) > 0 {
 		t.Log("Saving and restoring changed these fields, but no match. Make sure that they are only caches: " +
-			fieldNames(slices.Collect(maps.Keys(c.unsaved))))
+			fieldNames(slices.Collect(maps.Keys(c.lostFields))))
 	}
 	if c.opts.Scramble == nil {
 		return
@@ -66,6 +66,6 @@ func (c *checker[S]) firstState(cfg framework.Config) []byte {
 			return nil
 		}
 	}
-	state, _ := i.roomState() // a scenario has reported that
+	state, _ := i.roomState() // a scenario has reported any error
 	return state
 }

@@ -18,14 +18,16 @@ const maxExcused = 20
 // PredictionOptions tunes [Prediction]. The zero value wants every position to be exact.
 type PredictionOptions struct {
 	_ struct{}
-	// Tolerance is how far a predicted position may be from the one in the view.
+	// Tolerance is how far a predicted position may be from the one in the view, in the game's unit
+	// of length.
 	Tolerance float64
 	// Ticks is how far ahead of a view it predicts, so that small errors add up; 0 means a quarter of a second.
 	Ticks int
 	// Excuse reports whether something that the client does not predict, such as a collision or a
-	// respawn, lies between two of a player's views in a row.
+	// respawn, happened between two consecutive views of a player. The later one is then not compared.
 	Excuse func(self framework.PlayerID, before, after []byte) bool
-	// Matches are played by bots, for up to a minute unless they have a MaxTime. The default is three.
+	// Matches are played by bots, for up to a minute unless they have a MaxTime. The default is
+	// three matches. Their OnStep is not called.
 	Matches []framework.PlayOptions
 }
 
@@ -39,7 +41,7 @@ func Prediction[S any](t testing.TB, game framework.Game, rulesOf func(self fram
 	}
 	check := &predictionCheck[S]{game: game, rulesOf: rulesOf, opts: opts, opcodes: map[uint16]int{}}
 	for _, match := range opts.Matches {
-		check.seats = map[framework.PlayerID]*forecast[S]{}
+		check.seats = map[framework.PlayerID]*seatPrediction[S]{}
 		match.MaxTime, match.SkipHashes = cmp.Or(match.MaxTime, time.Minute), true
 		match.OnStep = func(_ *framework.Match, step *framework.Step) error {
 			err := framework.Guard(func() error { return check.step(step) })
@@ -65,14 +67,14 @@ type predictionCheck[S any] struct {
 	game    framework.Game
 	rulesOf func(framework.PlayerID) predict.Rules[S]
 	opts    PredictionOptions
-	seats   map[framework.PlayerID]*forecast[S]
+	seats   map[framework.PlayerID]*seatPrediction[S]
 
 	compared, excused, moves int
 	opcodes                  map[uint16]int
 }
 
-// forecast is one seat's prediction, from one of its views on.
-type forecast[S any] struct {
+// seatPrediction is one seat's prediction, from one of its views on.
+type seatPrediction[S any] struct {
 	rules       predict.Rules[S]
 	from, state S
 	fromTick    int64
@@ -91,7 +93,8 @@ func (c *predictionCheck[S]) step(step *framework.Step) error {
 	case in.Kind == framework.InputTick:
 		for _, f := range c.seats {
 			state, before := f.state, f.rules.Position(f.state)
-			if f.state = f.rules.Tick(state); f.rules.Position(state).Distance(before) > 0 {
+			f.state = f.rules.Tick(state)
+			if f.rules.Position(state).Distance(before) > 0 {
 				return errors.New("the prediction's Tick must return a new state, and has changed the one that it was given")
 			}
 		}
@@ -117,7 +120,7 @@ func (c *predictionCheck[S]) describe(step *framework.Step) string {
 func (c *predictionCheck[S]) compare(view framework.Output) error {
 	f, known := c.seats[view.To]
 	if !known {
-		f = &forecast[S]{rules: c.rulesOf(view.To)}
+		f = &seatPrediction[S]{rules: c.rulesOf(view.To)}
 		if err := f.rules.Validate(); err != nil {
 			return err
 		} else if f.rules.TickRate != c.game.TickRate {
@@ -125,7 +128,8 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 		}
 		c.seats[view.To] = f
 	}
-	// What View keeps of the prediction would agree with that, so it is first given none.
+	// View may copy fields from the expected state, which would hide an error. So the state to
+	// compare with is decoded without one.
 	var none S
 	actual, err := f.rules.View(view.Payload, none)
 	if err != nil {
@@ -140,16 +144,17 @@ func (c *predictionCheck[S]) compare(view framework.Output) error {
 		c.excused++
 	} else if known {
 		predicted, shown := f.rules.Position(f.state), f.rules.Position(actual)
-		if off := predicted.Distance(shown); !(off <= c.opts.Tolerance) { // which NaN is not
+		if off := predicted.Distance(shown); !(off <= c.opts.Tolerance) { // written so that NaN fails
 			return fmt.Errorf("the prediction is %.4g off\nat tick %d: %+v\ncommands:  %s\npredicted: %+v\nthe view:  %+v",
 				off, f.fromTick, f.from, cmp.Or(strings.Join(f.commands, "; "), "none"), f.state, actual)
 		}
-		if c.compared++; shown != f.rules.Position(f.from) {
+		c.compared++
+		if shown != f.rules.Position(f.from) {
 			c.moves++
 		}
 	}
 	if !known || excused || view.Tick-f.fromTick >= int64(c.opts.Ticks) {
-		*f = forecast[S]{rules: f.rules, from: kept, state: kept, fromTick: view.Tick}
+		*f = seatPrediction[S]{rules: f.rules, from: kept, state: kept, fromTick: view.Tick}
 	}
 	f.lastView = append([]byte(nil), view.Payload...)
 	return nil

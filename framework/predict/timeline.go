@@ -9,7 +9,7 @@ import (
 const (
 	// timelineViews is how many views a timeline keeps.
 	timelineViews = 128
-	// timelineJump is a difference that is not worth making up slowly.
+	// timelineJump is the clock error above which the timeline jumps instead of slewing.
 	timelineJump = 250
 )
 
@@ -21,8 +21,8 @@ type Timeline[V any] struct {
 	views []timed[V]
 	gaps  []float64
 
-	now    float64
-	behind float64 // the match time that is shown, less now
+	now         float64
+	clockOffset float64 // the match time that is shown, minus now
 }
 
 type timed[V any] struct {
@@ -34,11 +34,12 @@ type timed[V any] struct {
 type Moment[V any] struct {
 	_        struct{}
 	From, To V
-	Blend    float64       // how far it is from the one to the other, from 0 to 1
+	Blend    float64       // 0 at From, and 1 at To
 	Time     time.Duration // match time
 }
 
-// Add takes a view that has just arrived, with its match time.
+// Add takes a view that has just arrived, with its match time. The timeline keeps view, so it must
+// not alias a delivery's payload.
 func (t *Timeline[V]) Add(now, matchTime time.Duration, view V) {
 	t.advance(now)
 	at := ms(matchTime)
@@ -48,8 +49,8 @@ func (t *Timeline[V]) Add(now, matchTime time.Duration, view V) {
 		t.gaps = keepLast(append(t.gaps, at-t.views[len(t.views)-1].time), clockViews)
 	}
 	t.views = keepLast(append(t.views, timed[V]{at, view}), timelineViews)
-	if len(t.views) <= 2 || math.Abs(t.target()-t.behind) > timelineJump {
-		t.behind = t.target()
+	if len(t.views) <= 2 || math.Abs(t.target()-t.clockOffset) > timelineJump {
+		t.clockOffset = t.target()
 	}
 }
 
@@ -60,7 +61,7 @@ func (t *Timeline[V]) At(now time.Duration) (Moment[V], bool) {
 		return Moment[V]{}, false
 	}
 	t.advance(now)
-	shown := min(max(t.now+t.behind, t.views[0].time), t.views[len(t.views)-1].time)
+	shown := min(max(t.now+t.clockOffset, t.views[0].time), t.views[len(t.views)-1].time)
 	i := slices.IndexFunc(t.views, func(v timed[V]) bool { return v.time >= shown })
 	from, to := t.views[max(i-1, 0)], t.views[i]
 	m := Moment[V]{From: from.view, To: to.view, Time: time.Duration(math.Round(shown * float64(time.Millisecond)))}
@@ -79,5 +80,5 @@ func (t *Timeline[V]) target() float64 {
 }
 
 func (t *Timeline[V]) advance(now time.Duration) {
-	t.now, t.behind = ms(now), slew(t.behind, t.target(), max(ms(now)-t.now, 0))
+	t.now, t.clockOffset = ms(now), slew(t.clockOffset, t.target(), max(ms(now)-t.now, 0))
 }

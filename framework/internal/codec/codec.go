@@ -5,7 +5,9 @@
 package codec
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -62,7 +64,8 @@ func ReadInput(r *protocol.Reader) (in framework.Input[framework.Message]) {
 		in.Timer = r.Text()
 	case framework.InputPresence:
 		in.Player = framework.PlayerID(r.Varint32())
-		if in.Presence = framework.Presence(r.Uint8()); in.Presence == framework.Joined {
+		in.Presence = framework.Presence(r.Uint8())
+		if in.Presence == framework.Joined {
 			in.Seat.Player = framework.Player{ID: in.Player, Name: r.Text(), IsAI: in.Player < 0}
 			in.Seat.Private = r.Blob()
 		}
@@ -96,7 +99,8 @@ func ReadAsk(r *protocol.Reader) framework.Ask {
 // WriteReply writes a reply with its ask.
 func WriteReply(w *protocol.Writer, reply *framework.Reply) {
 	WriteAsk(w, &reply.Ask)
-	if w.Bool(reply.Refusal != nil); reply.Refusal == nil {
+	w.Bool(reply.Refusal != nil)
+	if reply.Refusal == nil {
 		writeMessage(w, reply.Message)
 		return
 	}
@@ -122,6 +126,11 @@ func writeMessage(w *protocol.Writer, m framework.Message) {
 
 func readMessage(r *protocol.Reader) framework.Message {
 	return framework.Message{Opcode: r.Uint16(), Payload: r.Blob()}
+}
+
+// SameResult reports whether [WriteResult] would write the same bytes for a and b.
+func SameResult(a, b *framework.Result) bool {
+	return a.Reason == b.Reason && slices.Equal(a.Standings, b.Standings) && bytes.Equal(a.Data, b.Data)
 }
 
 // WriteResult writes a result as the frame that tells a client of it.

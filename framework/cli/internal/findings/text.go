@@ -9,8 +9,8 @@ import (
 	"github.com/minigame/minigame/internal/terminal"
 )
 
-// Text returns the account for a terminal, as whole lines.
-func (a Account) Text() string {
+// Text returns the findings for a terminal, as whole lines.
+func (a List) Text() string {
 	var b strings.Builder
 	for _, f := range a {
 		fmt.Fprintln(&b, terminal.Line(f.Text))

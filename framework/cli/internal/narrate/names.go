@@ -50,7 +50,7 @@ func (n Names) Has(id framework.PlayerID) bool {
 	return ok
 }
 
-// Labels returns what [Names.Beside] puts after each mention.
+// Labels returns what [Names.Annotate] puts after each mention.
 func (n Names) Labels() map[string]string {
 	labels := map[string]string{}
 	for mention, p := range n.byMention {
@@ -59,8 +59,8 @@ func (n Names) Labels() map[string]string {
 	return labels
 }
 
-// Beside returns text with a name after each mention of a player.
-func (n Names) Beside(text string) string {
+// Annotate returns text with a name after each mention of a player.
+func (n Names) Annotate(text string) string {
 	return n.replace(text, func(mention string, p person) string { return mention + p.label })
 }
 

@@ -1,5 +1,5 @@
 // Package viewer is the server of the view command. The page never gets the
-// recording: it asks for an outline, and then for one moment, one stretch of the
+// recording: it asks for an outline, and then for one moment, one range of the
 // log or one search at a time, which the server replays.
 package viewer
 
@@ -34,7 +34,7 @@ type Options struct {
 // Viewer shows one recording. It is safe for concurrent use.
 type Viewer struct {
 	opts   Options
-	id     string // tells a page that was opened on another run of the command
+	id     string // lets a page notice that the command has been restarted
 	file   *io.SectionReader
 	names  narrate.Names
 	seeker *seeker
@@ -62,15 +62,15 @@ type outline struct {
 	Corrupt    bool   `json:"corrupt"`
 	Damage     string `json:"damage,omitempty"` // why there is nothing after Last
 
-	Checked  int64            `json:"checked"` // steps
-	Checking bool             `json:"checking"`
-	Compared string           `json:"compared"`
-	Diverged bool             `json:"diverged"`
-	Findings findings.Account `json:"findings,omitempty"`
+	Checked  int64         `json:"checked"` // steps
+	Checking bool          `json:"checking"`
+	Compared string        `json:"compared"`
+	Diverged bool          `json:"diverged"`
+	Findings findings.List `json:"findings,omitempty"`
 }
 
-// pulse is what may change while the page is open, in few enough bytes to poll.
-type pulse struct {
+// status is what may change while the page is open, in few enough bytes to poll at /api/pulse.
+type status struct {
 	Checked     int64   `json:"checked"`
 	Checking    bool    `json:"checking"`
 	Replayed    float64 `json:"replayed"` // how far into the file the latest seek has come, from 0 to 1
@@ -86,9 +86,8 @@ type player struct {
 	Outcome string             `json:"outcome,omitempty"`
 }
 
-// Open reads through a recording, without replaying it, to find its end. Damage
-// after the first step is for the page to tell. The file must not change. The caller
-// closes the viewer.
+// Open reads through a recording, without replaying it, to find its end. Damage after the first
+// step is no error: the page shows it. The file must not change. The caller closes the viewer.
 func Open(ctx context.Context, file *io.SectionReader, opts Options) (*Viewer, error) {
 	v := &Viewer{opts: opts, id: rand.Text(), file: file, texts: textCache{limit: maxCachedBytes}}
 	reader, err := replay.NewReader(v.fromStart())
@@ -145,9 +144,13 @@ func (o *outline) add(rec *replay.Record) {
 		o.seat(rec.Input.Seat)
 	case rec.Result != nil:
 		o.Reason = rec.Result.Reason.String()
-		// Standings are in seat order, as the players are.
-		for i, s := range rec.Result.Standings[:min(len(rec.Result.Standings), len(o.Players))] {
-			o.Players[i].Outcome = s.Outcome.String()
+		// Standings leave out forgotten players, so they are matched by id.
+		outcomes := map[framework.PlayerID]string{}
+		for _, s := range rec.Result.Standings {
+			outcomes[s.Player] = s.Outcome.String()
+		}
+		for i := range o.Players {
+			o.Players[i].Outcome = outcomes[o.Players[i].ID]
 		}
 	}
 }
@@ -161,15 +164,15 @@ func (v *Viewer) fromStart() *io.SectionReader { return io.NewSectionReader(v.fi
 // Close waits for a seek that is under way, and closes its match.
 func (v *Viewer) Close() error { return v.seeker.close() }
 
-func (v *Viewer) known() outline {
+func (v *Viewer) currentOutline() outline {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.outline
 }
 
-func (v *Viewer) pulse() pulse {
-	o := v.known()
-	return pulse{
+func (v *Viewer) status() status {
+	o := v.currentOutline()
+	return status{
 		Checked: o.Checked, Checking: o.Checking, Replayed: v.seeker.progress(),
 		FileChanged: v.opts.FileChanged != nil && v.opts.FileChanged(),
 	}
@@ -190,14 +193,14 @@ func (v *Viewer) Check(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	account := findings.Of(report, v.opts.Game, v.opts.Old, err)
-	if account != nil {
-		v.seeker.distrustKeyframes()
+	found := findings.Of(report, v.opts.Game, v.opts.Old, err)
+	if found != nil {
+		v.seeker.disableKeyframes()
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	o := &v.outline
-	o.Checking, o.Last, o.Findings = false, last, account
+	o.Checking, o.Last, o.Findings = false, last, found
 	o.Compared, o.Diverged = report.Compared.String(), report.Divergence() != nil
 	if err != nil {
 		o.stopAt(err) // a forged result shows only in a replay

@@ -8,7 +8,8 @@ import (
 
 // sharingOf returns what is known so far of a function, wherever it is from.
 func (c *checker) sharingOf(fn *types.Func) sharing {
-	if fn = fn.Origin(); c.unitOf[fn] != nil {
+	fn = fn.Origin()
+	if c.unitOf[fn] != nil {
 		return c.sharingOfBody(fn.Signature())
 	}
 	return c.summaryOf(fn).Sharing
@@ -147,7 +148,7 @@ func (c *checker) linksOfInputs(call *ast.CallExpr) (given [][]link) {
 	return given
 }
 
-// linksAtCall returns what the links of a callee come to for the inputs of call.
+// linksAtCall translates a callee's links into the caller's, for the inputs of call.
 func (c *checker) linksAtCall(call *ast.CallExpr, inside []link) (links []link) {
 	var given [][]link
 	for _, l := range inside {
@@ -200,7 +201,7 @@ func (c *checker) changesOfCall(call *ast.CallExpr) []change {
 }
 
 // changeAsInterface returns what a callee can do to a value of type t through the
-// methods of param, although its package has never heard of t.
+// methods of param, even if its package does not import t.
 func (c *checker) changeAsInterface(t, param types.Type) (ch change) {
 	if face, ok := param.Underlying().(*types.Interface); ok && !types.IsInterface(t) {
 		for method := range face.Methods() {

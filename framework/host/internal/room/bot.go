@@ -116,7 +116,7 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 	ticker := time.NewTicker(time.Second / time.Duration(botloop.Rate(game.TickRate)))
 	defer ticker.Stop()
 	var pending []byte
-	var thinker botloop.Thinker
+	var runner botloop.Runner
 	for last, stopped := time.Now(), false; !driver.Done(); {
 		b.probation.setRunning(false)
 		if last.Sub(began) > botProbation {
@@ -132,7 +132,7 @@ func (b *bot) play(game *framework.Game, cfg framework.ClientConfig) (err error)
 			return err
 		}
 		now := time.Now()
-		commands, err := thinker.Turn(driver, now.Sub(last))
+		commands, err := runner.Turn(driver, now.Sub(last))
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/minigame/minigame/framework"
+	"github.com/minigame/minigame/framework/internal/codec"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -30,7 +31,8 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 
 	players := ctx.Players()
 	changed := !slices.EqualFunc(players, s.Players, sameMember)
-	if w.Bool(changed); changed {
+	w.Bool(changed)
+	if changed {
 		s.Players = players
 		w.Count(len(players))
 		for _, p := range players {
@@ -47,7 +49,8 @@ func (s *Scene) Write(w *protocol.Writer, ctx *framework.Context) {
 
 	timers := ctx.Effects().Timers
 	changed = !slices.Equal(timers, s.Timers)
-	if w.Bool(changed); changed {
+	w.Bool(changed)
+	if changed {
 		s.Timers = append(s.Timers[:0], timers...)
 		writeTimers(w, timers)
 	}
@@ -97,7 +100,8 @@ func (s *Scene) WriteEffects(w *protocol.Writer, ctx *framework.Context) {
 		e := &effects.Events[i]
 		w.Varint32(int32(e.To))
 		repeat := e.Opcode == last.Opcode && bytes.Equal(e.Payload, last.Payload)
-		if w.Bool(repeat); !repeat {
+		w.Bool(repeat)
+		if !repeat {
 			last = e.Message
 			w.Uint16(e.Opcode)
 			w.Blob(e.Payload)
@@ -119,7 +123,7 @@ func (s *Scene) WriteEffects(w *protocol.Writer, ctx *framework.Context) {
 
 	w.Bool(effects.Views)
 	result := resultOf(ctx)
-	if result != nil && s.Result != nil && sameResult(result, s.Result) {
+	if result != nil && s.Result != nil && codec.SameResult(result, s.Result) {
 		result = nil
 	}
 	writeResult(w, result)
@@ -225,12 +229,9 @@ func resultOf(ctx *framework.Context) *framework.Result {
 	return new(result)
 }
 
-func sameResult(a, b *framework.Result) bool {
-	return a.Reason == b.Reason && slices.Equal(a.Standings, b.Standings) && bytes.Equal(a.Data, b.Data)
-}
-
 func writeResult(w *protocol.Writer, result *framework.Result) {
-	if w.Bool(result != nil); result == nil {
+	w.Bool(result != nil)
+	if result == nil {
 		return
 	}
 	w.Uint8(uint8(result.Reason))
