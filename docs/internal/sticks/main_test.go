@@ -57,7 +57,7 @@ func TestTwoClientsPlayAMatchThatVerifies(t *testing.T) {
 			defer conn.Close()
 			match, err := conn.Join(ctx, client.Request{
 				Join:      protocol.Join{GameID: "sticks", Version: 1},
-				NewClient: func(framework.Env) (framework.Client, error) { return new(player), nil },
+				NewClient: func(framework.Game, framework.Env) (framework.Client, error) { return new(player), nil },
 			})
 			if err == nil {
 				results[i], err = match.Run(ctx)
