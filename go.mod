@@ -42,4 +42,7 @@ require (
 	golang.org/x/sys v0.51.0 // indirect
 )
 
-tool github.com/minigame/minigame/protocol/cmd/wiregen
+tool (
+	github.com/minigame/minigame/protocol/cmd/wiregen
+	golang.org/x/exp/cmd/apidiff
+)
