@@ -1,10 +1,11 @@
-// Command freeze writes one file of each stored format, as the library writes it
-// today, into a new folder. Run it from the module's root when a format gets a
-// new version:
+// Command freeze writes files of stored formats, as the library writes them today,
+// into a new folder. Run it from the module's root when a format is new or gets a
+// new version, and name the parts that hold it:
 //
-//	go run ./internal/testfixtures/freeze internal/testfixtures/v2
+//	go run ./internal/testfixtures/freeze internal/testfixtures/v3 battle cache
 //
 // It never touches a folder that exists: those stand for what users have stored.
+// The part "cluster" needs pg_dump, and an empty database at $FREEZE_DATABASE_URL.
 package main
 
 import (
@@ -17,9 +18,12 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"testing/fstest"
 	"time"
 
 	"github.com/minigame/minigame/behavior"
@@ -33,18 +37,41 @@ import (
 	"github.com/minigame/minigame/rng"
 )
 
+var parts = map[string]func(folder){
+	"stream": func(f folder) { f.write("stream", must(rng.New(42).MarshalBinary())) },
+	"config": func(f folder) { f.write("config", must(tally.Config(1).AppendBinary(nil))) },
+	"match":  folder.writeMatch,
+	"world":  folder.writeWorld,
+	"host":   folder.writeHost,
+	"bundle": folder.writeBundle,
+
+	"cash-match": folder.writeCashMatch,
+	"cash-host":  folder.writeCashHost,
+	"cluster":    folder.writeCluster,
+	"battle":     folder.writeBattle,
+	"cache":      folder.writeCache,
+}
+
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: freeze NEW_FOLDER")
+	if len(os.Args) < 3 {
+		log.Fatalf("usage: freeze NEW_FOLDER PART...\nThe parts are %v.", slices.Sorted(maps.Keys(parts)))
 	}
-	out := folder(os.Args[1])
-	check(os.Mkdir(string(out), 0o777))
-	out.write("stream", must(rng.New(42).MarshalBinary()))
-	out.write("config", must(tally.Config(1).AppendBinary(nil)))
-	out.writeMatch()
-	out.writeWorld()
-	out.writeHost()
-	out.writeBundle()
+	check(freeze(os.Args[1], os.Args[2:]))
+}
+
+func freeze(dir string, names []string) error {
+	for _, name := range names {
+		if parts[name] == nil {
+			return fmt.Errorf("there is no part %q", name)
+		}
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	for _, name := range names {
+		parts[name](folder(dir))
+	}
+	return nil
 }
 
 func check(err error) {
@@ -76,12 +103,29 @@ func (f folder) writeMatch() {
 	f.write("recording.mgr", file.Bytes())
 }
 
+// copyCatalog freezes a catalog of the golden tests, and loads the copy.
+func (f folder) copyCatalog(name string) *behavior.Catalog {
+	check(os.MkdirAll(f.path("catalog"), 0o777))
+	for _, file := range must(filepath.Glob("behavior/testdata/golden/" + name + "_*.json")) {
+		f.write("catalog/"+filepath.Base(file), must(os.ReadFile(file)))
+	}
+	return must(behavior.LoadCatalogFS(os.DirFS(f.path("catalog")), name))
+}
+
+// writeEvents writes a line for each event.
+func (f folder) writeEvents(name string, events []behavior.Event) {
+	var text []byte
+	for _, e := range events {
+		text = fmt.Appendln(text, e)
+	}
+	f.write(name, text)
+}
+
 // writeWorld saves a world in the middle of casts, flights, buffs and cooldowns.
 func (f folder) writeWorld() {
-	check(os.CopyFS(f.path("catalog"), os.DirFS("behavior/testdata/golden")))
-	check(os.Remove(f.path("catalog/transcript.txt")))
+	catalog := f.copyCatalog("mage")
 	w := behavior.NewWorld(behavior.Options{Seed: 7})
-	check(w.RegisterCatalog(must(behavior.LoadCatalogFS(os.DirFS(f.path("catalog")), "mage"))))
+	check(w.RegisterCatalog(catalog))
 	for id := behavior.ActorID(1); id <= 3; id++ {
 		check(w.AddActor(behavior.Actor{ID: id, Catalog: "mage", Team: int32(id), Position: geom.Vec3{X: 3 * float32(id)}, Radius: 0.5}))
 		check(w.SetAmount(id, "mana", 30))
@@ -97,11 +141,7 @@ func (f folder) writeWorld() {
 
 	// What happened before the save, and what must happen after it.
 	w.Tick(10 * time.Second)
-	var text []byte
-	for _, e := range w.DrainEvents(events) {
-		text = fmt.Appendln(text, e)
-	}
-	f.write("world.txt", text)
+	f.writeEvents("world.txt", w.DrainEvents(events))
 }
 
 // writeHost leaves a data folder with a room that is running, and has saved.
@@ -114,7 +154,7 @@ func (f folder) writeHost() {
 	check(errors.Join(p.call(1, tally.OpStore, 3), p.conn.Close(), h.Close(), os.Remove(f.path("host/lock"))))
 }
 
-// writeBundle publishes rps as a module, with a key that is then thrown away.
+// writeBundle publishes rps as a module.
 func (f folder) writeBundle() {
 	source := folder(must(os.MkdirTemp("", "freeze")))
 	defer func() { check(os.RemoveAll(string(source))) }()
@@ -122,8 +162,30 @@ func (f folder) writeBundle() {
 	build.Env, build.Stderr = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"), os.Stderr
 	check(build.Run())
 	source.write("game.json", []byte(`{"gameId": "rps", "version": 1, "module": "game.wasm"}`))
-	key := must(rsa.GenerateKey(rand.Reader, 2048))
+	key := f.newKey("bundle-key.pem")
 	must(bundle.Publish(context.Background(), f.path("bundle"), os.DirFS(string(source)), key))
-	f.write("bundle-key.pem", pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: must(x509.MarshalPKIXPublicKey(&key.PublicKey))}))
 	f.write("bundle-match.mgr", must(os.ReadFile("examples/rps/testdata/golden/seed-1.mgr")))
+}
+
+// newKey keeps only the public half.
+func (f folder) newKey(name string) *rsa.PrivateKey {
+	key := must(rsa.GenerateKey(rand.Reader, 2048))
+	f.write(name, pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: must(x509.MarshalPKIXPublicKey(&key.PublicKey))}))
+	return key
+}
+
+// writeCache publishes two versions, and leaves a cache that has the first and its record.
+func (f folder) writeCache() {
+	const century = 100 * 365 * 24 * time.Hour
+	ctx, key := context.Background(), f.newKey("site-key.pem")
+	for version := 1; version <= 2; version++ {
+		must(bundle.Publish(ctx, f.path("site"), fstest.MapFS{
+			"game.json":     {Data: fmt.Appendf(nil, `{"gameId": "duel", "version": %d, "module": "game.wasm"}`, version)},
+			"game.wasm":     {Data: []byte("\x00asm\x01\x00\x00\x00")},
+			"maps/pond.txt": {Data: bytes.Repeat(fmt.Appendf(nil, "pond %d\n", version), 100)},
+		}, key))
+	}
+	must(bundle.PublishCurrent(ctx, f.path("site"), map[string]int32{"duel": 1}, century, key))
+	cache := &bundle.Cache{Base: f.path("site"), Dir: f.path("cache"), Keys: []*rsa.PublicKey{&key.PublicKey}, MaxCacheBytes: 1 << 20}
+	must(cache.Fetch(ctx, "duel", must(cache.CurrentVersion(ctx, "duel")))).Release()
 }
