@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 // A block of code is saved under the name that the text before it gives.
@@ -16,8 +18,9 @@ var tutorialBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```|`(\\S+)`:\n\n<!--
 // TestTutorialWorksAsTyped follows the page, but for the commands that run until they are stopped.
 func TestTutorialWorksAsTyped(t *testing.T) {
 	// Tidying needs more modules than building does, which a machine that is offline may lack.
-	if out, err := exec.CommandContext(t.Context(), "sh", "-c", "go mod tidy -diff").CombinedOutput(); err != nil && os.Getenv("MINIGAME_CI") == "" {
-		t.Skipf("sh cannot run go mod tidy here: %v\n%s", err, out)
+	if out, err := exec.CommandContext(t.Context(), "sh", "-c", "go mod tidy -diff").CombinedOutput(); err != nil {
+		t.Logf("%v\n%s", err, out)
+		tooltest.Missing(t, "sh, or a module that go mod tidy needs,")
 	}
 	clone, err := filepath.Abs(".")
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -101,6 +102,7 @@ func loadWhile(working *atomic.Bool, game framework.Game) func(context.Context, 
 }
 
 func TestARoomGoesOnlyToAHostThatHasLoadedItsGame(t *testing.T) {
+	tooltest.Long(t)
 	var working, warned atomic.Bool
 	game := hookedGame(func(in framework.Input[framework.Message]) error {
 		warned.Store(warned.Load() || in.Kind == framework.InputDrain)

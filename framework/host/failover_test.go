@@ -11,6 +11,7 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/internal/pgtest"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -203,6 +204,7 @@ func TestAHostThatIsCutOffSendsItsClientsAwayAndJoinsAgain(t *testing.T) {
 }
 
 func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
+	tooltest.Long(t)
 	var ticks atomic.Int64
 	game := hookedGame(func(framework.Input[framework.Message]) error { ticks.Add(1); return nil })
 	game.TickRate = 50
@@ -240,6 +242,7 @@ func TestNothingIsAnsweredWhileTheDatabaseIsDown(t *testing.T) {
 }
 
 func TestAHostStopsWhileTheDatabaseIsDownAndAbortsNothing(t *testing.T) {
+	tooltest.Long(t)
 	var ends atomic.Int32
 	f := newFleet(t, testLease, host.Options{OnEnd: func(host.RoomInfo, framework.Result) { ends.Add(1) }})
 	old := f.add()
@@ -293,6 +296,7 @@ func TestTheCodeOfADesertedRoomStaysDeadWhenItsLobbyMoves(t *testing.T) {
 
 // The gateway sends the deadly call to each new host, as it has no answer.
 func TestARoomThatKillsItsHostsIsSetAside(t *testing.T) {
+	tooltest.Long(t)
 	f := newFleet(t, time.Second, host.Options{})
 	gate, deaths := f.addGateway(), make(chan *member, 20)
 	start := func() {

@@ -10,6 +10,7 @@ import (
 	"github.com/minigame/minigame/framework/host"
 	"github.com/minigame/minigame/internal/pgtest"
 	"github.com/minigame/minigame/internal/proxytest"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -127,6 +128,7 @@ func TestTheOwnerOfAPrivateRoomOutlastsALostLink(t *testing.T) {
 }
 
 func TestAClientIsSentAwayFromAHostThatCannotReachItsRoom(t *testing.T) {
+	tooltest.Long(t)
 	f := newFleet(t, testLease, host.Options{})
 	runner, links := f.addBehindProxy(diaryGame(1))
 	a := f.addGateway().greet("ann")
@@ -156,6 +158,7 @@ func TestALateLeaveSparesASeatThatHasBeenReclaimed(t *testing.T) {
 }
 
 func TestAHostThatDiesDuringAnOutageCostsNoOtherItsClients(t *testing.T) {
+	tooltest.Long(t)
 	f := newFleet(t, testLease, host.Options{})
 	old, gate := f.add(diaryGame(1)), f.addGateway()
 	a := gate.greet("ann")

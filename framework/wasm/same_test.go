@@ -18,6 +18,7 @@ import (
 	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/framework/wasm/testdata/probe"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/rng"
 )
@@ -104,6 +105,7 @@ func TestEveryFieldOfAGameCrosses(t *testing.T) {
 }
 
 func TestGametestTakesASandboxedGame(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	gametest.Check(t, load(t, moduletest.Example(t, "rps"), patient()).Game(), gametest.Options[struct{}]{})
 }

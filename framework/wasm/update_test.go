@@ -24,6 +24,7 @@ import (
 	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/transport/ws"
 	"github.com/minigame/minigame/framework/wasm"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -152,6 +153,7 @@ func TestAVersionIsPublishedDuringAMatch(t *testing.T) {
 }
 
 func TestAClientDownloadsPlaysAndFrees(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	site, siteURL := newSite(t)
 	moduletest.Publish(t, site, "rps", 1, moduletest.Example(t, "rps"), nil)
@@ -267,6 +269,7 @@ func footprint() (heap, code, resident int64) {
 }
 
 func TestMemoryLevelsOff(t *testing.T) {
+	tooltest.Long(t)
 	site, siteURL := newSite(t)
 	versions := [][]byte{moduletest.Example(t, "rps"), moduletest.SecondRPS(t)}
 	for i, code := range versions {

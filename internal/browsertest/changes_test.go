@@ -96,6 +96,7 @@ func viewWith(t *testing.T, program string, args ...string) *page {
 
 func TestOneNumberChanges(t *testing.T) {
 	t.Parallel()
+	needChromium(t)
 	program, dir := buildChanged(t), t.TempDir()
 	for _, game := range []framework.Game{rps.Game(), doudizhu.Game(), arena.Game()} {
 		if cli.Run(t.Context(), []string{"simulate", "--out", filepath.Join(dir, game.ID)}, io.Discard, t.Output(), game) != 0 {

@@ -10,9 +10,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 // patience is how long anything may take. Only a test that fails waits for it.
@@ -47,7 +51,7 @@ var (
 	running *chromium // once a test has needed it
 	launch  = sync.OnceValue(func() (err error) { running, err = startChromium(); return err })
 
-	errNoChromium = errors.New("there is no chromium or google-chrome on PATH; MINIGAME_CHROMIUM can name one")
+	errNoChromium = errors.New("there is no Chromium")
 )
 
 func TestMain(m *testing.M) {
@@ -57,10 +61,21 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// quickTests visit each page once. The others count as long, as a page costs seconds to draw.
+var quickTests = []string{
+	"TestJoinMoveCastAndReload", "TestMarkupInANameStaysTextOnBothPages", "TestThePageReadsViewsAsGoDoes", "TestPagePredictsAsGoDoes",
+	"TestDoudizhuByTouch", "TestDoudizhuPageClassifiesAsGoDoes", "TestParlourGuestPlaysForChips", "TestListOfGamesLeadsToEach",
+	"TestSeekStepPlayAndSwitchSeats", "TestASeatIsShownOnlyWhatItCouldKnow", "TestTutorialsGameIsPlayedToItsEnd",
+	"TestCodecAgainstTheVectors", "TestCodecBeyondTheVectors",
+}
+
 func needChromium(t testing.TB) *chromium {
 	t.Helper()
-	if err := launch(); errors.Is(err, errNoChromium) && os.Getenv("MINIGAME_CI") == "" {
-		t.Skip(err)
+	if name, _, _ := strings.Cut(t.Name(), "/"); !slices.Contains(quickTests, name) && *screenshots == "" {
+		tooltest.Long(t)
+	}
+	if err := launch(); errors.Is(err, errNoChromium) {
+		tooltest.Missing(t, "chromium or google-chrome, on PATH or named by MINIGAME_CHROMIUM,")
 	} else if err != nil {
 		t.Fatal(err)
 	}

@@ -127,6 +127,7 @@ func (s *stage) outlastSilence(p *player, swallow bool) (away, frozen time.Durat
 
 // A client that waits for the browser to close its socket needs over a minute here, or for ever.
 func TestBrowsersReconnectFromASilentLink(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	for _, on := range browsers {
 		t.Run(on.name, func(t *testing.T) {

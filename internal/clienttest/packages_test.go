@@ -140,6 +140,7 @@ func TestConstantsAreGos(t *testing.T) {
 }
 
 func TestConsoleClientPlaysRockPaperScissors(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	const example = "../../examples/rps/csharp"
 	for name, build := range map[string]func(t *testing.T) []string{

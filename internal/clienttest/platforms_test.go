@@ -19,17 +19,23 @@ type platform struct {
 	start func(t testing.TB) (io.Writer, io.Reader)
 }
 
+// The first platform of each client is always tested, and the second with the long tests.
 var platforms = []platform{
 	{"Go", func(t testing.TB) (io.Writer, io.Reader) { return spawn(t, goDriver.get(t)) }},
 	{"GoWasm", func(t testing.TB) (io.Writer, io.Reader) {
+		tooltest.Long(t)
 		return spawnNode(t, goWasmFile(t, "wasm_exec_node.js"), wasmDriver.get(t))
 	}},
 	{"Node", func(t testing.TB) (io.Writer, io.Reader) { return spawnNode(t, "testdata/node.mjs") }},
 	{"WeChat", func(t testing.TB) (io.Writer, io.Reader) {
+		tooltest.Long(t)
 		return spawnNode(t, "--experimental-vm-modules", "testdata/wechat.mjs")
 	}},
 	{"Dotnet", func(t testing.TB) (io.Writer, io.Reader) { return spawn(t, "dotnet", dotnetDriver.get(t)) }},
-	{"Mono", func(t testing.TB) (io.Writer, io.Reader) { return spawn(t, "mono", monoDriver.get(t)) }},
+	{"Mono", func(t testing.TB) (io.Writer, io.Reader) {
+		tooltest.Long(t)
+		return spawn(t, "mono", monoDriver.get(t))
+	}},
 }
 
 // built holds what the tests compile.

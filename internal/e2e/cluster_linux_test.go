@@ -23,6 +23,7 @@ import (
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/transport"
 	"github.com/minigame/minigame/framework/transport/ws"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -174,6 +175,7 @@ func (c *crowd) takePauses(f *fleet) map[string]time.Duration {
 }
 
 func TestClusterOutlivesItsHosts(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	f := newFleet(t, *lease)
 	f.exec(`CREATE TABLE written (pieces bytea);

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 const startTimeout = time.Minute
@@ -44,8 +46,8 @@ func Start(t testing.TB, settings ...string) *Server {
 
 func check(t testing.TB, err error) {
 	t.Helper()
-	if errors.Is(err, errMissing) && os.Getenv("MINIGAME_CI") == "" {
-		t.Skip(err)
+	if errors.Is(err, errMissing) {
+		tooltest.Missing(t, "PostgreSQL on Linux")
 	} else if err != nil {
 		t.Fatal(err)
 	}

@@ -1,9 +1,11 @@
 // Package tooltest runs the programs besides Go that tests use: Node, the C# compiler and
-// the like. A test skips where one is missing, unless MINIGAME_CI is set.
+// the like. A test skips where one is missing, unless MINIGAME_CI is set. The package also has
+// the one switch for long tests.
 package tooltest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,6 +33,16 @@ func Missing(t testing.TB, what string) {
 		t.Fatalf("%s is missing", what)
 	}
 	t.Skipf("%s is missing", what)
+}
+
+// Long skips a test that would make "go test ./..." slow, unless MINIGAME_LONG is set or
+// tests were chosen with -run. CI runs them all.
+func Long(t testing.TB) {
+	t.Helper()
+	_, isBenchmark := t.(*testing.B)
+	if chosen := isBenchmark || flag.Lookup("test.run").Value.String() != ""; !chosen && os.Getenv("MINIGAME_LONG") == "" {
+		t.Skip("it is long: choose it with -run, or set MINIGAME_LONG=1")
+	}
 }
 
 // Command is exec.CommandContext, with the settings that .NET needs on a bare machine.

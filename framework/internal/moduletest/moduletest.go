@@ -19,6 +19,7 @@ import (
 	"testing/fstest"
 
 	"github.com/minigame/minigame/framework/bundle"
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 const root = "github.com/minigame/minigame/"
@@ -88,9 +89,7 @@ func SecondRPS(t testing.TB) []byte {
 
 func once(t testing.TB, name string, build func() ([]byte, error)) []byte {
 	t.Helper()
-	if _, err := exec.LookPath("go"); err != nil && os.Getenv("MINIGAME_CI") == "" {
-		t.Skip("building a module needs the go command")
-	}
+	tooltest.Need(t, "go")
 	f, _ := builds.LoadOrStore(name, sync.OnceValues(build))
 	code, err := f.(func() ([]byte, error))()
 	if err != nil {

@@ -23,6 +23,7 @@ import (
 	"github.com/minigame/minigame/framework/host/internal/store/storetest"
 	"github.com/minigame/minigame/internal/pgtest"
 	"github.com/minigame/minigame/internal/proptest"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -78,6 +79,7 @@ func count(db *DB, from string) int {
 }
 
 func TestItMeetsTheContract(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	db := openNew(t)
 	storetest.Contract(t, func() func() (store.Store, error) {
