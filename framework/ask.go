@@ -18,9 +18,7 @@ type Ask struct {
 }
 
 // String returns the ask as one line, with its bytes in hex.
-func (a Ask) String() string {
-	return fmt.Sprintf("ask %d about player %d: %s", a.Number, a.Player, messageText(nil, a.Message))
-}
+func (a Ask) String() string { return Game{}.AskText(a) }
 
 // Reply is the server's answer to an [Ask]: a message, or a refusal.
 type Reply struct {

@@ -15,6 +15,8 @@ type Printer struct {
 	State          func(env Env, cfg Config, state []byte) (string, error)
 	View           func(env Env, view []byte) (string, error)
 	Command, Event func(m Message) (string, error)
+	// Ask, Reply and Signal print what passes between a game and its server.
+	Ask, Reply, Signal func(m Message) (string, error)
 	// EventJSON gives an event's fields as one JSON object, for tools that export
 	// events.
 	EventJSON func(m Message) (string, error)
@@ -34,6 +36,11 @@ func (g Game) ViewText(view []byte) string {
 // EventText returns an event of g as one line.
 func (g Game) EventText(m Message) string { return messageText(g.Text.Event, m) }
 
+// AskText returns an ask of g as one line.
+func (g Game) AskText(a Ask) string {
+	return fmt.Sprintf("ask %d about player %d: %s", a.Number, a.Player, messageText(g.Text.Ask, a.Message))
+}
+
 // InputText returns an input of g as one line.
 func (g Game) InputText(in Input[Message]) string {
 	switch in.Kind {
@@ -46,12 +53,12 @@ func (g Game) InputText(in Input[Message]) string {
 	case InputPresence:
 		return fmt.Sprintf("player %d %v", in.Player, in.Presence)
 	case InputSignal:
-		return "signal " + messageText(nil, in.Signal)
+		return "signal " + messageText(g.Text.Signal, in.Signal)
 	case InputReply:
 		if r := in.Reply; r != nil && r.Refusal != nil {
 			return fmt.Sprintf("ask %d %v", r.Ask.Number, r.Refusal)
 		} else if r != nil {
-			return fmt.Sprintf("reply to ask %d: %s", r.Ask.Number, messageText(nil, r.Message))
+			return fmt.Sprintf("reply to ask %d: %s", r.Ask.Number, messageText(g.Text.Reply, r.Message))
 		}
 	case InputDrain:
 		return fmt.Sprintf("drain, with %v left", in.Remaining)
@@ -71,7 +78,7 @@ func (m *Match) StateText() string {
 		fmt.Fprintf(&b, "player %d %q: %v, last command %d\n", p.ID, p.Name, p.Presence, *m.lastSeq(i)) //minigame:allow only people read it
 	}
 	for _, a := range m.openAsks {
-		b.WriteString(a.String() + "\n")
+		b.WriteString(m.game.AskText(a) + "\n")
 	}
 	for _, t := range m.ctx.timers {
 		fmt.Fprintf(&b, "timer %q: due at %v\n", t.Key, t.Due) //minigame:allow only people read it

@@ -79,18 +79,20 @@ type eventLine struct {
 	Game string        `json:"game"`
 	Step int64         `json:"step"`
 	Time time.Duration `json:"timeNs"`
-	Kind string        `json:"kind"` // start, join, input, event or result
+	Kind string        `json:"kind"` // start, join, presence, reply, input, event, ask, dismissal or result
 
-	Header  *headerReport        `json:"header,omitempty"`
-	Player  framework.PlayerID   `json:"player,omitempty"` // whose input it is, or who joins
-	Name    string               `json:"name,omitempty"`
-	Text    string               `json:"text,omitempty"`
-	Refusal *refusalReport       `json:"refusal,omitempty"`
-	Opcode  *uint16              `json:"opcode,omitempty"`
-	To      []framework.PlayerID `json:"to,omitempty"`
-	Data    json.RawMessage      `json:"data,omitempty"`
-	Payload string               `json:"payload,omitempty"` // hex, where there is no Data
-	Result  *resultReport        `json:"result,omitempty"`
+	Header   *headerReport        `json:"header,omitempty"`
+	Player   framework.PlayerID   `json:"player,omitempty"` // whose input it is, or who joins
+	Name     string               `json:"name,omitempty"`
+	Presence string               `json:"presence,omitempty"`
+	Ask      uint64               `json:"ask,omitempty"` // the number that pairs an ask and its reply
+	Text     string               `json:"text,omitempty"`
+	Refusal  *refusalReport       `json:"refusal,omitempty"`
+	Opcode   *uint16              `json:"opcode,omitempty"`
+	To       []framework.PlayerID `json:"to,omitempty"`
+	Data     json.RawMessage      `json:"data,omitempty"`
+	Payload  string               `json:"payload,omitempty"` // hex, where there is no Data
+	Result   *resultReport        `json:"result,omitempty"`
 }
 
 // exporter writes the lines of one recording after another.
@@ -150,6 +152,10 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		lines = append(lines, eventLine{Kind: "start", Header: &header})
 	case joins(step) && seen:
 		lines = append(lines, eventLine{Kind: "join", Player: in.Player, Name: in.Seat.Name})
+	case in.Kind == framework.InputPresence && step.Refusal == nil && seen:
+		lines = append(lines, eventLine{Kind: "presence", Player: in.Player, Presence: in.Presence.String(), Text: names.Annotate(game.InputText(*in))})
+	case in.Reply != nil && seen:
+		lines = append(lines, replyLine(in.Reply, names.Annotate(game.InputText(*in))))
 	case x.inputs && seen && in.Kind != framework.InputTick:
 		line := eventLine{Kind: "input", Player: in.Player, Text: names.Annotate(game.InputText(*in))}
 		if r := step.Refusal; x.perspective.SeesRefusal(step) {
@@ -164,10 +170,10 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		}
 		lines = append(lines, line)
 	}
-	for _, d := range x.perspective.ServerActions(step) {
+	for _, d := range x.perspective.ServerActions(game, step) {
 		line := eventLine{Kind: d.Kind, Player: d.Player, Text: names.Annotate(d.Text)}
-		if m := d.Message; m != nil {
-			line.Opcode, line.Payload = &m.Opcode, hex.EncodeToString(m.Payload)
+		if a := d.Ask; a != nil {
+			line.Ask, line.Opcode, line.Payload = a.Number, &a.Opcode, hex.EncodeToString(a.Payload)
 		}
 		lines = append(lines, line)
 	}
@@ -175,6 +181,16 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		lines = append(lines, eventLine{Kind: "result", Result: reportResult(step.Result)})
 	}
 	return lines
+}
+
+func replyLine(r *framework.Reply, text string) eventLine {
+	line := eventLine{Kind: "reply", Player: r.Ask.Player, Ask: r.Ask.Number, Text: text}
+	if r.Refusal != nil {
+		line.Refusal = &refusalReport{Code: r.Refusal.Code, Text: r.Refusal.Text}
+	} else {
+		line.Opcode, line.Payload = &r.Opcode, hex.EncodeToString(r.Payload)
+	}
+	return line
 }
 
 // eventJSON returns nil unless the game gives valid JSON for the event.

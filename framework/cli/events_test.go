@@ -17,7 +17,7 @@ import (
 
 type eventLine struct {
 	File, Game, Kind, Text, Payload string
-	Step                            int64
+	Step, Ask                       int64
 	Player                          int
 	Data                            struct {
 		Kind         string
@@ -120,6 +120,10 @@ func TestEventsOfASeatEndWhenItLeaves(t *testing.T) {
 	expect(t, games, "events t.mgr --inputs", 0, "a secret reason", `"kind":"result"`)
 	if out := expect(t, games, "events t.mgr --inputs --as 1", 0, "dropped"); strings.Contains(out, "a secret reason") || strings.Contains(out, `"kind":"result"`) {
 		t.Errorf("player 1 was never sent this:\n%s", out)
+	}
+	expect(t, games, "events t.mgr", 0, `"kind":"presence","player":1,"presence":"left"`)
+	if out := expect(t, games, "events t.mgr --as -2", 0); strings.Contains(out, `"presence"`) {
+		t.Errorf("player -2 was never told of this:\n%s", out)
 	}
 	expect(t, games, "events t.mgr --as 7", 1, "player 7 has no seat")
 }

@@ -74,6 +74,10 @@ func mistakes() map[string]string {
 		"//minigame:wire|@view type T int":                                     "3: two directives",
 		"@comand type T int":                                                   `2: unknown option "comand"`,
 		"@command type T int":                                                  "2: needs an opcode",
+		"@signal type T int":                                                   "2: needs an opcode",
+		"@ask opcode=1 type A int|@ask opcode=1 type B int":                    "5: A and B both have opcode 1",
+		"@reply opcode=1 type A int|func DecodeReply()":                        "4: wiregen declares DecodeReply",
+		"@ask opcode=1 type A *int":                                            "3: cannot be given methods",
 		"@opcode=65536 type T int":                                             "2: from 0 to 65535",
 		"@pointer type T int":                                                  "2: only with state",
 		"@type T = int":                                                        "3: is an alias",
@@ -146,6 +150,19 @@ func TestClientsGetNoUnexportedConstant(t *testing.T) {
 	}
 }
 
+func TestClientsGetNoMessageOfTheServer(t *testing.T) {
+	out, err := generateFrom(source("@command ask opcode=1 type Shared int|@ask opcode=2 type SecretAsk struct{ P SecretPart }|type SecretPart int|"+
+		"@reply opcode=1 type SecretReply int|@signal opcode=1 type SecretSignal int"), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, o := range out[1:] {
+		if text := string(o.text); !strings.Contains(text, "Shared") || strings.Contains(text, "Secret") || strings.Contains(text, "packAsk") {
+			t.Errorf("%s must have the command, and nothing else:\n%.900s", o.name, text)
+		}
+	}
+}
+
 // Go's own comments change with its version, and the output must not.
 func TestClientsGetNoCommentOfAnotherModule(t *testing.T) {
 	out, err := generateFrom(source("@view type V struct{ Left time.Duration }"), true)
@@ -165,6 +182,7 @@ func unusual() []string {
 		"@type T struct{ Own; N int }|type Own int|func (*Own) Append([]byte) []byte|func (*Own) Decode([]byte) error",
 		"@command opcode=1 type Own int|func (Own) Append([]byte) []byte|func (*Own) Decode([]byte) error",
 		"@command opcode=0 type raise int|@command opcode=1 type fold struct{}|@event opcode=1 type told int",
+		"@ask opcode=1 type in int|@ask reply opcode=2 type out int|@reply opcode=1 type ok struct{}|@type T struct{ Open []Ask; Last Reply }",
 		"@type T struct{ A, B [0]int; C struct{}; _ func(); D [9]bool; E map[bool]struct{ F []map[int8][]*string } }",
 		"@extensible type T struct{ A [2]struct{ M map[int]int } 'wire:\"added\"'; B time.Time 'wire:\"added\"' }",
 		"@type T struct{ A L[int]; B Same[int8] }|type L[E any] []E|type Same[E any] = []E",

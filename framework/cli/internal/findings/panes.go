@@ -169,7 +169,7 @@ func (w *writer) sentText(game framework.Game, step *framework.Step) string {
 	for _, s := range step.Saves {
 		fmt.Fprintf(&b, "save %q: %d bytes [%.64x]\n", s.Key, len(s.Value), s.Value)
 	}
-	for _, d := range (narrate.Perspective{All: true}).ServerActions(step) {
+	for _, d := range (narrate.Perspective{All: true}).ServerActions(game, step) {
 		b.WriteString(w.names.Annotate(d.Text) + "\n")
 	}
 	if step.Result != nil {

@@ -21,7 +21,7 @@ type Row struct {
 // could not even know that there was such a step.
 func (e Perspective) Row(m *framework.Match, step *framework.Step) (r Row, known bool) {
 	r.Events = e.Events(m, step)
-	for _, d := range e.ServerActions(step) {
+	for _, d := range e.ServerActions(m.Game(), step) {
 		r.Events = append(r.Events, Event{Text: d.Text})
 	}
 	if e.SeesResult(step) {

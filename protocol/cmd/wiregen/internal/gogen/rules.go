@@ -6,15 +6,16 @@ import (
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
 )
 
-// rules writes what framework.Rules needs, for those of the state, the view, the
-// commands and the events that are marked.
+// rules writes what framework.Rules needs, for those of the state, the view and the
+// messages that are marked.
 func (g *generator) rules() {
 	p := g.pkg
-	if p.State == nil && p.View == nil && len(p.Commands.Types)+len(p.Events.Types) == 0 {
+	if p.State == nil && p.View == nil && len(p.GoGroups()) == 0 {
 		return
 	}
-	g.group(p.Commands)
-	g.group(p.Events)
+	for _, group := range p.GoGroups() {
+		g.group(group)
+	}
 	g.Line("// wireRules has the methods of framework.Rules that deal in bytes. Embed it in your rules.")
 	g.Line("type wireRules struct{}\n")
 	if len(p.Commands.Types) > 0 {
@@ -29,9 +30,6 @@ func (g *generator) rules() {
 }
 
 func (g *generator) group(group layout.Group) {
-	if len(group.Types) == 0 {
-		return
-	}
 	kind := strings.ToLower(group.Name)
 	if len(group.Types) > 1 {
 		var names []string
@@ -135,12 +133,10 @@ func (g *generator) printer() {
 		g.Line("var $v %s\n$err := $v.Decode($data)", g.pkg.View.Decl.Name)
 		show("FieldsText")
 	}
-	for _, group := range []layout.Group{g.pkg.Commands, g.pkg.Events} {
-		if len(group.Types) > 0 {
-			g.Line("%s: func($m $framework.Message) (string, error) {", group.Name)
-			g.Line("$v, $err := %s($m)", group.Decoder())
-			show("FieldsLine")
-		}
+	for _, group := range g.pkg.GoGroups() {
+		g.Line("%s: func($m $framework.Message) (string, error) {", group.Name)
+		g.Line("$v, $err := %s($m)", group.Decoder())
+		show("FieldsLine")
 	}
 	g.Line("}\n}\n")
 }

@@ -61,9 +61,7 @@ func (b *builder) report(pos token.Pos, format string, args ...any) {
 
 // Build works out the layout of src's marked types. Its error is [ErrNoTypes] or [Problems].
 func Build(src Source) (*Package, error) {
-	b := &builder{src: src, unions: map[types.Object]*Group{}, Package: &Package{
-		fset: src.Fset, Commands: Group{Name: "Command"}, Events: Group{Name: "Event"}, Messages: Group{Name: "Message"},
-	}}
+	b := &builder{src: src, unions: map[types.Object]*Group{}, Package: newPackage(src.Fset)}
 	own := b.readAnnotations(src.Files)
 	if len(own.marked) == 0 {
 		return nil, cmp.Or(b.problems.sorted(), ErrNoTypes)
@@ -88,24 +86,20 @@ func Build(src Source) (*Package, error) {
 	return b.Package, nil
 }
 
-// checkTypes checks the package with stubs for the interfaces Command and Event,
+// checkTypes checks the package with stubs for the interfaces such as Command,
 // so that a field can have one of those types before it has been generated.
 func (b *builder) checkTypes(own *annotations) {
-	var commands, events int
-	for _, d := range own.directives {
-		if d.Command {
-			commands++
-		}
-		if d.Event {
-			events++
-		}
-	}
 	var groups []*Group
-	if commands > 1 {
-		groups = append(groups, &b.Commands)
-	}
-	if events > 1 {
-		groups = append(groups, &b.Events)
+	for _, g := range b.roles() {
+		members := 0
+		for _, d := range own.directives {
+			if g.takes(d) {
+				members++
+			}
+		}
+		if members > 1 {
+			groups = append(groups, g)
+		}
 	}
 	text := "package " + b.src.Files[0].Name.Name
 	for _, g := range groups {
@@ -157,14 +151,10 @@ func (b *builder) addRoot(spec *ast.TypeSpec) {
 	if d.View {
 		b.setOnly(&b.View, t, "view")
 	}
-	if d.Command {
-		b.addToGroup(&b.Commands, t)
-	}
-	if d.Event {
-		b.addToGroup(&b.Events, t)
-	}
-	if d.HasOpcode && !d.Command && !d.Event {
-		b.addToGroup(&b.Messages, t)
+	for _, g := range append(b.roles(), &b.Messages) {
+		if g.takes(d.Directive) {
+			b.addToGroup(g, t)
+		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 func (b *builder) checkRoot(t *Type) {
 	d := t.Decl
 	switch {
-	case !d.Local && (d.ForClients() || d.State || d.Extensible || d.Tag != 0):
+	case !d.Local && (d.ForClients() || d.HasOpcode || d.State || d.Extensible || d.Tag != 0):
 		b.report(d.pos, "%s is an interface or a pointer, which cannot be given methods: put it in a struct, and mark that", d.Name)
 	case d.Enum && t.Kind != Int:
 		b.report(d.pos, "%s is no integer type, so it cannot be an enum", d.Name)
@@ -111,10 +111,8 @@ func (b *builder) checkNames() {
 	if b.State != nil || b.View != nil {
 		declared = append(declared, "wireRules", "wireHooks")
 	}
-	for _, g := range []Group{b.Commands, b.Events} {
-		if len(g.Types) > 0 {
-			declared = append(declared, "wireRules", g.Decoder())
-		}
+	for _, g := range b.GoGroups() {
+		declared = append(declared, "wireRules", g.Decoder())
 	}
 	for _, name := range declared {
 		if obj := b.Go.Scope().Lookup(name); obj != nil {

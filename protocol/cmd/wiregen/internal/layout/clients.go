@@ -18,14 +18,14 @@ type Clients struct {
 
 // Clients returns what JavaScript and C# are given, or why they cannot be given it.
 func (p *Package) Clients() (*Clients, error) {
-	c := &Clients{Groups: p.Groups()}
+	c := &Clients{Groups: withTypes(&p.Commands, &p.Events, &p.Messages)}
 	for _, t := range p.Roots {
 		if t.Decl.ForClients() {
 			c.Roots = append(c.Roots, t)
 		}
 	}
 	if len(c.Roots) == 0 {
-		return nil, errors.New("no type crosses the wire: JavaScript and C# get those whose directive has an opcode, view or client")
+		return nil, errors.New("no type crosses the wire: JavaScript and C# get those whose directive has command, event, view, client, or an opcode alone")
 	}
 	var foreign []*Type
 	seen := map[*Decl]bool{}

@@ -104,7 +104,7 @@ func (b *builder) fillUnion(t *Type, iface *types.Interface, u useSite) {
 // member returns obj's place in a union, without its Type.
 func (b *builder) member(union *types.Named, obj *types.TypeName, d Directive, u useSite) (Member, bool) {
 	if g := b.unions[union.Obj()]; g != nil {
-		in := g == &b.Commands && d.Command || g == &b.Events && d.Event
+		in := g.takes(d)
 		if in && d.Opcode == 0 {
 			b.reject(u, "%s has opcode 0, which in a field stands for nil", obj.Name())
 		}

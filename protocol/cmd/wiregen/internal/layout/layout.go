@@ -15,20 +15,23 @@ const GoFile = "wire_gen.go"
 
 // Package is what one Go package declares for the wire.
 type Package struct {
-	Go          *types.Package
-	Roots       []*Type        // the types with a directive, in the order of the source
-	Aliases     []*types.Alias // those through which a type was reached
-	State, View *Type          // or nil
-	// Messages are the types that have an opcode, and are neither command nor event.
-	Commands, Events, Messages Group
+	Go                     *types.Package
+	Roots                  []*Type        // the types with a directive, in the order of the source
+	Aliases                []*types.Alias // those through which a type was reached
+	State, View            *Type          // or nil
+	Commands, Events       Group
+	Asks, Replies, Signals Group // between a game and its server
+	Messages               Group // the types that have an opcode, and are in no other group
 
 	fset *token.FileSet
 }
 
 // Group is a set of types that opcodes tell apart.
 type Group struct {
-	Name  string // "Command", "Event" or "Message"
+	Name  string // such as "Command"; also the name of its field in framework.Printer
 	Types []*Type
+
+	takes func(Directive) bool
 }
 
 // GoType returns the Go type that holds any of g: an interface, or its only type.
@@ -47,12 +50,31 @@ func (g Group) Decoder() string {
 	return "decode" + g.Name
 }
 
-// Groups returns those of p's groups that have a type.
-func (p *Package) Groups() []Group {
+func newPackage(fset *token.FileSet) *Package {
+	return &Package{
+		fset:     fset,
+		Commands: Group{Name: "Command", takes: func(d Directive) bool { return d.Command }},
+		Events:   Group{Name: "Event", takes: func(d Directive) bool { return d.Event }},
+		Asks:     Group{Name: "Ask", takes: func(d Directive) bool { return d.Ask }},
+		Replies:  Group{Name: "Reply", takes: func(d Directive) bool { return d.Reply }},
+		Signals:  Group{Name: "Signal", takes: func(d Directive) bool { return d.Signal }},
+		Messages: Group{Name: "Message", takes: Directive.isPlainMessage},
+	}
+}
+
+// roles returns the groups that Go can decode by opcode, empty ones too.
+func (p *Package) roles() []*Group {
+	return []*Group{&p.Commands, &p.Events, &p.Asks, &p.Replies, &p.Signals}
+}
+
+// GoGroups returns the groups that get a decoder in Go.
+func (p *Package) GoGroups() []Group { return withTypes(p.roles()...) }
+
+func withTypes(all ...*Group) []Group {
 	var groups []Group
-	for _, g := range []Group{p.Commands, p.Events, p.Messages} {
+	for _, g := range all {
 		if len(g.Types) > 0 {
-			groups = append(groups, g)
+			groups = append(groups, *g)
 		}
 	}
 	return groups

@@ -19,18 +19,27 @@ type Directive struct {
 	Opcode         uint16
 	Tag            uint32 // in a union; 0 is none
 	Command, Event bool
-	State, View    bool
-	ByPointer      bool // the rules' state type is a pointer to it
-	Client         bool
-	Enum           bool
-	Extensible     bool
-	Handwritten    bool
+	// Ask, Reply and Signal pass between a game and its server.
+	Ask, Reply, Signal bool
+	State, View        bool
+	ByPointer          bool // the rules' state type is a pointer to it
+	Client             bool
+	Enum               bool
+	Extensible         bool
+	Handwritten        bool
 
 	options options
 }
 
 // ForClients reports whether JavaScript and C# get a codec for the type.
-func (d Directive) ForClients() bool { return d.HasOpcode || d.View || d.Client }
+func (d Directive) ForClients() bool {
+	return d.Command || d.Event || d.isPlainMessage() || d.View || d.Client
+}
+
+// hasRole reports whether the directive says who sends the type to whom.
+func (d Directive) hasRole() bool { return d.Command || d.Event || d.Ask || d.Reply || d.Signal }
+
+func (d Directive) isPlainMessage() bool { return d.HasOpcode && !d.hasRole() }
 
 // options say how numbers and lengths are sent. A tag or a directive gives them.
 type options struct {
@@ -186,15 +195,15 @@ func parseDirective(text string) (Directive, error) {
 	d := Directive{Marked: true}
 	for _, w := range words {
 		if err := d.set(w); errors.Is(err, errUnknownWord) {
-			return Directive{}, fmt.Errorf("unknown option %q: a directive takes state, pointer, view, command, event, opcode=N, "+
+			return Directive{}, fmt.Errorf("unknown option %q: a directive takes state, pointer, view, command, event, ask, reply, signal, opcode=N, "+
 				"client, tag=N, enum, extensible, handwritten, %s", w.name, optionWords)
 		} else if err != nil {
 			return Directive{}, err
 		}
 	}
 	switch {
-	case (d.Command || d.Event) && !d.HasOpcode:
-		return Directive{}, errors.New("a command or an event needs an opcode, as in //minigame:wire command opcode=1")
+	case d.hasRole() && !d.HasOpcode:
+		return Directive{}, errors.New("a command, event, ask, reply or signal needs an opcode, as in //minigame:wire command opcode=1")
 	case d.ByPointer && !d.State:
 		return Directive{}, errors.New("pointer goes only with state")
 	}
@@ -204,6 +213,7 @@ func parseDirective(text string) (Directive, error) {
 func (d *Directive) set(w word) error {
 	flags := map[string]*bool{
 		"command": &d.Command, "event": &d.Event, "state": &d.State, "pointer": &d.ByPointer, "view": &d.View,
+		"ask": &d.Ask, "reply": &d.Reply, "signal": &d.Signal,
 		"client": &d.Client, "enum": &d.Enum, "extensible": &d.Extensible, "handwritten": &d.Handwritten,
 	}
 	switch {

@@ -70,6 +70,21 @@ type Dealt struct {
 	Card cards.Card
 }
 
+// Debit asks the server for chips, and is also its reply.
+//
+//minigame:wire ask reply opcode=1
+type Debit struct{ Amount int32 }
+
+// Credit asks the server to pay chips out.
+//
+//minigame:wire ask opcode=2
+type Credit struct{ Amount int32 }
+
+// Retire is the only signal.
+//
+//minigame:wire signal opcode=1
+type Retire struct{ Why string }
+
 func (s *Vault) viewFor(v framework.Viewer) Sight {
 	return Sight{Seat: Seat(slices.Index(s.players, v.Player))}
 }

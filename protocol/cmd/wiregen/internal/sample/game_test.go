@@ -78,3 +78,31 @@ func TestPrinter(t *testing.T) {
 		t.Errorf("a view that was refused is printed as %q", text)
 	}
 }
+
+func TestServerMessagesGoByOpcode(t *testing.T) {
+	for _, ask := range []Ask{Debit{3}, Credit{4}} {
+		if got, err := DecodeAsk(framework.MessageOf(ask)); got != ask || err != nil {
+			t.Errorf("%v reads back as %v: %v", ask, got, err)
+		}
+	}
+	if got, err := DecodeSignal(framework.MessageOf(Retire{"old"})); got.Why != "old" || err != nil {
+		t.Errorf("the signal reads back as %v: %v", got, err)
+	}
+	if _, err := DecodeReply(framework.MessageOf(Credit{4})); !errors.Is(err, helpers.ErrUnknownOpcode) {
+		t.Errorf("an ask that is no reply gives %v", err)
+	}
+}
+
+func TestServerMessagesArePrintedByName(t *testing.T) {
+	game := framework.Game{Text: wireRules{}.Printer()}
+	ask := framework.Ask{Number: 2, Player: 4, Message: framework.MessageOf(Credit{9})}
+	got := []string{
+		game.AskText(ask),
+		game.InputText(framework.Input[framework.Message]{Kind: framework.InputReply, Reply: &framework.Reply{Ask: ask, Message: framework.MessageOf(Debit{3})}}),
+		game.InputText(framework.Input[framework.Message]{Kind: framework.InputSignal, Signal: framework.MessageOf(Retire{"old"})}),
+	}
+	want := []string{"ask 2 about player 4: Credit{Amount: 9}", "reply to ask 2: Debit{Amount: 3}", `signal Retire{Why: "old"}`}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -73,6 +73,55 @@ func DecodeEvent(m framework.Message) (Event, error) {
 	return nil, wire2.UnknownOpcode("event", m.Opcode)
 }
 
+// Ask is one of [Debit], [Credit].
+type Ask interface {
+	Opcode() uint16
+	Append(dst []byte) []byte
+	isAsk()
+}
+
+func (Debit) isAsk()  {}
+func (Credit) isAsk() {}
+
+// DecodeAsk reads the ask that m's opcode names. Its errors match protocol.ErrMalformed.
+func DecodeAsk(m framework.Message) (Ask, error) {
+	switch m.Opcode {
+	case 1:
+		var v_ Debit
+		if err := v_.Decode(m.Payload); err != nil {
+			return nil, err
+		}
+		return v_, nil
+	case 2:
+		var v_ Credit
+		if err := v_.Decode(m.Payload); err != nil {
+			return nil, err
+		}
+		return v_, nil
+	}
+	return nil, wire2.UnknownOpcode("ask", m.Opcode)
+}
+
+// DecodeReply reads the reply that m's opcode names. Its errors match protocol.ErrMalformed.
+func DecodeReply(m framework.Message) (Debit, error) {
+	var v_ Debit
+	if m.Opcode != 1 {
+		return v_, wire2.UnknownOpcode("reply", m.Opcode)
+	}
+	err := v_.Decode(m.Payload)
+	return v_, err
+}
+
+// DecodeSignal reads the signal that m's opcode names. Its errors match protocol.ErrMalformed.
+func DecodeSignal(m framework.Message) (Retire, error) {
+	var v_ Retire
+	if m.Opcode != 1 {
+		return v_, wire2.UnknownOpcode("signal", m.Opcode)
+	}
+	err := v_.Decode(m.Payload)
+	return v_, err
+}
+
 // wireRules has the methods of framework.Rules that deal in bytes. Embed it in your rules.
 type wireRules struct{}
 
@@ -145,6 +194,27 @@ func (wireRules) Printer() framework.Printer {
 		},
 		Event: func(m framework.Message) (string, error) {
 			v_, err := DecodeEvent(m)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
+		},
+		Ask: func(m framework.Message) (string, error) {
+			v_, err := DecodeAsk(m)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
+		},
+		Reply: func(m framework.Message) (string, error) {
+			v_, err := DecodeReply(m)
+			if err != nil {
+				return "", err
+			}
+			return framework.FieldsLine(v_), nil
+		},
+		Signal: func(m framework.Message) (string, error) {
+			v_, err := DecodeSignal(m)
 			if err != nil {
 				return "", err
 			}
@@ -417,6 +487,72 @@ func (m *Bet) Decode(data []byte) error {
 	r_ := wire2.NewReader(data)
 	var v_ Bet
 	wireReadPurse(r_, &v_.Bet)
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+// Opcode returns the opcode of the message that carries the type.
+func (Debit) Opcode() uint16 { return 1 }
+
+// Append appends m to dst_.
+func (m Debit) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendVarint(dst_, m.Amount)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Debit) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Debit
+	v_.Amount = wire2.Zigzag[int32](r_.Uvarint32())
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+// Opcode returns the opcode of the message that carries the type.
+func (Credit) Opcode() uint16 { return 2 }
+
+// Append appends m to dst_.
+func (m Credit) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendVarint(dst_, m.Amount)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Credit) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Credit
+	v_.Amount = wire2.Zigzag[int32](r_.Uvarint32())
+	if err := r_.End(); err != nil {
+		return err
+	}
+	*m = v_
+	return nil
+}
+
+// Opcode returns the opcode of the message that carries the type.
+func (Retire) Opcode() uint16 { return 1 }
+
+// Append appends m to dst_.
+func (m Retire) Append(dst_ []byte) []byte {
+	dst_ = wire2.AppendText(dst_, m.Why)
+	return dst_
+}
+
+// Decode reads m from data, all of it.
+// After an error, m is as it was.
+func (m *Retire) Decode(data []byte) error {
+	r_ := wire2.NewReader(data)
+	var v_ Retire
+	v_.Why = r_.String("Retire.Why", 0)
 	if err := r_.End(); err != nil {
 		return err
 	}
@@ -2109,6 +2245,30 @@ func _() {
 		Bet Purse
 	}
 	var _ oldFieldsRunGoGenerate = Bet{}
+}
+
+// A compiler error here means that Debit has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Amount int32
+	}
+	var _ oldFieldsRunGoGenerate = Debit{}
+}
+
+// A compiler error here means that Credit has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Amount int32
+	}
+	var _ oldFieldsRunGoGenerate = Credit{}
+}
+
+// A compiler error here means that Retire has changed: run "go generate".
+func _() {
+	type oldFieldsRunGoGenerate = struct {
+		Why string
+	}
+	var _ oldFieldsRunGoGenerate = Retire{}
 }
 
 // A compiler error here means that Awkward has changed: run "go generate".
