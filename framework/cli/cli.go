@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +61,7 @@ type app struct {
 	games          gameList
 	stdout, stderr io.Writer
 	json           bool
+	largeWarning   sync.Once // of many matches, only the first with a large file is named
 }
 
 // A report is what a command found. Its exported fields are its JSON.

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -20,7 +22,8 @@ type matchReport struct {
 	Result    *resultReport `json:"result"`
 }
 
-// playMatch plays a match between bots, which stops early if ctx ends.
+// playMatch plays a match between bots, which stops early if ctx ends. Reaching a
+// MaxTime that was asked for is no error.
 func playMatch(ctx context.Context, game framework.Game, opts framework.PlayOptions) (matchReport, error) {
 	r := matchReport{Game: game.ID, Version: game.Version, Seed: opts.Seed}
 	record := opts.OnStep
@@ -32,11 +35,20 @@ func playMatch(ctx context.Context, game framework.Game, opts framework.PlayOpti
 		return record(m, s)
 	}
 	result, err := framework.Play(game, opts)
-	if err != nil {
+	if err != nil && (opts.MaxTime == 0 || !onlyUnfinished(err)) {
 		return r, fmt.Errorf("%s, seed %d: %w", game.ID, opts.Seed, err)
 	}
 	r.Result = reportResult(&result)
 	return r, nil
+}
+
+// onlyUnfinished reports whether time ran out, and nothing else failed, such as the
+// game's last step.
+func onlyUnfinished(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return !slices.ContainsFunc(joined.Unwrap(), func(err error) bool { return !onlyUnfinished(err) })
+	}
+	return errors.Is(err, framework.ErrUnfinished)
 }
 
 func (r matchReport) writeText(w io.Writer) {

@@ -59,7 +59,7 @@ func (a *app) winRates(ctx context.Context, game framework.Game, opts framework.
 		if dir != "" {
 			path = filepath.Join(dir, fmt.Sprintf("%s-%d%s", url.PathEscape(game.ID), opts.Seed, recordingExt))
 		}
-		return playToFile(ctx, game, opts, path)
+		return a.playToFile(ctx, game, opts, path)
 	}
 	bar := a.progress(matches, "matches")
 	defer bar.close()
