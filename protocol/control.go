@@ -4,7 +4,7 @@ import "fmt"
 
 // The messages' Go codecs are written by hand, as they alias their input and this
 // package imports nothing of ours. Those of the other languages come from their fields.
-//go:generate go tool wiregen -js ../framework/client/js/messages.js -cs ../framework/client/csharp/Messages.cs -namespace Minigame.Client.Internal
+//go:generate go tool wiregen -js ../framework/client/js/messages.js -cs ../framework/client/csharp/Messages.cs -namespace Minigame.Client.Internal -internal
 
 // Control is a message of channel 0. Each also has, on its pointer, a method
 // Decode(data []byte) error, which ignores bytes after the last field.

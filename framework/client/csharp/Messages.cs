@@ -10,7 +10,7 @@ namespace Minigame.Client.Internal
     using WireWriter = global::Minigame.Client.Internal.Runtime.WireWriter;
 
     /// <summary>Any message. Codec.UnpackMessage decodes one.</summary>
-    public interface IMessage
+    internal interface IMessage
     {
         ushort Opcode { get; }
         byte[] Encode();
@@ -20,7 +20,7 @@ namespace Minigame.Client.Internal
     /// Delta is a [View] encoded as its difference from the previous View or Delta on the
     /// connection.
     /// </summary>
-    public sealed partial class Delta : IMessage
+    internal sealed partial class Delta : IMessage
     {
         /// <summary>since the previous view</summary>
         public long Ticks;
@@ -42,7 +42,7 @@ namespace Minigame.Client.Internal
     /// StandIns lists the people for whom a bot is playing. It is sent at each change, and
     /// after [Entered] only if it is not empty.
     /// </summary>
-    public sealed partial class StandIns : IMessage
+    internal sealed partial class StandIns : IMessage
     {
         public List<int> Players = new List<int>();
         /// <summary>who has just taken the seat back from a bot, or 0</summary>
@@ -54,7 +54,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Heartbeat is sent by a client and echoed by the server.</summary>
-    public sealed partial class Heartbeat : IMessage
+    internal sealed partial class Heartbeat : IMessage
     {
         /// <summary>the client's own clock, in milliseconds</summary>
         public long ClientTimeMs;
@@ -65,7 +65,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>MatchRequest asks for a seat in a match of one version of a game.</summary>
-    public sealed partial class MatchRequest : IMessage
+    internal sealed partial class MatchRequest : IMessage
     {
         public string GameID = "";
         public int Version;
@@ -76,7 +76,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>MatchFound tells a client its room, its own id and who else plays.</summary>
-    public sealed partial class MatchFound : IMessage
+    internal sealed partial class MatchFound : IMessage
     {
         public string RoomID = "";
         public int Version;
@@ -89,7 +89,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Player is what everyone in a room may know of a seat.</summary>
-    public sealed partial class Player
+    internal sealed partial class Player
     {
         public int ID;
         public string Name = "";
@@ -100,7 +100,7 @@ namespace Minigame.Client.Internal
     /// GameInput wraps a game's own message. It means the same as a frame on
     /// [ChannelGame].
     /// </summary>
-    public sealed partial class GameInput : IMessage
+    internal sealed partial class GameInput : IMessage
     {
         public ushort GameOpcode;
         public byte[] Payload = global::System.Array.Empty<byte>();
@@ -111,7 +111,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Snapshot carries what one player may see of a game at a tick.</summary>
-    public sealed partial class Snapshot : IMessage
+    internal sealed partial class Snapshot : IMessage
     {
         public int Tick;
         public byte[] State = global::System.Array.Empty<byte>();
@@ -122,7 +122,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>RoomEnd is the last message of a match.</summary>
-    public sealed partial class RoomEnd : IMessage
+    internal sealed partial class RoomEnd : IMessage
     {
         /// <summary>the sole winner, or 0</summary>
         public int Winner;
@@ -135,7 +135,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Error tells a client that something it sent was refused.</summary>
-    public sealed partial class Error : IMessage
+    internal sealed partial class Error : IMessage
     {
         public int Code;
         public string Message = "";
@@ -149,7 +149,7 @@ namespace Minigame.Client.Internal
     /// Command is a game's own message with a number, so that it can be answered,
     /// applied only once, and recognised in a [View].
     /// </summary>
-    public sealed partial class Command : IMessage
+    internal sealed partial class Command : IMessage
     {
         /// <summary>rises with each command of a seat</summary>
         public uint Seq;
@@ -164,7 +164,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Answer tells the sender of a [Command] what became of it.</summary>
-    public sealed partial class Answer : IMessage
+    internal sealed partial class Answer : IMessage
     {
         public uint Seq;
         public bool Refused;
@@ -178,7 +178,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>View is a [Snapshot] that also gives what a client needs to predict.</summary>
-    public sealed partial class View : IMessage
+    internal sealed partial class View : IMessage
     {
         public long Tick;
         /// <summary>match time</summary>
@@ -193,7 +193,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Roster lists a room's players anew, after someone has joined late.</summary>
-    public sealed partial class Roster : IMessage
+    internal sealed partial class Roster : IMessage
     {
         public List<Player> Players = new List<Player>();
 
@@ -206,7 +206,7 @@ namespace Minigame.Client.Internal
     /// Result is a [RoomEnd] that gives every player's outcome. Package framework
     /// names the values of Reason and Outcome.
     /// </summary>
-    public sealed partial class Result : IMessage
+    internal sealed partial class Result : IMessage
     {
         public byte Reason;
         public List<Standing> Standings = new List<Standing>();
@@ -219,7 +219,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Standing is one player's line in a [Result].</summary>
-    public sealed partial class Standing
+    internal sealed partial class Standing
     {
         public int Player;
         public byte Outcome;
@@ -231,7 +231,7 @@ namespace Minigame.Client.Internal
     /// Dismissed tells a player why their seat has ended while the match goes on. A
     /// [Result] follows. Package framework names the values of Reason.
     /// </summary>
-    public sealed partial class Dismissed : IMessage
+    internal sealed partial class Dismissed : IMessage
     {
         public int Player;
         public byte Reason;
@@ -248,7 +248,7 @@ namespace Minigame.Client.Internal
     /// Enqueue sends the players of a private room to a queue, as a party. Only its
     /// owner may. The answer is [Waiting], [Entered] or [Declined].
     /// </summary>
-    public sealed partial class Enqueue : IMessage
+    internal sealed partial class Enqueue : IMessage
     {
         /// <summary>which the owner would like; the embedding server decides</summary>
         public string Queue = "";
@@ -264,7 +264,7 @@ namespace Minigame.Client.Internal
     /// Declined refuses an [Enqueue]. Unlike an [Error] it ends no request: the
     /// players wait on in their private room.
     /// </summary>
-    public sealed partial class Declined : IMessage
+    internal sealed partial class Declined : IMessage
     {
         public int Code;
         public string Text = "";
@@ -275,7 +275,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Hello is a client's first frame, if it knows more than opcodes 1 to 7.</summary>
-    public sealed partial class Hello : IMessage
+    internal sealed partial class Hello : IMessage
     {
         /// <summary>the newest session protocol that the client speaks</summary>
         public uint Version;
@@ -294,7 +294,7 @@ namespace Minigame.Client.Internal
     /// Extras is a set of optional messages that a client accepts. A host ignores bits that it
     /// does not know.
     /// </summary>
-    public static class Extras
+    internal static class Extras
     {
         /// <summary>[Delta]</summary>
         public const uint ExtraDeltas = 1;
@@ -303,7 +303,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Welcome accepts a [Hello].</summary>
-    public sealed partial class Welcome : IMessage
+    internal sealed partial class Welcome : IMessage
     {
         /// <summary>the session protocol in use</summary>
         public uint Version;
@@ -333,7 +333,7 @@ namespace Minigame.Client.Internal
     /// Join asks for a place in a room. The host ignores fields that do not belong
     /// to its Mode.
     /// </summary>
-    public sealed partial class Join : IMessage
+    internal sealed partial class Join : IMessage
     {
         public byte Mode;
         public string GameID = "";
@@ -351,7 +351,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>JoinMode says which room a [Join] asks for.</summary>
-    public static class JoinMode
+    internal static class JoinMode
     {
         /// <summary>any match of GameID and Version</summary>
         public const byte JoinQueue = 0;
@@ -366,7 +366,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Waiting tells a client that its match has not begun, anew at each change.</summary>
-    public sealed partial class Waiting : IMessage
+    internal sealed partial class Waiting : IMessage
     {
         public string GameID = "";
         public int Version;
@@ -397,7 +397,7 @@ namespace Minigame.Client.Internal
     }
 
     /// <summary>Begin starts a private room's match now, with bots in the empty seats.</summary>
-    public sealed partial class Begin : IMessage
+    internal sealed partial class Begin : IMessage
     {
         public ushort Opcode => 17;
         public byte[] Encode() => global::Minigame.Client.Internal.Codec.EncodeBegin(this);
@@ -408,7 +408,7 @@ namespace Minigame.Client.Internal
     /// Entered is the [MatchFound] of a client that has greeted. It comes again after
     /// each [Resume].
     /// </summary>
-    public sealed partial class Entered : IMessage
+    internal sealed partial class Entered : IMessage
     {
         public string RoomID = "";
         public string GameID = "";
@@ -432,7 +432,7 @@ namespace Minigame.Client.Internal
     /// Resume takes a seat, or a place among those who wait, by its token, from
     /// whatever connection or bot holds it.
     /// </summary>
-    public sealed partial class Resume : IMessage
+    internal sealed partial class Resume : IMessage
     {
         public string Token = "";
 
@@ -445,7 +445,7 @@ namespace Minigame.Client.Internal
     /// Leave cancels a request, or gives up a place in a room for good. The host
     /// echoes it, and sends nothing of that request or room afterwards.
     /// </summary>
-    public sealed partial class Leave : IMessage
+    internal sealed partial class Leave : IMessage
     {
         /// <summary>
         /// Token, if set, also cancels the wait that it belongs to, which another
@@ -458,7 +458,7 @@ namespace Minigame.Client.Internal
         public static Leave Decode(global::System.ArraySegment<byte> data) => global::Minigame.Client.Internal.Codec.DecodeLeave(data);
     }
 
-    public static class Codec
+    internal static class Codec
     {
         /// <summary>Decodes the message that an opcode names, or returns null if none has it.</summary>
         public static IMessage? UnpackMessage(ushort opcode, global::System.ArraySegment<byte> payload) => opcode switch

@@ -28,7 +28,7 @@ import (
 	"github.com/minigame/minigame/protocol/cmd/wiregen/internal/layout"
 )
 
-const usage = `Usage: wiregen [-js FILE] [-cs FILE [-namespace NAME]] [-check]
+const usage = `Usage: wiregen [-js FILE] [-cs FILE [-namespace NAME] [-internal]] [-check]
        wiregen -check PACKAGES
 
 Run in a package's folder, wiregen writes wire_gen.go: the codecs of the types that
@@ -38,7 +38,7 @@ have a line //minigame:wire above them, and of the types that they use.
 
 type config struct {
 	js, cs, namespace string
-	check             bool
+	internal, check   bool
 	packages          []string // patterns, to check instead of the current folder
 }
 
@@ -73,6 +73,7 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	flags.StringVar(&cfg.js, "js", "", "also write what crosses the wire to `FILE`, as a JavaScript module")
 	flags.StringVar(&cfg.cs, "cs", "", "also write what crosses the wire to `FILE`, in C#")
 	flags.StringVar(&cfg.namespace, "namespace", "", "the `NAME` of the C# namespace (default: PokerWire for package poker)")
+	flags.BoolVar(&cfg.internal, "internal", false, "make the C# types internal instead of public")
 	flags.BoolVar(&cfg.check, "check", false, "write nothing, and fail if a file is out of date; alone, it takes the other flags from the //go:generate lines")
 	flags.SetOutput(io.Discard)
 	err := flags.Parse(args)
@@ -89,6 +90,8 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 		return cfg, fmt.Errorf("%q is no flag: run wiregen in the package's folder, or run go generate", flags.Arg(0))
 	case cfg.namespace != "" && cfg.cs == "":
 		return cfg, errors.New("-namespace needs -cs")
+	case cfg.internal && cfg.cs == "":
+		return cfg, errors.New("-internal needs -cs")
 	case cfg.namespace != "":
 		return cfg, csgen.CheckNamespace(cfg.namespace)
 	}
@@ -164,7 +167,7 @@ func generate(pkg *layout.Package, dir string, configs ...config) ([]output, err
 		}
 		if cfg.cs != "" {
 			namespace := cmp.Or(cfg.namespace, csgen.Namespace(pkg.Go.Name()))
-			outputs = append(outputs, newOutput(dir, cfg.cs, csgen.Generate(clients, namespace)))
+			outputs = append(outputs, newOutput(dir, cfg.cs, csgen.Generate(clients, namespace, cfg.internal)))
 		}
 	}
 	return outputs, nil

@@ -68,6 +68,7 @@ func TestMistakesWriteNothing(t *testing.T) {
 	m.wiregen("", "is a directory", "-js", "plain")
 	m.wiregen("", "is no namespace", "-cs", "A.cs", "-namespace", "A { }")
 	m.wiregen("", "-namespace needs -cs", "-namespace", "A")
+	m.wiregen("", "-internal needs -cs", "-internal")
 	m.wiregen("", "is no flag", "./...")
 	m.wiregen("", "not defined: -ts", "-ts")
 	m.wiregen("plain", "no type has a //minigame:wire line")

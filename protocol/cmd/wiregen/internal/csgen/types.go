@@ -27,7 +27,7 @@ func (g *generator) declare(t *layout.Type) {
 	if t.Kind == layout.Union {
 		g.Blank()
 		g.doc(t.Decl.Doc)
-		g.Line("public interface %s { }", g.names[t.Decl])
+		g.Line("%s interface %s { }", g.access, g.names[t.Decl])
 	}
 	if t.Kind == layout.Int && len(t.Decl.Constants) > 0 {
 		g.constants(t)
@@ -44,9 +44,9 @@ func (g *generator) constants(t *layout.Type) {
 	g.doc(t.Decl.Doc)
 	form := "%s = %s,"
 	if t.IsEnum() {
-		g.block("public enum %s : %s", name, number(t, t.Bits))
+		g.block("%s enum %s : %s", g.access, name, number(t, t.Bits))
 	} else {
-		g.block("public static class %s", name)
+		g.block("%s static class %s", g.access, name)
 		form = "public const " + number(t, t.Bits) + " %s = %s;"
 	}
 	taken := code.Reserve(reservedMembers + " " + name)
@@ -75,7 +75,7 @@ func (g *generator) class(t *layout.Type) {
 	}
 	g.Blank()
 	g.doc(d.Doc)
-	g.block("public sealed partial class %s%s", class, bases)
+	g.block("%s sealed partial class %s%s", g.access, class, bases)
 	if t.Kind != layout.Struct {
 		g.field(g.underlying(t), "Value", g.underlyingZero(t))
 	}

@@ -403,8 +403,10 @@ export class WireWriter {
     this.expect(map, "Map");
     const entries = Array.from(map, ([key, value]) => ({ key, value, order: typeof key === "string" ? this.utf8.encode(key) : [key] }));
     entries.sort(({ order: a }, { order: b }) => {
-      for (let i = 0; i < a.length && i < b.length; i++) {
-        if (a[i] !== b[i]) return a[i] < b[i] ? -1 : 1;
+      for (let i = 0; ; i++) {
+        const x = a[i], y = b[i];
+        if (x === undefined || y === undefined) break;
+        if (x !== y) return x < y ? -1 : 1;
       }
       // Text that is not well formed, such as half of a surrogate pair, loses its differences.
       if (a !== b && a.length === b.length) throw new RangeError(`${this.field} has two keys with the same bytes`);
