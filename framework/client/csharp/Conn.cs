@@ -1,5 +1,7 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
+using System.Linq;
 using System.Threading;
 using Minigame.Client.Internal;
 
@@ -48,7 +50,12 @@ namespace Minigame.Client
         /// <summary>The assumed limit, in frames a second, of a host that announces none. 0 until it has hung up with TooFast.</summary>
         private double guessedRate;
 
-        private Conn(Func<ISocket> open, Options options) => dialer = new Dialer(this, clock, open, options);
+        private Conn(Func<ISocket>[] hosts, Options? options)
+        {
+            options ??= new Options();
+            if (options.Reconnect < TimeSpan.Zero && options.Reconnect != Timeout.InfiniteTimeSpan) throw new ArgumentException($"Reconnect is {options.Reconnect}, and must be zero or more", nameof(options));
+            dialer = new Dialer(this, clock, hosts, options);
+        }
 
         /// <summary>The connection has been made, has been lost, or is back.</summary>
         public event Action<Status>? StatusChanged;
@@ -73,22 +80,19 @@ namespace Minigame.Client
         /// Starts to connect to a ws:// or wss:// URL, and returns at once. Join need not wait for that.
         /// If this first attempt fails, the connection is Closed.
         /// </summary>
-        public static Conn Dial(string url, Options? options = null)
+        public static Conn Dial(string url, Options? options = null) => Dial(SocketsTo(url), options);
+
+        /// <summary>As Dial with one URL, but it tries each in turn, now and whenever it reconnects.</summary>
+        public static Conn Dial(IEnumerable<string> urls, Options? options = null)
         {
-            if (!Uri.TryCreate(url, UriKind.Absolute, out var uri) || (uri.Scheme != "ws" && uri.Scheme != "wss"))
-            {
-                throw new ArgumentException($"\"{url}\" is no URL that starts with ws:// or wss://", nameof(url));
-            }
-            return Dial(() => new StandardSocket(uri), options);
+            var hosts = (urls ?? throw new ArgumentNullException(nameof(urls))).Select(SocketsTo).ToArray();
+            if (hosts.Length == 0) throw new ArgumentException("the list of URLs is empty", nameof(urls));
+            return new Conn(hosts, options);
         }
 
-        /// <summary>As the other Dial, with sockets of your own. Open is called for each attempt.</summary>
-        public static Conn Dial(Func<ISocket> open, Options? options = null)
-        {
-            options ??= new Options();
-            if (options.Reconnect < TimeSpan.Zero && options.Reconnect != Timeout.InfiniteTimeSpan) throw new ArgumentException($"Reconnect is {options.Reconnect}, and must be zero or more", nameof(options));
-            return new Conn(open ?? throw new ArgumentNullException(nameof(open)), options);
-        }
+        /// <summary>As Dial with one URL, but with sockets of your own. Open is called for each attempt.</summary>
+        public static Conn Dial(Func<ISocket> open, Options? options = null) =>
+            new Conn(new[] { open ?? throw new ArgumentNullException(nameof(open)) }, options);
 
         /// <summary>
         /// Does all that is due, and raises the events of the connection and its match. It never waits for the network.
@@ -200,6 +204,15 @@ namespace Minigame.Client
         }
 
         void IDialerOwner.GaveUp(Exception cause) => End(cause);
+
+        private static Func<ISocket> SocketsTo(string url)
+        {
+            if (!Uri.TryCreate(url, UriKind.Absolute, out var uri) || (uri.Scheme != "ws" && uri.Scheme != "wss"))
+            {
+                throw new ArgumentException($"\"{url}\" is no URL that starts with ws:// or wss://", nameof(url));
+            }
+            return () => new StandardSocket(uri);
+        }
 
         private void Warn(Exception warning) => callbacks.Add(() => Warning?.Invoke(warning));
 

@@ -27,7 +27,7 @@ namespace Minigame.Client
 
         private readonly IDialerOwner owner;
         private readonly Clock clock;
-        private readonly Func<ISocket> open;
+        private readonly Func<ISocket>[] hosts;
         private readonly string name;
         private readonly Func<Task<byte[]>>? refresh;
         private readonly double reconnectMs;
@@ -40,15 +40,17 @@ namespace Minigame.Client
         private double dueAt; // the next attempt, or the end of the wait for credentials
         private double backoffMs = FirstBackoffMs, welcomedAt;
         private bool evicted;
+        private int host; // the one in use, or the next to try
+        private int untried; // the hosts that the present attempt may still go on to
 
         // The state of reconnecting since the latest loss. The first dial is never retried.
         private double givesUpAt;
         private int attempts, refusals;
         private bool stale;
 
-        public Dialer(IDialerOwner owner, Clock clock, Func<ISocket> open, Options options)
+        public Dialer(IDialerOwner owner, Clock clock, Func<ISocket>[] hosts, Options options)
         {
-            (this.owner, this.clock, this.open) = (owner, clock, open);
+            (this.owner, this.clock, this.hosts) = (owner, clock, hosts);
             (name, refresh, reconnectMs) = (options.Name, options.RefreshCredentials, options.Reconnect < TimeSpan.Zero ? double.PositiveInfinity : options.Reconnect.TotalMilliseconds);
             hello = EncodeHello(options.Credentials);
             Dial(DialMs);
@@ -70,7 +72,21 @@ namespace Minigame.Client
         private byte[] EncodeHello(byte[] credentials) =>
             Frames.Encode(new Internal.Hello { Version = SessionVersion, Name = name, Credentials = credentials, Takes = Extras });
 
-        private void Dial(double timeoutMs) => link = new Link(owner, clock, open, (byte[])hello.Clone(), timeoutMs);
+        /// <summary>Makes one attempt, which goes through the hosts until one answers.</summary>
+        private void Dial(double timeoutMs)
+        {
+            untried = hosts.Length - 1;
+            Open(timeoutMs);
+        }
+
+        private void Open(double timeoutMs) => link = new Link(owner, clock, hosts[host], (byte[])hello.Clone(), timeoutMs);
+
+        private void TryNext(Exception cause)
+        {
+            host = (host + 1) % hosts.Length;
+            if (untried-- > 0 && !(cause is RefusalException { IsTemporary: false })) Open(DialMs);
+            else Fail(cause);
+        }
 
         private void PumpLink(Link current)
         {
@@ -80,7 +96,7 @@ namespace Minigame.Client
             link = null;
             if (!current.Greeted)
             {
-                Fail(cause);
+                TryNext(cause);
                 return;
             }
             owner.Lost(cause);

@@ -45,8 +45,11 @@ namespace Minigame.Client
         /// <summary>Comes last, exactly once, also for a request that failed or was cancelled.</summary>
         public event Action<Result>? Ended;
 
-        /// <summary>Null until Entered.</summary>
-        public MatchInfo? Info { get; private set; }
+        // Info has no annotation, or each use in a handler would need a "!".
+#nullable disable
+        /// <summary>Null until Entered. Of the handlers, only Waiting and Ended can come before that.</summary>
+        public MatchInfo Info { get; private set; }
+#nullable enable
 
         /// <summary>Null until Ended.</summary>
         public Result? Result { get; private set; }

@@ -44,17 +44,20 @@ const OPTIONS = { name: "String", credentials: "Uint8Array", refreshCredentials:
 
 /**
  * Connects to a ws:// or wss:// URL and greets, once, for up to 10 s. If the host says no, it fails with a Refusal.
- * @param {string} url
+ * Of several URLs it tries each in turn, now and whenever it reconnects.
+ * @param {string | readonly string[]} url
  * @param {Options} [options]
  * @returns {Promise<Conn>}
  */
 export async function dial(url, options = {}) {
-  checkType("url", url, "String");
+  const urls = [url].flat();
+  if (urls.length === 0) throw new RangeError("the list of URLs is empty");
+  for (const each of urls) checkType("url", each, "String");
   options = checkFields("options", options, OPTIONS);
   if (!((options.reconnectMs ?? 0) >= 0)) throw new RangeError(`options.reconnectMs is ${options.reconnectMs}, and must be 0 or more`);
   /** @type {Deferred<void>} */
   const dialing = new Deferred();
-  const conn = new Conn(url, options, dialing);
+  const conn = new Conn(urls, options, dialing);
   await dialing.promise;
   return conn;
 }
@@ -79,14 +82,14 @@ export class Conn {
   #guessedRate = 0;
 
   /**
-   * @param {string} url
+   * @param {string[]} urls
    * @param {Options} options
    * @param {Deferred<void>} dialing
    */
-  constructor(url, options, dialing) {
+  constructor(urls, options, dialing) {
     this.#platform = options.platform ?? webSocketPlatform();
     this.#dialing = dialing;
-    this.#dialer = new Dialer(url, this.#platform, options, {
+    this.#dialer = new Dialer(urls, this.#platform, options, {
       welcomed: (link, welcome) => this.#attach(link, welcome),
       message: (link, message) => this.#receive(link, message),
       lost: (cause) => this.#detach(cause),

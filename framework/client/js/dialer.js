@@ -26,9 +26,19 @@ const DIAL_MS = 10_000;
 /** How often it repeats credentials that the server has refused with a code of its own. */
 const MAX_REFUSALS = 5;
 
+/**
+ * @param {Error} cause
+ * @returns {cause is Refusal}
+ */
+function isRefusedForGood(cause) {
+  return cause instanceof Refusal && !isTemporary(cause.code);
+}
+
 /** Makes a link, and another whenever that is lost. */
 export class Dialer {
-  #url;
+  #urls;
+  /** Which of the URLs is in use, or is the next to try */
+  #current = 0;
   #platform;
   #options;
   #events;
@@ -45,13 +55,13 @@ export class Dialer {
   #stopped = false;
 
   /**
-   * @param {string} url
+   * @param {string[]} urls
    * @param {Platform} platform
    * @param {Options} options
    * @param {DialerEvents} events
    */
-  constructor(url, platform, options, events) {
-    this.#url = url;
+  constructor(urls, platform, options, events) {
+    this.#urls = urls;
     this.#platform = platform;
     this.#options = options;
     this.#events = events;
@@ -83,17 +93,31 @@ export class Dialer {
     return encodeFrame({ type: "Hello", value: { version: SESSION_VERSION, name: this.#options.name, credentials, takes } }, this.#platform.utf8);
   }
 
-  /** @param {number} timeoutMs */
-  #dial(timeoutMs) {
+  /**
+   * Makes one attempt, which goes through the URLs until a host answers.
+   * @param {number} timeoutMs For the first URL
+   * @param {number} [untried] How many follow it
+   */
+  #dial(timeoutMs, untried = this.#urls.length - 1) {
     this.#link = new Link(this.#platform, {
       welcomed: (link, welcome) => {
         this.#welcomedAt = Date.now();
         this.#events.welcomed(link, welcome);
       },
       message: this.#events.message,
-      lost: (link, cause) => (link.greeted ? this.#handleLoss(link, cause) : this.#fail(cause)),
+      lost: (link, cause) => (link.greeted ? this.#handleLoss(link, cause) : this.#tryNext(cause, untried)),
     });
-    this.#link.open(this.#url, this.#hello.slice(), timeoutMs);
+    this.#link.open(this.#urls[this.#current], this.#hello.slice(), timeoutMs);
+  }
+
+  /**
+   * @param {Error} cause Why a link was never welcomed
+   * @param {number} untried
+   */
+  #tryNext(cause, untried) {
+    this.#current = (this.#current + 1) % this.#urls.length;
+    if (untried > 0 && !isRefusedForGood(cause)) this.#dial(DIAL_MS, untried - 1);
+    else this.#fail(cause);
   }
 
   /**
@@ -112,7 +136,7 @@ export class Dialer {
   /** @param {Error} cause Of a failed attempt */
   #fail(cause) {
     const outage = this.#outage;
-    const refused = cause instanceof Refusal && !isTemporary(cause.code);
+    const refused = isRefusedForGood(cause);
     // Credentials may have expired during a sleep, so even the last attempt gets a retry with new ones.
     if (outage.last && !(refused && outage.refreshDue)) return this.#events.gaveUp(cause);
     if (refused) {

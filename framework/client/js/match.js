@@ -39,7 +39,7 @@ import { checkFields, checkType } from "./check.js";
  * @property {Error | null} error What run has failed with
  */
 
-/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[], standIns: StandIns, resumed: Entered}} MatchEvents */
+/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[], standIns: StandIns, resumed: undefined}} MatchEvents */
 
 /** One match as a player has it. Add listeners, and then call run. */
 export class Match {

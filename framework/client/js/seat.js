@@ -185,7 +185,7 @@ export class Seat {
     if (this.info && JSON.stringify(this.info.players) !== JSON.stringify(info.players)) this.inbox.push("roster", info.players);
     if (this.#hasStandIns) this.inbox.push("standIns", { players: [], returned: 0 }); // the host sends the list again if it is not empty
     this.#hasStandIns = false;
-    if (this.info) this.inbox.push("resumed", info);
+    if (this.info) this.inbox.push("resumed", undefined);
     this.info = info;
     this.token = info.token;
     this.lastSeq = Math.max(this.lastSeq, info.lastSeq);

@@ -43,20 +43,21 @@ export type ConnEvents = {
 };
 /**
  * Connects to a ws:// or wss:// URL and greets, once, for up to 10 s. If the host says no, it fails with a Refusal.
- * @param {string} url
+ * Of several URLs it tries each in turn, now and whenever it reconnects.
+ * @param {string | readonly string[]} url
  * @param {Options} [options]
  * @returns {Promise<Conn>}
  */
-export declare function dial(url: string, options?: Options): Promise<Conn>;
+export declare function dial(url: string | readonly string[], options?: Options): Promise<Conn>;
 /** A connection to a host, for one match at a time. It is made again whenever it is lost. */
 export declare class Conn {
     #private;
     /**
-     * @param {string} url
+     * @param {string[]} urls
      * @param {Options} options
      * @param {Deferred<void>} dialing
      */
-    constructor(url: string, options: Options, dialing: Deferred<void>);
+    constructor(urls: string[], options: Options, dialing: Deferred<void>);
     /** @returns {Status} */
     get status(): Status;
     /**

@@ -19,12 +19,12 @@ export type DialerEvents = {
 export declare class Dialer {
     #private;
     /**
-     * @param {string} url
+     * @param {string[]} urls
      * @param {Platform} platform
      * @param {Options} options
      * @param {DialerEvents} events
      */
-    constructor(url: string, platform: Platform, options: Options, events: DialerEvents);
+    constructor(urls: string[], platform: Platform, options: Options, events: DialerEvents);
     start(): void;
     /** Starts to reconnect, if shouldRedial has returned false. */
     wake(): void;

@@ -53,7 +53,7 @@ export type MatchEvents = {
     answer: Answer;
     roster: Player[];
     standIns: StandIns;
-    resumed: Entered;
+    resumed: undefined;
 };
 /** @import { Refusal } from "./errors.js" */
 /** @import { Dismissed, Entered, Player, StandIns, Standing } from "./messages.js" */
@@ -88,7 +88,7 @@ export type MatchEvents = {
  * @property {Dismissed | null} dismissal Why the seat was ended for the player, with one of SeatEnd
  * @property {Error | null} error What run has failed with
  */
-/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[], standIns: StandIns, resumed: Entered}} MatchEvents */
+/** @typedef {{view: View, event: Message, answer: Answer, roster: Player[], standIns: StandIns, resumed: undefined}} MatchEvents */
 /** One match as a player has it. Add listeners, and then call run. */
 export declare class Match {
     #private;
