@@ -18,7 +18,7 @@ import (
 )
 
 // Options tells [Check] what only a game's author knows. All of it is optional.
-// S is the state type of the game's rules. Invariant, Scramble, Audit and
+// S is the state type of the game's rules. Invariant, Scramble, Audit, Ledger and
 // ExactSnapshot need it, and it sharpens the check of snapshots. For a game
 // without one, such as a sandboxed game, use struct{}.
 type Options[S any] struct {
@@ -73,6 +73,8 @@ type Options[S any] struct {
 	// answer the same ask in the same way. Check also delays replies, and refuses some
 	// asks itself, as a host that is behind would.
 	Reply func(ask framework.Ask) (framework.Message, error)
+	// Ledger has Check count the chips that asks bring to the table and take from it.
+	Ledger *Ledger[S]
 
 	// MaxTime is the match time that bots get to finish, once nothing disturbs
 	// them any more; 0 means an hour.
@@ -96,7 +98,8 @@ type Options[S any] struct {
 //  7. opts.Scramble leaves that viewer's view, events and refusals as they were,
 //     and with opts.StrictEnding the result;
 //  8. opts.Audit accepts every output, and none holds the secret or a draw from
-//     its stream.
+//     its stream;
+//  9. the state and the result have the chips that opts.Ledger counts.
 //
 // A failure is shrunk, explained, and saved as a recording under
 // testdata/failed.
@@ -110,6 +113,9 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 	}
 	if game.Features.Has(framework.FeatureAsk) && opts.Reply == nil {
 		t.Fatal("The game has FeatureAsk, so it needs a Reply, which stands in for the server.")
+	}
+	if l := opts.Ledger; l != nil && (l.Moved == nil || l.Held == nil || l.Paid == nil) {
+		t.Fatal("A Ledger needs all of Moved, Held and Paid.")
 	}
 	opts.Endless = opts.Endless || game.NewBot == nil
 	if opts.Endless {
@@ -145,6 +151,8 @@ func Check[S any](t testing.TB, game framework.Game, opts Options[S]) {
 	switch {
 	case opts.Scramble != nil && !c.scrambled:
 		t.Error("Scramble never changed a state, so nothing was checked for leaks.")
+	case opts.Ledger != nil && !c.chipsMoved:
+		t.Error("The Ledger never counted a buy-in, so nothing was checked for lost chips.")
 	case !c.botsAreDeterministic():
 		t.Error("One seed gave two different matches, although the rules are deterministic.\n" +
 			"Fix: the bot must draw only from ClientContext.Rand, and not range over a map or keep state in a package variable.")
@@ -159,6 +167,7 @@ type checker[S any] struct {
 
 	secrets       *secretFinder  // cached, as shrinking mostly keeps the secret
 	scrambled     bool           // Scramble has changed a state
+	chipsMoved    bool           // the Ledger has counted a buy-in
 	lostFields    map[field]bool // the fields that a decoded state has differed in
 	cannotRestore bool
 	lastConfig    framework.Config

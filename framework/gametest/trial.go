@@ -28,6 +28,7 @@ type trial[S any] struct {
 
 	events []eventEncoder[S] // of the live match's last step, if there is a Scramble
 	counts map[sampleKey]int
+	books  books
 
 	storage   map[string][]byte
 	rand      *rng.SplitMix64
@@ -72,6 +73,7 @@ func (t *trial[S]) open(newMatch func(framework.Game, framework.MatchOptions) (*
 // run returns nil if the game passes the scenario.
 func (c *checker[S]) run(sc scenario) *fault {
 	t := &trial[S]{checker: c, cfg: sc.cfg, storage: map[string][]byte{}, counts: map[sampleKey]int{}, rand: rng.New(sc.cfg.Seed).Child("trial")}
+	t.books.payouts = map[uint64]int64{}
 	c.lastConfig = sc.cfg
 	maps.Copy(t.storage, c.opts.Stored)
 	t.recorder = replay.NewRecorder(&t.recording, replay.RecorderOptions{})
@@ -118,7 +120,7 @@ func (t *trial[S]) play(sc scenario) (err error) {
 			return err
 		}
 	}
-	needsState := t.opts.Invariant != nil || t.opts.Scramble != nil || t.opts.Audit != nil || t.opts.ExactSnapshot
+	needsState := t.opts.Invariant != nil || t.opts.Scramble != nil || t.opts.Audit != nil || t.opts.Ledger != nil || t.opts.ExactSnapshot
 	if needsState && framework.StateOf[S](t.live.Match) == nil {
 		return fmt.Errorf("the options are for the state type %v, but the game's room does not come from framework.Adapt with that type", reflect.TypeFor[S]())
 	}
@@ -237,7 +239,7 @@ func (t *trial[S]) step(take func(*framework.Match) *framework.Step, before *[]b
 	for _, save := range step.Saves {
 		t.storage[save.Key] = slices.Clone(save.Value)
 	}
-	if err := cmp.Or(t.checkInvariant(), t.secrets.check(t.game, step), t.audit(step)); err != nil {
+	if err := cmp.Or(t.checkInvariant(), t.checkLedger(step), t.secrets.check(t.game, step), t.audit(step)); err != nil {
 		return nil, err
 	}
 	return step, t.checkCopies(step)
