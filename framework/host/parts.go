@@ -96,7 +96,7 @@ func (h *Host) runnerConfig(storage Storage) runner.Config {
 			Store: h.store, Catalog: h.catalog, Quota: h.quota, Counts: &h.counts, Log: h.opts.Logger,
 		},
 		Lobby: lobby.Config{
-			BotWait: l.BotWait, KeepPlace: min(l.Grace, l.Abandon), KeepCode: l.Abandon, Spectators: l.Spectators, Queues: h.queues,
+			BotWait: l.BotWait, RoomWait: l.Silence, KeepPlace: min(l.Grace, l.Abandon), KeepCode: l.Abandon, Spectators: l.Spectators, Queues: h.queues,
 			Catalog: h.catalog, Quota: h.quota,
 		},
 		Router: router.Router{Admit: hookIf(h.opts.Admit != nil, h.admit), Queues: h.queues, Catalog: h.catalog, Counts: &h.counts},

@@ -29,6 +29,7 @@ type term struct {
 	codes       codes
 	recentRooms recentRooms
 	orphans     orphans
+	moves       moves
 	preloads    preloads
 
 	drainOnce, stopOnce sync.Once
@@ -51,6 +52,7 @@ func newTerm(n *Node, member registry.Member, identity *link.Identity) *term {
 		cfg.Storage = member
 	}
 	cfg.Lobby.Rooms, cfg.Lobby.OnEmpty, cfg.Router.Cluster = roomBalancer{t}, member.CloseCode, t
+	cfg.Lobby.RoomsMoving = t.roomsMoving
 	t.Runner = runner.New(n.hookCtx, cfg)
 	t.Rooms.Connect(remoteLobby{t}, nil) // a remotePeer needs no flush
 	t.Rooms.Begin()
@@ -64,6 +66,7 @@ func (t *term) start() {
 
 func (t *term) onSurvey(s registry.Survey) {
 	t.recentRooms.reset()
+	t.surveyMoves(s.Orphans)
 	t.adoptOrphans(s.Orphans)
 }
 

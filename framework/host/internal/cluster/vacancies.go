@@ -32,7 +32,7 @@ func (l remoteLobby) Vacancy(v message.Vacancy) {
 	defer all.mu.Unlock()
 	v.Room = nil
 	if all.closed {
-		v.Free = 0
+		v.Free, v.Restoring = 0, false
 	}
 	l.mesh.Broadcast(&mesh.Envelope{Vacancy: &v})
 	if all.own == nil {
@@ -40,7 +40,7 @@ func (l remoteLobby) Vacancy(v message.Vacancy) {
 	}
 	v.Answered, v.Refused = 0, false
 	all.own[v.RoomID] = v
-	if v.Free == 0 {
+	if v.Closed() {
 		delete(all.own, v.RoomID)
 	}
 }
@@ -96,7 +96,7 @@ func (t *term) closeVacancies() {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for _, v := range all.own {
-		v.Free = 0
+		v.Free, v.Restoring = 0, false
 		t.mesh.Broadcast(&mesh.Envelope{Vacancy: &v})
 	}
 	all.own, all.closed = nil, true
@@ -107,7 +107,7 @@ func (t *term) receiveVacancy(from *mesh.Link, v message.Vacancy) {
 	all.remoteMu.Lock()
 	defer all.remoteMu.Unlock()
 	if earlier, known := all.remote[v.RoomID]; known && earlier.from != from {
-		if v.Free == 0 {
+		if v.Closed() {
 			return // a late message from the host that the room has left
 		}
 		t.forgetVacancy(earlier.vacancy)
@@ -117,7 +117,7 @@ func (t *term) receiveVacancy(from *mesh.Link, v message.Vacancy) {
 	}
 	v.Room = remoteRoom{from, v.RoomID, v.Game}
 	all.remote[v.RoomID] = remoteVacancy{from, v}
-	if v.Free == 0 {
+	if v.Closed() {
 		delete(all.remote, v.RoomID)
 	}
 	t.Lobby.Vacancy(v)
@@ -135,7 +135,7 @@ func (t *term) dropVacancies(from *mesh.Link) {
 }
 
 func (t *term) forgetVacancy(v message.Vacancy) {
-	v.Free = 0
+	v.Free, v.Restoring = 0, false
 	t.Lobby.Vacancy(v)
 	delete(t.vacancies.remote, v.RoomID)
 }

@@ -29,6 +29,7 @@ type Config struct {
 	BotWait    time.Duration
 	KeepPlace  time.Duration // for a player whose connection is lost
 	KeepCode   time.Duration // after a match, for playing again
+	RoomWait   time.Duration // for a public room that is on its way back
 	Spectators int
 	Queues     map[string]QueueRules // by name
 
@@ -39,6 +40,9 @@ type Config struct {
 	// OnEmpty is called with the code of a private room that everyone has left, under the
 	// lobby's lock. It may be nil.
 	OnEmpty func(code string)
+	// RoomsMoving reports whether rooms of a game may be between hosts, and have been for less
+	// than RoomWait. It is called under the lobby's lock, and may be nil.
+	RoomsMoving func(message.Game) bool
 }
 
 // Lobby is safe for concurrent use.
@@ -55,6 +59,7 @@ type Lobby struct {
 	tokens     map[message.TokenHash]*member
 	waiting    int // members who are players
 	vacancies  vacancies
+	restoring  restoringRooms
 }
 
 // member is a ticket that waits.
@@ -72,7 +77,7 @@ func New(cfg Config) *Lobby {
 	return &Lobby{
 		cfg: cfg, queues: map[queueKey]*queue{}, private: map[string]*privateRoom{}, rematches: map[string]*rematch{},
 		members: map[message.Peer]*member{}, tokens: map[message.TokenHash]*member{}, vacancies: newVacancies(),
-		reclaimers: map[directory.Reservation]*member{},
+		reclaimers: map[directory.Reservation]*member{}, restoring: restoringRooms{},
 	}
 }
 
@@ -322,5 +327,5 @@ func (l *Lobby) EachQueue(visit func(game message.Game, name string, players int
 func (l *Lobby) Count() (waiting, entries int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.waiting, len(l.queues) + len(l.private) + len(l.members) + len(l.tokens) + len(l.reclaimers) + len(l.vacancies.rooms)
+	return l.waiting, len(l.queues) + len(l.private) + len(l.members) + len(l.tokens) + len(l.reclaimers) + len(l.vacancies.rooms) + len(l.restoring)
 }

@@ -189,8 +189,14 @@ func (q *queue) runRound() {
 	for i, e := range q.entries {
 		tickets[i] = matchmaker.Ticket{Size: len(e.members), Rating: e.rating, Since: e.since.Sub(now)}
 	}
-	if q.players >= q.seats || len(tickets) > 0 && q.rules.Patience > 0 && -tickets[0].Since >= q.rules.Patience && q.players >= q.rules.MinPlayers {
-		matches, _ := q.rules.Round(tickets, 0) // the rules and each party's size have been checked
+	rules := q.rules
+	overdue := len(tickets) > 0 && rules.Patience > 0 && -tickets[0].Since >= rules.Patience && q.players >= rules.MinPlayers
+	if overdue && q.awaitsRoom() {
+		rules.Patience, overdue = 0, false // only full matches start
+		q.wakeIn(roundEvery)
+	}
+	if q.players >= q.seats || overdue {
+		matches, _ := rules.Round(tickets, 0) // the rules and each party's size have been checked
 		for _, match := range matches {
 			q.startMatch(match)
 		}

@@ -40,6 +40,7 @@ func newVacancies() vacancies {
 func (l *Lobby) Vacancy(update message.Vacancy) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.restoring.update(update)
 	v := l.vacancies.rooms[update.RoomID]
 	if v == nil {
 		// A room that was restored may be of a queue that has since changed its stakes.

@@ -225,4 +225,9 @@ type Vacancy struct {
 	Free     int
 	Answered int  // offers that the room has dealt with since its last Vacancy
 	Refused  bool // the game turned that offer down
+	// Restoring says that the room cannot tell its free seats yet. Another Vacancy follows.
+	Restoring bool
 }
+
+// Closed reports whether the queue can forget the room.
+func (v Vacancy) Closed() bool { return v.Free == 0 && !v.Restoring }

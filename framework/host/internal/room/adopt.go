@@ -177,6 +177,7 @@ func (m *Manager) claim(id string, tried func()) (*room, error) {
 	if lease, served := m.cfg.Catalog.Lease(game); served {
 		r.useLease(lease)
 	}
+	r.reportRestoring()
 	r.openFoundNotices()
 	m.cfg.Saves.BeginRestore()
 	return r, nil

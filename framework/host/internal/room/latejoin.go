@@ -141,3 +141,11 @@ func (r *room) reportVacancy(update message.Vacancy) {
 		r.manager.queue.Vacancy(update)
 	}
 }
+
+// reportRestoring has the queue wait for a room that may take late joiners once it is back.
+func (r *room) reportRestoring() {
+	if r.public && !r.adoption.archived() && (r.game == nil || r.game.LateJoin) {
+		r.vacant = -1 // so that the next report is sent, even of no seats
+		r.manager.queue.Vacancy(message.Vacancy{RoomID: r.id, Game: r.key, Queue: r.queue, Restoring: true})
+	}
+}
