@@ -28,7 +28,13 @@ type rig struct {
 	game message.Game
 }
 
-func (r *rig) Vacancy(v message.Vacancy) { r.Hear("free %d answered %d", v.Free, v.Answered) }
+func (r *rig) Vacancy(v message.Vacancy) {
+	if v.Restoring {
+		r.Hear("restoring")
+		return
+	}
+	r.Hear("free %d answered %d", v.Free, v.Answered)
+}
 
 func (r *rig) Queue(t message.Ticket, _ message.Game) { r.Hear("back comes %s", t.Name) }
 
@@ -91,7 +97,7 @@ func TestRoomIsHandedOverThroughAnyStore(t *testing.T) {
 		must(t, seat.Room.Command(progress, 1, call))
 		progress.Want(t, "failed -110, entered 1, answer 1")
 		seat.Room.Detach(progress, 1, framework.Left)
-		second.Want(t, "free 1 answered 0, free 0 answered 0, aborted")
+		second.Want(t, "restoring, free 0 answered 0, free 1 answered 0, free 0 answered 0, aborted")
 		if ids, err := shared.List(); len(ids) > 0 || err != nil {
 			t.Fatal(ids, err)
 		}
