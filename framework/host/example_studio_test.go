@@ -58,8 +58,12 @@ func (l *ledger) onNotice(_ context.Context, n host.Notice) (framework.Message, 
 			for _, seat := range n.Room.Seats {
 				l.move(room, seat.User, n.Result.Standing(seat.ID).Score)
 				for _, r := range n.Unreceived {
-					if r.Ask.Player == seat.ID && r.Ask.Opcode == cashtable.OpBuyIn && r.Refusal == nil {
+					switch buyIn := r.Ask.Opcode == cashtable.OpBuyIn; {
+					case r.Ask.Player != seat.ID:
+					case buyIn && r.Refusal == nil:
 						l.move(room, seat.User, cashtable.Amount(r.Message))
+					case !buyIn && r.Refusal != nil:
+						l.move(room, seat.User, cashtable.Amount(r.Ask.Message))
 					}
 				}
 			}

@@ -55,7 +55,8 @@ type Notice struct {
 
 	Result framework.Result
 	// Unreceived are the replies and refusals that the game never got, in NoticeEnded and
-	// NoticeLost. The result takes no account of them.
+	// NoticeLost. The result takes no account of them: pay back the buy-ins that were accepted,
+	// and pay the payouts that were refused. The others need nothing.
 	Unreceived []framework.Reply
 
 	// Recording can be read until the hook returns. It holds the match's secret.

@@ -23,7 +23,7 @@ type Seat struct {
 	// The host fills in the rest. In a [Notice], Presence and Connected are zero.
 	RoomID    string
 	Presence  framework.Presence
-	Connected bool
+	Connected bool // a person's connection holds the seat; never for a bot
 	Left      bool // for good, though a bot may have taken over
 }
 
