@@ -16,11 +16,12 @@ const (
 	opRefuse = 2
 	opWin    = 3
 	opPanic  = 4
-	opStall  = 5 // the step takes the duration in the payload
-	opCount  = 6 // adds one to the stored count
-	opShout  = 7 // broadcasts as many bytes as the payload says
-	opAlarm  = 8 // sets a timer for the duration in the payload
-	opStore  = 9 // says the payload, and adds it to the key that its first word is
+	opStall  = 5  // the step takes the duration in the payload
+	opCount  = 6  // adds one to the stored count
+	opShout  = 7  // broadcasts as many bytes as the payload says
+	opAlarm  = 8  // sets a timer for the duration in the payload
+	opStore  = 9  // says the payload, and adds it to the key that its first word is
+	opEject  = 10 // frees the seat of the other of two players
 
 	codeNo = 42
 )
@@ -100,6 +101,8 @@ func (d *diary) command(ctx *framework.Context, from framework.PlayerID, m frame
 	case opShout:
 		n, _ := strconv.Atoi(string(m.Payload))
 		ctx.Broadcast(framework.Message{Opcode: opShout, Payload: make([]byte, n)})
+	case opEject:
+		ctx.FreeSeat(3-from, codeNo, "out")
 	case opAlarm:
 		ctx.SetTimer("alarm", duration)
 	default:

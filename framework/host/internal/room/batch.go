@@ -15,6 +15,7 @@ import (
 type batch struct {
 	seats      []store.Seat
 	hasNotices bool
+	urgent     bool // its records must not wait for the next tick
 	records    []byte
 	effects    []effect
 	saves      []*save // those among the effects

@@ -76,7 +76,7 @@ type Manager struct {
 	stop       context.CancelCauseFunc
 	open       context.Context // ends at Drain
 	drain      context.CancelFunc
-	phases     atomic.Uint64
+	slots      tickSlots
 	replays    *semaphore.Weighted // a replay takes one, or all to run alone
 	maxReplays int64
 	begun      chan struct{}           // closed once restored rooms may run
@@ -92,7 +92,7 @@ type Manager struct {
 // NewManager returns a manager, which needs [Manager.Connect] before any other call.
 func NewManager(cfg Config) *Manager {
 	m := &Manager{
-		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)),
+		cfg: cfg, maxReplays: 4 * int64(runtime.GOMAXPROCS(0)), slots: tickSlots{began: time.Now()},
 		begun: make(chan struct{}), idle: make(chan struct{}), endings: map[*ending]struct{}{}, drainListeners: map[*room]struct{}{},
 	}
 	if cfg.Cluster != nil {

@@ -46,6 +46,17 @@ func (r *room) submit() {
 	o.draft = nil
 }
 
+// maxDeferredBytes bounds the records that wait for a room's next tick.
+const maxDeferredBytes = 16 << 10
+
+// draftCanWaitForTick reports whether the draft is only commands that nobody has heard of.
+// They are stored with the next tick, so that a real-time room writes once a tick, however
+// many commands it gets.
+func (r *room) draftCanWaitForTick() bool {
+	b := r.outgoing.draft
+	return b != nil && r.game.TickRate > 0 && !b.urgent && len(b.effects) == 0 && len(b.records) < maxDeferredBytes
+}
+
 // recordWriter takes what the room's recorder writes.
 type recordWriter struct{ room *room }
 
@@ -76,6 +87,9 @@ func (r *room) record(step *framework.Step) bool {
 		}
 		if latest := r.recorder.LastKeyframe(); latest != before {
 			keyframe = latest
+		}
+		if step.Input.Kind != framework.InputCommand || len(step.Dismissed) > 0 {
+			r.draft().urgent = true // it may free a seat, whose user can then take another
 		}
 	}
 	// Nothing follows the last step that a restore could contradict, so a match

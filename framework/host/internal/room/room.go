@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"math/bits"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -173,7 +172,11 @@ func (r *room) run() []event {
 
 func (r *room) finishBatch() {
 	r.reactToSeatChanges()
-	r.submit()
+	if r.draftCanWaitForTick() {
+		r.outgoing.unflushed.flush(r.manager)
+	} else {
+		r.submit()
+	}
 }
 
 // reactToSeatChanges acts on what the game has done to its seats. That may take further
@@ -219,14 +222,11 @@ func (r *room) keepRunning() bool {
 	return false
 }
 
-// setClock lets the match time go on from where it stands. Rooms that start
-// together would tick together, so each waits for its own share of one tick.
+// setClock lets the match time go on from where it stands.
 func (r *room) setClock() {
 	r.epoch = time.Now().Add(-r.match.Now())
 	if r.game.TickRate > 0 {
-		const golden = 0x9E3779B97F4A7C15 // its multiples spread evenly however many there are
-		phase, _ := bits.Mul64(r.manager.phases.Add(golden), uint64(time.Second)/uint64(r.game.TickRate))
-		r.epoch = r.epoch.Add(time.Duration(phase))
+		r.epoch = r.manager.slots.place(r.epoch, r.game.TickRate)
 	}
 }
 
