@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/minigame/minigame/internal/bench/board"
 )
 
 const inputEvery = 500 * time.Millisecond
@@ -46,9 +48,9 @@ func gather(ctx context.Context, n int, boards bool, dial func(context.Context) 
 }
 
 func (c *crowd) speak(ctx context.Context, l link, id int, pending *atomic.Int64) error {
-	input := make([]byte, inputSize)
+	input := make([]byte, board.InputSize)
 	timer := time.NewTimer(0)
-	for next := time.Now().Add(phase(id, inputEvery)); ; next = next.Add(inputEvery) {
+	for next := time.Now().Add(board.Phase(id, inputEvery)); ; next = next.Add(inputEvery) {
 		timer.Reset(time.Until(next))
 		select {
 		case <-ctx.Done():
@@ -73,12 +75,12 @@ func (c *crowd) listen(l link, boards bool, pending *atomic.Int64) error {
 		}
 		if c.count(func() { c.boards, c.bytes = c.boards+1, c.bytes+len(data) }); !boards {
 			continue
-		} else if len(data) != boardSize {
+		} else if len(data) != board.Size {
 			return fmt.Errorf("a board has %d bytes", len(data))
 		}
 		sent := pending.Load()
-		for seat := range seats {
-			if sent != 0 && int64(binary.LittleEndian.Uint64((*board)(data).input(seat))) == sent && pending.CompareAndSwap(sent, 0) {
+		for seat := range board.Seats {
+			if sent != 0 && int64(binary.LittleEndian.Uint64((*board.Board)(data).Input(seat))) == sent && pending.CompareAndSwap(sent, 0) {
 				c.count(func() { c.latencies = append(c.latencies, float64(time.Since(c.began))-float64(sent)) })
 			}
 		}

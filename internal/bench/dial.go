@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/minigame/minigame/internal/bench/board"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -29,7 +30,7 @@ func dialTCP(ctx context.Context, addr string) (link, error) {
 	if err != nil {
 		return link{}, err
 	}
-	buf := make([]byte, boardSize)
+	buf := make([]byte, board.Size)
 	return link{
 		send:    func(input []byte) error { _, err := conn.Write(input); return err },
 		receive: func() ([]byte, error) { _, err := io.ReadFull(conn, buf); return buf, err },
@@ -80,7 +81,7 @@ func joinHost(ctx context.Context, addr string, takes protocol.Extras, game stri
 
 func (s *hostSeat) command(input []byte) error {
 	s.seq++
-	s.out = protocol.AppendControl(s.out[:0], protocol.Command{Seq: s.seq, GameOpcode: opInput, Payload: input})
+	s.out = protocol.AppendControl(s.out[:0], protocol.Command{Seq: s.seq, GameOpcode: board.OpInput, Payload: input})
 	return s.write(s.out)
 }
 
@@ -162,13 +163,13 @@ func dialColyseus(ctx context.Context, addr string) (link, error) {
 	if err != nil {
 		return link{}, err
 	}
-	out := []byte{colyseusRoomBytes, opInput}
+	out := []byte{colyseusRoomBytes, board.OpInput}
 	return link{
 		send: func(input []byte) error {
 			out = append(out[:2], input...)
 			return s.write(out)
 		},
-		receive: func() ([]byte, error) { return s.readAfter([]byte{colyseusRoomBytes, opBoard}) },
+		receive: func() ([]byte, error) { return s.readAfter([]byte{colyseusRoomBytes, board.OpBoard}) },
 		close:   s.CloseNow,
 	}, nil
 }

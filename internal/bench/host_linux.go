@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/minigame/minigame/internal/bench/board"
 )
 
 type server struct {
@@ -18,7 +19,7 @@ type server struct {
 // load is the size of one run against one server.
 type load struct {
 	clients, tickRate int
-	boards            bool // the game is that of servers.go, in which inputs can be followed
+	boards            bool // the game is that of package board, in which inputs can be followed
 	pinned            bool // the server has one CPU to itself; else it shares all with the clients
 	warm, window      time.Duration
 }
@@ -36,20 +37,20 @@ type figures struct {
 // hostSuite runs the host pinned and not, and with and without a data folder. Colyseus
 // records nothing in either case.
 func hostSuite(b *bench) error {
-	rounds, size := 5, load{clients: 200 * seats, tickRate: tickRate, boards: true, warm: 8 * time.Second, window: 12 * time.Second}
+	rounds, size := 5, load{clients: 200 * board.Seats, tickRate: board.TickRate, boards: true, warm: 8 * time.Second, window: 12 * time.Second}
 	if b.quick {
-		rounds, size.clients, size.warm, size.window = 1, 2*seats, inputEvery, 2*time.Second
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
+		rounds, size.clients, size.warm, size.window = 1, 2*board.Seats, inputEvery, 2*time.Second
 	}
 	return withColyseus(func(dir string) error {
+		ours, err := buildServer(dir)
+		if err != nil {
+			return err
+		}
 		servers := []server{
-			{"not recorded", []string{self, "-serve", "minigame"}, dialHost},
+			{"not recorded", []string{ours, "minigame"}, dialHost},
 			{"Colyseus", []string{"node", filepath.Join(dir, "server.mjs")}, dialColyseus},
-			{"recorded", []string{self, "-serve", "recorded"}, dialHost},
-			{"plain TCP", []string{self, "-serve", "tcp"}, dialTCP},
+			{"recorded", []string{ours, "recorded"}, dialHost},
+			{"plain TCP", []string{ours, "tcp"}, dialTCP},
 		}
 		for _, size.pinned = range []bool{true, false} {
 			fmt.Fprintf(b.out, "pinned: %v\n", size.pinned)
@@ -67,11 +68,11 @@ func hostSuite(b *bench) error {
 			}
 			colyseus := runs[1]
 			for _, i := range []int{0, 2} {
-				name, ours := servers[i].name, runs[i]
-				b.atMost(name+": CPU for each message / Colyseus's", ours.cpu/colyseus.cpu, 0.85)
-				b.atMost(name+": resident memory / Colyseus's", ours.resident/colyseus.resident, 0.25)
-				b.atLeast(name+": percent delivered", ours.delivered, 99.9)
-				b.atMost(name+": p99 from an input to its board, in ms", ours.p99/1e6, float64(tick.Milliseconds()+5))
+				name, f := servers[i].name, runs[i]
+				b.atMost(name+": CPU for each message / Colyseus's", f.cpu/colyseus.cpu, 0.85)
+				b.atMost(name+": resident memory / Colyseus's", f.resident/colyseus.resident, 0.25)
+				b.atLeast(name+": percent delivered", f.delivered, 99.9)
+				b.atMost(name+": p99 from an input to its board, in ms", f.p99/1e6, float64(board.Tick.Milliseconds()+5))
 			}
 		}
 		return nil

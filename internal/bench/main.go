@@ -32,14 +32,8 @@ var suites = []suite{
 func main() {
 	quick := flag.Bool("quick", false, "only show that everything runs; the figures mean nothing")
 	profile := flag.String("cpuprofile", "", "write a CPU profile of this process to `file`")
-	server := flag.String("serve", "", "be the `minigame|recorded|tcp` server of the host suite, until standard input ends")
 	flag.Parse()
-	err := profiled(*profile, func() error {
-		if *server != "" {
-			return serve(*server)
-		}
-		return run(os.Stdout, *quick, flag.Args())
-	})
+	err := profiled(*profile, func() error { return run(os.Stdout, *quick, flag.Args()) })
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

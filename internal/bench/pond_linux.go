@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/minigame/minigame/internal/bench/board"
 	"github.com/minigame/minigame/internal/bench/pellets"
 	"github.com/minigame/minigame/protocol"
 	"github.com/minigame/minigame/protocol/delta"
@@ -19,13 +19,13 @@ func pondSuite(b *bench) error {
 	if b.quick {
 		rounds, size.clients, size.warm, size.window = 1, pellets.Seats, inputEvery, 2*time.Second
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	return withColyseus(func(dir string) error {
+		ours, err := buildServer(dir)
+		if err != nil {
+			return err
+		}
 		runs, err := size.compare(rounds, []server{
-			{"minigame", []string{self, "-serve", "minigame"}, dialPond},
+			{"minigame", []string{ours, "minigame"}, dialPond},
 			{"Colyseus", []string{"node", filepath.Join(dir, "pellets.mjs")}, dialColyseusPond},
 		}, func(name string, f figures) {
 			fmt.Fprintf(b.out, "%-10s %v of CPU for each client and second, %.0f MiB, %.2f%% delivered, %.0f bytes a message\n",
@@ -82,7 +82,7 @@ func dialColyseusPond(ctx context.Context, addr string) (link, error) {
 	}
 	return link{
 		send: func(input []byte) error {
-			return s.write(append([]byte{colyseusRoomBytes, opInput}, heading(input)...))
+			return s.write(append([]byte{colyseusRoomBytes, board.OpInput}, heading(input)...))
 		},
 		receive: func() ([]byte, error) { return s.readAfter([]byte{colyseusPatch}) },
 		close:   s.CloseNow,

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -52,6 +53,14 @@ func placeProcesses(pinned bool) (serverCPUs string, err error) {
 	cmd := exec.Command("taskset", "--all-tasks", "--cpu-list", "--pid", strings.Join(clients, ","), strconv.Itoa(os.Getpid()))
 	cmd.Stderr = os.Stderr
 	return strings.Join(server, ","), cmd.Run()
+}
+
+// buildServer compiles package server into dir, and returns the program.
+func buildServer(dir string) (string, error) {
+	program := filepath.Join(dir, "server")
+	cmd := exec.Command("go", "build", "-o", program, "github.com/minigame/minigame/internal/bench/server")
+	cmd.Stderr = os.Stderr
+	return program, cmd.Run()
 }
 
 func startServer(ctx context.Context, cpus string, command []string) (*process, error) {

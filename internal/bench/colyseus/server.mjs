@@ -1,4 +1,4 @@
-// The game of servers.go, on Colyseus at its leanest: raw bytes, no schema state,
+// The game of package board, on Colyseus at its leanest: raw bytes, no schema state,
 // no patches and no pings.
 import { Room, Server } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
