@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/bits"
 )
 
 // Reader reads values from a byte slice. It holds its first failure, and every
@@ -118,20 +117,6 @@ func (r *Reader) Uvarint64() uint64 {
 		return uint64(v)
 	}
 	rest := r.data[r.off:]
-	// Times take four to eight bytes, which are quicker to read as one word. Two
-	// loads that may overlap fetch it without passing the end.
-	if n := min(len(rest), 8); n >= 4 {
-		word := uint64(binary.LittleEndian.Uint32(rest)) | uint64(binary.LittleEndian.Uint32(rest[n-4:]))<<(8*(n-4)&63)
-		ends := ^word & 0x8080808080808080
-		if size := bits.TrailingZeros64(ends)>>3 + 1; size <= n {
-			r.off += size
-			// Drop what follows the first end, then close the gaps between the groups.
-			word &= ends ^ (ends - 1)
-			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
-			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-			return word&0x0fffffff | word>>32<<28
-		}
-	}
 	var v uint64
 	for i, b := range rest {
 		if i == 9 && b > 1 {

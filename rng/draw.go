@@ -1,10 +1,5 @@
 package rng
 
-import (
-	"math"
-	"math/bits"
-)
-
 // Source is a stream of uniform 64-bit values. It has the shape of
 // math/rand/v2's Source, so ChaCha8 and PCG from there are sources too.
 type Source interface {
@@ -67,31 +62,9 @@ func Float64(src Source) float64 { return float64(float64(src.Uint64()>>11) * 0x
 func below(src Source, bound uint64) uint64 {
 	for {
 		if v := src.Uint64(); unbiased(v, bound) {
-			if bound <= smallBound {
-				return smallMod(v, bound)
-			}
 			return v % bound
 		}
 	}
-}
-
-// smallBound covers dice and decks.
-const smallBound = 256
-
-// reciprocals[i] is 2^64 / (i+1), less at most 1.
-var reciprocals = func() (table [smallBound]uint64) {
-	for i := range table {
-		table[i] = math.MaxUint64 / uint64(i+1)
-	}
-	return table
-}()
-
-// smallMod is v % bound, for a bound from 1 to smallBound. It multiplies, as many
-// CPUs take longer over one 64-bit division than over the rest of a draw.
-func smallMod(v, bound uint64) uint64 {
-	quotient, _ := bits.Mul64(v, reciprocals[bound-1]) // right, or 1 too low
-	rest := v - quotient*bound
-	return min(rest, rest-bound) // the second wraps round unless it is the answer
 }
 
 // unbiased rejects the lowest 2^64 mod bound values, which leaves a whole

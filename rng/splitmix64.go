@@ -33,14 +33,6 @@ func (r *SplitMix64) Uint64() uint64 {
 // IntN draws an unbiased value in [0, n), exactly as the function [IntN] does.
 // It draws even when n is 1, and panics when n <= 0.
 func (r *SplitMix64) IntN(n int) int {
-	// The usual case runs straight through, with no loop and no division.
-	if bound := uint64(n); bound-1 < smallBound {
-		state := r.state + gamma
-		if v := mix(state); v >= smallBound {
-			r.state = state
-			return int(smallMod(v, bound))
-		}
-	}
 	bound := positive(n)
 	for {
 		if v := r.Uint64(); unbiased(v, bound) {
