@@ -145,6 +145,26 @@ func TestACrashBeforeTheFirstStepFreesTheGuests(t *testing.T) {
 	})
 }
 
+func TestASecondTableIsCalledOffAcrossARestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, ann, dir := t.Context(), userOf(secret("ann")), t.TempDir()
+		file := must(openFileLedger(dir + "/" + chipsFile))
+		down := hookedLedger{file, func(func() error) error { return errors.New("the disk is full") }}
+		p := must(start(ctx, down, quiet, host.Options{DataDir: dir}))
+		time.AfterFunc(time.Second, func() { must(0, file.begin(ctx, "first", []string{ann})) }) // while she waits for bots
+		go func(p *parlour) { _ = p.sitAndLeave(t, "high") }(p)                                  // the close ends her wait
+		time.Sleep(time.Minute)
+		must(0, p.close())
+
+		p = must(open(ctx, dir, quiet))
+		defer func() { must(0, p.close()) }()
+		time.Sleep(time.Hour)
+		if tables := must(p.ledger.unsettled(ctx, ann)); p.won(ann) != 0 || len(tables) != 1 {
+			t.Errorf("she has won %d, and her tables are %q", p.won(ann), tables)
+		}
+	})
+}
+
 func TestASecondTableThatSlipsPastAdmitIsCalledOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, ann := t.Context(), userOf(secret("ann"))

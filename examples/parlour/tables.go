@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -15,7 +17,7 @@ const ledgerTimeout, ledgerRetryPause = 10 * time.Second, time.Second
 // never ask for another before admit knows of this one.
 func (p *parlour) onStart(room host.RoomInfo) {
 	for stakes[room.Queue] > 0 {
-		err := p.openTable(room)
+		err := p.openTable(p.ctx, room)
 		if err == nil {
 			return
 		}
@@ -30,8 +32,9 @@ func (p *parlour) onStart(room host.RoomInfo) {
 
 // openTable enters a table in the ledger, and calls it off if a guest has another. That takes
 // two connections, of which one is admitted just as the other gets a seat and leaves it.
-func (p *parlour) openTable(room host.RoomInfo) error {
-	ctx, cancel := context.WithTimeout(p.ctx, ledgerTimeout)
+// It may be repeated.
+func (p *parlour) openTable(ctx context.Context, room host.RoomInfo) error {
+	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
 	guests := guestsOf(room)
 	if err := p.ledger.begin(ctx, room.ID, guests); err != nil {
@@ -42,21 +45,33 @@ func (p *parlour) openTable(room host.RoomInfo) error {
 		if err != nil {
 			return err
 		}
-		if len(tables) > 1 {
-			go p.callOff(room.ID) // Abort waits for the room, which waits for onStart
-			break
+		if !slices.Equal(tables, []string{room.ID}) {
+			return p.callOff(ctx, room)
 		}
 	}
 	return nil
 }
 
-func (p *parlour) callOff(roomID string) {
+// callOff settles a table for nothing, and then aborts it. So no chips move even if a crash comes between.
+func (p *parlour) callOff(ctx context.Context, room host.RoomInfo) error {
+	nothing := map[string]int64{}
+	for _, guest := range guestsOf(room) {
+		nothing[guest] = 0
+	}
+	if err := p.ledger.settle(ctx, room.ID, nothing); err != nil {
+		return err
+	}
+	go p.abort(room.ID) // Abort waits for the room, which may be waiting for onStart
+	return nil
+}
+
+func (p *parlour) abort(roomID string) {
 	select {
 	case <-p.ready:
 	case <-p.ctx.Done():
 		return
 	}
-	if err := p.rooms.Abort(p.ctx, roomID, "a guest has chips riding on another table"); err != nil {
+	if err := p.rooms.Abort(p.ctx, roomID, "a guest has chips riding on another table"); err != nil && !errors.Is(err, host.ErrNoRoom) {
 		p.log.Warn("calling a table off failed", "room", roomID, "error", err)
 	}
 }
@@ -76,7 +91,7 @@ func (p *parlour) onNotice(ctx context.Context, n host.Notice) (reply framework.
 	switch {
 	case stake == 0:
 	case n.Kind == host.NoticeStarted:
-		err = p.ledger.begin(ctx, n.Room.ID, guestsOf(n.Room))
+		err = p.openTable(ctx, n.Room) // in case onStart was cut short
 	case n.Kind == host.NoticeEnded:
 		won := map[string]int64{}
 		for _, seat := range n.Room.Seats {

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -121,5 +122,38 @@ func TestPartiesBringNoMoreSpectatorsThanARoomMayHave(t *testing.T) {
 		equal(t, "spectators", r.Rooms()[0].Spectators, 1)
 		watchers[0].enter()
 		watchers[1].refused(protocol.CodeRoomFull)
+	})
+}
+
+// A hook that ends in `return check(...)`, where check returns a *Refusal, gives such an error.
+func TestANilRefusalRefusesNothing(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		var none *framework.Refusal
+		game := dropIn(1, framework.FeatureAsk)
+		game.NewRoom = func(framework.Env) (framework.Room, error) { return new(frailAsker), nil }
+		lost := make(chan []framework.Reply, 1)
+		serve(t, host.Options{
+			Authenticate: func(context.Context, *host.Login) error { return none },
+			Admit:        func(context.Context, *host.Request) error { return none },
+			OnNotice: func(_ context.Context, n host.Notice) (framework.Message, error) {
+				if n.Kind == host.NoticeLost {
+					lost <- n.Unreceived
+				}
+				return framework.Message{Payload: []byte("sound")}, none
+			},
+		}, game).joins("ann", anyDiary)
+		pass(time.Second)
+		equal(t, "rooms lost", len(lost), 1)
+		equal(t, "the reply", string((<-lost)[0].Payload), "sound")
+	})
+}
+
+func TestARefusalMayBeJoinedToAPanicThatTheHookCaught(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		p := serve(t, host.Options{Admit: func(context.Context, *host.Request) error {
+			return errors.Join(framework.Refuse(codeNo, "no"), framework.Guard(func() error { panic("caught") }))
+		}}).greet("ann")
+		p.send(anyDiary)
+		p.refused(codeNo)
 	})
 }

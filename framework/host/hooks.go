@@ -43,7 +43,7 @@ func (h *Host) callHook(ctx context.Context, name string, hook func(context.Cont
 	if err == nil {
 		return nil
 	}
-	if refusal := message.RefusalIn(err); refusal != nil {
+	if refusal, ok := message.RefusalIn(err); ok {
 		return refusal
 	}
 	if _, ok := errors.AsType[*framework.PanicError](err); ok {

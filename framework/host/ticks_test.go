@@ -10,6 +10,7 @@ import (
 
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/host"
+	"github.com/minigame/minigame/protocol"
 )
 
 func withTicks(game framework.Game, tickRate int) framework.Game {
@@ -18,7 +19,6 @@ func withTicks(game framework.Game, tickRate int) framework.Game {
 }
 
 // slowTicks starts a recorded room that has just ticked, and ticks again in most of a second.
-// Its writes function returns how often the recording was written since the last call.
 func slowTicks(t *testing.T, dir string, tickRate int) (r *rig, a, b *peer, writes func() int32) {
 	ticked := make(chan struct{}, 1)
 	game := hookedGame(func(in framework.Input[framework.Message]) error {
@@ -32,6 +32,11 @@ func slowTicks(t *testing.T, dir string, tickRate int) (r *rig, a, b *peer, writ
 	if tickRate > 0 {
 		<-ticked
 	}
+	return r, a, b, countWrites(r)
+}
+
+// countWrites returns a function that tells how often recordings were written since its last call.
+func countWrites(r *rig) func() int32 {
 	synctest.Wait()
 	var count atomic.Int32
 	r.disk.SetHook(func(op, path string) error {
@@ -40,7 +45,7 @@ func slowTicks(t *testing.T, dir string, tickRate int) (r *rig, a, b *peer, writ
 		}
 		return nil
 	})
-	return r, a, b, func() int32 {
+	return func() int32 {
 		synctest.Wait()
 		return count.Swap(0)
 	}
@@ -81,6 +86,20 @@ func TestWhatCannotWaitForATick(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestNothingWaitsForATickWhileTheClockIsHeld(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		r := serve(t, host.Options{DataDir: t.TempDir()}, withTicks(diaryGame(2), 1))
+		room, err := r.StartRoom(t.Context(), host.RoomConfig{GameID: "diary", Version: 1, Seats: make([]host.Seat, 2)})
+		must(t, err)
+		first := r.greet("ann")
+		first.send(protocol.Resume{Token: room.Seats[0].Token})
+		first.enter()
+		writes := countWrites(r)
+		first.command(false, opAlarm, "1h")
+		equal(t, "writes", writes(), 1)
+	})
 }
 
 // sendSilent sends n commands of 1 KiB that have no output.

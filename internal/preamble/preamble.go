@@ -3,8 +3,9 @@
 package preamble
 
 import (
-	"bytes"
 	"fmt"
+	"io"
+	"strings"
 )
 
 // Format describes the preamble of one stored format.
@@ -35,10 +36,14 @@ func (f Format) Append(dst []byte, version int) []byte {
 	return dst
 }
 
-// Read returns the version with which data begins, and the bytes after it.
+// Read returns the version with which data begins, and the bytes after it. Data that ends
+// within the preamble gets an error that matches [io.ErrUnexpectedEOF] as well.
 func (f Format) Read(data []byte) (version int, rest []byte, err error) {
-	if len(data) < f.Size() || !bytes.HasPrefix(data, []byte(f.Magic)) {
+	if !strings.HasPrefix(f.Magic, string(data[:min(len(data), len(f.Magic))])) {
 		return 0, nil, fmt.Errorf("%w: it does not start with %q and a version", f.Malformed, f.Magic)
+	}
+	if len(data) < f.Size() {
+		return 0, nil, fmt.Errorf("%w: it does not start with %q and a version: %w", f.Malformed, f.Magic, io.ErrUnexpectedEOF)
 	}
 	version = int(data[len(f.Magic)])
 	if f.Wide {

@@ -3,6 +3,7 @@ package preamble_test
 import (
 	"bytes"
 	"errors"
+	"io"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -21,14 +22,18 @@ func format(wide bool) preamble.Format {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	const noMagic = `malformed: it does not start with "TEST" and a version`
+	const cutOff = noMagic + ": unexpected EOF"
 	for _, c := range []struct {
 		wide       bool
 		data, text string
 		want       error
 	}{
-		{false, "", noMagic, errMalformed},
-		{false, "TEST", noMagic, errMalformed},
-		{true, "TEST\x01", noMagic, errMalformed},
+		{false, "", cutOff, errMalformed},
+		{false, "", cutOff, io.ErrUnexpectedEOF},
+		{false, "TE", cutOff, io.ErrUnexpectedEOF},
+		{false, "TEST", cutOff, io.ErrUnexpectedEOF},
+		{true, "TEST\x01", cutOff, io.ErrUnexpectedEOF},
+		{false, "TX", noMagic, errMalformed},
 		{false, "TEXT\x01", noMagic, errMalformed},
 		{false, "TEST\x00", "malformed: format version 0", errMalformed},
 		{false, "TEST\x03", "newer: format 3, but this library reads up to 2", errNewer},

@@ -3,6 +3,7 @@ package rpc_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net"
@@ -81,9 +82,9 @@ func TestBadHeaderEndsTheConnection(t *testing.T) {
 
 func TestPanicInOnConnectEndsOnlyThatConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		boom := errors.New("boom")
+		boom := fmt.Errorf("boom: %w", io.EOF) // which must not pass for a peer that hung up
 		_, served := dial(t, newServer(echoNote, rpc.Options{OnConnect: func(*rpc.Conn) { panic(boom) }}))
-		if err := <-served; !errors.Is(err, boom) || !strings.Contains(err.Error(), "boom") {
+		if err := <-served; err == nil || errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "boom") {
 			t.Errorf("ServeConn returned %v", err)
 		}
 	})

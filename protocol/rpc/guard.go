@@ -19,14 +19,8 @@ func runHandler(run func() error, failed func(error)) {
 		}
 	}()
 	if p := guard.Catch(func() { err = run() }); p != nil {
-		err = handlerPanic{p}
+		// The value may hold a peer's text. It is not wrapped, as one that matched io.EOF
+		// would pass for the peer hanging up.
+		err = fmt.Errorf("panic: %q\n%s", p.Text, p.Stack)
 	}
 }
-
-// handlerPanic is a panic in users' code, as an error.
-type handlerPanic struct{ *guard.Panic }
-
-// Error quotes the panic's value, which may hold a peer's text.
-func (p handlerPanic) Error() string { return fmt.Sprintf("panic: %q\n%s", p.Text, p.Stack) }
-
-func (p handlerPanic) Unwrap() error { return p.Cause }

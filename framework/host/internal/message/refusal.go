@@ -45,12 +45,12 @@ func Refuse(code int32, format string, args ...any) *framework.Refusal {
 	return &framework.Refusal{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
-// RefusalIn returns the refusal in a hook's error, or nil. A panic never counts as one, even if
-// its value is a refusal.
-func RefusalIn(err error) *framework.Refusal {
-	if _, panicked := errors.AsType[*framework.PanicError](err); panicked {
-		return nil
+// RefusalIn finds the refusal in what [framework.Guard] returned for a hook. It is nil, with ok
+// true, if the hook returned a nil *Refusal, which refuses nothing. A panic never counts as a
+// refusal, even if its value is one.
+func RefusalIn(err error) (_ *framework.Refusal, ok bool) {
+	if _, panicked := err.(*framework.PanicError); panicked { //nolint:errorlint // one further in is not the hook's own
+		return nil, false
 	}
-	refusal, _ := errors.AsType[*framework.Refusal](err)
-	return refusal
+	return errors.AsType[*framework.Refusal](err)
 }

@@ -67,8 +67,10 @@ func (b *Outbox) callHook(l Delivery) (reply framework.Reply, err error) {
 	ctx, cancel := context.WithTimeout(b.ctx, b.dispatcher.cfg.Timeout)
 	defer cancel()
 	err = framework.Guard(func() (err error) { reply.Message, err = b.dispatcher.cfg.Hook(ctx, l); return err })
-	if refusal := message.RefusalIn(err); refusal != nil {
+	if refusal, ok := message.RefusalIn(err); refusal != nil {
 		return framework.Reply{Refusal: refusal}, nil
+	} else if ok {
+		err = nil
 	}
 	if err == nil && l.Kind == message.NoticeAsk && len(reply.Payload) > maxReplyBytes {
 		err = fmt.Errorf("a reply of %d bytes, limit %d", len(reply.Payload), maxReplyBytes)

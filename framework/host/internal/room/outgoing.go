@@ -54,7 +54,8 @@ const maxDeferredBytes = 16 << 10
 // many commands it gets.
 func (r *room) draftCanWaitForTick() bool {
 	b := r.outgoing.draft
-	return b != nil && r.game.TickRate > 0 && !b.urgent && len(b.effects) == 0 && len(b.records) < maxDeferredBytes
+	ticking := r.game.TickRate > 0 && r.heldUntil.IsZero()
+	return b != nil && ticking && !b.urgent && len(b.effects) == 0 && len(b.records) < maxDeferredBytes
 }
 
 // recordWriter takes what the room's recorder writes.
