@@ -8,7 +8,7 @@ import { API, SymbolFlags } from "typescript/sync";
 /** @import { Signature, Symbol, Type } from "typescript/sync" */
 
 const client = resolve("framework/client/js"), wire = resolve("framework/internal/pages/wire.js");
-/** @type {{ name: string, exports: Record<string, { types: string }> }} */
+/** @type {{ name: string, exports: Record<string, { types: string, default: string }> }} */
 const manifest = JSON.parse(readFileSync(`${client}/package.json`, "utf8"));
 const modules = new Map(Object.entries(manifest.exports).map(([path, { types }]) => [manifest.name + path.slice(1), resolve(client, types)]));
 modules.set("wire.js", wire);
@@ -20,6 +20,11 @@ const toUser = 1, fromUser = -1, neither = 0;
 const noTruncation = 1;
 /** @param {Type} type */
 const text = (type) => checker.typeToString(type, undefined, noTruncation);
+/** @param {Type} generic */
+function withConstraint(generic) {
+  const constraint = checker.getBaseConstraintOfType(generic);
+  return constraint ? `${text(generic)} extends ${text(constraint)}` : text(generic);
+}
 /** @param {Symbol} symbol */
 const isOurs = (symbol) => symbol.declarations.some(({ path }) => [client, wire].some((ours) => path.toLowerCase().startsWith(ours.toLowerCase())));
 /** @param {Symbol} symbol */
@@ -36,8 +41,8 @@ const lines = new Set(), seen = new Set();
  * @param {Signature} signature
  */
 function listCalls(name, signature) {
-  const generics = signature.getTypeParameters().map(text).join(", "), parameters = signature.getParameters();
-  const types = parameters.map((parameter) => text(checker.getTypeOfSymbol(parameter)));
+  const generics = signature.getTypeParameters().map(withConstraint).join(", "), parameters = signature.getParameters();
+  const types = parameters.map((parameter) => `${parameter.name}: ${text(checker.getTypeOfSymbol(parameter))}`);
   const declarations = parameters.map((parameter) => parameter.valueDeclaration?.resolve());
   const needed = declarations.findLastIndex((node) => !(node && (("questionToken" in node && node.questionToken) || ("initializer" in node && node.initializer)))) + 1;
   for (let count = needed; count <= types.length; count++) {
@@ -85,6 +90,11 @@ function follow(type, flow) {
     }
   }
   parts.forEach((part) => follow(part, flow));
+}
+
+// The types promise nothing if the code is not where the manifest says.
+for (const [path, files] of Object.entries(manifest.exports)) {
+  for (const name of Object.keys(await import(resolve(client, files.default)))) lines.add(`${manifest.name + path.slice(1)} ${name}, at run time`);
 }
 
 for (const [module, file] of modules) {

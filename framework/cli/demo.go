@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -22,7 +23,9 @@ func (a *app) demoCommand() *cobra.Command {
 			var all demoReport
 			for _, game := range a.games {
 				m, err := demonstrate(cmd.Context(), game, seed)
-				if err != nil {
+				if errors.Is(err, framework.ErrUnfinished) {
+					return fmt.Errorf("%w; if the game has no end, use simulate with --max-time", err)
+				} else if err != nil {
 					return err
 				}
 				all.Matches = append(all.Matches, m)

@@ -143,6 +143,14 @@ func joins(step *framework.Step) bool {
 	return step.Input.Presence == framework.Joined && step.Refusal == nil
 }
 
+func (x *exporter) inputLine(kind string, game framework.Game, step *framework.Step, names narrate.Names) eventLine {
+	line := eventLine{Kind: kind, Player: step.Input.Player, Text: names.Annotate(game.InputText(step.Input))}
+	if r := step.Refusal; x.perspective.SeesRefusal(step) {
+		line.Refusal = &refusalReport{Code: r.Code, Text: r.Text}
+	}
+	return line
+}
+
 func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate.Names) (lines []eventLine) {
 	in, game := &step.Input, p.Match().Game()
 	seen := x.perspective.SeesInput(step)
@@ -152,16 +160,14 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		lines = append(lines, eventLine{Kind: "start", Header: &header})
 	case joins(step) && seen:
 		lines = append(lines, eventLine{Kind: "join", Player: in.Player, Name: in.Seat.Name})
-	case in.Kind == framework.InputPresence && step.Refusal == nil && seen:
-		lines = append(lines, eventLine{Kind: "presence", Player: in.Player, Presence: in.Presence.String(), Text: names.Annotate(game.InputText(*in))})
+	case in.Kind == framework.InputPresence && in.Presence != framework.Joined && seen: // a game can refuse only a join
+		line := x.inputLine("presence", game, step, names)
+		line.Presence = in.Presence.String()
+		lines = append(lines, line)
 	case in.Reply != nil && seen:
 		lines = append(lines, replyLine(in.Reply, names.Annotate(game.InputText(*in))))
 	case x.inputs && seen && in.Kind != framework.InputTick:
-		line := eventLine{Kind: "input", Player: in.Player, Text: names.Annotate(game.InputText(*in))}
-		if r := step.Refusal; x.perspective.SeesRefusal(step) {
-			line.Refusal = &refusalReport{Code: r.Code, Text: r.Text}
-		}
-		lines = append(lines, line)
+		lines = append(lines, x.inputLine("input", game, step, names))
 	}
 	for _, e := range x.perspective.Events(p.Match(), step) {
 		line := eventLine{Kind: "event", Text: names.Annotate(e.Text), Opcode: &e.Message.Opcode, To: e.To, Data: eventJSON(game, e.Message)}

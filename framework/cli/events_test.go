@@ -121,7 +121,8 @@ func TestEventsOfASeatEndWhenItLeaves(t *testing.T) {
 	if out := expect(t, games, "events t.mgr --inputs --as 1", 0, "dropped"); strings.Contains(out, "a secret reason") || strings.Contains(out, `"kind":"result"`) {
 		t.Errorf("player 1 was never sent this:\n%s", out)
 	}
-	expect(t, games, "events t.mgr", 0, `"kind":"presence","player":1,"presence":"left"`)
+	// The game has refused the drop, which takes effect all the same.
+	expect(t, games, "events t.mgr", 0, `"kind":"presence","player":1,"presence":"dropped"`, `"kind":"presence","player":1,"presence":"left"`)
 	if out := expect(t, games, "events t.mgr --as -2", 0); strings.Contains(out, `"presence"`) {
 		t.Errorf("player -2 was never told of this:\n%s", out)
 	}

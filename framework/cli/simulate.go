@@ -21,6 +21,7 @@ import (
 func (a *app) simulateCommand() *cobra.Command {
 	var (
 		name, out, reply string
+		version          int32
 		matches          int
 		params           []string
 		opts             framework.PlayOptions
@@ -33,6 +34,12 @@ func (a *app) simulateCommand() *cobra.Command {
 			game, err := a.games.named(name)
 			if err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("version") {
+				latest := game.Version
+				if game, err = a.games.closest(game.ID, version); err != nil || game.Version != version {
+					return fmt.Errorf("this program has no version %d of %q; its latest is %d", version, game.ID, latest)
+				}
 			}
 			if opts.Params, err = parseParams(params); err != nil {
 				return err
@@ -59,6 +66,7 @@ func (a *app) simulateCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&name, "game", "", "one of "+a.games.names())
+	flags.Int32Var(&version, "version", 0, "play version `N` of the game (default the latest)")
 	flags.Uint64Var(&opts.Seed, "seed", 1, "decides the match; further matches count up from it")
 	flags.StringVar(&out, "out", "", "record to this file or, with --matches, into this folder")
 	flags.IntVar(&matches, "matches", 0, "play this many on every core, and print win rates")
@@ -131,7 +139,11 @@ func (a *app) playToFile(ctx context.Context, game framework.Game, opts framewor
 		}
 		if counted.bytes > largeRecording {
 			a.largeWarning.Do(func() {
-				fmt.Fprintf(a.stderr, "%s has passed %d MiB after %v of match time; %s\n", terminal.Line(path), largeRecording>>20, s.Time, endlessHint)
+				warning := fmt.Sprintf("%s has passed %d MiB after %v of match time", terminal.Line(path), largeRecording>>20, s.Time)
+				if opts.MaxTime == 0 {
+					warning += "; " + endlessHint
+				}
+				fmt.Fprintln(a.stderr, warning)
 			})
 		}
 		return recorder.Record(m, s)

@@ -47,6 +47,7 @@ func TestSimulateStopsAnEndlessGame(t *testing.T) {
 	expect(t, games, "simulate --reply echo --max-time 2s --matches 3", 0, "aborted 3")
 	expect(t, games, "simulate --reply echo --max-time 0", 1, "must be more than 0")
 	expect(t, games, "simulate --reply echo", 1, "did not finish", "give --max-time")
+	expect(t, games, "demo", 1, "did not finish", "use simulate with --max-time")
 
 	failing := cashTableWith(func(_ *framework.Context, in framework.Input[framework.Message]) {
 		if in.Kind == framework.InputEnd {
@@ -54,6 +55,16 @@ func TestSimulateStopsAnEndlessGame(t *testing.T) {
 		}
 	})
 	expect(t, failing, "simulate --reply echo --max-time 2s", 1, "no result")
+}
+
+func TestSimulatePlaysTheVersionAskedFor(t *testing.T) {
+	old, latest := cashtable.Game(), cashtable.Game()
+	latest.Version = 2
+	const simulate = "simulate --reply echo --max-time 1s --json"
+	games := []framework.Game{old, latest}
+	expect(t, games, simulate, 0, `"version":2`)
+	expect(t, games, simulate+" --version 1", 0, `"version":1`)
+	expect(t, games, simulate+" --version 3", 1, "no version 3", "its latest is 2")
 }
 
 func TestSimulateWarnsOnceOfALargeFile(t *testing.T) {
@@ -65,7 +76,7 @@ func TestSimulateWarnsOnceOfALargeFile(t *testing.T) {
 	})
 	for limit, want := range map[string]int{"1s": 0, "10s": 1} {
 		out := expect(t, insistent, "simulate --reply echo --out a.mgr --max-time "+limit, 0)
-		if strings.Count(out, "a.mgr has passed 16 MiB") != want {
+		if strings.Count(out, "a.mgr has passed 16 MiB") != want || strings.Contains(out, "give --max-time") {
 			t.Errorf("want %d warnings in %s:\n%s", want, limit, out)
 		}
 	}

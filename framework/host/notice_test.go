@@ -51,6 +51,21 @@ func TestNoticesTellOfARoomFromStartToRecording(t *testing.T) {
 	})
 }
 
+func TestAnEndedRoomsNoticesNeedNoGame(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		b, opts, r, ann := cashRoom(t)
+		b.setTrouble(func(context.Context, host.Notice, bool) error { return errors.New("the database is down") })
+		must(t, r.Abort(t.Context(), ann.RoomID, "closing time"))
+		pass(time.Second)
+		r = r.restart(opts, diaryGame(2))
+		b.setTrouble(nil)
+		pass(10 * time.Minute)
+		b.heard("ended, recorded")
+		contains(t, r.log.String(), `level=WARN msg="the room has ended, but`)
+		equal(t, "what is left", fmt.Sprint(files(t, opts.DataDir, "rooms"), r.Residue()), "[] 0")
+	})
+}
+
 func TestANoticeIsRepeatedWithBackoffAndHoldsUpTheNext(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		b, _, r, ann := cashRoom(t)

@@ -46,17 +46,21 @@ func TestSeveralURLsAreTriedInTurn(t *testing.T) {
 	read(t, "testdata/*")
 	a, b := protocol.Welcome{Name: "a"}, protocol.Welcome{Name: "b"}
 	busy, denied := protocol.Error{Code: protocol.CodeBusy}, protocol.Error{Code: protocol.CodeDenied}
+	version := protocol.Error{Code: protocol.CodeVersion}
 	cases := map[string]struct {
 		hosts [][]protocol.Control
 		want  string
 	}{
-		"past hosts that are down or busy": {[][]protocol.Control{{}, {busy}, {a}, {b}}, "a b"},
-		"the last good host first":         {[][]protocol.Control{{busy, b}, {a, a}, {b}}, "a a"},
-		"round to the first":               {[][]protocol.Control{{busy, b}, {a}}, "a b"},
-		"past a refusal, to reconnect":     {[][]protocol.Control{{a, denied, a}, {b}}, "a b"},
-		"not past a refusal, at first":     {[][]protocol.Control{{denied}, {a, a}}, "refused"},
-		"each only once, at first":         {[][]protocol.Control{{busy, a, a}, {}}, "failed"},
-		"none":                             {nil, "empty"},
+		"past hosts that are down or busy":     {[][]protocol.Control{{}, {busy}, {a}, {b}}, "a b"},
+		"away from a host that hangs up":       {[][]protocol.Control{{a, a}, {b}}, "a b"},
+		"back to it, if it is the only one up": {[][]protocol.Control{{a, a}, {}}, "a a"},
+		"past a host of another version":       {[][]protocol.Control{{a}, {version}, {b}}, "a b"},
+		"not if all are of another version":    {[][]protocol.Control{{a, version}, {version, b}}, "a refused"},
+		"round to the first":                   {[][]protocol.Control{{busy, b}, {a}}, "a b"},
+		"past a refusal, to reconnect":         {[][]protocol.Control{{a}, {denied, a}, {b}}, "a b"},
+		"not past a refusal, at first":         {[][]protocol.Control{{denied}, {a, a}}, "refused"},
+		"each only once, at first":             {[][]protocol.Control{{busy, a, a}, {}}, "failed"},
+		"none":                                 {nil, "empty"},
 	}
 	for name, command := range map[string]func(t *testing.T) []string{
 		"Node": func(t *testing.T) []string { return append([]string{"node"}, node(t, "testdata/hosts.mjs")...) },

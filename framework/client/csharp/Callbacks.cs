@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>
     /// The queue of the game's callbacks. They never run in the middle of the client's own work, which they could disturb by

@@ -2,7 +2,7 @@
 using System;
 using System.Diagnostics;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>A connection's two clocks, in ms since it was dialed.</summary>
     internal sealed class Clock

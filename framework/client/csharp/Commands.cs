@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>A seat's unanswered calls and unsent commands.</summary>
     internal sealed class Commands

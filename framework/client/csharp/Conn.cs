@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Threading;
 using Minigame.Client.Internal;
+using Minigame.Client.Parts;
 
 namespace Minigame.Client
 {

@@ -4,7 +4,7 @@ using System.IO;
 using Minigame.Client.Internal;
 using Minigame.Client.Internal.Runtime;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>Views from deltas, as docs/wire.md lays those out.</summary>
     internal static class Deltas

@@ -2,7 +2,7 @@
 using System;
 using System.Threading.Tasks;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>Receives a dialer's events.</summary>
     internal interface IDialerOwner : ILinkOwner
@@ -45,7 +45,7 @@ namespace Minigame.Client
 
         // The state of reconnecting since the latest loss. The first dial is never retried.
         private double givesUpAt;
-        private int attempts, refusals;
+        private int attempts, refusals, mismatches;
         private bool stale;
 
         public Dialer(IDialerOwner owner, Clock clock, Func<ISocket>[] hosts, Options options)
@@ -100,6 +100,8 @@ namespace Minigame.Client
                 return;
             }
             owner.Lost(cause);
+            // A host that is cut off from a room hangs up, and would welcome the client again.
+            host = (host + 1) % hosts.Length;
             // A host that accepts and hangs up again must not be dialed in a tight loop.
             if (clock.Real - welcomedAt > MaxBackoffMs) backoffMs = FirstBackoffMs;
             if (reconnectMs == 0) owner.GaveUp(cause);
@@ -110,7 +112,7 @@ namespace Minigame.Client
         {
             this.evicted = evicted;
             if (evicted) return;
-            (givesUpAt, attempts, refusals, stale) = (clock.Pumped + reconnectMs, 0, 0, false);
+            (givesUpAt, attempts, refusals, mismatches, stale) = (clock.Pumped + reconnectMs, 0, 0, 0, false);
             ScheduleRetry();
         }
 
@@ -119,7 +121,8 @@ namespace Minigame.Client
             var giveUp = clock.Pumped >= givesUpAt;
             if (cause is RefusalException { IsTemporary: false, Code: var code })
             {
-                if (code == Code.Version || code == Code.Invalid) giveUp = true;
+                // The same greeting can suit only another host, as during a deploy.
+                if (code == Code.Version || code == Code.Invalid) giveUp |= ++mismatches == hosts.Length;
                 else if (refresh != null) stale = true;
                 // Denied is also what a failure of the server's own login gives.
                 else if (code != Code.Denied && ++refusals == MaxRefusals) giveUp = true;

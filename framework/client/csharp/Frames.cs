@@ -5,7 +5,7 @@ using System.IO;
 using Minigame.Client.Internal;
 using Minigame.Client.Internal.Runtime;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>Frames, as docs/wire.md lays them out.</summary>
     internal static class Frames

@@ -3,7 +3,7 @@ using System;
 using System.IO;
 using Minigame.Client.Internal;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>Receives a link's events.</summary>
     internal interface ILinkOwner

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using Minigame.Client.Parts;
 
 namespace Minigame.Client
 {

@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>Keeps a link within the host's limit of frames. Only commands wait; every other frame goes at once, and is counted.</summary>
     internal sealed class Pacer

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 using System.Linq;
 using Minigame.Client.Internal;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>One request for a match, and then its seat, over as many links as it takes.</summary>
     internal sealed class Seat

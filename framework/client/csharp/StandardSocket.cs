@@ -5,6 +5,7 @@ using System.IO;
 using System.Net.WebSockets;
 using System.Threading;
 using System.Threading.Tasks;
+using Minigame.Client.Parts;
 
 namespace Minigame.Client
 {

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Minigame.Client
+namespace Minigame.Client.Parts
 {
     /// <summary>A sliding window of numbers, also kept sorted.</summary>
     internal sealed class Samples

@@ -50,7 +50,7 @@ export class Dialer {
   #backoffMs = FIRST_BACKOFF_MS;
   #welcomedAt = 0;
   /** The state of reconnecting since the latest loss. The first dial is never retried. */
-  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true, refreshDue: false };
+  #outage = { endsAt: 0, attempts: 0, refusals: 0, mismatches: 0, stale: false, last: true, refreshDue: false };
   #paused = false;
   #stopped = false;
 
@@ -77,7 +77,7 @@ export class Dialer {
     if (!this.#paused || this.#stopped) return;
     this.#paused = false;
     const { reconnectMs = DEFAULT_RECONNECT_MS, refreshCredentials } = this.#options;
-    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, stale: false, last: false, refreshDue: refreshCredentials !== undefined };
+    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, mismatches: 0, stale: false, last: false, refreshDue: refreshCredentials !== undefined };
     this.#scheduleRetry();
   }
 
@@ -126,6 +126,8 @@ export class Dialer {
    */
   #handleLoss(link, cause) {
     this.#events.lost(cause);
+    // A host that is cut off from a room hangs up, and would welcome the client again.
+    this.#current = (this.#current + 1) % this.#urls.length;
     if (this.#options.reconnectMs === 0) return this.#events.gaveUp(cause);
     // A host that accepts and hangs up again must not be dialed in a tight loop.
     if (Date.now() - this.#welcomedAt > MAX_BACKOFF_MS) this.#backoffMs = FIRST_BACKOFF_MS;
@@ -141,8 +143,10 @@ export class Dialer {
     if (outage.last && !(refused && outage.refreshDue)) return this.#events.gaveUp(cause);
     if (refused) {
       outage.refreshDue &&= !outage.last;
-      if (cause.code === Code.Version || cause.code === Code.Invalid) return this.#events.gaveUp(cause);
-      if (this.#options.refreshCredentials) outage.stale = true;
+      if (cause.code === Code.Version || cause.code === Code.Invalid) {
+        // The same greeting can suit only another host, as during a deploy.
+        if (++outage.mismatches === this.#urls.length || outage.last) return this.#events.gaveUp(cause);
+      } else if (this.#options.refreshCredentials) outage.stale = true;
       // Denied is also what a failure of the server's own login gives.
       else if (cause.code !== Code.Denied && ++outage.refusals === MAX_REFUSALS) return this.#events.gaveUp(cause);
     }

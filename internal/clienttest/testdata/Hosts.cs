@@ -11,6 +11,9 @@ internal static class Hosts
         // Only this namespace is the package's API. The compiler sees to it that no public member exposes another type.
         var leaked = typeof(Conn).Assembly.GetExportedTypes().FirstOrDefault(type => type.Namespace != "Minigame.Client");
         if (leaked != null) throw new Exception($"{leaked} is public");
+        // Compiled into a program, an internal type there would clash with a game's Seat or Clock.
+        var inTheWay = typeof(Conn).Assembly.GetTypes().FirstOrDefault(type => type.Namespace == "Minigame.Client" && type.IsNotPublic);
+        if (inTheWay != null) throw new Exception($"{inTheWay} is not public");
         try
         {
             using var conn = Conn.Dial(urls);

@@ -5,6 +5,9 @@ import { Refusal, dial } from "../../../framework/client/js/index.js";
 try {
   const conn = await dial(process.argv.slice(2));
   console.log(conn.status.name);
+  conn.on("close", (error) => {
+    if (error.cause instanceof Refusal) console.log("refused");
+  });
   conn.on("status", ({ connected, name }) => {
     if (!connected) return;
     console.log(name);

@@ -57,10 +57,13 @@ func (r *room) retryRestore(try func() error, final func(error) bool) error {
 			return stop
 		case a.archived() && time.Since(a.began) >= r.cfg.Abandon:
 			return err // its result would have been forgotten by now
-		case err.Error() != a.lastErr:
-			a.lastErr = err.Error()
+		case err.Error() == a.lastErr:
+		case a.archived():
+			r.log.Warn("the room has ended, but its result cannot be restored for players who come back", "error", err)
+		default:
 			r.log.Error("the room cannot be restored yet; it is tried again, or left for the next start", "error", err)
 		}
+		a.lastErr = err.Error()
 		a.markTried()
 		pause, cancel := context.WithTimeout(a.ctx, min(max(time.Since(a.began)/2, minAdoptPause), maxAdoptPause))
 		r.holdRequests(pause.Done())
