@@ -132,6 +132,13 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	}
 }
 
+func TestATypeNamedAsAGroupIsOneMistake(t *testing.T) {
+	_, err := generateFrom(source("@command opcode=1 type Ask int|@ask opcode=1 type A int|@ask opcode=2 type B int"), true)
+	if problems, _ := errors.AsType[layout.Problems](err); len(problems) != 1 || !strings.Contains(problems[0].Text, "declares the interface Ask") {
+		t.Error(err)
+	}
+}
+
 func TestTheStateAloneGivesClientsNothing(t *testing.T) {
 	if _, err := generateFrom(source("@type State struct{ deck []uint8 }"), true); err == nil || !strings.Contains(err.Error(), "no type crosses the wire") {
 		t.Error(err)

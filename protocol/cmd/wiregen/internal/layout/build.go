@@ -120,6 +120,7 @@ func (b *builder) checkTypes(own *annotations) {
 		obj := b.Go.Scope().Lookup(g.Name)
 		if obj.Pos() < stubs.FileStart || obj.Pos() > stubs.FileEnd {
 			b.report(obj.Pos(), "wiregen declares the interface %s for the types that are marked so: rename or remove this", g.Name)
+			continue
 		}
 		b.unions[obj] = g
 	}
