@@ -17,6 +17,7 @@ var tutorialBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```|`(\\S+)`:\n\n<!--
 
 // TestTutorialWorksAsTyped follows the page, but for the commands that run until they are stopped.
 func TestTutorialWorksAsTyped(t *testing.T) {
+	tooltest.Long(t)
 	// Tidying needs more modules than building does, which a machine that is offline may lack.
 	if out, err := exec.CommandContext(t.Context(), "sh", "-c", "go mod tidy -diff").CombinedOutput(); err != nil {
 		t.Logf("%v\n%s", err, out)

@@ -82,6 +82,7 @@ func TestSeveralURLsAreTriedInTurn(t *testing.T) {
 }
 
 func TestTheManualsConsoleLoopPlaysAMatch(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	read(t, "testdata/*")
 	program := tooltest.BuildForDotnet(t, t.TempDir(), withCSharpPackage(t, "testdata/Console.cs", "../../examples/rps/csharp/Rps.cs")...)

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Threading;
 using Minigame.Client;
+using Minigame.Client.Parts;
 using Wire = Minigame.Client.Internal;
 
 /// <summary>What is particular to the C# client, over sockets of the studio's own that the test plays by hand.</summary>
