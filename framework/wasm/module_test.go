@@ -21,6 +21,7 @@ import (
 	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/replay"
 	"github.com/minigame/minigame/framework/wasm"
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 var spin = []byte{0x03, 0x40, 0x0c, 0, 0x0b, 0x00}
@@ -167,6 +168,7 @@ func TestABundleMustHoldItsOwnGame(t *testing.T) {
 }
 
 func TestAVersionMayChangeOnlyACatalog(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	native, site := arena.Game(), t.TempDir()
 	changed := fstest.MapFS{}

@@ -59,6 +59,9 @@ func record(t *testing.T, game framework.Game, seed uint64) (recording []byte, t
 func TestExamplesAreTheSameInTheSandbox(t *testing.T) {
 	for _, native := range examples() {
 		t.Run(native.ID, func(t *testing.T) {
+			if native.ID != "rps" {
+				tooltest.Long(t)
+			}
 			t.Parallel()
 			sandboxed := load(t, moduletest.Example(t, native.ID), patient()).Game()
 			sandboxed.ContentHash = native.ContentHash

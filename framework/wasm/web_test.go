@@ -13,10 +13,12 @@ import (
 	"github.com/minigame/minigame/framework"
 	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/wasm"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
 func TestWebFilesComeFromTheBundleAndTheModule(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	native, site := arena.Game().Web, t.TempDir()
 	moduletest.Publish(t, site, "arena", 1, moduletest.Example(t, "arena"), fstest.MapFS{

@@ -65,6 +65,7 @@ func TestSeveralURLsAreTriedInTurn(t *testing.T) {
 	for name, command := range map[string]func(t *testing.T) []string{
 		"Node": func(t *testing.T) []string { return append([]string{"node"}, node(t, "testdata/hosts.mjs")...) },
 		"Dotnet": func(t *testing.T) []string {
+			tooltest.Long(t)
 			return []string{"dotnet", tooltest.BuildForDotnet(t, t.TempDir(), withCSharpPackage(t, "testdata/Hosts.cs")...)}
 		},
 	} {

@@ -11,11 +11,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/minigame/minigame/internal/fmacheck"
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 const sample = "testdata/sample"
 
 func TestMarkedPackagesDoNotFuse(t *testing.T) {
+	tooltest.Long(t)
 	const root = "../.."
 	marked, err := fmacheck.Marked(root)
 	if err != nil || len(marked) == 0 {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/minigame/minigame/framework/cmd/detvet/analyzer"
+	"github.com/minigame/minigame/internal/tooltest"
 )
 
 const samples = "testdata/game"
@@ -32,6 +33,7 @@ func TestSamples(t *testing.T) {
 }
 
 func TestLibraries(t *testing.T) {
+	tooltest.Long(t)
 	checkSamples(t, "testdata/libraries")
 }
 
