@@ -23,6 +23,7 @@ import (
 	"github.com/minigame/minigame/framework/client"
 	"github.com/minigame/minigame/framework/internal/moduletest"
 	"github.com/minigame/minigame/framework/transport/ws"
+	"github.com/minigame/minigame/internal/tooltest"
 	"github.com/minigame/minigame/protocol"
 )
 
@@ -42,6 +43,7 @@ func (s *bundleSite) count(path string) int {
 }
 
 func TestBundles(t *testing.T) {
+	tooltest.Long(t)
 	t.Parallel()
 	t.Cleanup(moduletest.Cleanup)
 	s := &bundleSite{dir: t.TempDir(), requests: map[string]int{}}

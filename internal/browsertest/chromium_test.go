@@ -61,11 +61,11 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// quickTests visit each page once. The others count as long, as a page costs seconds to draw.
+// quickTests always run. The others count as long, as a page costs seconds to draw.
 var quickTests = []string{
 	"TestJoinMoveCastAndReload", "TestMarkupInANameStaysTextOnBothPages", "TestThePageReadsViewsAsGoDoes", "TestPagePredictsAsGoDoes",
-	"TestDoudizhuByTouch", "TestDoudizhuPageClassifiesAsGoDoes", "TestParlourGuestPlaysForChips", "TestListOfGamesLeadsToEach",
-	"TestSeekStepPlayAndSwitchSeats", "TestASeatIsShownOnlyWhatItCouldKnow", "TestTutorialsGameIsPlayedToItsEnd",
+	"TestDoudizhuPageClassifiesAsGoDoes", "TestListOfGamesLeadsToEach",
+	"TestSeekStepPlayAndSwitchSeats", "TestASeatIsShownOnlyWhatItCouldKnow",
 	"TestCodecAgainstTheVectors", "TestCodecBeyondTheVectors",
 }
 

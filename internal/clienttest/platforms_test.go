@@ -19,7 +19,7 @@ type platform struct {
 	start func(t testing.TB) (io.Writer, io.Reader)
 }
 
-// The first platform of each client is always tested, and the second with the long tests.
+// Go and Node are always tested, and the others with the long tests.
 var platforms = []platform{
 	{"Go", func(t testing.TB) (io.Writer, io.Reader) { return spawn(t, goDriver.get(t)) }},
 	{"GoWasm", func(t testing.TB) (io.Writer, io.Reader) {
@@ -31,7 +31,10 @@ var platforms = []platform{
 		tooltest.Long(t)
 		return spawnNode(t, "--experimental-vm-modules", "testdata/wechat.mjs")
 	}},
-	{"Dotnet", func(t testing.TB) (io.Writer, io.Reader) { return spawn(t, "dotnet", dotnetDriver.get(t)) }},
+	{"Dotnet", func(t testing.TB) (io.Writer, io.Reader) {
+		tooltest.Long(t)
+		return spawn(t, "dotnet", dotnetDriver.get(t))
+	}},
 	{"Mono", func(t testing.TB) (io.Writer, io.Reader) {
 		tooltest.Long(t)
 		return spawn(t, "mono", monoDriver.get(t))
