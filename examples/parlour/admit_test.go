@@ -199,21 +199,62 @@ func checkUnsettledTables(t *testing.T, p *parlour) {
 	}
 	must(0, p.ledger.settle(ctx, "ended", map[string]int64{"ann": 8000, "bob": -8000})) // more than Bob has
 	must(p.onNotice(ctx, host.Notice{Kind: host.NoticeLost, Room: host.RoomInfo{ID: "lost", Queue: "low"}}))
-	must(0, p.ledger.begin(ctx, "lost", []string{"ann"})) // a notice may come again
+	must(p.onNotice(ctx, host.Notice{Kind: host.NoticeStarted, Room: host.RoomInfo{ID: "lost", Queue: "low", Seats: []host.Seat{{User: "ann"}}}})) // a notice may come again
 	if got, err := describe(), admit(); got != "6000 false 3000" || err != nil {
 		t.Errorf("after: %s, %v", got, err)
 	}
 }
 
-func beginUnsettledTables(ctx context.Context, l ledger) error {
-	return errors.Join(l.begin(ctx, "ended", []string{"ann", "bob"}), l.begin(ctx, "lost", []string{"ann"}))
+// beginUnsettledTables writes past begin, which would not put Ann at two.
+func beginUnsettledTables(l ledger) error {
+	file := l.(*fileLedger)
+	return errors.Join(file.write(entry{Room: "ended", Playing: []string{"ann", "bob"}}), file.write(entry{Room: "lost", Playing: []string{"ann"}}))
+}
+
+// checkOneTableEach begins many tables for one guest at once, through any of the ledgers.
+func checkOneTableEach(t *testing.T, ledgers ...ledger) {
+	t.Helper()
+	ctx := t.Context()
+	var verdicts [16]error
+	begin := func(i int) error {
+		return ledgers[i%len(ledgers)].begin(ctx, fmt.Sprint("table ", i), []string{"cy", fmt.Sprint("friend ", i)})
+	}
+	var all sync.WaitGroup
+	for i := range verdicts {
+		all.Go(func() { verdicts[i] = begin(i) })
+	}
+	all.Wait()
+	tables := must(ledgers[0].unsettled(ctx, "cy"))
+	if len(tables) != 1 {
+		t.Fatalf("she is at %q", tables)
+	}
+	for i, verdict := range verdicts {
+		room, want := fmt.Sprint("table ", i), errSettled
+		if room == tables[0] {
+			want = nil
+		}
+		again := begin(i)
+		must(0, ledgers[0].settle(ctx, room, map[string]int64{"cy": -1, house: 1}))
+		if !errors.Is(verdict, want) || !errors.Is(again, want) {
+			t.Errorf("%s: %v, and then %v", room, verdict, again)
+		}
+	}
+	if chips := must(ledgers[0].balance(ctx, "cy")); chips != startingChips-1 {
+		t.Errorf("she has %d chips", chips)
+	}
+}
+
+func TestTheLedgerPutsAGuestAtOneTableOfMany(t *testing.T) {
+	file := must(openFileLedger(t.TempDir() + "/" + chipsFile))
+	checkOneTableEach(t, file)
+	must(0, file.close())
 }
 
 func TestTheLedgerRemembersUnsettledTables(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		p := must(open(t.Context(), dir, quiet))
-		must(0, errors.Join(beginUnsettledTables(t.Context(), p.ledger), p.close()))
+		must(0, errors.Join(beginUnsettledTables(p.ledger), p.close()))
 		p = must(open(t.Context(), dir, quiet))
 		defer func() { must(0, p.close()) }()
 		checkUnsettledTables(t, p)

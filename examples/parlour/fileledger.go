@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -98,8 +99,16 @@ func (l *fileLedger) wonIn(_ context.Context, room, user string) (chips int64, s
 func (l *fileLedger) begin(_ context.Context, room string, users []string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if _, done := l.settled[room]; done || l.playing[room] != nil || len(users) == 0 {
+	if _, done := l.settled[room]; done {
+		return errSettled
+	}
+	if l.playing[room] != nil || len(users) == 0 {
 		return nil
+	}
+	for _, others := range l.playing {
+		if slices.ContainsFunc(users, func(user string) bool { return slices.Contains(others, user) }) {
+			return cmp.Or(l.write(entry{Room: room, Won: nothingFor(users)}), errSettled)
+		}
 	}
 	return l.write(entry{Room: room, Playing: users})
 }

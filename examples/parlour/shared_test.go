@@ -15,7 +15,7 @@ func TestParloursShareADatabase(t *testing.T) {
 	ctx, db := t.Context(), postgres.Options{URL: pgtest.Shared(t).URL()}
 	dir := t.TempDir()
 	alone := must(open(ctx, dir, quiet))
-	must(0, beginUnsettledTables(ctx, alone.ledger))
+	must(0, beginUnsettledTables(alone.ledger))
 	must(0, errors.Join(alone.ledger.settle(ctx, "old", map[string]int64{"v": 40, "w": -40}), alone.close(), importFolder(ctx, dir, db), importFolder(ctx, dir, db)))
 	var parlours [2]*parlour
 	var all sync.WaitGroup
@@ -35,6 +35,11 @@ func TestParloursShareADatabase(t *testing.T) {
 	})
 
 	t.Run("so have its unsettled tables", func(t *testing.T) { checkUnsettledTables(t, parlours[1]) })
+
+	t.Run("a guest gets one table of many", func(t *testing.T) {
+		checkOneTableEach(t, parlours[0].ledger, parlours[1].ledger)
+		must(0, parlours[0].ledger.settle(ctx, "refund", map[string]int64{"cy": 1, house: -1}))
+	})
 
 	t.Run("each room is settled once, however often and wherever it is told", func(t *testing.T) {
 		for i := range 40 {

@@ -44,8 +44,35 @@ func (l sqlLedger) balance(ctx context.Context, user string) (chips int64, err e
 	return startingChips + chips, err
 }
 
+const insertSeats = `INSERT INTO parlour_seats SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`
+
 func (l sqlLedger) begin(ctx context.Context, room string, users []string) error {
-	_, err := l.pool.Exec(ctx, `INSERT INTO parlour_seats SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`, users, room)
+	var settled, known, elsewhere bool
+	err := pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) error {
+		// With a guest's row locked, no other parlour can seat her meanwhile.
+		for _, user := range slices.Sorted(slices.Values(users)) {
+			if _, err := addChips(ctx, tx, user, 0); err != nil {
+				return err
+			}
+		}
+		err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM parlour_settled WHERE room = $2),
+			coalesce(bool_or(room = $2), false), count(*) > 0 FROM parlour_seats seat WHERE name = ANY ($1) AND won IS NULL
+			AND NOT EXISTS (SELECT FROM parlour_settled WHERE room = seat.room)`, users, room).Scan(&settled, &known, &elsewhere)
+		if err != nil || settled || known {
+			return err
+		}
+		if elsewhere {
+			settled = true
+			_, err = tx.Exec(ctx, `WITH room AS (INSERT INTO parlour_settled VALUES ($2))
+				INSERT INTO parlour_seats SELECT unnest($1::text[]), $2, 0`, users, room)
+		} else {
+			_, err = tx.Exec(ctx, insertSeats, users, room)
+		}
+		return err
+	})
+	if err == nil && settled {
+		return errSettled
+	}
 	return err
 }
 
@@ -73,7 +100,7 @@ func (l sqlLedger) settle(ctx context.Context, room string, won map[string]int64
 // here already.
 func (l sqlLedger) copyFrom(ctx context.Context, file *fileLedger) error {
 	for room, users := range file.playing {
-		if err := l.begin(ctx, room, users); err != nil {
+		if _, err := l.pool.Exec(ctx, insertSeats, users, room); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/minigame/minigame/framework"
@@ -36,29 +35,8 @@ func (p *parlour) onStart(room host.RoomInfo) {
 func (p *parlour) openTable(ctx context.Context, room host.RoomInfo) error {
 	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
-	guests := guestsOf(room)
-	if err := p.ledger.begin(ctx, room.ID, guests); err != nil {
-		return err
-	}
-	for _, guest := range guests {
-		tables, err := p.ledger.unsettled(ctx, guest)
-		if err != nil {
-			return err
-		}
-		if !slices.Equal(tables, []string{room.ID}) {
-			return p.callOff(ctx, room)
-		}
-	}
-	return nil
-}
-
-// callOff settles a table for nothing, and then aborts it. So no chips move even if a crash comes between.
-func (p *parlour) callOff(ctx context.Context, room host.RoomInfo) error {
-	nothing := map[string]int64{}
-	for _, guest := range guestsOf(room) {
-		nothing[guest] = 0
-	}
-	if err := p.ledger.settle(ctx, room.ID, nothing); err != nil {
+	err := p.ledger.begin(ctx, room.ID, guestsOf(room))
+	if !errors.Is(err, errSettled) {
 		return err
 	}
 	go p.abort(room.ID) // Abort waits for the room, which may be waiting for onStart

@@ -127,6 +127,30 @@ func TestARoomGoesOnlyToAHostThatHasLoadedItsGame(t *testing.T) {
 	a.quietly(opSay, "moved")
 }
 
+func TestARetiredGameStillServesTheRoomsOfOtherHosts(t *testing.T) {
+	f := newFleet(t, longLease, host.Options{})
+	first := f.add(diaryGame(2))
+	a, _ := first.pair()
+	waiting := first.greet("cy")
+	waiting.send(anyDiary)
+	waiting.waitingWith(1)
+	first.RetireGame("diary", 1)
+	equal(t, "the code for who waits", await[protocol.Error](waiting).Code, protocol.CodeUnknownGame)
+
+	second := f.add(diaryGame(2))
+	second.RetireGame("diary", 1)
+	must(t, first.Close())
+	a, _ = second.resume(a)
+	equal(t, "games served", second.Stats().Games, 0)
+	newcomer := second.greet("dee")
+	newcomer.send(anyDiary)
+	newcomer.refused(protocol.CodeUnknownGame)
+
+	must(t, second.AddGame(diaryGame(2), nil))
+	second.pair()
+	a.quietly(opSay, "still here")
+}
+
 func TestADeadHostsGameIsLoadedForItsRooms(t *testing.T) {
 	var working atomic.Bool
 	working.Store(true)

@@ -157,3 +157,13 @@ func TestARefusalMayBeJoinedToAPanicThatTheHookCaught(t *testing.T) {
 		p.refused(codeNo)
 	})
 }
+
+func TestANilRefusalHidesNoOtherError(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		p := serve(t, host.Options{Admit: func(context.Context, *host.Request) error {
+			return errors.Join((*framework.Refusal)(nil), errors.New("the database is down"))
+		}}).greet("ann")
+		p.send(anyDiary)
+		p.refused(protocol.CodeDenied)
+	})
+}

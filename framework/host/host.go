@@ -192,7 +192,8 @@ func (h *Host) AddGame(game framework.Game, release func()) error {
 // RetireGame starts no more matches of a version, and does not load it again for one. Players
 // who wait for one are refused. Its rooms finish, including those still being restored, and it
 // is then released. In a cluster it affects only this host: waiting players move to another that
-// has the version.
+// has the version. There a version without a release function still serves the rooms that other
+// hosts leave behind.
 func (h *Host) RetireGame(id string, version int32) {
 	h.catalog.Retire(message.Game{ID: id, Version: version})
 	if h.node != nil {

@@ -59,7 +59,7 @@ func (h *Host) closeFiles() (err error) {
 // buildParts makes the parts, each from those before it. Hooks get the values of ctx.
 func (h *Host) buildParts(ctx context.Context, storage Storage, frames quota.Rate) (err error) {
 	l := h.opts.Limits
-	h.catalog = catalog.New(ctx, catalog.Config{Load: h.opts.Load, Miss: l.Miss, Idle: l.Idle, Log: h.log})
+	h.catalog = catalog.New(ctx, catalog.Config{Load: h.opts.Load, Miss: l.Miss, Idle: l.Idle, Log: h.log, KeepRetired: h.opts.Cluster != nil})
 	h.quota = quota.NewAccounts(quota.Limits{Places: l.Places, Joins: l.Joins, WrongCodes: l.WrongCodes, ByAddress: l.ByAddress})
 	descriptors := disk.MaxDescriptors()
 	sessions := session.Config{

@@ -55,6 +55,7 @@ func TestSeveralURLsAreTriedInTurn(t *testing.T) {
 		"away from a host that hangs up":       {[][]protocol.Control{{a, a}, {b}}, "a b"},
 		"back to it, if it is the only one up": {[][]protocol.Control{{a, a}, {}}, "a a"},
 		"past a host of another version":       {[][]protocol.Control{{a}, {version}, {b}}, "a b"},
+		"and again, while another restarts":    {[][]protocol.Control{{a, busy, a}, {version, version}}, "a a"},
 		"not if all are of another version":    {[][]protocol.Control{{a, version}, {version, b}}, "a refused"},
 		"round to the first":                   {[][]protocol.Control{{busy, b}, {a}}, "a b"},
 		"past a refusal, to reconnect":         {[][]protocol.Control{{a}, {denied, a}, {b}}, "a b"},

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Threading.Tasks;
 
 namespace Minigame.Client.Parts
@@ -45,7 +46,8 @@ namespace Minigame.Client.Parts
 
         // The state of reconnecting since the latest loss. The first dial is never retried.
         private double givesUpAt;
-        private int attempts, refusals, mismatches;
+        private int attempts, refusals;
+        private readonly HashSet<int> mismatched = new HashSet<int>(); // the hosts that cannot take this client's greeting
         private bool stale;
 
         public Dialer(IDialerOwner owner, Clock clock, Func<ISocket>[] hosts, Options options)
@@ -81,8 +83,11 @@ namespace Minigame.Client.Parts
 
         private void Open(double timeoutMs) => link = new Link(owner, clock, hosts[host], (byte[])hello.Clone(), timeoutMs);
 
+        private static bool IsMismatch(Exception cause) => cause is RefusalException { Code: Code.Version or Code.Invalid };
+
         private void TryNext(Exception cause)
         {
+            if (IsMismatch(cause)) mismatched.Add(host);
             host = (host + 1) % hosts.Length;
             if (untried-- > 0 && !(cause is RefusalException { IsTemporary: false })) Open(DialMs);
             else Fail(cause);
@@ -112,7 +117,8 @@ namespace Minigame.Client.Parts
         {
             this.evicted = evicted;
             if (evicted) return;
-            (givesUpAt, attempts, refusals, mismatches, stale) = (clock.Pumped + reconnectMs, 0, 0, 0, false);
+            (givesUpAt, attempts, refusals, stale) = (clock.Pumped + reconnectMs, 0, 0, false);
+            mismatched.Clear();
             ScheduleRetry();
         }
 
@@ -122,7 +128,7 @@ namespace Minigame.Client.Parts
             if (cause is RefusalException { IsTemporary: false, Code: var code })
             {
                 // The same greeting can suit only another host, as during a deploy.
-                if (code == Code.Version || code == Code.Invalid) giveUp |= ++mismatches == hosts.Length;
+                if (IsMismatch(cause)) giveUp |= mismatched.Count == hosts.Length;
                 else if (refresh != null) stale = true;
                 // Denied is also what a failure of the server's own login gives.
                 else if (code != Code.Denied && ++refusals == MaxRefusals) giveUp = true;

@@ -34,6 +34,11 @@ function isRefusedForGood(cause) {
   return cause instanceof Refusal && !isTemporary(cause.code);
 }
 
+/** @param {Error} cause */
+function isMismatch(cause) {
+  return cause instanceof Refusal && (cause.code === Code.Version || cause.code === Code.Invalid);
+}
+
 /** Makes a link, and another whenever that is lost. */
 export class Dialer {
   #urls;
@@ -50,7 +55,9 @@ export class Dialer {
   #backoffMs = FIRST_BACKOFF_MS;
   #welcomedAt = 0;
   /** The state of reconnecting since the latest loss. The first dial is never retried. */
-  #outage = { endsAt: 0, attempts: 0, refusals: 0, mismatches: 0, stale: false, last: true, refreshDue: false };
+  #outage = { endsAt: 0, attempts: 0, refusals: 0, stale: false, last: true, refreshDue: false };
+  /** @type {Set<number>} The hosts that could not take this client's greeting, since the latest loss */
+  #mismatched = new Set();
   #paused = false;
   #stopped = false;
 
@@ -76,8 +83,9 @@ export class Dialer {
   wake() {
     if (!this.#paused || this.#stopped) return;
     this.#paused = false;
+    this.#mismatched.clear();
     const { reconnectMs = DEFAULT_RECONNECT_MS, refreshCredentials } = this.#options;
-    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, mismatches: 0, stale: false, last: false, refreshDue: refreshCredentials !== undefined };
+    this.#outage = { endsAt: Date.now() + reconnectMs, attempts: 0, refusals: 0, stale: false, last: false, refreshDue: refreshCredentials !== undefined };
     this.#scheduleRetry();
   }
 
@@ -115,6 +123,7 @@ export class Dialer {
    * @param {number} untried
    */
   #tryNext(cause, untried) {
+    if (isMismatch(cause)) this.#mismatched.add(this.#current);
     this.#current = (this.#current + 1) % this.#urls.length;
     if (untried > 0 && !isRefusedForGood(cause)) this.#dial(DIAL_MS, untried - 1);
     else this.#fail(cause);
@@ -143,9 +152,9 @@ export class Dialer {
     if (outage.last && !(refused && outage.refreshDue)) return this.#events.gaveUp(cause);
     if (refused) {
       outage.refreshDue &&= !outage.last;
-      if (cause.code === Code.Version || cause.code === Code.Invalid) {
+      if (isMismatch(cause)) {
         // The same greeting can suit only another host, as during a deploy.
-        if (++outage.mismatches === this.#urls.length || outage.last) return this.#events.gaveUp(cause);
+        if (this.#mismatched.size === this.#urls.length || outage.last) return this.#events.gaveUp(cause);
       } else if (this.#options.refreshCredentials) outage.stale = true;
       // Denied is also what a failure of the server's own login gives.
       else if (cause.code !== Code.Denied && ++outage.refusals === MAX_REFUSALS) return this.#events.gaveUp(cause);

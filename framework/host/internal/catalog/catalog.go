@@ -22,6 +22,9 @@ type Config struct {
 	Load       func(ctx context.Context, id string, version int32) (framework.Game, func(), error)
 	Miss, Idle time.Duration
 	Log        *slog.Logger
+	// KeepRetired keeps a retired version that has nothing to release, for the rooms that
+	// other hosts leave behind.
+	KeepRetired bool
 }
 
 // Catalog is safe for concurrent use. Its lock is never held across a call to
@@ -47,6 +50,7 @@ type version struct {
 
 	leases  int
 	removed bool
+	kept    bool        // it is retired, and stays; see Config.KeepRetired
 	idle    *time.Timer // of a game that can be loaded again
 }
 
@@ -72,7 +76,7 @@ func (c *Catalog) Add(game framework.Game, release func()) error {
 	case c.ctx.Err() != nil:
 		return message.ErrClosed
 	case c.versions[key] != nil && c.retired[key]:
-		c.remove(c.versions[key]) // it was loaded only for restored rooms
+		c.remove(c.versions[key]) // it was here only for restored rooms
 	case c.versions[key] != nil:
 		return fmt.Errorf("%w: version %d of %q is being served already", framework.ErrInvalid, game.Version, game.ID)
 	}
@@ -94,10 +98,14 @@ func (c *Catalog) add(key message.Game, game framework.Game, release func()) *ve
 func (c *Catalog) Retire(key message.Game) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.cfg.Load != nil {
+	v := c.versions[key]
+	keep := c.cfg.KeepRetired && v != nil && v.release == nil && v.idle == nil
+	if c.cfg.Load != nil || keep {
 		c.retired[key] = true
 	}
-	if v := c.versions[key]; v != nil {
+	if keep {
+		v.kept = true
+	} else if v != nil {
 		c.remove(v)
 	}
 }
@@ -121,13 +129,15 @@ func (c *Catalog) Count() (versions, leases int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, v := range c.versions {
-		leases += v.leases
+		if !v.kept {
+			versions, leases = versions+1, leases+v.leases
+		}
 	}
-	return len(c.versions), leases
+	return versions, leases
 }
 
-// List returns the versions that are here, and those that are retired and would otherwise
-// be loaded, each in order.
+// List returns the versions that are here, and those that are retired but here or
+// loadable, each in order.
 func (c *Catalog) List() (present, retired []message.Game) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -150,7 +160,7 @@ func (c *Catalog) releaseIfUnused(v *version) {
 	case v.removed:
 		c.release(v.key, v.release)
 		c.work.Done()
-	case c.retired[v.key]:
+	case c.retired[v.key] && !v.kept:
 		c.remove(v)
 	case v.idle != nil:
 		v.idle.Reset(c.cfg.Idle)
@@ -201,7 +211,7 @@ func (l Lease) Game() *framework.Game { return &l.version.game }
 func (l Lease) Retired() bool {
 	l.catalog.mu.Lock()
 	defer l.catalog.mu.Unlock()
-	return l.version.removed
+	return l.version.removed || l.version.kept
 }
 
 // Release ends the lease. It is called once.

@@ -100,3 +100,20 @@ func TestRetiredVersionIsLoadedOnlyForARoom(t *testing.T) {
 		ear.Want(t, "load, release")
 	})
 }
+
+func TestAKeptVersionOutlastsItsLeases(t *testing.T) {
+	c := catalog.New(t.Context(), catalog.Config{KeepRetired: true})
+	defer c.Close()
+	game, key := messagetest.Game(2)
+	if err := c.Add(game, nil); err != nil {
+		t.Fatal(err)
+	}
+	c.Retire(key)
+	for range 2 {
+		lease, err := c.AcquireForRoom(t.Context(), key, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lease.Release()
+	}
+}

@@ -46,11 +46,15 @@ func Refuse(code int32, format string, args ...any) *framework.Refusal {
 }
 
 // RefusalIn finds the refusal in what [framework.Guard] returned for a hook. It is nil, with ok
-// true, if the hook returned a nil *Refusal, which refuses nothing. A panic never counts as a
+// true, if the hook returned just a nil *Refusal, which refuses nothing. A panic never counts as a
 // refusal, even if its value is one.
 func RefusalIn(err error) (_ *framework.Refusal, ok bool) {
-	if _, panicked := err.(*framework.PanicError); panicked { //nolint:errorlint // one further in is not the hook's own
+	switch outer := err.(type) { //nolint:errorlint // further in, neither is all that the hook has to say
+	case *framework.PanicError:
 		return nil, false
+	case *framework.Refusal:
+		return outer, true
 	}
-	return errors.AsType[*framework.Refusal](err)
+	refusal, _ := errors.AsType[*framework.Refusal](err)
+	return refusal, refusal != nil
 }
