@@ -212,41 +212,41 @@ func beginUnsettledTables(l ledger) error {
 }
 
 // checkOneTableEach begins many tables for one guest at once, through any of the ledgers.
-func checkOneTableEach(t *testing.T, ledgers ...ledger) {
+func checkOneTableEach(t *testing.T, guest string, ledgers ...ledger) {
 	t.Helper()
 	ctx := t.Context()
 	var verdicts [16]error
 	begin := func(i int) error {
-		return ledgers[i%len(ledgers)].begin(ctx, fmt.Sprint("table ", i), []string{"cy", fmt.Sprint("friend ", i)})
+		return ledgers[i%len(ledgers)].begin(ctx, fmt.Sprint(guest, "'s table ", i), []string{guest, fmt.Sprint(guest, "'s friend ", i)})
 	}
 	var all sync.WaitGroup
 	for i := range verdicts {
 		all.Go(func() { verdicts[i] = begin(i) })
 	}
 	all.Wait()
-	tables := must(ledgers[0].unsettled(ctx, "cy"))
+	tables := must(ledgers[0].unsettled(ctx, guest))
 	if len(tables) != 1 {
 		t.Fatalf("she is at %q", tables)
 	}
 	for i, verdict := range verdicts {
-		room, want := fmt.Sprint("table ", i), errSettled
+		room, want := fmt.Sprint(guest, "'s table ", i), errSettled
 		if room == tables[0] {
 			want = nil
 		}
 		again := begin(i)
-		must(0, ledgers[0].settle(ctx, room, map[string]int64{"cy": -1, house: 1}))
+		must(0, ledgers[0].settle(ctx, room, map[string]int64{guest: -1, "winner": 1}))
 		if !errors.Is(verdict, want) || !errors.Is(again, want) {
 			t.Errorf("%s: %v, and then %v", room, verdict, again)
 		}
 	}
-	if chips := must(ledgers[0].balance(ctx, "cy")); chips != startingChips-1 {
+	if chips := must(ledgers[0].balance(ctx, guest)); chips != startingChips-1 {
 		t.Errorf("she has %d chips", chips)
 	}
 }
 
 func TestTheLedgerPutsAGuestAtOneTableOfMany(t *testing.T) {
 	file := must(openFileLedger(t.TempDir() + "/" + chipsFile))
-	checkOneTableEach(t, file)
+	checkOneTableEach(t, "cy", file)
 	must(0, file.close())
 }
 

@@ -37,8 +37,9 @@ func TestParloursShareADatabase(t *testing.T) {
 	t.Run("so have its unsettled tables", func(t *testing.T) { checkUnsettledTables(t, parlours[1]) })
 
 	t.Run("a guest gets one table of many", func(t *testing.T) {
-		checkOneTableEach(t, parlours[0].ledger, parlours[1].ledger)
-		must(0, parlours[0].ledger.settle(ctx, "refund", map[string]int64{"cy": 1, house: -1}))
+		for i := range 20 { // as the first rounds wait for connections, and do not race
+			checkOneTableEach(t, fmt.Sprint("guest ", i), parlours[0].ledger, parlours[1].ledger)
+		}
 	})
 
 	t.Run("each room is settled once, however often and wherever it is told", func(t *testing.T) {
