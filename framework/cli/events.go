@@ -160,7 +160,7 @@ func (x *exporter) lines(p *replay.Playback, step *framework.Step, names narrate
 		lines = append(lines, eventLine{Kind: "start", Header: &header})
 	case joins(step) && seen:
 		lines = append(lines, eventLine{Kind: "join", Player: in.Player, Name: in.Seat.Name})
-	case in.Kind == framework.InputPresence && in.Presence != framework.Joined && seen: // a game can refuse only a join
+	case in.Kind == framework.InputPresence && in.Presence != framework.Joined && seen: // a refusal undoes only a join
 		line := x.inputLine("presence", game, step, names)
 		line.Presence = in.Presence.String()
 		lines = append(lines, line)

@@ -63,6 +63,15 @@ func (s gameList) recorded(h replay.Header) (framework.Game, error) {
 	return s.closest(h.GameID, h.GameVersion)
 }
 
+// exact returns the version that --version names.
+func (s gameList) exact(id string, version int32) (framework.Game, error) {
+	game, err := s.closest(id, version)
+	if err == nil && game.Version != version {
+		err = fmt.Errorf("this program has no version %d of %q; its latest is %d", version, game.ID, game.Version)
+	}
+	return game, err
+}
+
 func (s gameList) closest(id string, version int32) (framework.Game, error) {
 	var latest framework.Game
 	for _, g := range s {

@@ -124,11 +124,7 @@ func (s gameSources) game(ctx context.Context, h replay.Header) (framework.Game,
 	case s.version == 0:
 		return s.own.recorded(h)
 	}
-	game, err := s.own.closest(h.GameID, s.version)
-	if err == nil && game.Version != s.version {
-		err = fmt.Errorf("this program has no version %d of %q; its latest is %d", s.version, game.ID, game.Version)
-	}
-	return game, err
+	return s.own.exact(h.GameID, s.version)
 }
 
 // old returns the version to run beside game, or nil if there is none.

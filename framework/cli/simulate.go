@@ -32,14 +32,11 @@ func (a *app) simulateCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			game, err := a.games.named(name)
+			if err == nil && cmd.Flags().Changed("version") {
+				game, err = a.games.exact(game.ID, version)
+			}
 			if err != nil {
 				return err
-			}
-			if cmd.Flags().Changed("version") {
-				latest := game.Version
-				if game, err = a.games.closest(game.ID, version); err != nil || game.Version != version {
-					return fmt.Errorf("this program has no version %d of %q; its latest is %d", version, game.ID, latest)
-				}
 			}
 			if opts.Params, err = parseParams(params); err != nil {
 				return err

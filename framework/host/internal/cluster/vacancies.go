@@ -32,7 +32,7 @@ func (l remoteLobby) Vacancy(v message.Vacancy) {
 	defer all.mu.Unlock()
 	v.Room = nil
 	if all.closed {
-		v.Free, v.Restoring = 0, false
+		v = v.Withdrawn()
 	}
 	l.mesh.Broadcast(&mesh.Envelope{Vacancy: &v})
 	if all.own == nil {
@@ -96,7 +96,7 @@ func (t *term) closeVacancies() {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for _, v := range all.own {
-		v.Free, v.Restoring = 0, false
+		v = v.Withdrawn()
 		t.mesh.Broadcast(&mesh.Envelope{Vacancy: &v})
 	}
 	all.own, all.closed = nil, true
@@ -135,7 +135,6 @@ func (t *term) dropVacancies(from *mesh.Link) {
 }
 
 func (t *term) forgetVacancy(v message.Vacancy) {
-	v.Free, v.Restoring = 0, false
-	t.Lobby.Vacancy(v)
+	t.Lobby.Vacancy(v.Withdrawn())
 	delete(t.vacancies.remote, v.RoomID)
 }

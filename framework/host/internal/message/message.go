@@ -231,3 +231,9 @@ type Vacancy struct {
 
 // Closed reports whether the queue can forget the room.
 func (v Vacancy) Closed() bool { return v.Free == 0 && !v.Restoring }
+
+// Withdrawn returns v changed so that it is [Vacancy.Closed].
+func (v Vacancy) Withdrawn() Vacancy {
+	v.Free, v.Restoring = 0, false
+	return v
+}
